@@ -1,0 +1,43 @@
+package dev.literatim.schema;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A data type with its parameters.
+ *
+ * @param length the characters of CHAR and VARCHAR, the bytes of BINARY and VARBINARY, the bits of BIT, the precision
+ *     of DECIMAL, the M of FLOAT(M,D) and DOUBLE(M,D), the dimensions of VECTOR, or an integer's declared display
+ *     width; 0 where there is none
+ * @param scale the digits after the point in DECIMAL, FLOAT(M,D), DOUBLE(M,D) and the temporal types
+ * @param collation present for text, ENUM and SET
+ * @param members the labels of an ENUM or SET, in order
+ */
+public record ColumnType(
+        DataType base,
+        int length,
+        int scale,
+        boolean unsigned,
+        boolean zerofill,
+        @Nullable Collation collation,
+        List<String> members) {
+    public ColumnType {
+        members = List.copyOf(members);
+    }
+
+    public static ColumnType of(DataType base, int length, int scale) {
+        return new ColumnType(base, length, scale, false, false, null, List.of());
+    }
+
+    public DataType.Family family() {
+        return base.family();
+    }
+
+    public String charset() {
+        return collation == null ? "binary" : collation.charset();
+    }
+
+    public ColumnType withMembers(List<String> labels) {
+        return new ColumnType(base, length, scale, unsigned, zerofill, collation, labels);
+    }
+}

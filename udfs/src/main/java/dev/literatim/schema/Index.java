@@ -1,0 +1,41 @@
+package dev.literatim.schema;
+
+import java.util.List;
+
+/**
+ * An index under the name that the server gave it.
+ *
+ * @param hashed MariaDB enforces this unique index through a hidden hash column, which its binlog includes
+ */
+public record Index(String name, Kind kind, List<Part> parts, boolean hashed) {
+    public Index {
+        parts = List.copyOf(parts);
+    }
+
+    public enum Kind {
+        PRIMARY,
+        UNIQUE,
+        PLAIN,
+        FULLTEXT,
+        SPATIAL,
+        VECTOR
+    }
+
+    /**
+     * One part of an index.
+     *
+     * @param column the column's id, or {@link #EXPRESSION}
+     * @param prefix how many characters or bytes are indexed; 0 for all
+     */
+    public record Part(int column, int prefix) {
+        public static final int EXPRESSION = -1;
+    }
+
+    public boolean unique() {
+        return kind == Kind.PRIMARY || kind == Kind.UNIQUE;
+    }
+
+    public boolean onColumnsOnly() {
+        return parts.stream().allMatch(part -> part.column() != Part.EXPRESSION);
+    }
+}

@@ -1,0 +1,10 @@
+package dev.literatim.schema;
+
+/** A table's name within its server. Either part may hold any character, dots included. */
+public record TableName(String database, String table) {
+    /** For people only: two different names can print alike. */
+    @Override
+    public String toString() {
+        return database + "." + table;
+    }
+}
