@@ -1,5 +1,7 @@
 package dev.literatim.schema;
 
+import java.util.UUID;
+
 import java.util.Locale;
 
 /** The column types, named as {@code information_schema.columns.data_type} names them. */

@@ -1,0 +1,62 @@
+package dev.literatim.source;
+
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+
+/** Gives a source's chunks and its log as raw batches, each preceded by the schema versions that it needs. */
+public final class ChangeSource implements Source<Batch, Split, ChangeSource.Claim> {
+    private static final long serialVersionUID = 1;
+
+    /**
+     * The enumerator's checkpointed state.
+     *
+     * @param owner names the job that took the checkpoint
+     * @param held that job had taken the pipeline over
+     */
+    public record Claim(String owner, boolean held) {}
+
+    private final SourceSettings settings;
+    private final Target target;
+    private final String owner = UUID.randomUUID().toString();
+
+    public ChangeSource(SourceSettings settings, Target target) {
+        this.settings = settings;
+        this.target = target;
+    }
+
+    @Override
+    public Boundedness getBoundedness() {
+        return Boundedness.CONTINUOUS_UNBOUNDED;
+    }
+
+    @Override
+    public SourceReader<Batch, Split> createReader(SourceReaderContext context) {
+        return new Reader(settings, context);
+    }
+
+    @Override
+    public SplitEnumerator<Split, Claim> createEnumerator(SplitEnumeratorContext<Split> context) {
+        return new Enumerator(settings, target, new Claim(owner, false), context);
+    }
+
+    @Override
+    public SplitEnumerator<Split, Claim> restoreEnumerator(SplitEnumeratorContext<Split> context, Claim restored) {
+        // A job that is submitted anew may take over; one that Flink restarts must yield to whoever came after it.
+        return new Enumerator(settings, target, restored.owner().equals(owner) ? restored : new Claim(owner, false), context);
+    }
+
+    @Override
+    public SimpleVersionedSerializer<Split> getSplitSerializer() {
+        return new JsonSerializer<>(Split.class);
+    }
+
+    @Override
+    public SimpleVersionedSerializer<Claim> getEnumeratorCheckpointSerializer() {
+        return new JsonSerializer<>(Claim.class);
+    }
+}

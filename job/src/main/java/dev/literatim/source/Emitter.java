@@ -1,0 +1,60 @@
+package dev.literatim.source;
+
+import org.apache.flink.api.connector.source.SourceOutput;
+
+/**
+ * Emits batches on the task's thread. The log's checkpointed state moves here and not where the log is read, so that it
+ * holds only what is ahead of the next barrier.
+ */
+final class Emitter {
+    private final Consumer<Signal> enumerator;
+    private final Set<Long> announced = new HashSet<>();
+    private final Set<String> codePagesSent = new HashSet<>();
+    private Catalog catalog = new Catalog(Scope.UNKNOWN, List.of());
+    private @Nullable Progress progress;
+
+    Emitter(Consumer<Signal> enumerator) {
+        this.enumerator = enumerator;
+    }
+
+    void startFrom(@Nullable PipelineState state) {
+        catalog = state == null ? new Catalog(Scope.UNKNOWN, List.of()) : new Catalog(state.scope(), state.tables());
+        progress = state == null ? null : state.progress();
+    }
+
+    void emit(Handover.Item item, SourceOutput<Batch> output) {
+        for (Header.Announcement schema : item.schemas()) {
+            if (announced.add(schema.layout().version())) {
+                List<CodePage> fresh = new ArrayList<>(schema.codePages());
+                fresh.removeIf(page -> !codePagesSent.add(page.charset()));
+                output.collect(Batch.of(new Header.Announcement(schema.layout(), fresh), new byte[0]));
+            }
+        }
+        output.collect(item.batch());
+        if (item.batch().header() instanceof Header.Span span) {
+            progress = span.progress() == null ? progress : span.progress();
+            if (span.change() != null) {
+                catalog.apply(span.change());
+                span.change().steps().forEach(this::report);
+            }
+        }
+    }
+
+    private void report(Step step) {
+        if (step instanceof Step.BeginCopy begun) {
+            enumerator.accept(new Signal.CopyBegun(begun.copy()));
+        } else if (step instanceof Step.AbandonCopy abandoned) {
+            enumerator.accept(new Signal.CopyAbandoned(abandoned.copy()));
+        }
+    }
+
+    @Nullable String position() {
+        return progress == null ? null : progress.position();
+    }
+
+    /** The decoders forget every schema at a barrier. */
+    List<Split> barrier() {
+        announced.clear();
+        return progress == null ? List.of() : List.of(new Split.Log(0, catalog.stateAt(progress), List.of()));
+    }
+}

@@ -1,0 +1,95 @@
+package dev.literatim.source.binlog;
+
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import java.io.ByteArrayInputStream;
+
+/** Verifies each event's checksum, and unpacks compressed transactions one event at a time. */
+final class Events {
+    private static final int CHECKSUM = 4;
+    private static final int VERSION_LENGTH = 50;
+    private static final int COMPRESSION_FIELD = 2;
+    private static final int ZSTD = 0;
+    private static final int UNCOMPRESSED = 255;
+    private static final int READ_AT_ONCE = 1 << 20;
+
+    private final CRC32 crc = new CRC32();
+    private final Bytes unpacked = new Bytes();
+    private boolean checksummed;
+    private ServerVersion writer;
+
+    Events(ServerVersion server) {
+        writer = server;
+    }
+
+    /** The server that wrote the current file, which may be older than the one that sends it. */
+    ServerVersion writer() {
+        return writer;
+    }
+
+    void accept(Cursor bytes, Consumer<Event> consumer) {
+        int start = bytes.position();
+        int end = start + bytes.remaining();
+        Event event = Event.read(bytes);
+        if (event.type() == EventType.FORMAT_DESCRIPTION) {
+            describe(event.body());
+        } else if (event.type() != EventType.MADE_UP) {
+            if (checksummed) {
+                event = event.withoutLast(CHECKSUM);
+                crc.reset();
+                crc.update(bytes.array(), start, end - CHECKSUM - start);
+                if (crc.getValue() != Cursor.littleEndian(bytes.array(), end - CHECKSUM, CHECKSUM)) {
+                    throw new Damaged("an event that fails its checksum");
+                }
+            }
+            if (event.type() == EventType.PAYLOAD) {
+                unpack(event.body(), consumer);
+            } else {
+                consumer.accept(event);
+            }
+        }
+    }
+
+    private void describe(Cursor body) {
+        body.take(2);
+        writer = ServerVersion.parse(body.utf8(VERSION_LENGTH).replace("\0", ""));
+        body.take(body.remaining() - CHECKSUM - 1);
+        checksummed = body.u8() == 1;
+    }
+
+    private void unpack(Cursor body, Consumer<Event> consumer) {
+        long compression = UNCOMPRESSED;
+        for (long field = body.packed(); field != 0; field = body.packed()) {
+            Cursor value = body.slice(body.packed());
+            compression = field == COMPRESSION_FIELD ? value.packed() : compression;
+        }
+        if (compression != ZSTD && compression != UNCOMPRESSED) {
+            throw new Damaged("a transaction in the unknown compression " + compression);
+        }
+        InputStream packed = new ByteArrayInputStream(body.array(), body.position(), body.remaining());
+        try (InputStream in = compression == ZSTD ? new BufferedInputStream(new ZstdInputStreamNoFinalizer(packed)) : packed) {
+            while (read(in, Event.HEADER, unpacked.clear()) > 0) {
+                long length = Cursor.littleEndian(unpacked.reserve(Event.HEADER), Event.LENGTH_AT, 4);
+                read(in, length - Event.HEADER, unpacked);
+                consumer.accept(Event.read(new Cursor(unpacked.array(), 0, unpacked.size())));
+            }
+        } catch (IOException e) {
+            throw new Damaged("a compressed transaction that cannot be unpacked (" + e.getMessage() + ")");
+        }
+    }
+
+    // Room is made as bytes really arrive, so that a damaged length allocates nothing.
+    private static long read(InputStream in, long wanted, Bytes out) throws IOException {
+        long total = 0;
+        while (total < wanted) {
+            int step = (int) Math.min(wanted - total, READ_AT_ONCE);
+            SourceConnection.requireBearable(total + step);
+            int got = in.readNBytes(out.reserve(step), out.size(), step);
+            out.setSize(out.size() + got);
+            total += got;
+            if (got < step) {
+                break;
+            }
+        }
+        return total;
+    }
+}

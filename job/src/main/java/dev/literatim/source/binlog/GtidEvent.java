@@ -1,0 +1,55 @@
+package dev.literatim.source.binlog;
+
+import com.github.shyiko.mysql.binlog.event.MySqlGtid;
+import com.github.shyiko.mysql.binlog.event.deserialization.GtidTaggedEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+
+/**
+ * The event that opens a transaction.
+ *
+ * @param begins it also stands for BEGIN; otherwise the transaction is one statement, unless that is BEGIN
+ * @param withoutEffect it is the start or the rollback of one of MariaDB's two-phase ALTERs
+ */
+record GtidEvent(Gtid gtid, boolean begins, boolean withoutEffect) {
+    private static final int STANDALONE = 1;
+    private static final int HAS_COMMIT_ID = 2;
+    private static final int HAS_XID = 64 | 128;
+    private static final int ALTER_STARTS_OR_FAILS = 2 | 8;
+
+    static GtidEvent read(Event event) {
+        Cursor body = event.body();
+        return switch (event.type()) {
+            case MARIADB_GTID -> mariaDb(body, event.serverId());
+            case TAGGED_GTID -> tagged(body);
+            default -> {
+                body.u8();
+                UUID origin = new UUID(Long.reverseBytes(body.fixed(8)), Long.reverseBytes(body.fixed(8)));
+                yield new GtidEvent(new Gtid.MySql(origin.toString(), body.fixed(8)), false, false);
+            }
+        };
+    }
+
+    private static GtidEvent tagged(Cursor body) {
+        try {
+            MySqlGtid gtid = new GtidTaggedEventDataDeserializer().deserialize(new ByteArrayInputStream(body.rest())).getMySqlGtid();
+            return new GtidEvent(new Gtid.MySql(gtid.getServerId() + (gtid.getTag() == null ? "" : ":" + gtid.getTag()), gtid.getTransactionId()), false, false);
+        } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw new Damaged("a tagged GTID that cannot be read (" + e.getMessage() + ")");
+        }
+    }
+
+    private static GtidEvent mariaDb(Cursor body, long serverId) {
+        long sequence = body.fixed(8);
+        long domain = body.fixed(4);
+        int flags = body.u8();
+        if ((flags & HAS_COMMIT_ID) != 0) {
+            body.take(8);
+        }
+        if ((flags & HAS_XID) != 0) {
+            body.take(4);
+            body.take((long) body.u8() + body.u8());
+        }
+        int extra = body.hasMore() ? body.u8() : 0;
+        return new GtidEvent(new Gtid.MariaDb(domain, serverId, sequence), (flags & STANDALONE) == 0, (extra & ALTER_STARTS_OR_FAILS) != 0);
+    }
+}

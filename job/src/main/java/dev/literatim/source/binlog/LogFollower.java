@@ -1,0 +1,231 @@
+package dev.literatim.source.binlog;
+
+/**
+ * Follows the log on one thread, and takes every decision about the catalog there. News from outside waits in an inbox
+ * until the follower is between two transactions.
+ */
+public final class LogFollower implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LogFollower.class);
+
+    /** How often the position is sent on when only other tables are changing. */
+    private static final long FILTERED_NANOS = Duration.ofSeconds(1).toNanos();
+
+    private final SourceSettings settings;
+    private final SourceCharacterSets charsets;
+    private final Outbox outbox;
+    private final Spans spans;
+    private final Queue<Signal> inbox;
+    private final List<Loaded> loaded = new ArrayList<>();
+    private final Journal journal;
+    private final Lifecycle lifecycle;
+    private final Admission admission;
+    private final DdlFollower ddl;
+    private final RoutedRows rows;
+    private final PreparedTransactions prepared;
+    private final ServerVersion server;
+    private final boolean foldsNames;
+    private final @Nullable Position goal;
+
+    private Position position;
+    private long sourceMillis;
+    private long lastRequest;
+    private boolean unsent;
+    private long sentAt = System.nanoTime();
+    private volatile @Nullable Dump dump;
+
+    /** A copy whose chunks are all in the target, and which ends once the log has passed them. */
+    private record Loaded(long copy, Position high, @Nullable String exactAt) {}
+
+    /** The state is null for a new pipeline. */
+    public LogFollower(SourceSettings settings, SourceCharacterSets charsets, long epoch, @Nullable PipelineState stored, Stripes stripes, Outbox outbox, Queue<Signal> inbox) {
+this.inbox = inbox;
+        this.settings = settings;
+        this.charsets = charsets;
+        this.outbox = outbox;
+        PipelineState state;
+        try (SourceConnection source = SourceConnection.open(settings.server())) {
+            SourceChecks.requireUsableLog(source, settings.policy().filter());
+            String logged = SourcePositions.logged(source);
+            state = stored != null ? stored : new PipelineState(new Progress(logged, 0, 0, 0, Map.of()), Scope.UNKNOWN, List.of());
+            position = Position.parse(state.progress().position());
+            SourceChecks.requireHistory(source, position);
+            goal = settings.untilCaughtUp() ? Position.parse(logged) : null;
+            server = source.version();
+            foldsNames = SourceChecks.foldsNames(source);
+        }
+        sourceMillis = state.progress().sourceMillis();
+        lastRequest = state.progress().lastRequest();
+        prepared = new PreparedTransactions(state.progress().prepared());
+        spans = new Spans(epoch, stripes, outbox);
+        journal = new Journal(state);
+        lifecycle = new Lifecycle(journal, settings.policy());
+        admission = new Admission(journal, lifecycle, settings.policy(), new Definitions(settings, charsets, foldsNames));
+        ddl = new DdlFollower(journal, lifecycle, admission, settings.policy(), charsets::transcoder);
+        rows = new RoutedRows(journal, lifecycle, settings.policy().format(), charsets, outbox, spans);
+    }
+
+    
+
+    /** Returns only when the pipeline has caught up, and was asked to end there. */
+    public void run() {
+        try (prepared) {
+            lifecycle.reconcile();
+            if (journal.catalog().scope().filter() != null) {
+                MissedCascades.describe(journal.catalog(), settings.policy()).forEach(LOG::warn);
+            }
+            while (!follow()) {
+                LOG.debug("Reading the log from a new position");
+            }
+        }
+    }
+
+    /** Returns false if the log must be opened again. */
+    private boolean follow() {
+        try (Transactions transactions = new Transactions(settings.policy().filter(), server, charsets, foldsNames, position, prepared, this::committed)) {
+            try {
+                read(transactions);
+                return true;
+            } catch (Dump.Purged purged) {
+                if (prepared.earliest().isEmpty() && settings.onPurge() == SourceSettings.OnPurge.STOP) {
+                    throw purged;
+                }
+                recoverFromPurge();
+                return false;
+            }
+        } catch (Refusal refusal) {
+            // What came before the trouble still belongs in the target, so the refusal travels behind it.
+            LOG.debug("Stopping", refusal);
+            spans.refuse(progress(), requireNonNull(refusal.getMessage()));
+            throw new Outbox.Ended();
+        } finally {
+            close();
+        }
+    }
+
+    private void read(Transactions transactions) {
+        Dump opened = null;
+        while (!transactions.between() || !attend(opened == null ? () -> false : opened::hasInput)) {
+            if (opened == null) {
+                opened = new Dump(settings.server());
+                dump = opened;
+                opened.start(transactions.start());
+            }
+            transactions.accept(opened.next());
+        }
+    }
+
+    private void recoverFromPurge() {
+        // If only the rows of prepared transactions are gone, their commits will call for a new copy.
+        boolean onlyPrepared = prepared.earliest().isPresent();
+        prepared.close();
+        if (!onlyPrepared) {
+            LOG.warn("The source has purged binlog that this pipeline had not applied.");
+            try (SourceConnection source = SourceConnection.open(settings.server())) {
+                position = Position.parse(SourcePositions.logged(source));
+            }
+            admission.distrust();
+            lifecycle.startOver("the binlog was purged");
+        }
+    }
+
+    private void committed(Gtid gtid, long epochMillis, @Nullable HeldTransaction held) {
+        if (held == null) {
+            lifecycle.copyEverythingAgain("an XA transaction was committed whose rows were logged before the pipeline's position");
+        } else if (!held.isEmpty()) {
+            held.replay(gtid.toString(), new HeldTransaction.Visitor() {
+                private boolean afterStatement;
+
+                @Override
+                public void rows(TableMap table, boolean cascadesUnlogged, LoggedRows logged) {
+                    if (afterStatement && !spans.transactionHasRows()) {
+                        // CREATE TABLE ... SELECT. If its rows are lost in a crash, the table is simply made again.
+                        send(false);
+                    }
+                    afterStatement = false;
+                    rows.add(table, cascadesUnlogged, logged);
+                }
+
+                @Override
+                public void statement(Statement statement) {
+                    afterStatement = true;
+                    if (statement instanceof Statement.RowChange change) {
+                        changedAsText(change, gtid);
+                    } else {
+                        ddl.follow(statement);
+                    }
+                }
+            });
+        }
+        spans.endTransaction();
+        sourceMillis = epochMillis;
+        unsent = true;
+    }
+
+    /** A pending table's copy will hold the change, which is what makes a new copy the remedy. */
+    private void changedAsText(Statement.RowChange change, Gtid gtid) {
+        List<TableState> named = change.tables().stream().map(lifecycle::find).filter(Objects::nonNull).toList();
+List<TableState> tables = named.isEmpty() ? journal.catalog().tables() : named;
+        TableState only = named.size() == 1 ? named.get(0) : null;
+        if (change.emptiesTable() && only != null && only.definition() != null && only.table().engine().equals("memory")) {
+            ddl.follow(new Statement.Truncate(only.name()));
+        } else if (tables.stream().anyMatch(table ->  table.phase() == TableState.Phase.LIVE || table.phase() == TableState.Phase.COPYING)) {
+            throw LoggedStatements.asText(named.stream().map(TableState::name).toList(), gtid);
+        }
+    }
+
+    /** Does what can be done only between transactions. Returns whether the goal has been reached. */
+    private boolean attend(BooleanSupplier moreWaiting) {
+        if (!journal.isEmpty()) {
+            send(false);
+        }
+        for (Signal signal = inbox.poll(); signal != null; signal = inbox.poll()) {
+            handle(signal);
+        }
+        admission.advance(position, () -> send(false));
+        for (Iterator<Loaded> copies = loaded.iterator(); copies.hasNext() && journal.steps() < Admission.STEPS_AT_ONCE; ) {
+            Loaded copy = copies.next();
+            if (position.contains(copy.high())) {
+                lifecycle.finish(copy.copy(), copy.exactAt());
+                copies.remove();
+            }
+        }
+        boolean done = goal != null && lifecycle.settled() && position.contains(goal);
+        if (!journal.isEmpty() || spans.full()) {
+            send(false);
+        } else if (unsent && (done || (spans.awaitsCommit() ? !moreWaiting.getAsBoolean() : System.nanoTime() - sentAt > FILTERED_NANOS))) {
+            send(true);
+        }
+        return done;
+    }
+
+    private void handle(Signal signal) {
+        if (signal instanceof Signal.CopyLoaded copy) {
+            loaded.add(new Loaded(copy.copy(), Position.parse(copy.high()), copy.exactAt()));
+        } else if (signal instanceof Signal.CopySpoiled copy) {
+            lifecycle.tablesOf(copy.copy()).forEach(table -> lifecycle.copyAgain(table, copy.reason()));
+        } else if (signal instanceof Signal.CopyRequested request && request.number() > lastRequest) {
+            lastRequest = request.number();
+            unsent = true;
+            ddl.readAfresh(new TableName(request.database(), request.table()), "that was asked for");
+        }
+    }
+
+    private Progress progress() {
+        return new Progress(position.toString(), sourceMillis, journal.lastId(), lastRequest, prepared.positions());
+    }
+
+    private void send(boolean quiet) {
+        spans.send(journal.drain(), progress(), quiet);
+        unsent = false;
+        sentAt = System.nanoTime();
+    }
+
+    /** May be called from any thread, to end a read that is waiting. */
+    @Override
+    public void close() {
+        Dump open = dump;
+        if (open != null) {
+            open.close();
+        }
+    }
+}

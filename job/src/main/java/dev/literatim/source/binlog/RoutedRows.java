@@ -1,0 +1,80 @@
+package dev.literatim.source.binlog;
+
+/** Checks each table map against the catalog, and passes its rows to the span with their route. */
+final class RoutedRows {
+    private static final int MOST_REMEMBERED = 20_000;
+
+    private final Journal journal;
+    private final Lifecycle lifecycle;
+    private final RowRouter router;
+    private final SourceCharacterSets charsets;
+    private final Outbox outbox;
+    private final Spans spans;
+    private final Map<TableMap, Checked> checked = new HashMap<>();
+    private long revision;
+
+    /** A table map that fits a table's entry, with the routes that have been worked out for it. */
+    private record Checked(TableState table, Header.Announcement schema, Map<RowRouter.Shape, RowRouter.Decision> routes) {}
+
+    RoutedRows(Journal journal, Lifecycle lifecycle, Format format, SourceCharacterSets charsets, Outbox outbox, Spans spans) {
+        this.journal = journal;
+        this.lifecycle = lifecycle;
+        this.router = new RowRouter(journal, lifecycle, format);
+        this.charsets = charsets;
+        this.outbox = outbox;
+        this.spans = spans;
+    }
+
+    void add(TableMap map, boolean cascadesUnlogged, LoggedRows rows) {
+        if (revision != journal.revision() || checked.size() > MOST_REMEMBERED) {
+            revision = journal.revision();
+            checked.clear();
+        }
+        Cursor body = rows.body();
+        RowRouter.Shape shape = new RowRouter.Shape(rows.kind(), Presence.read(rows.kind(), new Cursor(body.array(), body.position(), body.remaining())), cascadesUnlogged);
+        Checked known = checked.get(map);
+        if (known == null) {
+            TableState table = lifecycle.find(map.name());
+            if (table == null) {
+                lifecycle.readAfresh(map.name(), "it has rows, and was not known");
+                table = requireNonNull(lifecycle.find(map.name()));
+            }
+            if (table.phase() == TableState.Phase.PENDING || table.phase() == TableState.Phase.SEQUENCE) {
+                router.passOver(table, shape);
+                return;
+            }
+            known = check(map, table, rows.gtid());
+            checked.put(map, known);
+        }
+        RowRouter.Decision decision = known.routes().get(shape);
+        if (decision == null) {
+            Layout layout = known.schema().layout();
+            decision = router.route(known.table().id(), layout, shape, columns -> changesAny(layout, rows, columns));
+            if (decision.reusable()) {
+                known.routes().put(shape, decision);
+            }
+        }
+        if (decision.route() != null) {
+            spans.add(decision.route(), known.schema(), rows);
+        }
+    }
+
+    private Checked check(TableMap map, TableState table, String gtid) {
+        TableMap.Columns columns = map.columns();
+        new TableMapCheck(table.table(), columns, charsets).difference().ifPresent(difference -> {
+            throw new Refusal("The rows of %s do not fit its known definition: %s (at %s).%nThe table was probably altered with sql_log_bin off. Run: literatim recopy %s".formatted(table.name(), difference, gtid, table.name()));
+        });
+        boolean inPlace = table.phase() == TableState.Phase.LIVE && !table.kept().isEmpty();
+        return new Checked(table, charsets.announce(new Layout(outbox.newVersion(), table.table(), columns.list(), inPlace)), new HashMap<>());
+    }
+
+    private static boolean changesAny(Layout layout, LoggedRows rows, int[] columns) {
+        AtomicBoolean changed = new AtomicBoolean();
+        new RowReader(layout).readLogged(rows, (before, after) -> {
+            if (before != null && (after == null || after.changed(columns))) {
+                changed.set(true);
+            }
+        });
+        return changed.get();
+    }
+}

@@ -1,0 +1,81 @@
+package dev.literatim.source.binlog;
+
+/** Packs routed rows into spans, and sends them on in order. */
+final class Spans {
+    /** Large enough to make Flink's cost for each record vanish, and small enough to keep every stage busy. */
+    private static final int FULL = 512 << 10;
+
+    /** The size at which a span is sent although its transaction goes on. */
+    private static final int OVERFULL = 2 * FULL;
+
+    private final long epoch;
+    private final Stripes stripes;
+    private final Outbox outbox;
+    private final Bytes rows = new Bytes(FULL);
+    private final List<Route> routes = new ArrayList<>();
+    private final IdentityHashMap<Route, Integer> routeNumbers = new IdentityHashMap<>();
+    private final List<Header.Announcement> schemas = new ArrayList<>();
+    private long sequence;
+private boolean open;
+    /** Where the current transaction's rows start; -1 if some of them have been sent. */
+    private int transactionAt;
+
+    Spans(long epoch, Stripes stripes, Outbox outbox) {
+        this.epoch = epoch;
+        this.stripes = stripes;
+        this.outbox = outbox;
+    }
+
+    void add(Route route, Header.Announcement schema, LoggedRows event) {
+        Integer number = routeNumbers.get(route);
+        if (number == null) {
+            number = routes.size();
+            routeNumbers.put(route, number);
+            routes.add(route);
+            schemas.add(schema);
+        }
+        new LoggedRows(number, event.kind(), event.gtid(), event.epochMillis(), event.body()).write(rows);
+        if (rows.size() >= OVERFULL) {
+            send(null, null, false, null);
+            transactionAt = -1;
+        }
+    }
+
+    void endTransaction() {
+        transactionAt = rows.size();
+    }
+
+    boolean transactionHasRows() {
+        return transactionAt != rows.size();
+    }
+
+    /** Whether rows are waiting here, or have been sent without the end of their transaction. */
+boolean awaitsCommit() { return rows.size() > 0 || open; }
+
+    boolean full() {
+        return rows.size() >= FULL;
+    }
+
+    /** Sends the whole transactions that are waiting, if they can still be committed, and then the reason to stop. */
+    void refuse(Progress progress, String reason) {
+        rows.setSize(Math.max(transactionAt, 0));
+        send(null, transactionAt < 0 ? null : progress, true, reason);
+    }
+
+    void send(@Nullable CatalogChange change, Progress progress, boolean quiet) {
+        send(change, progress, quiet, null);
+    }
+
+    private void send(@Nullable CatalogChange change, @Nullable Progress progress, boolean quiet, @Nullable String refusal) {
+        long key = stripes.key(routes.isEmpty() ? 0 : routes.get(0).table(), sequence);
+        Header header = new Header.Span(key, epoch, sequence++, List.copyOf(routes), change, progress, quiet, refusal);
+        byte[] bytes = rows.toArray();
+        rows.clear();
+        outbox.send(Batch.of(header, bytes), List.copyOf(schemas));
+        routes.clear();
+        routeNumbers.clear();
+        schemas.clear();
+        transactionAt = 0;
+open = progress == null;
+    }
+}

@@ -1,0 +1,200 @@
+package dev.literatim.source.binlog;
+
+/** Gathers events into transactions, and hands on those that were committed. */
+final class Transactions implements AutoCloseable {
+    private static final int MOST_TABLE_MAPS = 20_000;
+
+    interface Listener {
+        /** The position does not hold the transaction yet. The rows are null for XA rows that were never seen. */
+        void committed(Gtid gtid, long epochMillis, @Nullable HeldTransaction held);
+    }
+
+    private final TableFilter filter;
+    private final Function<QueryEvent, Statement> parser;
+    private final Events events;
+    private final boolean foldsNames;
+    private final Position position;
+    private final PreparedTransactions prepared;
+    private final Listener listener;
+    /** By the id that the log gives a table for a while. */
+    private final Map<Long, Mapped> mapped = new HashMap<>();
+
+    private HeldTransaction held = new HeldTransaction();
+    private @Nullable GtidEvent current;
+    private boolean begun;
+    /** How far the log has been read a second time, while that is short of the position. */
+    private @Nullable Position reread;
+
+    private record Mapped(TableMap table, boolean included) {}
+
+    Transactions(TableFilter filter, ServerVersion server, SourceCharacterSets charsets, boolean foldsNames, Position position, PreparedTransactions prepared, Listener listener) {
+        this.filter = filter;
+        this.foldsNames = foldsNames;
+        this.position = position;
+        this.prepared = prepared;
+        this.listener = listener;
+        events = new Events(server);
+        parser = query -> query.parse(events.writer(), charsets, foldsNames);
+        reread = prepared.earliest().map(Position::parse).orElse(null);
+    }
+
+    /** Where the stream of events must start. */
+    String start() {
+        return (reread == null ? position : reread).toString();
+    }
+
+    boolean between() {
+        return current == null;
+    }
+
+    void accept(Cursor event) {
+        try {
+            events.accept(event, this::accept);
+        } catch (Damaged damage) {
+            throw new Refusal("The source's binlog has " + damage.getMessage() + " (" + where() + ").\nRead from a server whose log is sound, or start again under another --name with --overwrite.", damage);
+        }
+    }
+
+    private String where() {
+        return current == null ? "between transactions" : "at " + current.gtid();
+    }
+
+    private void accept(Event event) {
+        switch (event.type()) {
+            case GTID, TAGGED_GTID, MARIADB_GTID -> open(GtidEvent.read(event));
+            case TABLE_MAP -> map(event.body());
+            case ROWS, PARTIAL_UPDATE -> rows(RowsEvent.read(event, events.writer()), event);
+            case QUERY, COMPRESSED_QUERY, LOAD_QUERY -> query(event);
+            case XID -> end(event, held);
+            case XA_PREPARE -> prepare(event);
+            case INCIDENT -> incident(event);
+            case ANONYMOUS_GTID -> throw new Refusal("The source's binlog has a transaction without a GTID. Set gtid_mode=ON there, and start again under another --name with --overwrite.");
+            case WITHOUT_EFFECT, MADE_UP -> {}
+            case UNKNOWN, FORMAT_DESCRIPTION, PAYLOAD -> {
+                if (!event.ignorable()) {
+                    throw new Refusal("The source's binlog has an event of the unknown type " + event.code() + " (" + where() + "), which may hold changes.\nTurn off the server feature that writes it, or use a newer Literatim.");
+                }
+            }
+        }
+    }
+
+    private void open(GtidEvent event) {
+        if (current != null) {
+            throw new Damaged("a transaction that has no end");
+        }
+        if (mapped.size() > MOST_TABLE_MAPS) {
+            mapped.clear();
+        }
+        current = event;
+        begun = event.begins();
+    }
+
+    private GtidEvent current() {
+        if (current == null) {
+            throw new Damaged("a change outside any transaction");
+        }
+        return current;
+    }
+
+    private boolean rereading() {
+        return reread != null && position.contains(current().gtid());
+    }
+
+    private void map(Cursor body) {
+        long id = body.fixed(6);
+        body.take(2);
+        Mapped known = mapped.get(id);
+        if (known == null || !known.table().sameAs(body)) {
+            TableMap table = new TableMap(body.rest(), foldsNames);
+            mapped.put(id, new Mapped(table, filter.includes(table.name())));
+        }
+    }
+
+    private void rows(RowsEvent rows, Event event) {
+        current();
+        Mapped table = mapped.get(rows.tableId());
+        if (table != null && table.included()) {
+            held.add(table.table(), rows, event.seconds() * 1000);
+        } else if (table == null && rows.body().remaining() > 2) {
+            // Without any rows it is only the mark that ends a statement.
+            throw new Damaged("rows of a table that it has not described");
+        }
+    }
+
+    private void query(Event event) {
+        QueryEvent query = new QueryEvent(event);
+        Statement statement = current().withoutEffect() ? new Statement.Harmless() : parser.apply(query);
+        if (statement instanceof Statement.WithinTransaction) {
+            begun = true;
+        } else if (statement instanceof Statement.Savepoint savepoint) {
+            held.savepoint(savepoint.name());
+        } else if (statement instanceof Statement.RollbackTo rollback) {
+            held.rollBackTo(rollback.name());
+        } else if (statement instanceof Statement.Commit) {
+            end(event, held);
+        } else if (statement instanceof Statement.Rollback) {
+            held.close();
+            end(event, held);
+        } else if (statement instanceof Statement.XaCommit commit) {
+            try (HeldTransaction decided = rereading() ? null : prepared.decide(commit.xid())) {
+                end(event, decided);
+            }
+        } else if (statement instanceof Statement.XaRollback rollback) {
+            Optional.ofNullable(rereading() ? null : prepared.decide(rollback.xid())).ifPresent(HeldTransaction::close);
+            end(event, held);
+        } else {
+            if (!rereading()) {
+                LoggedStatements.effectOf(statement, query, event, filter).ifPresent(held::add);
+            }
+            if (!begun) {
+                end(event, held);
+            }
+        }
+    }
+
+    private void prepare(Event event) {
+        Cursor body = event.body();
+        if (body.u8() == 0) {
+            int format = (int) body.fixed(4);
+            long global = body.fixed(4);
+            long branch = body.fixed(4);
+            String xid = HexFormat.of().formatHex(body.bytes(global)) + "," + HexFormat.of().formatHex(body.bytes(branch)) + "," + format;
+            if (rereading()) {
+                prepared.recall(xid, held);
+            } else {
+                prepared.add(xid, held, position.toString());
+            }
+            held = new HeldTransaction();
+        }
+        end(event, held);
+    }
+
+    private void incident(Event event) {
+        if (current == null) {
+            throw new Refusal("The source's binlog reports that it has lost changes. Start again under another --name with --overwrite.");
+        }
+        held.add(new Statement.Unreadable(List.of(), "the source reports that its log has lost changes"));
+        if (!begun) {
+            end(event, held);
+        }
+    }
+
+    private void end(Event event, @Nullable HeldTransaction transaction) {
+        Gtid gtid = current().gtid();
+        if (!rereading()) {
+            listener.committed(gtid, event.seconds() * 1000, transaction);
+            position.add(gtid);
+        }
+        if (reread != null) {
+            reread.add(gtid);
+            reread = reread.contains(position) ? null : reread;
+        }
+        held.close();
+        current = null;
+    }
+
+    @Override
+    public void close() {
+        held.close();
+    }
+}

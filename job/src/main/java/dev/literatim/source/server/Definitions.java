@@ -1,0 +1,95 @@
+package dev.literatim.source.server;
+
+/** Reads what the source's tables look like now. */
+public final class Definitions implements Survey.Source {
+    private final SourceSettings settings;
+    private final SourceCharacterSets charsets;
+    private final boolean foldsNames;
+
+    public Definitions(SourceSettings settings, SourceCharacterSets charsets, boolean foldsNames) {
+        this.settings = settings;
+        this.charsets = charsets;
+        this.foldsNames = foldsNames;
+    }
+
+    /** The included tables that the user can see. */
+    public static List<TableName> list(SourceConnection source, TableFilter filter, boolean foldsNames) {
+        List<TableName> tables = new ArrayList<>();
+        for (String database : databases(source, filter, foldsNames).keySet()) {
+            for (List<String> row : source.rows("SHOW FULL TABLES FROM " + SourceSql.name(database))) {
+                TableName name = new TableName(database, fold(row.get(0), foldsNames));
+                if (!row.get(1).contains("VIEW") && filter.includes(name)) {
+                    tables.add(name);
+                }
+            }
+        }
+        return tables;
+    }
+
+    public static Map<String, Collation> databases(SourceConnection source, TableFilter filter, boolean foldsNames) {
+        Map<String, Collation> databases = new TreeMap<>();
+        source.rows("SELECT schema_name, default_collation_name FROM information_schema.schemata").forEach(row -> databases.put(fold(row.get(0), foldsNames), Collation.named(row.get(1))));
+        databases.keySet().removeIf(name -> !filter.mayInclude(name));
+        return databases;
+    }
+
+    public static String fold(String name, boolean foldsNames) {
+        return foldsNames ? name.toLowerCase(Locale.ROOT) : name;
+    }
+
+    @Override
+    public Survey survey(Set<TableName> names, @Nullable TableFilter everythingIn, Predicate<TableName> known) {
+        try (SourceConnection source = SourceConnection.open(settings.server())) {
+            Set<TableName> wanted = new LinkedHashSet<>(names);
+            if (everythingIn != null) {
+                list(source, everythingIn, foldsNames).stream().filter(known.negate()).forEach(wanted::add);
+            }
+            Map<TableName, Survey.Finding> findings = new LinkedHashMap<>();
+            for (TableName name : wanted) {
+                Survey.Finding finding = read(source, name);
+                findings.put(name, finding instanceof Survey.Found found ? withTrueLabels(source, found.table()) : finding);
+            }
+            Map<String, Collation> databases = everythingIn == null ? null : databases(source, everythingIn, foldsNames);
+            return new Survey(SourcePositions.atLeastVisible(source), findings, databases);
+        }
+    }
+
+    private Survey.Finding withTrueLabels(SourceConnection source, Table table) {
+        return new Survey.Found(new Labels(source, charsets, settings).recover(table));
+    }
+
+    /** The definition as the server shows it, where a label may have a question mark for another character. */
+    public Survey.Finding read(SourceConnection source, TableName name) {
+        List<byte @Nullable []> shown;
+        try {
+            shown = source.cells("SHOW CREATE TABLE " + SourceSql.name(name)).get(0);
+        } catch (SourceError e) {
+            if (e.noSuchTable() || e.answer().contains("SHOW VIEW")) {
+                return new Survey.Missing();
+            }
+            throw e.denied() ? unreadable(settings.server(), name, e) : e;
+        }
+        if (shown.size() > 2) {
+            return new Survey.Missing();
+        }
+        byte[] statement = requireNonNull(shown.get(1));
+        if (source.version().mariaDb() && isSequence(source, name, statement)) {
+            return new Survey.Sequence();
+        }
+        try {
+            return new Survey.Found(Ddl.parseShown(statement, name, source.version(), charsets, foldsNames));
+        } catch (DdlException e) {
+            throw new Refusal("The definition of " + name + " cannot be read: " + e.getMessage() + ".\nLeave the table out with --exclude, and report its SHOW CREATE TABLE.", e);
+        }
+    }
+
+    private static boolean isSequence(SourceConnection source, TableName name, byte[] statement) {
+        return new String(statement, UTF_8).contains("SEQUENCE=1")
+                && source.rows("SHOW FULL TABLES FROM " + SourceSql.name(name.database())).stream().anyMatch(row -> row.equals(List.of(name.table(), "SEQUENCE")));
+    }
+
+    public static Refusal unreadable(Endpoint server, TableName name, SourceError denial) {
+        return new Refusal("The user %s may not read %s on the source.%nRun there: GRANT SELECT ON %s.* TO %s; or leave the table out with --exclude."
+                .formatted(server.user(), name, SourceSql.name(name.database()), SourceSql.name(server.user())), denial);
+    }
+}

@@ -1,0 +1,212 @@
+package dev.literatim.source.server;
+
+import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
+import com.github.shyiko.mysql.binlog.network.protocol.command.Command;
+
+/**
+ * One session on the source, for queries or for the log. Rows and events are handed on as the bytes that arrived, which
+ * neither a JDBC driver nor the library's event loop allows. It never reconnects. Only {@link #close} may be called
+ * from another thread.
+ */
+public final class SourceConnection implements AutoCloseable {
+    static final byte ERROR = (byte) 0xFF;
+
+    /** Too many connections, shutdown, network faults, lock waits, and killed or interrupted queries. */
+    static final Set<Integer> PASSING = Set.of(1040, 1053, 1152, 1158, 1159, 1160, 1161, 1203, 1205, 1213, 1317, 1927, 3024, 4031);
+
+    /** A row is held several times over on its way, and a target may spell it at twice its size. */
+    private static final long LARGEST_PACKET = Math.min(Runtime.getRuntime().maxMemory() / 16, 512 << 20);
+
+    private static final byte END = (byte) 0xFE;
+    private static final int FULL_PACKET = 0xFF_FFFF;
+    private static final int COM_QUERY = 3;
+    private static final int NULL_CELL = 0xFB;
+    private static final Duration TO_CONNECT = Duration.ofSeconds(5);
+    private static final Duration TO_ANSWER = Duration.ofMinutes(30);
+
+    // Back-pressure can keep us from reading for as long as a target takes to build an index.
+    private static final String SESSION = "SET NAMES utf8mb4, character_set_results = binary, time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES',"
+            + " sql_quote_show_create = 1, sql_select_limit = 18446744073709551615, sql_big_selects = 1, autocommit = 1, net_write_timeout = 604800, wait_timeout = 604800"
+            + " /*!50708 , max_execution_time = 0 */ /*M!100101 , max_statement_time = 0 */ /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */";
+
+    private final Endpoint server;
+    private final Socket socket;
+    private final PacketChannel channel;
+    private final ServerVersion version;
+    private final byte[] header = new byte[4];
+
+    private SourceConnection(Endpoint server, Socket socket) throws IOException {
+        this.server = server;
+        this.socket = socket;
+        socket.setTcpNoDelay(true);
+        socket.setKeepAlive(true);
+        socket.connect(new InetSocketAddress(server.host(), server.port()), (int) TO_CONNECT.toMillis());
+        expectAnswersWithin(TO_CONNECT.multipliedBy(2));
+        channel = new PacketChannel(socket);
+        version = ServerVersion.parse(Handshake.perform(channel, server).getServerVersion());
+        execute(SESSION);
+        expectAnswersWithin(TO_ANSWER);
+    }
+
+    public static SourceConnection open(Endpoint server) {
+        Socket socket = new Socket();
+        try {
+            return new SourceConnection(server, socket);
+        } catch (IOException e) {
+            closeQuietly(socket);
+            String why = e instanceof UnknownHostException ? "there is no such host" : describe(e);
+            throw new Outage("Cannot connect to the source at " + server + ": " + why + ". Check the host and port in --source, and that the server is running.", e);
+        } catch (RuntimeException e) {
+            closeQuietly(socket);
+            throw e;
+        }
+    }
+
+    public ServerVersion version() {
+        return version;
+    }
+
+    public void expectAnswersWithin(Duration limit) {
+        try {
+            socket.setSoTimeout((int) limit.toMillis());
+        } catch (IOException e) {
+            throw lost(e);
+        }
+    }
+
+    public void execute(String sql) {
+        stream(sql, new Bytes(), start -> {});
+    }
+
+    /** Each row's cells, as bytes. */
+    public List<List<byte @Nullable []>> cells(String sql) {
+        List<List<byte @Nullable []>> rows = new ArrayList<>();
+        Bytes row = new Bytes();
+        stream(sql, row, start -> {
+            rows.add(split(new Cursor(row.array(), 0, row.size())));
+            row.clear();
+        });
+        return rows;
+    }
+
+    /** Each row's cells as UTF-8 text, with NULL as the empty string. */
+    public List<List<String>> rows(String sql) {
+        return cells(sql).stream().map(row -> row.stream().map(cell -> cell == null ? "" : new String(cell, UTF_8)).toList()).toList();
+    }
+
+    public String value(String sql) {
+        return rows(sql).get(0).get(0);
+    }
+
+    public static List<byte @Nullable []> split(Cursor row) {
+        List<byte @Nullable []> cells = new ArrayList<>();
+        while (row.hasMore()) {
+            boolean isNull = (row.array()[row.position()] & 0xFF) == NULL_CELL;
+            long length = row.packed();
+            cells.add(isNull ? null : row.bytes(length));
+        }
+        return cells;
+    }
+
+    /** Appends each row of the result to a buffer, and then tells the caller where it starts. */
+    public void stream(String sql, Bytes buffer, IntConsumer rowAt) {
+        byte[] command = new Bytes().put(COM_QUERY).putUtf8(sql).toArray();
+        send(() -> command);
+        Bytes preamble = new Bytes();
+        if (!receive(preamble) || preamble.array()[0] == 0) {
+            return;
+        }
+        while (receive(preamble)) {
+            preamble.clear();
+        }
+        for (int start = buffer.size(); receive(buffer); start = buffer.size()) {
+            rowAt.accept(start);
+        }
+    }
+
+    public void send(Command command) {
+        try {
+            channel.write(command);
+        } catch (IOException e) {
+            throw lost(e);
+        }
+    }
+
+    /** Appends the next packet, joined with its continuations. Returns false, and appends nothing, at an end mark. */
+    public boolean receive(Bytes out) {
+        int start = out.size();
+        try {
+            int length;
+            do {
+                channel.getInputStream().fill(header, 0, header.length);
+                length = (int) Cursor.littleEndian(header, 0, 3);
+                if ((long) out.size() - start + length > LARGEST_PACKET) {
+                    throw tooLarge();
+                }
+                channel.getInputStream().fill(out.reserve(length), out.size(), length);
+                out.setSize(out.size() + length);
+            } while (length == FULL_PACKET);
+        } catch (IOException e) {
+            throw lost(e);
+        }
+        int size = out.size() - start;
+        byte first = size == 0 ? END : out.array()[start];
+        if (first == ERROR || (first == END && size < 9)) {
+            out.setSize(start);
+            if (first == ERROR) {
+                throw failure(server, new Cursor(out.array(), start, size));
+            }
+            return false;
+        }
+        return true;
+    }
+
+    /** Refuses an event that has grown, by being inflated, past what {@link #receive} would have taken. */
+    public static void requireBearable(long bytes) {
+        if (bytes > LARGEST_PACKET) {
+            throw tooLarge();
+        }
+    }
+
+    private static Refusal tooLarge() {
+        return new Refusal("The source has a row, or an update's two rows, of more than %d MB. The limit is a sixteenth of the heap, up to 512 MB: give the job more, as in JAVA_OPTS=-Xmx8g.".formatted(LARGEST_PACKET >> 20));
+    }
+
+    /** Whether more has arrived already. */
+    public boolean hasInput() {
+        try {
+            return channel.getInputStream().available() > 0 || (channel.isSSL() && socket.getInputStream().available() > 0);
+        } catch (IOException e) {
+            throw lost(e);
+        }
+    }
+
+    static RuntimeException failure(Endpoint server, Cursor packet) {
+        packet.u8();
+        int code = (int) packet.fixed(2);
+        String answer = packet.utf8(packet.remaining()).replaceFirst("^#.{5}", "");
+        String message = "The source at " + server + " answered: " + answer + " (error " + code + ")";
+        return PASSING.contains(code) ? new Outage(message, null) : new SourceError(code, answer, message);
+    }
+
+    private Outage lost(IOException cause) {
+        return new Outage("The connection to the source at " + server + " was lost: " + describe(cause) + ".", cause);
+    }
+
+    private static String describe(IOException e) {
+        return e instanceof SocketTimeoutException ? "it did not answer in time" : e instanceof EOFException ? "the server closed it" : String.valueOf(e.getMessage());
+    }
+
+    @Override
+    public void close() {
+        closeQuietly(socket);
+    }
+
+    private static void closeQuietly(Socket socket) {
+        try {
+            socket.close();
+        } catch (IOException e) {
+            // The session is over either way.
+        }
+    }
+}

@@ -1,0 +1,15 @@
+package dev.literatim.source.signal;
+
+/** Where a reader's threads put their batches. */
+public interface Outbox {
+    /** Waits while the job is busy. The schemas are those that the batch's rows need. */
+    void send(Batch batch, List<Header.Announcement> schemas);
+
+    /** A number for a schema version that no other has in this attempt. */
+    long newVersion();
+
+    /** Unwinds a thread that has nothing more to send, because the job is ending. */
+    final class Ended extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+}

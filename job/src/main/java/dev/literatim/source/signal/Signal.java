@@ -1,0 +1,31 @@
+package dev.literatim.source.signal;
+
+import org.apache.flink.api.connector.source.SourceEvent;
+
+/** A message between a reader and the enumerator. */
+public sealed interface Signal extends SourceEvent {
+    /** A reader has started, with the position from its checkpoint if it had the log. */
+    record Hello(@Nullable String checkpointed) implements Signal {}
+
+    /** The copy will show in the target's ledger shortly. */
+    record CopyBegun(long copy) implements Signal {}
+
+    record CopyAbandoned(long copy) implements Signal {}
+
+    /** A reader has sent a chunk's last rows on, or given it up, and can take another. */
+    record ChunkRead(int reader) implements Signal {}
+
+    /** Every chunk is in the target, and none holds a transaction beyond {@code high}. */
+    record CopyLoaded(long copy, String high, @Nullable String exactAt) implements Signal {}
+
+    /** The copy cannot be finished, and must start again. */
+    record CopySpoiled(long copy, String reason) implements Signal {}
+
+    record CopyRequested(long number, String database, String table) implements Signal { public static CopyRequested of(Ledger.Request request) { return new CopyRequested(request.number(), request.table().database(), request.table().table()); } }
+
+    /** The log's follower has reached its goal. */
+    record CaughtUp() implements Signal {}
+
+    /** A reader is to fail in the enumerator's place, so that the enumerator outlives the restart. */
+    record Failed(String message, boolean passing) implements Signal {}
+}

@@ -1,0 +1,87 @@
+package dev.literatim.source.snapshot;
+
+/**
+ * The chunks of one copy that are still to be read. Nothing is stored ahead of time: what the target's ledger shows is
+ * resumed, the gaps between those chunks are chunks too, and the source finds each further bound when it is needed.
+ */
+final class ChunkPlan {
+    private static final long CHUNK_BYTES = 32 << 20;
+    private static final long FEWEST_ROWS = 100;
+    private static final long MOST_ROWS = 250_000;
+
+    private final List<TableState> tables;
+    private final Deque<Chunk> ready = new ArrayDeque<>();
+    private final boolean resumable;
+    private int planned;
+    private @Nullable List<String> frontier;
+    private boolean reachedEnd;
+    private long rowsPerChunk;
+
+    ChunkPlan(List<TableState> tables, List<Chunk> recorded) {
+        this.tables = tables;
+        if (tables.get(0).exact()) {
+            // Its snapshot ended with the attempt that opened it.
+            resumable = recorded.isEmpty() || recorded.stream().filter(Chunk::done).count() == tables.size();
+            if (recorded.isEmpty()) {
+                ready.add(Chunk.planned(copy(), 0, null, null));
+            }
+            planned = tables.size();
+            reachedEnd = true;
+            return;
+        }
+        resumable = true;
+        for (Chunk chunk : recorded) {
+            if (!Objects.equals(frontier, chunk.after())) {
+                ready.add(Chunk.planned(copy(), chunk.number() - 1, frontier, chunk.after()));
+            }
+            if (!chunk.done()) {
+                ready.add(chunk);
+            }
+            frontier = chunk.upTo();
+            reachedEnd = frontier == null;
+            planned = chunk.number() + 1;
+        }
+    }
+
+    long copy() {
+        return tables.get(0).copy();
+    }
+
+    List<TableState> tables() {
+        return tables;
+    }
+
+    boolean resumable() {
+        return resumable;
+    }
+
+    boolean exhausted() {
+        return reachedEnd && ready.isEmpty();
+    }
+
+    Chunk next(SourceConnection source) {
+        if (!ready.isEmpty()) {
+            return ready.remove();
+        }
+        Table table = tables.get(0).table();
+        // The first chunk is short, so that a small table costs one query and the readers start at once.
+        List<List<byte @Nullable []>> bound = source.cells(Selects.keyAhead(table, frontier, planned == 0 ? 10 * FEWEST_ROWS : rowsPerChunk(source, table.name())));
+        Chunk chunk = Chunk.planned(copy(), planned++, frontier, bound.isEmpty() ? null : Selects.key(bound.get(0).stream()));
+        frontier = chunk.upTo();
+        reachedEnd = frontier == null;
+        return chunk;
+    }
+
+    private long rowsPerChunk(SourceConnection source, TableName table) {
+        if (rowsPerChunk == 0) {
+            rowsPerChunk = Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, CHUNK_BYTES / Math.max(1, TableSize.of(source, table).bytesPerRow())));
+        }
+        return rowsPerChunk;
+    }
+
+    /** Whether these records cover the whole copy, without a gap. */
+    boolean completedBy(List<Chunk> recorded) {
+        ChunkPlan rest = new ChunkPlan(tables, recorded);
+        return rest.resumable && rest.exhausted();
+    }
+}

@@ -1,0 +1,155 @@
+package dev.literatim.source.snapshot;
+
+/**
+ * Hands out the chunks of every open copy, on a thread of its own. It learns of copies from the target's ledger, so a
+ * chunk is never read before its table exists there.
+ */
+public final class CopyCoordinator {
+    /** One to read, and one to go on with at once. */
+    private static final int TASKS_PER_READER = 2;
+
+    private static final Duration BUSY = Duration.ofMillis(10);
+    private static final Duration IDLE = Duration.ofSeconds(1);
+
+    /** The way to the readers. */
+    public interface Readers {
+        int count();
+
+        void assign(int reader, ChunkTask task);
+
+        void tellFollower(Signal signal);
+    }
+
+    private final Endpoint server;
+    private final Ledger ledger;
+    private final long epoch;
+    private final Readers readers;
+    private final CopyFinisher finisher;
+    private final BlockingQueue<Signal> inbox;
+    private final Map<Long, ChunkPlan> plans = new LinkedHashMap<>();
+    private final Set<Long> expected = new HashSet<>();
+    private final int[] load;
+    private long lastCopy;
+    private long lastRequest;
+    private long requestsReadAt = System.nanoTime();
+    private @Nullable SourceConnection source;
+
+    public CopyCoordinator(Endpoint server, Ledger ledger, long epoch, Readers readers, CopyFinisher finisher, BlockingQueue<Signal> inbox) {
+        this.server = server;
+        this.ledger = ledger;
+        this.epoch = epoch;
+        this.readers = readers;
+        this.finisher = finisher;
+        this.inbox = inbox;
+        load = new int[readers.count()];
+    }
+
+    /** Runs until it is interrupted. */
+    public void run(@Nullable PipelineState state) throws InterruptedException {
+        if (state != null) {
+            lastRequest = state.progress().lastRequest();
+            state.tables().stream().map(TableState::copy).filter(copy -> copy != 0).forEach(expected::add);
+        }
+        try {
+            while (true) {
+                discover();
+                assign();
+                passOnRequests();
+                for (Signal signal = inbox.poll((expected.isEmpty() ? IDLE : BUSY).toMillis(), TimeUnit.MILLISECONDS); signal != null; signal = inbox.poll()) {
+                    handle(signal);
+                }
+            }
+        } finally {
+            disconnect();
+        }
+    }
+
+    private void handle(Signal signal) {
+        if (signal instanceof Signal.CopyBegun begun && begun.copy() > lastCopy) {
+            expected.add(begun.copy());
+        } else if (signal instanceof Signal.CopyAbandoned abandoned) {
+            expected.remove(abandoned.copy());
+            plans.remove(abandoned.copy());
+            finisher.forget(abandoned.copy());
+        } else if (signal instanceof Signal.ChunkRead read) {
+            load[read.reader()]--;
+        }
+    }
+
+    private void discover() throws InterruptedException {
+        List<TableState> tables = expected.isEmpty() ? List.of() : ledger.copyingAfter(lastCopy);
+        // Read second: if no DDL is unfinished now, these tables exist.
+        Progress progress = tables.isEmpty() ? null : ledger.progress();
+        if (progress == null) {
+            return;
+        }
+        awaitVisible(Position.parse(progress.position()));
+        for (List<TableState> copy : tables.stream().collect(Collectors.groupingBy(TableState::copy, TreeMap::new, Collectors.toList())).values()) {
+            lastCopy = copy.get(0).copy();
+            expected.remove(lastCopy);
+            ChunkPlan plan = new ChunkPlan(copy, ledger.chunks(lastCopy));
+            if (plan.resumable()) {
+                plans.put(lastCopy, plan);
+            } else {
+                readers.tellFollower(new Signal.CopySpoiled(lastCopy, "its snapshot ended with the last run"));
+            }
+        }
+    }
+
+    // The log can deliver a transaction before a query sees it, and rows from before a copy began are not spooled.
+    private void awaitVisible(Position logged) throws InterruptedException {
+        for (int polls = 0; !Position.parse(SourcePositions.atMostVisible(source())).contains(logged); polls++) {
+            Thread.sleep(Math.min(polls, 500));
+        }
+    }
+
+    private void assign() {
+        for (Iterator<ChunkPlan> open = plans.values().iterator(); open.hasNext(); ) {
+            ChunkPlan plan = open.next();
+            try {
+                while (!plan.exhausted()) {
+                    int reader = IntStream.range(0, load.length).boxed().min(Comparator.comparingInt(i -> load[i])).orElseThrow();
+                    if (load[reader] >= TASKS_PER_READER) {
+                        return;
+                    }
+                    readers.assign(reader, new ChunkTask(epoch, plan.tables(), plan.next(source())));
+                    load[reader]++;
+                }
+                finisher.await(plan);
+            } catch (SourceError e) {
+                if (!ChunkReader.meansAltered(e)) {
+                    throw e.denied() ? Definitions.unreadable(server, plan.tables().get(0).name(), e) : e;
+                }
+                readers.tellFollower(new Signal.CopySpoiled(plan.copy(), "it changed during its copy"));
+            }
+            open.remove();
+        }
+        if (expected.isEmpty()) {
+            disconnect();
+        }
+    }
+
+    private void passOnRequests() {
+        if (System.nanoTime() - requestsReadAt >= IDLE.toNanos()) {
+            requestsReadAt = System.nanoTime();
+            for (Ledger.Request request : ledger.requestsAfter(lastRequest)) {
+                lastRequest = request.number();
+                readers.tellFollower(Signal.CopyRequested.of(request));
+            }
+        }
+    }
+
+    private SourceConnection source() {
+        if (source == null) {
+            source = SourceConnection.open(server);
+        }
+        return source;
+    }
+
+    private void disconnect() {
+        if (source != null) {
+            source.close();
+            source = null;
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.literatim.source.snapshot;
+
+/**
+ * Waits until the target has every chunk of a copy, has its indexes built, and tells the log's follower. It has a thread
+ * of its own, so that a long index build holds up neither the log nor the other tables' chunks.
+ */
+public final class CopyFinisher {
+    private static final Duration POLL = Duration.ofMillis(20);
+
+    private final Endpoint server;
+    private final Target target;
+    private final Consumer<Signal> follower;
+    private final Map<Long, ChunkPlan> waiting = new ConcurrentHashMap<>();
+    private final Semaphore news = new Semaphore(0);
+
+    public CopyFinisher(Endpoint server, Target target, Consumer<Signal> follower) {
+        this.server = server;
+        this.target = target;
+        this.follower = follower;
+    }
+
+    /** Every chunk of the plan has been handed out. */
+    void await(ChunkPlan plan) {
+        waiting.put(plan.copy(), plan);
+        news.release();
+    }
+
+    void forget(long copy) {
+        waiting.remove(copy);
+    }
+
+    /** Runs until it is interrupted. It is connected only while it has work. */
+    public void run() throws InterruptedException {
+        while (true) {
+            news.acquire();
+            try (Ledger ledger = target.openLedger(); SourceConnection source = SourceConnection.open(server)) {
+                do {
+                    news.drainPermits();
+                    for (ChunkPlan plan : List.copyOf(waiting.values())) {
+                        finishIfLoaded(plan, ledger, source);
+                    }
+                    Thread.sleep(POLL.toMillis());
+                } while (!waiting.isEmpty());
+            }
+        }
+    }
+
+    private void finishIfLoaded(ChunkPlan plan, Ledger ledger, SourceConnection source) {
+        List<Chunk> chunks = ledger.chunks(plan.copy());
+        if (plan.completedBy(chunks)) {
+            String high = SourcePositions.atLeastVisible(source);
+            plan.tables().forEach(ledger::loaded);
+            waiting.remove(plan.copy());
+            follower.accept(new Signal.CopyLoaded(plan.copy(), high, chunks.get(0).exactAt()));
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package dev.literatim.source.snapshot;
+
+/** The queries that give a table's rows in cell form, by ranges of its key. */
+final class Selects {
+    private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?(e-?\\d+)?");
+
+    private Selects() {}
+
+    static String all(Table table) {
+        return "SELECT " + cells(table.columns()) + " FROM " + SourceSql.name(table.name());
+    }
+
+    static String range(Table table, @Nullable List<String> after, @Nullable List<String> upTo) {
+        return all(table) + within(table, after, upTo);
+    }
+
+    /** The key that lies so many rows on, if there is one. */
+    static String keyAhead(Table table, @Nullable List<String> after, long rows) {
+        return "SELECT " + cells(table.keyColumns()) + " FROM " + SourceSql.name(table.name()) + within(table, after, null) + " LIMIT 1 OFFSET " + (rows - 1);
+    }
+
+    static List<String> key(Stream<byte @Nullable []> cells) {
+        return cells.map(cell -> HexFormat.of().formatHex(requireNonNull(cell))).toList();
+    }
+
+    private static String cells(List<Column> columns) {
+        return columns.stream().map(Selects::cell).collect(joining(", "));
+    }
+
+    private static String cell(Column column) {
+        String name = SourceSql.name(column.name());
+        ColumnType type = column.type();
+        return switch (type.family()) {
+            case ENUM, SET, YEAR -> "CAST(" + name + " AS UNSIGNED)";
+            case INTEGER -> type.zerofill() ? "CAST(" + name + " AS UNSIGNED)" : name;
+            case DECIMAL -> type.zerofill() ? "CAST(" + name + " AS DECIMAL(" + type.length() + ", " + type.scale() + "))" : name;
+            // A plain FLOAT is rounded to six digits, and a DOUBLE(M,D) to D places. Adding zero would lose -0.
+            case FLOAT -> name + " * 1e0";
+            case DOUBLE -> type.length() > 0 || type.zerofill() ? name + " * 1e0" : name;
+            
+            default -> name;
+        };
+    }
+
+    private static String within(Table table, @Nullable List<String> after, @Nullable List<String> upTo) {
+        List<Column> key = table.keyColumns();
+        StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+        if (after != null) {
+            where.add(compare(key, after, ">", ">"));
+        }
+        if (upTo != null) {
+            where.add(compare(key, upTo, "<", "<="));
+        }
+        return where + " ORDER BY " + key.stream().map(column -> SourceSql.name(table.name()) + "." + SourceSql.name(column.name())).collect(joining(", "));
+    }
+
+    // The optimizer makes no range out of a comparison of rows, so it is spelled out.
+    private static String compare(List<Column> key, List<String> bound, String beyond, String atLast) {
+        StringJoiner alternatives = new StringJoiner(" OR ", "(", ")");
+        StringBuilder equalSoFar = new StringBuilder();
+        for (int i = 0; i < key.size(); i++) {
+            String name = SourceSql.name(key.get(i).name());
+            String value = literal(key.get(i).type(), HexFormat.of().parseHex(bound.get(i)));
+            alternatives.add("(" + equalSoFar + name + " " + (i == key.size() - 1 ? atLast : beyond) + " " + value + ")");
+            equalSoFar.append(name).append(" = ").append(value).append(" AND ");
+        }
+        return alternatives.toString();
+    }
+
+    private static String literal(ColumnType type, byte[] cell) {
+        String hex = "X'" + HexFormat.of().formatHex(cell) + "'";
+        String text = new String(cell, UTF_8);
+        return switch (type.family()) {
+            case INTEGER, DECIMAL, YEAR, ENUM, SET -> number(text);
+            case FLOAT, DOUBLE -> number(text) + (text.contains("e") ? "" : "e0");
+            case BIT -> new BigInteger(1, cell).toString();
+            case TEXT -> "_" + type.charset() + " " + hex;
+            case BYTES, GEOMETRY, VECTOR -> hex;
+            case DATE, TIME, DATETIME, TIMESTAMP, JSON, UUID, INET -> SourceSql.text(text);
+        };
+    }
+
+    private static String number(String text) {
+        if (!NUMBER.matcher(text).matches()) {
+            throw new Refusal("A chunk's stored bound is not a number. Copy its table again with `literatim recopy`.");
+        }
+        return text;
+    }
+}

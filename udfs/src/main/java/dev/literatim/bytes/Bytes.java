@@ -1,0 +1,167 @@
+package dev.literatim.bytes;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Base64;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+/** A growable byte buffer that is reused from row to row. Fixed-width numbers are little-endian, as in the binlog. */
+public final class Bytes {
+    private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
+    private static final int LARGEST = Integer.MAX_VALUE - 16;
+    private static final int LARGEST_KEPT = 16 << 20;
+
+    private byte[] array;
+    private int size;
+
+    public Bytes() {
+        this(256);
+    }
+
+    public Bytes(int capacity) {
+        array = new byte[capacity];
+    }
+
+    /** Valid up to {@link #size()}, and only until the next write. */
+    public byte[] array() {
+        return array;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    /** Moves the end: back to drop bytes, or forward over bytes written into {@link #reserve}d room. */
+    public void setSize(int newSize) {
+        size = newSize;
+    }
+
+    /** Empties the buffer, and gives back the room that an unusually large row made it take. */
+    public Bytes clear() {
+        size = 0;
+        if (array.length > LARGEST_KEPT) {
+            array = new byte[256];
+        }
+        return this;
+    }
+
+    /** Makes room for more bytes after the end, and returns the array to write them to. */
+    public byte[] reserve(int more) {
+        if (more > array.length - size) {
+            grow(more);
+        }
+        return array;
+    }
+
+    private void grow(int more) {
+        long needed = (long) size + more;
+        if (needed > LARGEST) {
+            throw new IllegalStateException("A buffer would pass 2 GB");
+        }
+        long spare = needed < LARGEST_KEPT ? needed : needed / 8;
+        array = Arrays.copyOf(array, (int) Math.min(LARGEST, needed + spare));
+    }
+
+    public Bytes put(int b) {
+        reserve(1)[size++] = (byte) b;
+        return this;
+    }
+
+    public Bytes put(byte[] bytes) {
+        return put(bytes, 0, bytes.length);
+    }
+
+    public Bytes put(byte[] bytes, int offset, int length) {
+        System.arraycopy(bytes, offset, reserve(length), size, length);
+        size += length;
+        return this;
+    }
+
+    public Bytes put(Bytes other) {
+        return put(other.array, 0, other.size);
+    }
+
+    public Bytes putUtf8(String text) {
+        return put(text.getBytes(UTF_8));
+    }
+
+    public Bytes putFixed(long value, int width) {
+        reserve(width);
+        for (int i = 0; i < width; i++) {
+            array[size++] = (byte) (value >>> (8 * i));
+        }
+        return this;
+    }
+
+    /** Starts a run of bytes with a four-byte length before it. Returns the mark for {@link #closeSized}. */
+    public int openSized() {
+        reserve(4);
+        size += 4;
+        return size;
+    }
+
+    public void closeSized(int mark) {
+        int length = size - mark;
+        for (int i = 0; i < 4; i++) {
+            array[mark - 4 + i] = (byte) (length >>> (8 * i));
+        }
+    }
+
+    public Bytes putDecimal(long value) {
+        size = NumberOutput.outputLong(value, reserve(20), size);
+        return this;
+    }
+
+    public Bytes putUnsigned(long value) {
+        return value >= 0 ? putDecimal(value) : putDecimal(Long.divideUnsigned(value, 10)).putDecimal(Long.remainderUnsigned(value, 10));
+    }
+
+    /** The last {@code digits} decimal digits of a value that is not negative. */
+    public Bytes putPadded(int value, int digits) {
+        reserve(digits);
+        int rest = value;
+        for (int i = size + digits - 1; i >= size; i--) {
+            array[i] = (byte) ('0' + rest % 10);
+            rest /= 10;
+        }
+        size += digits;
+        return this;
+    }
+
+    public Bytes putHex(byte[] bytes, int offset, int length) {
+        reserve(Math.multiplyExact(length, 2));
+        for (int i = offset; i < offset + length; i++) {
+            array[size++] = HEX[(bytes[i] >> 4) & 15];
+            array[size++] = HEX[bytes[i] & 15];
+        }
+        return this;
+    }
+
+    public Bytes putBase64(byte[] bytes, int offset, int length) {
+        ByteBuffer encoded = Base64.getEncoder().encode(ByteBuffer.wrap(bytes, offset, length));
+        return put(encoded.array(), 0, encoded.limit());
+    }
+
+    public Bytes putCodePoint(int point) {
+        if (point < 0x80) {
+            return put(point);
+        }
+        int following = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+        put((0xFF80 >> following) | (point >> (6 * following)));
+        for (int i = following - 1; i >= 0; i--) {
+            put(0x80 | ((point >> (6 * i)) & 0x3F));
+        }
+        return this;
+    }
+
+    public byte[] toArray() {
+        return Arrays.copyOf(array, size);
+    }
+
+    @Override
+    public String toString() {
+        return new String(array, 0, size, UTF_8);
+    }
+}

@@ -1,0 +1,71 @@
+package dev.literatim.catalog;
+
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ForeignKey;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What one foreign key does to its own table when a parent row is deleted or its key changes.
+ *
+ * @param parentDeleted false if the parent was updated
+ */
+public record Cascade(Catalog.Reference reference, boolean parentDeleted) {
+    /** The cascades that deleting a row of this table sets off. */
+    public static List<Cascade> ofDelete(Catalog catalog, TableName table) {
+        return catalog.referencesTo(table).stream().map(reference -> new Cascade(reference, true)).filter(Cascade::acts).toList();
+    }
+
+    /** The cascades that an update to a row of this table can set off. */
+    public static List<Cascade> ofUpdate(Catalog catalog, TableName table) {
+        return catalog.referencesTo(table).stream().map(reference -> new Cascade(reference, false)).filter(Cascade::acts).toList();
+    }
+
+    public ForeignKey.Action action() {
+        return parentDeleted ? reference.key().onDelete() : reference.key().onUpdate();
+    }
+
+    private boolean acts() {
+        return action() != ForeignKey.Action.RESTRICT;
+    }
+
+    public boolean deletesRows() {
+        return parentDeleted && action() == ForeignKey.Action.CASCADE;
+    }
+
+    /** The cascades that this one sets off in turn. */
+    public List<Cascade> next(Catalog catalog) {
+        Table child = catalog.get(reference.child()).table();
+        if (deletesRows()) {
+            return ofDelete(catalog, child.name());
+        }
+        List<Column> changed = child.columnsOf(reference.key());
+        return ofUpdate(catalog, child.name()).stream()
+                .filter(next -> next.reference.key().parentColumns().stream().flatMap(name -> child.findColumn(name).stream()).anyMatch(changed::contains))
+                .toList();
+    }
+
+    /** This cascade and all that can follow from it. */
+    public Set<Cascade> closure(Catalog catalog) {
+        Set<Cascade> seen = new LinkedHashSet<>();
+        Deque<Cascade> open = new ArrayDeque<>(List.of(this));
+        while (!open.isEmpty()) {
+            Cascade cascade = open.pop();
+            if (seen.add(cascade)) {
+                open.addAll(cascade.next(catalog));
+            }
+        }
+        return seen;
+    }
+
+    /** The columns of the parent that the key refers to; empty if the parent lacks one of them. */
+    public List<Column> parentColumns(Table parent) {
+        List<Column> found = reference.key().parentColumns().stream().flatMap(name -> parent.findColumn(name).stream()).toList();
+        return found.size() == reference.key().parentColumns().size() ? found : List.of();
+    }
+}

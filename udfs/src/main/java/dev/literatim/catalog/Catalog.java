@@ -1,0 +1,90 @@
+package dev.literatim.catalog;
+
+import dev.literatim.schema.ForeignKey;
+import dev.literatim.schema.TableName;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** A pipeline's tables, by id and by name. Each thread that needs one keeps its own, and applies the same changes. */
+public final class Catalog {
+    private final Map<Long, TableState> byId = new LinkedHashMap<>();
+    private final Map<TableName, TableState> byName = new HashMap<>();
+    private Scope scope;
+    private @Nullable Map<TableName, List<Reference>> references;
+
+    /** One table's foreign key, seen from the table that it refers to. */
+    public record Reference(long child, int number, ForeignKey key) {}
+
+    public Catalog(Scope scope, List<TableState> tables) {
+        this.scope = scope;
+        tables.forEach(this::put);
+    }
+
+    public void apply(CatalogChange change) {
+        change.removed().forEach(this::remove);
+        change.changed().forEach(this::put);
+        if (change.scope() != null) {
+            scope = change.scope();
+        }
+    }
+
+    public void put(TableState table) {
+        forgetName(byId.put(table.id(), table));
+        byName.put(table.name(), table);
+    }
+
+    public void remove(long id) {
+        forgetName(byId.remove(id));
+    }
+
+    private void forgetName(@Nullable TableState former) {
+        references = null;
+        if (former != null) {
+            // In a swap, another table may have taken the name already.
+            byName.computeIfPresent(former.name(), (name, holder) -> holder.id() == former.id() ? null : holder);
+        }
+    }
+
+    public Scope scope() {
+        return scope;
+    }
+
+    public void setScope(Scope changed) {
+        scope = changed;
+    }
+
+    public TableState get(long id) {
+        return requireNonNull(byId.get(id), "table");
+    }
+
+    public @Nullable TableState find(TableName name) {
+        return byName.get(name);
+    }
+
+    public List<TableState> tables() {
+        return List.copyOf(byId.values());
+    }
+
+    public List<Reference> referencesTo(TableName parent) {
+        if (references == null) {
+            references = byId.values().stream().flatMap(Catalog::referencesFrom).collect(Collectors.groupingBy(one -> one.key().parent()));
+        }
+        return references.getOrDefault(parent, List.of());
+    }
+
+    private static Stream<Reference> referencesFrom(TableState child) {
+        List<ForeignKey> keys = child.definition() == null ? List.of() : child.table().foreignKeys();
+        return IntStream.range(0, keys.size()).mapToObj(i -> new Reference(child.id(), i, keys.get(i)));
+    }
+
+    public PipelineState stateAt(Progress progress) {
+        return new PipelineState(progress, scope, tables());
+    }
+}

@@ -1,0 +1,23 @@
+package dev.literatim.catalog;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * How far a pipeline has come. It is only ever taken between transactions.
+ *
+ * @param position the completed transactions
+ * @param sourceMillis when the source logged the last of them
+ * @param lastId the highest id given to a table or a copy
+ * @param lastRequest the number of the last request for a new copy that has been acted on
+ * @param prepared for each XA transaction that is prepared but not decided, the position just before its rows, oldest
+ *     first; a restart reads the log again from there. It is {@link #NO_ROWS} if none of them are the pipeline's
+ */
+public record Progress(String position, long sourceMillis, long lastId, long lastRequest, Map<String, String> prepared) {
+    public static final String NO_ROWS = "none";
+
+    public Progress {
+        prepared = Collections.unmodifiableMap(new LinkedHashMap<>(prepared));
+    }
+}

@@ -1,0 +1,48 @@
+package dev.literatim.catalog;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One thing that a target must do to its tables, at its place between the rows. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
+@JsonSubTypes({
+    @JsonSubTypes.Type(Step.Create.class), @JsonSubTypes.Type(Step.Alter.class), @JsonSubTypes.Type(Step.Rename.class), @JsonSubTypes.Type(Step.Truncate.class),
+    @JsonSubTypes.Type(Step.Drop.class), @JsonSubTypes.Type(Step.BeginCopy.class), @JsonSubTypes.Type(Step.AbandonCopy.class), @JsonSubTypes.Type(Step.FinishCopy.class)
+})
+public sealed interface Step {
+    record Create(Table table) implements Step {}
+
+    /**
+     * A change that leaves every value as it is. Columns are matched by id.
+     *
+     * @param fills by column id, the encoded field for each added column that is not filled with null
+     */
+    record Alter(Table before, Table after, Map<Integer, byte[]> fills) implements Step {}
+
+    /** The moves happen at once: one may take the name that another gives up. */
+    record Rename(List<Move> moves) implements Step {
+        public record Move(TableName from, TableName to) {}
+    }
+
+    record Truncate(TableName name) implements Step {}
+
+    record Drop(TableName name) implements Step {}
+
+    /** Makes an empty place for each table's chunks. */
+    record BeginCopy(long copy, List<TableState> tables) implements Step {}
+
+    /** Discards the copy's shadows, chunk records and spool. */
+    record AbandonCopy(long copy, List<TableState> tables) implements Step {}
+
+    /**
+     * Applies the spool and puts the tables into service.
+     *
+     * @param exactAt the transactions that the chunks hold, if that is known; otherwise they may hold any of the spool
+     */
+    record FinishCopy(long copy, List<TableState> tables, @Nullable String exactAt) implements Step {}
+}

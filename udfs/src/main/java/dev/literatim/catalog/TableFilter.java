@@ -1,0 +1,85 @@
+package dev.literatim.catalog;
+
+import dev.literatim.schema.TableName;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Set;
+
+/** Which tables a pipeline takes. A pattern is {@code db.table}, where {@code *} and {@code ?} are wildcards. */
+public record TableFilter(List<String> include, List<String> exclude) implements Serializable {
+    private static final Set<String> SYSTEM = Set.of("mysql", "sys", "information_schema", "performance_schema");
+
+    public TableFilter {
+        include = List.copyOf(include);
+        exclude = List.copyOf(exclude);
+    }
+
+    /** The pattern for every table of one database, whatever characters its name holds. */
+    public static String wholeDatabase(String database) {
+        return database.replaceAll("[\\\\*?.]", "\\\\$0") + ".*";
+    }
+
+    public static boolean isPattern(String text) {
+        int dot = separator(text);
+        return dot > 0 && dot < text.length() - 1;
+    }
+
+    public boolean includes(TableName name) {
+        return include.stream().anyMatch(pattern -> reaches(pattern, name.database()) && matchesTable(pattern, name))
+                && exclude.stream().noneMatch(pattern -> matchesDatabase(pattern, name.database()) && matchesTable(pattern, name));
+    }
+
+    public boolean mayInclude(String database) {
+        return include.stream().anyMatch(pattern -> reaches(pattern, database));
+    }
+
+    /** Whether some pattern takes every table that this database may come to have. */
+    public boolean includesWhole(String database) {
+        return include.stream().anyMatch(pattern -> reaches(pattern, database) && pattern.substring(separator(pattern)).equals(".*"));
+    }
+
+    // The server's own databases are taken only by name, never by a wildcard.
+    private static boolean reaches(String pattern, String database) {
+        return SYSTEM.contains(database) ? pattern.startsWith(database + ".") : matchesDatabase(pattern, database);
+    }
+
+    private static boolean matchesDatabase(String pattern, String database) {
+        return matches(pattern.substring(0, separator(pattern)), database);
+    }
+
+    private static boolean matchesTable(String pattern, TableName name) {
+        return matches(pattern.substring(separator(pattern) + 1), name.table());
+    }
+
+    private static int separator(String pattern) {
+        for (int i = 0; i < pattern.length(); i += pattern.charAt(i) == '\\' ? 2 : 1) {
+            if (pattern.charAt(i) == '.') {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    private static boolean matches(String glob, String name) {
+        int g = 0;
+        int n = 0;
+        int afterStar = -1;
+        int starTookUpTo = 0;
+        while (n < name.length()) {
+            boolean escaped = g + 1 < glob.length() && glob.charAt(g) == '\\';
+            if (g < glob.length() && glob.charAt(g) == '*') {
+                afterStar = ++g;
+                starTookUpTo = n;
+            } else if (g < glob.length() && (glob.charAt(g) == '?' || glob.charAt(escaped ? g + 1 : g) == name.charAt(n))) {
+                g += escaped ? 2 : 1;
+                n++;
+            } else if (afterStar >= 0) {
+                g = afterStar;
+                n = ++starTookUpTo;
+            } else {
+                return false;
+            }
+        }
+        return glob.substring(g).chars().allMatch(c -> c == '*');
+    }
+}

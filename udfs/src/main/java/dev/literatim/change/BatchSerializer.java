@@ -1,0 +1,84 @@
+package dev.literatim.change;
+
+import dev.literatim.catalog.StateJson;
+import java.io.IOException;
+import java.util.List;
+
+import org.apache.flink.api.common.typeutils.SimpleTypeSerializerSnapshot;
+import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.api.common.typeutils.base.TypeSerializerSingleton;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+
+/** Writes the header as JSON and the rows as they are. Each batch that it reads has an array of its own. */
+public final class BatchSerializer extends TypeSerializerSingleton<Batch> {
+    public static final BatchSerializer INSTANCE = new BatchSerializer();
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public void serialize(Batch batch, DataOutputView out) throws IOException {
+        byte[] header = StateJson.write(batch.header());
+        out.writeInt(header.length);
+        out.write(header);
+        out.writeInt(batch.length());
+        out.write(batch.bytes(), 0, batch.length());
+    }
+
+    @Override
+    public Batch deserialize(DataInputView in) throws IOException {
+        return Batch.of(StateJson.read(sized(in), Header.class), sized(in));
+    }
+
+    @Override
+    public Batch deserialize(Batch reuse, DataInputView in) throws IOException {
+        return deserialize(in);
+    }
+
+    private static byte[] sized(DataInputView in) throws IOException {
+        byte[] bytes = new byte[in.readInt()];
+        in.readFully(bytes);
+        return bytes;
+    }
+
+    @Override
+    public Batch copy(Batch from) {
+        return from.copy();
+    }
+
+    @Override
+    public Batch copy(Batch from, Batch reuse) {
+        return from.copy();
+    }
+
+    @Override
+    public void copy(DataInputView in, DataOutputView out) throws IOException {
+        serialize(deserialize(in), out);
+    }
+
+    @Override
+    public Batch createInstance() {
+        return Batch.of(new Header.Span(0, 0, 0, List.of(), null, null, false, null), new byte[0]);
+    }
+
+    @Override
+    public boolean isImmutableType() {
+        return false;
+    }
+
+    @Override
+    public int getLength() {
+        return -1;
+    }
+
+    @Override
+    public TypeSerializerSnapshot<Batch> snapshotConfiguration() {
+        return new Snapshot();
+    }
+
+    /** Checkpoints name this class. */
+    public static final class Snapshot extends SimpleTypeSerializerSnapshot<Batch> {
+        public Snapshot() {
+            super(() -> INSTANCE);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package dev.literatim.change;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.TableState;
+import dev.literatim.text.CodePage;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Says what a {@link Batch} holds. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
+@JsonSubTypes({@JsonSubTypes.Type(Header.Announcement.class), @JsonSubTypes.Type(Header.Span.class), @JsonSubTypes.Type(Header.Piece.class)})
+public sealed interface Header {
+    /** A schema version for every decoder, with any code pages that the sender has not sent before. */
+    record Announcement(Layout layout, List<CodePage> codePages) implements Header {}
+
+    /**
+     * A stretch of the log: {@link LoggedRows} before decoding, {@link Segment}s after. The target takes the rows, then
+     * the change, then the progress.
+     *
+     * @param epoch the attempt's right to write to the target
+     * @param sequence counts from 0 without gaps
+     * @param progress null if the span ends inside a transaction
+     * @param quiet the source had nothing more to send
+     * @param refusal why the log cannot be followed past this span
+     */
+    record Span(long key, long epoch, long sequence, List<Route> routes, @Nullable CatalogChange change, @Nullable Progress progress, boolean quiet, @Nullable String refusal) implements Header {}
+
+    /**
+     * Consecutive rows of a chunk: text result rows before decoding, the target's lines after.
+     *
+     * @param chunk as it stands once the target has these rows
+     * @param first no rows of this chunk were sent before in this attempt
+     */
+    record Piece(long key, long epoch, long layout, TableState table, Chunk chunk, boolean first) implements Header {}
+}

@@ -1,0 +1,17 @@
+package dev.literatim.change;
+
+import java.util.List;
+
+/**
+ * Where one table's logged rows go.
+ *
+ * @param copy the copy whose spool takes them, or 0 if the table is live
+ */
+public record Route(long layout, long table, long copy, List<Onward> cascades) {
+    /**
+     * A foreign key whose table changes with these rows, although the log does not show it.
+     *
+     * @param columns the positions of the columns that the key refers to
+     */
+    public record Onward(long table, long copy, int foreignKey, int[] columns) {}
+}

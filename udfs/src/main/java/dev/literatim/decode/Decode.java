@@ -1,0 +1,143 @@
+package dev.literatim.decode;
+
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.change.Batch;
+import dev.literatim.change.BatchSerializer;
+import dev.literatim.change.BatchType;
+import dev.literatim.change.Header;
+import dev.literatim.change.Layout;
+import dev.literatim.change.LoggedRows;
+import dev.literatim.change.Route;
+import dev.literatim.encode.Format;
+import dev.literatim.schema.Refusal;
+import dev.literatim.text.CodePage;
+import dev.literatim.text.Transcoder;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+import org.apache.flink.api.common.state.BroadcastState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.state.ReadOnlyBroadcastState;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
+import org.apache.flink.runtime.state.FunctionInitializationContext;
+import org.apache.flink.runtime.state.FunctionSnapshotContext;
+import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
+import org.apache.flink.streaming.api.functions.co.KeyedBroadcastProcessFunction;
+import org.apache.flink.util.Collector;
+import org.apache.flink.util.OutputTag;
+
+/**
+ * Turns raw batches into the target's bytes. Log spans leave by the main output, and pieces of chunks by {@link
+ * #PIECES}. It rests on three things:
+ *
+ * <ul>
+ *   <li>A source announces a schema version before the first batch that needs it, and again after each barrier.
+ *   <li>Barriers are aligned, so at a barrier no batch is waiting and every version can be dropped.
+ *   <li>Whoever takes a batch is done with its bytes when the call returns.
+ * </ul>
+ */
+public final class Decode extends KeyedBroadcastProcessFunction<Long, Batch, Batch, Batch> implements CheckpointedFunction {
+    public static final MapStateDescriptor<Long, Batch> SCHEMAS = new MapStateDescriptor<>("schema versions", LongSerializer.INSTANCE, BatchSerializer.INSTANCE);
+    public static final OutputTag<Batch> PIECES = new OutputTag<>("pieces", BatchType.INSTANCE);
+    private static final long serialVersionUID = 1;
+
+    private final Format format;
+    private transient @Nullable Work work;
+
+    public Decode(Format format) {
+        this.format = format;
+    }
+
+    @Override
+    public void initializeState(FunctionInitializationContext context) throws Exception {
+        work = new Work(context.getOperatorStateStore().getBroadcastState(SCHEMAS));
+    }
+
+    @Override
+    public void processElement(Batch batch, ReadOnlyContext context, Collector<Batch> spans) throws Exception {
+        requireNonNull(work).waiting.add(batch);
+        work.drain(context.getBroadcastState(SCHEMAS), spans, piece -> context.output(PIECES, piece));
+    }
+
+    @Override
+    public void processBroadcastElement(Batch batch, Context context, Collector<Batch> spans) throws Exception {
+        Header.Announcement announcement = (Header.Announcement) batch.header();
+        for (CodePage page : announcement.codePages()) {
+            requireNonNull(work).codePages.computeIfAbsent(page.charset(), unused -> page.transcoder());
+        }
+        context.getBroadcastState(SCHEMAS).put(announcement.layout().version(), batch);
+        requireNonNull(work).drain(context.getBroadcastState(SCHEMAS), spans, piece -> context.output(PIECES, piece));
+    }
+
+    @Override
+    public void snapshotState(FunctionSnapshotContext context) {
+        if (!requireNonNull(work).waiting.isEmpty()) {
+            throw new Refusal("A checkpoint overtook a schema. Turn execution.checkpointing.unaligned.enabled off.");
+        }
+        work.schemas.clear();
+        work.decoders.clear();
+    }
+
+    private final class Work {
+        final BroadcastState<Long, Batch> schemas;
+        /** Batches that outran their schema, and all that came after them. */
+        final Queue<Batch> waiting = new ArrayDeque<>();
+
+        final Map<Long, TableDecoder> decoders = new HashMap<>();
+        final Map<String, Transcoder> codePages = new HashMap<>();
+        final Bytes out = new Bytes();
+
+        Work(BroadcastState<Long, Batch> schemas) {
+            this.schemas = schemas;
+        }
+
+        void drain(ReadOnlyBroadcastState<Long, Batch> known, Collector<Batch> spans, Consumer<Batch> pieces) throws Exception {
+            while (!waiting.isEmpty() && prepare(waiting.element(), known)) {
+                Batch raw = waiting.remove();
+                Refusal.onDefect(() -> decode(raw));
+                Batch encoded = new Batch(raw.header(), out.array(), out.size());
+                if (raw.header() instanceof Header.Piece) {
+                    pieces.accept(encoded);
+                } else {
+                    spans.collect(encoded);
+                }
+                out.clear();
+            }
+        }
+
+        private boolean prepare(Batch batch, ReadOnlyBroadcastState<Long, Batch> known) throws Exception {
+            for (long version : batch.layouts()) {
+                if (!decoders.containsKey(version)) {
+                    if (!known.contains(version)) {
+                        return false;
+                    }
+                    Layout layout = ((Header.Announcement) known.get(version).header()).layout();
+                    decoders.put(version, new TableDecoder(layout, format, this::transcoder));
+                }
+            }
+            return true;
+        }
+
+        private Transcoder transcoder(String charset) {
+            return Transcoder.forUnicode(charset).orElseGet(() -> requireNonNull(codePages.get(charset), charset));
+        }
+
+        private void decode(Batch raw) {
+            if (raw.header() instanceof Header.Span span) {
+                for (Cursor events = raw.cursor(); events.hasMore(); ) {
+                    LoggedRows event = LoggedRows.read(events);
+                    Route route = span.routes().get(event.route());
+                    requireNonNull(decoders.get(route.layout())).decodeLogged(event, route, out);
+                }
+            } else if (raw.header() instanceof Header.Piece piece) {
+                requireNonNull(decoders.get(piece.layout())).decodeCopied(raw.cursor(), out);
+            }
+        }
+    }
+}

@@ -1,0 +1,190 @@
+package dev.literatim.decode;
+
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.change.Layout;
+import dev.literatim.encode.CellEncoder;
+import dev.literatim.encode.Row;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Fill;
+import dev.literatim.text.JsonEdit;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Where each of one row's cells lies in a batch. It is filled again for every row, and reads a cell only when an
+ * encoder asks for it. A column that an image leaves out is taken from the row before the update, or from its fill.
+ */
+final class RowImage implements Row {
+    private static final byte PRESENT = 0;
+    private static final byte NULL = 1;
+    private static final byte ABSENT = 2;
+    private static final byte INHERITED = 3;
+    private static final byte FILLED = 4;
+    private static final byte EDITED = 5;
+    private static final int NULL_IN_TEXT = 0xFB;
+
+    private final List<Column> columns;
+    private final LoggedCell[] cells;
+    private final boolean updatesInPlace;
+    private final @Nullable RowImage before;
+    private final byte[] states;
+    private final int[] starts;
+    private final int[] lengths;
+    private final Bytes cell = new Bytes();
+    private byte[] data = new byte[0];
+    private boolean complete;
+    private int current;
+
+    /** With a row before it, this is the image after an update. */
+    RowImage(Layout layout, LoggedCell[] cells, @Nullable RowImage before) {
+        this.columns = layout.table().columns();
+        this.cells = cells;
+        this.updatesInPlace = layout.updatesInPlace();
+        this.before = before;
+        states = new byte[cells.length];
+        starts = new int[cells.length];
+        lengths = new int[cells.length];
+    }
+
+    void readText(Cursor in) {
+        data = in.array();
+        for (int i = 0; i < states.length; i++) {
+            if (in.hasMore() && (data[in.position()] & 0xFF) == NULL_IN_TEXT) {
+                in.take(1);
+                states[i] = NULL;
+            } else {
+                locate(i, in, in.packed());
+            }
+        }
+    }
+
+    void readLogged(Cursor in, BitSet present) {
+        data = in.array();
+        complete = true;
+        int nulls = in.take((present.cardinality() + 7) / 8);
+        for (int i = 0, bit = 0; i < states.length; i++) {
+            if (!present.get(i)) {
+                states[i] = before != null && before.states[i] != ABSENT ? INHERITED : ABSENT;
+                complete &= states[i] != ABSENT || i >= columns.size();
+                continue;
+            }
+            if (((data[nulls + bit / 8] >> (bit % 8)) & 1) != 0) {
+                states[i] = NULL;
+            } else {
+                locate(i, in, cells[i].sized() ? in.fixed(cells[i].width()) : cells[i].width());
+            }
+            bit++;
+        }
+    }
+
+    private void locate(int column, Cursor in, long length) {
+        states[column] = PRESENT;
+        starts[column] = in.take(length);
+        lengths[column] = (int) length;
+    }
+
+    /** Gives the columns that an insert left out their defaults. */
+    void fill() {
+        for (int i = 0; !complete && i < columns.size(); i++) {
+            if (states[i] == ABSENT) {
+                states[i] = columns.get(i).fill() instanceof Fill.Null ? NULL : FILLED;
+            }
+        }
+        complete = true;
+    }
+
+    void markEdited(int column) {
+        if (states[column] == PRESENT) {
+            states[column] = EDITED;
+            complete &= content(column) != Content.EDITS;
+        }
+    }
+
+    @Override
+    public Content content(int column) {
+        return switch (states[column]) {
+            case PRESENT, FILLED -> Content.VALUE;
+            case NULL -> Content.NULL;
+            case INHERITED -> requireNonNull(before).content(column);
+            case EDITED -> requireNonNull(before).content(column) == Content.VALUE ? Content.VALUE : Content.EDITS;
+            default -> Content.ABSENT;
+        };
+    }
+
+    @Override
+    public boolean complete() {
+        return complete && !updatesInPlace;
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    public void write(int column, CellEncoder encoder, Bytes out) {
+        current = column;
+        if (states[column] == PRESENT) {
+            CellReader reader = cells[column].reader();
+            if (reader == CellReader.VERBATIM) {
+                encoder.write(data, starts[column], lengths[column], out);
+            } else {
+                reader.read(data, starts[column], lengths[column], cell.clear());
+                encoder.write(cell.array(), 0, cell.size(), out);
+            }
+        } else {
+            byte[] value = derived(column);
+            encoder.write(value, 0, value.length, out);
+        }
+        current = -1;
+    }
+
+    private byte[] derived(int column) {
+        if (states[column] == FILLED) {
+            return ((Fill.Constant) columns.get(column).fill()).cell();
+        }
+        byte[] earlier = requireNonNull(before).cellForm(column);
+        return states[column] == EDITED ? JsonEdit.applyAll(edits(column), earlier) : earlier;
+    }
+
+    byte[] cellForm(int column) {
+        Bytes out = new Bytes();
+        write(column, CellEncoder.VERBATIM, out);
+        return out.toArray();
+    }
+
+    @Override
+    public List<JsonEdit> edits(int column) {
+        return OpaqueJson.edits(new Cursor(data, starts[column], lengths[column]));
+    }
+
+    @Override
+    public boolean changed(int[] some) {
+        RowImage old = requireNonNull(before);
+        for (int i : some) {
+            boolean same = states[i] == ABSENT || states[i] == INHERITED
+                    || (states[i] == old.states[i] && (states[i] == NULL || Arrays.equals(data, starts[i], starts[i] + lengths[i], old.data, old.starts[i], old.starts[i] + old.lengths[i])));
+            if (!same) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether a system-versioned row's end is the far future: the last microsecond of a second that ends in all ones. */
+    boolean endsNever(int rowEnd) {
+        return states[rowEnd] == INHERITED ? requireNonNull(before).endsNever(rowEnd)
+                : states[rowEnd] != PRESENT || (Cursor.bigEndian(data, starts[rowEnd], lengths[rowEnd]) | (1L << 55)) == 0xFF_FFFF_FF0F_423FL;
+    }
+
+    /** The column that was being written when an exception left {@link #write}, or -1. */
+    int failedColumn() {
+        return current;
+    }
+
+    void forget() {
+        data = new byte[0];
+        current = -1;
+        cell.clear();
+    }
+}

@@ -1,0 +1,137 @@
+package dev.literatim.decode;
+
+import dev.literatim.bytes.Cursor;
+import dev.literatim.bytes.Damaged;
+import dev.literatim.change.Layout;
+import dev.literatim.change.LogType;
+import dev.literatim.change.LoggedRows;
+import dev.literatim.encode.Row;
+import dev.literatim.encode.Unfit;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType;
+import dev.literatim.schema.Table;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Walks the rows of one version of a table. A system-versioned table shows only its current rows. */
+public final class RowReader {
+    /** Takes each change; an insert has no row before, and a delete none after. */
+    @FunctionalInterface
+    public interface Visitor {
+        void change(@Nullable Row before, @Nullable Row after);
+    }
+
+    private static final ColumnType HIDDEN_PERIOD = ColumnType.of(DataType.TIMESTAMP, 0, 6);
+    private static final ColumnType HIDDEN_HASH = ColumnType.of(DataType.BIGINT, 0, 0);
+
+    private final Table table;
+    private final int width;
+    private final int[] jsonColumns;
+    private final int rowEnd;
+    private final RowImage first;
+    private final RowImage second;
+
+    public RowReader(Layout layout) {
+        table = layout.table();
+        List<Column> columns = table.columns();
+        List<Layout.LogColumn> logged = layout.logged();
+        width = Math.max(logged.size(), columns.size());
+        LoggedCell[] cells = new LoggedCell[width];
+        for (int i = 0; i < width; i++) {
+            if (logged.isEmpty()) {
+                cells[i] = LoggedCell.fixed(0, CellReader.VERBATIM);
+            } else {
+                ColumnType hidden = logged.get(i).type() == LogType.LONGLONG ? HIDDEN_HASH : HIDDEN_PERIOD;
+                cells[i] = LoggedCell.forColumn(logged.get(i), i < columns.size() ? columns.get(i).type() : hidden);
+            }
+        }
+        jsonColumns = IntStream.range(0, logged.size()).filter(i -> logged.get(i).type() == LogType.JSON).toArray();
+        Table.Versioning versioning = table.versioning();
+        rowEnd = versioning == null ? -1 : versioning.rowEnd() == null ? columns.size() + 1 : columns.indexOf(table.column(versioning.rowEnd()));
+        first = new RowImage(layout, cells, null);
+        second = new RowImage(layout, cells, first);
+    }
+
+    /** Reads rows as a text result set has them. */
+    public void readCopied(Cursor rows, Consumer<Row> visitor) {
+        guarded("in its copy", () -> {
+            while (rows.hasMore()) {
+                first.readText(rows);
+                visitor.accept(first);
+            }
+        });
+    }
+
+    public void readLogged(LoggedRows event, Visitor visitor) {
+        Cursor in = new Cursor(event.body().array(), event.body().position(), event.body().remaining());
+        guarded("at " + event.gtid(), () -> {
+            Presence presence = Presence.read(event.kind(), in);
+            if (presence.width() != width) {
+                throw new Damaged("a row of " + presence.width() + " columns, where its table has " + width);
+            }
+            while (in.hasMore()) {
+                int start = in.position();
+                readChange(event.kind(), presence, in, visitor);
+                if (in.position() == start) {
+                    throw new Damaged("rows without any column");
+                }
+            }
+            if (event.kind() == LoggedRows.Kind.INSERT && presence.first().isEmpty()) {
+                // An insert of nothing but defaults takes no bytes.
+                readChange(event.kind(), presence, in, visitor);
+            }
+        });
+    }
+
+    private void readChange(LoggedRows.Kind kind, Presence presence, Cursor in, Visitor visitor) {
+        first.readLogged(in, presence.first());
+        switch (kind) {
+            case INSERT -> {
+                first.fill();
+                visit(null, first, visitor);
+            }
+            case DELETE -> visit(first, null, visitor);
+            case UPDATE -> {
+                second.readLogged(in, presence.second());
+                visit(first, second, visitor);
+            }
+            case PARTIAL_UPDATE -> {
+                BitSet edited = (in.packed() & 1) == 0 ? new BitSet() : BitSet.valueOf(in.bytes((jsonColumns.length + 7) / 8));
+                second.readLogged(in, presence.second());
+                for (int i = 0; i < jsonColumns.length; i++) {
+                    if (edited.get(i)) {
+                        second.markEdited(jsonColumns[i]);
+                    }
+                }
+                visit(first, second, visitor);
+            }
+        }
+    }
+
+    private void visit(@Nullable RowImage before, @Nullable RowImage after, Visitor visitor) {
+        Row old = before != null && (rowEnd < 0 || before.endsNever(rowEnd)) ? before : null;
+        Row fresh = after != null && (rowEnd < 0 || after.endsNever(rowEnd)) ? after : null;
+        if (old != null || fresh != null) {
+            visitor.change(old, fresh);
+        }
+    }
+
+    private void guarded(String where, Runnable reading) {
+        first.forget();
+        second.forget();
+        try {
+            reading.run();
+        } catch (Unfit unfit) {
+            throw RowRefusals.unfit(table, second.failedColumn() >= 0 ? second : first, unfit, where);
+        } catch (Damaged damage) {
+            throw RowRefusals.damaged(table, Math.max(first.failedColumn(), second.failedColumn()), damage, where);
+        } finally {
+            first.forget();
+            second.forget();
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.literatim.encode;
+
+import dev.literatim.bytes.Damaged;
+import java.util.List;
+
+/**
+ * The changes that a SQL target's writer takes. Each is its code, then a sized key, then a sized line of {@link
+ * Fields}. A table without a key has the whole row for its key. Spooled changes are stored in this form.
+ */
+public enum Operation {
+    INSERT('i'),
+    /** Replaces a row that keeps its key. A change of key is a delete and an insert. */
+    UPDATE('u'),
+    DELETE('d'),
+    /** An update whose line has absent or edited fields. */
+    PATCH('p'),
+    /** The key is the foreign key's number and then the parent's values. */
+    PARENT_DELETED('D'),
+    /** As above, and the line has the parent's new values. */
+    PARENT_UPDATED('U');
+
+    private static final List<Operation> ALL = List.of(values());
+
+    private final char code;
+
+    Operation(char code) {
+        this.code = code;
+    }
+
+    char code() {
+        return code;
+    }
+
+    public static Operation of(int code) {
+        for (Operation operation : ALL) {
+            if (operation.code == code) {
+                return operation;
+            }
+        }
+        throw new Damaged("the unknown operation " + code);
+    }
+}

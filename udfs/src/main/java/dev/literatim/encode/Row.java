@@ -1,0 +1,29 @@
+package dev.literatim.encode;
+
+import dev.literatim.bytes.Bytes;
+import dev.literatim.text.JsonEdit;
+import java.util.List;
+
+/** One row's cells, by the column's position in its table. It is valid only during the call that it is passed to. */
+public interface Row {
+    enum Content {
+        VALUE,
+        NULL,
+        /** The log left the column out. After an update that means unchanged. */
+        ABSENT,
+        /** The log has edits to a JSON document, but not the document. */
+        EDITS
+    }
+
+    Content content(int column);
+
+    /** Whether every column is a value or null. */
+    boolean complete();
+
+    void write(int column, CellEncoder encoder, Bytes out);
+
+    List<JsonEdit> edits(int column);
+
+    /** For the row after an update: whether any of these columns has other bytes than before. */
+    boolean changed(int[] columns);
+}

@@ -1,0 +1,27 @@
+package dev.literatim.encode;
+
+import dev.literatim.bytes.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/** Appends changes to one version of one table, as its target's writer takes them. */
+public interface RowEncoder {
+    /** Says where the rows that follow come from. The GTID is empty for rows of a copy. */
+    void from(String gtid, long epochMillis);
+
+    void copied(Row row, Bytes out);
+
+    void inserted(Row row, Bytes out);
+
+    void updated(Row before, Row after, Bytes out);
+
+    void deleted(Row row, Bytes out);
+
+    /**
+     * Appends what a foreign key does to its own table because of a change to this one.
+     *
+     * @param foreignKey its position among its table's foreign keys
+     * @param columns the columns of this table that it refers to
+     * @param after null if the row was deleted
+     */
+    void cascaded(int foreignKey, int[] columns, Row before, @Nullable Row after, Bytes out);
+}

@@ -1,0 +1,91 @@
+package dev.literatim.encode;
+
+import dev.literatim.bytes.Bytes;
+import dev.literatim.schema.Table;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes copied rows as plain lines of {@link Fields}, and logged changes as {@link Operation}s. */
+final class SqlRowEncoder implements RowEncoder {
+    private final CellEncoder[] encoders;
+    private final int[] all;
+    private final int[] key;
+    private final boolean keyless;
+
+    SqlRowEncoder(Table table, CellEncoder[] encoders) {
+        this.encoders = encoders;
+        all = IntStream.range(0, encoders.length).toArray();
+        keyless = table.keyColumns().isEmpty();
+        key = keyless ? all : table.positionsOf(table.keyColumns());
+    }
+
+    @Override
+    public void from(String gtid, long epochMillis) {}
+
+    @Override
+    public void copied(Row row, Bytes out) {
+        fields(row, all, out);
+        out.put('\n');
+    }
+
+    @Override
+    public void inserted(Row row, Bytes out) {
+        change(Operation.INSERT, row, keyless ? null : row, out);
+    }
+
+    @Override
+    public void updated(Row before, Row after, Bytes out) {
+        if (!after.complete()) {
+            change(Operation.PATCH, before, after, out);
+        } else if (keyless || after.changed(key)) {
+            deleted(before, out);
+            inserted(after, out);
+        } else {
+            change(Operation.UPDATE, before, after, out);
+        }
+    }
+
+    @Override
+    public void deleted(Row row, Bytes out) {
+        change(Operation.DELETE, row, null, out);
+    }
+
+    @Override
+    public void cascaded(int foreignKey, int[] columns, Row before, @Nullable Row after, Bytes out) {
+        int mark = out.put((after == null ? Operation.PARENT_DELETED : Operation.PARENT_UPDATED).code()).openSized();
+        fields(before, columns, out.putFixed(foreignKey, 2));
+        out.closeSized(mark);
+        line(after, columns, out);
+    }
+
+    private void change(Operation operation, Row identity, @Nullable Row row, Bytes out) {
+        int mark = out.put(operation.code()).openSized();
+        fields(identity, key, out);
+        out.closeSized(mark);
+        line(row, all, out);
+    }
+
+    private void line(@Nullable Row row, int[] columns, Bytes out) {
+        int mark = out.openSized();
+        if (row != null) {
+            fields(row, columns, out);
+            out.put('\n');
+        }
+        out.closeSized(mark);
+    }
+
+    private void fields(Row row, int[] columns, Bytes out) {
+        for (int i = 0; i < columns.length; i++) {
+            if (i > 0) {
+                out.put('\t');
+            }
+            int column = columns[i];
+            switch (row.content(column)) {
+                case VALUE -> row.write(column, encoders[column], out);
+                case NULL -> Fields.mark(Fields.NULL, out);
+                case ABSENT -> Fields.mark(Fields.ABSENT, out);
+                case EDITS -> Fields.putEdits(row.edits(column), out);
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package dev.literatim.follow;
+
+import dev.literatim.catalog.Cascade;
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.TableState;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Collation;
+import dev.literatim.schema.ForeignKey;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Gets definitions for pending tables and starts their copies. The source describes the present while the log is in
+ * the past, so an answer is used only once the log has caught up with it, and only if no DDL named the table meanwhile.
+ */
+public final class Admission {
+    private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
+
+    /** A target creates each step's tables in one transaction, which can hold only so many locks. */
+    public static final int STEPS_AT_ONCE = 50;
+
+    private final Journal journal;
+    private final Lifecycle lifecycle;
+    private final Policy policy;
+    private final Survey.Source source;
+    private final Set<TableName> touched = new HashSet<>();
+    private final Set<String> touchedDatabases = new HashSet<>();
+    private @Nullable Survey survey;
+    private @Nullable Position surveyedAt;
+
+    public Admission(Journal journal, Lifecycle lifecycle, Policy policy, Survey.Source source) {
+        this.journal = journal;
+        this.lifecycle = lifecycle;
+        this.policy = policy;
+        this.source = source;
+    }
+
+    void touch(TableName name) {
+        if (survey != null) {
+            touched.add(name);
+        }
+    }
+
+    void touchDatabase(String name) {
+        if (survey != null) {
+            touchedDatabases.add(name);
+        }
+    }
+
+    /** Drops the answers, when a statement may have changed any table. */
+    public void distrust() {
+        survey = null;
+    }
+
+    /** To be called between transactions. It runs {@code send} whenever the journal has grown large. */
+    public void advance(Position position, Runnable send) {
+        if (survey == null && lifecycle.needsSurvey()) {
+            touched.clear();
+            touchedDatabases.clear();
+            Set<TableName> names = lifecycle.pendingTables().stream().map(TableState::name).collect(Collectors.toCollection(LinkedHashSet::new));
+            survey = source.survey(names, journal.catalog().scope().filter() == null ? policy.filter() : null, name -> lifecycle.find(name) != null);
+            surveyedAt = Position.parse(survey.asOf());
+        }
+        if (survey != null && position.contains(requireNonNull(surveyedAt))) {
+            Survey answered = survey;
+            survey = null;
+            admit(answered, send);
+        }
+    }
+
+    private void admit(Survey answered, Runnable send) {
+        List<TableState> together = new ArrayList<>();
+        for (var finding : answered.findings().entrySet()) {
+            TableName name = finding.getKey();
+            TableState table = lifecycle.find(name);
+            if (table == null) {
+                table = lifecycle.enter(name, TableState.Phase.PENDING);
+            }
+            if (table.phase() == TableState.Phase.PENDING && !touched.contains(name) && !touchedDatabases.contains(name.database())) {
+                admit(table, finding.getValue(), together);
+            }
+            if (journal.steps() >= STEPS_AT_ONCE) {
+                send.run();
+            }
+        }
+        if (!together.isEmpty()) {
+            lifecycle.begin(together, true);
+        }
+        if (answered.databases() != null) {
+            Map<String, Collation> databases = new HashMap<>(answered.databases());
+            databases.keySet().removeAll(touchedDatabases);
+            databases.putAll(journal.catalog().scope().databases());
+            journal.setScope(new Scope(policy.filter(), databases));
+            MissedCascades.describe(journal.catalog(), policy).forEach(LOG::warn);
+        }
+    }
+
+    private void admit(TableState table, Survey.Finding finding, List<TableState> together) {
+        if (finding instanceof Survey.Found found) {
+            TableState known = table.with(table.name(), found.table());
+            if (table.definition() == null && journal.catalog().scope().filter() != null) {
+                restartDependants(known);
+            }
+            if (table.exact()) {
+                together.add(known);
+            } else {
+                lifecycle.begin(List.of(known), !splitsIntoChunks(found.table()));
+            }
+        } else {
+            lifecycle.drop(table);
+            if (finding instanceof Survey.Sequence) {
+                lifecycle.enter(table.name(), TableState.Phase.SEQUENCE);
+            }
+        }
+    }
+
+    // While the table's own foreign keys were unknown, cascades may have passed through it unseen.
+    private void restartDependants(TableState table) {
+        if (policy.format().holdsTables() && table.table().foreignKeys().stream().anyMatch(ForeignKey::cascades)) {
+            Catalog catalog = journal.catalog();
+            Stream.concat(Cascade.ofDelete(catalog, table.name()).stream(), Cascade.ofUpdate(catalog, table.name()).stream())
+                    .flatMap(cascade -> cascade.closure(catalog).stream())
+                    .map(cascade -> catalog.get(cascade.reference().child()))
+                    .filter(child -> child.phase() == TableState.Phase.LIVE)
+                    .toList()
+                    .forEach(child -> lifecycle.copyAgain(child, "cascades through " + table.name() + " may have been missed"));
+        }
+    }
+
+    /** Whether the server can walk the table in the order of its key, and go on after a given key. */
+    private static boolean splitsIntoChunks(Table table) {
+        return table.rowKey().filter(key -> !key.hashed() && key.parts().stream().allMatch(part -> part.prefix() == 0)).isPresent()
+                && table.keyColumns().stream().noneMatch(column -> column.type().base().largeObject());
+    }
+}

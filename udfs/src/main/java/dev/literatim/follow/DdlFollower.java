@@ -1,0 +1,169 @@
+package dev.literatim.follow;
+
+import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.Step;
+import dev.literatim.catalog.TableState;
+import dev.literatim.ddl.DdlException;
+import dev.literatim.ddl.Statement;
+import dev.literatim.schema.Collation;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.text.Transcoder;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** Applies logged DDL to the catalog. Whatever cannot be followed in place ends in a fresh copy of the table. */
+public final class DdlFollower {
+    private final Journal journal;
+    private final Lifecycle lifecycle;
+    private final Admission admission;
+    private final Policy policy;
+    private final Renames renames;
+    private final Alterations alterations;
+
+    public DdlFollower(Journal journal, Lifecycle lifecycle, Admission admission, Policy policy, Function<String, Transcoder> transcoders) {
+        this.journal = journal;
+        this.lifecycle = lifecycle;
+        this.admission = admission;
+        this.policy = policy;
+        renames = new Renames(journal, lifecycle, policy);
+        alterations = new Alterations(journal, lifecycle, policy, transcoders);
+    }
+
+    public void follow(Statement statement) {
+        if (statement instanceof Statement.CreateTable create) {
+            create(create.name(), create.ifNotExists(), () -> create.fillsItself() ? null : create.definition().apply(databaseCollation(create.name())));
+        } else if (statement instanceof Statement.CreateTableLike like) {
+            TableState model = lifecycle.find(like.model());
+            // A pending table's definition may be the very thing that is out of date.
+            create(like.name(), like.ifNotExists(), () -> model == null || model.definition() == null || model.phase() == TableState.Phase.PENDING ? null : like.definition(model.table()));
+        } else if (statement instanceof Statement.CreateSequence sequence) {
+            readAfresh(sequence.name(), "it became a sequence");
+        } else if (statement instanceof Statement.AlterTable alter) {
+            alter(alter);
+        } else if (statement instanceof Statement.RenameTables rename) {
+            rename(rename.moves());
+        } else if (statement instanceof Statement.DropTables drop) {
+            drop.names().forEach(this::drop);
+        } else if (statement instanceof Statement.Truncate truncate) {
+            truncate(truncate.name());
+        } else if (statement instanceof Statement.CreateDatabase create) {
+            createDatabase(create);
+        } else if (statement instanceof Statement.AlterDatabase alter) {
+            setDatabase(alter.name(), alter.collation());
+        } else if (statement instanceof Statement.DropDatabase drop) {
+            dropDatabase(drop.name());
+        } else if (statement instanceof Statement.Unreadable unreadable) {
+            unreadable(unreadable);
+        } else if (!(statement instanceof Statement.Harmless)) {
+            throw new IllegalArgumentException("Not DDL: " + statement);
+        }
+    }
+
+    private void create(TableName name, boolean ifNotExists, Supplier<@Nullable Table> definition) {
+        if (!policy.filter().includes(name) || (ifNotExists && lifecycle.find(name) != null)) {
+            return;
+        }
+        drop(name);
+        // Until the source's tables have been listed, IF NOT EXISTS may hide one that exists.
+        boolean listed = journal.catalog().scope().filter() != null;
+        Table table = listed && journal.catalog().scope().databases().containsKey(name.database()) ? defined(definition) : null;
+        if (table == null) {
+            readAfresh(name, "the log does not say what it holds");
+        } else {
+            lifecycle.create(table);
+        }
+    }
+
+    private static @Nullable Table defined(Supplier<@Nullable Table> definition) {
+        try {
+            return definition.get();
+        } catch (DdlException e) {
+            return null;
+        }
+    }
+
+    private Collation databaseCollation(TableName table) {
+        return requireNonNull(journal.catalog().scope().databases().get(table.database()));
+    }
+
+    private void alter(Statement.AlterTable alter) {
+        admission.touch(alter.name());
+        TableState table = lifecycle.find(alter.name());
+        if (table != null && table.definition() != null) {
+            alterations.apply(table, alter);
+        }
+        if (!alter.newName().equals(alter.name())) {
+            rename(List.of(new Statement.RenameTables.Move(alter.name(), alter.newName())));
+        }
+        alter.others().forEach(other -> readAfresh(other, "it traded rows with a partition of " + alter.name()));
+    }
+
+    private void rename(List<Statement.RenameTables.Move> moves) {
+        for (Statement.RenameTables.Move move : moves) {
+            admission.touch(move.from());
+            admission.touch(move.to());
+        }
+        renames.apply(moves);
+    }
+
+    private void drop(TableName name) {
+        admission.touch(name);
+        TableState table = lifecycle.find(name);
+        if (table != null) {
+            lifecycle.drop(table);
+        }
+    }
+
+    private void truncate(TableName name) {
+        TableState table = lifecycle.find(name);
+        if (table != null && table.owned() && policy.onDrop() == OnDrop.STOP) {
+            throw Lifecycle.stopped("truncated " + name);
+        }
+        if (table != null && table.phase() == TableState.Phase.LIVE) {
+            journal.add(new Step.Truncate(name));
+        } else if (table != null && table.phase() == TableState.Phase.COPYING) {
+            lifecycle.copyAgain(table, "it was truncated during its copy");
+        }
+    }
+
+    private void createDatabase(Statement.CreateDatabase create) {
+        if (create.orReplace()) {
+            dropDatabase(create.name());
+        }
+        Scope scope = journal.catalog().scope();
+        if (!create.ifNotExists() || (scope.filter() != null && !scope.databases().containsKey(create.name()))) {
+            setDatabase(create.name(), create.collation());
+        }
+    }
+
+    private void dropDatabase(String name) {
+        journal.catalog().tables().stream().map(TableState::name).filter(table -> table.database().equals(name)).forEach(this::drop);
+        setDatabase(name, null);
+    }
+
+    private void setDatabase(String name, @Nullable Collation collation) {
+        if (policy.filter().mayInclude(name)) {
+            admission.touchDatabase(name);
+            journal.setDatabase(name, collation);
+        }
+    }
+
+    private void unreadable(Statement.Unreadable statement) {
+        String reason = "a statement could not be read (" + statement.reason() + ")";
+        statement.tables().forEach(name -> readAfresh(name, reason));
+        if (statement.tables().isEmpty()) {
+            admission.distrust();
+            lifecycle.startOver(reason);
+        }
+    }
+
+    /** Makes the source the authority on this name, whatever an earlier survey found. */
+    public void readAfresh(TableName name, String reason) {
+        admission.touch(name);
+        lifecycle.readAfresh(name, reason);
+    }
+}

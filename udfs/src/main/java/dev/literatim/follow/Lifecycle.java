@@ -1,0 +1,213 @@
+package dev.literatim.follow;
+
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.Step;
+import dev.literatim.catalog.TableState;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Moves tables between their phases. It is the only place that starts, gives up or ends a copy. */
+public final class Lifecycle {
+    private static final Logger LOG = LoggerFactory.getLogger(Lifecycle.class);
+
+    private final Journal journal;
+    private final Catalog catalog;
+    private final Policy policy;
+    /** The ids of each open copy's tables. */
+    private final Map<Long, List<Long>> copies = new LinkedHashMap<>();
+
+    private final Set<Long> pending = new LinkedHashSet<>();
+
+    public Lifecycle(Journal journal, Policy policy) {
+        this.journal = journal;
+        this.catalog = journal.catalog();
+        this.policy = policy;
+        for (TableState table : catalog.tables()) {
+            if (table.phase() == TableState.Phase.COPYING) {
+                copies.computeIfAbsent(table.copy(), unused -> new ArrayList<>()).add(table.id());
+            } else if (table.phase() == TableState.Phase.PENDING) {
+                pending.add(table.id());
+            }
+        }
+    }
+
+    /** Brings the catalog in line with options that differ from the last run's. */
+    public void reconcile() {
+        for (TableState listed : catalog.tables()) {
+            TableState table = catalog.get(listed.id());
+            if (!policy.filter().includes(table.name())) {
+                LOG.info("{} is no longer included. Its copy stays in the target, and is not kept in step.", table.name());
+                forget(table);
+            } else if (table.phase() != TableState.Phase.PENDING && table.definition() != null && !table.choices().equals(policy.format().choicesFor(table.table()))) {
+                copyAgain(table, "the options that choose its types have changed");
+            }
+        }
+        if (!policy.filter().equals(catalog.scope().filter())) {
+            journal.setScope(Scope.UNKNOWN);
+        }
+    }
+
+    /** The source's table of this name, as far as the pipeline knows one. */
+    public @Nullable TableState find(TableName name) {
+        TableState table = catalog.find(name);
+        return table == null || table.phase() == TableState.Phase.KEPT ? null : table;
+    }
+
+    /** Enters a name that the catalog does not have. */
+    TableState enter(TableName name, TableState.Phase phase) {
+        makeRoomFor(name);
+        TableState table = TableState.unknown(journal.nextId(), name, phase);
+        put(table);
+        return table;
+    }
+
+    void makeRoomFor(TableName name) {
+        TableState kept = catalog.find(name);
+        if (kept != null && kept.phase() == TableState.Phase.KEPT) {
+            journal.setAside(name);
+            journal.remove(kept);
+        }
+    }
+
+    void create(Table table) {
+        TableState entered = enter(table.name(), TableState.Phase.PENDING);
+        journal.add(new Step.Create(table));
+        put(entered.live(table, policy.format().choicesFor(table), List.of()));
+    }
+
+    /** Whatever the source has under this name must be read from it, if the pipeline includes the name. */
+    public void readAfresh(TableName name, String reason) {
+        TableState table = find(name);
+        if (table != null) {
+            restart(table, null, table.exact(), reason);
+        } else if (policy.filter().includes(name)) {
+            enter(name, TableState.Phase.PENDING);
+        }
+    }
+
+    public void copyAgain(TableState table, String reason) {
+        restart(table, table.definition(), table.exact(), reason);
+    }
+
+    public void copyAgainExactly(TableState table, String reason) {
+        restart(table, table.definition(), true, reason);
+    }
+
+    public void copyEverythingAgain(String reason) {
+        for (TableState table : catalog.tables()) {
+            if (table.phase() == TableState.Phase.LIVE || table.phase() == TableState.Phase.COPYING) {
+                copyAgain(table, reason);
+            }
+        }
+    }
+
+    /** For when the log may have hidden new tables too. */
+    public void startOver(String reason) {
+        copyEverythingAgain(reason);
+        journal.setScope(Scope.UNKNOWN);
+    }
+
+    TableState restart(TableState table, @Nullable Table definition, boolean exact, String reason) {
+        TableState current = catalog.get(table.id());
+        if (current.phase() == TableState.Phase.LIVE || current.phase() == TableState.Phase.COPYING) {
+            LOG.info("Copying {} again: {}.", table.name(), reason);
+        }
+        abandon(current.copy());
+        TableState restarted = current.pending(definition, exact);
+        if (!restarted.equals(catalog.get(table.id()))) {
+            put(restarted);
+        }
+        return restarted;
+    }
+
+    private void abandon(long copy) {
+        List<TableState> tables = tablesOf(copy);
+        if (copies.remove(copy) != null) {
+            journal.add(new Step.AbandonCopy(copy, tables));
+            tables.forEach(table -> put(table.pending(table.definition(), table.exact())));
+        }
+    }
+
+    void drop(TableState table) {
+        if (table.owned() && policy.onDrop() == OnDrop.STOP) {
+            throw stopped("dropped " + table.name());
+        }
+        forget(table);
+        if (table.owned() && policy.onDrop() == OnDrop.KEEP) {
+            journal.put(TableState.unknown(journal.nextId(), table.name(), TableState.Phase.KEPT).leftBehind());
+        } else if (table.owned()) {
+            journal.add(new Step.Drop(table.name()));
+        }
+    }
+
+    static Refusal stopped(String what) {
+        return new Refusal("The source has " + what + ", and --on-drop is stop. The target holds everything up to that statement.\nTo go on, run again with --on-drop follow or --on-drop keep.");
+    }
+
+    private void forget(TableState table) {
+        abandon(catalog.get(table.id()).copy());
+        pending.remove(table.id());
+        journal.remove(table);
+    }
+
+    /** Starts one copy of these pending tables, each of which carries its current definition. */
+    void begin(List<TableState> tables, boolean exact) {
+        long copy = journal.nextId();
+        List<TableState> copying = tables.stream().map(table -> table.copying(table.table(), copy, exact, policy.format().choicesFor(table.table()))).toList();
+        copying.forEach(this::put);
+        copies.put(copy, copying.stream().map(TableState::id).toList());
+        journal.add(new Step.BeginCopy(copy, copying));
+    }
+
+    /** Ends a copy, unless it has been given up. The log must have passed all that its chunks can hold. */
+    public void finish(long copy, @Nullable String exactAt) {
+        List<TableState> tables = tablesOf(copy);
+        if (copies.remove(copy) != null) {
+            tables.stream().filter(table -> !table.kept().isEmpty()).forEach(table -> journal.setAside(table.name()));
+            journal.add(new Step.FinishCopy(copy, tables, exactAt));
+            tables.forEach(table -> put(table.live(table.table(), table.choices(), List.of())));
+        }
+    }
+
+    void put(TableState table) {
+        journal.put(table);
+        if (table.phase() == TableState.Phase.PENDING) {
+            pending.add(table.id());
+        } else {
+            pending.remove(table.id());
+        }
+    }
+
+    public List<Long> openCopies() {
+        return List.copyOf(copies.keySet());
+    }
+
+    /** Empty if the copy is not open. */
+    public List<TableState> tablesOf(long copy) {
+        return copies.getOrDefault(copy, List.of()).stream().map(catalog::get).toList();
+    }
+
+    List<TableState> pendingTables() {
+        return pending.stream().map(catalog::get).toList();
+    }
+
+    boolean needsSurvey() {
+        return !pending.isEmpty() || catalog.scope().filter() == null;
+    }
+
+    /** Whether every table is known and live. */
+    public boolean settled() {
+        return !needsSurvey() && copies.isEmpty();
+    }
+}

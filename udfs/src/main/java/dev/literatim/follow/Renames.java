@@ -1,0 +1,91 @@
+package dev.literatim.follow;
+
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.Step;
+import dev.literatim.catalog.TableState;
+import dev.literatim.ddl.Ddl;
+import dev.literatim.ddl.Statement;
+import dev.literatim.schema.ForeignKey;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Follows a RENAME by its net effect, so that a table may pass through a name outside the pipeline. */
+final class Renames {
+    private final Journal journal;
+    private final Lifecycle lifecycle;
+    private final Policy policy;
+
+    Renames(Journal journal, Lifecycle lifecycle, Policy policy) {
+        this.journal = journal;
+        this.lifecycle = lifecycle;
+        this.policy = policy;
+    }
+
+    void apply(List<Statement.RenameTables.Move> moves) {
+        Map<TableName, TableName> origins = new LinkedHashMap<>();
+        for (Statement.RenameTables.Move move : moves) {
+            TableName origin = origins.remove(move.from());
+            origins.put(move.to(), origin == null ? move.from() : origin);
+        }
+        Map<TableName, TableName> destinations = new LinkedHashMap<>();
+        origins.forEach((to, from) -> destinations.put(from, to));
+        destinations.entrySet().removeIf(move -> move.getKey().equals(move.getValue()));
+        redirectForeignKeys(destinations);
+
+        Set<TableName> arrivals = new LinkedHashSet<>();
+        Map<Long, TableName> staying = new LinkedHashMap<>();
+        List<TableState> leaving = new ArrayList<>();
+        destinations.forEach((from, to) -> {
+            TableState table = lifecycle.find(from);
+            if (table == null) {
+                arrivals.add(to);
+            } else if (policy.filter().includes(to)) {
+                staying.put(table.id(), to);
+            } else {
+                leaving.add(table);
+            }
+        });
+        // A table whose name passes to a stranger stays in the target until the stranger's copy replaces it.
+        leaving.stream().filter(table -> !arrivals.contains(table.name())).forEach(lifecycle::drop);
+        move(staying);
+        arrivals.forEach(name -> lifecycle.readAfresh(name, "another table was renamed to it"));
+    }
+
+    private void move(Map<Long, TableName> names) {
+        List<Step.Rename.Move> moves = new ArrayList<>();
+        List<TableState> moved = new ArrayList<>();
+        for (long id : names.keySet()) {
+            TableState table = journal.catalog().get(id);
+            if (table.phase() == TableState.Phase.COPYING) {
+                lifecycle.copyAgain(table, "it was renamed during its copy");
+            }
+        }
+        names.forEach((id, name) -> {
+            TableState table = journal.catalog().get(id);
+            lifecycle.makeRoomFor(name);
+            if (table.owned()) {
+                moves.add(new Step.Rename.Move(table.name(), name));
+            }
+            moved.add(table.with(name, table.definition() == null ? null : Ddl.renamed(table.table(), name)));
+        });
+        if (!moves.isEmpty()) {
+            journal.add(new Step.Rename(moves));
+        }
+        moved.forEach(lifecycle::put);
+    }
+
+    private void redirectForeignKeys(Map<TableName, TableName> destinations) {
+        Catalog catalog = journal.catalog();
+        List<Long> children = destinations.keySet().stream().flatMap(parent -> catalog.referencesTo(parent).stream()).map(Catalog.Reference::child).distinct().toList();
+        for (long id : children) {
+            TableState child = catalog.get(id);
+            List<ForeignKey> keys = child.table().foreignKeys().stream().map(key -> key.referringTo(destinations.getOrDefault(key.parent(), key.parent()), key.parentColumns())).toList();
+            lifecycle.put(child.with(child.name(), child.table().withForeignKeys(keys)));
+        }
+    }
+}

@@ -1,0 +1,147 @@
+package dev.literatim.follow;
+
+import dev.literatim.catalog.Cascade;
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.TableState;
+import dev.literatim.change.Layout;
+import dev.literatim.change.LoggedRows;
+import dev.literatim.change.Route;
+import dev.literatim.decode.Presence;
+import dev.literatim.encode.Format;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Fill;
+import dev.literatim.schema.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides where a table's logged rows go, and restarts the copies that could not take them.
+ *
+ * <p>A copy in chunks holds rows of uncertain age, so only changes that can be replayed twice may be spooled for it:
+ * full row images, and a cascaded delete that goes no further. Anything else needs an exact copy, and a cascade needs
+ * all the tables that it can reach to be live, or in one exact copy together.
+ */
+public final class RowRouter {
+    private final Catalog catalog;
+    private final Lifecycle lifecycle;
+    private final Format format;
+
+    public RowRouter(Journal journal, Lifecycle lifecycle, Format format) {
+        this.catalog = journal.catalog();
+        this.lifecycle = lifecycle;
+        this.format = format;
+    }
+
+    /** What about an event decides its route, apart from the values in it. */
+    public record Shape(LoggedRows.Kind kind, Presence presence, boolean cascadesUnlogged) {}
+
+    /**
+     * The answer for an event.
+     *
+     * @param route null if the rows are passed over, because the table's copy will have them
+     * @param reusable it holds for every event of the same shape, until the catalog changes
+     */
+    public record Decision(@Nullable Route route, boolean reusable) {}
+
+    /** The predicate tells whether the event changes any of some columns. */
+    public Decision route(long tableId, Layout layout, Shape shape, Predicate<int[]> changes) {
+        TableState table = catalog.get(tableId);
+        List<Route.Onward> onward = new ArrayList<>();
+        boolean reusable = true;
+        for (Cascade cascade : cascades(table, shape)) {
+            List<Column> referred = cascade.parentColumns(layout.table());
+            int[] columns = layout.table().positionsOf(referred);
+            Long copy = referred.isEmpty() || !shape.presence().firstHas(columns) ? null : destination(cascade);
+            if (copy != null) {
+                onward.add(new Route.Onward(cascade.reference().child(), copy, cascade.reference().number(), columns));
+            } else if (cascade.parentDeleted() || changes.test(columns)) {
+                restart(cascade);
+            } else {
+                reusable = false;
+            }
+        }
+        requireReplayable(catalog.get(tableId), shape);
+        table = catalog.get(tableId);
+        if (table.phase() == TableState.Phase.PENDING) {
+            passOver(table, shape);
+            return new Decision(null, true);
+        }
+        // One cascade may have restarted tables that an earlier one was routed to.
+        for (Cascade cascade : cascades(table, shape)) {
+            Predicate<Route.Onward> own = one -> one.table() == cascade.reference().child() && one.foreignKey() == cascade.reference().number();
+            if (destination(cascade) == null && onward.removeIf(own)) {
+                restart(cascade);
+                return route(tableId, layout, shape, changes);
+            }
+        }
+        return new Decision(new Route(layout.version(), tableId, table.copy(), onward), reusable);
+    }
+
+    /** For rows of a pending table: they cannot be read, so whatever they may cascade into is copied as well. */
+    public void passOver(TableState table, Shape shape) {
+        cascades(table, shape).forEach(this::restart);
+    }
+
+    private List<Cascade> cascades(TableState table, Shape shape) {
+        if (!shape.cascadesUnlogged() || !format.holdsTables() || shape.kind() == LoggedRows.Kind.INSERT) {
+            return List.of();
+        }
+        return shape.kind().updates() ? Cascade.ofUpdate(catalog, table.name()) : Cascade.ofDelete(catalog, table.name());
+    }
+
+    /** The copy whose spool can take the cascade, 0 if it can be applied at once, or null if neither. */
+    private @Nullable Long destination(Cascade cascade) {
+        Set<Cascade> closure = cascade.closure(catalog);
+        TableState child = catalog.get(cascade.reference().child());
+        boolean together = reached(closure).allMatch(table -> table.phase() == child.phase() && table.copy() == child.copy());
+        boolean replayable = child.exact() || (cascade.parentDeleted() && cascade.next(catalog).isEmpty());
+        boolean ready = child.phase() == TableState.Phase.LIVE || (child.phase() == TableState.Phase.COPYING && replayable);
+        return together && ready && closure.stream().noneMatch(this::regenerates) ? child.copy() : null;
+    }
+
+    /** Whether the cascade changes a column from which the server computes another. */
+    private boolean regenerates(Cascade cascade) {
+        Table child = catalog.get(cascade.reference().child()).table();
+        return !cascade.deletesRows() && child.columns().stream().map(Column::generatedFrom).filter(Objects::nonNull)
+                .anyMatch(expression -> child.columnsOf(cascade.reference().key()).stream().anyMatch(column -> expression.toLowerCase(Locale.ROOT).contains(column.name().toLowerCase(Locale.ROOT))));
+    }
+
+    private Stream<TableState> reached(Set<Cascade> closure) {
+        return closure.stream().map(cascade -> catalog.get(cascade.reference().child()));
+    }
+
+    private void restart(Cascade cascade) {
+        List<TableState> tables = reached(cascade.closure(catalog)).distinct().toList();
+        if (tables.stream().anyMatch(table -> table.phase() != TableState.Phase.PENDING)) {
+            tables.forEach(table -> lifecycle.copyAgainExactly(table, "a foreign key cascaded into it from " + cascade.reference().key().parent() + " in a way that cannot be replayed"));
+        }
+    }
+
+    private void requireReplayable(TableState table, Shape shape) {
+        List<Column> columns = table.table().columns();
+        Presence presence = shape.presence();
+        if (presence.full(columns.size()) || table.phase() == TableState.Phase.PENDING) {
+            return;
+        }
+        if (shape.kind() == LoggedRows.Kind.INSERT) {
+            IntStream.range(0, columns.size()).filter(i -> !presence.first().get(i) && columns.get(i).fill() instanceof Fill.Computed).findFirst()
+                    .ifPresent(i -> lifecycle.copyAgain(table, "an insert was logged without its value of " + columns.get(i).name()));
+            return;
+        }
+        List<Column> key = table.table().keyColumns();
+        if (!presence.firstHas(table.table().positionsOf(key.isEmpty() ? columns : key))) {
+            lifecycle.copyAgain(table, "a change was logged without the columns that identify its row");
+        } else if (!format.holdsTables() && shape.kind() == LoggedRows.Kind.PARTIAL_UPDATE) {
+            lifecycle.copyAgain(table, "edits to a JSON value were logged without the value");
+        } else if (shape.kind().updates() && table.phase() == TableState.Phase.COPYING && !table.exact()) {
+            lifecycle.copyAgainExactly(table, "an update was logged without all its columns during the copy");
+        }
+    }
+}
