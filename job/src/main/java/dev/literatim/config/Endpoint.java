@@ -58,4 +58,6 @@ public record Endpoint(String host, int port, String user, String password, Stri
     public String toString() {
         return host + ":" + port;
     }
+
+public Endpoint withoutTls() { return new Endpoint(host, port, user, password, database, new Tls(Tls.Mode.DISABLED, null)); }
 }

@@ -20,4 +20,6 @@ public record Progress(String position, long sourceMillis, long lastId, long las
     public Progress {
         prepared = Collections.unmodifiableMap(new LinkedHashMap<>(prepared));
     }
+
+public Progress at(String otherPosition) { return new Progress(otherPosition, sourceMillis, lastId, lastRequest, prepared); }
 }

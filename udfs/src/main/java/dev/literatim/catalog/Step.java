@@ -20,9 +20,13 @@ public sealed interface Step {
     /**
      * A change that leaves every value as it is. Columns are matched by id.
      *
-     * @param fills by column id, the encoded field for each added column that is not filled with null
+     * @param keptBefore columns that only the target has
+* @param fills by column id, the encoded field for each added column that is not filled with null
      */
-    record Alter(Table before, Table after, Map<Integer, byte[]> fills) implements Step {}
+    record Alter(Table before, Table after, List<Column> keptBefore, List<Column> keptAfter, Map<Integer, byte[]> fills) implements Step {
+public Table targetBefore() { return before.withColumns(Stream.concat(before.columns().stream(), keptBefore.stream()).toList()); }
+
+public Table targetAfter() { return after.withColumns(Stream.concat(after.columns().stream(), keptAfter.stream()).toList()); } }
 
     /** The moves happen at once: one may take the name that another gives up. */
     record Rename(List<Move> moves) implements Step {

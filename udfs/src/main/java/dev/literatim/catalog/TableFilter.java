@@ -14,9 +14,8 @@ public record TableFilter(List<String> include, List<String> exclude) implements
         exclude = List.copyOf(exclude);
     }
 
-    /** The pattern for every table of one database, whatever characters its name holds. */
-    public static String wholeDatabase(String database) {
-        return database.replaceAll("[\\\\*?.]", "\\\\$0") + ".*";
+    /** A pattern for tables of one database, whatever characters its name holds. */
+    public static String inDatabase(String database, String tables) { return database.replaceAll("[\\\\*?.]", "\\\\$0") + "." + tables;
     }
 
     public static boolean isPattern(String text) {

@@ -40,7 +40,9 @@ public final class Fields {
             return new String(value, UTF_8);
         }
 
-        public static Field of(byte @Nullable [] value) {
+        public boolean differsFrom(Field other) { return mark != ABSENT && (isNull() != other.isNull() || !Arrays.equals(value, other.value)); }
+
+public static Field of(byte @Nullable [] value) {
             return value == null ? new Field(NULL, new byte[0]) : new Field((char) 0, value);
         }
     }

@@ -62,7 +62,7 @@ final class Alterations {
                 : database == null ? "it was altered before its database's defaults were known"
                 : altered.unloggedChange() != null ? altered.unloggedChange() : prepare(before, after, fills);
         if (obstacle == null) {
-            journal.add(new Step.Alter(withColumns(before, table.kept()), withColumns(after, kept), fills));
+            journal.add(new Step.Alter(before, after, table.kept(), kept, fills));
             lifecycle.put(table.live(after, policy.format().choicesFor(after), withIdsOfTheirOwn(kept)));
         } else {
             lifecycle.put(lifecycle.restart(table, after, table.exact(), obstacle).keeping(withIdsOfTheirOwn(kept)));
@@ -106,9 +106,7 @@ final class Alterations {
         return new Column(id, name, column.type(), true, new Fill.Null(), null, null, false, false);
     }
 
-    private static Table withColumns(Table table, List<Column> more) {
-        return table.withColumns(Stream.concat(table.columns().stream(), more.stream()).toList());
-    }
+    
 
     private void followRenamedColumns(Table before, Table after) {
         Catalog catalog = journal.catalog();

@@ -2,8 +2,7 @@ package dev.literatim.source.server;
 
 /** Refuses a source whose log cannot hold every change. */
 public final class SourceChecks {
-    /** Two connections reach the same server if this gives the same text on both. */
-    public static final String IDENTITY = "SELECT CONCAT_WS(' ', @@hostname, @@port, @@server_id, @@datadir)";
+    
 
     private SourceChecks() {}
 

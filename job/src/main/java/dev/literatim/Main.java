@@ -1,0 +1,10 @@
+package dev.literatim;
+
+/** Starts the command line. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.exit(Literatim.execute(arguments));
+    }
+}

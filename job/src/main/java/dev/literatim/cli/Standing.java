@@ -1,0 +1,62 @@
+package dev.literatim.cli;
+
+/**
+ * Where a pipeline stands, as its two servers tell it.
+ *
+ * @param copying how many tables are being copied
+ * @param estimatedRows the source's guess at their rows
+ * @param behind how many of the source's transactions the target lacks
+ * @param lag how old the last applied transaction is; zero if none is lacking
+ */
+record Standing(int copying, long copiedRows, long estimatedRows, long behind, Duration lag) {
+    /** Asks the servers, and remembers the estimates. */
+    static final class Observer implements AutoCloseable {
+        /** Beyond this many tables the rest are guessed from them, so that looking stays cheap. */
+        private static final int MOST_EXAMINED = 100;
+
+        private final SourceConnection source;
+        private final Ledger ledger;
+        private final Map<TableName, Long> estimates = new HashMap<>();
+        /** For each copy that has been seen, its rows so far. They stay in the total once it has finished. */
+        private final Map<Long, Long> copied = new HashMap<>();
+
+        Observer(Endpoint server, Target target) {
+            ledger = target.openLedger();
+            try {
+                source = SourceConnection.open(server);
+            } catch (RuntimeException e) {
+                ledger.close();
+                throw e;
+            }
+        }
+
+        Optional<Standing> look() {
+            Progress progress = ledger.progress();
+            if (progress == null) {
+                return Optional.empty();
+            }
+            long behind = Position.parse(progress.position()).lacking(Position.parse(SourcePositions.logged(source)));
+            Duration lag = behind == 0 || progress.sourceMillis() == 0 ? Duration.ZERO : Duration.ofMillis(Math.max(0, System.currentTimeMillis() - progress.sourceMillis()));
+            List<TableState> tables = ledger.copyingAfter(0);
+            if (tables.isEmpty()) {
+                copied.clear();
+                estimates.clear();
+            }
+            List<TableState> examined = tables.subList(0, Math.min(tables.size(), MOST_EXAMINED));
+            long left = 0;
+            for (TableState table : examined) {
+                long rows = ledger.chunks(table.copy()).stream().mapToLong(Chunk::rows).sum();
+                copied.merge(table.copy(), rows, Math::max);
+                left += Math.max(0, estimates.computeIfAbsent(table.name(), name -> TableSize.of(source, name).rows()) - rows);
+            }
+            long done = copied.values().stream().mapToLong(Long::longValue).sum();
+            return Optional.of(new Standing(tables.size(), done, done + left * tables.size() / Math.max(1, examined.size()), behind, lag));
+        }
+
+        @Override
+        public void close() {
+            source.close();
+            ledger.close();
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package dev.literatim.cli;
+
+/** Turns Ctrl-C and SIGTERM into a request to stop, and gives the run a while to honour it. */
+final class StopSignal implements AutoCloseable {
+    private static final Duration GRACE = Duration.ofSeconds(20);
+
+    private final CompletableFuture<Boolean> requested = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+
+    StopSignal() {
+        Runtime.getRuntime().addShutdownHook(new Thread(this::onShutdown, "Literatim stop"));
+    }
+
+    private void onShutdown() {
+        if (!ended.isDone()) {
+            requested.complete(true);
+            // A JVM that a signal ends has that signal for its status, unless it is halted with another.
+            if (ended.completeOnTimeout(false, GRACE.toMillis(), TimeUnit.MILLISECONDS).join()) {
+                Runtime.getRuntime().halt(0);
+            }
+        }
+    }
+
+    CompletableFuture<Boolean> requested() {
+        return requested;
+    }
+
+    void succeeded() {
+        ended.complete(true);
+    }
+
+    @Override
+    public void close() {
+        ended.complete(false);
+    }
+}

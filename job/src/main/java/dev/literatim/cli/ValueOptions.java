@@ -1,0 +1,57 @@
+package dev.literatim.cli;
+
+import picocli.CommandLine.Option;
+
+/** The options that trade exactness for a value's fit in the target. Each belongs to one kind of target. */
+final class ValueOptions {
+    @Option(names = "--zero-dates", paramLabel = "refuse|null|minus-infinity", description = "PostgreSQL: dates such as 0000-00-00 and 2019-02-31. Default: refuse.")
+    private PostgresFormat.ZeroDates zeroDates = PostgresFormat.ZeroDates.REFUSE;
+
+    @Option(names = "--nul", paramLabel = "refuse|strip|replace", description = "PostgreSQL: NUL characters in text. Default: refuse.")
+    private PostgresFormat.Nul nul = PostgresFormat.Nul.REFUSE;
+
+    @Option(names = "--unfit-names", paramLabel = "refuse|adapt", description = "PostgreSQL: names over 63 bytes, or of its system columns. Default: refuse.")
+    private PostgresDialect.UnfitNames unfitNames = PostgresDialect.UnfitNames.REFUSE;
+
+    @Option(names = "--type", paramLabel = "WHAT=TYPE", description = "PostgreSQL: another type for a column or a source type, such as 'shop.orders.id=bigint', 'tinyint(1)=boolean' or 'set=text[]'. May be repeated.")
+    private List<String> types = new ArrayList<>();
+
+    @Option(names = "--large-numbers", paramLabel = "number|string", description = "JSON: BIGINT, DECIMAL and wide BIT. Default: number.")
+    private JsonFormat.LargeNumbers largeNumbers = JsonFormat.LargeNumbers.NUMBER;
+
+    PostgresDialect postgres() {
+        refuseJsonOptions();
+        return new PostgresDialect(new PostgresFormat(zeroDates, nul, types.stream().map(ValueOptions::override).toList()), unfitNames);
+    }
+
+    MySqlDialect mySql() {
+        refuseJsonOptions();
+        refusePostgresOptions();
+        return new MySqlDialect();
+    }
+
+    JsonFormat json() {
+        refusePostgresOptions();
+        return new JsonFormat(largeNumbers);
+    }
+
+    private static TypeOverride override(String text) {
+        try {
+            return TypeOverride.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw new UsageError("--type '" + text + "': " + e.getMessage() + ".");
+        }
+    }
+
+    private void refuseJsonOptions() {
+        if (largeNumbers != JsonFormat.LargeNumbers.NUMBER) {
+            throw new UsageError("--large-numbers applies only to JSON. A SQL target holds such numbers exactly.");
+        }
+    }
+
+    private void refusePostgresOptions() {
+        if (zeroDates != PostgresFormat.ZeroDates.REFUSE || nul != PostgresFormat.Nul.REFUSE || unfitNames != PostgresDialect.UnfitNames.REFUSE || !types.isEmpty()) {
+            throw new UsageError("--zero-dates, --nul, --unfit-names and --type apply only to PostgreSQL. This target holds such values as they are.");
+        }
+    }
+}

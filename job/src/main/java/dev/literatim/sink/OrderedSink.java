@@ -1,0 +1,21 @@
+package dev.literatim.sink;
+
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+
+/** Applies the log. It must run as one subtask, unchained, since it holds on to the batches that it is given. */
+public final class OrderedSink implements Sink<Batch> {
+    private static final long serialVersionUID = 1;
+
+    private final Target target;
+
+    public OrderedSink(Target target) {
+        this.target = target;
+    }
+
+    @Override
+    public SinkWriter<Batch> createWriter(WriterInitContext context) {
+        return new OrderedWriter(target::openLogWriter, context.getProcessingTimeService());
+    }
+}

@@ -1,0 +1,87 @@
+package dev.literatim.sink;
+
+import org.apache.flink.api.common.operators.ProcessingTimeService;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+
+/**
+ * Puts spans back in sequence, and commits between source transactions: soon after the source goes quiet, at each
+ * change to the catalog, and regularly while there is a backlog.
+ */
+final class OrderedWriter implements SinkWriter<Batch> {
+    private static final long LONGEST_UNCOMMITTED_MILLIS = 1000;
+    private static final long NEVER = Long.MAX_VALUE;
+
+    private final LongFunction<LogWriter> opener;
+    private final ProcessingTimeService time;
+    private final Map<Long, Batch> early = new HashMap<>();
+    private @Nullable LogWriter writer;
+    private long next;
+    /** What a commit would record now. Null inside a transaction, and when there is nothing new. */
+    private @Nullable Progress committable;
+
+    private long due = NEVER;
+
+    OrderedWriter(LongFunction<LogWriter> opener, ProcessingTimeService time) {
+        this.opener = opener;
+        this.time = time;
+    }
+
+    @Override
+    public void write(Batch batch, Context context) {
+        early.put(((Header.Span) batch.header()).sequence(), batch);
+        Refusal.onDefect(() -> {
+            for (Batch inTurn = early.remove(next); inTurn != null; inTurn = early.remove(++next)) {
+                apply((Header.Span) inTurn.header(), inTurn.cursor());
+            }
+        });
+    }
+
+    private void apply(Header.Span span, Cursor segments) {
+        if (writer == null) {
+            writer = opener.apply(span.epoch());
+        }
+        writer.write(segments);
+        committable = span.progress();
+        long now = time.getCurrentProcessingTime();
+        if (span.change() != null || span.refusal() != null || now >= due) {
+            commit(span.change());
+        } else if (committable != null) {
+            long wanted = now + (span.quiet() ? writer.patience().toMillis() : LONGEST_UNCOMMITTED_MILLIS);
+            if (wanted < due) {
+                due = wanted;
+                time.registerTimer(wanted, this::onTimer);
+            }
+        }
+        if (span.refusal() != null) {
+            throw new Refusal(span.refusal());
+        }
+    }
+
+    private void onTimer(long timestamp) {
+        if (timestamp >= due) {
+            flush(false);
+        }
+    }
+
+    @Override
+    public void flush(boolean endOfInput) {
+        Refusal.onDefect(() -> commit(null));
+    }
+
+    private void commit(@Nullable CatalogChange change) {
+        Progress progress = committable;
+        if (progress != null) {
+            committable = null;
+            due = NEVER;
+            requireNonNull(writer).commit(progress, change);
+        }
+    }
+
+    @Override
+    public void close() {
+        committable = null;
+        if (writer != null) {
+            writer.close();
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package dev.literatim.sink.json;
+
+/**
+ * The file whose replacement is a commit.
+ *
+ * @param progress null until the first commit
+ * @param catalog the number of the file that holds the catalog, or 0
+ * @param spools the committed length of each open copy's spool
+ * @param lastFile the number of the last output file
+ * @param publishing the unfinished files that take the numbers up to {@code lastFile}, in order; a crash may have left
+ *     some of them where they were
+ */
+record Head(int version, long epoch, String owner, @Nullable Progress progress, long catalog, Map<Long, Long> spools, long lastFile, List<String> publishing) {
+    static final Head NEW = new Head(StateJson.VERSION, 0, "", null, 0, Map.of(), 0, List.of());
+
+    Head takenOverBy(String job) {
+        return new Head(version, epoch + 1, job, progress, catalog, spools, lastFile, publishing);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.literatim.sink.json;
+
+/** Reads a pipeline's record from its files. */
+final class JsonLedger implements Ledger {
+    private static final String REQUESTS = "requests/";
+
+    private final Records records;
+
+    JsonLedger(Records records) {
+        this.records = records;
+    }
+
+    @Override
+    public Takeover takeOver(String owner, boolean heldBefore) {
+        return records.locked(() -> {
+            Head seen = records.head();
+            if (heldBefore && seen.epoch() > 0 && !seen.owner().equals(owner)) {
+                throw Target.fenced(records.pipeline());
+            }
+            Head head = seen.takenOverBy(owner);
+            records.commit(head);
+            sweep(head);
+            return new Takeover(head.epoch(), records.state(head));
+        });
+    }
+
+    /** Removes what earlier attempts wrote and never committed. */
+    private void sweep(Head head) throws IOException {
+        for (Path path : records.list("")) {
+            String name = path.getFileName().toString();
+            if (name.endsWith(".part") || (name.startsWith("catalog-") && !name.equals(Records.catalog(head.catalog())))) {
+                Files.delete(path);
+            } else if (name.startsWith("copy-") && !head.spools().containsKey(Long.parseLong(name.substring("copy-".length())))) {
+                records.deleteCopy(Long.parseLong(name.substring("copy-".length())));
+            }
+        }
+    }
+
+    @Override
+    public @Nullable Progress progress() {
+        return records.io(records::head).progress();
+    }
+
+    @Override
+    public @Nullable PipelineState state() {
+        return progress() == null ? null : records.locked(() -> Optional.ofNullable(records.state(records.head()))).orElse(null);
+    }
+
+    @Override
+    public List<TableState> copyingAfter(long copy) {
+        PipelineState state = state();
+        return state == null ? List.of() : state.tables().stream().filter(table -> table.copy() > copy).sorted(Comparator.comparingLong(TableState::copy)).toList();
+    }
+
+    @Override
+    public List<Chunk> chunks(long copy) {
+        return records.locked(() -> records.chunks(copy)).stream().map(Records.DoneChunk::chunk).toList();
+    }
+
+    @Override
+    public void loaded(TableState table) {}
+
+    @Override
+    public List<Request> requestsAfter(long number) {
+        return records.io(() -> records.readAll(REQUESTS, Request.class)).stream().filter(request -> request.number() > number).sorted(Comparator.comparingLong(Request::number)).toList();
+    }
+
+    @Override
+    public void requestCopy(TableName table) {
+        records.locked(() -> {
+            Request request = new Request(requestsAfter(0).size() + 1L, table);
+            Files.createDirectories(records.file(REQUESTS));
+            records.write(REQUESTS + request.number() + ".json", request);
+            return request;
+        });
+    }
+
+    @Override
+    public void close() {}
+}

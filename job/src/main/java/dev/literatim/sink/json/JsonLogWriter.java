@@ -1,0 +1,136 @@
+package dev.literatim.sink.json;
+
+/**
+ * Appends the log's events to an unfinished file, which each commit publishes. A finished copy's chunks take their
+ * place in the same sequence of files, followed by the changes that were spooled meanwhile.
+ */
+final class JsonLogWriter implements LogWriter {
+    private final Records records;
+    private final long epoch;
+    private final Catalog catalog;
+    private final JsonSpools spools;
+    private final List<String> finished = new ArrayList<>();
+    private final Bytes events = new Bytes();
+    private Lines lines;
+    private long files;
+
+    JsonLogWriter(Records records, long epoch) {
+        this.records = records;
+        this.epoch = epoch;
+        Head head = records.locked(records::head);
+        PipelineState state = records.locked(() -> Optional.ofNullable(records.state(head))).orElse(null);
+        catalog = state == null ? new Catalog(Scope.UNKNOWN, List.of()) : new Catalog(state.scope(), state.tables());
+        spools = new JsonSpools(records, head.spools());
+        lines = nextFile();
+    }
+
+    private Lines nextFile() {
+        return new Lines(records, ".log-" + epoch + "-" + ++files + ".part");
+    }
+
+    @Override
+    public void write(Cursor segments) {
+        while (segments.hasMore()) {
+            Segment segment = Segment.read(segments);
+            if (segment.copy() == 0) {
+                gather(segment);
+            } else {
+                spools.add(segment);
+            }
+        }
+        if (spools.hasUnwritten()) {
+            records.change(epoch, head -> spools.flush());
+        }
+        records.io(this::flush);
+    }
+
+    private void gather(Segment segment) {
+        events.put(segment.changes().array(), segment.changes().position(), segment.changes().remaining());
+    }
+
+    private Lines flush() throws IOException {
+        lines.append(events.array(), 0, events.size());
+        events.clear();
+        return lines;
+    }
+
+    private void endFile() throws IOException {
+        Optional.ofNullable(flush().finish()).ifPresent(finished::add);
+        lines = nextFile();
+    }
+
+    @Override
+    public void commit(Progress progress, @Nullable CatalogChange change) {
+        records.change(epoch, head -> {
+            if (change != null) {
+                for (Step step : change.steps()) {
+                    take(step, progress);
+                }
+                catalog.apply(change);
+                records.write(Records.catalog(head.catalog() + 1), catalog.stateAt(progress.at("")));
+            }
+            endFile();
+            Head next = new Head(head.version(), epoch, head.owner(), progress, head.catalog() + (change == null ? 0 : 1), spools.commit(), head.lastFile() + finished.size(), List.copyOf(finished));
+            records.commit(next);
+            finished.clear();
+            if (change != null) {
+                Files.deleteIfExists(records.file(Records.catalog(head.catalog())));
+                spools.deleteEnded();
+            }
+        });
+    }
+
+    private void take(Step step, Progress progress) throws IOException {
+        if (step instanceof Step.Truncate truncate) {
+            events.put(JsonFormat.truncation(truncate.name(), progress.sourceMillis()));
+        } else if (step instanceof Step.Drop drop) {
+            events.put(JsonFormat.truncation(drop.name(), progress.sourceMillis()));
+        } else if (step instanceof Step.BeginCopy begin) {
+            spools.begin(begin.copy());
+            if (records.toStandardOutput()) {
+                forgetEarlierRows(begin.tables(), progress);
+            }
+        } else if (step instanceof Step.AbandonCopy abandon) {
+            spools.end(abandon.copy());
+        } else if (step instanceof Step.FinishCopy finish) {
+            finish(finish, progress);
+        }
+    }
+
+    private void forgetEarlierRows(List<TableState> tables, Progress progress) {
+        tables.stream().filter(TableState::shadow).forEach(table -> events.put(JsonFormat.truncation(table.name(), progress.sourceMillis())));
+    }
+
+    private void finish(Step.FinishCopy step, Progress progress) throws IOException {
+        if (!records.toStandardOutput()) {
+            forgetEarlierRows(step.tables(), progress);
+        }
+        endFile();
+        records.chunks(step.copy()).stream().map(Records.DoneChunk::file).filter(Objects::nonNull).forEach(finished::add);
+        Position snapshot = step.exactAt() == null ? null : Position.parse(step.exactAt());
+        spools.replay(step.copy(), segments -> {
+            while (segments.hasMore()) {
+                Segment segment = Segment.read(segments);
+                if (!segment.heldBy(snapshot)) {
+                    gather(segment);
+                }
+            }
+            records.io(this::flush);
+        });
+        spools.end(step.copy());
+    }
+
+    /** Each commit makes a file, so a folder waits for more. */
+    @Override
+    public Duration patience() {
+        return records.toStandardOutput() ? Duration.ofMillis(20) : Duration.ofSeconds(1);
+    }
+
+    @Override
+    public void close() {
+        records.io(() -> {
+            lines.close();
+            return lines;
+        });
+    }
+}

@@ -1,0 +1,60 @@
+package dev.literatim.sink.json;
+
+/** Somewhere to append events: an unfinished file, or standard output. */
+final class Lines implements Closeable {
+    private static final FileOutputStream STANDARD_OUTPUT = new FileOutputStream(FileDescriptor.out);
+
+    /** The JDK copies each write into a buffer outside the heap, of the same size. */
+    private static final int AT_ONCE = 256 << 10;
+
+    private final Records records;
+    private final String name;
+    private @Nullable FileChannel file;
+
+    /** The file is made by the first write. */
+    Lines(Records records, String name) {
+        this.records = records;
+        this.name = name;
+    }
+
+    /** Takes whole lines, so that two writers to standard output never mix theirs. */
+    void append(byte[] lines, int offset, int length) throws IOException {
+        if (records.toStandardOutput()) {
+            print(lines, offset, length);
+            return;
+        }
+        for (int at = 0; at < length; ) {
+            if (file == null) {
+                file = FileChannel.open(records.file(name), StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING);
+            }
+            at += file.write(ByteBuffer.wrap(lines, offset + at, Math.min(AT_ONCE, length - at)));
+        }
+    }
+
+    private static synchronized void print(byte[] lines, int offset, int length) {
+        try {
+            STANDARD_OUTPUT.write(lines, offset, length);
+        } catch (IOException e) {
+            throw new Refusal("Standard output cannot be written to: " + e.getMessage() + ". The next run goes on from the last commit.", e);
+        }
+    }
+
+    boolean begun() { return file != null; }
+
+/** Makes the lines durable. Returns the file's name, or null if there is nothing to publish. */
+    @Nullable String finish() throws IOException {
+        if (file == null) {
+            return null;
+        }
+        file.force(false);
+        close();
+        return name;
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (file != null) {
+            file.close();
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package dev.literatim.sink.mysql;
+
+import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
+
+/** How to reach MySQL or MariaDB, and how to spell names for them. */
+public record MySqlDialect() implements Dialect {
+    /** Too many connections, shutdown, lock waits and deadlocks, and killed sessions. */
+    private static final Set<Integer> PASSING = Set.of(1040, 1053, 1203, 1205, 1213, 1317, 1927, 4031);
+
+    private static final int PACKET_TOO_LARGE = 1153;
+
+    @Override
+    public Format format() {
+        return new MySqlFormat();
+    }
+
+    @Override
+    public JdbcConnectionOptions connectionOptions(Endpoint server) {
+        String mode = switch (server.tls().mode()) {
+            case DISABLED -> "disable";
+            case PREFERRED, REQUIRED -> "trust";
+            case VERIFY_CA -> "verify-ca";
+            case VERIFY_IDENTITY -> "verify-full";
+        };
+        var options = new JdbcConnectionOptions.JdbcConnectionOptionsBuilder()
+                .withUrl("jdbc:mariadb://" + server + "/").withDriverName(org.mariadb.jdbc.Driver.class.getName())
+                .withUsername(server.user()).withPassword(server.password())
+                .withProperty("connectTimeout", "5000").withProperty("allowLocalInfile", "true").withProperty("allowPublicKeyRetrieval", "true").withProperty("sslMode", mode);
+        if (server.tls().authority() != null) {
+            options.withProperty("serverSslCert", server.tls().authority());
+        }
+        return options.build();
+    }
+
+    @Override
+    public boolean lacksTls(SQLException failure) {
+        return String.valueOf(failure.getMessage()).contains("ssl not enabled in the server");
+    }
+
+    @Override
+    public List<String> sessionSettings() {
+        // Strict, but open to the dates that a lax source can hold.
+        return List.of("SET NAMES utf8mb4, sql_mode = 'STRICT_TRANS_TABLES,ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',"
+                + " foreign_key_checks = 0, sql_safe_updates = 0, sql_select_limit = 18446744073709551615, wait_timeout = 604800"
+                + " /*!50700 , explicit_defaults_for_timestamp = 1 */ /*M!101000 , explicit_defaults_for_timestamp = 1 */ ",
+                "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+    }
+
+    @Override
+    public List<String> bulkSettings() {
+        return List.of();
+    }
+
+    @Override
+    public boolean passes(SQLException failure) {
+        if (failure.getErrorCode() == PACKET_TOO_LARGE || String.valueOf(failure.getMessage()).contains("max_allowed_packet")) {
+            return false;
+        }
+        return PASSING.contains(failure.getErrorCode()) || String.valueOf(failure.getSQLState()).startsWith("08") || failure.getCause() instanceof IOException
+                || (failure.getCause() instanceof SQLException cause && passes(cause));
+    }
+
+    @Override
+    public String adapt(String name) {
+        return name;
+    }
+
+    @Override
+    public String quote(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+
+    @Override
+    public String text(String value) {
+        return "'" + value.replace("\\", "\\\\").replace("'", "''").replace("\0", "\\0") + "'";
+    }
+
+    @Override
+    public String controlType(ControlTable.Type type) {
+        return switch (type) {
+            case NAME -> "VARCHAR(100)";
+            case NUMBER -> "BIGINT";
+            case TEXT -> "LONGTEXT";
+            case BYTES -> "LONGBLOB";
+        };
+    }
+
+    @Override
+    public String tableOptions() {
+        return " ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin";
+    }
+
+    @Override
+    public String shareLock() {
+        return " LOCK IN SHARE MODE";
+    }
+
+    @Override
+    public Optional<String> identityQuery() {
+        return Optional.of(Ledger.MYSQL_IDENTITY);
+    }
+
+    @Override
+    public TargetRows rows(SqlSession session) {
+        return new MySqlRows(session, new MySqlValues(session));
+    }
+
+    @Override
+    public TargetTables tables(SqlSession session, String pipelineTag) {
+        return new MySqlTables(session, pipelineTag);
+    }
+}

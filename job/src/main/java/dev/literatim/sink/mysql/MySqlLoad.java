@@ -1,0 +1,82 @@
+package dev.literatim.sink.mysql;
+
+import java.sql.Statement;
+
+/** Loads lines with LOAD DATA, or with INSERT where the server forbids that or a value would not survive it. */
+final class MySqlLoad {
+    private static final int STATEMENT_BYTES = 1 << 20;
+
+    private final SqlSession session;
+    private final Dialect dialect;
+    private final MySqlValues values;
+    private final Bytes plain = new Bytes();
+    private @Nullable Boolean infileAllowed;
+
+    MySqlLoad(SqlSession session, MySqlValues values) {
+        this.session = session;
+        this.dialect = session.dialect();
+        this.values = values;
+    }
+
+    void load(Place place, byte[] lines, int length) {
+        if (infileAllowed == null) {
+            infileAllowed = session.query("SELECT @@local_infile", row -> row.getBoolean(1)).get(0);
+        }
+        StringJoiner tuples = new StringJoiner(", ");
+        plain.clear();
+        for (int at = 0; at < length; ) {
+            int measure = Fields.measureLine(lines, at);
+            if (measure > 0 && infileAllowed) {
+                plain.put(lines, at, measure);
+            } else {
+                tuples.add(tuple(place.table(), Fields.readLine(new Cursor(lines, at, Math.abs(measure)))));
+            }
+            at += Math.abs(measure);
+            if (tuples.length() >= STATEMENT_BYTES || (at == length && tuples.length() > 0)) {
+                write(place, "INSERT INTO " + dialect.quote(place.name()) + " (" + dialect.columnList(place.table().columns()) + ") VALUES " + tuples, null);
+                tuples = new StringJoiner(", ");
+            }
+        }
+        if (plain.size() > 0) {
+            write(place, loadData(place), new ByteArrayInputStream(plain.array(), 0, plain.size()));
+        }
+        plain.clear();
+    }
+
+    private String tuple(Table table, List<Fields.Field> fields) {
+        return IntStream.range(0, fields.size()).mapToObj(i -> values.literal(table.columns().get(i).type(), fields.get(i))).collect(joining(", ", "(", ")"));
+    }
+
+    private String loadData(Place place) {
+        StringJoiner targets = new StringJoiner(", ", " (", ")");
+        StringJoiner conversions = new StringJoiner(", ", " SET ", "").setEmptyValue("");
+        for (Column column : place.table().columns()) {
+            String variable = "@c" + place.table().columns().indexOf(column);
+            boolean numbered = Set.of(DataType.ENUM, DataType.SET, DataType.BIT).contains(column.type().base());
+            if (numbered || MySqlFormat.sentAsUtf8(column.type())) {
+                targets.add(variable);
+                conversions.add(dialect.quote(column) + " = " + (numbered ? "CAST(" + variable + " AS UNSIGNED)" : "CONVERT(" + variable + " USING utf8mb4)"));
+            } else {
+                targets.add(dialect.quote(column));
+            }
+        }
+        return "LOAD DATA LOCAL INFILE 'literatim' INTO TABLE " + dialect.quote(place.name()) + " CHARACTER SET binary" + targets + conversions;
+    }
+
+    // LOAD DATA LOCAL turns errors into warnings whatever the mode, and skips rows whose keys are taken.
+    private void write(Place place, String sql, @Nullable InputStream file) {
+        session.call("take rows for " + place.name(), open -> {
+            try (Statement statement = SqlSession.plain(open)) {
+                if (file != null) {
+                    statement.unwrap(org.mariadb.jdbc.Statement.class).setLocalInfileInputStream(file);
+                }
+                statement.execute(sql);
+                SQLWarning warning = statement.getWarnings();
+                if (warning != null) {
+                    throw new SQLException(warning.getMessage(), "HY000", warning.getErrorCode());
+                }
+                return true;
+            }
+        });
+    }
+}

@@ -1,0 +1,96 @@
+package dev.literatim.sink.mysql;
+
+/** Finds rows by lists of literals, which needs neither a staging table nor the privilege to make one. */
+final class MySqlRows implements TargetRows {
+    /** Longer lists can pass the optimizer's memory limit for ranges, and turn into a scan. */
+    private static final int KEYS_AT_ONCE = 1000;
+
+    private final SqlSession session;
+    private final Dialect dialect;
+    private final MySqlValues values;
+    private final MySqlLoad load;
+
+    MySqlRows(SqlSession session, MySqlValues values) {
+        this.session = session;
+        this.dialect = session.dialect();
+        this.values = values;
+        load = new MySqlLoad(session, values);
+    }
+
+    @Override
+    public void load(Place place, byte[] lines, int length) {
+        load.load(place, lines, length);
+    }
+
+    @Override
+    public long remove(Place place, List<NetChanges.Removal> removals) {
+        List<Column> key = place.table().keyColumns();
+        String delete = "DELETE FROM " + dialect.quote(place.name()) + " WHERE ";
+        long removed = 0;
+        for (int i = 0; i < removals.size(); i += KEYS_AT_ONCE) {
+            List<NetChanges.Removal> some = removals.subList(i, Math.min(removals.size(), i + KEYS_AT_ONCE));
+            removed += session.executeAll("delete from " + place.name(), key.isEmpty()
+                    ? some.stream().map(removal -> delete + alike(place.table(), removal.key().fields()) + " LIMIT " + removal.count()).toList()
+                    : List.of(delete + among(place, key, some.stream().map(removal -> removal.key().fields()).toList())));
+        }
+        return removed;
+    }
+
+    /** Equality lets the index find the row, and its bytes tell it from others that the collation takes for the same. */
+    private String alike(Table table, List<Fields.Field> fields) {
+        StringJoiner conditions = new StringJoiner(" AND ");
+        for (int i = 0; i < fields.size(); i++) {
+            Column column = table.columns().get(i);
+            Fields.Field field = fields.get(i);
+            DataType.Family family = column.type().family();
+            if (field.isNull()) {
+                conditions.add(dialect.quote(column) + " IS NULL");
+                continue;
+            }
+            boolean opaque = Set.of(DataType.Family.JSON, DataType.Family.GEOMETRY, DataType.Family.VECTOR).contains(family);
+            if (!opaque) {
+                conditions.add(dialect.quote(column) + " = " + values.comparable(column.type(), field));
+            }
+            if (opaque || family == DataType.Family.TEXT) {
+                conditions.add("HEX(" + field(column) + ") = '" + HexFormat.of().withUpperCase().formatHex(field.value()) + "'");
+            }
+        }
+        return conditions.toString();
+    }
+
+    @Override
+    public String among(Place place, List<Column> columns, List<List<Fields.Field>> rows) {
+        if (columns.size() == 1) {
+            return dialect.quote(columns.get(0)) + " IN " + rows.stream().map(row -> values.comparable(columns.get(0).type(), row.get(0))).collect(joining(", ", "(", ")"));
+        }
+        // Unlike a list of rows, this is turned into ranges by every version, whatever the types.
+        return rows.stream().map(row -> IntStream.range(0, columns.size()).mapToObj(i -> dialect.quote(columns.get(i)) + " = " + values.comparable(columns.get(i).type(), row.get(i))).collect(joining(" AND "))).collect(joining(" OR ", "(", ")"));
+    }
+
+    @Override
+    public String referringTo(Place place, List<Column> columns, List<List<Fields.Field>> rows) {
+        return among(place, columns, rows);
+    }
+
+    @Override
+    public String literal(Place place, Column column, Fields.Field field) {
+        return values.literal(column.type(), field);
+    }
+
+    @Override
+    public String oneRow(Place place, List<Fields.Field> identity) {
+        List<Column> key = place.table().keyColumns();
+        return key.isEmpty() ? alike(place.table(), identity) + " LIMIT 1" : among(place, key, List.of(identity));
+    }
+
+    @Override
+    public String field(Column column) {
+        String name = dialect.quote(column);
+        return switch (column.type().family()) {
+            case ENUM, SET, BIT -> "CAST(CAST(" + name + " AS UNSIGNED) AS BINARY)";
+            case FLOAT, DOUBLE -> "CAST(" + name + " * 1e0 AS BINARY)";
+            case GEOMETRY, VECTOR -> name;
+            default -> "CAST(" + (MySqlFormat.sentAsUtf8(column.type()) ? "CONVERT(" + name + " USING utf8mb4)" : name) + " AS BINARY)";
+        };
+    }
+}

@@ -1,0 +1,182 @@
+package dev.literatim.sink.mysql;
+
+/**
+ * Collects DDL to be run after the commit. A statement that must not run twice also sets a table's comment to a mark of
+ * its own, or moves a table that bears one, so that after a crash the mark shows whether it ran.
+ */
+final class MySqlTables implements TargetTables {
+    private final SqlSession session;
+    private final Dialect dialect;
+    private final String tag;
+    private final List<Deferred> collected = new ArrayList<>();
+    /** Whether a table will exist once the collected statements have run, for those that they create or remove. */
+    private final Map<TableName, Boolean> foreseen = new HashMap<>();
+
+    private @Nullable MySqlTypes types;
+
+    MySqlTables(SqlSession session, String tag) {
+        this.session = session;
+        this.dialect = session.dialect();
+        this.tag = tag;
+    }
+
+    private MySqlTypes types() {
+        if (types == null) {
+            types = new MySqlTypes(session);
+        }
+        return types;
+    }
+
+    @Override
+    public boolean schemaExists(String name) {
+        return session.strings("SELECT schema_name FROM information_schema.schemata WHERE schema_name = ?", name).contains(name);
+    }
+
+    @Override
+    public boolean exists(TableName name) {
+        return foreseen.containsKey(name) ? foreseen.get(name) : comment(name).isPresent();
+    }
+
+    private Optional<String> comment(TableName name) {
+        return session.strings("SELECT table_comment FROM information_schema.tables WHERE table_schema = ? AND table_name = ?", name.database(), name.table()).stream().findFirst();
+    }
+
+    @Override
+    public boolean hasRows(TableName name) {
+        return !foreseen.containsKey(name) && !session.strings("SELECT 1 FROM " + dialect.quote(name) + " LIMIT 1").isEmpty();
+    }
+
+    @Override
+    public void create(Place place) {
+        ensureSchema(place.name());
+        Stream<String> columns = place.table().columns().stream().map(column -> types().definition(column, column.nullable()));
+        Stream<String> key = MySqlIndex.of(dialect, place.table()).stream().filter(index -> index.stage() == Stage.CREATED).map(MySqlIndex::clause);
+        repeatable("CREATE TABLE IF NOT EXISTS " + dialect.quote(place.name()) + Stream.concat(columns, key).collect(joining(", ", " (", ")")) + " ENGINE = InnoDB");
+        foreseen.put(place.name(), true);
+    }
+
+    private void ensureSchema(TableName table) {
+        if (!schemaExists(table.database())) {
+            repeatable(createSchema(table.database()));
+        }
+    }
+
+    @Override
+    public void index(Place place, Stage stage) {
+        List<MySqlIndex> wanted = MySqlIndex.of(dialect, place.table()).stream().filter(index -> index.stage() == stage).toList();
+        Set<String> existing = wanted.isEmpty() ? Set.of() : indexes(place.name());
+        alter(place.name(), wanted.stream().filter(index -> !existing.contains(index.source().name())).map(index -> "ADD " + index.clause()).toList());
+    }
+
+    private Set<String> indexes(TableName name) {
+        return foreseen.containsKey(name) ? Set.of() : Set.copyOf(session.strings("SELECT index_name FROM information_schema.statistics WHERE table_schema = ? AND table_name = ?", name.database(), name.table()));
+    }
+
+    @Override
+    public void alter(Step.Alter change) {
+        MySqlAlter alter = new MySqlAlter(dialect, types(), new MySqlValues(session), change, indexes(change.before().name()));
+        alter(change.before().name(), alter.clauses());
+        alter.afterwards().forEach(this::repeatable);
+    }
+
+    private void alter(TableName table, List<String> clauses) {
+        if (!clauses.isEmpty()) {
+            String mark = newMark();
+            collected.add(new Deferred("ALTER TABLE " + dialect.quote(table) + " " + String.join(", ", clauses) + ", COMMENT = " + dialect.text(mark), table, mark));
+        }
+    }
+
+    @Override
+    public void rename(List<Step.Rename.Move> moves) {
+        // By way of spare names, since tables may trade theirs.
+        List<String> parking = new ArrayList<>();
+        List<String> arriving = new ArrayList<>();
+        for (Step.Rename.Move move : moves) {
+            ensureSchema(move.to());
+            String spare = dialect.quote(spare(move.from(), "moving_" + parking.size()));
+            parking.add(dialect.quote(move.from()) + " TO " + spare);
+            arriving.add(spare + " TO " + dialect.quote(move.to()));
+            foreseen.put(move.from(), false);
+        }
+        moves.forEach(move -> foreseen.put(move.to(), true));
+        parking.addAll(arriving);
+        renameMarked(moves.get(0).from(), moves.get(0).to(), parking);
+    }
+
+    @Override
+    public void swapIn(TableName shadow, TableName name) {
+        TableName former = spare(name, "former");
+        List<String> pairs = new ArrayList<>(exists(name) ? List.of(dialect.quote(name) + " TO " + dialect.quote(former)) : List.of());
+        pairs.add(dialect.quote(shadow) + " TO " + dialect.quote(name));
+        renameMarked(shadow, name, pairs);
+        dropIfExists(former);
+        foreseen.put(name, true);
+    }
+
+    private void renameMarked(TableName from, TableName to, List<String> pairs) {
+        String mark = newMark();
+        repeatable("ALTER TABLE " + dialect.quote(from) + " COMMENT = " + dialect.text(mark));
+        collected.add(new Deferred("RENAME TABLE " + String.join(", ", pairs), to, mark));
+    }
+
+    private TableName spare(TableName beside, String purpose) {
+        return new TableName(beside.database(), "_literatim_" + tag + "_" + purpose);
+    }
+
+    private static String newMark() {
+        return "literatim " + UUID.randomUUID();
+    }
+
+    @Override
+    public void truncate(TableName name) {
+        repeatable("TRUNCATE TABLE " + dialect.quote(name));
+    }
+
+    @Override
+    public void dropIfExists(TableName name) {
+        repeatable("DROP TABLE IF EXISTS " + dialect.quote(name));
+        foreseen.put(name, false);
+    }
+
+    private void repeatable(String sql) {
+        collected.add(new Deferred(sql, null, null));
+    }
+
+    @Override
+    public List<Deferred> deferred() {
+        List<Deferred> statements = List.copyOf(collected);
+        collected.clear();
+        foreseen.clear();
+        return statements;
+    }
+
+    @Override
+    public void exclusively(Runnable work) {
+        String lock = "literatim_" + tag;
+        // The lock ends with the session that holds it, and a killed job's session ends only after its ALTER.
+        while (!session.query("SELECT GET_LOCK(?, 10)", row -> row.getBoolean(1), lock).get(0)) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new Outage("The job was stopped while it waited for DDL in the target.", null);
+            }
+        }
+        work.run();
+        session.strings("SELECT COALESCE(RELEASE_LOCK(?), 0)", lock);
+    }
+
+    @Override
+    public void run(Deferred statement) {
+        if (statement.marks() == null || comment(statement.marks()).filter(comment -> comment.equals(statement.mark())).isEmpty()) {
+            session.execute(statement.sql());
+        }
+    }
+
+    @Override
+    public String createSchema(String name) {
+        return "CREATE DATABASE IF NOT EXISTS " + dialect.quote(name);
+    }
+
+    @Override
+    public String widen(TableName table, ControlTable.Column column) {
+        return "ALTER TABLE " + dialect.quote(table) + " MODIFY " + dialect.quote(column.name()) + " " + dialect.controlType(column.type()) + " NOT NULL";
+    }
+}

@@ -1,0 +1,59 @@
+package dev.literatim.sink.mysql;
+
+/** Spells the source's columns for this server, with a stand-in for each type or collation that it lacks. */
+final class MySqlTypes {
+    private final Dialect dialect;
+    private final ServerVersion version;
+    /** From our spelling of a collation to the server's. */
+    private final Map<String, String> collations = new HashMap<>();
+
+    MySqlTypes(SqlSession session) {
+        dialect = session.dialect();
+        version = MySqlValues.versionOf(session);
+        session.strings(mariaDbAtLeast(101_000) ? "SELECT full_collation_name FROM information_schema.collation_character_set_applicability" : "SELECT collation_name FROM information_schema.collations")
+                .forEach(name -> collations.put(Collation.named(name).name(), name));
+    }
+
+    private boolean mariaDbAtLeast(int number) {
+        return version.mariaDb() && version.number() >= number;
+    }
+
+    /** Generated and invisible columns become plain ones, since their values are copied. */
+    String definition(Column column, boolean nullable) {
+        return dialect.quote(column) + " " + type(column.type()) + (nullable ? " NULL" : " NOT NULL");
+    }
+
+    private String type(ColumnType type) {
+        String name = type.base().name();
+        String sign = (type.unsigned() ? " UNSIGNED" : "") + (type.zerofill() ? " ZEROFILL" : "");
+        String length = "(" + type.length() + ")";
+        String digits = "(" + type.length() + "," + type.scale() + ")";
+        return switch (type.family()) {
+            case INTEGER -> name + (type.length() > 0 && (type.zerofill() || type.length() == 1) ? length : "") + sign;
+            case DECIMAL -> name + digits + sign;
+            case FLOAT, DOUBLE -> name + (type.length() > 0 ? digits : "") + sign;
+            case BIT -> name + length;
+            case YEAR, DATE, JSON, GEOMETRY -> name;
+            case TIME, DATETIME, TIMESTAMP -> name + "(" + type.scale() + ")";
+            case BYTES -> name + (type.base().largeObject() ? "" : length);
+            case TEXT -> name + (type.base().largeObject() ? "" : length) + " COLLATE " + collation(type);
+            case ENUM, SET -> name + type.members().stream().map(dialect::text).collect(joining(",", "(", ")")) + " COLLATE " + collation(type);
+            case VECTOR -> version.mySqlAtLeast(90_000) || mariaDbAtLeast(110_700) ? name + length : "BLOB";
+            case UUID -> mariaDbAtLeast(100_700) ? name : "CHAR(36) COLLATE ascii_general_ci";
+            case INET -> mariaDbAtLeast(101_000) ? name : "VARCHAR(45) COLLATE ascii_general_ci";
+        };
+    }
+
+    /** The same collation, or its twin in the other family, or else one that tells all different values apart. */
+    private String collation(ColumnType type) {
+        String name = requireNonNull(type.collation()).name();
+        String charset = type.charset().equals("gb18030") ? "utf8mb4" : type.charset();
+        boolean pads = !name.contains("_0900_") && !name.contains("_nopad");
+        Stream<String> candidates = Stream.of(name,
+                name.replaceFirst("^utf8mb4_0900_(a._c.)$", "utf8mb4_uca1400_nopad_$1"),
+                name.replaceFirst("^utf8mb4_uca1400_(?:nopad_)?(a._c.)$", "utf8mb4_0900_$1"),
+                pads ? name : charset + "_nopad_bin", pads ? name : charset + "_0900_bin", charset + "_bin");
+        return candidates.map(collations::get).filter(Objects::nonNull).map(dialect::quote).findFirst()
+                .orElseThrow(() -> new Refusal("The target has no character set " + type.charset() + ". Convert the column on the source, or leave its table out with --exclude."));
+    }
+}

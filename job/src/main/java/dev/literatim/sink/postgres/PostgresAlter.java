@@ -1,0 +1,51 @@
+package dev.literatim.sink.postgres;
+
+/** The ALTER TABLE clauses that take a table's columns from one definition to the next. */
+record PostgresAlter(PostgresDialect dialect, Step.Alter change) {
+    static String definition(PostgresDialect dialect, Table table, Column column) {
+        return dialect.quote(column) + " " + dialect.type(table, column) + (dialect.format().nullable(column) ? "" : " NOT NULL");
+    }
+
+    /** Each is a statement of its own. */
+    List<String> clauses() {
+        List<String> clauses = new ArrayList<>();
+        List<String> namings = new ArrayList<>();
+        for (Column former : change.targetBefore().columns()) {
+            Optional<Column> now = change.targetAfter().findColumn(former.id());
+            if (now.isEmpty()) {
+                clauses.add("DROP COLUMN " + dialect.quote(former));
+            } else if (!now.get().name().equals(former.name())) {
+                // Columns may trade names.
+                String spare = "_literatim_moving_" + namings.size();
+                clauses.add("RENAME COLUMN " + dialect.quote(former) + " TO " + spare);
+                namings.add("RENAME COLUMN " + spare + " TO " + dialect.quote(now.get()));
+            }
+        }
+        clauses.addAll(namings);
+        for (Column column : change.targetAfter().columns()) {
+            change.targetBefore().findColumn(column.id()).ifPresentOrElse(former -> modify(former, column, clauses), () -> add(column, clauses));
+        }
+        return clauses;
+    }
+
+    private void modify(Column former, Column column, List<String> clauses) {
+        String name = dialect.quote(column);
+        String type = dialect.type(change.targetAfter(), column);
+        if (!type.equals(dialect.type(change.targetBefore(), former))) {
+            // A cast between bit strings would pad on the right.
+            String using = type.startsWith("bit(") ? " USING lpad(" + name + "::text, " + column.type().length() + ", '0')::" + type : "";
+            clauses.add("ALTER COLUMN " + name + " TYPE " + type + using);
+        }
+        if (dialect.format().nullable(column) != dialect.format().nullable(former)) {
+            clauses.add("ALTER COLUMN " + name + (dialect.format().nullable(column) ? " DROP" : " SET") + " NOT NULL");
+        }
+    }
+
+    private void add(Column column, List<String> clauses) {
+        byte[] fill = change.fills().get(column.id());
+        clauses.add("ADD COLUMN " + definition(dialect, change.targetAfter(), column) + (fill == null ? "" : " DEFAULT " + dialect.literal(Fields.readLine(new Cursor(fill)).get(0))));
+        if (fill != null) {
+            clauses.add("ALTER COLUMN " + dialect.quote(column) + " DROP DEFAULT");
+        }
+    }
+}

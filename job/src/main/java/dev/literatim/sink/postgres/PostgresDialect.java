@@ -1,0 +1,146 @@
+package dev.literatim.sink.postgres;
+
+import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
+import java.net.URLEncoder;
+
+/** How to reach PostgreSQL, and how to spell names for it. */
+public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitNames) implements Dialect {
+    private static final int LONGEST_NAME = 63;
+    private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
+
+    /** What becomes of a name that PostgreSQL would cut short, or has reserved for a system column. */
+    public enum UnfitNames {
+        REFUSE, ADAPT
+    }
+
+    @Override
+    public JdbcConnectionOptions connectionOptions(Endpoint server) {
+        String mode = switch (server.tls().mode()) {
+            case DISABLED -> "disable";
+            case PREFERRED -> "prefer";
+            case REQUIRED -> "require";
+            case VERIFY_CA -> "verify-ca";
+            case VERIFY_IDENTITY -> "verify-full";
+        };
+        var options = new JdbcConnectionOptions.JdbcConnectionOptionsBuilder()
+                .withUrl("jdbc:postgresql://" + server + "/" + URLEncoder.encode(server.database(), UTF_8))
+                .withDriverName(org.postgresql.Driver.class.getName()).withUsername(server.user()).withPassword(server.password())
+                .withProperty("ApplicationName", "literatim").withProperty("connectTimeout", "5").withProperty("loginTimeout", "10")
+                .withProperty("tcpKeepAlive", "true").withProperty("sslmode", mode).withProperty("gssEncMode", "disable");
+        if (server.tls().authority() != null) {
+            options.withProperty("sslrootcert", server.tls().authority());
+        } else if (mode.startsWith("verify")) {
+            options.withProperty("sslfactory", "org.postgresql.ssl.DefaultJavaSSLFactory");
+        }
+        return options.build();
+    }
+
+    @Override
+    public List<String> sessionSettings() {
+        // Our statements find rows by their keys. Plans that scan a whole table, or compile first, never pay.
+        return List.of("SET TIME ZONE 'UTC'; SET standard_conforming_strings = on; SET intervalstyle = postgres; SET extra_float_digits = 3; SET bytea_output = hex;"
+                + " SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0;"
+                + " SET enable_seqscan = off; SET jit = off");
+    }
+
+    @Override
+    public List<String> bulkSettings() {
+        // A piece that a crash loses is lost with its record, and the commit that ends the copy flushes them all.
+        return List.of("SET synchronous_commit = off");
+    }
+
+    @Override
+    public boolean passes(SQLException failure) {
+        String state = String.valueOf(failure.getSQLState());
+        return (state.startsWith("08") && !state.equals("08004")) || state.startsWith("40") || state.startsWith("57") || Set.of("53300", "55P03", "25006").contains(state);
+    }
+
+    @Override
+    public String adapt(String name) {
+        if (name.getBytes(UTF_8).length <= LONGEST_NAME) {
+            return name;
+        }
+        String hash = "_" + UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString().substring(0, 8);
+        int end = name.length();
+        while ((name.substring(0, end) + hash).getBytes(UTF_8).length > LONGEST_NAME) {
+            end = name.offsetByCodePoints(end, -1);
+        }
+        return name.substring(0, end) + hash;
+    }
+
+    @Override
+    public String quote(String name) {
+        return '"' + adapt(name).replace("\"", "\"\"") + '"';
+    }
+
+    @Override
+    public String quote(Column column) {
+        return quote(SYSTEM_COLUMNS.contains(column.name()) ? column.name() + "_" : column.name());
+    }
+
+    /** Refuses names that would have to be adapted, unless the user has allowed that. */
+    void requireFit(TableName table, List<Column> columns) {
+        requireFit(table.database(), "The database " + table.database());
+        requireFit(table.table(), "The table " + table);
+        for (Column column : columns) {
+            String subject = "The column " + table + "." + column.name();
+            requireFit(column.name(), subject);
+            if (unfitNames == UnfitNames.REFUSE && SYSTEM_COLUMNS.contains(column.name())) {
+                throw new Refusal(subject + " has a name that PostgreSQL keeps for a system column.\nPass --unfit-names adapt to call it " + quote(column) + ".");
+            }
+        }
+    }
+
+    private void requireFit(String name, String subject) {
+        if (unfitNames == UnfitNames.REFUSE && !adapt(name).equals(name)) {
+            throw new Refusal(subject + " has a name of more than the " + LONGEST_NAME + " bytes that PostgreSQL keeps.\nPass --unfit-names adapt to call it " + quote(name) + ".");
+        }
+    }
+
+    @Override
+    public String text(String value) {
+        return "'" + value.replace("'", "''") + "'";
+    }
+
+    @Override
+    public String controlType(ControlTable.Type type) {
+        return switch (type) {
+            case NAME, TEXT -> "text";
+            case NUMBER -> "bigint";
+            case BYTES -> "bytea";
+        };
+    }
+
+    @Override
+    public String tableOptions() {
+        return "";
+    }
+
+    @Override
+    public String shareLock() {
+        return " FOR SHARE";
+    }
+
+    @Override
+    public Optional<String> identityQuery() {
+        return Optional.empty();
+    }
+
+    @Override
+    public TargetRows rows(SqlSession session) {
+        return new PostgresRows(session, this);
+    }
+
+    @Override
+    public TargetTables tables(SqlSession session, String pipelineTag) {
+        return new PostgresTables(session, this, pipelineTag);
+    }
+
+    String type(Table table, Column column) {
+        return format.sqlType(table.name(), column);
+    }
+
+    String literal(Fields.Field field) {
+        return field.isNull() ? "NULL" : text(field.text());
+    }
+}

@@ -1,0 +1,121 @@
+package dev.literatim.sink.postgres;
+
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+
+/** Loads rows with COPY, and removes them by arrays of their keys, so that no staging table is needed. */
+final class PostgresRows implements TargetRows {
+    private static final int COPY_MESSAGE = 64 << 10;
+
+    private final SqlSession session;
+    private final PostgresDialect dialect;
+
+    PostgresRows(SqlSession session, PostgresDialect dialect) {
+        this.session = session;
+        this.dialect = dialect;
+    }
+
+    @Override
+    public void load(Place place, byte[] lines, int length) {
+        session.call("take rows for " + place.name(), open -> {
+            CopyIn copy = open.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY " + dialect.quote(place.name()) + " (" + dialect.columnList(place.table().columns()) + ") FROM STDIN");
+            for (int at = 0; at < length; at += COPY_MESSAGE) {
+                copy.writeToCopy(lines, at, Math.min(COPY_MESSAGE, length - at));
+            }
+            return copy.endCopy();
+        });
+    }
+
+    @Override
+    public long remove(Place place, List<NetChanges.Removal> removals) {
+        List<Column> key = place.table().keyColumns();
+        List<List<Fields.Field>> values = removals.stream().map(removal -> removal.key().fields()).toList();
+        String condition = key.isEmpty() ? alike(place, values, removals.stream().map(NetChanges.Removal::count).toList()) : among(place, key, values);
+        return session.execute("delete from " + place.name(), "DELETE FROM " + dialect.quote(place.name()) + " WHERE " + condition);
+    }
+
+    /** For a table without a key: so many of the rows that print exactly like each of these. */
+    private String alike(Place place, List<List<Fields.Field>> values, List<Integer> counts) {
+        Table table = place.table();
+        List<Column> columns = table.columns();
+        Function<Column, String> own = column -> "t." + dialect.quote(column);
+        Function<Column, String> given = column -> unnested(table, columns, column);
+        return "ctid = ANY (ARRAY(SELECT found.ctid FROM unnest(%s, ARRAY%s) AS k (%s, n), LATERAL (SELECT t.ctid FROM %s t WHERE %s = %s AND %s = %s LIMIT k.n) found))".formatted(
+                arrays(values, columns.size()), counts, aliases(columns.size()), dialect.quote(place.name()),
+                RowHash.of(dialect, table, own), RowHash.of(dialect, table, given), printed(columns, own), printed(columns, given));
+    }
+
+    private static String printed(List<Column> columns, Function<Column, String> value) {
+        return columns.stream().map(column -> value.apply(column) + "::text").collect(joining(", ", "ARRAY[", "]"));
+    }
+
+    @Override
+    public String among(Place place, List<Column> columns, List<List<Fields.Field>> values) {
+        if (columns.size() == 1) {
+            return dialect.quote(columns.get(0)) + " = ANY (" + array(values, 0) + ")";
+        }
+        return matching(place, columns, values, (column, value) -> value);
+    }
+
+    @Override
+    public String referringTo(Place place, List<Column> columns, List<List<Fields.Field>> values) {
+        return columns.stream().anyMatch(column -> Folding.applies(dialect, place.table(), column))
+                ? matching(place, columns, values, (column, value) -> Folding.of(dialect, place.table(), column, value))
+                : among(place, columns, values);
+    }
+
+    private String matching(Place place, List<Column> columns, List<List<Fields.Field>> values, BiFunction<Column, String, String> compared) {
+        return "(%s) IN (SELECT %s FROM unnest(%s) AS k (%s))".formatted(
+                columns.stream().map(column -> compared.apply(column, dialect.quote(column))).collect(joining(", ")),
+                columns.stream().map(column -> compared.apply(column, unnested(place.table(), columns, column))).collect(joining(", ")),
+                arrays(values, columns.size()), aliases(columns.size()));
+    }
+
+    // A cast to varchar(n) would cut a longer value, and could make it match.
+    private String unnested(Table table, List<Column> columns, Column column) {
+        return "k.c" + columns.indexOf(column) + "::" + dialect.type(table, column).replaceFirst("^varchar.*", "varchar");
+    }
+
+    private static String aliases(int count) {
+        return IntStream.range(0, count).mapToObj(i -> "c" + i).collect(joining(", "));
+    }
+
+    private String arrays(List<List<Fields.Field>> values, int columns) {
+        return IntStream.range(0, columns).mapToObj(i -> array(values, i) + "::text[]").collect(joining(", "));
+    }
+
+    private String array(List<List<Fields.Field>> values, int column) {
+        Bytes array = new Bytes().put('{');
+        for (List<Fields.Field> row : values) {
+            if (array.size() > 1) {
+                array.put(',');
+            }
+            if (row.get(column).isNull()) {
+                array.putUtf8("NULL");
+                continue;
+            }
+            array.put('"');
+            for (byte b : row.get(column).value()) {
+                (b == '"' || b == '\\' ? array.put('\\') : array).put(b);
+            }
+            array.put('"');
+        }
+        return dialect.text(array.put('}').toString());
+    }
+
+    @Override
+    public String literal(Place place, Column column, Fields.Field field) {
+        return dialect.literal(field);
+    }
+
+    @Override
+    public String oneRow(Place place, List<Fields.Field> identity) {
+        List<Column> key = place.table().keyColumns();
+        return key.isEmpty() ? alike(place, List.of(identity), List.of(1)) : among(place, key, List.of(identity));
+    }
+
+    @Override
+    public String field(Column column) {
+        return dialect.quote(column) + "::text";
+    }
+}

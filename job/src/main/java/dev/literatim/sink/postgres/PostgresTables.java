@@ -1,0 +1,171 @@
+package dev.literatim.sink.postgres;
+
+/** Runs DDL at once, inside the transaction that also moves the position. */
+final class PostgresTables implements TargetTables {
+    private final SqlSession session;
+    private final PostgresDialect dialect;
+    private final String tag;
+
+    /** An index that exists. Its comment is empty unless it is ours. */
+    private record Existing(String name, String comment, boolean primary) {
+        boolean is(PostgresIndex wanted) {
+            return wanted.kind() == Index.Kind.PRIMARY ? primary : comment.equals(wanted.signature());
+        }
+    }
+
+    PostgresTables(SqlSession session, PostgresDialect dialect, String tag) {
+        this.session = session;
+        this.dialect = dialect;
+        this.tag = tag;
+    }
+
+    @Override
+    public boolean schemaExists(String name) {
+        return !session.strings("SELECT nspname FROM pg_namespace WHERE nspname = ?", dialect.adapt(name)).isEmpty();
+    }
+
+    @Override
+    public boolean exists(TableName name) {
+        return !session.strings("SELECT relname FROM pg_class WHERE oid = to_regclass(?)", dialect.quote(name)).isEmpty();
+    }
+
+    @Override
+    public boolean hasRows(TableName name) {
+        return !session.strings("SELECT 1 FROM " + dialect.quote(name) + " LIMIT 1").isEmpty();
+    }
+
+    @Override
+    public void create(Place place) {
+        Table table = place.table();
+        dialect.requireFit(table.name(), table.columns());
+        ensureSchema(place.name());
+        session.execute("CREATE TABLE " + dialect.quote(place.name()) + table.columns().stream().map(column -> PostgresAlter.definition(dialect, table, column)).collect(joining(", ", " (", ")")));
+    }
+
+    private void ensureSchema(TableName table) {
+        if (!schemaExists(table.database())) {
+            session.execute(createSchema(table.database()));
+        }
+    }
+
+    @Override
+    public void index(Place place, Stage stage) {
+        add(place.name(), PostgresIndex.of(dialect, place.table()).stream().filter(index -> index.stage() == stage).toList());
+    }
+
+    private void add(TableName table, List<PostgresIndex> wanted) {
+        for (PostgresIndex index : wanted) {
+            List<Existing> before = existing(table);
+            if (before.stream().anyMatch(one -> one.is(index))) {
+                continue;
+            }
+            if (index.kind() == Index.Kind.PRIMARY) {
+                session.execute("ALTER TABLE " + dialect.quote(table) + " ADD PRIMARY KEY (" + index.columns() + ")");
+            } else {
+                session.execute("CREATE " + (index.kind() == Index.Kind.UNIQUE ? "UNIQUE " : "") + "INDEX ON " + dialect.quote(table) + " (" + index.columns() + ")");
+                Existing made = existing(table).stream().filter(one -> !before.contains(one)).findFirst().orElseThrow();
+                session.execute("COMMENT ON INDEX " + dialect.quote(new TableName(table.database(), made.name())) + " IS " + dialect.text(index.signature()));
+            }
+        }
+    }
+
+    private List<Existing> existing(TableName table) {
+        return session.query("SELECT c.relname, COALESCE(obj_description(c.oid, 'pg_class'), ''), i.indisprimary FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid WHERE i.indrelid = to_regclass(?)",
+                row -> new Existing(row.getString(1), row.getString(2), row.getBoolean(3)), dialect.quote(table));
+    }
+
+    @Override
+    public void alter(Step.Alter change) {
+        TableName table = change.after().name();
+        dialect.requireFit(table, change.after().columns());
+        List<PostgresIndex> before = PostgresIndex.of(dialect, change.before());
+        List<PostgresIndex> after = PostgresIndex.of(dialect, change.after());
+        for (PostgresIndex stale : without(before, after)) {
+            existing(table).stream().filter(one -> one.is(stale)).forEach(one -> session.execute(one.primary()
+                    ? "ALTER TABLE " + dialect.quote(table) + " DROP CONSTRAINT " + dialect.quote(one.name())
+                    : "DROP INDEX " + dialect.quote(new TableName(table.database(), one.name()))));
+        }
+        new PostgresAlter(dialect, change).clauses().forEach(clause -> session.execute("ALTER TABLE " + dialect.quote(table) + " " + clause));
+        add(table, without(after, before));
+    }
+
+    private static List<PostgresIndex> without(List<PostgresIndex> these, List<PostgresIndex> those) {
+        return these.stream().filter(one -> those.stream().noneMatch(other -> other.signature().equals(one.signature()))).toList();
+    }
+
+    @Override
+    public void rename(List<Step.Rename.Move> moves) {
+        List<TableName> parked = new ArrayList<>();
+        for (Step.Rename.Move move : moves) {
+            dialect.requireFit(move.to(), List.of());
+            TableName spare = new TableName(move.from().database(), "_literatim_" + tag + "_moving_" + parked.size());
+            renameWithinSchema(move.from(), spare.table());
+            parked.add(new TableName(move.to().database(), spare.table()));
+            if (!spare.database().equals(move.to().database())) {
+                changeSchema(spare, move.to());
+            }
+        }
+        for (int i = 0; i < moves.size(); i++) {
+            renameWithinSchema(parked.get(i), moves.get(i).to().table());
+        }
+    }
+
+    // The table's indexes move with it, and their names may be taken in the other schema.
+    private void changeSchema(TableName table, TableName destination) {
+        ensureSchema(destination);
+        for (Existing index : existing(table)) {
+            if (exists(new TableName(destination.database(), index.name()))) {
+                String free = index.name() + "_" + UUID.randomUUID().toString().substring(0, 8);
+                session.execute("ALTER INDEX " + dialect.quote(new TableName(table.database(), index.name())) + " RENAME TO " + dialect.quote(free));
+            }
+        }
+        session.execute("ALTER TABLE " + dialect.quote(table) + " SET SCHEMA " + dialect.quote(destination.database()));
+    }
+
+    private void renameWithinSchema(TableName table, String name) {
+        session.execute("ALTER TABLE " + dialect.quote(table) + " RENAME TO " + dialect.quote(name));
+    }
+
+    @Override
+    public void truncate(TableName name) {
+        session.execute("TRUNCATE " + dialect.quote(name));
+    }
+
+    @Override
+    public void dropIfExists(TableName name) {
+        session.execute("DROP TABLE IF EXISTS " + dialect.quote(name));
+    }
+
+    @Override
+    public void swapIn(TableName shadow, TableName name) {
+        session.query("SELECT a.privilege_type, CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END FROM pg_class c, aclexplode(c.relacl) a WHERE c.oid = to_regclass(?) AND a.grantee <> c.relowner",
+                row -> "GRANT " + row.getString(1) + " ON " + dialect.quote(shadow) + " TO " + row.getString(2), dialect.quote(name)).forEach(session::execute);
+        dropIfExists(name);
+        renameWithinSchema(shadow, name.table());
+    }
+
+    @Override
+    public List<Deferred> deferred() {
+        return List.of();
+    }
+
+    @Override
+    public void exclusively(Runnable work) {
+        work.run();
+    }
+
+    @Override
+    public void run(Deferred statement) {
+        session.execute(statement.sql());
+    }
+
+    @Override
+    public String createSchema(String name) {
+        return "CREATE SCHEMA IF NOT EXISTS " + dialect.quote(name);
+    }
+
+    @Override
+    public String widen(TableName table, ControlTable.Column column) {
+        return "ALTER TABLE " + dialect.quote(table) + " ALTER COLUMN " + dialect.quote(column.name()) + " TYPE " + dialect.controlType(column.type());
+    }
+}

@@ -1,0 +1,155 @@
+package dev.literatim.sink.sql;
+
+/** One pipeline's rows in the control tables, read and written within a session's transaction. */
+final class Control {
+    private static final String NONE = "";
+
+    private final SqlSession session;
+    private final String pipeline;
+    private final String schema;
+    private final String tag;
+    private final TargetTables tables;
+
+    /** A pipeline's own row. Its progress is null until its first commit. */
+    record Head(long epoch, String owner, @Nullable Progress progress, List<TargetTables.Deferred> unfinished) {}
+
+    Control(SqlSession session, String pipeline, String schema) {
+        this.session = session;
+        this.pipeline = pipeline;
+        this.schema = schema;
+        tag = UUID.nameUUIDFromBytes((schema + "." + pipeline).getBytes(UTF_8)).toString().substring(0, 8);
+        tables = session.dialect().tables(session, tag);
+    }
+
+    SqlSession session() {
+        return session;
+    }
+
+    TargetTables tables() {
+        return tables;
+    }
+
+    ControlSchema schema() {
+        return new ControlSchema(session, tables, schema);
+    }
+
+    String pipeline() {
+        return pipeline;
+    }
+
+    Place place(TableState table) {
+        return Place.of(table, tag);
+    }
+
+    /** The table's name, for SQL with parameters. */
+    String table(ControlTable table) {
+        return session.dialect().quote(table.in(schema));
+    }
+
+    /** What follows FROM to choose this pipeline's rows, with its name as the first parameter. */
+    String own(ControlTable table) {
+        return table(table) + " WHERE pipeline = ?";
+    }
+
+    Optional<Head> head() {
+        return session.query("SELECT format_version, epoch, owner, position, progress, unfinished_ddl FROM " + own(ControlTable.PIPELINES), row -> {
+            StateJson.requireReadable(row.getInt(1), "The pipeline '" + pipeline + "'");
+            Progress progress = row.getString(5).equals(NONE) ? null : StateJson.read(row.getString(5), Progress.class).at(row.getString(4));
+            return new Head(row.getLong(2), row.getString(3), progress, row.getString(6).equals(NONE) ? List.of() : List.of(StateJson.read(row.getString(6), TargetTables.Deferred[].class)));
+        }, pipeline).stream().findFirst();
+    }
+
+    @Nullable PipelineState state() {
+        Progress progress = head().map(Head::progress).orElse(null);
+        if (progress == null) {
+            return null;
+        }
+        String scope = session.strings("SELECT scope FROM " + own(ControlTable.PIPELINES), pipeline).get(0);
+        return new PipelineState(progress, StateJson.read(scope, Scope.class), tableStates(" ORDER BY table_id"));
+    }
+
+    List<TableState> tableStates(String condition) {
+        return session.query("SELECT state FROM " + own(ControlTable.TABLES) + condition, row -> StateJson.read(row.getString(1), TableState.class), pipeline);
+    }
+
+    /** Waits for a commit that is under way, so that every later one by an earlier writer fails. */
+    void claim(@Nullable Head seen, String owner) {
+        if (seen == null) {
+            session.update("INSERT INTO " + table(ControlTable.PIPELINES) + " VALUES (?, ?, 1, ?, '', '', ?, '')", pipeline, StateJson.VERSION, owner, StateJson.writeText(Scope.UNKNOWN));
+        } else if (session.update("UPDATE " + table(ControlTable.PIPELINES) + " SET epoch = epoch + 1, owner = ? WHERE pipeline = ? AND epoch = ?", owner, pipeline, seen.epoch()) != 1) {
+            throw Target.fenced(pipeline);
+        }
+    }
+
+    void requireEpoch(long epoch) {
+        if (session.strings("SELECT pipeline FROM " + own(ControlTable.PIPELINES) + " AND epoch = ?", pipeline, epoch).isEmpty()) {
+            throw Target.fenced(pipeline);
+        }
+    }
+
+    /** Runs a writer's work. When another job has taken over, its rows cause failures that are not the real news. */
+    void fenced(long epoch, Runnable work) {
+        try {
+            work.run();
+        } catch (Refusal refusal) {
+            session.rollBack();
+            requireEpoch(epoch);
+            throw refusal;
+        }
+    }
+
+    void record(long epoch, Progress progress) {
+        set(epoch, "position = ?, progress = ?", progress.position(), StateJson.writeText(progress.at("")));
+    }
+
+    void record(long epoch, CatalogChange change) {
+        if (change.scope() != null) {
+            set(epoch, "scope = ?", StateJson.writeText(change.scope()));
+        }
+        for (long id : change.removed()) {
+            session.update("DELETE FROM " + own(ControlTable.TABLES) + " AND table_id = ?", pipeline, id);
+        }
+        for (TableState table : change.changed()) {
+            String state = StateJson.writeText(table);
+            if (session.update("UPDATE " + table(ControlTable.TABLES) + " SET copy_id = ?, state = ? WHERE pipeline = ? AND table_id = ?", table.copy(), state, pipeline, table.id()) == 0) {
+                session.update("INSERT INTO " + table(ControlTable.TABLES) + " VALUES (?, ?, ?, ?)", pipeline, table.id(), table.copy(), state);
+            }
+        }
+    }
+
+    void recordUnfinished(long epoch, List<TargetTables.Deferred> statements) {
+        set(epoch, "unfinished_ddl = ?", statements.isEmpty() ? NONE : StateJson.writeText(statements));
+    }
+
+    /** Runs recorded DDL, and strikes each statement off before the next. */
+    void finish(long epoch, List<TargetTables.Deferred> statements) {
+        if (!statements.isEmpty()) {
+            tables.exclusively(() -> {
+                requireEpoch(epoch);
+                for (int i = 0; i < statements.size(); i++) {
+                    tables.run(statements.get(i));
+                    recordUnfinished(epoch, statements.subList(i + 1, statements.size()));
+                    session.commit();
+                }
+            });
+        }
+    }
+
+    private void set(long epoch, String assignments, Object... values) {
+        Object[] parameters = Stream.concat(Stream.of(values), Stream.of(pipeline, epoch)).toArray();
+        if (session.update("UPDATE " + table(ControlTable.PIPELINES) + " SET " + assignments + " WHERE pipeline = ? AND epoch = ?", parameters) != 1) {
+            throw Target.fenced(pipeline);
+        }
+    }
+
+    /** Whether the table is still being filled by this copy. If it is, it stays so until the transaction ends. */
+    boolean holdCopy(TableState table) {
+        return !session.strings("SELECT pipeline FROM " + own(ControlTable.TABLES) + " AND table_id = ? AND copy_id = ?" + session.dialect().shareLock(), pipeline, table.id(), table.copy()).isEmpty();
+    }
+
+    void forgetCopy(long copy) {
+        for (ControlTable table : List.of(ControlTable.CHUNKS, ControlTable.SPOOL)) {
+            session.update("DELETE FROM " + own(table) + " AND copy_id = ?", pipeline, copy);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.literatim.sink.sql;
+
+import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
+
+/** One family of SQL servers. */
+public interface Dialect extends Serializable {
+    Format format();
+
+    JdbcConnectionOptions connectionOptions(Endpoint server);
+
+    /** The statements that pin every setting on which the meaning of our SQL depends. */
+    List<String> sessionSettings();
+
+    /** More settings, for a session that only loads chunks. */
+List<String> bulkSettings();
+
+/** Whether a connection failed only because the server has no TLS, and the driver cannot do without it by itself. */
+default boolean lacksTls(SQLException failure) { return false; }
+
+/** Whether trying again later can help. */
+    boolean passes(SQLException failure);
+
+    /** A name as the target has it, without quotes. */
+    String adapt(String name);
+
+    String quote(String name);
+
+    /** A string literal. */
+    String text(String value);
+
+    String controlType(ControlTable.Type type);
+
+    /** What follows the columns of a control table. */
+String tableOptions();
+
+/** Ends a SELECT so that it keeps its rows from changing, without keeping out others that do the same. */
+    String shareLock();
+
+    /** Gives something that tells this server from others, if it could be the source itself. */
+    Optional<String> identityQuery();
+
+    TargetRows rows(SqlSession session);
+
+    TargetTables tables(SqlSession session, String pipelineTag);
+
+    default String quote(TableName table) {
+        return quote(table.database()) + "." + quote(table.table());
+    }
+
+    default String quote(Column column) { return quote(column.name()); }
+
+default String columnList(List<Column> columns) {
+        return columns.stream().map(this::quote).collect(joining(", "));
+    }
+}

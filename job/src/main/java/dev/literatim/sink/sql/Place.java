@@ -1,0 +1,13 @@
+package dev.literatim.sink.sql;
+
+/**
+ * A table in the target.
+ *
+ * @param name differs from the definition's for a shadow
+ */
+public record Place(TableName name, Table table) {
+    /** Where a table's rows go at present. */
+    static Place of(TableState state, String pipelineTag) {
+        return new Place(state.shadow() ? new TableName(state.name().database(), "_literatim_" + pipelineTag + "_" + state.copy() + "_" + state.id()) : state.name(), state.table());
+    }
+}

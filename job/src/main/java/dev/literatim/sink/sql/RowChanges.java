@@ -1,0 +1,68 @@
+package dev.literatim.sink.sql;
+
+/**
+ * Collects changes and writes their net effect, table by table. The target has no foreign keys, so the order between
+ * tables matters only around a cascade.
+ */
+final class RowChanges {
+    private static final long FULL_BYTES = 8 << 20;
+
+    /** What a small change really costs in memory, and the share of its batch that it keeps alive. */
+    private static final int OVERHEAD = 96;
+
+    private final Control control;
+    private final Catalog catalog;
+    private final NetChanges.Baseline baseline;
+    private final TargetRows rows;
+    private final Cascades cascades;
+    private final Map<Long, TableChanges> tables = new LinkedHashMap<>();
+    private final Bytes lines = new Bytes();
+    private long bytes;
+
+    RowChanges(Control control, Catalog catalog, NetChanges.Baseline baseline) {
+        this.control = control;
+        this.catalog = catalog;
+        this.baseline = baseline;
+        rows = control.session().dialect().rows(control.session());
+        cascades = new Cascades(control, rows, catalog);
+    }
+
+    void add(Segment segment) {
+        Cursor in = segment.changes();
+        bytes += in.remaining();
+        while (in.hasMore()) {
+            Operation operation = Operation.of(in.u8());
+            Cursor key = in.sized();
+            Slice line = Slice.of(in.sized());
+            bytes += OVERHEAD;
+            if (operation == Operation.PARENT_DELETED || operation == Operation.PARENT_UPDATED) {
+                int foreignKey = (int) key.fixed(2);
+                cascades.add(segment.table(), foreignKey, Fields.readLine(key), operation == Operation.PARENT_UPDATED ? line.fields() : null);
+            } else {
+                if (cascades.reach(segment.table())) {
+                    flush();
+                }
+                changesOf(segment.table()).add(operation, Slice.of(key), line);
+            }
+        }
+        if (bytes >= FULL_BYTES) {
+            flush();
+        }
+    }
+
+    private TableChanges changesOf(long table) {
+        TableChanges changes = tables.get(table);
+        if (changes == null) {
+            changes = new TableChanges(control.session(), rows, control.place(catalog.get(table)), baseline, lines);
+            tables.put(table, changes);
+        }
+        return changes;
+    }
+
+    void flush() {
+        tables.values().forEach(TableChanges::flush);
+        tables.clear();
+        cascades.flush();
+        bytes = 0;
+    }
+}

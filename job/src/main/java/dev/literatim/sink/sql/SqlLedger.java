@@ -1,0 +1,98 @@
+package dev.literatim.sink.sql;
+
+/** Reads a pipeline's record from the control tables. Each call is a transaction of its own. */
+final class SqlLedger implements Ledger {
+    private final Control control;
+    private final SqlSession session;
+    private boolean tablesExist;
+
+    SqlLedger(Control control) {
+        this.control = control;
+        this.session = control.session();
+    }
+
+    @Override
+    public Optional<String> serverIdentity() {
+        return committed(session.dialect().identityQuery().map(sql -> session.strings(sql).get(0)));
+    }
+
+    @Override
+    public Takeover takeOver(String owner, boolean heldBefore) {
+        control.schema().ensure();
+        Control.Head seen = control.head().orElse(null);
+        if (heldBefore && seen != null && !seen.owner().equals(owner)) {
+            throw Target.fenced(control.pipeline());
+        }
+        control.claim(seen, owner);
+        session.commit();
+        long epoch = seen == null ? 1 : seen.epoch() + 1;
+        // A chunk writer that saw the last epoch holds its table's row until it commits.
+        control.tableStates(" AND copy_id <> 0 FOR UPDATE");
+        session.commit();
+        control.finish(epoch, control.head().orElseThrow().unfinished());
+        return committed(new Takeover(epoch, control.state()));
+    }
+
+    @Override
+    public @Nullable Progress progress() {
+        Optional<Control.Head> head = tablesExist() ? control.head() : Optional.empty();
+        return committed(head.filter(one -> one.unfinished().isEmpty()).map(Control.Head::progress)).orElse(null);
+    }
+
+    @Override
+    public @Nullable PipelineState state() {
+        return committed(Optional.ofNullable(tablesExist() ? control.state() : null)).orElse(null);
+    }
+
+    private boolean tablesExist() {
+        tablesExist = tablesExist || control.schema().exists();
+        return tablesExist;
+    }
+
+    @Override
+    public List<TableState> copyingAfter(long copy) {
+        return committed(control.tableStates(" AND copy_id > " + copy + " ORDER BY copy_id, table_id"));
+    }
+
+    @Override
+    public List<Chunk> chunks(long copy) {
+        return committed(session.query("SELECT state FROM " + control.own(ControlTable.CHUNKS) + " AND copy_id = ? ORDER BY chunk", row -> StateJson.read(row.getString(1), Chunk.class), control.pipeline(), copy));
+    }
+
+    @Override
+    public void loaded(TableState table) {
+        // Where DDL commits by itself, the row's lock ends early, and the other lock keeps the table in its place.
+        control.tables().exclusively(() -> {
+            if (control.holdCopy(table)) {
+                control.tables().index(control.place(table), TargetTables.Stage.LOADED);
+                control.tables().deferred().forEach(control.tables()::run);
+            }
+            session.commit();
+        });
+    }
+
+    @Override
+    public List<Request> requestsAfter(long number) {
+        return committed(session.query("SELECT request, table_name FROM " + control.own(ControlTable.REQUESTS) + " AND request > ? ORDER BY request",
+                row -> new Request(row.getLong(1), StateJson.read(row.getString(2), TableName.class)), control.pipeline(), number));
+    }
+
+    @Override
+    public void requestCopy(TableName table) {
+        long last = Long.parseLong(session.strings("SELECT COALESCE(MAX(request), 0) FROM " + control.own(ControlTable.REQUESTS), control.pipeline()).get(0));
+        long done = control.head().map(Control.Head::progress).map(Progress::lastRequest).orElse(0L);
+        session.update("DELETE FROM " + control.own(ControlTable.REQUESTS) + " AND request <= ?", control.pipeline(), done);
+        session.update("INSERT INTO " + control.table(ControlTable.REQUESTS) + " VALUES (?, ?, ?)", control.pipeline(), Math.max(last, done) + 1, StateJson.writeText(table));
+        session.commit();
+    }
+
+    private <T> T committed(T result) {
+        session.commit();
+        return result;
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

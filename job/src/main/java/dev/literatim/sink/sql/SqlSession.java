@@ -1,0 +1,205 @@
+package dev.literatim.sink.sql;
+
+import java.sql.BatchUpdateException;
+
+import java.security.GeneralSecurityException;
+
+import javax.net.ssl.SSLException;
+
+import java.net.SocketException;
+
+import org.apache.flink.connector.jdbc.datasource.connections.JdbcConnectionProvider;
+import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnectionProvider;
+import java.sql.Statement;
+
+/**
+ * One connection to a SQL target, always inside a transaction. The provider is asked for it only once, because it
+ * would replace a lost connection in silence, and the open transaction with it.
+ */
+public final class SqlSession implements AutoCloseable {
+    private static final int LONGEST_ANSWER = 600;
+
+    private final Endpoint server;
+    private final Dialect dialect;
+    private final Connection connection;
+
+    @FunctionalInterface
+    public interface Work<T extends @Nullable Object> {
+        T run(Connection connection) throws SQLException, IOException;
+    }
+
+    @FunctionalInterface
+    public interface RowMapper<T> {
+        T map(ResultSet row) throws SQLException;
+    }
+
+    /** The target refused a statement, for a reason that will not pass by itself. */
+    public static final class Rejected extends Refusal {
+        private static final long serialVersionUID = 1;
+
+        private final String answer;
+
+        Rejected(String message, String answer, Throwable cause) {
+            super(message, cause);
+            this.answer = answer;
+        }
+
+        public String answer() {
+            return answer;
+        }
+    }
+
+    SqlSession(Endpoint server, Dialect dialect) {
+        this.server = server;
+        this.dialect = dialect;
+        connection = connect(server);
+        try {
+            dialect.sessionSettings().forEach(this::execute);
+            call("begin a transaction", open -> {
+                open.setAutoCommit(false);
+                return true;
+            });
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private Connection connect(Endpoint to) { try { return new SimpleJdbcConnectionProvider(dialect.connectionOptions(to)).getOrEstablishConnection(); } catch (SQLException | ClassNotFoundException e) {
+if (to.tls().mode() == Tls.Mode.PREFERRED && e instanceof SQLException failure && dialect.lacksTls(failure)) { return connect(to.withoutTls()); }
+throw cannotConnect(e); } }
+
+private RuntimeException cannotConnect(Exception failure) {
+        Throwable root = failure;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        String why = root instanceof UnknownHostException ? "there is no such host" : root instanceof SocketException ? String.valueOf(root.getMessage()) : answer(failure);
+        String message = "Cannot connect to the target at " + server + ": " + why.replaceFirst("\\.$", "") + ".\n";
+        if (failure instanceof SQLException sql && dialect.passes(sql) && !dialect.lacksTls(sql) && !(root instanceof GeneralSecurityException) && !(root instanceof SSLException)) {
+            return new Outage(message + "Check the host and port in --target, and that the server is running.", failure);
+        }
+        return new Refusal(message + "Check the user, password, database and TLS settings in --target.", failure);
+    }
+
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    /** The purpose reads on from "The target refused to". */
+    public <T extends @Nullable Object> T call(String purpose, Work<T> work) {
+        try {
+            return work.run(connection);
+        } catch (IOException e) {
+            throw new Outage("The connection to the target at " + server + " was lost: " + e.getMessage(), e);
+        } catch (SQLException e) {
+            if (dialect.passes(e)) {
+                throw new Outage("The target at " + server + " could not " + purpose + ": " + answer(e), e);
+            }
+            throw new Rejected("The target at " + server + " refused to " + purpose + ": " + answer(e) + "\nNothing has been lost. Remove the cause there, such as a missing privilege, and run again.", answer(e), e);
+        }
+    }
+
+    private static String answer(Exception failure) {
+        Throwable told = failure instanceof BatchUpdateException batch && batch.getNextException() != null ? batch.getNextException() : failure;
+        return abridged(String.valueOf(told.getMessage()).replaceFirst("^\\(conn=\\d+\\) ", ""), LONGEST_ANSWER);
+    }
+
+    private static String abridged(String text, int most) {
+        return text.length() > most ? text.substring(0, most) + "…" : text;
+    }
+
+    private static String running(String sql) {
+        return "run " + abridged(sql, 200);
+    }
+
+    /** Runs SQL as it stands. Returns the rows that it changed. */
+    public long execute(String sql) {
+        return execute(running(sql), sql);
+    }
+
+    public long execute(String purpose, String sql) {
+        return call(purpose, open -> {
+            try (Statement statement = plain(open)) {
+                statement.execute(sql);
+                return (long) statement.getUpdateCount();
+            }
+        });
+    }
+
+    /** Sends the statements together. Returns the rows that they changed. */
+    public long executeAll(String purpose, List<String> statements) {
+        return call(purpose, open -> {
+            try (Statement statement = plain(open)) {
+                for (String sql : statements) {
+                    statement.addBatch(sql);
+                }
+                return Arrays.stream(statement.executeBatch()).asLongStream().sum();
+            }
+        });
+    }
+
+    public static Statement plain(Connection open) throws SQLException {
+        Statement statement = open.createStatement();
+        statement.setEscapeProcessing(false);
+        return statement;
+    }
+
+    public int update(String sql, @Nullable Object... parameters) {
+        return call(running(sql), open -> {
+            try (PreparedStatement statement = prepare(open, sql, parameters)) {
+                return statement.executeUpdate();
+            }
+        });
+    }
+
+    public <T> List<T> query(String sql, RowMapper<T> mapper, @Nullable Object... parameters) {
+        return call(running(sql), open -> {
+            try (Statement statement = parameters.length == 0 ? plain(open) : prepare(open, sql, parameters);
+                    ResultSet rows = statement instanceof PreparedStatement prepared ? prepared.executeQuery() : statement.executeQuery(sql)) {
+                List<T> mapped = new ArrayList<>();
+                while (rows.next()) {
+                    mapped.add(mapper.map(rows));
+                }
+                return mapped;
+            }
+        });
+    }
+
+    /** The first column of each row. */
+    public List<String> strings(String sql, @Nullable Object... parameters) {
+        return query(sql, row -> row.getString(1), parameters);
+    }
+
+    private static PreparedStatement prepare(Connection open, String sql, @Nullable Object... parameters) throws SQLException {
+        PreparedStatement statement = open.prepareStatement(sql);
+        for (int i = 0; i < parameters.length; i++) {
+            statement.setObject(i + 1, parameters[i]);
+        }
+        return statement;
+    }
+
+    public void commit() {
+        call("commit", open -> {
+            open.commit();
+            return true;
+        });
+    }
+
+    public void rollBack() {
+        call("roll back", open -> {
+            open.rollback();
+            return true;
+        });
+    }
+
+    /** Whatever is not committed is lost. */
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            // The server rolls back when the connection ends, however it ends.
+        }
+    }
+}

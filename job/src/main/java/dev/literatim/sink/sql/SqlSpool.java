@@ -1,0 +1,63 @@
+package dev.literatim.sink.sql;
+
+/**
+ * The logged changes to tables that are still being copied. They commit with the position like any others, so a copy
+ * may outlast the source's binlog.
+ */
+final class SqlSpool {
+    /** Small enough for any server's default packet limit, even if every byte is escaped. */
+    private static final int PART = 1 << 20;
+
+    private static final int PARTS_AT_ONCE = 8;
+
+    private final Control control;
+    private final Map<Long, Bytes> unwritten = new LinkedHashMap<>();
+    private final Map<Long, Long> lastParts = new HashMap<>();
+
+    SqlSpool(Control control) {
+        this.control = control;
+    }
+
+    void add(Segment segment) {
+        segment.write(unwritten.computeIfAbsent(segment.copy(), unused -> new Bytes()));
+    }
+
+    void flush() {
+        unwritten.forEach((copy, segments) -> {
+            long part = lastParts.computeIfAbsent(copy, this::lastPart);
+            for (int at = 0; at < segments.size(); at += PART) {
+                int end = Math.min(segments.size(), at + PART);
+                control.session().update("INSERT INTO " + control.table(ControlTable.SPOOL) + " VALUES (?, ?, ?, ?, ?)", control.pipeline(), copy, ++part, end < segments.size() ? 1 : 0, Arrays.copyOfRange(segments.array(), at, end));
+            }
+            lastParts.put(copy, part);
+        });
+        unwritten.clear();
+    }
+
+    private long lastPart(long copy) {
+        return Long.parseLong(control.session().strings("SELECT COALESCE(MAX(part), 0) FROM " + control.own(ControlTable.SPOOL) + " AND copy_id = ?", control.pipeline(), copy).get(0));
+    }
+
+    /** The consumer may hold on to each segment's bytes. */
+    void replay(long copy, Consumer<Segment> consumer) {
+        record Part(boolean continued, byte[] bytes) {}
+        Bytes run = new Bytes();
+        for (long read = 0, last = lastPart(copy); read < last; read += PARTS_AT_ONCE) {
+            String page = "SELECT continued, changes FROM " + control.own(ControlTable.SPOOL) + " AND copy_id = ? AND part > ? AND part <= ? ORDER BY part";
+            for (Part part : control.session().query(page, row -> new Part(row.getLong(1) != 0, row.getBytes(2)), control.pipeline(), copy, read, read + PARTS_AT_ONCE)) {
+                run.put(part.bytes());
+                if (!part.continued()) {
+                    for (Cursor segments = new Cursor(run.toArray()); segments.hasMore(); ) {
+                        consumer.accept(Segment.read(segments));
+                    }
+                    run.clear();
+                }
+            }
+        }
+    }
+
+    void discard(long copy) {
+        lastParts.remove(copy);
+        control.forgetCopy(copy);
+    }
+}

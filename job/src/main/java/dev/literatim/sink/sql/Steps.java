@@ -1,0 +1,78 @@
+package dev.literatim.sink.sql;
+
+/** Takes the steps of a change to the catalog. */
+final class Steps {
+    private final Control control;
+    private final TargetTables tables;
+    private final Catalog catalog;
+    private final SqlSpool spool;
+    private final boolean overwrite;
+
+    /** The catalog is as it was before the change. */
+    Steps(Control control, Catalog catalog, SqlSpool spool, boolean overwrite) {
+        this.control = control;
+        this.tables = control.tables();
+        this.catalog = catalog;
+        this.spool = spool;
+        this.overwrite = overwrite;
+    }
+
+    void take(List<Step> steps) {
+        for (Step step : steps) {
+            if (step instanceof Step.Create create) {
+                Place place = new Place(create.table().name(), create.table());
+                claim(place);
+                tables.index(place, TargetTables.Stage.LOADED);
+                tables.index(place, TargetTables.Stage.CONVERGED);
+            } else if (step instanceof Step.Alter alter) {
+                tables.alter(alter);
+            } else if (step instanceof Step.Rename rename) {
+                tables.rename(rename.moves());
+            } else if (step instanceof Step.Truncate truncate) {
+                tables.truncate(truncate.name());
+            } else if (step instanceof Step.Drop drop) {
+                tables.dropIfExists(drop.name());
+            } else if (step instanceof Step.BeginCopy begin) {
+                begin.tables().forEach(table -> claim(control.place(table)));
+            } else if (step instanceof Step.AbandonCopy abandon) {
+                spool.discard(abandon.copy());
+                abandon.tables().stream().filter(TableState::shadow).forEach(table -> tables.dropIfExists(control.place(table).name()));
+            } else {
+                finish((Step.FinishCopy) step);
+            }
+        }
+    }
+
+    /** An empty table that the user has made is used as it is. */
+    private void claim(Place place) {
+        if (tables.exists(place.name())) {
+            if (overwrite) {
+                tables.dropIfExists(place.name());
+            } else if (tables.hasRows(place.name())) {
+                throw new Refusal("The target's table " + place.name() + " has rows that this pipeline did not write.\nEmpty or drop it, leave it out with --exclude, or pass --overwrite to replace it. To resume an earlier pipeline, give its --name.");
+            } else {
+                return;
+            }
+        }
+        tables.create(place);
+    }
+
+    private void finish(Step.FinishCopy step) {
+        Position snapshot = step.exactAt() == null ? null : Position.parse(step.exactAt());
+        RowChanges replay = new RowChanges(control, catalog, snapshot == null ? NetChanges.Baseline.UNCERTAIN : NetChanges.Baseline.EXACT);
+        spool.replay(step.copy(), segment -> {
+            if (!segment.heldBy(snapshot)) {
+                replay.add(segment);
+            }
+        });
+        replay.flush();
+        spool.discard(step.copy());
+        for (TableState table : step.tables()) {
+            Place place = control.place(table);
+            tables.index(place, TargetTables.Stage.CONVERGED);
+            if (table.shadow()) {
+                tables.swapIn(place.name(), table.name());
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package dev.literatim.sink.sql;
+
+/** One table's unwritten changes: either a net effect, or a run of updates that name only some columns. */
+final class TableChanges {
+    private final SqlSession session;
+    private final TargetRows rows;
+    private final Place place;
+    private final NetChanges.Baseline baseline;
+    private final Bytes lines;
+    private final List<String> patches = new ArrayList<>();
+    private @Nullable NetChanges net;
+
+    TableChanges(SqlSession session, TargetRows rows, Place place, NetChanges.Baseline baseline, Bytes scratch) {
+        this.session = session;
+        this.rows = rows;
+        this.place = place;
+        this.baseline = baseline;
+        this.lines = scratch;
+    }
+
+    void add(Operation operation, Slice key, Slice line) {
+        if (operation == Operation.PATCH) {
+            patch(key.fields(), line.fields());
+            return;
+        }
+        if (net == null) {
+            flush();
+            net = NetChanges.forTable(place.table(), baseline);
+        }
+        net.add(operation, key, line);
+    }
+
+    private void patch(List<Fields.Field> identity, List<Fields.Field> fields) {
+        if (net != null || fields.stream().anyMatch(field -> field.mark() == Fields.EDITS)) {
+            flush();
+        }
+        Dialect dialect = session.dialect();
+        String row = rows.oneRow(place, identity);
+        StringJoiner assignments = new StringJoiner(", ");
+        for (int i = 0; i < fields.size(); i++) {
+            Column column = place.table().columns().get(i);
+            Fields.Field field = fields.get(i).mark() == Fields.EDITS ? edited(column, row, fields.get(i)) : fields.get(i);
+            if (field.mark() != Fields.ABSENT) {
+                assignments.add(dialect.quote(column) + " = " + rows.literal(place, column, field));
+            }
+        }
+        if (assignments.length() > 0) {
+            patches.add("UPDATE " + dialect.quote(place.name()) + " SET " + assignments + " WHERE " + row);
+        }
+    }
+
+    private Fields.Field edited(Column column, String row, Fields.Field edits) {
+        List<Optional<byte[]>> found = session.query("SELECT " + rows.field(column) + " FROM " + session.dialect().quote(place.name()) + " WHERE " + row, result -> Optional.ofNullable(result.getBytes(1)));
+        try {
+            byte[] document = JsonEdit.applyAll(Fields.readEdits(edits), found.stream().flatMap(Optional::stream).findFirst().orElseThrow(() -> drifted("lacks a row that the source has updated")));
+            CellEncoder encoder = session.dialect().format().cellEncoder(place.table().name(), column, charset -> Transcoder.forUnicode(charset).orElseThrow());
+            return Fields.readLine(new Cursor(encoder.encode(document))).get(0);
+        } catch (Damaged misfit) {
+            throw drifted("cannot take " + misfit.getMessage());
+        } catch (Unfit unfit) {
+            throw new Refusal(place.table().name() + "." + column.name() + " holds " + unfit.getMessage() + " (where " + row + ").\n" + unfit.remedy(), unfit);
+        }
+    }
+
+    void flush() {
+        if (!patches.isEmpty()) {
+            require(patches.size(), session.executeAll("update " + place.name(), patches));
+            patches.clear();
+        }
+        if (net != null) {
+            List<NetChanges.Removal> removals = net.removals();
+            if (!removals.isEmpty()) {
+                require(removals.stream().mapToLong(NetChanges.Removal::count).sum(), rows.remove(place, removals));
+            }
+            net.additions(lines.clear());
+            if (lines.size() > 0) {
+                rows.load(place, lines.array(), lines.size());
+            }
+            lines.clear();
+            net = null;
+        }
+    }
+
+    private void require(long expected, long found) {
+        if (baseline == NetChanges.Baseline.EXACT && found != expected) {
+            throw drifted("has " + found + " of " + expected + " rows that the source has updated or deleted");
+        }
+    }
+
+    private Refusal drifted(String how) {
+        TableName name = place.table().name();
+        return new Refusal("The target's %s %s.%nSomething else has changed the target, or the source was changed with sql_log_bin off. Run: literatim recopy %s".formatted(name, how, name));
+    }
+}

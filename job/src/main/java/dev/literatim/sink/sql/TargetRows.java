@@ -1,0 +1,24 @@
+package dev.literatim.sink.sql;
+
+/** Reads and writes rows, given as {@link dev.literatim.encode.Fields}, within the session's transaction. */
+public interface TargetRows {
+    void load(Place place, byte[] lines, int length);
+
+    /** Returns how many rows were removed. */
+    long remove(Place place, List<NetChanges.Removal> removals);
+
+    /** An expression for the value, fit to be assigned to the column. */
+    String literal(Place place, Column column, Fields.Field field);
+
+    /** A condition for rows whose columns hold exactly one of these lists of values, none of them null. */
+    String among(Place place, List<Column> columns, List<List<Fields.Field>> values);
+
+    /** As {@link #among}, but comparing as the source does when it follows a foreign key. */
+    String referringTo(Place place, List<Column> columns, List<List<Fields.Field>> values);
+
+    /** What follows WHERE so that a statement changes one row, given its key, or all its fields if there is no key. */
+    String oneRow(Place place, List<Fields.Field> identity);
+
+    /** An expression whose bytes are the column's field. */
+    String field(Column column);
+}

@@ -1,0 +1,62 @@
+package dev.literatim.sink.sql;
+
+/**
+ * Makes and changes the target's tables. Where DDL takes part in transactions it runs at once. Elsewhere it is only
+ * collected, to be recorded with the position and run after the commit.
+ */
+public interface TargetTables {
+    /**
+     * A statement that may have to be run again after a crash.
+     *
+     * @param marks null if running it twice does no harm; otherwise the table that has {@code mark} for its comment once
+     *     the statement has run
+     */
+    record Deferred(String sql, @Nullable TableName marks, @Nullable String mark) {}
+
+    /** When an index is built during a copy. */
+    enum Stage {
+        /** With the empty table. */
+        CREATED,
+        /** Once every chunk is in. */
+        LOADED,
+        /** Once the rows are those of one moment, which unique indexes need. */
+        CONVERGED
+    }
+
+    boolean schemaExists(String name);
+
+boolean exists(TableName name);
+
+    boolean hasRows(TableName name);
+
+    /** Makes a table with the indexes of the first stage, and its schema if need be. */
+    void create(Place place);
+
+    /** Adds those of a stage's indexes that the table lacks. */
+    void index(Place place, Stage stage);
+
+    void alter(Step.Alter change);
+
+    void rename(List<Step.Rename.Move> moves);
+
+    void truncate(TableName name);
+
+    void dropIfExists(TableName name);
+
+    /** Puts one table in another's place, so that readers see one or the other. */
+    void swapIn(TableName shadow, TableName name);
+
+    /** Takes the statements that have been collected. */
+    List<Deferred> deferred();
+
+    /** Runs work while no other session of this pipeline, a zombie's included, is running DDL. */
+    void exclusively(Runnable work);
+
+    /** Runs a collected statement, unless it has been run. */
+    void run(Deferred statement);
+
+    String createSchema(String name);
+
+    /** The statement that gives a control table's column its unbounded type. */
+    String widen(TableName table, ControlTable.Column column);
+}
