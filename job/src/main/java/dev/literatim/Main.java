@@ -1,5 +1,7 @@
 package dev.literatim;
 
+import dev.literatim.cli.Literatim;
+
 /** Starts the command line. */
 public final class Main {
     private Main() {}

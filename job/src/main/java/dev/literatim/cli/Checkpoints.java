@@ -1,5 +1,14 @@
 package dev.literatim.cli;
 
+import dev.literatim.schema.Refusal;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 import org.apache.flink.util.FileUtils;
 
 /** The folder of a pipeline's local checkpoints. Flink makes a subfolder in it for each run. */

@@ -1,5 +1,12 @@
 package dev.literatim.cli;
 
+import dev.literatim.config.UsageError;
+import dev.literatim.encode.PostgresFormat;
+import dev.literatim.schema.Refusal;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
 import org.slf4j.LoggerFactory;
 
 import picocli.CommandLine;

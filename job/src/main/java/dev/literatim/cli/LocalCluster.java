@@ -1,5 +1,18 @@
 package dev.literatim.cli;
 
+import dev.literatim.schema.Outage;
+import dev.literatim.schema.Refusal;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 import org.apache.flink.runtime.client.JobInitializationException;
 
 import org.apache.flink.configuration.WebOptions;

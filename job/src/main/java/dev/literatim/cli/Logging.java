@@ -1,5 +1,7 @@
 package dev.literatim.cli;
 
+import java.util.Map;
+
 import java.util.logging.LogManager;
 
 /** Keeps standard error to our own messages, unless more is asked for. It must run before any logger is made. */

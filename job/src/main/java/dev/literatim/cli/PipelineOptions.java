@@ -1,5 +1,25 @@
 package dev.literatim.cli;
 
+import dev.literatim.catalog.TableFilter;
+import dev.literatim.config.Endpoint;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.config.UsageError;
+import dev.literatim.follow.OnDrop;
+import dev.literatim.follow.Policy;
+import dev.literatim.sink.json.JsonTarget;
+import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.SqlTarget;
+import dev.literatim.target.Target;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 

@@ -1,5 +1,15 @@
 package dev.literatim.cli;
 
+import dev.literatim.catalog.TableFilter;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.schema.Refusal;
+import dev.literatim.source.server.Definitions;
+import dev.literatim.source.server.SourceChecks;
+import dev.literatim.source.server.SourceConnection;
+import dev.literatim.target.Ledger;
+import dev.literatim.target.Target;
+import java.util.List;
+
 /** Finds a wrong host, password or setting before Flink starts, where it would be taken for an outage and retried. */
 final class Preflight {
     private Preflight() {}

@@ -1,5 +1,17 @@
 package dev.literatim.cli;
 
+import dev.literatim.config.Endpoint;
+import dev.literatim.target.Target;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Shows progress on standard error: one line that is redrawn on a terminal, and plain lines elsewhere. */
 final class ProgressDisplay implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ProgressDisplay.class);

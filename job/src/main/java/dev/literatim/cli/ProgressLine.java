@@ -1,5 +1,7 @@
 package dev.literatim.cli;
 
+import java.util.Locale;
+
 /** Words a pipeline's standing for a person. */
 final class ProgressLine {
     private static final int BAR = 20;

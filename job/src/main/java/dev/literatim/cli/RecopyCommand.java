@@ -1,5 +1,17 @@
 package dev.literatim.cli;
 
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.TableFilter;
+import dev.literatim.catalog.TableState;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
+import dev.literatim.target.Ledger;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 

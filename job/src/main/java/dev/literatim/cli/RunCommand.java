@@ -1,5 +1,12 @@
 package dev.literatim.cli;
 
+import dev.literatim.config.SourceSettings;
+import dev.literatim.config.UsageError;
+import dev.literatim.target.Target;
+import dev.literatim.topology.Topology;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

@@ -1,5 +1,22 @@
 package dev.literatim.cli;
 
+import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.TableState;
+import dev.literatim.config.Endpoint;
+import dev.literatim.position.Position;
+import dev.literatim.schema.TableName;
+import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.SourcePositions;
+import dev.literatim.source.server.TableSize;
+import dev.literatim.target.Ledger;
+import dev.literatim.target.Target;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
 /**
  * Where a pipeline stands, as its two servers tell it.
  *

@@ -1,5 +1,9 @@
 package dev.literatim.cli;
 
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
 /** Turns Ctrl-C and SIGTERM into a request to stop, and gives the run a while to honour it. */
 final class StopSignal implements AutoCloseable {
     private static final Duration GRACE = Duration.ofSeconds(20);

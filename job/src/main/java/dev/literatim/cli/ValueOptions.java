@@ -1,5 +1,14 @@
 package dev.literatim.cli;
 
+import dev.literatim.config.UsageError;
+import dev.literatim.encode.JsonFormat;
+import dev.literatim.encode.PostgresFormat;
+import dev.literatim.encode.TypeOverride;
+import dev.literatim.sink.mysql.MySqlDialect;
+import dev.literatim.sink.postgres.PostgresDialect;
+import java.util.ArrayList;
+import java.util.List;
+
 import picocli.CommandLine.Option;
 
 /** The options that trade exactness for a value's fit in the target. Each belongs to one kind of target. */

@@ -1,5 +1,16 @@
 package dev.literatim.config;
 
+import java.io.Serializable;
+import java.net.URLDecoder;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** A database server and how to log in to it. The database is empty if the URL names none. */
 public record Endpoint(String host, int port, String user, String password, String database, Tls tls) implements Serializable {
     // The last @ ends the password, so one that was left unescaped still works.

@@ -1,5 +1,8 @@
 package dev.literatim.config;
 
+import dev.literatim.follow.Policy;
+import java.io.Serializable;
+
 /**
  * How the source is read.
  *

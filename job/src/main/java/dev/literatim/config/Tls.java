@@ -1,5 +1,9 @@
 package dev.literatim.config;
 
+import java.io.Serializable;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How a connection is protected.
  *

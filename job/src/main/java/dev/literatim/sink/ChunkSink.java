@@ -1,5 +1,12 @@
 package dev.literatim.sink;
 
+import dev.literatim.change.Batch;
+import dev.literatim.change.Header;
+import dev.literatim.schema.Refusal;
+import dev.literatim.target.ChunkWriter;
+import dev.literatim.target.Target;
+import org.jspecify.annotations.Nullable;
+
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;

@@ -1,5 +1,8 @@
 package dev.literatim.sink;
 
+import dev.literatim.change.Batch;
+import dev.literatim.target.Target;
+
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;

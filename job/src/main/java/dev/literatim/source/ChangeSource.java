@@ -1,5 +1,10 @@
 package dev.literatim.source;
 
+import dev.literatim.change.Batch;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.target.Target;
+import java.util.UUID;
+
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;

@@ -1,5 +1,21 @@
 package dev.literatim.source;
 
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.Step;
+import dev.literatim.change.Batch;
+import dev.literatim.change.Header;
+import dev.literatim.source.signal.Signal;
+import dev.literatim.text.CodePage;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 import org.apache.flink.api.connector.source.SourceOutput;
 
 /**

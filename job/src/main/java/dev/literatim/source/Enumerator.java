@@ -1,5 +1,25 @@
 package dev.literatim.source;
 
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Outage;
+import dev.literatim.source.signal.Signal;
+import dev.literatim.source.snapshot.ChunkTask;
+import dev.literatim.source.snapshot.CopyCoordinator;
+import dev.literatim.source.snapshot.CopyFinisher;
+import dev.literatim.target.Ledger;
+import dev.literatim.target.Target;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;

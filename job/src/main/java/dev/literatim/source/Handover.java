@@ -1,5 +1,15 @@
 package dev.literatim.source;
 
+import dev.literatim.change.Batch;
+import dev.literatim.change.Header;
+import dev.literatim.source.signal.Outbox;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
 /** Carries batches from a reader's threads to its task's thread, a few at a time. */
 final class Handover implements Outbox {
     record Item(Batch batch, List<Header.Announcement> schemas) {}

@@ -1,5 +1,25 @@
 package dev.literatim.source;
 
+import dev.literatim.change.Batch;
+import dev.literatim.change.Stripes;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.schema.Outage;
+import dev.literatim.schema.Refusal;
+import dev.literatim.source.binlog.LogFollower;
+import dev.literatim.source.server.SourceCharacterSets;
+import dev.literatim.source.signal.Signal;
+import dev.literatim.source.snapshot.ChunkReader;
+import dev.literatim.source.snapshot.ChunkTask;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;

@@ -1,5 +1,13 @@
 package dev.literatim.source;
 
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.source.snapshot.ChunkTask;
+import dev.literatim.target.Ledger;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 import org.apache.flink.api.connector.source.SourceSplit;
 
 /** A reader's work. Only the log's split is checkpointed, since the target records the chunks. */

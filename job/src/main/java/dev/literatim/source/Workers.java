@@ -1,5 +1,15 @@
 package dev.literatim.source;
 
+import dev.literatim.schema.Refusal;
+import dev.literatim.source.signal.Outbox;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
 /** Threads that end together. A failure is reported once, unless they are being closed. */
 final class Workers implements AutoCloseable {
     private static final Duration TO_END = Duration.ofSeconds(2);

@@ -1,5 +1,17 @@
 package dev.literatim.topology;
 
+import dev.literatim.change.Batch;
+import dev.literatim.change.BatchType;
+import dev.literatim.change.Header;
+import dev.literatim.change.Stripes;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.decode.Decode;
+import dev.literatim.sink.ChunkSink;
+import dev.literatim.sink.OrderedSink;
+import dev.literatim.source.ChangeSource;
+import dev.literatim.target.Target;
+import java.time.Duration;
+
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.CheckpointingOptions;

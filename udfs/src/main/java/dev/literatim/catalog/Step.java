@@ -1,5 +1,8 @@
 package dev.literatim.catalog;
 
+import dev.literatim.schema.Column;
+import java.util.stream.Stream;
+
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.literatim.schema.Table;

@@ -1,5 +1,7 @@
 package dev.literatim.encode;
 
+import java.util.Arrays;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.text.JsonEdit;

@@ -1,5 +1,11 @@
 package dev.literatim.sink.json;
 
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.StateJson;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The file whose replacement is a commit.
  *

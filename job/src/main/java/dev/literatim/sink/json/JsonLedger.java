@@ -1,5 +1,20 @@
 package dev.literatim.sink.json;
 
+import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.TableState;
+import dev.literatim.schema.TableName;
+import dev.literatim.target.Ledger;
+import dev.literatim.target.Target;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Reads a pipeline's record from its files. */
 final class JsonLedger implements Ledger {
     private static final String REQUESTS = "requests/";

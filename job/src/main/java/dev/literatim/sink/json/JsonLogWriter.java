@@ -1,5 +1,27 @@
 package dev.literatim.sink.json;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.Step;
+import dev.literatim.catalog.TableState;
+import dev.literatim.change.Segment;
+import dev.literatim.encode.JsonFormat;
+import dev.literatim.position.Position;
+import dev.literatim.target.LogWriter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Appends the log's events to an unfinished file, which each commit publishes. A finished copy's chunks take their
  * place in the same sequence of files, followed by the changes that were spooled meanwhile.

@@ -1,5 +1,27 @@
 package dev.literatim.sink.json;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.change.Segment;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
+
 /** The events of tables that are still being copied: for each copy, one file of sized runs of segments. */
 final class JsonSpools {
     private final Records records;

@@ -1,5 +1,13 @@
 package dev.literatim.sink.json;
 
+import dev.literatim.encode.JsonFormat;
+import dev.literatim.target.ChunkWriter;
+import dev.literatim.target.Ledger;
+import dev.literatim.target.LogWriter;
+import dev.literatim.target.Target;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
 /**
  * JSON lines as a target.
  *

@@ -1,5 +1,15 @@
 package dev.literatim.sink.json;
 
+import dev.literatim.schema.Refusal;
+import java.io.Closeable;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
+
 /** Somewhere to append events: an unfinished file, or standard output. */
 final class Lines implements Closeable {
     private static final FileOutputStream STANDARD_OUTPUT = new FileOutputStream(FileDescriptor.out);

@@ -1,5 +1,27 @@
 package dev.literatim.sink.json;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.StateJson;
+import dev.literatim.schema.Outage;
+import dev.literatim.schema.Refusal;
+import dev.literatim.target.Target;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import java.nio.channels.ClosedByInterruptException;
 
 import java.nio.channels.FileLockInterruptionException;

@@ -1,5 +1,18 @@
 package dev.literatim.sink.mysql;
 
+import dev.literatim.bytes.Cursor;
+import dev.literatim.catalog.Step;
+import dev.literatim.encode.Fields;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.DataType;
+import dev.literatim.schema.Table;
+import dev.literatim.sink.sql.Dialect;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
 /** The one ALTER TABLE that takes a table from one definition to the next, and the statements that complete it. */
 final class MySqlAlter {
     private final Dialect dialect;

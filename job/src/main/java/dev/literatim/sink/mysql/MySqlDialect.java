@@ -1,5 +1,20 @@
 package dev.literatim.sink.mysql;
 
+import dev.literatim.config.Endpoint;
+import dev.literatim.encode.Format;
+import dev.literatim.encode.MySqlFormat;
+import dev.literatim.sink.sql.ControlTable;
+import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.SqlSession;
+import dev.literatim.sink.sql.TargetRows;
+import dev.literatim.sink.sql.TargetTables;
+import dev.literatim.target.Ledger;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
 
 /** How to reach MySQL or MariaDB, and how to spell names for them. */

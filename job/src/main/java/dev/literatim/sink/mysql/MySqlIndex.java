@@ -1,5 +1,18 @@
 package dev.literatim.sink.mysql;
 
+import dev.literatim.schema.Column;
+import dev.literatim.schema.DataType;
+import dev.literatim.schema.Index;
+import dev.literatim.schema.Table;
+import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.TargetTables;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+
 /** An index that a table should have, as its clause in a definition. */
 record MySqlIndex(Index source, String clause, TargetTables.Stage stage) {
     private static final String ROWS = "literatim_rows";

@@ -1,5 +1,26 @@
 package dev.literatim.sink.mysql;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.encode.Fields;
+import dev.literatim.encode.MySqlFormat;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.DataType;
+import dev.literatim.schema.Table;
+import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.SqlSession;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import static java.util.stream.Collectors.joining;
+
 import java.sql.Statement;
 
 /** Loads lines with LOAD DATA, or with INSERT where the server forbids that or a value would not survive it. */

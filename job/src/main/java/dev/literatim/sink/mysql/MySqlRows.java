@@ -1,5 +1,22 @@
 package dev.literatim.sink.mysql;
 
+import dev.literatim.apply.NetChanges;
+import dev.literatim.encode.Fields;
+import dev.literatim.encode.MySqlFormat;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.DataType;
+import dev.literatim.schema.Table;
+import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.SqlSession;
+import dev.literatim.sink.sql.TargetRows;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import static java.util.stream.Collectors.joining;
+
 /** Finds rows by lists of literals, which needs neither a staging table nor the privilege to make one. */
 final class MySqlRows implements TargetRows {
     /** Longer lists can pass the optimizer's memory limit for ranges, and turn into a scan. */

@@ -1,5 +1,24 @@
 package dev.literatim.sink.mysql;
 
+import dev.literatim.catalog.Step;
+import dev.literatim.schema.Outage;
+import dev.literatim.schema.TableName;
+import dev.literatim.sink.sql.ControlTable;
+import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.SqlSession;
+import dev.literatim.sink.sql.TargetTables;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import static java.util.stream.Collectors.joining;
+
 /**
  * Collects DDL to be run after the commit. A statement that must not run twice also sets a table's comment to a mark of
  * its own, or moves a table that bears one, so that after a crash the mark shows whether it ran.

@@ -1,5 +1,20 @@
 package dev.literatim.sink.mysql;
 
+import dev.literatim.schema.Collation;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ServerVersion;
+import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.SqlSession;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 /** Spells the source's columns for this server, with a stand-in for each type or collation that it lacks. */
 final class MySqlTypes {
     private final Dialect dialect;

@@ -1,5 +1,20 @@
 package dev.literatim.sink.mysql;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Floats;
+import dev.literatim.encode.Fields;
+import dev.literatim.encode.MySqlFormat;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType;
+import dev.literatim.schema.ServerVersion;
+import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.SqlSession;
+import dev.literatim.text.JsonTree;
+import java.util.HexFormat;
+import java.util.UUID;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+
 /** Spells fields as SQL expressions. Whatever could be text goes as hex, so nothing in it is ever read as SQL. */
 final class MySqlValues {
     private final Dialect dialect;

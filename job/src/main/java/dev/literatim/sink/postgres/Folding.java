@@ -1,5 +1,11 @@
 package dev.literatim.sink.postgres;
 
+import dev.literatim.schema.Collation;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.DataType;
+import dev.literatim.schema.Table;
+import java.util.regex.Pattern;
+
 /**
  * Makes text compare in PostgreSQL as it does under the source's collation, so that a cascade finds a child which
  * spells its parent's key differently. It knows trailing spaces, case, and the accents on Latin letters.

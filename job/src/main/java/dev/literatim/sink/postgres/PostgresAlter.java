@@ -1,5 +1,14 @@
 package dev.literatim.sink.postgres;
 
+import dev.literatim.bytes.Cursor;
+import dev.literatim.catalog.Step;
+import dev.literatim.encode.Fields;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
 /** The ALTER TABLE clauses that take a table's columns from one definition to the next. */
 record PostgresAlter(PostgresDialect dialect, Step.Alter change) {
     static String definition(PostgresDialect dialect, Table table, Column column) {

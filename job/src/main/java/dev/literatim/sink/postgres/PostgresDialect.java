@@ -1,5 +1,24 @@
 package dev.literatim.sink.postgres;
 
+import dev.literatim.config.Endpoint;
+import dev.literatim.encode.Fields;
+import dev.literatim.encode.PostgresFormat;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.sink.sql.ControlTable;
+import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.SqlSession;
+import dev.literatim.sink.sql.TargetRows;
+import dev.literatim.sink.sql.TargetTables;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
 import java.net.URLEncoder;
 

@@ -1,5 +1,16 @@
 package dev.literatim.sink.postgres;
 
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ForeignKey;
+import dev.literatim.schema.Index;
+import dev.literatim.schema.Table;
+import dev.literatim.sink.sql.TargetTables;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import static java.util.stream.Collectors.joining;
+
 /**
  * An index that a table should have. PostgreSQL names it, since its names are shared across a schema, and it is found
  * again by the signature in its comment, which renaming a table or a column does not change.

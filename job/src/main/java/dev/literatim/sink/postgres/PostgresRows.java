@@ -1,5 +1,19 @@
 package dev.literatim.sink.postgres;
 
+import dev.literatim.apply.NetChanges;
+import dev.literatim.bytes.Bytes;
+import dev.literatim.encode.Fields;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Table;
+import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.SqlSession;
+import dev.literatim.sink.sql.TargetRows;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import static java.util.stream.Collectors.joining;
+
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 

@@ -1,5 +1,18 @@
 package dev.literatim.sink.postgres;
 
+import dev.literatim.catalog.Step;
+import dev.literatim.schema.Index;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.sink.sql.ControlTable;
+import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.SqlSession;
+import dev.literatim.sink.sql.TargetTables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import static java.util.stream.Collectors.joining;
+
 /** Runs DDL at once, inside the transaction that also moves the position. */
 final class PostgresTables implements TargetTables {
     private final SqlSession session;

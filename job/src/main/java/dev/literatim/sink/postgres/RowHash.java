@@ -1,5 +1,13 @@
 package dev.literatim.sink.postgres;
 
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Table;
+import java.util.Comparator;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
 /**
  * The expression by which the rows of a table without a key are indexed, so that finding one is not a scan. An array
  * is hashed in place of the value, because that function takes any type and hashes null too.

@@ -1,5 +1,25 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.catalog.Cascade;
+import dev.literatim.catalog.Catalog;
+import dev.literatim.encode.Fields;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ForeignKey;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.Table;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 /** Does to child tables what the source's foreign keys did without logging it, level by level. */
 final class Cascades {
     private static final int AT_ONCE = 1000;

@@ -1,5 +1,20 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.StateJson;
+import dev.literatim.catalog.TableState;
+import dev.literatim.schema.Refusal;
+import dev.literatim.target.Target;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** One pipeline's rows in the control tables, read and written within a session's transaction. */
 final class Control {
     private static final String NONE = "";

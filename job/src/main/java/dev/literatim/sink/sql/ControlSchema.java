@@ -1,5 +1,13 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import static java.util.stream.Collectors.joining;
+
 /** Brings the control tables into being, and issues no DDL at all when they are as they should be. */
 final class ControlSchema {
     private final SqlSession session;

@@ -1,5 +1,11 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.schema.TableName;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+
 /** The one definition of the control tables. Each one's key starts with the pipeline's name. */
 public enum ControlTable {
     PIPELINES(0, number("format_version"), number("epoch"), name("owner"), text("position"), text("progress"), text("scope"), text("unfinished_ddl")),

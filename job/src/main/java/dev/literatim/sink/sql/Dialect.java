@@ -1,5 +1,15 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.config.Endpoint;
+import dev.literatim.encode.Format;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.TableName;
+import java.io.Serializable;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import static java.util.stream.Collectors.joining;
+
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
 
 /** One family of SQL servers. */

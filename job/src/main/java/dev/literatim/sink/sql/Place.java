@@ -1,5 +1,9 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.catalog.TableState;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+
 /**
  * A table in the target.
  *

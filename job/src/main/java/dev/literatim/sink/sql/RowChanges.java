@@ -1,5 +1,16 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.apply.NetChanges;
+import dev.literatim.apply.Slice;
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.catalog.Catalog;
+import dev.literatim.change.Segment;
+import dev.literatim.encode.Fields;
+import dev.literatim.encode.Operation;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
 /**
  * Collects changes and writes their net effect, table by table. The target has no foreign keys, so the order between
  * tables matters only around a cascade.

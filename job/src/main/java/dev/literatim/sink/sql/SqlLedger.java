@@ -1,5 +1,17 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.StateJson;
+import dev.literatim.catalog.TableState;
+import dev.literatim.schema.TableName;
+import dev.literatim.target.Ledger;
+import dev.literatim.target.Target;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Reads a pipeline's record from the control tables. Each call is a transaction of its own. */
 final class SqlLedger implements Ledger {
     private final Control control;

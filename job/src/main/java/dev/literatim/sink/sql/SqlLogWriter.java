@@ -1,5 +1,18 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.apply.NetChanges;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.Scope;
+import dev.literatim.change.Segment;
+import dev.literatim.target.LogWriter;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Writes whole source transactions, their changes to the catalog and the position in one target transaction. */
 final class SqlLogWriter implements LogWriter {
     private final Control control;

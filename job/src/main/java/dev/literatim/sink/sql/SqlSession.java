@@ -1,5 +1,20 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.config.Endpoint;
+import dev.literatim.config.Tls;
+import dev.literatim.schema.Outage;
+import dev.literatim.schema.Refusal;
+import java.io.IOException;
+import java.net.UnknownHostException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 import java.sql.BatchUpdateException;
 
 import java.security.GeneralSecurityException;

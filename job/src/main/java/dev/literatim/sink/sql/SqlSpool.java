@@ -1,5 +1,14 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.change.Segment;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
 /**
  * The logged changes to tables that are still being copied. They commit with the position like any others, so a copy
  * may outlast the source's binlog.

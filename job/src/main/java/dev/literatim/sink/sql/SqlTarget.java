@@ -1,5 +1,12 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.config.Endpoint;
+import dev.literatim.encode.Format;
+import dev.literatim.target.ChunkWriter;
+import dev.literatim.target.Ledger;
+import dev.literatim.target.LogWriter;
+import dev.literatim.target.Target;
+
 /**
  * A PostgreSQL, MySQL or MariaDB database as a target.
  *

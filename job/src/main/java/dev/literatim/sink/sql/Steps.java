@@ -1,5 +1,13 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.apply.NetChanges;
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.Step;
+import dev.literatim.catalog.TableState;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Refusal;
+import java.util.List;
+
 /** Takes the steps of a change to the catalog. */
 final class Steps {
     private final Control control;

@@ -1,5 +1,25 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.apply.NetChanges;
+import dev.literatim.apply.Slice;
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.bytes.Damaged;
+import dev.literatim.encode.CellEncoder;
+import dev.literatim.encode.Fields;
+import dev.literatim.encode.Operation;
+import dev.literatim.encode.Unfit;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
+import dev.literatim.text.JsonEdit;
+import dev.literatim.text.Transcoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
 /** One table's unwritten changes: either a net effect, or a run of updates that name only some columns. */
 final class TableChanges {
     private final SqlSession session;

@@ -1,5 +1,10 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.apply.NetChanges;
+import dev.literatim.encode.Fields;
+import dev.literatim.schema.Column;
+import java.util.List;
+
 /** Reads and writes rows, given as {@link dev.literatim.encode.Fields}, within the session's transaction. */
 public interface TargetRows {
     void load(Place place, byte[] lines, int length);

@@ -1,5 +1,10 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.catalog.Step;
+import dev.literatim.schema.TableName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Makes and changes the target's tables. Where DDL takes part in transactions it runs at once. Elsewhere it is only
  * collected, to be recorded with the position and run after the commit.

@@ -1,5 +1,17 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.config.Endpoint;
+import dev.literatim.schema.Outage;
+import dev.literatim.schema.Refusal;
+import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.SourceError;
+import dev.literatim.source.server.SourceSql;
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
+
 import com.github.shyiko.mysql.binlog.GtidSet;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogGtidCommand;

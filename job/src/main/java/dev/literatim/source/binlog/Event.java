@@ -1,5 +1,8 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.bytes.Cursor;
+import dev.literatim.bytes.Damaged;
+
 /** One event. Its body has no checksum, and is valid only until the next event is read. */
 record Event(int code, int flags, long seconds, long serverId, Cursor body) {
     static final int HEADER = 19;

@@ -1,5 +1,8 @@
 package dev.literatim.source.binlog;
 
+import java.util.Arrays;
+import java.util.List;
+
 /** The binlog's events, grouped by what they mean to us. */
 enum EventType {
     QUERY(2),

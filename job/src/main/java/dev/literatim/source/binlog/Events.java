@@ -1,5 +1,16 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.bytes.Damaged;
+import dev.literatim.schema.ServerVersion;
+import dev.literatim.source.server.SourceConnection;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.function.Consumer;
+import java.util.zip.CRC32;
+
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.ByteArrayInputStream;
 

@@ -1,5 +1,11 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.bytes.Cursor;
+import dev.literatim.bytes.Damaged;
+import dev.literatim.position.Gtid;
+import java.io.IOException;
+import java.util.UUID;
+
 import com.github.shyiko.mysql.binlog.event.MySqlGtid;
 import com.github.shyiko.mysql.binlog.event.deserialization.GtidTaggedEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;

@@ -1,5 +1,23 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.change.LoggedRows;
+import dev.literatim.ddl.Statement;
+import dev.literatim.schema.Refusal;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A transaction's rows and statements, held until its end is known. Servers log rows that a later ROLLBACK, ROLLBACK TO
  * or XA ROLLBACK undoes, and no target could take them back. Past a few megabytes they go to a temporary file.

@@ -1,5 +1,43 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.TableState;
+import dev.literatim.change.LoggedRows;
+import dev.literatim.change.Stripes;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.ddl.Statement;
+import dev.literatim.follow.Admission;
+import dev.literatim.follow.DdlFollower;
+import dev.literatim.follow.Journal;
+import dev.literatim.follow.Lifecycle;
+import dev.literatim.follow.MissedCascades;
+import dev.literatim.position.Gtid;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ServerVersion;
+import dev.literatim.schema.TableName;
+import dev.literatim.source.server.Definitions;
+import dev.literatim.source.server.SourceCharacterSets;
+import dev.literatim.source.server.SourceChecks;
+import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.SourcePositions;
+import dev.literatim.source.signal.Outbox;
+import dev.literatim.source.signal.Signal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import static java.util.Objects.requireNonNull;
+
 /**
  * Follows the log on one thread, and takes every decision about the catalog there. News from outside waits in an inbox
  * until the follower is between two transactions.

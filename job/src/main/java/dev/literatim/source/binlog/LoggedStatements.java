@@ -1,5 +1,16 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.catalog.TableFilter;
+import dev.literatim.ddl.Statement;
+import dev.literatim.position.Gtid;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import static java.util.stream.Collectors.joining;
+
 /** Weighs a statement against what its event says about how it ran. */
 final class LoggedStatements {
     private LoggedStatements() {}

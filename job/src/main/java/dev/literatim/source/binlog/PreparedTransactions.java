@@ -1,5 +1,12 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.catalog.Progress;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** XA transactions, from the PREPARE that logs their rows to the statement that decides them. */
 final class PreparedTransactions implements AutoCloseable {
     private final Map<String, String> positions;

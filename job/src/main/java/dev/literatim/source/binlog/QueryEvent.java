@@ -1,5 +1,21 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.bytes.Zlib;
+import dev.literatim.ddl.Ddl;
+import dev.literatim.ddl.Session;
+import dev.literatim.ddl.Statement;
+import dev.literatim.schema.Collation;
+import dev.literatim.schema.ServerVersion;
+import dev.literatim.source.server.Definitions;
+import dev.literatim.source.server.SourceCharacterSets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 /** A logged statement with the settings that it ran under, which the event holds as a list of status variables. */
 final class QueryEvent {
     private static final byte[] BEGIN = "BEGIN".getBytes(US_ASCII);

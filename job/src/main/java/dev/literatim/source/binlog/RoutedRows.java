@@ -1,5 +1,24 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.bytes.Cursor;
+import dev.literatim.catalog.TableState;
+import dev.literatim.change.Header;
+import dev.literatim.change.Layout;
+import dev.literatim.change.LoggedRows;
+import dev.literatim.decode.Presence;
+import dev.literatim.decode.RowReader;
+import dev.literatim.encode.Format;
+import dev.literatim.follow.Journal;
+import dev.literatim.follow.Lifecycle;
+import dev.literatim.follow.RowRouter;
+import dev.literatim.schema.Refusal;
+import dev.literatim.source.server.SourceCharacterSets;
+import dev.literatim.source.signal.Outbox;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import static java.util.Objects.requireNonNull;
+
 /** Checks each table map against the catalog, and passes its rows to the span with their route. */
 final class RoutedRows {
     private static final int MOST_REMEMBERED = 20_000;

@@ -1,5 +1,14 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.bytes.Zlib;
+import dev.literatim.change.LoggedRows;
+import dev.literatim.decode.Presence;
+import dev.literatim.schema.ServerVersion;
+import dev.literatim.source.server.SourceConnection;
+import java.util.List;
+
 /**
  * The header of a rows event.
  *

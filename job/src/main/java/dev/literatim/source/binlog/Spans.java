@@ -1,5 +1,19 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.Progress;
+import dev.literatim.change.Batch;
+import dev.literatim.change.Header;
+import dev.literatim.change.LoggedRows;
+import dev.literatim.change.Route;
+import dev.literatim.change.Stripes;
+import dev.literatim.source.signal.Outbox;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Packs routed rows into spans, and sends them on in order. */
 final class Spans {
     /** Large enough to make Flink's cost for each record vanish, and small enough to keep every stage busy. */

@@ -1,5 +1,15 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.bytes.Cursor;
+import dev.literatim.change.LogType;
+import dev.literatim.schema.TableName;
+import dev.literatim.source.server.Definitions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 import dev.literatim.change.Layout.LogColumn;
 
 /** A TABLE_MAP event. The columns are read only for a table that the pipeline takes. */

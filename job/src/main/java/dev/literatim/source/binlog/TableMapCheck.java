@@ -1,5 +1,25 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.bytes.Cursor;
+import dev.literatim.change.LogType;
+import dev.literatim.schema.Collation;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType;
+import dev.literatim.schema.Index;
+import dev.literatim.schema.Table;
+import dev.literatim.source.server.SourceCharacterSets;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 import dev.literatim.change.Layout.LogColumn;
 
 /** Compares all that a TABLE_MAP event says about a table with the catalog's definition of it. */

@@ -1,5 +1,22 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.bytes.Cursor;
+import dev.literatim.bytes.Damaged;
+import dev.literatim.catalog.TableFilter;
+import dev.literatim.ddl.Statement;
+import dev.literatim.position.Gtid;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ServerVersion;
+import dev.literatim.source.server.SourceCharacterSets;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** Gathers events into transactions, and hands on those that were committed. */
 final class Transactions implements AutoCloseable {
     private static final int MOST_TABLE_MAPS = 20_000;

@@ -1,5 +1,14 @@
 package dev.literatim.source.server;
 
+import dev.literatim.bytes.Cursor;
+import dev.literatim.text.CodePage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 /** Has the source convert every byte sequence that could be a character of a legacy set. */
 final class CodePages {
     private CodePages() {}

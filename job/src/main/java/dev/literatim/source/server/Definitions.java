@@ -1,5 +1,28 @@
 package dev.literatim.source.server;
 
+import dev.literatim.catalog.TableFilter;
+import dev.literatim.config.Endpoint;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.ddl.Ddl;
+import dev.literatim.ddl.DdlException;
+import dev.literatim.follow.Survey;
+import dev.literatim.schema.Collation;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 /** Reads what the source's tables look like now. */
 public final class Definitions implements Survey.Source {
     private final SourceSettings settings;

@@ -1,5 +1,11 @@
 package dev.literatim.source.server;
 
+import dev.literatim.bytes.Cursor;
+import dev.literatim.config.Endpoint;
+import dev.literatim.config.Tls;
+import dev.literatim.schema.Refusal;
+import java.io.IOException;
+
 import com.github.shyiko.mysql.binlog.network.AuthenticationException;
 import com.github.shyiko.mysql.binlog.network.Authenticator;
 import com.github.shyiko.mysql.binlog.network.ClientCapabilities;

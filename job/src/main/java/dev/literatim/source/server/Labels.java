@@ -1,5 +1,21 @@
 package dev.literatim.source.server;
 
+import dev.literatim.config.SourceSettings;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import static java.util.stream.Collectors.joining;
+
 /**
  * Recovers the ENUM and SET labels in which the server's catalog shows a four-byte character as a question mark. Only
  * a value of the column's own type shows the true label, so the server is made to produce one for each.

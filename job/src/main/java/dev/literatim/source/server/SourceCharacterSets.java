@@ -1,5 +1,24 @@
 package dev.literatim.source.server;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.change.Header;
+import dev.literatim.change.Layout;
+import dev.literatim.config.Endpoint;
+import dev.literatim.schema.CharacterSets;
+import dev.literatim.schema.Collation;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType;
+import dev.literatim.schema.Refusal;
+import dev.literatim.text.CodePage;
+import dev.literatim.text.Transcoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /** The source's character sets, each asked for when it is first needed. Threads may share one. */
 public final class SourceCharacterSets implements CharacterSets {
     private static final Pattern PLAIN_NAME = Pattern.compile("\\w+");

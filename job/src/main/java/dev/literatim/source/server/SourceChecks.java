@@ -1,5 +1,14 @@
 package dev.literatim.source.server;
 
+import dev.literatim.catalog.TableFilter;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ServerVersion;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 /** Refuses a source whose log cannot hold every change. */
 public final class SourceChecks {
     

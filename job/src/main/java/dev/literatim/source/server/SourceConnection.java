@@ -1,5 +1,25 @@
 package dev.literatim.source.server;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.config.Endpoint;
+import dev.literatim.schema.Outage;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ServerVersion;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
 import com.github.shyiko.mysql.binlog.network.protocol.command.Command;
 

@@ -1,5 +1,8 @@
 package dev.literatim.source.server;
 
+import dev.literatim.schema.Refusal;
+import java.util.Set;
+
 /** The source answered with an error that will not pass by itself. */
 public final class SourceError extends Refusal {
     private static final long serialVersionUID = 1;

@@ -1,5 +1,19 @@
 package dev.literatim.source.server;
 
+import dev.literatim.position.Position;
+import dev.literatim.schema.Outage;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 /**
  * Asks the source where it stands. A commit becomes visible, is logged and is counted at three different moments, and
  * the two servers order them differently, so there is one question for each kind of certainty.

@@ -1,5 +1,11 @@
 package dev.literatim.source.server;
 
+import dev.literatim.schema.TableName;
+import java.util.HexFormat;
+import java.util.stream.IntStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 /** Puts names and text into the source's SQL so that they stay names and text. */
 public final class SourceSql {
     private SourceSql() {}

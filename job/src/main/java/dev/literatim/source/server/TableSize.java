@@ -1,5 +1,8 @@
 package dev.literatim.source.server;
 
+import dev.literatim.schema.TableName;
+import java.util.List;
+
 /** The source's own estimates, which can be far off. */
 public record TableSize(long rows, long bytesPerRow) {
     public static TableSize of(SourceConnection source, TableName table) {

@@ -1,5 +1,14 @@
 package dev.literatim.source.server;
 
+import dev.literatim.config.Endpoint;
+import dev.literatim.config.Tls;
+import dev.literatim.schema.Refusal;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;

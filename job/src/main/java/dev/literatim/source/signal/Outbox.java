@@ -1,5 +1,9 @@
 package dev.literatim.source.signal;
 
+import dev.literatim.change.Batch;
+import dev.literatim.change.Header;
+import java.util.List;
+
 /** Where a reader's threads put their batches. */
 public interface Outbox {
     /** Waits while the job is busy. The schemas are those that the batch's rows need. */

@@ -1,5 +1,8 @@
 package dev.literatim.source.signal;
 
+import dev.literatim.target.Ledger;
+import org.jspecify.annotations.Nullable;
+
 import org.apache.flink.api.connector.source.SourceEvent;
 
 /** A message between a reader and the enumerator. */

@@ -1,5 +1,17 @@
 package dev.literatim.source.snapshot;
 
+import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.TableState;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.TableSize;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The chunks of one copy that are still to be read. Nothing is stored ahead of time: what the target's ledger shows is
  * resumed, the gaps between those chunks are chunks too, and the source finds each further bound when it is needed.

@@ -1,5 +1,36 @@
 package dev.literatim.source.snapshot;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.TableState;
+import dev.literatim.change.Batch;
+import dev.literatim.change.Header;
+import dev.literatim.change.Layout;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.follow.Survey;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.source.server.Definitions;
+import dev.literatim.source.server.SourceCharacterSets;
+import dev.literatim.source.server.SourceChecks;
+import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.SourceError;
+import dev.literatim.source.server.SourcePositions;
+import dev.literatim.source.server.SourceSql;
+import dev.literatim.source.signal.Outbox;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import static java.util.stream.Collectors.joining;
+
 /** Reads chunks on one connection, and sends them on in pieces that are capped in bytes. */
 public final class ChunkReader implements AutoCloseable {
     private static final int PIECE = 1 << 20;

@@ -1,5 +1,9 @@
 package dev.literatim.source.snapshot;
 
+import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.TableState;
+import java.util.List;
+
 /** One reader's piece of work: a range of one table, or all the tables of an exact copy. */
 public record ChunkTask(long epoch, List<TableState> tables, Chunk chunk) {
     boolean exact() {

@@ -1,5 +1,31 @@
 package dev.literatim.source.snapshot;
 
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.TableState;
+import dev.literatim.config.Endpoint;
+import dev.literatim.position.Position;
+import dev.literatim.source.server.Definitions;
+import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.SourceError;
+import dev.literatim.source.server.SourcePositions;
+import dev.literatim.source.signal.Signal;
+import dev.literatim.target.Ledger;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Hands out the chunks of every open copy, on a thread of its own. It learns of copies from the target's ledger, so a
  * chunk is never read before its table exists there.

@@ -1,5 +1,19 @@
 package dev.literatim.source.snapshot;
 
+import dev.literatim.catalog.Chunk;
+import dev.literatim.config.Endpoint;
+import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.SourcePositions;
+import dev.literatim.source.signal.Signal;
+import dev.literatim.target.Ledger;
+import dev.literatim.target.Target;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+
 /**
  * Waits until the target has every chunk of a copy, has its indexes built, and tells the log's follower. It has a thread
  * of its own, so that a long index build holds up neither the log nor the other tables' chunks.

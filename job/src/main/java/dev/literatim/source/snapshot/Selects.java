@@ -1,5 +1,22 @@
 package dev.literatim.source.snapshot;
 
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.Table;
+import dev.literatim.source.server.SourceSql;
+import java.math.BigInteger;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 /** The queries that give a table's rows in cell form, by ranges of its key. */
 final class Selects {
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?(e-?\\d+)?");
