@@ -22,6 +22,11 @@
       <artifactId>mysql-binlog-connector-java</artifactId>
       <version>0.41.5</version>
     </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.5.7-25</version>
+    </dependency>
     <!-- Only its connection options and provider are used, and they need nothing else. -->
     <dependency>
       <groupId>org.apache.flink</groupId>

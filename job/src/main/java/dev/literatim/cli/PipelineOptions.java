@@ -9,7 +9,7 @@ import dev.literatim.follow.Policy;
 import dev.literatim.sink.json.JsonTarget;
 import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.SqlTarget;
-import dev.literatim.target.Target;
+import dev.literatim.delivery.Target;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

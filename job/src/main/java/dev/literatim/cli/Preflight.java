@@ -6,8 +6,8 @@ import dev.literatim.schema.Refusal;
 import dev.literatim.source.server.Definitions;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
-import dev.literatim.target.Ledger;
-import dev.literatim.target.Target;
+import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Target;
 import java.util.List;
 
 /** Finds a wrong host, password or setting before Flink starts, where it would be taken for an outage and retried. */

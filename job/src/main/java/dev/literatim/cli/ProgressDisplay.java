@@ -1,7 +1,7 @@
 package dev.literatim.cli;
 
 import dev.literatim.config.Endpoint;
-import dev.literatim.target.Target;
+import dev.literatim.delivery.Target;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Map;

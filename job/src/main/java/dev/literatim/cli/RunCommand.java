@@ -2,7 +2,7 @@ package dev.literatim.cli;
 
 import dev.literatim.config.SourceSettings;
 import dev.literatim.config.UsageError;
-import dev.literatim.target.Target;
+import dev.literatim.delivery.Target;
 import dev.literatim.topology.Topology;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,7 @@
 package dev.literatim.config;
 
+import java.net.URL;
+
 import java.io.Serializable;
 import java.net.URLDecoder;
 import java.util.HashMap;

@@ -3,8 +3,8 @@ package dev.literatim.sink;
 import dev.literatim.change.Batch;
 import dev.literatim.change.Header;
 import dev.literatim.schema.Refusal;
-import dev.literatim.target.ChunkWriter;
-import dev.literatim.target.Target;
+import dev.literatim.delivery.ChunkWriter;
+import dev.literatim.delivery.Target;
 import org.jspecify.annotations.Nullable;
 
 import org.apache.flink.api.connector.sink2.Sink;

@@ -1,7 +1,7 @@
 package dev.literatim.sink;
 
 import dev.literatim.change.Batch;
-import dev.literatim.target.Target;
+import dev.literatim.delivery.Target;
 
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;

@@ -6,7 +6,7 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.change.Batch;
 import dev.literatim.change.Header;
 import dev.literatim.schema.Refusal;
-import dev.literatim.target.LogWriter;
+import dev.literatim.delivery.LogWriter;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongFunction;

@@ -2,7 +2,7 @@ package dev.literatim.source;
 
 import dev.literatim.change.Batch;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.target.Target;
+import dev.literatim.delivery.Target;
 import java.util.UUID;
 
 import org.apache.flink.api.connector.source.Boundedness;

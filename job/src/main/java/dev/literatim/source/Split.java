@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.source.snapshot.ChunkTask;
-import dev.literatim.target.Ledger;
+import dev.literatim.delivery.Ledger;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -9,7 +9,7 @@ import dev.literatim.decode.Decode;
 import dev.literatim.sink.ChunkSink;
 import dev.literatim.sink.OrderedSink;
 import dev.literatim.source.ChangeSource;
-import dev.literatim.target.Target;
+import dev.literatim.delivery.Target;
 import java.time.Duration;
 
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;

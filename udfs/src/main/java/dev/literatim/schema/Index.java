@@ -6,8 +6,9 @@ import java.util.List;
  * An index under the name that the server gave it.
  *
  * @param hashed MariaDB enforces this unique index through a hidden hash column, which its binlog includes
+ * @param implicit the server made it for a foreign key; only logged DDL shows that
  */
-public record Index(String name, Kind kind, List<Part> parts, boolean hashed) {
+public record Index(String name, Kind kind, List<Part> parts, boolean hashed, boolean implicit) {
     public Index {
         parts = List.copyOf(parts);
     }
@@ -38,4 +39,6 @@ public record Index(String name, Kind kind, List<Part> parts, boolean hashed) {
     public boolean onColumnsOnly() {
         return parts.stream().allMatch(part -> part.column() != Part.EXPRESSION);
     }
+
+public Index withName(String changed) { return new Index(changed, kind, parts, hashed, implicit); }
 }

@@ -2,7 +2,7 @@ package dev.literatim.sink.json;
 
 import dev.literatim.catalog.Chunk;
 import dev.literatim.change.Header;
-import dev.literatim.target.ChunkWriter;
+import dev.literatim.delivery.ChunkWriter;
 import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 

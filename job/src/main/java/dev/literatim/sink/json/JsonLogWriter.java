@@ -12,7 +12,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.change.Segment;
 import dev.literatim.encode.JsonFormat;
 import dev.literatim.position.Position;
-import dev.literatim.target.LogWriter;
+import dev.literatim.delivery.LogWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;

@@ -1,10 +1,10 @@
 package dev.literatim.sink.json;
 
 import dev.literatim.encode.JsonFormat;
-import dev.literatim.target.ChunkWriter;
-import dev.literatim.target.Ledger;
-import dev.literatim.target.LogWriter;
-import dev.literatim.target.Target;
+import dev.literatim.delivery.ChunkWriter;
+import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.LogWriter;
+import dev.literatim.delivery.Target;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 

@@ -7,7 +7,7 @@ import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
-import dev.literatim.target.Target;
+import dev.literatim.delivery.Target;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;

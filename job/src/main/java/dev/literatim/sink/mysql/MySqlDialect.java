@@ -8,7 +8,7 @@ import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
 import dev.literatim.sink.sql.TargetTables;
-import dev.literatim.target.Ledger;
+import dev.literatim.delivery.Ledger;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;

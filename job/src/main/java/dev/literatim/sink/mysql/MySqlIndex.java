@@ -40,7 +40,7 @@ record MySqlIndex(Index source, String clause, TargetTables.Stage stage) {
                 .filter(column -> !isString(column) || column.type().base().largeObject() || column.type().length() > 0)
                 .sorted(Comparator.comparingInt(Column::id)).limit(MOST_PARTS)
                 .map(column -> new Index.Part(column.id(), isString(column) && (column.type().base().largeObject() || column.type().length() > PREFIX) ? PREFIX : 0)).toList();
-        return table.rowKey().isPresent() || parts.isEmpty() ? Optional.empty() : Optional.of(new Index(ROWS, Index.Kind.PLAIN, parts, false));
+        return table.rowKey().isPresent() || parts.isEmpty() ? Optional.empty() : Optional.of(new Index(ROWS, Index.Kind.PLAIN, parts, false, false));
     }
 
     private static boolean isString(Column column) {

@@ -7,7 +7,7 @@ import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
 import dev.literatim.schema.Refusal;
-import dev.literatim.target.Target;
+import dev.literatim.delivery.Target;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;

@@ -3,7 +3,7 @@ package dev.literatim.sink.sql;
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.change.Header;
-import dev.literatim.target.ChunkWriter;
+import dev.literatim.delivery.ChunkWriter;
 
 /** Commits each piece of a chunk together with the record of how far that chunk has come. */
 final class SqlChunkWriter implements ChunkWriter {

@@ -8,7 +8,7 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.Scope;
 import dev.literatim.change.Segment;
-import dev.literatim.target.LogWriter;
+import dev.literatim.delivery.LogWriter;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,10 +2,10 @@ package dev.literatim.sink.sql;
 
 import dev.literatim.config.Endpoint;
 import dev.literatim.encode.Format;
-import dev.literatim.target.ChunkWriter;
-import dev.literatim.target.Ledger;
-import dev.literatim.target.LogWriter;
-import dev.literatim.target.Target;
+import dev.literatim.delivery.ChunkWriter;
+import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.LogWriter;
+import dev.literatim.delivery.Target;
 
 /**
  * A PostgreSQL, MySQL or MariaDB database as a target.

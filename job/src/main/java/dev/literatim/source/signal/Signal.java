@@ -1,6 +1,6 @@
 package dev.literatim.source.signal;
 
-import dev.literatim.target.Ledger;
+import dev.literatim.delivery.Ledger;
 import org.jspecify.annotations.Nullable;
 
 import org.apache.flink.api.connector.source.SourceEvent;

@@ -10,7 +10,7 @@ import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourceError;
 import dev.literatim.source.server.SourcePositions;
 import dev.literatim.source.signal.Signal;
-import dev.literatim.target.Ledger;
+import dev.literatim.delivery.Ledger;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;

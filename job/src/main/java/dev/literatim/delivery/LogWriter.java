@@ -1,0 +1,22 @@
+package dev.literatim.delivery;
+
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.bytes.Cursor;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import dev.literatim.catalog.Progress;
+
+/** Applies the log's changes in order. Nothing is visible, or survives a crash, before its commit. */
+public interface LogWriter extends AutoCloseable {
+    /** Takes a run of segments, and may hold on to their bytes until the next commit. */
+    void write(Cursor segments);
+
+    /** Makes the rows so far, then the change, then the progress take effect together. */
+    void commit(Progress progress, @Nullable CatalogChange change);
+
+    /** How long to wait for more, once the source has gone quiet. */
+    Duration patience();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,21 @@
+package dev.literatim.delivery;
+
+import dev.literatim.encode.Format;
+import dev.literatim.schema.Refusal;
+import java.io.Serializable;
+
+/** Where a pipeline's rows and its record go. It travels with the job, and connects only when asked to. */
+public interface Target extends Serializable {
+    Format format();
+
+    Ledger openLedger();
+
+    /** The epoch is that of {@link Ledger#takeOver}. Every commit checks that it is still the latest. */
+    LogWriter openLogWriter(long epoch);
+
+    ChunkWriter openChunkWriter(long epoch);
+
+    static Refusal fenced(String pipeline) {
+        return new Refusal("Another job has taken over the pipeline '" + pipeline + "', so this one stops.\nTo run both, give each its own --name and its own tables.");
+    }
+}

@@ -1,0 +1,53 @@
+package dev.literatim.ddl;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import dev.literatim.schema.TableName;
+
+/** Finds the tables that a statement which changes rows may write to. It would rather name one too many. */
+final class RowChangeParser {
+    private static final Set<String> BEFORE_A_TABLE = Set.of("FROM", "JOIN", "STRAIGHT_JOIN", "USING", ",", "(");
+
+    private RowChangeParser() {}
+
+    static Statement statement(Tokens in) {
+        if (in.at("DELETE HISTORY FROM")) {
+            return new Statement.Harmless();
+        }
+        String verb = in.next().keyword();
+        while (in.atAny("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE", "INTO")) {
+            in.next();
+        }
+        return switch (verb) {
+            case "INSERT", "REPLACE" -> new Statement.RowChange(List.of(in.tableName()), false);
+            case "LOAD" -> {
+                while (!in.accept("INTO TABLE")) {
+                    in.next();
+                }
+                yield new Statement.RowChange(List.of(in.tableName()), false);
+            }
+            case "UPDATE" -> new Statement.RowChange(tablesBefore("SET", in), false);
+            case "DELETE" -> {
+                in.accept("FROM");
+                List<TableName> tables = tablesBefore("WHERE", in);
+                yield new Statement.RowChange(tables, tables.size() == 1 && in.atEnd());
+            }
+            default -> new Statement.RowChange(List.of(), false);
+        };
+    }
+
+    private static List<TableName> tablesBefore(String end, Tokens in) {
+        List<TableName> tables = new ArrayList<>();
+        boolean expected = true;
+        while (!in.atEnd() && !(in.depth() == 0 && in.atAny(end, "ORDER", "LIMIT"))) {
+            if (expected && in.peek(0).isName()) {
+                tables.add(in.peek(2).keyword().equals("*") ? new TableName(in.rules().session().database(), in.rules().fold(in.name())) : in.tableName());
+                expected = false;
+            } else {
+                expected = BEFORE_A_TABLE.contains(in.next().keyword());
+            }
+        }
+        return tables;
+    }
+}
