@@ -80,7 +80,7 @@ final class LocalCluster implements AutoCloseable {
                 // A task that is stuck on a dead connection, or a laptop's sleep, must not bring the cluster down.
                 .set(TaskManagerOptions.TASK_CANCELLATION_TIMEOUT, Duration.ZERO).set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(7))
                 .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10))
-                .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, checkpoints.toString())
+                .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, "file://" + checkpoints)
                 .set(CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION, ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION)
                 // Nothing rests on a checkpoint, and one can wait behind an index build for hours.
                 .set(CheckpointingOptions.TOLERABLE_FAILURE_NUMBER, Integer.MAX_VALUE)
