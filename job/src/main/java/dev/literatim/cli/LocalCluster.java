@@ -2,6 +2,7 @@ package dev.literatim.cli;
 
 import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import java.net.BindException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -9,27 +10,19 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
-import org.apache.flink.runtime.client.JobInitializationException;
-
-import org.apache.flink.configuration.WebOptions;
-
-import java.net.BindException;
-
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
+import org.apache.flink.configuration.HeartbeatManagerOptions;
 import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
-import org.apache.flink.configuration.HeartbeatManagerOptions;
+import org.apache.flink.configuration.WebOptions;
+import org.apache.flink.runtime.client.JobInitializationException;
 import org.apache.flink.runtime.executiongraph.ErrorInfo;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
@@ -39,6 +32,9 @@ import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A Flink cluster inside this process, which listens on loopback only. */
 final class LocalCluster implements AutoCloseable {
@@ -56,14 +52,24 @@ final class LocalCluster implements AutoCloseable {
     LocalCluster(int parallelism, Path stateFolder, @Nullable Integer uiPort) throws Exception {
         checkpoints = new Checkpoints(stateFolder.resolve("checkpoints"));
         settings = settings(parallelism, checkpoints.folder(), uiPort);
-        cluster = new MiniCluster(new MiniClusterConfiguration.Builder().setConfiguration(settings).setNumTaskManagers(1).setNumSlotsPerTaskManager(parallelism).setCommonBindAddress(LOOPBACK).build());
+        cluster = new MiniCluster(new MiniClusterConfiguration.Builder()
+                .setConfiguration(settings)
+                .setNumTaskManagers(1)
+                .setNumSlotsPerTaskManager(parallelism)
+                .setCommonBindAddress(LOOPBACK)
+                .build());
         try {
             cluster.start();
         } catch (Exception e) {
-            throw ExceptionUtils.findThrowable(e, BindException.class).isEmpty() ? e : new Refusal("Port " + uiPort + " is in use. Give --ui another.", e);
+            throw ExceptionUtils.findThrowable(e, BindException.class).isEmpty()
+                    ? e
+                    : new Refusal("Port " + uiPort + " is in use. Give --ui another.", e);
         }
         if (uiPort != null) {
-            LOG.info("Flink's web UI is at http://{}:{}", LOOPBACK, cluster.getRestAddress().get().getPort());
+            LOG.info(
+                    "Flink's web UI is at http://{}:{}",
+                    LOOPBACK,
+                    cluster.getRestAddress().get().getPort());
         }
     }
 
@@ -73,42 +79,60 @@ final class LocalCluster implements AutoCloseable {
         MemorySize network = segment.multiply(6.0 * parallelism * parallelism + 64.0 * parallelism + 64);
         return new Configuration()
                 .set(CoreOptions.DEFAULT_PARALLELISM, parallelism)
-                .set(RestOptions.BIND_ADDRESS, LOOPBACK).set(RestOptions.ADDRESS, LOOPBACK).set(RestOptions.BIND_PORT, uiPort == null ? "0" : uiPort.toString())
+                .set(RestOptions.BIND_ADDRESS, LOOPBACK)
+                .set(RestOptions.ADDRESS, LOOPBACK)
+                .set(RestOptions.BIND_PORT, uiPort == null ? "0" : uiPort.toString())
                 .set(WebOptions.SUBMIT_ENABLE, false)
-                .set(JobManagerOptions.BIND_HOST, LOOPBACK).set(TaskManagerOptions.BIND_HOST, LOOPBACK).set(TaskManagerOptions.HOST, LOOPBACK)
-                .set(TaskManagerOptions.MEMORY_SEGMENT_SIZE, segment).set(TaskManagerOptions.NETWORK_MEMORY_MIN, network).set(TaskManagerOptions.NETWORK_MEMORY_MAX, network)
+                .set(JobManagerOptions.BIND_HOST, LOOPBACK)
+                .set(TaskManagerOptions.BIND_HOST, LOOPBACK)
+                .set(TaskManagerOptions.HOST, LOOPBACK)
+                .set(TaskManagerOptions.MEMORY_SEGMENT_SIZE, segment)
+                .set(TaskManagerOptions.NETWORK_MEMORY_MIN, network)
+                .set(TaskManagerOptions.NETWORK_MEMORY_MAX, network)
                 // A task that is stuck on a dead connection, or a laptop's sleep, must not bring the cluster down.
-                .set(TaskManagerOptions.TASK_CANCELLATION_TIMEOUT, Duration.ZERO).set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(7))
+                .set(TaskManagerOptions.TASK_CANCELLATION_TIMEOUT, Duration.ZERO)
+                .set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(7))
                 .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10))
                 .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, "file://" + checkpoints)
-                .set(CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION, ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION)
+                .set(
+                        CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+                        ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION)
                 // Nothing rests on a checkpoint, and one can wait behind an index build for hours.
                 .set(CheckpointingOptions.TOLERABLE_FAILURE_NUMBER, Integer.MAX_VALUE)
                 .set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay")
                 .set(RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_MAX_BACKOFF, Duration.ofSeconds(30))
-                .set(RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_RESET_BACKOFF_THRESHOLD, Duration.ofMinutes(2));
+                .set(
+                        RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_RESET_BACKOFF_THRESHOLD,
+                        Duration.ofMinutes(2));
     }
 
     /** Returns true if the job ended by itself, and false if it was stopped. */
-    boolean run(String name, Consumer<StreamExecutionEnvironment> topology, CompletableFuture<Boolean> stop) throws Exception {
+    boolean run(String name, Consumer<StreamExecutionEnvironment> topology, CompletableFuture<Boolean> stop)
+            throws Exception {
         StreamExecutionEnvironment flink = new StreamExecutionEnvironment(settings);
         topology.accept(flink);
         StreamGraph graph = flink.getStreamGraph();
         graph.setJobName("Literatim " + name);
         JobGraph plan = graph.getJobGraph();
         Optional<Path> checkpoint = checkpoints.keepNewest();
-        checkpoint.ifPresent(path -> plan.setSavepointRestoreSettings(SavepointRestoreSettings.forPath(path.toString())));
+        checkpoint.ifPresent(
+                path -> plan.setSavepointRestoreSettings(SavepointRestoreSettings.forPath(path.toString())));
         cluster.submitJob(plan).get();
         job = plan.getJobID();
         CompletableFuture<JobResult> result = cluster.requestJobResult(plan.getJobID());
         CompletableFuture.anyOf(result, stop).get();
         if (!result.isDone()) {
             // The checkpoint makes the writer commit what it has. Without it, the next run only has more to do.
-            cluster.triggerCheckpoint(plan.getJobID()).completeOnTimeout("", TO_STOP.toMillis(), TimeUnit.MILLISECONDS).exceptionally(failure -> "").get();
+            cluster.triggerCheckpoint(plan.getJobID())
+                    .completeOnTimeout("", TO_STOP.toMillis(), TimeUnit.MILLISECONDS)
+                    .exceptionally(failure -> "")
+                    .get();
             cluster.cancelJob(plan.getJobID()).get();
             return false;
         }
-        Optional<Throwable> failure = result.get().getSerializedThrowable().map(thrown -> thrown.deserializeError(getClass().getClassLoader()));
+        Optional<Throwable> failure = result.get()
+                .getSerializedThrowable()
+                .map(thrown -> thrown.deserializeError(getClass().getClassLoader()));
         if (failure.isPresent()) {
             throw refusal(failure.get(), checkpoint.isPresent());
         }
@@ -117,8 +141,14 @@ final class LocalCluster implements AutoCloseable {
 
     private RuntimeException refusal(Throwable failure, boolean restored) {
         Optional<Refusal> refusal = ExceptionUtils.findThrowable(failure, Refusal.class);
-        if (refusal.isEmpty() && restored && ExceptionUtils.findThrowable(failure, JobInitializationException.class).isPresent()) {
-            return new Refusal("The last checkpoint cannot be read. Delete " + checkpoints.folder() + ": the target's own record is enough to resume.", failure);
+        if (refusal.isEmpty()
+                && restored
+                && ExceptionUtils.findThrowable(failure, JobInitializationException.class)
+                        .isPresent()) {
+            return new Refusal(
+                    "The last checkpoint cannot be read. Delete " + checkpoints.folder()
+                            + ": the target's own record is enough to resume.",
+                    failure);
         }
         return refusal.isPresent() ? refusal.get() : Refusal.unlessPassing(failure);
     }
@@ -126,16 +156,28 @@ final class LocalCluster implements AutoCloseable {
     /** The failure behind the job's latest restart, with the time that it happened. */
     Optional<Map.Entry<Long, String>> lastOutage() {
         JobID running = job;
-        ErrorInfo failure = running == null ? null : cluster.getExecutionGraph(running).join().getFailureInfo();
-        Throwable thrown = failure == null ? null : failure.getException().deserializeError(getClass().getClassLoader());
-        if (failure == null || thrown == null || ExceptionUtils.findThrowable(thrown, Refusal.class).isPresent()) {
+        ErrorInfo failure = running == null
+                ? null
+                : cluster.getExecutionGraph(running).join().getFailureInfo();
+        Throwable thrown = failure == null
+                ? null
+                : failure.getException().deserializeError(getClass().getClassLoader());
+        if (failure == null
+                || thrown == null
+                || ExceptionUtils.findThrowable(thrown, Refusal.class).isPresent()) {
             return Optional.empty();
         }
-        return Optional.of(Map.entry(failure.getTimestamp(), ExceptionUtils.findThrowable(thrown, Outage.class).map(Throwable::getMessage).orElseGet(thrown::toString)));
+        return Optional.of(Map.entry(
+                failure.getTimestamp(),
+                ExceptionUtils.findThrowable(thrown, Outage.class)
+                        .map(Throwable::getMessage)
+                        .orElseGet(thrown::toString)));
     }
 
     @Override
     public void close() {
-        cluster.closeAsync().completeOnTimeout(null, TO_STOP.toMillis(), TimeUnit.MILLISECONDS).join();
+        cluster.closeAsync()
+                .completeOnTimeout(null, TO_STOP.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
     }
 }

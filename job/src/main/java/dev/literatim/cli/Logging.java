@@ -1,7 +1,6 @@
 package dev.literatim.cli;
 
 import java.util.Map;
-
 import java.util.logging.LogManager;
 
 /** Keeps standard error to our own messages, unless more is asked for. It must run before any logger is made. */
@@ -11,8 +10,19 @@ final class Logging {
     private Logging() {}
 
     static void configure(boolean verbose) {
-        Map.of("defaultLogLevel", verbose ? "info" : "off", "log.dev.literatim", verbose ? "debug" : "info", "showThreadName", Boolean.toString(verbose), "showLogName", Boolean.toString(verbose),
-                "showDateTime", "true", "dateTimeFormat", verbose ? "HH:mm:ss.SSS" : "HH:mm:ss")
+        Map.of(
+                        "defaultLogLevel",
+                        verbose ? "info" : "off",
+                        "log.dev.literatim",
+                        verbose ? "debug" : "info",
+                        "showThreadName",
+                        Boolean.toString(verbose),
+                        "showLogName",
+                        Boolean.toString(verbose),
+                        "showDateTime",
+                        "true",
+                        "dateTimeFormat",
+                        verbose ? "HH:mm:ss.SSS" : "HH:mm:ss")
                 .forEach((name, value) -> System.getProperties().putIfAbsent(PREFIX + name, value));
         if (!verbose) {
             LogManager.getLogManager().reset();

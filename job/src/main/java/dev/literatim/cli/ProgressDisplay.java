@@ -1,5 +1,7 @@
 package dev.literatim.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.literatim.config.Endpoint;
 import dev.literatim.delivery.Target;
 import java.io.PrintStream;
@@ -10,7 +12,6 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Shows progress on standard error: one line that is redrawn on a terminal, and plain lines elsewhere. */
 final class ProgressDisplay implements AutoCloseable {
@@ -65,7 +66,9 @@ final class ProgressDisplay implements AutoCloseable {
         try {
             lastOutage.get().filter(outage -> outage.getKey() > outageAt).ifPresent(outage -> {
                 outageAt = outage.getKey();
-                LOG.warn("{} Trying again.", outage.getValue().lines().findFirst().orElse(""));
+                LOG.warn(
+                        "{} Trying again.",
+                        outage.getValue().lines().findFirst().orElse(""));
             });
             if (observer == null) {
                 observer = new Standing.Observer(source, target);

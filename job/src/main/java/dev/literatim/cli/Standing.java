@@ -4,13 +4,13 @@ import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.Endpoint;
+import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Target;
 import dev.literatim.position.Position;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourcePositions;
 import dev.literatim.source.server.TableSize;
-import dev.literatim.delivery.Ledger;
-import dev.literatim.delivery.Target;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -53,7 +53,9 @@ record Standing(int copying, long copiedRows, long estimatedRows, long behind, D
                 return Optional.empty();
             }
             long behind = Position.parse(progress.position()).lacking(Position.parse(SourcePositions.logged(source)));
-            Duration lag = behind == 0 || progress.sourceMillis() == 0 ? Duration.ZERO : Duration.ofMillis(Math.max(0, System.currentTimeMillis() - progress.sourceMillis()));
+            Duration lag = behind == 0 || progress.sourceMillis() == 0
+                    ? Duration.ZERO
+                    : Duration.ofMillis(Math.max(0, System.currentTimeMillis() - progress.sourceMillis()));
             List<TableState> tables = ledger.copyingAfter(0);
             if (tables.isEmpty()) {
                 copied.clear();
@@ -62,12 +64,20 @@ record Standing(int copying, long copiedRows, long estimatedRows, long behind, D
             List<TableState> examined = tables.subList(0, Math.min(tables.size(), MOST_EXAMINED));
             long left = 0;
             for (TableState table : examined) {
-                long rows = ledger.chunks(table.copy()).stream().mapToLong(Chunk::rows).sum();
+                long rows = ledger.chunks(table.copy()).stream()
+                        .mapToLong(Chunk::rows)
+                        .sum();
                 copied.merge(table.copy(), rows, Math::max);
-                left += Math.max(0, estimates.computeIfAbsent(table.name(), name -> TableSize.of(source, name).rows()) - rows);
+                left += Math.max(
+                        0,
+                        estimates.computeIfAbsent(
+                                        table.name(),
+                                        name -> TableSize.of(source, name).rows())
+                                - rows);
             }
             long done = copied.values().stream().mapToLong(Long::longValue).sum();
-            return Optional.of(new Standing(tables.size(), done, done + left * tables.size() / Math.max(1, examined.size()), behind, lag));
+            return Optional.of(new Standing(
+                    tables.size(), done, done + left * tables.size() / Math.max(1, examined.size()), behind, lag));
         }
 
         @Override

@@ -19,7 +19,8 @@ final class StopSignal implements AutoCloseable {
         if (!ended.isDone()) {
             requested.complete(true);
             // A JVM that a signal ends has that signal for its status, unless it is halted with another.
-            if (ended.completeOnTimeout(false, GRACE.toMillis(), TimeUnit.MILLISECONDS).join()) {
+            if (ended.completeOnTimeout(false, GRACE.toMillis(), TimeUnit.MILLISECONDS)
+                    .join()) {
                 Runtime.getRuntime().halt(0);
             }
         }

@@ -8,29 +8,49 @@ import dev.literatim.sink.mysql.MySqlDialect;
 import dev.literatim.sink.postgres.PostgresDialect;
 import java.util.ArrayList;
 import java.util.List;
-
 import picocli.CommandLine.Option;
 
 /** The options that trade exactness for a value's fit in the target. Each belongs to one kind of target. */
 final class ValueOptions {
-    @Option(names = "--zero-dates", paramLabel = "refuse|null|minus-infinity", description = "PostgreSQL: dates such as 0000-00-00 and 2019-02-31. Default: refuse.")
+    @Option(
+            names = "--zero-dates",
+            paramLabel = "refuse|null|minus-infinity",
+            description = "PostgreSQL: dates such as 0000-00-00 and 2019-02-31. Default: refuse.")
     private PostgresFormat.ZeroDates zeroDates = PostgresFormat.ZeroDates.REFUSE;
 
-    @Option(names = "--nul", paramLabel = "refuse|strip|replace", description = "PostgreSQL: NUL characters in text. Default: refuse.")
+    @Option(
+            names = "--nul",
+            paramLabel = "refuse|strip|replace",
+            description = "PostgreSQL: NUL characters in text. Default: refuse.")
     private PostgresFormat.Nul nul = PostgresFormat.Nul.REFUSE;
 
-    @Option(names = "--unfit-names", paramLabel = "refuse|adapt", description = "PostgreSQL: names over 63 bytes, or of its system columns. Default: refuse.")
+    @Option(
+            names = "--unfit-names",
+            paramLabel = "refuse|adapt",
+            description = "PostgreSQL: names over 63 bytes, or of its system columns. Default: refuse.")
     private PostgresDialect.UnfitNames unfitNames = PostgresDialect.UnfitNames.REFUSE;
 
-    @Option(names = "--type", paramLabel = "WHAT=TYPE", description = "PostgreSQL: another type for a column or a source type, such as 'shop.orders.id=bigint', 'tinyint(1)=boolean' or 'set=text[]'. May be repeated.")
+    @Option(
+            names = "--type",
+            paramLabel = "WHAT=TYPE",
+            description =
+                    "PostgreSQL: another type for a column or a source type, such as 'shop.orders.id=bigint', 'tinyint(1)=boolean' or 'set=text[]'. May be repeated.")
     private List<String> types = new ArrayList<>();
 
-    @Option(names = "--large-numbers", paramLabel = "number|string", description = "JSON: BIGINT, DECIMAL and wide BIT. Default: number.")
+    @Option(
+            names = "--large-numbers",
+            paramLabel = "number|string",
+            description = "JSON: BIGINT, DECIMAL and wide BIT. Default: number.")
     private JsonFormat.LargeNumbers largeNumbers = JsonFormat.LargeNumbers.NUMBER;
 
     PostgresDialect postgres() {
         refuseJsonOptions();
-        return new PostgresDialect(new PostgresFormat(zeroDates, nul, types.stream().map(ValueOptions::override).toList()), unfitNames);
+        return new PostgresDialect(
+                new PostgresFormat(
+                        zeroDates,
+                        nul,
+                        types.stream().map(ValueOptions::override).toList()),
+                unfitNames);
     }
 
     MySqlDialect mySql() {
@@ -59,8 +79,12 @@ final class ValueOptions {
     }
 
     private void refusePostgresOptions() {
-        if (zeroDates != PostgresFormat.ZeroDates.REFUSE || nul != PostgresFormat.Nul.REFUSE || unfitNames != PostgresDialect.UnfitNames.REFUSE || !types.isEmpty()) {
-            throw new UsageError("--zero-dates, --nul, --unfit-names and --type apply only to PostgreSQL. This target holds such values as they are.");
+        if (zeroDates != PostgresFormat.ZeroDates.REFUSE
+                || nul != PostgresFormat.Nul.REFUSE
+                || unfitNames != PostgresDialect.UnfitNames.REFUSE
+                || !types.isEmpty()) {
+            throw new UsageError(
+                    "--zero-dates, --nul, --unfit-names and --type apply only to PostgreSQL. This target holds such values as they are.");
         }
     }
 }

@@ -1,8 +1,9 @@
 package dev.literatim.config;
 
-import java.net.URL;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.Serializable;
+import java.net.URL;
 import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.Locale;
@@ -11,10 +12,10 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A database server and how to log in to it. The database is empty if the URL names none. */
-public record Endpoint(String host, int port, String user, String password, String database, Tls tls) implements Serializable {
+public record Endpoint(String host, int port, String user, String password, String database, Tls tls)
+        implements Serializable {
     // The last @ ends the password, so one that was left unescaped still works.
     private static final Pattern URL = Pattern.compile(
             "[a-z:]+://(?:(?<user>[^:/]*)(?::(?<password>.*))?@)?(?<host>\\[[0-9a-f:.]+]|[\\w.-]+)(?::(?<port>\\d{1,5}))?(?:/(?<database>[^?@/]*)/?)?(?:\\?(?<query>[^@]*))?",
@@ -31,17 +32,27 @@ public record Endpoint(String host, int port, String user, String password, Stri
     public static Endpoint parse(String option, String url, int defaultPort, String otherPassword) {
         Matcher parts = URL.matcher(url);
         if (!parts.matches() || (parts.group("port") != null && Integer.parseInt(parts.group("port")) > 65_535)) {
-            throw new UsageError(option + " is not of the form " + schemeOf(url) + "://user:password@host:port/database. Write a ?, / or @ in a name as %3F, %2F or %40.");
+            throw new UsageError(option + " is not of the form " + schemeOf(url)
+                    + "://user:password@host:port/database. Write a ?, / or @ in a name as %3F, %2F or %40.");
         }
         Map<String, String> query = query(option, parts.group("query"));
         String user = parts.group("user") == null ? query.get("user") : unescape(option, parts.group("user"));
         if (user == null || user.isEmpty()) {
-            throw new UsageError(option + " names no user. Write it as " + schemeOf(url) + "://user:password@host/database.");
+            throw new UsageError(
+                    option + " names no user. Write it as " + schemeOf(url) + "://user:password@host/database.");
         }
-        String password = parts.group("password") == null ? query.getOrDefault("password", otherPassword) : unescape(option, parts.group("password"));
+        String password = parts.group("password") == null
+                ? query.getOrDefault("password", otherPassword)
+                : unescape(option, parts.group("password"));
         String host = parts.group("host");
-        String usual = query.containsKey("sslca") ? "verify-ca" : LOOPBACK.matcher(host).matches() ? "disabled" : "preferred";
-        return new Endpoint(host, parts.group("port") == null ? defaultPort : Integer.parseInt(parts.group("port")), user, password,
+        String usual = query.containsKey("sslca")
+                ? "verify-ca"
+                : LOOPBACK.matcher(host).matches() ? "disabled" : "preferred";
+        return new Endpoint(
+                host,
+                parts.group("port") == null ? defaultPort : Integer.parseInt(parts.group("port")),
+                user,
+                password,
                 parts.group("database") == null ? "" : unescape(option, parts.group("database")),
                 new Tls(Tls.Mode.named(query.getOrDefault("sslmode", usual)), query.get("sslca")));
     }
@@ -50,9 +61,12 @@ public record Endpoint(String host, int port, String user, String password, Stri
         Map<String, String> query = new HashMap<>();
         for (String pair : text == null || text.isEmpty() ? new String[0] : text.split("&", -1)) {
             String[] halves = pair.split("=", 2);
-            String key = halves[0].toLowerCase(Locale.ROOT).replaceAll("[-_]", "").replace("sslrootcert", "sslca");
-            if (halves.length < 2 || !Set.of("user", "password", "sslmode", "sslca").contains(key)) {
-                throw new UsageError(option + " has a parameter that is not known. It takes ssl-mode, ssl-ca, user and password.");
+            String key =
+                    halves[0].toLowerCase(Locale.ROOT).replaceAll("[-_]", "").replace("sslrootcert", "sslca");
+            if (halves.length < 2
+                    || !Set.of("user", "password", "sslmode", "sslca").contains(key)) {
+                throw new UsageError(
+                        option + " has a parameter that is not known. It takes ssl-mode, ssl-ca, user and password.");
             }
             query.put(key, unescape(option, halves[1]));
         }
@@ -72,5 +86,7 @@ public record Endpoint(String host, int port, String user, String password, Stri
         return host + ":" + port;
     }
 
-public Endpoint withoutTls() { return new Endpoint(host, port, user, password, database, new Tls(Tls.Mode.DISABLED, null)); }
+    public Endpoint withoutTls() {
+        return new Endpoint(host, port, user, password, database, new Tls(Tls.Mode.DISABLED, null));
+    }
 }

@@ -11,7 +11,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record Tls(Mode mode, @Nullable String authority) implements Serializable {
     public enum Mode {
-        DISABLED, PREFERRED, REQUIRED, VERIFY_CA, VERIFY_IDENTITY;
+        DISABLED,
+        PREFERRED,
+        REQUIRED,
+        VERIFY_CA,
+        VERIFY_IDENTITY;
 
         /** Takes MySQL's names and PostgreSQL's. */
         static Mode named(String name) {
@@ -21,7 +25,9 @@ public record Tls(Mode mode, @Nullable String authority) implements Serializable
                 case "required", "require" -> REQUIRED;
                 case "verify-ca" -> VERIFY_CA;
                 case "verify-identity", "verify-full" -> VERIFY_IDENTITY;
-                default -> throw new UsageError("ssl-mode must be disabled, preferred, required, verify-ca or verify-identity.");
+                default ->
+                    throw new UsageError(
+                            "ssl-mode must be disabled, preferred, required, verify-ca or verify-identity.");
             };
         }
     }

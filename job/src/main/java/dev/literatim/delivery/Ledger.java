@@ -1,13 +1,13 @@
 package dev.literatim.delivery;
 
 import dev.literatim.catalog.Chunk;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
-import dev.literatim.schema.TableName;
 import dev.literatim.catalog.TableState;
+import dev.literatim.schema.TableName;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A pipeline's record in its target. It alone is enough to resume. */
 public interface Ledger extends AutoCloseable {

@@ -1,10 +1,10 @@
 package dev.literatim.delivery;
 
-import dev.literatim.catalog.CatalogChange;
 import dev.literatim.bytes.Cursor;
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.Progress;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-import dev.literatim.catalog.Progress;
 
 /** Applies the log's changes in order. Nothing is visible, or survives a crash, before its commit. */
 public interface LogWriter extends AutoCloseable {

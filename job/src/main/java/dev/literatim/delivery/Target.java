@@ -16,6 +16,7 @@ public interface Target extends Serializable {
     ChunkWriter openChunkWriter(long epoch);
 
     static Refusal fenced(String pipeline) {
-        return new Refusal("Another job has taken over the pipeline '" + pipeline + "', so this one stops.\nTo run both, give each its own --name and its own tables.");
+        return new Refusal("Another job has taken over the pipeline '" + pipeline
+                + "', so this one stops.\nTo run both, give each its own --name and its own tables.");
     }
 }

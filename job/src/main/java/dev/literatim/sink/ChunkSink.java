@@ -2,14 +2,13 @@ package dev.literatim.sink;
 
 import dev.literatim.change.Batch;
 import dev.literatim.change.Header;
-import dev.literatim.schema.Refusal;
 import dev.literatim.delivery.ChunkWriter;
 import dev.literatim.delivery.Target;
-import org.jspecify.annotations.Nullable;
-
+import dev.literatim.schema.Refusal;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.jspecify.annotations.Nullable;
 
 /** Loads chunks. Each piece commits by itself, so checkpoints have nothing to flush. */
 public final class ChunkSink implements Sink<Batch> {

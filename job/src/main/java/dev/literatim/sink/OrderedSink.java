@@ -2,7 +2,6 @@ package dev.literatim.sink;
 
 import dev.literatim.change.Batch;
 import dev.literatim.delivery.Target;
-
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;

@@ -1,20 +1,20 @@
 package dev.literatim.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Progress;
 import dev.literatim.change.Batch;
 import dev.literatim.change.Header;
-import dev.literatim.schema.Refusal;
 import dev.literatim.delivery.LogWriter;
+import dev.literatim.schema.Refusal;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongFunction;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
 import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts spans back in sequence, and commits between source transactions: soon after the source goes quiet, at each

@@ -4,7 +4,6 @@ import dev.literatim.change.Batch;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.Target;
 import java.util.UUID;
-
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -52,7 +51,8 @@ public final class ChangeSource implements Source<Batch, Split, ChangeSource.Cla
     @Override
     public SplitEnumerator<Split, Claim> restoreEnumerator(SplitEnumeratorContext<Split> context, Claim restored) {
         // A job that is submitted anew may take over; one that Flink restarts must yield to whoever came after it.
-        return new Enumerator(settings, target, restored.owner().equals(owner) ? restored : new Claim(owner, false), context);
+        return new Enumerator(
+                settings, target, restored.owner().equals(owner) ? restored : new Claim(owner, false), context);
     }
 
     @Override

@@ -14,9 +14,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-
 import org.apache.flink.api.connector.source.SourceOutput;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Emits batches on the task's thread. The log's checkpointed state moves here and not where the log is read, so that it
@@ -64,7 +63,8 @@ final class Emitter {
         }
     }
 
-    @Nullable String position() {
+    @Nullable
+    String position() {
         return progress == null ? null : progress.position();
     }
 

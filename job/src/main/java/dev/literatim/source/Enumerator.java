@@ -2,27 +2,26 @@ package dev.literatim.source;
 
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Target;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Outage;
 import dev.literatim.source.signal.Signal;
 import dev.literatim.source.snapshot.ChunkTask;
 import dev.literatim.source.snapshot.CopyCoordinator;
 import dev.literatim.source.snapshot.CopyFinisher;
-import dev.literatim.delivery.Ledger;
-import dev.literatim.delivery.Target;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Starts an attempt once every reader has said hello, and ends it when they are reset. All tasks of the job are
@@ -39,7 +38,8 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
     private volatile ChangeSource.Claim claim;
     private @Nullable Attempt attempt;
 
-    Enumerator(SourceSettings settings, Target target, ChangeSource.Claim claim, SplitEnumeratorContext<Split> context) {
+    Enumerator(
+            SourceSettings settings, Target target, ChangeSource.Claim claim, SplitEnumeratorContext<Split> context) {
         this.settings = settings;
         this.target = target;
         this.claim = claim;
@@ -51,7 +51,11 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
         if (event instanceof Signal.Hello hello) {
             ready.put(reader, hello);
             if (ready.size() == context.currentParallelism()) {
-                String checkpointed = ready.values().stream().map(Signal.Hello::checkpointed).filter(Objects::nonNull).findAny().orElse(null);
+                String checkpointed = ready.values().stream()
+                        .map(Signal.Hello::checkpointed)
+                        .filter(Objects::nonNull)
+                        .findAny()
+                        .orElse(null);
                 close();
                 attempt = new Attempt(context.currentParallelism());
                 attempt.start(checkpointed);
@@ -111,10 +115,18 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
                     Ledger.Takeover takeover = ledger.takeOver(claim.owner(), claim.held());
                     claim = new ChangeSource.Claim(claim.owner(), true);
                     PipelineState state = takeover.state();
-                    if (checkpointed != null && (state == null || !Position.parse(state.progress().position()).contains(Position.parse(checkpointed)))) {
-                        LOG.warn("The target is behind the last checkpoint, as it would be after a restore. Going on from the target's own position.");
+                    if (checkpointed != null
+                            && (state == null
+                                    || !Position.parse(state.progress().position())
+                                            .contains(Position.parse(checkpointed)))) {
+                        LOG.warn(
+                                "The target is behind the last checkpoint, as it would be after a restore. Going on from the target's own position.");
                     }
-                    Split log = new Split.Log(takeover.epoch(), state, ledger.requestsAfter(state == null ? 0 : state.progress().lastRequest()));
+                    Split log = new Split.Log(
+                            takeover.epoch(),
+                            state,
+                            ledger.requestsAfter(
+                                    state == null ? 0 : state.progress().lastRequest()));
                     toReader(LOG_READER, () -> context.assignSplit(log, LOG_READER));
                     new CopyCoordinator(settings.server(), ledger, takeover.epoch(), this, finisher, inbox).run(state);
                 }

@@ -1,7 +1,6 @@
 package dev.literatim.source;
 
 import dev.literatim.catalog.StateJson;
-
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** Stores checkpointed state in the same versioned form as the control records. */

@@ -18,13 +18,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
-
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.core.io.InputStatus;
+import org.jspecify.annotations.Nullable;
 
 /** Reads chunks on one thread and, if it is given the log, follows that on another. */
 final class Reader implements SourceReader<Batch, Split> {
@@ -74,7 +73,8 @@ final class Reader implements SourceReader<Batch, Split> {
     }
 
     private void followLog(Split.Log log) throws InterruptedException {
-        LogFollower follower = new LogFollower(settings, charsets, log.epoch(), log.state(), stripes, handover, forFollower);
+        LogFollower follower =
+                new LogFollower(settings, charsets, log.epoch(), log.state(), stripes, handover, forFollower);
         workers.blocking(follower::close, follower::run);
         tell(new Signal.CaughtUp());
     }
@@ -83,9 +83,12 @@ final class Reader implements SourceReader<Batch, Split> {
         int index = context.getIndexOfSubtask();
         while (true) {
             ChunkTask first = tasks.take();
-            try (ChunkReader reader = new ChunkReader(settings, charsets, handover, table -> stripes.key(table, index))) {
+            try (ChunkReader reader =
+                    new ChunkReader(settings, charsets, handover, table -> stripes.key(table, index))) {
                 workers.blocking(reader::close, () -> {
-                    for (ChunkTask task = first; task != null; task = tasks.poll(KEEP_CONNECTION.toMillis(), TimeUnit.MILLISECONDS)) {
+                    for (ChunkTask task = first;
+                            task != null;
+                            task = tasks.poll(KEEP_CONNECTION.toMillis(), TimeUnit.MILLISECONDS)) {
                         if (!reader.read(task)) {
                             tell(new Signal.CopySpoiled(task.chunk().copy(), "it changed during its copy"));
                         }

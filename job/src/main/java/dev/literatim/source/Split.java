@@ -3,16 +3,18 @@ package dev.literatim.source;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.literatim.catalog.PipelineState;
-import dev.literatim.source.snapshot.ChunkTask;
 import dev.literatim.delivery.Ledger;
+import dev.literatim.source.snapshot.ChunkTask;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-
 import org.apache.flink.api.connector.source.SourceSplit;
+import org.jspecify.annotations.Nullable;
 
 /** A reader's work. Only the log's split is checkpointed, since the target records the chunks. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
-@JsonSubTypes({@JsonSubTypes.Type(value = Split.Log.class, name = "log"), @JsonSubTypes.Type(value = Split.Chunks.class, name = "chunks")})
+@JsonSubTypes({
+    @JsonSubTypes.Type(value = Split.Log.class, name = "log"),
+    @JsonSubTypes.Type(value = Split.Chunks.class, name = "chunks")
+})
 public sealed interface Split extends SourceSplit {
     /**
      * The log, after the completed transactions of a state.

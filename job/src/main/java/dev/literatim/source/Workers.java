@@ -28,17 +28,19 @@ final class Workers implements AutoCloseable {
     }
 
     synchronized void start(String name, Work work) {
-        Thread thread = new Thread(() -> {
-            try {
-                work.run();
-            } catch (InterruptedException | Outbox.Ended e) {
-                // Asked to end.
-            } catch (RuntimeException | Error e) {
-                if (over.compareAndSet(false, true)) {
-                    onFailure.accept(Refusal.unlessPassing(e));
-                }
-            }
-        }, "Literatim " + name);
+        Thread thread = new Thread(
+                () -> {
+                    try {
+                        work.run();
+                    } catch (InterruptedException | Outbox.Ended e) {
+                        // Asked to end.
+                    } catch (RuntimeException | Error e) {
+                        if (over.compareAndSet(false, true)) {
+                            onFailure.accept(Refusal.unlessPassing(e));
+                        }
+                    }
+                },
+                "Literatim " + name);
         thread.setDaemon(true);
         threads.add(thread);
         thread.start();

@@ -6,12 +6,11 @@ import dev.literatim.change.Header;
 import dev.literatim.change.Stripes;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.decode.Decode;
+import dev.literatim.delivery.Target;
 import dev.literatim.sink.ChunkSink;
 import dev.literatim.sink.OrderedSink;
 import dev.literatim.source.ChangeSource;
-import dev.literatim.delivery.Target;
 import java.time.Duration;
-
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -29,15 +28,32 @@ public final class Topology {
     public static void build(StreamExecutionEnvironment flink, SourceSettings source, Target target) {
         flink.configure(settingsThatTheJobRestsOn());
 
-        DataStream<Batch> raw = flink.fromSource(new ChangeSource(source, target), WatermarkStrategy.noWatermarks(), "Chunks and binlog of " + source.server(), BatchType.INSTANCE).uid("source");
-        DataStream<Batch> schemas = raw.filter(Topology::isSchema).name("Schema versions").uid("schemas");
-        DataStream<Batch> rows = raw.filter(batch -> !isSchema(batch)).name("Raw rows").uid("rows");
+        DataStream<Batch> raw = flink.fromSource(
+                        new ChangeSource(source, target),
+                        WatermarkStrategy.noWatermarks(),
+                        "Chunks and binlog of " + source.server(),
+                        BatchType.INSTANCE)
+                .uid("source");
+        DataStream<Batch> schemas =
+                raw.filter(Topology::isSchema).name("Schema versions").uid("schemas");
+        DataStream<Batch> rows =
+                raw.filter(batch -> !isSchema(batch)).name("Raw rows").uid("rows");
 
-        SingleOutputStreamOperator<Batch> log = rows.keyBy(Batch::key, Types.LONG).connect(schemas.broadcast(Decode.SCHEMAS))
-                .process(new Decode(target.format()), BatchType.INSTANCE).name("Decode and encode").uid("decode");
+        SingleOutputStreamOperator<Batch> log = rows.keyBy(Batch::key, Types.LONG)
+                .connect(schemas.broadcast(Decode.SCHEMAS))
+                .process(new Decode(target.format()), BatchType.INSTANCE)
+                .name("Decode and encode")
+                .uid("decode");
 
-        log.getSideOutput(Decode.PIECES).sinkTo(new ChunkSink(target)).name("Load chunks").uid("chunk-writer");
-        log.global().sinkTo(new OrderedSink(target)).name("Apply the log in order").uid("ordered-writer").setParallelism(1);
+        log.getSideOutput(Decode.PIECES)
+                .sinkTo(new ChunkSink(target))
+                .name("Load chunks")
+                .uid("chunk-writer");
+        log.global()
+                .sinkTo(new OrderedSink(target))
+                .name("Apply the log in order")
+                .uid("ordered-writer")
+                .setParallelism(1);
     }
 
     private static boolean isSchema(Batch batch) {

@@ -17,7 +17,10 @@ final class KeylessChanges implements NetChanges {
 
     @Override
     public List<Removal> removals() {
-        return counts.entrySet().stream().filter(row -> row.getValue() < 0).map(row -> new Removal(row.getKey(), -row.getValue())).toList();
+        return counts.entrySet().stream()
+                .filter(row -> row.getValue() < 0)
+                .map(row -> new Removal(row.getKey(), -row.getValue()))
+                .toList();
     }
 
     @Override

@@ -1,11 +1,12 @@
 package dev.literatim.apply;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.literatim.bytes.Cursor;
 import dev.literatim.encode.Fields;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Some bytes of a batch, compared by content. */
 public final class Slice {
@@ -42,7 +43,9 @@ public final class Slice {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Slice slice && Arrays.equals(array, offset, offset + length, slice.array, slice.offset, slice.offset + slice.length);
+        return other instanceof Slice slice
+                && Arrays.equals(
+                        array, offset, offset + length, slice.array, slice.offset, slice.offset + slice.length);
     }
 
     @Override

@@ -1,12 +1,13 @@
 package dev.literatim.bytes;
 
-import java.nio.ByteBuffer;
-import java.util.Arrays;
-import java.util.Base64;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Base64;
+
 /** A growable byte buffer that is reused from row to row. Fixed-width numbers are little-endian, as in the binlog. */
 public final class Bytes {
     private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
@@ -115,7 +116,9 @@ public final class Bytes {
     }
 
     public Bytes putUnsigned(long value) {
-        return value >= 0 ? putDecimal(value) : putDecimal(Long.divideUnsigned(value, 10)).putDecimal(Long.remainderUnsigned(value, 10));
+        return value >= 0
+                ? putDecimal(value)
+                : putDecimal(Long.divideUnsigned(value, 10)).putDecimal(Long.remainderUnsigned(value, 10));
     }
 
     /** The last {@code digits} decimal digits of a value that is not negative. */

@@ -1,7 +1,8 @@
 package dev.literatim.bytes;
 
-import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
 
 /** Reads forward through part of an array. Reading past that part throws {@link Damaged}. */
 public final class Cursor {

@@ -115,7 +115,10 @@ public final class Floats {
             int power = -(i + LEAST_POWER);
             int shift = 125 - log2OfTenTo(power);
             BigInteger ten = BigInteger.TEN.pow(Math.abs(power));
-            BigInteger scaled = (power >= 0 ? ten.shiftLeft(shift) : BigInteger.ONE.shiftLeft(shift).divide(ten)).add(BigInteger.ONE);
+            BigInteger scaled = (power >= 0
+                            ? ten.shiftLeft(shift)
+                            : BigInteger.ONE.shiftLeft(shift).divide(ten))
+                    .add(BigInteger.ONE);
             halves[2 * i] = scaled.shiftRight(63).longValue();
             halves[2 * i + 1] = scaled.longValue() & LOW_63;
         }

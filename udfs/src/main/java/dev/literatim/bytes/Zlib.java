@@ -23,7 +23,8 @@ public final class Zlib {
         Inflater inflater = new Inflater((header & 8) != 0);
         try {
             inflater.setInput(in.array(), in.position(), in.remaining());
-            if (inflater.inflate(out.reserve((int) size + 1), out.size(), (int) size + 1) != size || !inflater.finished()) {
+            if (inflater.inflate(out.reserve((int) size + 1), out.size(), (int) size + 1) != size
+                    || !inflater.finished()) {
                 throw new Damaged("compressed data that does not have its stated size");
             }
             out.setSize(out.size() + (int) size);

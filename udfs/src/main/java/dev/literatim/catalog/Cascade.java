@@ -18,12 +18,18 @@ import java.util.Set;
 public record Cascade(Catalog.Reference reference, boolean parentDeleted) {
     /** The cascades that deleting a row of this table sets off. */
     public static List<Cascade> ofDelete(Catalog catalog, TableName table) {
-        return catalog.referencesTo(table).stream().map(reference -> new Cascade(reference, true)).filter(Cascade::acts).toList();
+        return catalog.referencesTo(table).stream()
+                .map(reference -> new Cascade(reference, true))
+                .filter(Cascade::acts)
+                .toList();
     }
 
     /** The cascades that an update to a row of this table can set off. */
     public static List<Cascade> ofUpdate(Catalog catalog, TableName table) {
-        return catalog.referencesTo(table).stream().map(reference -> new Cascade(reference, false)).filter(Cascade::acts).toList();
+        return catalog.referencesTo(table).stream()
+                .map(reference -> new Cascade(reference, false))
+                .filter(Cascade::acts)
+                .toList();
     }
 
     public ForeignKey.Action action() {
@@ -46,7 +52,9 @@ public record Cascade(Catalog.Reference reference, boolean parentDeleted) {
         }
         List<Column> changed = child.columnsOf(reference.key());
         return ofUpdate(catalog, child.name()).stream()
-                .filter(next -> next.reference.key().parentColumns().stream().flatMap(name -> child.findColumn(name).stream()).anyMatch(changed::contains))
+                .filter(next -> next.reference.key().parentColumns().stream()
+                        .flatMap(name -> child.findColumn(name).stream())
+                        .anyMatch(changed::contains))
                 .toList();
     }
 
@@ -65,7 +73,9 @@ public record Cascade(Catalog.Reference reference, boolean parentDeleted) {
 
     /** The columns of the parent that the key refers to; empty if the parent lacks one of them. */
     public List<Column> parentColumns(Table parent) {
-        List<Column> found = reference.key().parentColumns().stream().flatMap(name -> parent.findColumn(name).stream()).toList();
+        List<Column> found = reference.key().parentColumns().stream()
+                .flatMap(name -> parent.findColumn(name).stream())
+                .toList();
         return found.size() == reference.key().parentColumns().size() ? found : List.of();
     }
 }

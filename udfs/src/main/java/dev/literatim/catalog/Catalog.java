@@ -1,5 +1,7 @@
 package dev.literatim.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.TableName;
 import java.util.HashMap;
@@ -10,7 +12,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** A pipeline's tables, by id and by name. Each thread that needs one keeps its own, and applies the same changes. */
 public final class Catalog {
@@ -74,13 +75,16 @@ public final class Catalog {
 
     public List<Reference> referencesTo(TableName parent) {
         if (references == null) {
-            references = byId.values().stream().flatMap(Catalog::referencesFrom).collect(Collectors.groupingBy(one -> one.key().parent()));
+            references = byId.values().stream()
+                    .flatMap(Catalog::referencesFrom)
+                    .collect(Collectors.groupingBy(one -> one.key().parent()));
         }
         return references.getOrDefault(parent, List.of());
     }
 
     private static Stream<Reference> referencesFrom(TableState child) {
-        List<ForeignKey> keys = child.definition() == null ? List.of() : child.table().foreignKeys();
+        List<ForeignKey> keys =
+                child.definition() == null ? List.of() : child.table().foreignKeys();
         return IntStream.range(0, keys.size()).mapToObj(i -> new Reference(child.id(), i, keys.get(i)));
     }
 

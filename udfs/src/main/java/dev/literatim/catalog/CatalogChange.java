@@ -8,4 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param scope null if it is unchanged
  */
-public record CatalogChange(List<Step> steps, List<TableState> changed, List<Long> removed, @Nullable Scope scope) {}
+public record CatalogChange(
+        List<Step> steps,
+        List<TableState> changed,
+        List<Long> removed,
+        @Nullable Scope scope) {}

@@ -12,7 +12,15 @@ import org.jspecify.annotations.Nullable;
  * @param reached the last key that the target holds, if the range is begun
  * @param exactAt the position of the snapshot, in an exact copy
  */
-public record Chunk(long copy, int number, @Nullable List<String> after, @Nullable List<String> upTo, @Nullable List<String> reached, boolean done, long rows, @Nullable String exactAt) {
+public record Chunk(
+        long copy,
+        int number,
+        @Nullable List<String> after,
+        @Nullable List<String> upTo,
+        @Nullable List<String> reached,
+        boolean done,
+        long rows,
+        @Nullable String exactAt) {
     public static Chunk planned(long copy, int number, @Nullable List<String> after, @Nullable List<String> upTo) {
         return new Chunk(copy, number, after, upTo, null, false, 0, null);
     }

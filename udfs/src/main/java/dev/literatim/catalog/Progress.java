@@ -14,12 +14,15 @@ import java.util.Map;
  * @param prepared for each XA transaction that is prepared but not decided, the position just before its rows, oldest
  *     first; a restart reads the log again from there. It is {@link #NO_ROWS} if none of them are the pipeline's
  */
-public record Progress(String position, long sourceMillis, long lastId, long lastRequest, Map<String, String> prepared) {
+public record Progress(
+        String position, long sourceMillis, long lastId, long lastRequest, Map<String, String> prepared) {
     public static final String NO_ROWS = "none";
 
     public Progress {
         prepared = Collections.unmodifiableMap(new LinkedHashMap<>(prepared));
     }
 
-public Progress at(String otherPosition) { return new Progress(otherPosition, sourceMillis, lastId, lastRequest, prepared); }
+    public Progress at(String otherPosition) {
+        return new Progress(otherPosition, sourceMillis, lastId, lastRequest, prepared);
+    }
 }

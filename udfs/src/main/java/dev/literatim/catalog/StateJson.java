@@ -1,14 +1,14 @@
 package dev.literatim.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.literatim.schema.Refusal;
 import dev.literatim.text.JsonTree;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.json.JsonMapper;
 
 /** The one JSON form of checkpoints and control records. Only a record's components are written. */
 public final class StateJson {
@@ -16,7 +16,8 @@ public final class StateJson {
     public static final int VERSION = 1;
 
     private static final ObjectMapper MAPPER = JsonMapper.builder(JsonTree.PARSERS.copy())
-            .defaultPropertyInclusion(JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
+            .defaultPropertyInclusion(
+                    JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
             .build();
 
     private StateJson() {}
@@ -37,7 +38,10 @@ public final class StateJson {
         try {
             return MAPPER.readValue(json, type);
         } catch (IOException e) {
-            throw new Refusal("The pipeline's stored " + type.getSimpleName() + " record cannot be read. Restore it from a backup, or start again under another --name with --overwrite.", e);
+            throw new Refusal(
+                    "The pipeline's stored " + type.getSimpleName()
+                            + " record cannot be read. Restore it from a backup, or start again under another --name with --overwrite.",
+                    e);
         }
     }
 
@@ -47,7 +51,9 @@ public final class StateJson {
 
     public static void requireReadable(int version, String where) {
         if (version > VERSION) {
-            throw new Refusal("%s has format version %d, and this Literatim reads up to %d. Use the newer Literatim that wrote it.".formatted(where, version, VERSION));
+            throw new Refusal(
+                    "%s has format version %d, and this Literatim reads up to %d. Use the newer Literatim that wrote it."
+                            .formatted(where, version, VERSION));
         }
     }
 }

@@ -1,21 +1,22 @@
 package dev.literatim.catalog;
 
-import dev.literatim.schema.Column;
-import java.util.stream.Stream;
-
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One thing that a target must do to its tables, at its place between the rows. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
 @JsonSubTypes({
-    @JsonSubTypes.Type(Step.Create.class), @JsonSubTypes.Type(Step.Alter.class), @JsonSubTypes.Type(Step.Rename.class), @JsonSubTypes.Type(Step.Truncate.class),
-    @JsonSubTypes.Type(Step.Drop.class), @JsonSubTypes.Type(Step.BeginCopy.class), @JsonSubTypes.Type(Step.AbandonCopy.class), @JsonSubTypes.Type(Step.FinishCopy.class)
+    @JsonSubTypes.Type(Step.Create.class), @JsonSubTypes.Type(Step.Alter.class), @JsonSubTypes.Type(Step.Rename.class),
+            @JsonSubTypes.Type(Step.Truncate.class),
+    @JsonSubTypes.Type(Step.Drop.class), @JsonSubTypes.Type(Step.BeginCopy.class),
+            @JsonSubTypes.Type(Step.AbandonCopy.class), @JsonSubTypes.Type(Step.FinishCopy.class)
 })
 public sealed interface Step {
     record Create(Table table) implements Step {}
@@ -24,12 +25,20 @@ public sealed interface Step {
      * A change that leaves every value as it is. Columns are matched by id.
      *
      * @param keptBefore columns that only the target has
-* @param fills by column id, the encoded field for each added column that is not filled with null
+     * @param fills by column id, the encoded field for each added column that is not filled with null
      */
-    record Alter(Table before, Table after, List<Column> keptBefore, List<Column> keptAfter, Map<Integer, byte[]> fills) implements Step {
-public Table targetBefore() { return before.withColumns(Stream.concat(before.columns().stream(), keptBefore.stream()).toList()); }
+    record Alter(Table before, Table after, List<Column> keptBefore, List<Column> keptAfter, Map<Integer, byte[]> fills)
+            implements Step {
+        public Table targetBefore() {
+            return before.withColumns(Stream.concat(before.columns().stream(), keptBefore.stream())
+                    .toList());
+        }
 
-public Table targetAfter() { return after.withColumns(Stream.concat(after.columns().stream(), keptAfter.stream()).toList()); } }
+        public Table targetAfter() {
+            return after.withColumns(
+                    Stream.concat(after.columns().stream(), keptAfter.stream()).toList());
+        }
+    }
 
     /** The moves happen at once: one may take the name that another gives up. */
     record Rename(List<Move> moves) implements Step {
@@ -51,5 +60,6 @@ public Table targetAfter() { return after.withColumns(Stream.concat(after.column
      *
      * @param exactAt the transactions that the chunks hold, if that is known; otherwise they may hold any of the spool
      */
-    record FinishCopy(long copy, List<TableState> tables, @Nullable String exactAt) implements Step {}
+    record FinishCopy(
+            long copy, List<TableState> tables, @Nullable String exactAt) implements Step {}
 }

@@ -15,7 +15,8 @@ public record TableFilter(List<String> include, List<String> exclude) implements
     }
 
     /** A pattern for tables of one database, whatever characters its name holds. */
-    public static String inDatabase(String database, String tables) { return database.replaceAll("[\\\\*?.]", "\\\\$0") + "." + tables;
+    public static String inDatabase(String database, String tables) {
+        return database.replaceAll("[\\\\*?.]", "\\\\$0") + "." + tables;
     }
 
     public static boolean isPattern(String text) {
@@ -25,7 +26,8 @@ public record TableFilter(List<String> include, List<String> exclude) implements
 
     public boolean includes(TableName name) {
         return include.stream().anyMatch(pattern -> reaches(pattern, name.database()) && matchesTable(pattern, name))
-                && exclude.stream().noneMatch(pattern -> matchesDatabase(pattern, name.database()) && matchesTable(pattern, name));
+                && exclude.stream()
+                        .noneMatch(pattern -> matchesDatabase(pattern, name.database()) && matchesTable(pattern, name));
     }
 
     public boolean mayInclude(String database) {
@@ -34,7 +36,9 @@ public record TableFilter(List<String> include, List<String> exclude) implements
 
     /** Whether some pattern takes every table that this database may come to have. */
     public boolean includesWhole(String database) {
-        return include.stream().anyMatch(pattern -> reaches(pattern, database) && pattern.substring(separator(pattern)).equals(".*"));
+        return include.stream()
+                .anyMatch(pattern -> reaches(pattern, database)
+                        && pattern.substring(separator(pattern)).equals(".*"));
     }
 
     // The server's own databases are taken only by name, never by a wildcard.
@@ -69,7 +73,8 @@ public record TableFilter(List<String> include, List<String> exclude) implements
             if (g < glob.length() && glob.charAt(g) == '*') {
                 afterStar = ++g;
                 starTookUpTo = n;
-            } else if (g < glob.length() && (glob.charAt(g) == '?' || glob.charAt(escaped ? g + 1 : g) == name.charAt(n))) {
+            } else if (g < glob.length()
+                    && (glob.charAt(g) == '?' || glob.charAt(escaped ? g + 1 : g) == name.charAt(n))) {
                 g += escaped ? 2 : 1;
                 n++;
             } else if (afterStar >= 0) {

@@ -1,11 +1,12 @@
 package dev.literatim.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * One table's place in the pipeline.
@@ -20,7 +21,17 @@ import static java.util.Objects.requireNonNull;
  * @param choices the user's choices under which the target's table was made
  * @param kept columns that the source has dropped and the target still has
  */
-public record TableState(long id, TableName name, @Nullable Table definition, Phase phase, long copy, boolean exact, boolean owned, boolean shadow, String choices, List<Column> kept) {
+public record TableState(
+        long id,
+        TableName name,
+        @Nullable Table definition,
+        Phase phase,
+        long copy,
+        boolean exact,
+        boolean owned,
+        boolean shadow,
+        String choices,
+        List<Column> kept) {
     public TableState {
         kept = List.copyOf(kept);
     }

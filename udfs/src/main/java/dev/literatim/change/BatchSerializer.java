@@ -3,7 +3,6 @@ package dev.literatim.change;
 import dev.literatim.catalog.StateJson;
 import java.io.IOException;
 import java.util.List;
-
 import org.apache.flink.api.common.typeutils.SimpleTypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.base.TypeSerializerSingleton;

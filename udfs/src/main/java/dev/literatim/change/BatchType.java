@@ -1,10 +1,9 @@
 package dev.literatim.change;
 
-import org.jspecify.annotations.Nullable;
-
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.jspecify.annotations.Nullable;
 
 /** Tells Flink to move batches with {@link BatchSerializer}. */
 public final class BatchType extends TypeInformation<Batch> {

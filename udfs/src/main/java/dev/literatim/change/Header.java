@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Says what a {@link Batch} holds. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
-@JsonSubTypes({@JsonSubTypes.Type(Header.Announcement.class), @JsonSubTypes.Type(Header.Span.class), @JsonSubTypes.Type(Header.Piece.class)})
+@JsonSubTypes({
+    @JsonSubTypes.Type(Header.Announcement.class),
+    @JsonSubTypes.Type(Header.Span.class),
+    @JsonSubTypes.Type(Header.Piece.class)
+})
 public sealed interface Header {
     /** A schema version for every decoder, with any code pages that the sender has not sent before. */
     record Announcement(Layout layout, List<CodePage> codePages) implements Header {}
@@ -27,7 +31,16 @@ public sealed interface Header {
      * @param quiet the source had nothing more to send
      * @param refusal why the log cannot be followed past this span
      */
-    record Span(long key, long epoch, long sequence, List<Route> routes, @Nullable CatalogChange change, @Nullable Progress progress, boolean quiet, @Nullable String refusal) implements Header {}
+    record Span(
+            long key,
+            long epoch,
+            long sequence,
+            List<Route> routes,
+            @Nullable CatalogChange change,
+            @Nullable Progress progress,
+            boolean quiet,
+            @Nullable String refusal)
+            implements Header {}
 
     /**
      * Consecutive rows of a chunk: text result rows before decoding, the target's lines after.

@@ -12,7 +12,9 @@ import java.util.List;
  */
 public record LoggedRows(int route, Kind kind, String gtid, long epochMillis, Cursor body) {
     public enum Kind {
-        INSERT, UPDATE, DELETE,
+        INSERT,
+        UPDATE,
+        DELETE,
         /** An update whose JSON columns may hold edits in place of documents. */
         PARTIAL_UPDATE;
 
@@ -25,7 +27,11 @@ public record LoggedRows(int route, Kind kind, String gtid, long epochMillis, Cu
 
     @SuppressWarnings("EnumOrdinal") // never stored
     public void write(Bytes out) {
-        out.putFixed(route, 4).put(kind.ordinal()).put(gtid.length()).putUtf8(gtid).putFixed(epochMillis, 8);
+        out.putFixed(route, 4)
+                .put(kind.ordinal())
+                .put(gtid.length())
+                .putUtf8(gtid)
+                .putFixed(epochMillis, 8);
         out.putFixed(body.remaining(), 4).put(body.array(), body.position(), body.remaining());
     }
 

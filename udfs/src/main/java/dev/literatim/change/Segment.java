@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
 public record Segment(long table, long copy, String gtid, Cursor changes) {
     /** Writes all but the changes. Returns the mark for {@link Bytes#closeSized}. */
     public static int open(long table, long copy, String gtid, Bytes out) {
-        return out.putFixed(table, 8).putFixed(copy, 8).put(gtid.length()).putUtf8(gtid).openSized();
+        return out.putFixed(table, 8)
+                .putFixed(copy, 8)
+                .put(gtid.length())
+                .putUtf8(gtid)
+                .openSized();
     }
 
     public static Segment read(Cursor in) {

@@ -10,7 +10,8 @@ public record Stripes(int decoders) {
     /** The key of this table that Flink sends to the given decoder, counting round. */
     public long key(long table, long decoder) {
         long key = table << 24;
-        while (KeyGroupRangeAssignment.assignKeyToParallelOperator(key, MAX_PARALLELISM, decoders) != decoder % decoders) {
+        while (KeyGroupRangeAssignment.assignKeyToParallelOperator(key, MAX_PARALLELISM, decoders)
+                != decoder % decoders) {
             key++;
         }
         return key;

@@ -1,13 +1,13 @@
 package dev.literatim.ddl;
 
-import java.util.ArrayList;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Index;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Reads ALTER TABLE, and the statements on indexes that stand for one. */
 final class AlterParser {
@@ -67,10 +67,15 @@ final class AlterParser {
 
     private Statement statement(Edits edits) {
         Rules rules = in.rules();
-        return new Statement.AlterTable(edits.table, newName == null ? edits.table : newName, (before, database) -> {
-            Table after = new Reshaping(before, edits, rules).result(database);
-            return new Altered(after, edits.unlogged != null ? edits.unlogged : new Losses(before, after, rules).first());
-        }, List.copyOf(others));
+        return new Statement.AlterTable(
+                edits.table,
+                newName == null ? edits.table : newName,
+                (before, database) -> {
+                    Table after = new Reshaping(before, edits, rules).result(database);
+                    return new Altered(
+                            after, edits.unlogged != null ? edits.unlogged : new Losses(before, after, rules).first());
+                },
+                List.copyOf(others));
     }
 
     private void clause(Edits edits) {
@@ -88,7 +93,8 @@ final class AlterParser {
             boolean ifExists = in.accept("IF EXISTS");
             String former = renames ? in.columnName() : null;
             ColumnSpec column = new ColumnSpec(in, edits);
-            edits.definitions.add(new Edits.Definition(column, former == null ? column.name() : former, place(), ifExists));
+            edits.definitions.add(
+                    new Edits.Definition(column, former == null ? column.name() : former, place(), ifExists));
         } else if (in.accept("DROP")) {
             drop(edits);
         } else if (in.accept("ALTER")) {
@@ -101,14 +107,30 @@ final class AlterParser {
             }
         } else if (in.accept("ORDER BY")) {
             skipRest();
-        } else if (!in.accept("FORCE", "ENABLE KEYS", "DISABLE KEYS", "WITH VALIDATION", "WITHOUT VALIDATION", "SECONDARY_LOAD", "SECONDARY_UNLOAD") && !TableOptions.accept(in, edits)) {
+        } else if (!in.accept(
+                        "FORCE",
+                        "ENABLE KEYS",
+                        "DISABLE KEYS",
+                        "WITH VALIDATION",
+                        "WITHOUT VALIDATION",
+                        "SECONDARY_LOAD",
+                        "SECONDARY_UNLOAD")
+                && !TableOptions.accept(in, edits)) {
             throw in.unexpected();
         }
     }
 
     /** Such a clause is always the last. */
     private boolean partitions(Edits edits) {
-        if (in.atAny("DROP PARTITION", "TRUNCATE PARTITION", "EXCHANGE PARTITION", "CONVERT PARTITION", "CONVERT TABLE", "DISCARD", "IMPORT", "REPAIR PARTITION")) {
+        if (in.atAny(
+                "DROP PARTITION",
+                "TRUNCATE PARTITION",
+                "EXCHANGE PARTITION",
+                "CONVERT PARTITION",
+                "CONVERT TABLE",
+                "DISCARD",
+                "IMPORT",
+                "REPAIR PARTITION")) {
             edits.unlogged = in.keyword() + " " + in.peek(1).keyword() + " changed its rows without logging them";
             while (!in.atEnd()) {
                 if (in.accept("TABLE")) {
@@ -123,7 +145,16 @@ final class AlterParser {
                     edits.unlogged = "reorganizing a list partition drops the rows that no longer have a place";
                 }
             }
-        } else if (in.accept("PARTITION BY", "ADD PARTITION", "COALESCE PARTITION", "ANALYZE PARTITION", "CHECK PARTITION", "OPTIMIZE PARTITION", "REBUILD PARTITION", "REMOVE PARTITIONING", "UPGRADE PARTITIONING")) {
+        } else if (in.accept(
+                "PARTITION BY",
+                "ADD PARTITION",
+                "COALESCE PARTITION",
+                "ANALYZE PARTITION",
+                "CHECK PARTITION",
+                "OPTIMIZE PARTITION",
+                "REBUILD PARTITION",
+                "REMOVE PARTITIONING",
+                "UPGRADE PARTITIONING")) {
             skipRest();
         } else {
             return false;

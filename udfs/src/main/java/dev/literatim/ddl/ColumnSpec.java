@@ -95,7 +95,8 @@ final class ColumnSpec {
         } else if (in.at("REFERENCES")) {
             // Older servers read this clause and do nothing about it.
             boolean honoured = rules.server().number() >= (rules.mariaDb() ? 100_500 : 90_000);
-            new KeyParser(in, honoured ? edits : new Edits(edits.table)).references(constraint, null, List.of(name), false);
+            new KeyParser(in, honoured ? edits : new Edits(edits.table))
+                    .references(constraint, null, List.of(name), false);
         } else if (in.accept("CHECK")) {
             in.skip();
         } else {
@@ -107,21 +108,50 @@ final class ColumnSpec {
     private static boolean skipAttribute(Tokens in) {
         if (in.accept("COMMENT", "ON UPDATE")) {
             Literal.parse(in);
-        } else if (in.accept("COLUMN_FORMAT", "STORAGE", "SRID", "COMPRESSED =") || (in.peek(0).isName() && in.peek(1).keyword().equals("=") && in.next().isName()) || in.accept("ENGINE_ATTRIBUTE", "SECONDARY_ENGINE_ATTRIBUTE")) {
+        } else if (in.accept("COLUMN_FORMAT", "STORAGE", "SRID", "COMPRESSED =")
+                || (in.peek(0).isName()
+                        && in.peek(1).keyword().equals("=")
+                        && in.next().isName())
+                || in.accept("ENGINE_ATTRIBUTE", "SECONDARY_ENGINE_ATTRIBUTE")) {
             in.accept("=");
             in.next();
         } else {
-            return in.accept("VIRTUAL", "STORED", "PERSISTENT", "COMPRESSED", "ENFORCED", "NOT ENFORCED", "NOT SECONDARY", "ENABLE", "WITHOUT SYSTEM VERSIONING", "SIGNED", "UNSIGNED", "ZEROFILL");
+            return in.accept(
+                    "VIRTUAL",
+                    "STORED",
+                    "PERSISTENT",
+                    "COMPRESSED",
+                    "ENFORCED",
+                    "NOT ENFORCED",
+                    "NOT SECONDARY",
+                    "ENABLE",
+                    "WITHOUT SYSTEM VERSIONING",
+                    "SIGNED",
+                    "UNSIGNED",
+                    "ZEROFILL");
         }
         return true;
     }
 
     Column resolve(int id, Collation tableDefault) {
         ColumnType resolved = type.resolve(tableDefault, rules);
-        boolean oldTimestamp = resolved.base() == DataType.TIMESTAMP && !rules.session().explicitTimestampDefaults() && generatedFrom == null;
+        boolean oldTimestamp = resolved.base() == DataType.TIMESTAMP
+                && !rules.session().explicitTimestampDefaults()
+                && generatedFrom == null;
         boolean mayBeNull = nullable == null ? !oldTimestamp : nullable;
         boolean computed = autoIncrement || generatedFrom != null || (oldTimestamp && !mayBeNull && initial == null);
-        Fill fill = computed ? new Fill.Computed() : initial != null ? initial.fill(resolved, rules) : Fills.implicit(resolved, mayBeNull);
-        return new Column(id, name, resolved, mayBeNull, fill, initial == null ? null : initial.text(), generatedFrom, autoIncrement, invisible);
+        Fill fill = computed
+                ? new Fill.Computed()
+                : initial != null ? initial.fill(resolved, rules) : Fills.implicit(resolved, mayBeNull);
+        return new Column(
+                id,
+                name,
+                resolved,
+                mayBeNull,
+                fill,
+                initial == null ? null : initial.text(),
+                generatedFrom,
+                autoIncrement,
+                invisible);
     }
 }

@@ -1,12 +1,25 @@
 package dev.literatim.ddl;
 
-import java.util.List;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import java.util.List;
 
 /** Reads what follows CREATE TABLE. */
 final class CreateParser {
-    private static final String[] QUERIES = {"SELECT", "WITH", "TABLE", "VALUES", "AS", "IGNORE", "REPLACE", "( SELECT", "( WITH", "( TABLE", "( VALUES", "( ("};
+    private static final String[] QUERIES = {
+        "SELECT",
+        "WITH",
+        "TABLE",
+        "VALUES",
+        "AS",
+        "IGNORE",
+        "REPLACE",
+        "( SELECT",
+        "( WITH",
+        "( TABLE",
+        "( VALUES",
+        "( ("
+    };
 
     private final Tokens in;
 
@@ -27,11 +40,16 @@ final class CreateParser {
             edits.unreadable = e.getMessage();
         }
         Rules rules = in.rules();
-        boolean fillsItself = edits.unlogged != null || (edits.engine != null && !TableOptions.ORDINARY_ENGINES.contains(edits.engine));
-        return new Statement.CreateTable(name, ifNotExists, database -> {
-            Table empty = new Table(name, List.of(), List.of(), List.of(), database, "innodb", null);
-            return new Reshaping(empty, edits, rules).result(database);
-        }, fillsItself);
+        boolean fillsItself = edits.unlogged != null
+                || (edits.engine != null && !TableOptions.ORDINARY_ENGINES.contains(edits.engine));
+        return new Statement.CreateTable(
+                name,
+                ifNotExists,
+                database -> {
+                    Table empty = new Table(name, List.of(), List.of(), List.of(), database, "innodb", null);
+                    return new Reshaping(empty, edits, rules).result(database);
+                },
+                fillsItself);
     }
 
     private void body(Edits edits) {

@@ -1,12 +1,13 @@
 package dev.literatim.ddl;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.schema.CharacterSets;
 import dev.literatim.schema.Collation;
-import java.util.List;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
 
 /** The way into the parser. */
 public final class Ddl {
@@ -25,10 +26,13 @@ public final class Ddl {
      * Reads the output of SHOW CREATE TABLE, taken in UTF-8 with an empty {@code sql_mode} and the time zone
      * {@code +00:00}. A default that the server prints inexactly becomes a computed fill.
      */
-    public static Table parseShown(byte[] shown, TableName name, ServerVersion server, CharacterSets charsets, boolean foldsNames) {
+    public static Table parseShown(
+            byte[] shown, TableName name, ServerVersion server, CharacterSets charsets, boolean foldsNames) {
         Collation usual = charsets.defaultCollation("utf8mb4");
-        Session session = new Session(server, charsets, name.database(), 0, "utf8mb4", "utf8mb4", usual, null, "+00:00", true, foldsNames);
-        if (new StatementParser(new Tokens(shown, new Rules(session, true))).statement() instanceof Statement.CreateTable create) {
+        Session session = new Session(
+                server, charsets, name.database(), 0, "utf8mb4", "utf8mb4", usual, null, "+00:00", true, foldsNames);
+        if (new StatementParser(new Tokens(shown, new Rules(session, true))).statement()
+                instanceof Statement.CreateTable create) {
             return create.definition().apply(usual).withName(name);
         }
         throw new DdlException("it is not a CREATE TABLE");

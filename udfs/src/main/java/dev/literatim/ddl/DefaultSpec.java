@@ -1,8 +1,8 @@
 package dev.literatim.ddl;
 
-import java.util.ArrayList;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Fill;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,12 +1,12 @@
 package dev.literatim.ddl;
 
-import java.util.ArrayList;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ForeignKey;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that one CREATE or ALTER asks for, as the parsers collect it. The server does not apply clauses one by one: each
@@ -20,7 +20,11 @@ final class Edits {
      * @param after the column to follow, empty for FIRST, or null to stay in place or go last
      * @param conditional IF EXISTS or IF NOT EXISTS
      */
-    record Definition(ColumnSpec column, @Nullable String replaces, @Nullable String after, boolean conditional) {}
+    record Definition(
+            ColumnSpec column,
+            @Nullable String replaces,
+            @Nullable String after,
+            boolean conditional) {}
 
     /** A change to a column that leaves its type alone. */
     record Adjustment(String column, UnaryOperator<Column> change, boolean ifExists) {}
@@ -37,7 +41,14 @@ final class Edits {
 
     record IndexRename(String from, String to) {}
 
-    record ForeignKeySpec(@Nullable String name, List<String> columns, TableName parent, List<String> parentColumns, ForeignKey.Action onDelete, ForeignKey.Action onUpdate, IndexSpec index) {}
+    record ForeignKeySpec(
+            @Nullable String name,
+            List<String> columns,
+            TableName parent,
+            List<String> parentColumns,
+            ForeignKey.Action onDelete,
+            ForeignKey.Action onUpdate,
+            IndexSpec index) {}
 
     final TableName table;
     final List<Definition> definitions = new ArrayList<>();
@@ -70,6 +81,7 @@ final class Edits {
     }
 
     boolean drops(Dropped what, String name) {
-        return drops.stream().anyMatch(drop -> drop.what() == what && drop.name().equalsIgnoreCase(name));
+        return drops.stream()
+                .anyMatch(drop -> drop.what() == what && drop.name().equalsIgnoreCase(name));
     }
 }

@@ -10,7 +10,13 @@ import org.jspecify.annotations.Nullable;
  * @param name null if the server is to choose one
  * @param implicit a foreign key asks for it, unless another index will do
  */
-record IndexSpec(@Nullable String name, Index.Kind kind, List<Part> parts, boolean usingHash, boolean implicit, boolean ifNotExists) {
+record IndexSpec(
+        @Nullable String name,
+        Index.Kind kind,
+        List<Part> parts,
+        boolean usingHash,
+        boolean implicit,
+        boolean ifNotExists) {
     /** The column is null for an expression. */
     record Part(@Nullable String column, int prefix) {}
 

@@ -1,13 +1,13 @@
 package dev.literatim.ddl;
 
-import java.util.ArrayList;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
-import java.util.Comparator;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Index;
-import java.util.List;
 import dev.literatim.schema.Table;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 
 /**
  * Works out a table's indexes after a statement, with the names and the order that the server gives them.
@@ -22,7 +22,8 @@ record Indexes(Table before, Table table, Edits edits, Rules rules) {
         for (IndexSpec spec : edits.indexes) {
             Index index = resolve(spec);
             String name = spec.name() == null && spec.kind() != Index.Kind.PRIMARY ? firstColumn(index) : index.name();
-            if (!spec.ifNotExists() || indexes.stream().noneMatch(other -> other.name().equalsIgnoreCase(name))) {
+            if (!spec.ifNotExists()
+                    || indexes.stream().noneMatch(other -> other.name().equalsIgnoreCase(name))) {
                 add(index, indexes);
             }
         }
@@ -47,11 +48,20 @@ record Indexes(Table before, Table table, Edits edits, Rules rules) {
         }
         List<Index> kept = new ArrayList<>();
         for (Index index : before.indexes()) {
-            boolean namesForeignKey = before.foreignKeys().stream().anyMatch(key -> key.name().equalsIgnoreCase(index.name()));
-            boolean dropped = edits.drops(Edits.Dropped.INDEX, index.name()) || (index.unique() && !namesForeignKey && edits.drops(Edits.Dropped.CONSTRAINT, index.name()));
-            List<Index.Part> parts = index.parts().stream().filter(part -> part.column() == Index.Part.EXPRESSION || table.findColumn(part.column()).isPresent()).toList();
+            boolean namesForeignKey =
+                    before.foreignKeys().stream().anyMatch(key -> key.name().equalsIgnoreCase(index.name()));
+            boolean dropped = edits.drops(Edits.Dropped.INDEX, index.name())
+                    || (index.unique() && !namesForeignKey && edits.drops(Edits.Dropped.CONSTRAINT, index.name()));
+            List<Index.Part> parts = index.parts().stream()
+                    .filter(part -> part.column() == Index.Part.EXPRESSION
+                            || table.findColumn(part.column()).isPresent())
+                    .toList();
             if (!dropped && !parts.isEmpty()) {
-                String name = edits.indexRenames.stream().filter(rename -> rename.from().equalsIgnoreCase(index.name())).map(Edits.IndexRename::to).findFirst().orElse(index.name());
+                String name = edits.indexRenames.stream()
+                        .filter(rename -> rename.from().equalsIgnoreCase(index.name()))
+                        .map(Edits.IndexRename::to)
+                        .findFirst()
+                        .orElse(index.name());
                 Index fitted = fitted(name, index.kind(), parts, false, index.implicit() && name.equals(index.name()));
                 if (index.hashed() && !fitted.hashed()) {
                     throw new DdlException("MariaDB may or may not keep the hash of " + name);
@@ -63,14 +73,30 @@ record Indexes(Table before, Table table, Edits edits, Rules rules) {
     }
 
     private Index resolve(IndexSpec spec) {
-        List<Index.Part> parts = spec.parts().stream().map(part -> new Index.Part(part.column() == null ? Index.Part.EXPRESSION : Reshaping.column(table, part.column()).id(), part.prefix())).toList();
-        return fitted(spec.kind() == Index.Kind.PRIMARY ? PRIMARY : spec.name() == null ? "" : spec.name(), spec.kind(), parts, spec.usingHash(), spec.implicit());
+        List<Index.Part> parts = spec.parts().stream()
+                .map(part -> new Index.Part(
+                        part.column() == null
+                                ? Index.Part.EXPRESSION
+                                : Reshaping.column(table, part.column()).id(),
+                        part.prefix()))
+                .toList();
+        return fitted(
+                spec.kind() == Index.Kind.PRIMARY ? PRIMARY : spec.name() == null ? "" : spec.name(),
+                spec.kind(),
+                parts,
+                spec.usingHash(),
+                spec.implicit());
     }
 
     private Index fitted(String name, Index.Kind kind, List<Index.Part> declared, boolean usingHash, boolean implicit) {
-        List<Index.Part> parts = declared.stream().map(part -> new Index.Part(part.column(), prefix(part, kind))).toList();
+        List<Index.Part> parts = declared.stream()
+                .map(part -> new Index.Part(part.column(), prefix(part, kind)))
+                .toList();
         boolean tooLong = parts.stream().mapToLong(this::bytes).sum() > longestKey();
-        boolean hashed = rules.mariaDb() && kind == Index.Kind.UNIQUE && !table.engine().equals("memory") && (usingHash || (tooLong && !rules.shown()));
+        boolean hashed = rules.mariaDb()
+                && kind == Index.Kind.UNIQUE
+                && !table.engine().equals("memory")
+                && (usingHash || (tooLong && !rules.shown()));
         return new Index(name, kind, parts, hashed, implicit);
     }
 
@@ -92,7 +118,9 @@ record Indexes(Table before, Table table, Edits edits, Rules rules) {
         if (part.prefix() == 0 && type.base().largeObject()) {
             return Integer.MAX_VALUE;
         }
-        return isString(type) ? (long) (part.prefix() > 0 ? part.prefix() : type.length()) * rules.maxBytes(type) : type.base().width();
+        return isString(type)
+                ? (long) (part.prefix() > 0 ? part.prefix() : type.length()) * rules.maxBytes(type)
+                : type.base().width();
     }
 
     private static boolean isString(ColumnType type) {
@@ -119,7 +147,9 @@ record Indexes(Table before, Table table, Edits edits, Rules rules) {
     }
 
     private static boolean begins(Index whole, Index start) {
-        return (whole.unique() || whole.kind() == Index.Kind.PLAIN) && whole.parts().size() >= start.parts().size() && whole.parts().subList(0, start.parts().size()).equals(start.parts());
+        return (whole.unique() || whole.kind() == Index.Kind.PLAIN)
+                && whole.parts().size() >= start.parts().size()
+                && whole.parts().subList(0, start.parts().size()).equals(start.parts());
     }
 
     private String firstColumn(Index index) {
@@ -142,7 +172,9 @@ record Indexes(Table before, Table table, Edits edits, Rules rules) {
         if (!index.unique()) {
             return index.kind() == Index.Kind.FULLTEXT ? 7 : 6;
         }
-        boolean nullable = index.parts().stream().anyMatch(part -> table.findColumn(part.column()).map(Column::nullable).orElse(true));
+        boolean nullable = index.parts().stream()
+                .anyMatch(part ->
+                        table.findColumn(part.column()).map(Column::nullable).orElse(true));
         boolean partial = index.parts().stream().anyMatch(part -> part.prefix() > 0);
         return index.kind() == Index.Kind.PRIMARY ? 0 : index.hashed() ? 5 : 1 + (nullable ? 2 : 0) + (partial ? 1 : 0);
     }

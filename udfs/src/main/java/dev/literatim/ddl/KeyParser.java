@@ -1,11 +1,11 @@
 package dev.literatim.ddl;
 
-import java.util.Arrays;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Index;
+import dev.literatim.schema.TableName;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.literatim.schema.TableName;
 
 /** Reads indexes and constraints. */
 final class KeyParser {
@@ -20,7 +20,19 @@ final class KeyParser {
     /** Takes a table-level index or constraint, if one comes next. */
     boolean accept() {
         boolean vector = in.atAny("VECTOR INDEX", "VECTOR KEY", "VECTOR (");
-        if (!vector && !in.atAny("CONSTRAINT", "PRIMARY", "UNIQUE", "KEY", "INDEX", "FULLTEXT", "SPATIAL", "FOREIGN", "CHECK", "PERIOD FOR", "PERIOD IF")) {
+        if (!vector
+                && !in.atAny(
+                        "CONSTRAINT",
+                        "PRIMARY",
+                        "UNIQUE",
+                        "KEY",
+                        "INDEX",
+                        "FULLTEXT",
+                        "SPATIAL",
+                        "FOREIGN",
+                        "CHECK",
+                        "PERIOD FOR",
+                        "PERIOD IF")) {
             return false;
         }
         String constraint = constraintName(in);
@@ -48,7 +60,12 @@ final class KeyParser {
     }
 
     Index.Kind kind() {
-        Index.Kind kind = in.atAny("KEY", "INDEX") ? Index.Kind.PLAIN : Arrays.stream(Index.Kind.values()).filter(one -> in.accept(one.name())).findFirst().orElseThrow(in::unexpected);
+        Index.Kind kind = in.atAny("KEY", "INDEX")
+                ? Index.Kind.PLAIN
+                : Arrays.stream(Index.Kind.values())
+                        .filter(one -> in.accept(one.name()))
+                        .findFirst()
+                        .orElseThrow(in::unexpected);
         in.accept("KEY", "INDEX");
         return kind;
     }
@@ -86,7 +103,8 @@ final class KeyParser {
         return new IndexSpec.Part(column, prefix);
     }
 
-    void references(@Nullable String constraint, @Nullable String indexName, List<String> columns, boolean ifNotExists) {
+    void references(
+            @Nullable String constraint, @Nullable String indexName, List<String> columns, boolean ifNotExists) {
         in.expect("REFERENCES");
         TableName parent = in.tableName(edits.table.database());
         List<String> parentColumns = in.at("(") ? in.bracketedList(in::name) : List.of();
@@ -104,9 +122,22 @@ final class KeyParser {
         if (parentColumns.size() != columns.size()) {
             edits.unreadable = "a foreign key does not name the columns that it refers to";
         }
-        IndexSpec index = new IndexSpec(constraint == null ? indexName : constraint, Index.Kind.PLAIN, columns.stream().map(column -> new IndexSpec.Part(column, 0)).toList(), false, true, ifNotExists);
+        IndexSpec index = new IndexSpec(
+                constraint == null ? indexName : constraint,
+                Index.Kind.PLAIN,
+                columns.stream().map(column -> new IndexSpec.Part(column, 0)).toList(),
+                false,
+                true,
+                ifNotExists);
         edits.indexes.add(index);
-        edits.foreignKeys.add(new Edits.ForeignKeySpec(in.rules().mariaDb() ? index.name() : constraint, columns, parent, parentColumns, onDelete, onUpdate, index));
+        edits.foreignKeys.add(new Edits.ForeignKeySpec(
+                in.rules().mariaDb() ? index.name() : constraint,
+                columns,
+                parent,
+                parentColumns,
+                onDelete,
+                onUpdate,
+                index));
     }
 
     private ForeignKey.Action action() {

@@ -1,10 +1,11 @@
 package dev.literatim.ddl;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.Set;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** Cuts a statement into tokens, as bytes in the client's character set, and only as far as it is asked to. */
 final class Lexer {
@@ -58,7 +59,10 @@ final class Lexer {
         }
         // A name may begin with digits, and after a dot it may be nothing else.
         Matcher number = NUMBER.matcher(sql).region(at, sql.length());
-        if (at != qualifierEnd && at != nameEnd && number.lookingAt() && (number.group().contains(".") || number.group(3) != null || !inWord(peek(number.end() - at)))) {
+        if (at != qualifierEnd
+                && at != nameEnd
+                && number.lookingAt()
+                && (number.group().contains(".") || number.group(3) != null || !inWord(peek(number.end() - at)))) {
             at = number.end();
             return token(Token.Kind.NUMBER, number.group(), number.group(), start);
         }
@@ -103,7 +107,8 @@ final class Lexer {
             }
             if (peek(0) == quote || (escapes && peek(0) == '\\')) {
                 int known = "0bnrtZ".indexOf(peek(1));
-                content.append(peek(1) == '%' || peek(1) == '_' ? "\\" : "").append(known < 0 ? peek(1) : "\0\b\n\r\t\032".charAt(known));
+                content.append(peek(1) == '%' || peek(1) == '_' ? "\\" : "")
+                        .append(known < 0 ? peek(1) : "\0\b\n\r\t\032".charAt(known));
                 at += 2;
             } else {
                 int length = characterLength();
@@ -146,7 +151,9 @@ final class Lexer {
     private void comment() {
         Matcher version = VERSION.matcher(sql).region(at, sql.length());
         if (version.lookingAt() && (rules.mariaDb() || version.group(1).isEmpty())) {
-            boolean sixDigits = version.group(2) != null && version.group(3) != null && (rules.mariaDb() || peek(version.end() - at) <= ' ');
+            boolean sixDigits = version.group(2) != null
+                    && version.group(3) != null
+                    && (rules.mariaDb() || peek(version.end() - at) <= ' ');
             int end = sixDigits ? version.end() : version.group(2) != null ? version.end(2) : version.end(1) + 1;
             int wanted = version.group(2) == null ? 0 : Integer.parseInt(sql.substring(version.start(2), end));
             // MariaDB passes over what is meant for MySQL 5.7 and later.

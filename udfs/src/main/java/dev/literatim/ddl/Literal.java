@@ -1,7 +1,7 @@
 package dev.literatim.ddl;
 
-import java.math.BigDecimal;
 import dev.literatim.bytes.Bytes;
+import java.math.BigDecimal;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +16,10 @@ sealed interface Literal {
         /** Null if the bytes are not valid. Bytes of no character set are read in that of their column. */
         @Nullable
         String read(String columnCharset, Rules rules) {
-            return rules.charsets().decode(charset.equals("binary") || columnCharset.equals("binary") ? columnCharset : charset, bytes);
+            return rules.charsets()
+                    .decode(
+                            charset.equals("binary") || columnCharset.equals("binary") ? columnCharset : charset,
+                            bytes);
         }
     }
 
@@ -36,10 +39,15 @@ sealed interface Literal {
         if (in.at(Token.Kind.NUMBER)) {
             return number(in.next().keyword(), negative);
         }
-        boolean beforeString = in.peek(1).kind() == Token.Kind.STRING || in.peek(1).kind() == Token.Kind.BINARY_STRING;
+        boolean beforeString =
+                in.peek(1).kind() == Token.Kind.STRING || in.peek(1).kind() == Token.Kind.BINARY_STRING;
         String introducer = null;
         if (beforeString && (in.at("N") || in.keyword().startsWith("_"))) {
-            introducer = in.next().keyword().toLowerCase(Locale.ROOT).replaceFirst("^n$|^_utf8$", "_utf8mb3").substring(1);
+            introducer = in.next()
+                    .keyword()
+                    .toLowerCase(Locale.ROOT)
+                    .replaceFirst("^n$|^_utf8$", "_utf8mb3")
+                    .substring(1);
         } else if (beforeString) {
             in.accept("DATE", "TIME", "TIMESTAMP");
         }

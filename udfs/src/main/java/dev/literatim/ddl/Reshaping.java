@@ -1,22 +1,22 @@
 package dev.literatim.ddl;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import dev.literatim.schema.Collation;
-import java.util.stream.Collectors;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Fill;
 import dev.literatim.schema.Index;
-import java.util.stream.IntStream;
+import dev.literatim.schema.Table;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import dev.literatim.schema.Table;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Applies a statement's edits to a table, in the server's own order. A CREATE is an edit of a table with nothing. */
 record Reshaping(Table before, Edits edits, Rules rules) {
@@ -28,22 +28,57 @@ record Reshaping(Table before, Edits edits, Rules rules) {
         for (CollationChoice choice : List.of(edits.conversion, edits.collation)) {
             collation = choice.resolve(choice.resets() ? database : collation, rules);
         }
-        Table table = new Table(before.name(), columns(collation), List.of(), List.of(), collation, edits.engine == null ? before.engine() : edits.engine, before.versioning());
-        if (table.columns().isEmpty() || table.columns().stream().map(column -> column.name().toLowerCase(Locale.ROOT)).distinct().count() < table.columns().size()) {
+        Table table = new Table(
+                before.name(),
+                columns(collation),
+                List.of(),
+                List.of(),
+                collation,
+                edits.engine == null ? before.engine() : edits.engine,
+                before.versioning());
+        if (table.columns().isEmpty()
+                || table.columns().stream()
+                                .map(column -> column.name().toLowerCase(Locale.ROOT))
+                                .distinct()
+                                .count()
+                        < table.columns().size()) {
             throw new DdlException("it leaves the table with no columns, or with two of one name");
         }
         if (edits.conversion.stated()) {
-            table = converted(table, edits.conversion.resolve(edits.conversion.resets() ? database : before.collation(), rules));
+            table = converted(
+                    table, edits.conversion.resolve(edits.conversion.resets() ? database : before.collation(), rules));
         }
         List<Index> indexes = new Indexes(before, table, edits, rules).result();
-        Set<Integer> primary = indexes.stream().filter(index -> index.kind() == Index.Kind.PRIMARY).flatMap(index -> index.parts().stream()).map(Index.Part::column).collect(Collectors.toSet());
-        List<Column> columns = table.columns().stream().map(column -> column.nullable() && primary.contains(column.id()) ? notNull(column) : column).toList();
-        return new Table(table.name(), columns, indexes, ForeignKeys.after(before, table, edits), collation, table.engine(), versioning(table));
+        Set<Integer> primary = indexes.stream()
+                .filter(index -> index.kind() == Index.Kind.PRIMARY)
+                .flatMap(index -> index.parts().stream())
+                .map(Index.Part::column)
+                .collect(Collectors.toSet());
+        List<Column> columns = table.columns().stream()
+                .map(column -> column.nullable() && primary.contains(column.id()) ? notNull(column) : column)
+                .toList();
+        return new Table(
+                table.name(),
+                columns,
+                indexes,
+                ForeignKeys.after(before, table, edits),
+                collation,
+                table.engine(),
+                versioning(table));
     }
 
     private static Column notNull(Column column) {
         Fill fill = column.fill() instanceof Fill.Null ? Fills.implicit(column.type(), false) : column.fill();
-        return new Column(column.id(), column.name(), column.type(), false, fill, column.defaultText(), column.generatedFrom(), column.autoIncrement(), column.invisible());
+        return new Column(
+                column.id(),
+                column.name(),
+                column.type(),
+                false,
+                fill,
+                column.defaultText(),
+                column.generatedFrom(),
+                column.autoIncrement(),
+                column.invisible());
     }
 
     private Table.@Nullable Versioning versioning(Table table) {
@@ -55,7 +90,8 @@ record Reshaping(Table before, Edits edits, Rules rules) {
         }
         Column rowEnd = edits.rowEnd == null ? null : column(table, edits.rowEnd);
         if (rowEnd != null && rowEnd.type().base() != DataType.TIMESTAMP) {
-            throw new DdlException("it is versioned by transaction id, and MariaDB logs changes to such a table as statements");
+            throw new DdlException(
+                    "it is versioned by transaction id, and MariaDB logs changes to such a table as statements");
         }
         return new Table.Versioning(rowEnd == null ? null : rowEnd.id());
     }
@@ -80,11 +116,17 @@ record Reshaping(Table before, Edits edits, Rules rules) {
         for (Edits.Definition definition : edits.definitions) {
             String name = definition.column().name();
             if (definition.replaces() == null) {
-                if (!definition.conditional() || (before.findColumn(name).isEmpty() && defined.values().stream().noneMatch(column -> column.name().equalsIgnoreCase(name)))) {
+                if (!definition.conditional()
+                        || (before.findColumn(name).isEmpty()
+                                && defined.values().stream()
+                                        .noneMatch(column -> column.name().equalsIgnoreCase(name)))) {
                     defined.put(definition, definition.column().resolve(nextId++, collation));
                 }
-            } else if (!definition.conditional() || before.findColumn(definition.replaces()).isPresent()) {
-                Column column = definition.column().resolve(column(before, definition.replaces()).id(), collation);
+            } else if (!definition.conditional()
+                    || before.findColumn(definition.replaces()).isPresent()) {
+                Column column = definition
+                        .column()
+                        .resolve(column(before, definition.replaces()).id(), collation);
                 columns.set(position(columns, column.id()), column);
                 defined.put(definition, column);
             }
@@ -107,20 +149,31 @@ record Reshaping(Table before, Edits edits, Rules rules) {
         if (!edits.definitions.isEmpty()) {
             throw new DdlException("the servers differ on what CONVERT TO does to columns that are defined beside it");
         }
-        return table.withColumns(table.columns().stream().map(column -> column.type().charset().equals("binary") ? column : converted(column, to)).toList());
+        return table.withColumns(table.columns().stream()
+                .map(column -> column.type().charset().equals("binary") ? column : converted(column, to))
+                .toList());
     }
 
     private Column converted(Column column, Collation to) {
         ColumnType type = column.type();
         if (type.family() != DataType.Family.TEXT) {
-            if (!type.charset().equals(to.charset()) && !type.members().stream().allMatch(label -> Arrays.equals(rules.charsets().encode(type.charset(), label), rules.charsets().encode(to.charset(), label)))) {
+            if (!type.charset().equals(to.charset())
+                    && !type.members().stream()
+                            .allMatch(label -> Arrays.equals(
+                                    rules.charsets().encode(type.charset(), label),
+                                    rules.charsets().encode(to.charset(), label)))) {
                 throw new DdlException("the servers differ on what CONVERT TO does to the labels of " + column.name());
             }
             return column.withType(new ColumnType(type.base(), 0, 0, false, false, to, type.members()));
         }
-        long characters = type.base().largeObject() ? TypeSpec.capacity(type.base()) / rules.maxBytes(type) : type.length();
+        long characters =
+                type.base().largeObject() ? TypeSpec.capacity(type.base()) / rules.maxBytes(type) : type.length();
         Column changed = column.withType(TypeSpec.string(type.base(), characters, to, rules));
-        return column.fill() instanceof Fill.Constant constant ? changed.withDefault(new Fills(changed.type(), rules).of(new Literal.Text(constant.cell(), type.charset())), column.defaultText()) : changed;
+        return column.fill() instanceof Fill.Constant constant
+                ? changed.withDefault(
+                        new Fills(changed.type(), rules).of(new Literal.Text(constant.cell(), type.charset())),
+                        column.defaultText())
+                : changed;
     }
 
     static Column column(Table table, String name) {
@@ -128,6 +181,9 @@ record Reshaping(Table before, Edits edits, Rules rules) {
     }
 
     private static int position(List<Column> columns, int id) {
-        return IntStream.range(0, columns.size()).filter(i -> columns.get(i).id() == id).findFirst().orElseThrow(() -> new DdlException("it changes a column that it drops"));
+        return IntStream.range(0, columns.size())
+                .filter(i -> columns.get(i).id() == id)
+                .findFirst()
+                .orElseThrow(() -> new DdlException("it changes a column that it drops"));
     }
 }

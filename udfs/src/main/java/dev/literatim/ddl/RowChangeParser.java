@@ -1,9 +1,9 @@
 package dev.literatim.ddl;
 
+import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import dev.literatim.schema.TableName;
 
 /** Finds the tables that a statement which changes rows may write to. It would rather name one too many. */
 final class RowChangeParser {
@@ -42,7 +42,12 @@ final class RowChangeParser {
         boolean expected = true;
         while (!in.atEnd() && !(in.depth() == 0 && in.atAny(end, "ORDER", "LIMIT"))) {
             if (expected && in.peek(0).isName()) {
-                tables.add(in.peek(2).keyword().equals("*") ? new TableName(in.rules().session().database(), in.rules().fold(in.name())) : in.tableName());
+                tables.add(
+                        in.peek(2).keyword().equals("*")
+                                ? new TableName(
+                                        in.rules().session().database(),
+                                        in.rules().fold(in.name()))
+                                : in.tableName());
                 expected = false;
             } else {
                 expected = BEFORE_A_TABLE.contains(in.next().keyword());

@@ -3,9 +3,9 @@ package dev.literatim.ddl;
 import dev.literatim.schema.CharacterSets;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.ColumnType;
-import java.util.Locale;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
+import java.util.Locale;
 
 /**
  * What a session's settings mean for reading its statements.
@@ -59,7 +59,9 @@ record Rules(Session session, boolean shown) {
     Collation defaultCollation(String charset) {
         Collation chosen = session.utf8mb4Collation();
         try {
-            return charset.equals("utf8mb4") && chosen != null ? chosen : charsets().defaultCollation(charset);
+            return charset.equals("utf8mb4") && chosen != null
+                    ? chosen
+                    : charsets().defaultCollation(charset);
         } catch (Refusal unlisted) {
             throw new DdlException("the character set " + charset + " is not known");
         }

@@ -1,12 +1,36 @@
 package dev.literatim.ddl;
 
-import java.util.Set;
 import dev.literatim.schema.TableName;
+import java.util.Set;
 
 /** Tells what kind of statement a text is, and reads no more of it than that kind needs. */
 final class StatementParser {
     /** The words after CREATE, ALTER or DROP that lead to something other than a table or a database. */
-    private static final Set<String> OTHER_OBJECTS = Set.of("AGGREGATE", "ALGORITHM", "DEFINER", "EVENT", "FUNCTION", "INSTANCE", "JSON", "LIBRARY", "LOGFILE", "MASKING", "MATERIALIZED", "PACKAGE", "PROCEDURE", "RESOURCE", "ROLE", "SERVER", "SPATIAL", "SQL", "TABLESPACE", "TEMPORARY", "TRIGGER", "UNDO", "USER", "VIEW");
+    private static final Set<String> OTHER_OBJECTS = Set.of(
+            "AGGREGATE",
+            "ALGORITHM",
+            "DEFINER",
+            "EVENT",
+            "FUNCTION",
+            "INSTANCE",
+            "JSON",
+            "LIBRARY",
+            "LOGFILE",
+            "MASKING",
+            "MATERIALIZED",
+            "PACKAGE",
+            "PROCEDURE",
+            "RESOURCE",
+            "ROLE",
+            "SERVER",
+            "SPATIAL",
+            "SQL",
+            "TABLESPACE",
+            "TEMPORARY",
+            "TRIGGER",
+            "UNDO",
+            "USER",
+            "VIEW");
 
     private final Tokens in;
 
@@ -28,14 +52,17 @@ final class StatementParser {
             return new Statement.Harmless();
         }
         return switch (in.keyword()) {
-            case "BEGIN", "START", "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "XA" -> TransactionParser.statement(in);
-            case "INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "SELECT", "WITH", "DO", "CALL", "(" -> RowChangeParser.statement(in);
+            case "BEGIN", "START", "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "XA" ->
+                TransactionParser.statement(in);
+            case "INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "SELECT", "WITH", "DO", "CALL", "(" ->
+                RowChangeParser.statement(in);
             case "CREATE" -> create();
             case "ALTER" -> alter();
             case "DROP" -> drop();
             case "RENAME" -> rename();
             case "TRUNCATE" -> truncate();
-            case "GRANT", "REVOKE", "SET", "FLUSH", "OPTIMIZE", "REPAIR", "CHECK", "INSTALL", "UNINSTALL" -> new Statement.Harmless();
+            case "GRANT", "REVOKE", "SET", "FLUSH", "OPTIMIZE", "REPAIR", "CHECK", "INSTALL", "UNINSTALL" ->
+                new Statement.Harmless();
             // What is left of ANALYZE TABLE.
             case "TABLE", "TABLES", "LOCAL", "NO_WRITE_TO_BINLOG" -> new Statement.Harmless();
             default -> throw in.unexpected();
@@ -51,7 +78,11 @@ final class StatementParser {
         if (in.accept("DATABASE", "SCHEMA")) {
             boolean ifNotExists = in.accept("IF NOT EXISTS");
             String name = in.rules().fold(in.name());
-            return new Statement.CreateDatabase(name, databaseOptions().resolve(in.rules().session().serverCollation(), in.rules()), ifNotExists, orReplace);
+            return new Statement.CreateDatabase(
+                    name,
+                    databaseOptions().resolve(in.rules().session().serverCollation(), in.rules()),
+                    ifNotExists,
+                    orReplace);
         }
         if (in.accept("SEQUENCE")) {
             in.accept("IF NOT EXISTS");
@@ -80,13 +111,19 @@ final class StatementParser {
     }
 
     private Statement alterDatabase() {
-        boolean unnamed = in.atAny("DEFAULT", "CHARACTER", "CHAR", "COLLATE", "READ") || (in.atAny("CHARSET", "COMMENT", "ENCRYPTION") && !Set.of("DEFAULT", "CHARACTER", "CHARSET", "COLLATE", "COMMENT").contains(in.peek(1).keyword()));
+        boolean unnamed = in.atAny("DEFAULT", "CHARACTER", "CHAR", "COLLATE", "READ")
+                || (in.atAny("CHARSET", "COMMENT", "ENCRYPTION")
+                        && !Set.of("DEFAULT", "CHARACTER", "CHARSET", "COLLATE", "COMMENT")
+                                .contains(in.peek(1).keyword()));
         String name = unnamed ? in.rules().session().database() : in.rules().fold(in.name());
         CollationChoice choice = databaseOptions();
         if (choice.needsCharset()) {
             throw new DdlException("a database's collation is named without its character set");
         }
-        return choice.stated() ? new Statement.AlterDatabase(name, choice.resolve(in.rules().session().serverCollation(), in.rules())) : new Statement.Harmless();
+        return choice.stated()
+                ? new Statement.AlterDatabase(
+                        name, choice.resolve(in.rules().session().serverCollation(), in.rules()))
+                : new Statement.Harmless();
     }
 
     private CollationChoice databaseOptions() {

@@ -5,10 +5,40 @@ import java.util.Set;
 /** Reads the options that follow a table's columns. Few of them bear on its rows. */
 final class TableOptions {
     /** The engines whose tables hold just the rows that the log shows. */
-    static final Set<String> ORDINARY_ENGINES = Set.of("innodb", "myisam", "aria", "memory", "archive", "csv", "rocksdb");
+    static final Set<String> ORDINARY_ENGINES =
+            Set.of("innodb", "myisam", "aria", "memory", "archive", "csv", "rocksdb");
 
     /** These may go without an equals sign. */
-    private static final Set<String> KNOWN = Set.of("AUTOEXTEND_SIZE", "AUTO_INCREMENT", "AVG_ROW_LENGTH", "CHECKSUM", "COMMENT", "COMPRESSION", "CONNECTION", "DELAY_KEY_WRITE", "ENCRYPTION", "ENGINE_ATTRIBUTE", "INSERT_METHOD", "KEY_BLOCK_SIZE", "MAX_ROWS", "MIN_ROWS", "PACK_KEYS", "PAGE_CHECKSUM", "PASSWORD", "ROW_FORMAT", "SECONDARY_ENGINE", "SECONDARY_ENGINE_ATTRIBUTE", "STATS_AUTO_RECALC", "STATS_PERSISTENT", "STATS_SAMPLE_PAGES", "STORAGE", "TABLESPACE", "TABLE_CHECKSUM", "TRANSACTIONAL", "ALGORITHM", "LOCK");
+    private static final Set<String> KNOWN = Set.of(
+            "AUTOEXTEND_SIZE",
+            "AUTO_INCREMENT",
+            "AVG_ROW_LENGTH",
+            "CHECKSUM",
+            "COMMENT",
+            "COMPRESSION",
+            "CONNECTION",
+            "DELAY_KEY_WRITE",
+            "ENCRYPTION",
+            "ENGINE_ATTRIBUTE",
+            "INSERT_METHOD",
+            "KEY_BLOCK_SIZE",
+            "MAX_ROWS",
+            "MIN_ROWS",
+            "PACK_KEYS",
+            "PAGE_CHECKSUM",
+            "PASSWORD",
+            "ROW_FORMAT",
+            "SECONDARY_ENGINE",
+            "SECONDARY_ENGINE_ATTRIBUTE",
+            "STATS_AUTO_RECALC",
+            "STATS_PERSISTENT",
+            "STATS_SAMPLE_PAGES",
+            "STORAGE",
+            "TABLESPACE",
+            "TABLE_CHECKSUM",
+            "TRANSACTIONAL",
+            "ALGORITHM",
+            "LOCK");
 
     private TableOptions() {}
 
@@ -19,7 +49,10 @@ final class TableOptions {
         }
         if (in.accept("ENGINE", "STORAGE ENGINE")) {
             in.accept("=");
-            edits.engine = in.setting().replaceFirst("^heap$", "memory").replaceFirst("^innobase$", "innodb").replaceFirst("^maria$", "aria");
+            edits.engine = in.setting()
+                    .replaceFirst("^heap$", "memory")
+                    .replaceFirst("^innobase$", "innodb")
+                    .replaceFirst("^maria$", "aria");
         } else if (in.accept("WITH SYSTEM VERSIONING")) {
             edits.versioned = true;
         } else if (in.accept("UNION", "SEQUENCE")) {
@@ -27,7 +60,8 @@ final class TableOptions {
             skipValue(in);
         } else if (in.accept("DATA DIRECTORY", "INDEX DIRECTORY")) {
             skipValue(in);
-        } else if (KNOWN.contains(in.keyword()) || (in.peek(0).isName() && in.peek(1).keyword().equals("="))) {
+        } else if (KNOWN.contains(in.keyword())
+                || (in.peek(0).isName() && in.peek(1).keyword().equals("="))) {
             in.next();
             skipValue(in);
         } else {

@@ -1,14 +1,15 @@
 package dev.literatim.ddl;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.literatim.schema.TableName;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.math.BigDecimal;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
-import dev.literatim.schema.TableName;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.util.stream.IntStream;
 
 /** The parsers' place in a statement. Keywords are given in upper case, several at once with spaces between them. */
 final class Tokens {
@@ -100,7 +101,8 @@ final class Tokens {
 
     /** The text around it is left out, since that may hold a password. */
     DdlException unexpected() {
-        return new DdlException((keyword().isEmpty() ? "the text" : "'" + keyword() + "'") + " at byte " + peek(0).start() + " is not understood");
+        return new DdlException((keyword().isEmpty() ? "the text" : "'" + keyword() + "'") + " at byte "
+                + peek(0).start() + " is not understood");
     }
 
     String name() {
@@ -147,7 +149,9 @@ final class Tokens {
         if (!at(Token.Kind.NUMBER) || !keyword().matches("\\d{1,20}(\\.\\d*)?")) {
             throw unexpected();
         }
-        return new BigDecimal(next().keyword()).min(BigDecimal.valueOf(Integer.MAX_VALUE)).intValue();
+        return new BigDecimal(next().keyword())
+                .min(BigDecimal.valueOf(Integer.MAX_VALUE))
+                .intValue();
     }
 
     <T> List<T> list(Supplier<T> item) {

@@ -1,8 +1,9 @@
 package dev.literatim.ddl;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.HexFormat;
 import java.util.Locale;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Reads the statements that begin, mark and end transactions. */
 final class TransactionParser {

@@ -1,9 +1,9 @@
 package dev.literatim.ddl;
 
-import java.util.Arrays;
-import java.math.BigInteger;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
+import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
@@ -22,10 +22,24 @@ final class TypeParser {
             spelled(DataType.FLOAT, "FLOAT4"),
             spelled(DataType.DOUBLE, "DOUBLE PRECISION", "FLOAT8"),
             spelled(DataType.YEAR, "SQL_TSI_YEAR"),
-            spelled(DataType.VARCHAR, "CHAR VARYING", "CHARACTER VARYING", "VARCHARACTER", "NVARCHAR", "NCHAR VARCHAR", "NCHAR VARCHARACTER", "NCHAR VARYING"),
+            spelled(
+                    DataType.VARCHAR,
+                    "CHAR VARYING",
+                    "CHARACTER VARYING",
+                    "VARCHARACTER",
+                    "NVARCHAR",
+                    "NCHAR VARCHAR",
+                    "NCHAR VARCHARACTER",
+                    "NCHAR VARYING"),
             spelled(DataType.CHAR, "CHARACTER", "NCHAR"),
             spelled(DataType.MEDIUMBLOB, "LONG VARBINARY"),
-            spelled(DataType.MEDIUMTEXT, "LONG VARCHAR", "LONG VARCHARACTER", "LONG CHAR VARYING", "LONG CHARACTER VARYING", "LONG"),
+            spelled(
+                    DataType.MEDIUMTEXT,
+                    "LONG VARCHAR",
+                    "LONG VARCHARACTER",
+                    "LONG CHAR VARYING",
+                    "LONG CHARACTER VARYING",
+                    "LONG"),
             spelled(DataType.GEOMETRYCOLLECTION, "GEOMCOLLECTION"));
 
     private final Tokens in;
@@ -64,7 +78,8 @@ final class TypeParser {
         List<Integer> sizes = in.at("(") ? in.bracketedList(in::number) : List.of();
         int first = sizes.isEmpty() ? 0 : sizes.get(0);
         return switch (base.family()) {
-            case INTEGER, DECIMAL, FLOAT, DOUBLE -> new TypeSpec(number(base, sizes, serial), collation, List.of(), serial);
+            case INTEGER, DECIMAL, FLOAT, DOUBLE ->
+                new TypeSpec(number(base, sizes, serial), collation, List.of(), serial);
             case BIT -> spec(ColumnType.of(base, Math.max(first, 1), 0));
             case TIME, DATETIME, TIMESTAMP -> spec(ColumnType.of(base, 0, first));
             case TEXT, BYTES -> spec(ColumnType.of(base, sizes.isEmpty() && !base.largeObject() ? 1 : first, 0));
@@ -91,7 +106,10 @@ final class TypeParser {
                 return type.getKey();
             }
         }
-        DataType named = Arrays.stream(DataType.values()).filter(type -> type.name().equals(in.keyword())).findFirst().orElseThrow(in::unexpected);
+        DataType named = Arrays.stream(DataType.values())
+                .filter(type -> type.name().equals(in.keyword()))
+                .findFirst()
+                .orElseThrow(in::unexpected);
         in.next();
         return named;
     }
@@ -119,8 +137,14 @@ final class TypeParser {
     /** A width is kept only where it means something: as padding, or as the mark of a boolean. */
     private int displayWidth(DataType base, int declared, boolean unsigned, boolean zerofill) {
         if (zerofill) {
-            return declared > 0 ? declared : BigInteger.ONE.shiftLeft(8 * base.width()).toString().length();
+            return declared > 0
+                    ? declared
+                    : BigInteger.ONE.shiftLeft(8 * base.width()).toString().length();
         }
-        return base == DataType.TINYINT && declared == 1 && !(unsigned && rules.server().mySqlAtLeast(80_019)) ? 1 : 0;
+        return base == DataType.TINYINT
+                        && declared == 1
+                        && !(unsigned && rules.server().mySqlAtLeast(80_019))
+                ? 1
+                : 0;
     }
 }

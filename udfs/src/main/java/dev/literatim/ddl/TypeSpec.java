@@ -13,16 +13,33 @@ import java.util.List;
  */
 record TypeSpec(ColumnType declared, CollationChoice collation, List<Literal> labels, boolean serial) {
     private static final int LONGEST_VARCHAR = 65_535;
-    private static final List<DataType> TEXTS = List.of(DataType.CHAR, DataType.VARCHAR, DataType.TINYTEXT, DataType.TEXT, DataType.MEDIUMTEXT, DataType.LONGTEXT);
-    private static final List<DataType> BINARIES = List.of(DataType.BINARY, DataType.VARBINARY, DataType.TINYBLOB, DataType.BLOB, DataType.MEDIUMBLOB, DataType.LONGBLOB);
+    private static final List<DataType> TEXTS = List.of(
+            DataType.CHAR, DataType.VARCHAR, DataType.TINYTEXT, DataType.TEXT, DataType.MEDIUMTEXT, DataType.LONGTEXT);
+    private static final List<DataType> BINARIES = List.of(
+            DataType.BINARY,
+            DataType.VARBINARY,
+            DataType.TINYBLOB,
+            DataType.BLOB,
+            DataType.MEDIUMBLOB,
+            DataType.LONGBLOB);
 
     ColumnType resolve(Collation tableDefault, Rules rules) {
         return switch (declared.family()) {
             case TEXT -> string(declared.base(), declared.length(), collation.resolve(tableDefault, rules), rules);
-            case BYTES -> string(TEXTS.get(BINARIES.indexOf(declared.base())), declared.length(), Collation.BINARY, rules);
+            case BYTES ->
+                string(TEXTS.get(BINARIES.indexOf(declared.base())), declared.length(), Collation.BINARY, rules);
             case ENUM, SET -> {
                 Collation chosen = collation.resolve(tableDefault, rules);
-                yield new ColumnType(declared.base(), 0, 0, false, false, chosen, labels.stream().map(label -> label(label, chosen.charset(), rules)).toList());
+                yield new ColumnType(
+                        declared.base(),
+                        0,
+                        0,
+                        false,
+                        false,
+                        chosen,
+                        labels.stream()
+                                .map(label -> label(label, chosen.charset(), rules))
+                                .toList());
             }
             default -> declared;
         };
@@ -33,10 +50,15 @@ record TypeSpec(ColumnType declared, CollationChoice collation, List<Literal> la
         long bytes = length * rules.charsets().maxBytes(collation.charset());
         DataType base = text;
         if ((text.largeObject() && length > 0) || bytes > LONGEST_VARCHAR) {
-            base = TEXTS.stream().filter(type -> type.largeObject() && bytes <= capacity(type)).findFirst().orElse(DataType.LONGTEXT);
+            base = TEXTS.stream()
+                    .filter(type -> type.largeObject() && bytes <= capacity(type))
+                    .findFirst()
+                    .orElse(DataType.LONGTEXT);
         }
         int kept = base.largeObject() ? 0 : (int) length;
-        return collation.equals(Collation.BINARY) ? ColumnType.of(BINARIES.get(TEXTS.indexOf(base)), kept, 0) : new ColumnType(base, kept, 0, false, false, collation, List.of());
+        return collation.equals(Collation.BINARY)
+                ? ColumnType.of(BINARIES.get(TEXTS.indexOf(base)), kept, 0)
+                : new ColumnType(base, kept, 0, false, false, collation, List.of());
     }
 
     /** The most bytes that a large object holds. */

@@ -8,7 +8,12 @@ final class Addresses {
     private Addresses() {}
 
     static void uuid(byte[] bytes, int at, int length, Bytes out) {
-        out.putHex(bytes, at, 4).put('-').putHex(bytes, at + 4, 2).put('-').putHex(bytes, at + 6, 2).put('-');
+        out.putHex(bytes, at, 4)
+                .put('-')
+                .putHex(bytes, at + 4, 2)
+                .put('-')
+                .putHex(bytes, at + 6, 2)
+                .put('-');
         out.putHex(bytes, at + 8, 2).put('-').putHex(bytes, at + 10, length - 10);
     }
 

@@ -1,5 +1,7 @@
 package dev.literatim.decode;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Damaged;
@@ -7,7 +9,6 @@ import dev.literatim.bytes.Floats;
 import dev.literatim.text.JsonText;
 import java.util.List;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 /**
  * Prints MySQL's binary JSON as the server prints it. Values are found by their offsets, because an update in place
@@ -31,7 +32,9 @@ final class BinaryJson {
 
     private static final int DEEPEST = 128;
     private static final int MOST_TEXT_PER_BYTE = 8;
-    private static final List<byte[]> LITERALS = Stream.of("null", "true", "false").map(word -> word.getBytes(US_ASCII)).toList();
+    private static final List<byte[]> LITERALS = Stream.of("null", "true", "false")
+            .map(word -> word.getBytes(US_ASCII))
+            .toList();
 
     private BinaryJson() {}
 
@@ -50,7 +53,8 @@ final class BinaryJson {
             throw new Damaged("a JSON value that nests or repeats itself without end");
         }
         switch (type) {
-            case SMALL_OBJECT, LARGE_OBJECT, SMALL_ARRAY, LARGE_ARRAY -> container(type, bytes, at, end, depth, limit, out);
+            case SMALL_OBJECT, LARGE_OBJECT, SMALL_ARRAY, LARGE_ARRAY ->
+                container(type, bytes, at, end, depth, limit, out);
             case LITERAL -> {
                 int literal = (int) number(bytes, at, 1, end);
                 require(literal < LITERALS.size());
@@ -64,7 +68,11 @@ final class BinaryJson {
             case UINT64 -> out.putUnsigned(number(bytes, at, 8, end));
             case DOUBLE -> putDouble(Double.longBitsToDouble(number(bytes, at, 8, end)), out);
             case STRING -> JsonText.putString(bytes, afterLength(bytes, at, end), length(bytes, at, end), out);
-            case OPAQUE -> OpaqueJson.print((int) number(bytes, at, 1, end), new Cursor(bytes, afterLength(bytes, at + 1, end), length(bytes, at + 1, end)), out);
+            case OPAQUE ->
+                OpaqueJson.print(
+                        (int) number(bytes, at, 1, end),
+                        new Cursor(bytes, afterLength(bytes, at + 1, end), length(bytes, at + 1, end)),
+                        out);
             default -> throw new Damaged("a JSON value of the unknown type " + type);
         }
     }

@@ -1,5 +1,7 @@
 package dev.literatim.decode;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.change.Batch;
@@ -18,9 +20,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Queue;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
 import org.apache.flink.api.common.state.BroadcastState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ReadOnlyBroadcastState;
@@ -31,6 +30,7 @@ import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.functions.co.KeyedBroadcastProcessFunction;
 import org.apache.flink.util.Collector;
 import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns raw batches into the target's bytes. Log spans leave by the main output, and pieces of chunks by {@link
@@ -42,8 +42,10 @@ import org.apache.flink.util.OutputTag;
  *   <li>Whoever takes a batch is done with its bytes when the call returns.
  * </ul>
  */
-public final class Decode extends KeyedBroadcastProcessFunction<Long, Batch, Batch, Batch> implements CheckpointedFunction {
-    public static final MapStateDescriptor<Long, Batch> SCHEMAS = new MapStateDescriptor<>("schema versions", LongSerializer.INSTANCE, BatchSerializer.INSTANCE);
+public final class Decode extends KeyedBroadcastProcessFunction<Long, Batch, Batch, Batch>
+        implements CheckpointedFunction {
+    public static final MapStateDescriptor<Long, Batch> SCHEMAS =
+            new MapStateDescriptor<>("schema versions", LongSerializer.INSTANCE, BatchSerializer.INSTANCE);
     public static final OutputTag<Batch> PIECES = new OutputTag<>("pieces", BatchType.INSTANCE);
     private static final long serialVersionUID = 1;
 
@@ -97,7 +99,8 @@ public final class Decode extends KeyedBroadcastProcessFunction<Long, Batch, Bat
             this.schemas = schemas;
         }
 
-        void drain(ReadOnlyBroadcastState<Long, Batch> known, Collector<Batch> spans, Consumer<Batch> pieces) throws Exception {
+        void drain(ReadOnlyBroadcastState<Long, Batch> known, Collector<Batch> spans, Consumer<Batch> pieces)
+                throws Exception {
             while (!waiting.isEmpty() && prepare(waiting.element(), known)) {
                 Batch raw = waiting.remove();
                 Refusal.onDefect(() -> decode(raw));

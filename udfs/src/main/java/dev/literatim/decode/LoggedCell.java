@@ -5,11 +5,10 @@ import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Damaged;
 import dev.literatim.bytes.Floats;
 import dev.literatim.bytes.Zlib;
+import dev.literatim.change.Layout.LogColumn;
 import dev.literatim.schema.ColumnType;
 import java.util.Arrays;
 import java.util.UUID;
-
-import dev.literatim.change.Layout.LogColumn;
 
 /**
  * How one column lies in a binlog row image, and how to read it.
@@ -23,10 +22,22 @@ record LoggedCell(int width, boolean sized, CellReader reader) {
         int fraction = (logged.scale() + 1) / 2;
         return switch (logged.type()) {
             case TINY, SHORT, INT24, LONG, LONGLONG -> fixed(type.base().width(), integer(type.unsigned()));
-            case YEAR -> fixed(1, (image, at, length, cell) -> cell.putDecimal(image[at] == 0 ? 0 : 1900 + (image[at] & 0xFF)));
-            case FLOAT -> fixed(4, (image, at, length, cell) -> Floats.putDouble(Float.intBitsToFloat((int) Cursor.littleEndian(image, at, 4)), cell));
-            case DOUBLE -> fixed(8, (image, at, length, cell) -> Floats.putDouble(Double.longBitsToDouble(Cursor.littleEndian(image, at, 8)), cell));
-            case DECIMAL -> fixed(PackedDecimal.width(logged.size(), digits), (image, at, length, cell) -> PackedDecimal.print(image, at, logged.size(), digits, cell));
+            case YEAR ->
+                fixed(1, (image, at, length, cell) -> cell.putDecimal(image[at] == 0 ? 0 : 1900 + (image[at] & 0xFF)));
+            case FLOAT ->
+                fixed(
+                        4,
+                        (image, at, length, cell) ->
+                                Floats.putDouble(Float.intBitsToFloat((int) Cursor.littleEndian(image, at, 4)), cell));
+            case DOUBLE ->
+                fixed(
+                        8,
+                        (image, at, length, cell) ->
+                                Floats.putDouble(Double.longBitsToDouble(Cursor.littleEndian(image, at, 8)), cell));
+            case DECIMAL ->
+                fixed(
+                        PackedDecimal.width(logged.size(), digits),
+                        (image, at, length, cell) -> PackedDecimal.print(image, at, logged.size(), digits, cell));
             case BIT -> fixed((logged.size() + 7) / 8, CellReader.VERBATIM);
             case ENUM, SET -> fixed(logged.size(), integer(true));
             case DATE -> fixed(3, Temporals::date);

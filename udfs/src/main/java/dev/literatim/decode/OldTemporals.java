@@ -49,7 +49,8 @@ final class OldTemporals {
     static LoggedCell timestamp(int digits) {
         return LoggedCell.fixed(4 + (digits + 1) / 2, (image, at, length, cell) -> {
             long seconds = digits == 0 ? Cursor.littleEndian(image, at, 4) : Cursor.bigEndian(image, at, 4);
-            Temporals.putTimestamp(seconds, Temporals.toMicros(Cursor.bigEndian(image, at + 4, length - 4), digits), digits, cell);
+            Temporals.putTimestamp(
+                    seconds, Temporals.toMicros(Cursor.bigEndian(image, at + 4, length - 4), digits), digits, cell);
         });
     }
 

@@ -26,7 +26,8 @@ final class OpaqueJson {
             case DECIMAL -> {
                 int precision = value.u8();
                 int scale = value.u8();
-                PackedDecimal.print(value.array(), value.take(PackedDecimal.width(precision, scale)), precision, scale, out);
+                PackedDecimal.print(
+                        value.array(), value.take(PackedDecimal.width(precision, scale)), precision, scale, out);
             }
             case DATE, TIME, DATETIME, TIMESTAMP -> {
                 long packed = value.fixed(8);

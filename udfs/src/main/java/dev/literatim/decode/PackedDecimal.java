@@ -7,7 +7,9 @@ import dev.literatim.bytes.Damaged;
 /** DECIMAL as the server packs it: groups of nine digits outward from the point, all inverted if negative. */
 final class PackedDecimal {
     private static final int[] BYTES_FOR_DIGITS = {0, 1, 1, 2, 2, 3, 3, 4, 4, 4};
-    private static final int[] POWERS = {1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000};
+    private static final int[] POWERS = {
+        1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000
+    };
 
     private PackedDecimal() {}
 

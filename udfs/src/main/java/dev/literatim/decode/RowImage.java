@@ -1,5 +1,7 @@
 package dev.literatim.decode;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.change.Layout;
@@ -12,7 +14,6 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Where each of one row's cells lies in a batch. It is filled again for every row, and reads a cell only when an
@@ -162,8 +163,17 @@ final class RowImage implements Row {
     public boolean changed(int[] some) {
         RowImage old = requireNonNull(before);
         for (int i : some) {
-            boolean same = states[i] == ABSENT || states[i] == INHERITED
-                    || (states[i] == old.states[i] && (states[i] == NULL || Arrays.equals(data, starts[i], starts[i] + lengths[i], old.data, old.starts[i], old.starts[i] + old.lengths[i])));
+            boolean same = states[i] == ABSENT
+                    || states[i] == INHERITED
+                    || (states[i] == old.states[i]
+                            && (states[i] == NULL
+                                    || Arrays.equals(
+                                            data,
+                                            starts[i],
+                                            starts[i] + lengths[i],
+                                            old.data,
+                                            old.starts[i],
+                                            old.starts[i] + old.lengths[i])));
             if (!same) {
                 return true;
             }
@@ -173,8 +183,11 @@ final class RowImage implements Row {
 
     /** Whether a system-versioned row's end is the far future: the last microsecond of a second that ends in all ones. */
     boolean endsNever(int rowEnd) {
-        return states[rowEnd] == INHERITED ? requireNonNull(before).endsNever(rowEnd)
-                : states[rowEnd] != PRESENT || (Cursor.bigEndian(data, starts[rowEnd], lengths[rowEnd]) | (1L << 55)) == 0xFF_FFFF_FF0F_423FL;
+        return states[rowEnd] == INHERITED
+                ? requireNonNull(before).endsNever(rowEnd)
+                : states[rowEnd] != PRESENT
+                        || (Cursor.bigEndian(data, starts[rowEnd], lengths[rowEnd]) | (1L << 55))
+                                == 0xFF_FFFF_FF0F_423FL;
     }
 
     /** The column that was being written when an exception left {@link #write}, or -1. */

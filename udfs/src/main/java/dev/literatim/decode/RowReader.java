@@ -46,12 +46,17 @@ public final class RowReader {
                 cells[i] = LoggedCell.fixed(0, CellReader.VERBATIM);
             } else {
                 ColumnType hidden = logged.get(i).type() == LogType.LONGLONG ? HIDDEN_HASH : HIDDEN_PERIOD;
-                cells[i] = LoggedCell.forColumn(logged.get(i), i < columns.size() ? columns.get(i).type() : hidden);
+                cells[i] = LoggedCell.forColumn(
+                        logged.get(i), i < columns.size() ? columns.get(i).type() : hidden);
             }
         }
-        jsonColumns = IntStream.range(0, logged.size()).filter(i -> logged.get(i).type() == LogType.JSON).toArray();
+        jsonColumns = IntStream.range(0, logged.size())
+                .filter(i -> logged.get(i).type() == LogType.JSON)
+                .toArray();
         Table.Versioning versioning = table.versioning();
-        rowEnd = versioning == null ? -1 : versioning.rowEnd() == null ? columns.size() + 1 : columns.indexOf(table.column(versioning.rowEnd()));
+        rowEnd = versioning == null
+                ? -1
+                : versioning.rowEnd() == null ? columns.size() + 1 : columns.indexOf(table.column(versioning.rowEnd()));
         first = new RowImage(layout, cells, null);
         second = new RowImage(layout, cells, first);
     }
@@ -67,7 +72,8 @@ public final class RowReader {
     }
 
     public void readLogged(LoggedRows event, Visitor visitor) {
-        Cursor in = new Cursor(event.body().array(), event.body().position(), event.body().remaining());
+        Cursor in = new Cursor(
+                event.body().array(), event.body().position(), event.body().remaining());
         guarded("at " + event.gtid(), () -> {
             Presence presence = Presence.read(event.kind(), in);
             if (presence.width() != width) {
@@ -100,7 +106,8 @@ public final class RowReader {
                 visit(first, second, visitor);
             }
             case PARTIAL_UPDATE -> {
-                BitSet edited = (in.packed() & 1) == 0 ? new BitSet() : BitSet.valueOf(in.bytes((jsonColumns.length + 7) / 8));
+                BitSet edited =
+                        (in.packed() & 1) == 0 ? new BitSet() : BitSet.valueOf(in.bytes((jsonColumns.length + 7) / 8));
                 second.readLogged(in, presence.second());
                 for (int i = 0; i < jsonColumns.length; i++) {
                     if (edited.get(i)) {

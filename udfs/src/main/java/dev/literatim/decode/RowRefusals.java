@@ -1,5 +1,7 @@
 package dev.literatim.decode;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.literatim.bytes.Damaged;
 import dev.literatim.encode.Row;
 import dev.literatim.encode.Unfit;
@@ -8,7 +10,6 @@ import dev.literatim.schema.DataType;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import java.util.HexFormat;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Words the refusal of a row, so that the user can find it. */
 final class RowRefusals {
@@ -17,14 +18,21 @@ final class RowRefusals {
     private RowRefusals() {}
 
     static Refusal unfit(Table table, RowImage row, Unfit unfit, String where) {
-        String column = table.name() + "." + table.columns().get(row.failedColumn()).name();
-        String remedy = unfit.remedy().isEmpty() ? "The table was probably altered with sql_log_bin off. Run: literatim recopy " + table.name() : unfit.remedy().replace("DB.TABLE.COLUMN", column);
-        return new Refusal("%s holds %s (%s%s).%n%s".formatted(column, unfit.getMessage(), key(table, row), where, remedy));
+        String column =
+                table.name() + "." + table.columns().get(row.failedColumn()).name();
+        String remedy = unfit.remedy().isEmpty()
+                ? "The table was probably altered with sql_log_bin off. Run: literatim recopy " + table.name()
+                : unfit.remedy().replace("DB.TABLE.COLUMN", column);
+        return new Refusal(
+                "%s holds %s (%s%s).%n%s".formatted(column, unfit.getMessage(), key(table, row), where, remedy));
     }
 
     static Refusal damaged(Table table, int column, Damaged damage, String where) {
-        String place = table.name() + (column < 0 ? "" : "." + table.columns().get(column).name());
-        return new Refusal("%s has %s (%s).%nThe log is damaged, or the table was altered with sql_log_bin off. Run: literatim recopy %s".formatted(place, damage.getMessage(), where, table.name()));
+        String place = table.name()
+                + (column < 0 ? "" : "." + table.columns().get(column).name());
+        return new Refusal(
+                "%s has %s (%s).%nThe log is damaged, or the table was altered with sql_log_bin off. Run: literatim recopy %s"
+                        .formatted(place, damage.getMessage(), where, table.name()));
     }
 
     private static String key(Table table, RowImage row) {
@@ -32,7 +40,10 @@ final class RowRefusals {
         for (int position : table.positionsOf(table.keyColumns())) {
             if (row.content(position) == Row.Content.VALUE) {
                 Column column = table.columns().get(position);
-                key.append(column.name()).append(" = ").append(shown(column, row.cellForm(position))).append(", ");
+                key.append(column.name())
+                        .append(" = ")
+                        .append(shown(column, row.cellForm(position)))
+                        .append(", ");
             }
         }
         return key.toString();
@@ -40,7 +51,8 @@ final class RowRefusals {
 
     private static String shown(Column column, byte[] cell) {
         String text = new String(cell, UTF_8);
-        boolean readable = column.type().family() != DataType.Family.BYTES && text.chars().noneMatch(c -> c < ' ' || c == 0xFFFD);
+        boolean readable =
+                column.type().family() != DataType.Family.BYTES && text.chars().noneMatch(c -> c < ' ' || c == 0xFFFD);
         String shown = readable ? text : "0x" + HexFormat.of().formatHex(cell);
         return shown.length() > LONGEST_SHOWN ? shown.substring(0, LONGEST_SHOWN) + "…" : shown;
     }

@@ -1,5 +1,7 @@
 package dev.literatim.decode;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.change.Layout;
@@ -12,7 +14,6 @@ import dev.literatim.encode.RowEncoder;
 import dev.literatim.text.Transcoder;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Decodes and encodes the rows of one schema version, with every choice made beforehand. */
 public final class TableDecoder {

@@ -22,7 +22,8 @@ final class Temporals {
             int fractionBits = 8 * (length - 3);
             long signed = Cursor.bigEndian(image, at, length) - (0x80_0000L << fractionBits);
             long magnitude = Math.abs(signed);
-            long packed = ((magnitude >> fractionBits) << 24) | micros(magnitude & ((1L << fractionBits) - 1), length - 3);
+            long packed =
+                    ((magnitude >> fractionBits) << 24) | micros(magnitude & ((1L << fractionBits) - 1), length - 3);
             putPackedTime(signed < 0 ? -packed : packed, digits, cell);
         };
     }
@@ -30,12 +31,17 @@ final class Temporals {
     static CellReader dateTime(int digits) {
         return (image, at, length, cell) -> {
             long whole = Cursor.bigEndian(image, at, 5) - 0x80_0000_0000L;
-            putPackedDateTime((whole << 24) | micros(Cursor.bigEndian(image, at + 5, length - 5), length - 5), digits, cell);
+            putPackedDateTime(
+                    (whole << 24) | micros(Cursor.bigEndian(image, at + 5, length - 5), length - 5), digits, cell);
         };
     }
 
     static CellReader timestamp(int digits) {
-        return (image, at, length, cell) -> putTimestamp(Cursor.bigEndian(image, at, 4), micros(Cursor.bigEndian(image, at + 4, length - 4), length - 4), digits, cell);
+        return (image, at, length, cell) -> putTimestamp(
+                Cursor.bigEndian(image, at, 4),
+                micros(Cursor.bigEndian(image, at + 4, length - 4), length - 4),
+                digits,
+                cell);
     }
 
     private static int micros(long fraction, int bytes) {
@@ -105,7 +111,11 @@ final class Temporals {
         if (negative) {
             out.put('-');
         }
-        out.putPadded(hours, hours > 99 ? 3 : 2).put(':').putPadded(minutes, 2).put(':').putPadded(seconds, 2);
+        out.putPadded(hours, hours > 99 ? 3 : 2)
+                .put(':')
+                .putPadded(minutes, 2)
+                .put(':')
+                .putPadded(seconds, 2);
     }
 
     static void putFraction(int micros, int digits, Bytes out) {

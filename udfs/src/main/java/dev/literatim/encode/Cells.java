@@ -1,5 +1,7 @@
 package dev.literatim.encode;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Floats;
@@ -7,7 +9,6 @@ import dev.literatim.schema.ColumnType;
 import dev.literatim.text.Transcoder;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Steps that several formats share, each placed in front of another encoder. */
 final class Cells {
@@ -49,7 +50,8 @@ final class Cells {
     }
 
     private static Unfit notUnicode(String charset) {
-        return new Unfit("bytes that stand for no Unicode character in " + charset,
+        return new Unfit(
+                "bytes that stand for no Unicode character in " + charset,
                 "Correct the value on the source and copy the table again with `literatim recopy`, or keep the column's bytes in PostgreSQL with --type DB.TABLE.COLUMN=bytea.");
     }
 
@@ -89,7 +91,8 @@ final class Cells {
         long bits = Cursor.digits(cell, offset, length);
         int highest = Long.SIZE - Long.numberOfLeadingZeros(bits);
         if (highest > type.members().size()) {
-            throw beyondMembers("SET value " + Long.toUnsignedString(bits) + ", with the bit of member " + highest, type);
+            throw beyondMembers(
+                    "SET value " + Long.toUnsignedString(bits) + ", with the bit of member " + highest, type);
         }
         return bits;
     }
@@ -113,7 +116,9 @@ final class Cells {
             for (Cursor numbers = new Cursor(cell, offset, length); numbers.hasMore(); ) {
                 float number = Float.intBitsToFloat((int) numbers.fixed(4));
                 if (!Float.isFinite(number)) {
-                    throw new Unfit("a vector with the element " + number, "Correct the value on the source and copy the table again with `literatim recopy`.");
+                    throw new Unfit(
+                            "a vector with the element " + number,
+                            "Correct the value on the source and copy the table again with `literatim recopy`.");
                 }
                 Floats.putFloat(number, out);
                 if (numbers.hasMore()) {

@@ -1,14 +1,14 @@
 package dev.literatim.encode;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.text.JsonEdit;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * The text that COPY and LOAD DATA both read: fields between tabs, with backslash escapes. Some marks are for our own
@@ -42,9 +42,11 @@ public final class Fields {
             return new String(value, UTF_8);
         }
 
-        public boolean differsFrom(Field other) { return mark != ABSENT && (isNull() != other.isNull() || !Arrays.equals(value, other.value)); }
+        public boolean differsFrom(Field other) {
+            return mark != ABSENT && (isNull() != other.isNull() || !Arrays.equals(value, other.value));
+        }
 
-public static Field of(byte @Nullable [] value) {
+        public static Field of(byte @Nullable [] value) {
             return value == null ? new Field(NULL, new byte[0]) : new Field((char) 0, value);
         }
     }
@@ -108,7 +110,12 @@ public static Field of(byte @Nullable [] value) {
     static void putEdits(List<JsonEdit> edits, Bytes out) {
         Bytes packed = new Bytes();
         for (JsonEdit edit : edits) {
-            packed.putUtf8(edit.operation().name()).put(0).putUtf8(edit.path()).put(0).putUtf8(edit.value()).put(0);
+            packed.putUtf8(edit.operation().name())
+                    .put(0)
+                    .putUtf8(edit.path())
+                    .put(0)
+                    .putUtf8(edit.value())
+                    .put(0);
         }
         escape(packed.array(), 0, packed.size(), mark(EDITS, out));
     }

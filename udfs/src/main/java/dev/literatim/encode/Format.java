@@ -23,6 +23,8 @@ public interface Format extends Serializable {
     }
 
     default CellEncoder[] cellEncoders(Table table, Function<String, Transcoder> transcoders) {
-        return table.columns().stream().map(column -> cellEncoder(table.name(), column, transcoders)).toArray(CellEncoder[]::new);
+        return table.columns().stream()
+                .map(column -> cellEncoder(table.name(), column, transcoders))
+                .toArray(CellEncoder[]::new);
     }
 }

@@ -1,5 +1,6 @@
 package dev.literatim.encode;
 
+import com.fasterxml.jackson.core.io.NumberInput;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Floats;
 import dev.literatim.schema.Column;
@@ -12,13 +13,12 @@ import dev.literatim.text.Transcoder;
 import java.util.UUID;
 import java.util.function.Function;
 
-import com.fasterxml.jackson.core.io.NumberInput;
-
 /** Spells changes as JSON lines with Debezium's field names. */
 public record JsonFormat(LargeNumbers largeNumbers) implements Format {
     /** How to write the types that can hold more digits than a double: BIGINT, DECIMAL and wide BIT. */
     public enum LargeNumbers {
-        NUMBER, STRING
+        NUMBER,
+        STRING
     }
 
     @Override
@@ -32,10 +32,11 @@ public record JsonFormat(LargeNumbers largeNumbers) implements Format {
             case FLOAT -> shortestFloat();
             case DATE, TIME, UUID, INET -> quoted(CellEncoder.VERBATIM);
             case DATETIME -> quoted(JsonFormat::iso8601);
-            case TIMESTAMP -> quoted((cell, offset, length, out) -> {
-                iso8601(cell, offset, length, out);
-                out.put('Z');
-            });
+            case TIMESTAMP ->
+                quoted((cell, offset, length, out) -> {
+                    iso8601(cell, offset, length, out);
+                    out.put('Z');
+                });
             case TEXT, ENUM, SET -> Cells.asText(type, transcoders, JsonText::putString);
             case BYTES, GEOMETRY -> quoted((cell, offset, length, out) -> out.putBase64(cell, offset, length));
             case VECTOR -> Cells.vector('[', ']');

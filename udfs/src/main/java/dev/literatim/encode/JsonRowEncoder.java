@@ -1,11 +1,12 @@
 package dev.literatim.encode;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.JsonText;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 /** Writes one event a line. Everything but the values is spelled ahead of time. */
 final class JsonRowEncoder implements RowEncoder {
@@ -50,7 +51,13 @@ final class JsonRowEncoder implements RowEncoder {
         } else {
             JsonText.putString(gtid, out);
         }
-        out.put(TIME).putDecimal(epochMillis).put('}').put(TIME).putDecimal(System.currentTimeMillis()).put('}').put('\n');
+        out.put(TIME)
+                .putDecimal(epochMillis)
+                .put('}')
+                .put(TIME)
+                .putDecimal(System.currentTimeMillis())
+                .put('}')
+                .put('\n');
     }
 
     @Override

@@ -36,12 +36,18 @@ public final class MySqlFormat implements Format {
             case BIT -> Cells::bitsAsNumber;
             case TEXT -> sentAsUtf8(type) ? Cells.asText(type, transcoders, Fields::escape) : Fields::escape;
             case BYTES, GEOMETRY, VECTOR -> Fields::escape;
-            case ENUM -> (cell, offset, length, out) -> {
-                int ordinal = Cells.ordinal(type, cell, offset, length);
-                (ordinal == 0 ? Fields.mark(Fields.DELICATE, out) : out).putDecimal(ordinal);
-            };
+            case ENUM ->
+                (cell, offset, length, out) -> {
+                    int ordinal = Cells.ordinal(type, cell, offset, length);
+                    (ordinal == 0 ? Fields.mark(Fields.DELICATE, out) : out).putDecimal(ordinal);
+                };
             case SET -> (cell, offset, length, out) -> out.putUnsigned(Cells.bits(type, cell, offset, length));
-            case JSON -> (cell, offset, length, out) -> Fields.escape(cell, offset, length, hasDelicateNumber(cell, offset, length) ? Fields.mark(Fields.DELICATE, out) : out);
+            case JSON ->
+                (cell, offset, length, out) -> Fields.escape(
+                        cell,
+                        offset,
+                        length,
+                        hasDelicateNumber(cell, offset, length) ? Fields.mark(Fields.DELICATE, out) : out);
         };
     }
 

@@ -1,5 +1,8 @@
 package dev.literatim.encode;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Damaged;
@@ -9,8 +12,6 @@ import dev.literatim.text.JsonTree;
 import java.time.Month;
 import java.time.Year;
 import java.util.Arrays;
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The spellings of values in PostgreSQL's COPY text. */
 final class PostgresCells {
@@ -56,8 +57,10 @@ final class PostgresCells {
         switch (nul) {
             case STRIP -> {}
             case REPLACE -> out.putUtf8(REPLACEMENT);
-            case REFUSE -> throw new Unfit("a NUL character, which PostgreSQL's text cannot hold",
-                    "To drop such characters pass --nul strip, to turn them into U+FFFD pass --nul replace, or keep the bytes with --type DB.TABLE.COLUMN=bytea.");
+            case REFUSE ->
+                throw new Unfit(
+                        "a NUL character, which PostgreSQL's text cannot hold",
+                        "To drop such characters pass --nul strip, to turn them into U+FFFD pass --nul replace, or keep the bytes with --type DB.TABLE.COLUMN=bytea.");
         }
     }
 
@@ -81,8 +84,11 @@ final class PostgresCells {
             switch (zeroDates) {
                 case NULL -> Fields.mark(Fields.NULL, out);
                 case MINUS_INFINITY -> out.putUtf8("-infinity");
-                case REFUSE -> throw new Unfit(new String(cell, offset, length, US_ASCII) + ", which is not a date that PostgreSQL can hold",
-                        "Pass --zero-dates null or --zero-dates minus-infinity to replace such dates, or keep them with --type DB.TABLE.COLUMN=text.");
+                case REFUSE ->
+                    throw new Unfit(
+                            new String(cell, offset, length, US_ASCII)
+                                    + ", which is not a date that PostgreSQL can hold",
+                            "Pass --zero-dates null or --zero-dates minus-infinity to replace such dates, or keep them with --type DB.TABLE.COLUMN=text.");
             }
         };
     }
@@ -91,7 +97,11 @@ final class PostgresCells {
         long year = Cursor.digits(cell, offset, 4);
         int month = (int) Cursor.digits(cell, offset + 5, 2);
         long day = Cursor.digits(cell, offset + 8, 2);
-        return year > 0 && month > 0 && month <= 12 && day > 0 && day <= Month.of(month).length(Year.isLeap(year));
+        return year > 0
+                && month > 0
+                && month <= 12
+                && day > 0
+                && day <= Month.of(month).length(Year.isLeap(year));
     }
 
     static void bytea(byte[] cell, int offset, int length, Bytes out) {
@@ -111,16 +121,23 @@ final class PostgresCells {
         boolean bits = type.family() == DataType.Family.BIT;
         return (cell, offset, length, out) -> {
             boolean negative = !bits && cell[offset] == '-';
-            long value = bits ? Cursor.bigEndian(cell, offset, length) : negative ? -Cursor.digits(cell, offset + 1, length - 1) : Cursor.digits(cell, offset, length);
+            long value = bits
+                    ? Cursor.bigEndian(cell, offset, length)
+                    : negative ? -Cursor.digits(cell, offset + 1, length - 1) : Cursor.digits(cell, offset, length);
             if (negative != (value < 0) || value < least || value > most) {
-                throw new Unfit((negative ? Long.toString(value) : Long.toUnsignedString(value)) + ", which does not fit " + name, DROP_OVERRIDE);
+                throw new Unfit(
+                        (negative ? Long.toString(value) : Long.toUnsignedString(value)) + ", which does not fit "
+                                + name,
+                        DROP_OVERRIDE);
             }
             out.putDecimal(value);
         };
     }
 
     static CellEncoder labelArray(ColumnType type, CellEncoder text) {
-        byte[][] quoted = type.members().stream().map(label -> ('"' + label.replace("\\", "\\\\").replace("\"", "\\\"") + '"').getBytes(UTF_8)).toArray(byte[][]::new);
+        byte[][] quoted = type.members().stream()
+                .map(label -> ('"' + label.replace("\\", "\\\\").replace("\"", "\\\"") + '"').getBytes(UTF_8))
+                .toArray(byte[][]::new);
         return (cell, offset, length, out) -> {
             out.put('{');
             for (long bits = Cells.bits(type, cell, offset, length); bits != 0; bits &= bits - 1) {

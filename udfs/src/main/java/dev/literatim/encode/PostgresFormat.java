@@ -23,12 +23,16 @@ import java.util.function.Function;
 public record PostgresFormat(ZeroDates zeroDates, Nul nul, List<TypeOverride> overrides) implements Format {
     /** What becomes of a date that is not in the calendar. */
     public enum ZeroDates {
-        REFUSE, NULL, MINUS_INFINITY
+        REFUSE,
+        NULL,
+        MINUS_INFINITY
     }
 
     /** What becomes of a NUL character in text. */
     public enum Nul {
-        REFUSE, STRIP, REPLACE
+        REFUSE,
+        STRIP,
+        REPLACE
     }
 
     public String sqlType(TableName table, Column column) {
@@ -66,14 +70,24 @@ public record PostgresFormat(ZeroDates zeroDates, Nul nul, List<TypeOverride> ov
     }
 
     private static String integerType(int signedBits) {
-        return signedBits <= 16 ? "smallint" : signedBits <= 32 ? "integer" : signedBits <= 64 ? "bigint" : "numeric(20)";
+        return signedBits <= 16
+                ? "smallint"
+                : signedBits <= 32 ? "integer" : signedBits <= 64 ? "bigint" : "numeric(20)";
     }
 
     private Optional<TypeOverride.Choice> override(TableName table, Column column) {
-        Optional<TypeOverride> closest = overrides.stream().filter(one -> one.closeness(table, column) > 0).max(Comparator.comparingInt(one -> one.closeness(table, column)));
+        Optional<TypeOverride> closest = overrides.stream()
+                .filter(one -> one.closeness(table, column) > 0)
+                .max(Comparator.comparingInt(one -> one.closeness(table, column)));
         if (closest.isPresent() && !closest.get().choice().takes(column.type())) {
             throw new Refusal("%s.%s is %s, which cannot become %s. Change or remove --type '%s=%s'."
-                    .formatted(table, column.name(), column.type().base(), closest.get().choice(), closest.get().subject(), closest.get().choice()));
+                    .formatted(
+                            table,
+                            column.name(),
+                            column.type().base(),
+                            closest.get().choice(),
+                            closest.get().subject(),
+                            closest.get().choice()));
         }
         return closest.map(TypeOverride::choice);
     }
@@ -95,10 +109,16 @@ public record PostgresFormat(ZeroDates zeroDates, Nul nul, List<TypeOverride> ov
             case BYTEA -> PostgresCells::bytea;
             case UUID -> (cell, offset, length, out) -> out.putHex(cell, offset, length);
             case JSON, JSONB -> {
-                CellEncoder json = choice.get() == TypeOverride.Choice.JSON ? PostgresCells.text(nul) : PostgresCells.jsonb(nul);
-                yield type.family() == DataType.Family.JSON ? json : Cells.asText(type, transcoders, PostgresCells.validJson(json));
+                CellEncoder json =
+                        choice.get() == TypeOverride.Choice.JSON ? PostgresCells.text(nul) : PostgresCells.jsonb(nul);
+                yield type.family() == DataType.Family.JSON
+                        ? json
+                        : Cells.asText(type, transcoders, PostgresCells.validJson(json));
             }
-            case TEXT -> holdsDates(type) ? CellEncoder.VERBATIM : type.family() == DataType.Family.JSON ? Fields::escape : lossless(type, transcoders);
+            case TEXT ->
+                holdsDates(type)
+                        ? CellEncoder.VERBATIM
+                        : type.family() == DataType.Family.JSON ? Fields::escape : lossless(type, transcoders);
         };
     }
 

@@ -52,7 +52,8 @@ final class SqlRowEncoder implements RowEncoder {
 
     @Override
     public void cascaded(int foreignKey, int[] columns, Row before, @Nullable Row after, Bytes out) {
-        int mark = out.put((after == null ? Operation.PARENT_DELETED : Operation.PARENT_UPDATED).code()).openSized();
+        int mark = out.put((after == null ? Operation.PARENT_DELETED : Operation.PARENT_UPDATED).code())
+                .openSized();
         fields(before, columns, out.putFixed(foreignKey, 2));
         out.closeSized(mark);
         line(after, columns, out);

@@ -19,7 +19,17 @@ import java.util.UUID;
 public record TypeOverride(String subject, Choice choice) implements Serializable {
     /** The types on offer, each with the source types that can become it. */
     public enum Choice {
-        BOOLEAN("boolean"), SMALLINT("smallint"), INTEGER("integer"), BIGINT("bigint"), TEXT_ARRAY("text[]"), GEOMETRY("geometry"), TEXT("text"), BYTEA("bytea"), JSON("json"), JSONB("jsonb"), UUID("uuid");
+        BOOLEAN("boolean"),
+        SMALLINT("smallint"),
+        INTEGER("integer"),
+        BIGINT("bigint"),
+        TEXT_ARRAY("text[]"),
+        GEOMETRY("geometry"),
+        TEXT("text"),
+        BYTEA("bytea"),
+        JSON("json"),
+        JSONB("jsonb"),
+        UUID("uuid");
 
         private final String sql;
 
@@ -30,10 +40,12 @@ public record TypeOverride(String subject, Choice choice) implements Serializabl
         boolean takes(ColumnType type) {
             DataType.Family family = type.family();
             return switch (this) {
-                case BOOLEAN, SMALLINT, INTEGER, BIGINT -> family == DataType.Family.INTEGER || family == DataType.Family.BIT;
+                case BOOLEAN, SMALLINT, INTEGER, BIGINT ->
+                    family == DataType.Family.INTEGER || family == DataType.Family.BIT;
                 case TEXT_ARRAY -> family == DataType.Family.SET;
                 case GEOMETRY -> family == DataType.Family.GEOMETRY;
-                case TEXT -> !Set.of(DataType.Family.BYTES, DataType.Family.GEOMETRY).contains(family);
+                case TEXT ->
+                    !Set.of(DataType.Family.BYTES, DataType.Family.GEOMETRY).contains(family);
                 case BYTEA -> family == DataType.Family.TEXT;
                 case JSON, JSONB -> family == DataType.Family.JSON || family == DataType.Family.TEXT;
                 case UUID -> type.base() == DataType.BINARY && type.length() == 16;
@@ -50,19 +62,24 @@ public record TypeOverride(String subject, Choice choice) implements Serializabl
     public static TypeOverride parse(String text) {
         int equals = text.lastIndexOf('=');
         if (equals < 0) {
-            throw new IllegalArgumentException("write it as SOURCE_TYPE=TYPE or DB.TABLE.COLUMN=TYPE, such as 'tinyint(1)=boolean'");
+            throw new IllegalArgumentException(
+                    "write it as SOURCE_TYPE=TYPE or DB.TABLE.COLUMN=TYPE, such as 'tinyint(1)=boolean'");
         }
         String subject = text.substring(0, equals).strip();
         String wanted = text.substring(equals + 1).strip();
-        Choice choice = Arrays.stream(Choice.values()).filter(one -> one.sql.equalsIgnoreCase(wanted)).findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("the type after = must be one of " + Arrays.toString(Choice.values())));
+        Choice choice = Arrays.stream(Choice.values())
+                .filter(one -> one.sql.equalsIgnoreCase(wanted))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "the type after = must be one of " + Arrays.toString(Choice.values())));
         if (subject.chars().filter(c -> c == '.').count() >= 2) {
             return new TypeOverride(subject, choice);
         }
         String type = subject.toLowerCase(Locale.ROOT).replaceAll("\\s+", " ").replace(" (", "(");
         String base = type.replaceFirst("(\\(\\d+\\))?( unsigned)?$", "");
         if (Arrays.stream(DataType.values()).noneMatch(known -> known.sqlName().equals(base))) {
-            throw new IllegalArgumentException("'" + subject + "' is neither DB.TABLE.COLUMN nor a source type such as tinyint(1), bigint unsigned or set");
+            throw new IllegalArgumentException("'" + subject
+                    + "' is neither DB.TABLE.COLUMN nor a source type such as tinyint(1), bigint unsigned or set");
         }
         return new TypeOverride(type, choice);
     }
@@ -73,6 +90,12 @@ public record TypeOverride(String subject, Choice choice) implements Serializabl
         String base = type.base().sqlName();
         String sign = type.unsigned() ? " unsigned" : "";
         String anyGeometry = type.family() == DataType.Family.GEOMETRY ? "geometry" : base + sign;
-        return 1 + List.of(anyGeometry, base + sign, base + "(" + type.length() + ")" + sign, table + "." + column.name()).lastIndexOf(subject);
+        return 1
+                + List.of(
+                                anyGeometry,
+                                base + sign,
+                                base + "(" + type.length() + ")" + sign,
+                                table + "." + column.name())
+                        .lastIndexOf(subject);
     }
 }

@@ -1,5 +1,7 @@
 package dev.literatim.follow;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.catalog.Cascade;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.Scope;
@@ -21,7 +23,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Gets definitions for pending tables and starts their copies. The source describes the present while the log is in
@@ -71,8 +72,13 @@ public final class Admission {
         if (survey == null && lifecycle.needsSurvey()) {
             touched.clear();
             touchedDatabases.clear();
-            Set<TableName> names = lifecycle.pendingTables().stream().map(TableState::name).collect(Collectors.toCollection(LinkedHashSet::new));
-            survey = source.survey(names, journal.catalog().scope().filter() == null ? policy.filter() : null, name -> lifecycle.find(name) != null);
+            Set<TableName> names = lifecycle.pendingTables().stream()
+                    .map(TableState::name)
+                    .collect(Collectors.toCollection(LinkedHashSet::new));
+            survey = source.survey(
+                    names,
+                    journal.catalog().scope().filter() == null ? policy.filter() : null,
+                    name -> lifecycle.find(name) != null);
             surveyedAt = Position.parse(survey.asOf());
         }
         if (survey != null && position.contains(requireNonNull(surveyedAt))) {
@@ -90,7 +96,9 @@ public final class Admission {
             if (table == null) {
                 table = lifecycle.enter(name, TableState.Phase.PENDING);
             }
-            if (table.phase() == TableState.Phase.PENDING && !touched.contains(name) && !touchedDatabases.contains(name.database())) {
+            if (table.phase() == TableState.Phase.PENDING
+                    && !touched.contains(name)
+                    && !touchedDatabases.contains(name.database())) {
                 admit(table, finding.getValue(), together);
             }
             if (journal.steps() >= STEPS_AT_ONCE) {
@@ -130,20 +138,27 @@ public final class Admission {
 
     // While the table's own foreign keys were unknown, cascades may have passed through it unseen.
     private void restartDependants(TableState table) {
-        if (policy.format().holdsTables() && table.table().foreignKeys().stream().anyMatch(ForeignKey::cascades)) {
+        if (policy.format().holdsTables()
+                && table.table().foreignKeys().stream().anyMatch(ForeignKey::cascades)) {
             Catalog catalog = journal.catalog();
-            Stream.concat(Cascade.ofDelete(catalog, table.name()).stream(), Cascade.ofUpdate(catalog, table.name()).stream())
+            Stream.concat(
+                            Cascade.ofDelete(catalog, table.name()).stream(),
+                            Cascade.ofUpdate(catalog, table.name()).stream())
                     .flatMap(cascade -> cascade.closure(catalog).stream())
                     .map(cascade -> catalog.get(cascade.reference().child()))
                     .filter(child -> child.phase() == TableState.Phase.LIVE)
                     .toList()
-                    .forEach(child -> lifecycle.copyAgain(child, "cascades through " + table.name() + " may have been missed"));
+                    .forEach(child ->
+                            lifecycle.copyAgain(child, "cascades through " + table.name() + " may have been missed"));
         }
     }
 
     /** Whether the server can walk the table in the order of its key, and go on after a given key. */
     private static boolean splitsIntoChunks(Table table) {
-        return table.rowKey().filter(key -> !key.hashed() && key.parts().stream().allMatch(part -> part.prefix() == 0)).isPresent()
-                && table.keyColumns().stream().noneMatch(column -> column.type().base().largeObject());
+        return table.rowKey()
+                        .filter(key -> !key.hashed() && key.parts().stream().allMatch(part -> part.prefix() == 0))
+                        .isPresent()
+                && table.keyColumns().stream()
+                        .noneMatch(column -> column.type().base().largeObject());
     }
 }

@@ -40,7 +40,8 @@ final class Alterations {
 
     void apply(TableState table, Statement.AlterTable statement) {
         Table before = table.table();
-        Collation database = journal.catalog().scope().databases().get(table.name().database());
+        Collation database =
+                journal.catalog().scope().databases().get(table.name().database());
         Altered altered;
         try {
             altered = statement.change().apply(before, database == null ? before.collation() : database);
@@ -52,20 +53,27 @@ final class Alterations {
         if (altered.unloggedChange() == null && after.equals(before)) {
             return;
         }
-        List<Column> dropped = before.columns().stream().filter(column -> after.findColumn(column.id()).isEmpty()).toList();
+        List<Column> dropped = before.columns().stream()
+                .filter(column -> after.findColumn(column.id()).isEmpty())
+                .toList();
         if (!dropped.isEmpty() && table.owned() && policy.onDrop() == OnDrop.STOP) {
-            throw Lifecycle.stopped("dropped the column " + table.name() + "." + dropped.get(0).name());
+            throw Lifecycle.stopped(
+                    "dropped the column " + table.name() + "." + dropped.get(0).name());
         }
-        List<Column> kept = kept(table, policy.onDrop() == OnDrop.KEEP && policy.format().holdsTables() ? dropped : List.of(), after);
+        List<Column> kept = kept(
+                table, policy.onDrop() == OnDrop.KEEP && policy.format().holdsTables() ? dropped : List.of(), after);
         Map<Integer, byte[]> fills = new HashMap<>();
-        String obstacle = table.phase() != TableState.Phase.LIVE ? "it was altered during its copy"
-                : database == null ? "it was altered before its database's defaults were known"
-                : altered.unloggedChange() != null ? altered.unloggedChange() : prepare(before, after, fills);
+        String obstacle = table.phase() != TableState.Phase.LIVE
+                ? "it was altered during its copy"
+                : database == null
+                        ? "it was altered before its database's defaults were known"
+                        : altered.unloggedChange() != null ? altered.unloggedChange() : prepare(before, after, fills);
         if (obstacle == null) {
             journal.add(new Step.Alter(before, after, table.kept(), kept, fills));
             lifecycle.put(table.live(after, policy.format().choicesFor(after), withIdsOfTheirOwn(kept)));
         } else {
-            lifecycle.put(lifecycle.restart(table, after, table.exact(), obstacle).keeping(withIdsOfTheirOwn(kept)));
+            lifecycle.put(
+                    lifecycle.restart(table, after, table.exact(), obstacle).keeping(withIdsOfTheirOwn(kept)));
         }
         followRenamedColumns(before, after);
     }
@@ -76,12 +84,16 @@ final class Alterations {
         for (Column column : after.columns()) {
             Optional<Column> former = before.findColumn(column.id());
             if (former.isPresent()) {
-                if (!format.choicesFor(before.withColumns(List.of(former.get()))).equals(format.choicesFor(after.withColumns(List.of(column))))) {
+                if (!format.choicesFor(before.withColumns(List.of(former.get())))
+                        .equals(format.choicesFor(after.withColumns(List.of(column))))) {
                     return "another --type option now applies to " + column.name();
                 }
             } else if (column.fill() instanceof Fill.Constant constant) {
                 try {
-                    fills.put(column.id(), format.cellEncoder(after.name(), column, transcoders).encode(constant.cell()));
+                    fills.put(
+                            column.id(),
+                            format.cellEncoder(after.name(), column, transcoders)
+                                    .encode(constant.cell()));
                 } catch (Unfit unfit) {
                     // An empty table is none the worse for it, and the copy of any other names a row.
                     return "the new column " + column.name() + " is filled with " + unfit.getMessage();
@@ -93,31 +105,41 @@ final class Alterations {
 
     private List<Column> kept(TableState table, List<Column> dropped, Table after) {
         return Stream.concat(table.kept().stream(), dropped.stream())
-                .map(column -> keptAs(column.id(), after.findColumn(column.name()).isPresent() ? journal.keptName(column.name()) : column.name(), column))
+                .map(column -> keptAs(
+                        column.id(),
+                        after.findColumn(column.name()).isPresent() ? journal.keptName(column.name()) : column.name(),
+                        column))
                 .toList();
     }
 
     // The source may give a dropped column's id to a new one.
     private static List<Column> withIdsOfTheirOwn(List<Column> kept) {
-        return IntStream.range(0, kept.size()).mapToObj(i -> keptAs(Integer.MIN_VALUE + i, kept.get(i).name(), kept.get(i))).toList();
+        return IntStream.range(0, kept.size())
+                .mapToObj(i -> keptAs(Integer.MIN_VALUE + i, kept.get(i).name(), kept.get(i)))
+                .toList();
     }
 
     private static Column keptAs(int id, String name, Column column) {
         return new Column(id, name, column.type(), true, new Fill.Null(), null, null, false, false);
     }
 
-    
-
     private void followRenamedColumns(Table before, Table after) {
         Catalog catalog = journal.catalog();
-        if (before.columns().stream().allMatch(column -> after.findColumn(column.id()).map(now -> now.name().equals(column.name())).orElse(true))) {
+        if (before.columns().stream()
+                .allMatch(column -> after.findColumn(column.id())
+                        .map(now -> now.name().equals(column.name()))
+                        .orElse(true))) {
             return;
         }
         for (Catalog.Reference reference : catalog.referencesTo(before.name())) {
             TableState child = catalog.get(reference.child());
             if (!child.name().equals(before.name())) {
                 List<String> names = reference.key().parentColumns().stream()
-                        .map(name -> before.findColumn(name).flatMap(column -> after.findColumn(column.id())).map(Column::name).orElse(name)).toList();
+                        .map(name -> before.findColumn(name)
+                                .flatMap(column -> after.findColumn(column.id()))
+                                .map(Column::name)
+                                .orElse(name))
+                        .toList();
                 List<ForeignKey> keys = new ArrayList<>(child.table().foreignKeys());
                 keys.set(reference.number(), reference.key().referringTo(before.name(), names));
                 lifecycle.put(child.with(child.name(), child.table().withForeignKeys(keys)));

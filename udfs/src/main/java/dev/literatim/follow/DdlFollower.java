@@ -1,5 +1,7 @@
 package dev.literatim.follow;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.Step;
 import dev.literatim.catalog.TableState;
@@ -13,7 +15,6 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Applies logged DDL to the catalog. Whatever cannot be followed in place ends in a fresh copy of the table. */
 public final class DdlFollower {
@@ -24,7 +25,12 @@ public final class DdlFollower {
     private final Renames renames;
     private final Alterations alterations;
 
-    public DdlFollower(Journal journal, Lifecycle lifecycle, Admission admission, Policy policy, Function<String, Transcoder> transcoders) {
+    public DdlFollower(
+            Journal journal,
+            Lifecycle lifecycle,
+            Admission admission,
+            Policy policy,
+            Function<String, Transcoder> transcoders) {
         this.journal = journal;
         this.lifecycle = lifecycle;
         this.admission = admission;
@@ -35,11 +41,19 @@ public final class DdlFollower {
 
     public void follow(Statement statement) {
         if (statement instanceof Statement.CreateTable create) {
-            create(create.name(), create.ifNotExists(), () -> create.fillsItself() ? null : create.definition().apply(databaseCollation(create.name())));
+            create(
+                    create.name(),
+                    create.ifNotExists(),
+                    () -> create.fillsItself() ? null : create.definition().apply(databaseCollation(create.name())));
         } else if (statement instanceof Statement.CreateTableLike like) {
             TableState model = lifecycle.find(like.model());
             // A pending table's definition may be the very thing that is out of date.
-            create(like.name(), like.ifNotExists(), () -> model == null || model.definition() == null || model.phase() == TableState.Phase.PENDING ? null : like.definition(model.table()));
+            create(
+                    like.name(),
+                    like.ifNotExists(),
+                    () -> model == null || model.definition() == null || model.phase() == TableState.Phase.PENDING
+                            ? null
+                            : like.definition(model.table()));
         } else if (statement instanceof Statement.CreateSequence sequence) {
             readAfresh(sequence.name(), "it became a sequence");
         } else if (statement instanceof Statement.AlterTable alter) {
@@ -70,7 +84,9 @@ public final class DdlFollower {
         drop(name);
         // Until the source's tables have been listed, IF NOT EXISTS may hide one that exists.
         boolean listed = journal.catalog().scope().filter() != null;
-        Table table = listed && journal.catalog().scope().databases().containsKey(name.database()) ? defined(definition) : null;
+        Table table = listed && journal.catalog().scope().databases().containsKey(name.database())
+                ? defined(definition)
+                : null;
         if (table == null) {
             readAfresh(name, "the log does not say what it holds");
         } else {
@@ -135,13 +151,17 @@ public final class DdlFollower {
             dropDatabase(create.name());
         }
         Scope scope = journal.catalog().scope();
-        if (!create.ifNotExists() || (scope.filter() != null && !scope.databases().containsKey(create.name()))) {
+        if (!create.ifNotExists()
+                || (scope.filter() != null && !scope.databases().containsKey(create.name()))) {
             setDatabase(create.name(), create.collation());
         }
     }
 
     private void dropDatabase(String name) {
-        journal.catalog().tables().stream().map(TableState::name).filter(table -> table.database().equals(name)).forEach(this::drop);
+        journal.catalog().tables().stream()
+                .map(TableState::name)
+                .filter(table -> table.database().equals(name))
+                .forEach(this::drop);
         setDatabase(name, null);
     }
 

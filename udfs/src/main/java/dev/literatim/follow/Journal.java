@@ -1,5 +1,7 @@
 package dev.literatim.follow;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.PipelineState;
@@ -14,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Edits the catalog, and collects the edits with their steps until they are sent to the target. */
 public final class Journal {
@@ -80,7 +81,8 @@ public final class Journal {
 
     /** Moves a table that the user wants kept out of the way of a new one. */
     void setAside(TableName name) {
-        add(new Step.Rename(List.of(new Step.Rename.Move(name, new TableName(name.database(), keptName(name.table()))))));
+        add(new Step.Rename(
+                List.of(new Step.Rename.Move(name, new TableName(name.database(), keptName(name.table()))))));
     }
 
     String keptName(String name) {
@@ -103,7 +105,11 @@ public final class Journal {
         if (isEmpty()) {
             return null;
         }
-        CatalogChange change = new CatalogChange(List.copyOf(steps), List.copyOf(changed.values()), List.copyOf(removed), scopeChanged ? catalog.scope() : null);
+        CatalogChange change = new CatalogChange(
+                List.copyOf(steps),
+                List.copyOf(changed.values()),
+                List.copyOf(removed),
+                scopeChanged ? catalog.scope() : null);
         steps.clear();
         changed.clear();
         removed.clear();

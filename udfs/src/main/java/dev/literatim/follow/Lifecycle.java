@@ -35,7 +35,8 @@ public final class Lifecycle {
         this.policy = policy;
         for (TableState table : catalog.tables()) {
             if (table.phase() == TableState.Phase.COPYING) {
-                copies.computeIfAbsent(table.copy(), unused -> new ArrayList<>()).add(table.id());
+                copies.computeIfAbsent(table.copy(), unused -> new ArrayList<>())
+                        .add(table.id());
             } else if (table.phase() == TableState.Phase.PENDING) {
                 pending.add(table.id());
             }
@@ -47,9 +48,13 @@ public final class Lifecycle {
         for (TableState listed : catalog.tables()) {
             TableState table = catalog.get(listed.id());
             if (!policy.filter().includes(table.name())) {
-                LOG.info("{} is no longer included. Its copy stays in the target, and is not kept in step.", table.name());
+                LOG.info(
+                        "{} is no longer included. Its copy stays in the target, and is not kept in step.",
+                        table.name());
                 forget(table);
-            } else if (table.phase() != TableState.Phase.PENDING && table.definition() != null && !table.choices().equals(policy.format().choicesFor(table.table()))) {
+            } else if (table.phase() != TableState.Phase.PENDING
+                    && table.definition() != null
+                    && !table.choices().equals(policy.format().choicesFor(table.table()))) {
                 copyAgain(table, "the options that choose its types have changed");
             }
         }
@@ -145,14 +150,17 @@ public final class Lifecycle {
         }
         forget(table);
         if (table.owned() && policy.onDrop() == OnDrop.KEEP) {
-            journal.put(TableState.unknown(journal.nextId(), table.name(), TableState.Phase.KEPT).leftBehind());
+            journal.put(TableState.unknown(journal.nextId(), table.name(), TableState.Phase.KEPT)
+                    .leftBehind());
         } else if (table.owned()) {
             journal.add(new Step.Drop(table.name()));
         }
     }
 
     static Refusal stopped(String what) {
-        return new Refusal("The source has " + what + ", and --on-drop is stop. The target holds everything up to that statement.\nTo go on, run again with --on-drop follow or --on-drop keep.");
+        return new Refusal(
+                "The source has " + what
+                        + ", and --on-drop is stop. The target holds everything up to that statement.\nTo go on, run again with --on-drop follow or --on-drop keep.");
     }
 
     private void forget(TableState table) {
@@ -164,7 +172,10 @@ public final class Lifecycle {
     /** Starts one copy of these pending tables, each of which carries its current definition. */
     void begin(List<TableState> tables, boolean exact) {
         long copy = journal.nextId();
-        List<TableState> copying = tables.stream().map(table -> table.copying(table.table(), copy, exact, policy.format().choicesFor(table.table()))).toList();
+        List<TableState> copying = tables.stream()
+                .map(table -> table.copying(
+                        table.table(), copy, exact, policy.format().choicesFor(table.table())))
+                .toList();
         copying.forEach(this::put);
         copies.put(copy, copying.stream().map(TableState::id).toList());
         journal.add(new Step.BeginCopy(copy, copying));

@@ -81,10 +81,17 @@ final class Renames {
 
     private void redirectForeignKeys(Map<TableName, TableName> destinations) {
         Catalog catalog = journal.catalog();
-        List<Long> children = destinations.keySet().stream().flatMap(parent -> catalog.referencesTo(parent).stream()).map(Catalog.Reference::child).distinct().toList();
+        List<Long> children = destinations.keySet().stream()
+                .flatMap(parent -> catalog.referencesTo(parent).stream())
+                .map(Catalog.Reference::child)
+                .distinct()
+                .toList();
         for (long id : children) {
             TableState child = catalog.get(id);
-            List<ForeignKey> keys = child.table().foreignKeys().stream().map(key -> key.referringTo(destinations.getOrDefault(key.parent(), key.parent()), key.parentColumns())).toList();
+            List<ForeignKey> keys = child.table().foreignKeys().stream()
+                    .map(key ->
+                            key.referringTo(destinations.getOrDefault(key.parent(), key.parent()), key.parentColumns()))
+                    .toList();
             lifecycle.put(child.with(child.name(), child.table().withForeignKeys(keys)));
         }
     }

@@ -60,7 +60,8 @@ public final class RowRouter {
             int[] columns = layout.table().positionsOf(referred);
             Long copy = referred.isEmpty() || !shape.presence().firstHas(columns) ? null : destination(cascade);
             if (copy != null) {
-                onward.add(new Route.Onward(cascade.reference().child(), copy, cascade.reference().number(), columns));
+                onward.add(new Route.Onward(
+                        cascade.reference().child(), copy, cascade.reference().number(), columns));
             } else if (cascade.parentDeleted() || changes.test(columns)) {
                 restart(cascade);
             } else {
@@ -75,7 +76,9 @@ public final class RowRouter {
         }
         // One cascade may have restarted tables that an earlier one was routed to.
         for (Cascade cascade : cascades(table, shape)) {
-            Predicate<Route.Onward> own = one -> one.table() == cascade.reference().child() && one.foreignKey() == cascade.reference().number();
+            Predicate<Route.Onward> own =
+                    one -> one.table() == cascade.reference().child()
+                            && one.foreignKey() == cascade.reference().number();
             if (destination(cascade) == null && onward.removeIf(own)) {
                 restart(cascade);
                 return route(tableId, layout, shape, changes);
@@ -93,24 +96,37 @@ public final class RowRouter {
         if (!shape.cascadesUnlogged() || !format.holdsTables() || shape.kind() == LoggedRows.Kind.INSERT) {
             return List.of();
         }
-        return shape.kind().updates() ? Cascade.ofUpdate(catalog, table.name()) : Cascade.ofDelete(catalog, table.name());
+        return shape.kind().updates()
+                ? Cascade.ofUpdate(catalog, table.name())
+                : Cascade.ofDelete(catalog, table.name());
     }
 
     /** The copy whose spool can take the cascade, 0 if it can be applied at once, or null if neither. */
     private @Nullable Long destination(Cascade cascade) {
         Set<Cascade> closure = cascade.closure(catalog);
         TableState child = catalog.get(cascade.reference().child());
-        boolean together = reached(closure).allMatch(table -> table.phase() == child.phase() && table.copy() == child.copy());
-        boolean replayable = child.exact() || (cascade.parentDeleted() && cascade.next(catalog).isEmpty());
-        boolean ready = child.phase() == TableState.Phase.LIVE || (child.phase() == TableState.Phase.COPYING && replayable);
+        boolean together =
+                reached(closure).allMatch(table -> table.phase() == child.phase() && table.copy() == child.copy());
+        boolean replayable = child.exact()
+                || (cascade.parentDeleted() && cascade.next(catalog).isEmpty());
+        boolean ready =
+                child.phase() == TableState.Phase.LIVE || (child.phase() == TableState.Phase.COPYING && replayable);
         return together && ready && closure.stream().noneMatch(this::regenerates) ? child.copy() : null;
     }
 
     /** Whether the cascade changes a column from which the server computes another. */
     private boolean regenerates(Cascade cascade) {
         Table child = catalog.get(cascade.reference().child()).table();
-        return !cascade.deletesRows() && child.columns().stream().map(Column::generatedFrom).filter(Objects::nonNull)
-                .anyMatch(expression -> child.columnsOf(cascade.reference().key()).stream().anyMatch(column -> expression.toLowerCase(Locale.ROOT).contains(column.name().toLowerCase(Locale.ROOT))));
+        return !cascade.deletesRows()
+                && child.columns().stream()
+                        .map(Column::generatedFrom)
+                        .filter(Objects::nonNull)
+                        .anyMatch(expression -> child
+                                .columnsOf(cascade.reference().key())
+                                .stream()
+                                .anyMatch(column -> expression
+                                        .toLowerCase(Locale.ROOT)
+                                        .contains(column.name().toLowerCase(Locale.ROOT))));
     }
 
     private Stream<TableState> reached(Set<Cascade> closure) {
@@ -120,7 +136,10 @@ public final class RowRouter {
     private void restart(Cascade cascade) {
         List<TableState> tables = reached(cascade.closure(catalog)).distinct().toList();
         if (tables.stream().anyMatch(table -> table.phase() != TableState.Phase.PENDING)) {
-            tables.forEach(table -> lifecycle.copyAgainExactly(table, "a foreign key cascaded into it from " + cascade.reference().key().parent() + " in a way that cannot be replayed"));
+            tables.forEach(table -> lifecycle.copyAgainExactly(
+                    table,
+                    "a foreign key cascaded into it from "
+                            + cascade.reference().key().parent() + " in a way that cannot be replayed"));
         }
     }
 
@@ -131,8 +150,13 @@ public final class RowRouter {
             return;
         }
         if (shape.kind() == LoggedRows.Kind.INSERT) {
-            IntStream.range(0, columns.size()).filter(i -> !presence.first().get(i) && columns.get(i).fill() instanceof Fill.Computed).findFirst()
-                    .ifPresent(i -> lifecycle.copyAgain(table, "an insert was logged without its value of " + columns.get(i).name()));
+            IntStream.range(0, columns.size())
+                    .filter(i -> !presence.first().get(i) && columns.get(i).fill() instanceof Fill.Computed)
+                    .findFirst()
+                    .ifPresent(i -> lifecycle.copyAgain(
+                            table,
+                            "an insert was logged without its value of "
+                                    + columns.get(i).name()));
             return;
         }
         List<Column> key = table.table().keyColumns();

@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
  * @param asOf holds every statement that can have shaped the answers
  * @param databases present if the whole of the pipeline's scope was listed
  */
-public record Survey(String asOf, Map<TableName, Finding> findings, @Nullable Map<String, Collation> databases) {
+public record Survey(
+        String asOf,
+        Map<TableName, Finding> findings,
+        @Nullable Map<String, Collation> databases) {
     public sealed interface Finding {}
 
     public record Found(Table table) implements Finding {}

@@ -56,7 +56,9 @@ public final class Position {
         Map.Entry<Long, Long> before = own.floorEntry(first);
         long start = before != null && before.getValue() >= first - 1 ? before.getKey() : first;
         long end = Math.max(last, own.getOrDefault(start, last));
-        for (var next = own.higherEntry(start); next != null && next.getKey() - 1 <= end; next = own.higherEntry(start)) {
+        for (var next = own.higherEntry(start);
+                next != null && next.getKey() - 1 <= end;
+                next = own.higherEntry(start)) {
             end = Math.max(end, next.getValue());
             own.remove(next.getKey());
         }
@@ -92,7 +94,9 @@ public final class Position {
         long count = last - first + 1;
         TreeMap<Long, Long> own = runs.get(origin);
         if (own != null) {
-            for (var run = own.floorEntry(last); run != null && run.getValue() >= first; run = own.lowerEntry(run.getKey())) {
+            for (var run = own.floorEntry(last);
+                    run != null && run.getValue() >= first;
+                    run = own.lowerEntry(run.getKey())) {
                 count -= Math.min(last, run.getValue()) - Math.max(first, run.getKey()) + 1;
             }
         }

@@ -24,10 +24,25 @@ public record Column(
         return new Column(id, name, changed, nullable, fill, defaultText, generatedFrom, autoIncrement, invisible);
     }
 
-public Column withName(String changed) { return new Column(id, changed, type, nullable, fill, defaultText, generatedFrom, autoIncrement, invisible); }
+    public Column withName(String changed) {
+        return new Column(id, changed, type, nullable, fill, defaultText, generatedFrom, autoIncrement, invisible);
+    }
 
-/** A counter and a generated column stay computed, whatever their default. */
-public Column withDefault(Fill changed, @Nullable String text) { return new Column(id, name, type, nullable, autoIncrement || generatedFrom != null ? fill : changed, text, generatedFrom, autoIncrement, invisible); }
+    /** A counter and a generated column stay computed, whatever their default. */
+    public Column withDefault(Fill changed, @Nullable String text) {
+        return new Column(
+                id,
+                name,
+                type,
+                nullable,
+                autoIncrement || generatedFrom != null ? fill : changed,
+                text,
+                generatedFrom,
+                autoIncrement,
+                invisible);
+    }
 
-public Column withInvisible(boolean changed) { return new Column(id, name, type, nullable, fill, defaultText, generatedFrom, autoIncrement, changed); }
+    public Column withInvisible(boolean changed) {
+        return new Column(id, name, type, nullable, fill, defaultText, generatedFrom, autoIncrement, changed);
+    }
 }

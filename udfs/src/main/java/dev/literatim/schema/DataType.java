@@ -1,7 +1,5 @@
 package dev.literatim.schema;
 
-import java.util.UUID;
-
 import java.util.Locale;
 
 /** The column types, named as {@code information_schema.columns.data_type} names them. */

@@ -40,5 +40,7 @@ public record Index(String name, Kind kind, List<Part> parts, boolean hashed, bo
         return parts.stream().allMatch(part -> part.column() != Part.EXPRESSION);
     }
 
-public Index withName(String changed) { return new Index(changed, kind, parts, hashed, implicit); }
+    public Index withName(String changed) {
+        return new Index(changed, kind, parts, hashed, implicit);
+    }
 }

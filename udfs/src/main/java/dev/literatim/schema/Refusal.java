@@ -36,6 +36,9 @@ public class Refusal extends RuntimeException {
         if (failure instanceof OutOfMemoryError) {
             return new Refusal("The job ran out of memory. Give it a larger heap, as in JAVA_OPTS=-Xmx4g.", failure);
         }
-        return new Refusal("Literatim met a fault of its own: " + failure + ".\nThe target is intact. Run again with --verbose, and report what that prints.", failure);
+        return new Refusal(
+                "Literatim met a fault of its own: " + failure
+                        + ".\nThe target is intact. Run again with --verbose, and report what that prints.",
+                failure);
     }
 }

@@ -1,9 +1,10 @@
 package dev.literatim.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Damaged;
 import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * One step of a partial JSON update.
@@ -14,7 +15,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 public record JsonEdit(Operation operation, String path, String value) {
     /** In the binlog's order. */
     public enum Operation {
-        REPLACE, INSERT, REMOVE
+        REPLACE,
+        INSERT,
+        REMOVE
     }
 
     /** Returns the edited document as MySQL would print it. Numbers keep their spelling. */
@@ -61,10 +64,15 @@ public record JsonEdit(Operation operation, String path, String value) {
     }
 
     private JsonTree child(JsonTree parent, JsonPath.Leg leg) {
-        if (parent instanceof JsonTree.Members object && leg instanceof JsonPath.Member member && object.members().containsKey(member.name())) {
+        if (parent instanceof JsonTree.Members object
+                && leg instanceof JsonPath.Member member
+                && object.members().containsKey(member.name())) {
             return object.members().get(member.name());
         }
-        if (parent instanceof JsonTree.Items array && leg instanceof JsonPath.Item item && item.in(array) >= 0 && item.in(array) < array.items().size()) {
+        if (parent instanceof JsonTree.Items array
+                && leg instanceof JsonPath.Item item
+                && item.in(array) >= 0
+                && item.in(array) < array.items().size()) {
             return array.items().get(item.in(array));
         }
         throw misfit();

@@ -1,15 +1,17 @@
 package dev.literatim.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.literatim.bytes.Damaged;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The paths in partial JSON updates: member names and array indexes, without wildcards. */
 final class JsonPath {
-    private static final Pattern LEG = Pattern.compile("\\G(?:\\.(\"(?:[^\"\\\\]++|\\\\.)*+\")|\\.([^.\\[\"]+)|\\[(\\d{1,9})]|\\[last(?:-(\\d{1,9}))?])");
+    private static final Pattern LEG = Pattern.compile(
+            "\\G(?:\\.(\"(?:[^\"\\\\]++|\\\\.)*+\")|\\.([^.\\[\"]+)|\\[(\\d{1,9})]|\\[last(?:-(\\d{1,9}))?])");
 
     sealed interface Leg {}
 

@@ -1,7 +1,8 @@
 package dev.literatim.text;
 
-import dev.literatim.bytes.Bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.literatim.bytes.Bytes;
 
 /** Writes JSON strings with the escapes that MySQL prints. */
 public final class JsonText {

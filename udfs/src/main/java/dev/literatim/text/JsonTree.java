@@ -1,8 +1,11 @@
 package dev.literatim.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Damaged;
 import java.io.IOException;
@@ -12,18 +15,20 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.StreamReadConstraints;
 
 /** A JSON document taken apart, for the rare paths that must edit or rebuild one. Numbers stay text. */
 public sealed interface JsonTree {
     JsonFactory PARSERS = JsonFactory.builder()
-            .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).maxNameLength(Integer.MAX_VALUE).build())
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .maxNameLength(Integer.MAX_VALUE)
+                    .build())
             .build();
 
     /** MySQL keeps members sorted by the length of their names in bytes, and then by those bytes. */
-    Comparator<String> MEMBER_ORDER = Comparator.comparing(name -> name.getBytes(UTF_8), Comparator.<byte[]>comparingInt(bytes -> bytes.length).thenComparing(Arrays::compareUnsigned));
+    Comparator<String> MEMBER_ORDER = Comparator.comparing(
+            name -> name.getBytes(UTF_8),
+            Comparator.<byte[]>comparingInt(bytes -> bytes.length).thenComparing(Arrays::compareUnsigned));
 
     /** Appends the text that MySQL prints. */
     void print(Bytes out);

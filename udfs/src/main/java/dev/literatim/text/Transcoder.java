@@ -1,10 +1,11 @@
 package dev.literatim.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.literatim.bytes.Bytes;
 import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Reads text in one character set. */
 public interface Transcoder {
@@ -21,14 +22,15 @@ public interface Transcoder {
 
     /** The transcoder for a form of Unicode; any other character set needs a {@link CodePage}. */
     static Optional<Transcoder> forUnicode(String charset) {
-        return Optional.ofNullable(switch (charset) {
-            case "utf8mb4", "binary" -> new UnicodeForm(UTF_8, Character.MAX_CODE_POINT);
-            case "utf8mb3" -> new UnicodeForm(UTF_8, 0xFFFF);
-            case "ucs2" -> new UnicodeForm(StandardCharsets.UTF_16BE, 0xFFFF);
-            case "utf16" -> new UnicodeForm(StandardCharsets.UTF_16BE, Character.MAX_CODE_POINT);
-            case "utf16le" -> new UnicodeForm(StandardCharsets.UTF_16LE, Character.MAX_CODE_POINT);
-            case "utf32" -> new Utf32();
-            default -> null;
-        });
+        return Optional.ofNullable(
+                switch (charset) {
+                    case "utf8mb4", "binary" -> new UnicodeForm(UTF_8, Character.MAX_CODE_POINT);
+                    case "utf8mb3" -> new UnicodeForm(UTF_8, 0xFFFF);
+                    case "ucs2" -> new UnicodeForm(StandardCharsets.UTF_16BE, 0xFFFF);
+                    case "utf16" -> new UnicodeForm(StandardCharsets.UTF_16BE, Character.MAX_CODE_POINT);
+                    case "utf16le" -> new UnicodeForm(StandardCharsets.UTF_16LE, Character.MAX_CODE_POINT);
+                    case "utf32" -> new Utf32();
+                    default -> null;
+                });
     }
 }

@@ -11,7 +11,9 @@ record UnicodeForm(Charset form, int lastCodePoint) implements Transcoder {
     @Override
     public boolean toUtf8(byte[] bytes, int offset, int length, Bytes out) {
         try {
-            String text = form.newDecoder().decode(ByteBuffer.wrap(bytes, offset, length)).toString();
+            String text = form.newDecoder()
+                    .decode(ByteBuffer.wrap(bytes, offset, length))
+                    .toString();
             out.putUtf8(text);
             return holds(text);
         } catch (CharacterCodingException e) {

@@ -16,7 +16,15 @@ import org.jspecify.annotations.Nullable;
  * @param publishing the unfinished files that take the numbers up to {@code lastFile}, in order; a crash may have left
  *     some of them where they were
  */
-record Head(int version, long epoch, String owner, @Nullable Progress progress, long catalog, Map<Long, Long> spools, long lastFile, List<String> publishing) {
+record Head(
+        int version,
+        long epoch,
+        String owner,
+        @Nullable Progress progress,
+        long catalog,
+        Map<Long, Long> spools,
+        long lastFile,
+        List<String> publishing) {
     static final Head NEW = new Head(StateJson.VERSION, 0, "", null, 0, Map.of(), 0, List.of());
 
     Head takenOverBy(String job) {

@@ -1,10 +1,11 @@
 package dev.literatim.sink.json;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.catalog.Chunk;
 import dev.literatim.change.Header;
 import dev.literatim.delivery.ChunkWriter;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Writes each chunk to a file that stays hidden until its whole copy is finished. A chunk that is cut off starts over. */
 final class JsonChunkWriter implements ChunkWriter {

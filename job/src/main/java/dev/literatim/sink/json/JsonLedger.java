@@ -4,9 +4,9 @@ import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
-import dev.literatim.schema.TableName;
 import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.Target;
+import dev.literatim.schema.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,9 +43,11 @@ final class JsonLedger implements Ledger {
     private void sweep(Head head) throws IOException {
         for (Path path : records.list("")) {
             String name = path.getFileName().toString();
-            if (name.endsWith(".part") || (name.startsWith("catalog-") && !name.equals(Records.catalog(head.catalog())))) {
+            if (name.endsWith(".part")
+                    || (name.startsWith("catalog-") && !name.equals(Records.catalog(head.catalog())))) {
                 Files.delete(path);
-            } else if (name.startsWith("copy-") && !head.spools().containsKey(Long.parseLong(name.substring("copy-".length())))) {
+            } else if (name.startsWith("copy-")
+                    && !head.spools().containsKey(Long.parseLong(name.substring("copy-".length())))) {
                 records.deleteCopy(Long.parseLong(name.substring("copy-".length())));
             }
         }
@@ -58,18 +60,28 @@ final class JsonLedger implements Ledger {
 
     @Override
     public @Nullable PipelineState state() {
-        return progress() == null ? null : records.locked(() -> Optional.ofNullable(records.state(records.head()))).orElse(null);
+        return progress() == null
+                ? null
+                : records.locked(() -> Optional.ofNullable(records.state(records.head())))
+                        .orElse(null);
     }
 
     @Override
     public List<TableState> copyingAfter(long copy) {
         PipelineState state = state();
-        return state == null ? List.of() : state.tables().stream().filter(table -> table.copy() > copy).sorted(Comparator.comparingLong(TableState::copy)).toList();
+        return state == null
+                ? List.of()
+                : state.tables().stream()
+                        .filter(table -> table.copy() > copy)
+                        .sorted(Comparator.comparingLong(TableState::copy))
+                        .toList();
     }
 
     @Override
     public List<Chunk> chunks(long copy) {
-        return records.locked(() -> records.chunks(copy)).stream().map(Records.DoneChunk::chunk).toList();
+        return records.locked(() -> records.chunks(copy)).stream()
+                .map(Records.DoneChunk::chunk)
+                .toList();
     }
 
     @Override
@@ -77,7 +89,10 @@ final class JsonLedger implements Ledger {
 
     @Override
     public List<Request> requestsAfter(long number) {
-        return records.io(() -> records.readAll(REQUESTS, Request.class)).stream().filter(request -> request.number() > number).sorted(Comparator.comparingLong(Request::number)).toList();
+        return records.io(() -> records.readAll(REQUESTS, Request.class)).stream()
+                .filter(request -> request.number() > number)
+                .sorted(Comparator.comparingLong(Request::number))
+                .toList();
     }
 
     @Override

@@ -10,9 +10,9 @@ import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.Step;
 import dev.literatim.catalog.TableState;
 import dev.literatim.change.Segment;
+import dev.literatim.delivery.LogWriter;
 import dev.literatim.encode.JsonFormat;
 import dev.literatim.position.Position;
-import dev.literatim.delivery.LogWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -40,7 +40,8 @@ final class JsonLogWriter implements LogWriter {
         this.records = records;
         this.epoch = epoch;
         Head head = records.locked(records::head);
-        PipelineState state = records.locked(() -> Optional.ofNullable(records.state(head))).orElse(null);
+        PipelineState state =
+                records.locked(() -> Optional.ofNullable(records.state(head))).orElse(null);
         catalog = state == null ? new Catalog(Scope.UNKNOWN, List.of()) : new Catalog(state.scope(), state.tables());
         spools = new JsonSpools(records, head.spools());
         lines = nextFile();
@@ -67,7 +68,10 @@ final class JsonLogWriter implements LogWriter {
     }
 
     private void gather(Segment segment) {
-        events.put(segment.changes().array(), segment.changes().position(), segment.changes().remaining());
+        events.put(
+                segment.changes().array(),
+                segment.changes().position(),
+                segment.changes().remaining());
     }
 
     private Lines flush() throws IOException {
@@ -92,7 +96,15 @@ final class JsonLogWriter implements LogWriter {
                 records.write(Records.catalog(head.catalog() + 1), catalog.stateAt(progress.at("")));
             }
             endFile();
-            Head next = new Head(head.version(), epoch, head.owner(), progress, head.catalog() + (change == null ? 0 : 1), spools.commit(), head.lastFile() + finished.size(), List.copyOf(finished));
+            Head next = new Head(
+                    head.version(),
+                    epoch,
+                    head.owner(),
+                    progress,
+                    head.catalog() + (change == null ? 0 : 1),
+                    spools.commit(),
+                    head.lastFile() + finished.size(),
+                    List.copyOf(finished));
             records.commit(next);
             finished.clear();
             if (change != null) {
@@ -120,7 +132,9 @@ final class JsonLogWriter implements LogWriter {
     }
 
     private void forgetEarlierRows(List<TableState> tables, Progress progress) {
-        tables.stream().filter(TableState::shadow).forEach(table -> events.put(JsonFormat.truncation(table.name(), progress.sourceMillis())));
+        tables.stream()
+                .filter(TableState::shadow)
+                .forEach(table -> events.put(JsonFormat.truncation(table.name(), progress.sourceMillis())));
     }
 
     private void finish(Step.FinishCopy step, Progress progress) throws IOException {
@@ -128,7 +142,10 @@ final class JsonLogWriter implements LogWriter {
             forgetEarlierRows(step.tables(), progress);
         }
         endFile();
-        records.chunks(step.copy()).stream().map(Records.DoneChunk::file).filter(Objects::nonNull).forEach(finished::add);
+        records.chunks(step.copy()).stream()
+                .map(Records.DoneChunk::file)
+                .filter(Objects::nonNull)
+                .forEach(finished::add);
         Position snapshot = step.exactAt() == null ? null : Position.parse(step.exactAt());
         spools.replay(step.copy(), segments -> {
             while (segments.hasMore()) {

@@ -1,5 +1,7 @@
 package dev.literatim.sink.json;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.change.Segment;
@@ -20,7 +22,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import static java.util.Objects.requireNonNull;
 
 /** The events of tables that are still being copied: for each copy, one file of sized runs of segments. */
 final class JsonSpools {
@@ -53,7 +54,8 @@ final class JsonSpools {
     void flush() throws IOException {
         for (var run : unwritten.entrySet()) {
             try (FileChannel file = open(run.getKey())) {
-                DataOutputStream out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file.position(length(run.getKey())))));
+                DataOutputStream out = new DataOutputStream(
+                        new BufferedOutputStream(Channels.newOutputStream(file.position(length(run.getKey())))));
                 out.writeInt(run.getValue().size());
                 out.write(run.getValue().array(), 0, run.getValue().size());
                 out.flush();
@@ -104,6 +106,10 @@ final class JsonSpools {
     }
 
     private FileChannel open(long copy) throws IOException {
-        return FileChannel.open(records.file(Records.copy(copy) + "spool"), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
+        return FileChannel.open(
+                records.file(Records.copy(copy) + "spool"),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE);
     }
 }

@@ -1,10 +1,10 @@
 package dev.literatim.sink.json;
 
-import dev.literatim.encode.JsonFormat;
 import dev.literatim.delivery.ChunkWriter;
 import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.LogWriter;
 import dev.literatim.delivery.Target;
+import dev.literatim.encode.JsonFormat;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +14,14 @@ import org.jspecify.annotations.Nullable;
  * @param records the folder for the pipeline's record and its unfinished files
  * @param output the folder for finished files; null for standard output
  */
-public record JsonTarget(@Override JsonFormat format, String pipeline, String records, @Nullable String output) implements Target {
+public record JsonTarget(
+        @Override JsonFormat format,
+        String pipeline,
+        String records,
+        @Nullable String output) implements Target {
     public static JsonTarget toFolder(JsonFormat format, String pipeline, Path folder) {
-        return new JsonTarget(format, pipeline, folder.resolve(".literatim").resolve(pipeline).toString(), folder.toString());
+        return new JsonTarget(
+                format, pipeline, folder.resolve(".literatim").resolve(pipeline).toString(), folder.toString());
     }
 
     public static JsonTarget toStandardOutput(JsonFormat format, String pipeline, Path stateFolder) {

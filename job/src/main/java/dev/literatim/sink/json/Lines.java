@@ -35,7 +35,11 @@ final class Lines implements Closeable {
         }
         for (int at = 0; at < length; ) {
             if (file == null) {
-                file = FileChannel.open(records.file(name), StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING);
+                file = FileChannel.open(
+                        records.file(name),
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.TRUNCATE_EXISTING);
             }
             at += file.write(ByteBuffer.wrap(lines, offset + at, Math.min(AT_ONCE, length - at)));
         }
@@ -45,14 +49,20 @@ final class Lines implements Closeable {
         try {
             STANDARD_OUTPUT.write(lines, offset, length);
         } catch (IOException e) {
-            throw new Refusal("Standard output cannot be written to: " + e.getMessage() + ". The next run goes on from the last commit.", e);
+            throw new Refusal(
+                    "Standard output cannot be written to: " + e.getMessage()
+                            + ". The next run goes on from the last commit.",
+                    e);
         }
     }
 
-    boolean begun() { return file != null; }
+    boolean begun() {
+        return file != null;
+    }
 
-/** Makes the lines durable. Returns the file's name, or null if there is nothing to publish. */
-    @Nullable String finish() throws IOException {
+    /** Makes the lines durable. Returns the file's name, or null if there is nothing to publish. */
+    @Nullable
+    String finish() throws IOException {
         if (file == null) {
             return null;
         }

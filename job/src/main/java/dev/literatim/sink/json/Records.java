@@ -1,16 +1,20 @@
 package dev.literatim.sink.json;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.StateJson;
+import dev.literatim.delivery.Target;
 import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
-import dev.literatim.delivery.Target;
 import java.io.IOException;
 import java.nio.channels.Channels;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
+import java.nio.channels.FileLockInterruptionException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -20,11 +24,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
-import java.nio.channels.ClosedByInterruptException;
-
-import java.nio.channels.FileLockInterruptionException;
 
 /** The folder that holds a pipeline's record. Whatever changes it holds its lock, and checks the epoch. */
 final class Records {
@@ -77,14 +76,20 @@ final class Records {
         } catch (ClosedByInterruptException | FileLockInterruptionException e) {
             throw new Outage("The job was stopped while it wrote a file.", e);
         } catch (IOException e) {
-            throw new Refusal("The files in " + (output == null ? folder : output) + " cannot be used: " + e + "\nMake it a folder that this user may write to, with room to spare, and run again.", e);
+            throw new Refusal(
+                    "The files in " + (output == null ? folder : output) + " cannot be used: " + e
+                            + "\nMake it a folder that this user may write to, with room to spare, and run again.",
+                    e);
         }
     }
 
     <T> T locked(Work<T> work) {
         return io(() -> {
             synchronized (IN_THIS_PROCESS) {
-                try (FileChannel lock = FileChannel.open(Files.createDirectories(folder).resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+                try (FileChannel lock = FileChannel.open(
+                        Files.createDirectories(folder).resolve("lock"),
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.WRITE)) {
                     lock.lock();
                     return work.run();
                 }
@@ -108,7 +113,8 @@ final class Records {
             return Head.NEW;
         }
         byte[] json = Files.readAllBytes(file("head.json"));
-        StateJson.requireReadable(StateJson.read(json, JsonNode.class).path("version").asInt(), "The pipeline '" + pipeline + "'");
+        StateJson.requireReadable(
+                StateJson.read(json, JsonNode.class).path("version").asInt(), "The pipeline '" + pipeline + "'");
         return StateJson.read(json, Head.class);
     }
 
@@ -121,18 +127,22 @@ final class Records {
         return "catalog-" + number + ".json";
     }
 
-    @Nullable PipelineState state(Head head) throws IOException {
+    @Nullable
+    PipelineState state(Head head) throws IOException {
         if (head.progress() == null) {
             return null;
         }
-        PipelineState catalog = head.catalog() == 0 ? new PipelineState(head.progress(), Scope.UNKNOWN, List.of()) : StateJson.read(Files.readAllBytes(file(catalog(head.catalog()))), PipelineState.class);
+        PipelineState catalog = head.catalog() == 0
+                ? new PipelineState(head.progress(), Scope.UNKNOWN, List.of())
+                : StateJson.read(Files.readAllBytes(file(catalog(head.catalog()))), PipelineState.class);
         return new PipelineState(head.progress(), catalog.scope(), catalog.tables());
     }
 
     /** Replaces a file, whole or not at all. */
     void write(String name, Object record) throws IOException {
         Path next = file(name + ".next");
-        try (FileChannel channel = FileChannel.open(next, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
+        try (FileChannel channel = FileChannel.open(
+                next, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
             Channels.newOutputStream(channel).write(StateJson.write(record));
             channel.force(false);
         }
@@ -154,7 +164,9 @@ final class Records {
     }
 
     List<DoneChunk> chunks(long copy) throws IOException {
-        return readAll(copy(copy), DoneChunk.class).stream().sorted(Comparator.comparingInt(done -> done.chunk().number())).toList();
+        return readAll(copy(copy), DoneChunk.class).stream()
+                .sorted(Comparator.comparingInt(done -> done.chunk().number()))
+                .toList();
     }
 
     List<Path> list(String subfolder) throws IOException {
@@ -183,7 +195,9 @@ final class Records {
             number++;
             if (Files.exists(file(name))) {
                 if (Files.exists(outputFile(number))) {
-                    throw new Refusal(outputFile(number) + " exists, and this pipeline's record does not know it. Move the folder's files away, or give another --name.");
+                    throw new Refusal(
+                            outputFile(number)
+                                    + " exists, and this pipeline's record does not know it. Move the folder's files away, or give another --name.");
                 }
                 Files.move(file(name), outputFile(number), StandardCopyOption.ATOMIC_MOVE);
             }

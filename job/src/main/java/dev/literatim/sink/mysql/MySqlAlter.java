@@ -29,13 +29,17 @@ final class MySqlAlter {
         this.change = change;
         List<MySqlIndex> before = MySqlIndex.of(dialect, change.before());
         List<MySqlIndex> after = MySqlIndex.of(dialect, change.after());
-        without(before, after).map(index -> index.source().name()).filter(existingIndexes::contains).forEach(name -> clauses.add("DROP INDEX " + dialect.quote(name)));
+        without(before, after)
+                .map(index -> index.source().name())
+                .filter(existingIndexes::contains)
+                .forEach(name -> clauses.add("DROP INDEX " + dialect.quote(name)));
         columns();
         without(after, before).forEach(index -> clauses.add("ADD " + index.clause()));
     }
 
     private static Stream<MySqlIndex> without(List<MySqlIndex> these, List<MySqlIndex> those) {
-        return these.stream().filter(one -> those.stream().noneMatch(other -> other.source().equals(one.source())));
+        return these.stream()
+                .filter(one -> those.stream().noneMatch(other -> other.source().equals(one.source())));
     }
 
     List<String> clauses() {
@@ -48,8 +52,11 @@ final class MySqlAlter {
     }
 
     private void columns() {
-        Table before = change.targetBefore(); Table after = change.targetAfter();
-        before.columns().stream().filter(column -> after.findColumn(column.id()).isEmpty()).forEach(column -> clauses.add("DROP COLUMN " + dialect.quote(column)));
+        Table before = change.targetBefore();
+        Table after = change.targetAfter();
+        before.columns().stream()
+                .filter(column -> after.findColumn(column.id()).isEmpty())
+                .forEach(column -> clauses.add("DROP COLUMN " + dialect.quote(column)));
         boolean reordered = !shared(before, after).equals(shared(after, before));
         String place = " FIRST";
         for (Column column : after.columns()) {
@@ -57,7 +64,8 @@ final class MySqlAlter {
             String definition = types.definition(column, column.nullable());
             if (former.isEmpty()) {
                 add(column, place);
-            } else if (reordered || !types.definition(former.get(), former.get().nullable()).equals(definition)) {
+            } else if (reordered
+                    || !types.definition(former.get(), former.get().nullable()).equals(definition)) {
                 clauses.add("CHANGE " + dialect.quote(former.get()) + " " + definition + (reordered ? place : ""));
             }
             place = " AFTER " + dialect.quote(column);
@@ -65,7 +73,10 @@ final class MySqlAlter {
     }
 
     private static List<Integer> shared(Table table, Table other) {
-        return table.columns().stream().map(Column::id).filter(id -> other.findColumn(id).isPresent()).toList();
+        return table.columns().stream()
+                .map(Column::id)
+                .filter(id -> other.findColumn(id).isPresent())
+                .toList();
     }
 
     private void add(Column column, String place) {
@@ -76,15 +87,20 @@ final class MySqlAlter {
             return;
         }
         Fields.Field field = Fields.readLine(new Cursor(fill)).get(0);
-        if (column.type().base().largeObject() || Set.of(DataType.ENUM, DataType.SET).contains(column.type().base())) {
+        if (column.type().base().largeObject()
+                || Set.of(DataType.ENUM, DataType.SET).contains(column.type().base())) {
             // MySQL takes no literal default for a large object, and none by number for ENUM and SET.
-            clauses.add("ADD COLUMN " + types.definition(column, column.nullable() || column.type().base().largeObject()) + place);
-            afterwards.add("UPDATE " + table + " SET " + dialect.quote(column) + " = " + values.literal(column.type(), field));
+            clauses.add("ADD COLUMN "
+                    + types.definition(
+                            column, column.nullable() || column.type().base().largeObject()) + place);
+            afterwards.add(
+                    "UPDATE " + table + " SET " + dialect.quote(column) + " = " + values.literal(column.type(), field));
             if (!column.nullable() && column.type().base().largeObject()) {
                 afterwards.add("ALTER TABLE " + table + " MODIFY " + types.definition(column, false));
             }
         } else {
-            clauses.add("ADD COLUMN " + types.definition(column, column.nullable()) + " DEFAULT " + values.literal(column.type(), field) + place);
+            clauses.add("ADD COLUMN " + types.definition(column, column.nullable()) + " DEFAULT "
+                    + values.literal(column.type(), field) + place);
             afterwards.add("ALTER TABLE " + table + " ALTER COLUMN " + dialect.quote(column) + " DROP DEFAULT");
         }
     }

@@ -1,6 +1,7 @@
 package dev.literatim.sink.mysql;
 
 import dev.literatim.config.Endpoint;
+import dev.literatim.delivery.Ledger;
 import dev.literatim.encode.Format;
 import dev.literatim.encode.MySqlFormat;
 import dev.literatim.sink.sql.ControlTable;
@@ -8,13 +9,11 @@ import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
 import dev.literatim.sink.sql.TargetTables;
-import dev.literatim.delivery.Ledger;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
 
 /** How to reach MySQL or MariaDB, and how to spell names for them. */
@@ -31,16 +30,22 @@ public record MySqlDialect() implements Dialect {
 
     @Override
     public JdbcConnectionOptions connectionOptions(Endpoint server) {
-        String mode = switch (server.tls().mode()) {
-            case DISABLED -> "disable";
-            case PREFERRED, REQUIRED -> "trust";
-            case VERIFY_CA -> "verify-ca";
-            case VERIFY_IDENTITY -> "verify-full";
-        };
+        String mode =
+                switch (server.tls().mode()) {
+                    case DISABLED -> "disable";
+                    case PREFERRED, REQUIRED -> "trust";
+                    case VERIFY_CA -> "verify-ca";
+                    case VERIFY_IDENTITY -> "verify-full";
+                };
         var options = new JdbcConnectionOptions.JdbcConnectionOptionsBuilder()
-                .withUrl("jdbc:mariadb://" + server + "/").withDriverName(org.mariadb.jdbc.Driver.class.getName())
-                .withUsername(server.user()).withPassword(server.password())
-                .withProperty("connectTimeout", "5000").withProperty("allowLocalInfile", "true").withProperty("allowPublicKeyRetrieval", "true").withProperty("sslMode", mode);
+                .withUrl("jdbc:mariadb://" + server + "/")
+                .withDriverName(org.mariadb.jdbc.Driver.class.getName())
+                .withUsername(server.user())
+                .withPassword(server.password())
+                .withProperty("connectTimeout", "5000")
+                .withProperty("allowLocalInfile", "true")
+                .withProperty("allowPublicKeyRetrieval", "true")
+                .withProperty("sslMode", mode);
         if (server.tls().authority() != null) {
             options.withProperty("serverSslCert", server.tls().authority());
         }
@@ -55,9 +60,10 @@ public record MySqlDialect() implements Dialect {
     @Override
     public List<String> sessionSettings() {
         // Strict, but open to the dates that a lax source can hold.
-        return List.of("SET NAMES utf8mb4, sql_mode = 'STRICT_TRANS_TABLES,ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',"
-                + " foreign_key_checks = 0, sql_safe_updates = 0, sql_select_limit = 18446744073709551615, wait_timeout = 604800"
-                + " /*!50700 , explicit_defaults_for_timestamp = 1 */ /*M!101000 , explicit_defaults_for_timestamp = 1 */ ",
+        return List.of(
+                "SET NAMES utf8mb4, sql_mode = 'STRICT_TRANS_TABLES,ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',"
+                        + " foreign_key_checks = 0, sql_safe_updates = 0, sql_select_limit = 18446744073709551615, wait_timeout = 604800"
+                        + " /*!50700 , explicit_defaults_for_timestamp = 1 */ /*M!101000 , explicit_defaults_for_timestamp = 1 */ ",
                 "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
     }
 
@@ -68,10 +74,13 @@ public record MySqlDialect() implements Dialect {
 
     @Override
     public boolean passes(SQLException failure) {
-        if (failure.getErrorCode() == PACKET_TOO_LARGE || String.valueOf(failure.getMessage()).contains("max_allowed_packet")) {
+        if (failure.getErrorCode() == PACKET_TOO_LARGE
+                || String.valueOf(failure.getMessage()).contains("max_allowed_packet")) {
             return false;
         }
-        return PASSING.contains(failure.getErrorCode()) || String.valueOf(failure.getSQLState()).startsWith("08") || failure.getCause() instanceof IOException
+        return PASSING.contains(failure.getErrorCode())
+                || String.valueOf(failure.getSQLState()).startsWith("08")
+                || failure.getCause() instanceof IOException
                 || (failure.getCause() instanceof SQLException cause && passes(cause));
     }
 

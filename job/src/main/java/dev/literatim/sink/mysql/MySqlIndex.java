@@ -1,5 +1,7 @@
 package dev.literatim.sink.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Index;
@@ -11,7 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
 
 /** An index that a table should have, as its clause in a definition. */
 record MySqlIndex(Index source, String clause, TargetTables.Stage stage) {
@@ -21,26 +22,52 @@ record MySqlIndex(Index source, String clause, TargetTables.Stage stage) {
 
     /** Full-text, spatial, functional and hashed indexes are left out. */
     static List<MySqlIndex> of(Dialect dialect, Table table) {
-        Stream<Index> plain = table.indexes().stream().filter(index -> (index.unique() || index.kind() == Index.Kind.PLAIN) && index.onColumnsOnly() && !index.hashed());
-        return Stream.concat(plain, forFindingRows(table).stream()).map(index -> of(dialect, table, index)).toList();
+        Stream<Index> plain = table.indexes().stream()
+                .filter(index -> (index.unique() || index.kind() == Index.Kind.PLAIN)
+                        && index.onColumnsOnly()
+                        && !index.hashed());
+        return Stream.concat(plain, forFindingRows(table).stream())
+                .map(index -> of(dialect, table, index))
+                .toList();
     }
 
     private static MySqlIndex of(Dialect dialect, Table table, Index index) {
-        String kind = index.kind() == Index.Kind.PRIMARY ? "PRIMARY KEY" : (index.unique() ? "UNIQUE " : "") + "KEY " + dialect.quote(index.name());
-        String parts = index.parts().stream().map(part -> dialect.quote(table.column(part.column())) + (part.prefix() > 0 ? "(" + part.prefix() + ")" : "")).collect(joining(", ", " (", ")"));
+        String kind = index.kind() == Index.Kind.PRIMARY
+                ? "PRIMARY KEY"
+                : (index.unique() ? "UNIQUE " : "") + "KEY " + dialect.quote(index.name());
+        String parts = index.parts().stream()
+                .map(part -> dialect.quote(table.column(part.column()))
+                        + (part.prefix() > 0 ? "(" + part.prefix() + ")" : ""))
+                .collect(joining(", ", " (", ")"));
         // InnoDB stores the rows in the order of their key, so adding that later would write them all again.
-        TargetTables.Stage stage = table.rowKey().filter(index::equals).isPresent() ? TargetTables.Stage.CREATED : index.unique() ? TargetTables.Stage.CONVERGED : TargetTables.Stage.LOADED;
+        TargetTables.Stage stage = table.rowKey().filter(index::equals).isPresent()
+                ? TargetTables.Stage.CREATED
+                : index.unique() ? TargetTables.Stage.CONVERGED : TargetTables.Stage.LOADED;
         return new MySqlIndex(index, kind + parts, stage);
     }
 
     /** Without this, each change to a table that has no key would scan it. */
     private static Optional<Index> forFindingRows(Table table) {
-        Set<DataType.Family> unindexable = Set.of(DataType.Family.JSON, DataType.Family.GEOMETRY, DataType.Family.VECTOR);
-        List<Index.Part> parts = table.columns().stream().filter(column -> !unindexable.contains(column.type().family()))
-                .filter(column -> !isString(column) || column.type().base().largeObject() || column.type().length() > 0)
-                .sorted(Comparator.comparingInt(Column::id)).limit(MOST_PARTS)
-                .map(column -> new Index.Part(column.id(), isString(column) && (column.type().base().largeObject() || column.type().length() > PREFIX) ? PREFIX : 0)).toList();
-        return table.rowKey().isPresent() || parts.isEmpty() ? Optional.empty() : Optional.of(new Index(ROWS, Index.Kind.PLAIN, parts, false, false));
+        Set<DataType.Family> unindexable =
+                Set.of(DataType.Family.JSON, DataType.Family.GEOMETRY, DataType.Family.VECTOR);
+        List<Index.Part> parts = table.columns().stream()
+                .filter(column -> !unindexable.contains(column.type().family()))
+                .filter(column -> !isString(column)
+                        || column.type().base().largeObject()
+                        || column.type().length() > 0)
+                .sorted(Comparator.comparingInt(Column::id))
+                .limit(MOST_PARTS)
+                .map(column -> new Index.Part(
+                        column.id(),
+                        isString(column)
+                                        && (column.type().base().largeObject()
+                                                || column.type().length() > PREFIX)
+                                ? PREFIX
+                                : 0))
+                .toList();
+        return table.rowKey().isPresent() || parts.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Index(ROWS, Index.Kind.PLAIN, parts, false, false));
     }
 
     private static boolean isString(Column column) {

@@ -1,5 +1,7 @@
 package dev.literatim.sink.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.encode.Fields;
@@ -14,14 +16,12 @@ import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.joining;
-
-import java.sql.Statement;
 
 /** Loads lines with LOAD DATA, or with INSERT where the server forbids that or a value would not survive it. */
 final class MySqlLoad {
@@ -41,7 +41,8 @@ final class MySqlLoad {
 
     void load(Place place, byte[] lines, int length) {
         if (infileAllowed == null) {
-            infileAllowed = session.query("SELECT @@local_infile", row -> row.getBoolean(1)).get(0);
+            infileAllowed = session.query("SELECT @@local_infile", row -> row.getBoolean(1))
+                    .get(0);
         }
         StringJoiner tuples = new StringJoiner(", ");
         plain.clear();
@@ -54,7 +55,11 @@ final class MySqlLoad {
             }
             at += Math.abs(measure);
             if (tuples.length() >= STATEMENT_BYTES || (at == length && tuples.length() > 0)) {
-                write(place, "INSERT INTO " + dialect.quote(place.name()) + " (" + dialect.columnList(place.table().columns()) + ") VALUES " + tuples, null);
+                write(
+                        place,
+                        "INSERT INTO " + dialect.quote(place.name()) + " ("
+                                + dialect.columnList(place.table().columns()) + ") VALUES " + tuples,
+                        null);
                 tuples = new StringJoiner(", ");
             }
         }
@@ -65,7 +70,9 @@ final class MySqlLoad {
     }
 
     private String tuple(Table table, List<Fields.Field> fields) {
-        return IntStream.range(0, fields.size()).mapToObj(i -> values.literal(table.columns().get(i).type(), fields.get(i))).collect(joining(", ", "(", ")"));
+        return IntStream.range(0, fields.size())
+                .mapToObj(i -> values.literal(table.columns().get(i).type(), fields.get(i)))
+                .collect(joining(", ", "(", ")"));
     }
 
     private String loadData(Place place) {
@@ -73,15 +80,20 @@ final class MySqlLoad {
         StringJoiner conversions = new StringJoiner(", ", " SET ", "").setEmptyValue("");
         for (Column column : place.table().columns()) {
             String variable = "@c" + place.table().columns().indexOf(column);
-            boolean numbered = Set.of(DataType.ENUM, DataType.SET, DataType.BIT).contains(column.type().base());
+            boolean numbered = Set.of(DataType.ENUM, DataType.SET, DataType.BIT)
+                    .contains(column.type().base());
             if (numbered || MySqlFormat.sentAsUtf8(column.type())) {
                 targets.add(variable);
-                conversions.add(dialect.quote(column) + " = " + (numbered ? "CAST(" + variable + " AS UNSIGNED)" : "CONVERT(" + variable + " USING utf8mb4)"));
+                conversions.add(dialect.quote(column) + " = "
+                        + (numbered
+                                ? "CAST(" + variable + " AS UNSIGNED)"
+                                : "CONVERT(" + variable + " USING utf8mb4)"));
             } else {
                 targets.add(dialect.quote(column));
             }
         }
-        return "LOAD DATA LOCAL INFILE 'literatim' INTO TABLE " + dialect.quote(place.name()) + " CHARACTER SET binary" + targets + conversions;
+        return "LOAD DATA LOCAL INFILE 'literatim' INTO TABLE " + dialect.quote(place.name()) + " CHARACTER SET binary"
+                + targets + conversions;
     }
 
     // LOAD DATA LOCAL turns errors into warnings whatever the mode, and skips rows whose keys are taken.

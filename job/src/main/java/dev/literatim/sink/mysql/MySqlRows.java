@@ -1,5 +1,7 @@
 package dev.literatim.sink.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.apply.NetChanges;
 import dev.literatim.encode.Fields;
 import dev.literatim.encode.MySqlFormat;
@@ -15,7 +17,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
-import static java.util.stream.Collectors.joining;
 
 /** Finds rows by lists of literals, which needs neither a staging table nor the privilege to make one. */
 final class MySqlRows implements TargetRows {
@@ -46,9 +47,22 @@ final class MySqlRows implements TargetRows {
         long removed = 0;
         for (int i = 0; i < removals.size(); i += KEYS_AT_ONCE) {
             List<NetChanges.Removal> some = removals.subList(i, Math.min(removals.size(), i + KEYS_AT_ONCE));
-            removed += session.executeAll("delete from " + place.name(), key.isEmpty()
-                    ? some.stream().map(removal -> delete + alike(place.table(), removal.key().fields()) + " LIMIT " + removal.count()).toList()
-                    : List.of(delete + among(place, key, some.stream().map(removal -> removal.key().fields()).toList())));
+            removed += session.executeAll(
+                    "delete from " + place.name(),
+                    key.isEmpty()
+                            ? some.stream()
+                                    .map(removal -> delete
+                                            + alike(place.table(), removal.key().fields()) + " LIMIT "
+                                            + removal.count())
+                                    .toList()
+                            : List.of(delete
+                                    + among(
+                                            place,
+                                            key,
+                                            some.stream()
+                                                    .map(removal ->
+                                                            removal.key().fields())
+                                                    .toList())));
         }
         return removed;
     }
@@ -64,12 +78,14 @@ final class MySqlRows implements TargetRows {
                 conditions.add(dialect.quote(column) + " IS NULL");
                 continue;
             }
-            boolean opaque = Set.of(DataType.Family.JSON, DataType.Family.GEOMETRY, DataType.Family.VECTOR).contains(family);
+            boolean opaque = Set.of(DataType.Family.JSON, DataType.Family.GEOMETRY, DataType.Family.VECTOR)
+                    .contains(family);
             if (!opaque) {
                 conditions.add(dialect.quote(column) + " = " + values.comparable(column.type(), field));
             }
             if (opaque || family == DataType.Family.TEXT) {
-                conditions.add("HEX(" + field(column) + ") = '" + HexFormat.of().withUpperCase().formatHex(field.value()) + "'");
+                conditions.add("HEX(" + field(column) + ") = '"
+                        + HexFormat.of().withUpperCase().formatHex(field.value()) + "'");
             }
         }
         return conditions.toString();
@@ -78,10 +94,18 @@ final class MySqlRows implements TargetRows {
     @Override
     public String among(Place place, List<Column> columns, List<List<Fields.Field>> rows) {
         if (columns.size() == 1) {
-            return dialect.quote(columns.get(0)) + " IN " + rows.stream().map(row -> values.comparable(columns.get(0).type(), row.get(0))).collect(joining(", ", "(", ")"));
+            return dialect.quote(columns.get(0)) + " IN "
+                    + rows.stream()
+                            .map(row -> values.comparable(columns.get(0).type(), row.get(0)))
+                            .collect(joining(", ", "(", ")"));
         }
         // Unlike a list of rows, this is turned into ranges by every version, whatever the types.
-        return rows.stream().map(row -> IntStream.range(0, columns.size()).mapToObj(i -> dialect.quote(columns.get(i)) + " = " + values.comparable(columns.get(i).type(), row.get(i))).collect(joining(" AND "))).collect(joining(" OR ", "(", ")"));
+        return rows.stream()
+                .map(row -> IntStream.range(0, columns.size())
+                        .mapToObj(i -> dialect.quote(columns.get(i)) + " = "
+                                + values.comparable(columns.get(i).type(), row.get(i)))
+                        .collect(joining(" AND ")))
+                .collect(joining(" OR ", "(", ")"));
     }
 
     @Override
@@ -107,7 +131,9 @@ final class MySqlRows implements TargetRows {
             case ENUM, SET, BIT -> "CAST(CAST(" + name + " AS UNSIGNED) AS BINARY)";
             case FLOAT, DOUBLE -> "CAST(" + name + " * 1e0 AS BINARY)";
             case GEOMETRY, VECTOR -> name;
-            default -> "CAST(" + (MySqlFormat.sentAsUtf8(column.type()) ? "CONVERT(" + name + " USING utf8mb4)" : name) + " AS BINARY)";
+            default ->
+                "CAST(" + (MySqlFormat.sentAsUtf8(column.type()) ? "CONVERT(" + name + " USING utf8mb4)" : name)
+                        + " AS BINARY)";
         };
     }
 }

@@ -1,5 +1,7 @@
 package dev.literatim.sink.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.catalog.Step;
 import dev.literatim.schema.Outage;
 import dev.literatim.schema.TableName;
@@ -17,7 +19,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.joining;
 
 /**
  * Collects DDL to be run after the commit. A statement that must not run twice also sets a table's comment to a mark of
@@ -48,7 +49,8 @@ final class MySqlTables implements TargetTables {
 
     @Override
     public boolean schemaExists(String name) {
-        return session.strings("SELECT schema_name FROM information_schema.schemata WHERE schema_name = ?", name).contains(name);
+        return session.strings("SELECT schema_name FROM information_schema.schemata WHERE schema_name = ?", name)
+                .contains(name);
     }
 
     @Override
@@ -57,20 +59,32 @@ final class MySqlTables implements TargetTables {
     }
 
     private Optional<String> comment(TableName name) {
-        return session.strings("SELECT table_comment FROM information_schema.tables WHERE table_schema = ? AND table_name = ?", name.database(), name.table()).stream().findFirst();
+        return session
+                .strings(
+                        "SELECT table_comment FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+                        name.database(),
+                        name.table())
+                .stream()
+                .findFirst();
     }
 
     @Override
     public boolean hasRows(TableName name) {
-        return !foreseen.containsKey(name) && !session.strings("SELECT 1 FROM " + dialect.quote(name) + " LIMIT 1").isEmpty();
+        return !foreseen.containsKey(name)
+                && !session.strings("SELECT 1 FROM " + dialect.quote(name) + " LIMIT 1")
+                        .isEmpty();
     }
 
     @Override
     public void create(Place place) {
         ensureSchema(place.name());
-        Stream<String> columns = place.table().columns().stream().map(column -> types().definition(column, column.nullable()));
-        Stream<String> key = MySqlIndex.of(dialect, place.table()).stream().filter(index -> index.stage() == Stage.CREATED).map(MySqlIndex::clause);
-        repeatable("CREATE TABLE IF NOT EXISTS " + dialect.quote(place.name()) + Stream.concat(columns, key).collect(joining(", ", " (", ")")) + " ENGINE = InnoDB");
+        Stream<String> columns =
+                place.table().columns().stream().map(column -> types().definition(column, column.nullable()));
+        Stream<String> key = MySqlIndex.of(dialect, place.table()).stream()
+                .filter(index -> index.stage() == Stage.CREATED)
+                .map(MySqlIndex::clause);
+        repeatable("CREATE TABLE IF NOT EXISTS " + dialect.quote(place.name())
+                + Stream.concat(columns, key).collect(joining(", ", " (", ")")) + " ENGINE = InnoDB");
         foreseen.put(place.name(), true);
     }
 
@@ -82,18 +96,35 @@ final class MySqlTables implements TargetTables {
 
     @Override
     public void index(Place place, Stage stage) {
-        List<MySqlIndex> wanted = MySqlIndex.of(dialect, place.table()).stream().filter(index -> index.stage() == stage).toList();
+        List<MySqlIndex> wanted = MySqlIndex.of(dialect, place.table()).stream()
+                .filter(index -> index.stage() == stage)
+                .toList();
         Set<String> existing = wanted.isEmpty() ? Set.of() : indexes(place.name());
-        alter(place.name(), wanted.stream().filter(index -> !existing.contains(index.source().name())).map(index -> "ADD " + index.clause()).toList());
+        alter(
+                place.name(),
+                wanted.stream()
+                        .filter(index -> !existing.contains(index.source().name()))
+                        .map(index -> "ADD " + index.clause())
+                        .toList());
     }
 
     private Set<String> indexes(TableName name) {
-        return foreseen.containsKey(name) ? Set.of() : Set.copyOf(session.strings("SELECT index_name FROM information_schema.statistics WHERE table_schema = ? AND table_name = ?", name.database(), name.table()));
+        return foreseen.containsKey(name)
+                ? Set.of()
+                : Set.copyOf(session.strings(
+                        "SELECT index_name FROM information_schema.statistics WHERE table_schema = ? AND table_name = ?",
+                        name.database(),
+                        name.table()));
     }
 
     @Override
     public void alter(Step.Alter change) {
-        MySqlAlter alter = new MySqlAlter(dialect, types(), new MySqlValues(session), change, indexes(change.before().name()));
+        MySqlAlter alter = new MySqlAlter(
+                dialect,
+                types(),
+                new MySqlValues(session),
+                change,
+                indexes(change.before().name()));
         alter(change.before().name(), alter.clauses());
         alter.afterwards().forEach(this::repeatable);
     }
@@ -101,7 +132,11 @@ final class MySqlTables implements TargetTables {
     private void alter(TableName table, List<String> clauses) {
         if (!clauses.isEmpty()) {
             String mark = newMark();
-            collected.add(new Deferred("ALTER TABLE " + dialect.quote(table) + " " + String.join(", ", clauses) + ", COMMENT = " + dialect.text(mark), table, mark));
+            collected.add(new Deferred(
+                    "ALTER TABLE " + dialect.quote(table) + " " + String.join(", ", clauses) + ", COMMENT = "
+                            + dialect.text(mark),
+                    table,
+                    mark));
         }
     }
 
@@ -125,7 +160,8 @@ final class MySqlTables implements TargetTables {
     @Override
     public void swapIn(TableName shadow, TableName name) {
         TableName former = spare(name, "former");
-        List<String> pairs = new ArrayList<>(exists(name) ? List.of(dialect.quote(name) + " TO " + dialect.quote(former)) : List.of());
+        List<String> pairs = new ArrayList<>(
+                exists(name) ? List.of(dialect.quote(name) + " TO " + dialect.quote(former)) : List.of());
         pairs.add(dialect.quote(shadow) + " TO " + dialect.quote(name));
         renameMarked(shadow, name, pairs);
         dropIfExists(former);
@@ -173,7 +209,8 @@ final class MySqlTables implements TargetTables {
     public void exclusively(Runnable work) {
         String lock = "literatim_" + tag;
         // The lock ends with the session that holds it, and a killed job's session ends only after its ALTER.
-        while (!session.query("SELECT GET_LOCK(?, 10)", row -> row.getBoolean(1), lock).get(0)) {
+        while (!session.query("SELECT GET_LOCK(?, 10)", row -> row.getBoolean(1), lock)
+                .get(0)) {
             if (Thread.currentThread().isInterrupted()) {
                 throw new Outage("The job was stopped while it waited for DDL in the target.", null);
             }
@@ -184,7 +221,10 @@ final class MySqlTables implements TargetTables {
 
     @Override
     public void run(Deferred statement) {
-        if (statement.marks() == null || comment(statement.marks()).filter(comment -> comment.equals(statement.mark())).isEmpty()) {
+        if (statement.marks() == null
+                || comment(statement.marks())
+                        .filter(comment -> comment.equals(statement.mark()))
+                        .isEmpty()) {
             session.execute(statement.sql());
         }
     }
@@ -196,6 +236,7 @@ final class MySqlTables implements TargetTables {
 
     @Override
     public String widen(TableName table, ControlTable.Column column) {
-        return "ALTER TABLE " + dialect.quote(table) + " MODIFY " + dialect.quote(column.name()) + " " + dialect.controlType(column.type()) + " NOT NULL";
+        return "ALTER TABLE " + dialect.quote(table) + " MODIFY " + dialect.quote(column.name()) + " "
+                + dialect.controlType(column.type()) + " NOT NULL";
     }
 }

@@ -1,5 +1,8 @@
 package dev.literatim.sink.mysql;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
@@ -12,8 +15,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 /** Spells the source's columns for this server, with a stand-in for each type or collation that it lacks. */
 final class MySqlTypes {
@@ -25,7 +26,10 @@ final class MySqlTypes {
     MySqlTypes(SqlSession session) {
         dialect = session.dialect();
         version = MySqlValues.versionOf(session);
-        session.strings(mariaDbAtLeast(101_000) ? "SELECT full_collation_name FROM information_schema.collation_character_set_applicability" : "SELECT collation_name FROM information_schema.collations")
+        session.strings(
+                        mariaDbAtLeast(101_000)
+                                ? "SELECT full_collation_name FROM information_schema.collation_character_set_applicability"
+                                : "SELECT collation_name FROM information_schema.collations")
                 .forEach(name -> collations.put(Collation.named(name).name(), name));
     }
 
@@ -52,7 +56,9 @@ final class MySqlTypes {
             case TIME, DATETIME, TIMESTAMP -> name + "(" + type.scale() + ")";
             case BYTES -> name + (type.base().largeObject() ? "" : length);
             case TEXT -> name + (type.base().largeObject() ? "" : length) + " COLLATE " + collation(type);
-            case ENUM, SET -> name + type.members().stream().map(dialect::text).collect(joining(",", "(", ")")) + " COLLATE " + collation(type);
+            case ENUM, SET ->
+                name + type.members().stream().map(dialect::text).collect(joining(",", "(", ")")) + " COLLATE "
+                        + collation(type);
             case VECTOR -> version.mySqlAtLeast(90_000) || mariaDbAtLeast(110_700) ? name + length : "BLOB";
             case UUID -> mariaDbAtLeast(100_700) ? name : "CHAR(36) COLLATE ascii_general_ci";
             case INET -> mariaDbAtLeast(101_000) ? name : "VARCHAR(45) COLLATE ascii_general_ci";
@@ -64,11 +70,19 @@ final class MySqlTypes {
         String name = requireNonNull(type.collation()).name();
         String charset = type.charset().equals("gb18030") ? "utf8mb4" : type.charset();
         boolean pads = !name.contains("_0900_") && !name.contains("_nopad");
-        Stream<String> candidates = Stream.of(name,
+        Stream<String> candidates = Stream.of(
+                name,
                 name.replaceFirst("^utf8mb4_0900_(a._c.)$", "utf8mb4_uca1400_nopad_$1"),
                 name.replaceFirst("^utf8mb4_uca1400_(?:nopad_)?(a._c.)$", "utf8mb4_0900_$1"),
-                pads ? name : charset + "_nopad_bin", pads ? name : charset + "_0900_bin", charset + "_bin");
-        return candidates.map(collations::get).filter(Objects::nonNull).map(dialect::quote).findFirst()
-                .orElseThrow(() -> new Refusal("The target has no character set " + type.charset() + ". Convert the column on the source, or leave its table out with --exclude."));
+                pads ? name : charset + "_nopad_bin",
+                pads ? name : charset + "_0900_bin",
+                charset + "_bin");
+        return candidates
+                .map(collations::get)
+                .filter(Objects::nonNull)
+                .map(dialect::quote)
+                .findFirst()
+                .orElseThrow(() -> new Refusal("The target has no character set " + type.charset()
+                        + ". Convert the column on the source, or leave its table out with --exclude."));
     }
 }

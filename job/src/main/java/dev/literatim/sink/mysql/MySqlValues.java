@@ -1,5 +1,7 @@
 package dev.literatim.sink.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Floats;
 import dev.literatim.encode.Fields;
@@ -13,7 +15,6 @@ import dev.literatim.text.JsonTree;
 import java.util.HexFormat;
 import java.util.UUID;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
 
 /** Spells fields as SQL expressions. Whatever could be text goes as hex, so nothing in it is ever read as SQL. */
 final class MySqlValues {
@@ -26,7 +27,8 @@ final class MySqlValues {
     }
 
     static ServerVersion versionOf(SqlSession session) {
-        return ServerVersion.parse(session.call("tell its version", open -> open.getMetaData().getDatabaseProductVersion()));
+        return ServerVersion.parse(
+                session.call("tell its version", open -> open.getMetaData().getDatabaseProductVersion()));
     }
 
     /** For an assignment. */
@@ -36,7 +38,11 @@ final class MySqlValues {
         }
         if (type.base() == DataType.ENUM && field.text().equals("0")) {
             // A strict server takes ordinal 0 only as a string of digits that is not a label.
-            return Stream.iterate("0", zeros -> zeros + "0").filter(zeros -> !type.members().contains(zeros)).map(dialect::text).findFirst().orElseThrow();
+            return Stream.iterate("0", zeros -> zeros + "0")
+                    .filter(zeros -> !type.members().contains(zeros))
+                    .map(dialect::text)
+                    .findFirst()
+                    .orElseThrow();
         }
         if (type.base() == DataType.JSON && field.mark() == Fields.DELICATE && !mariaDb) {
             return "CAST(" + expression(JsonTree.parse(field.value())) + " AS JSON)";
@@ -51,7 +57,9 @@ final class MySqlValues {
             case FLOAT, DOUBLE -> number(field.text()) + (field.text().contains("e") ? "" : "e0");
             case DATE, TIME, DATETIME, TIMESTAMP, UUID, INET -> dialect.text(field.text());
             case JSON -> "_utf8mb4 " + hex(field.value());
-            case TEXT -> "_" + (MySqlFormat.sentAsUtf8(type) ? "utf8mb4" : type.charset().replace("utf8mb3", "utf8")) + " " + hex(field.value());
+            case TEXT ->
+                "_" + (MySqlFormat.sentAsUtf8(type) ? "utf8mb4" : type.charset().replace("utf8mb3", "utf8")) + " "
+                        + hex(field.value());
             case BYTES, GEOMETRY, VECTOR -> hex(field.value());
         };
     }
@@ -70,7 +78,9 @@ final class MySqlValues {
     /** Builds a document in which each number has the type that prints it as the source did. */
     private String expression(JsonTree tree) {
         if (tree instanceof JsonTree.Members object) {
-            return object.members().entrySet().stream().map(member -> dialect.text(member.getKey()) + ", " + expression(member.getValue())).collect(joining(", ", "JSON_OBJECT(", ")"));
+            return object.members().entrySet().stream()
+                    .map(member -> dialect.text(member.getKey()) + ", " + expression(member.getValue()))
+                    .collect(joining(", ", "JSON_OBJECT(", ")"));
         }
         if (tree instanceof JsonTree.Items array) {
             return array.items().stream().map(this::expression).collect(joining(", ", "JSON_ARRAY(", ")"));
@@ -83,7 +93,8 @@ final class MySqlValues {
             return "CAST(" + dialect.text(spelling) + " AS JSON)";
         }
         // Written plainly, a number is an integer if it fits one, and otherwise a DECIMAL with just these digits.
-        return number(spelling) + (spelling.contains(".") && !spelling.contains("e") && printsAsDouble(spelling) ? "e0" : "");
+        return number(spelling)
+                + (spelling.contains(".") && !spelling.contains("e") && printsAsDouble(spelling) ? "e0" : "");
     }
 
     private static boolean printsAsDouble(String spelling) {

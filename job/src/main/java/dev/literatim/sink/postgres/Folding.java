@@ -11,7 +11,8 @@ import java.util.regex.Pattern;
  * spells its parent's key differently. It knows trailing spaces, case, and the accents on Latin letters.
  */
 final class Folding {
-    private static final Pattern IGNORES_ACCENTS = Pattern.compile("(utf|ucs)\\w+?_(general|unicode|unicode_520|0900_ai|uca1400(_nopad)?_ai)(_nopad)?_ci");
+    private static final Pattern IGNORES_ACCENTS =
+            Pattern.compile("(utf|ucs)\\w+?_(general|unicode|unicode_520|0900_ai|uca1400(_nopad)?_ai)(_nopad)?_ci");
 
     private Folding() {}
 
@@ -21,7 +22,9 @@ final class Folding {
 
     static String of(PostgresDialect dialect, Table table, Column column, String value) {
         Collation collation = column.type().collation();
-        if (collation == null || column.type().family() != DataType.Family.TEXT || !dialect.type(table, column).matches("text|varchar.*")) {
+        if (collation == null
+                || column.type().family() != DataType.Family.TEXT
+                || !dialect.type(table, column).matches("text|varchar.*")) {
             return value;
         }
         String name = collation.name();

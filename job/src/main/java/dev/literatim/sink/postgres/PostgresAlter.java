@@ -12,7 +12,8 @@ import java.util.Optional;
 /** The ALTER TABLE clauses that take a table's columns from one definition to the next. */
 record PostgresAlter(PostgresDialect dialect, Step.Alter change) {
     static String definition(PostgresDialect dialect, Table table, Column column) {
-        return dialect.quote(column) + " " + dialect.type(table, column) + (dialect.format().nullable(column) ? "" : " NOT NULL");
+        return dialect.quote(column) + " " + dialect.type(table, column)
+                + (dialect.format().nullable(column) ? "" : " NOT NULL");
     }
 
     /** Each is a statement of its own. */
@@ -32,7 +33,9 @@ record PostgresAlter(PostgresDialect dialect, Step.Alter change) {
         }
         clauses.addAll(namings);
         for (Column column : change.targetAfter().columns()) {
-            change.targetBefore().findColumn(column.id()).ifPresentOrElse(former -> modify(former, column, clauses), () -> add(column, clauses));
+            change.targetBefore()
+                    .findColumn(column.id())
+                    .ifPresentOrElse(former -> modify(former, column, clauses), () -> add(column, clauses));
         }
         return clauses;
     }
@@ -42,7 +45,9 @@ record PostgresAlter(PostgresDialect dialect, Step.Alter change) {
         String type = dialect.type(change.targetAfter(), column);
         if (!type.equals(dialect.type(change.targetBefore(), former))) {
             // A cast between bit strings would pad on the right.
-            String using = type.startsWith("bit(") ? " USING lpad(" + name + "::text, " + column.type().length() + ", '0')::" + type : "";
+            String using = type.startsWith("bit(")
+                    ? " USING lpad(" + name + "::text, " + column.type().length() + ", '0')::" + type
+                    : "";
             clauses.add("ALTER COLUMN " + name + " TYPE " + type + using);
         }
         if (dialect.format().nullable(column) != dialect.format().nullable(former)) {
@@ -52,7 +57,12 @@ record PostgresAlter(PostgresDialect dialect, Step.Alter change) {
 
     private void add(Column column, List<String> clauses) {
         byte[] fill = change.fills().get(column.id());
-        clauses.add("ADD COLUMN " + definition(dialect, change.targetAfter(), column) + (fill == null ? "" : " DEFAULT " + dialect.literal(Fields.readLine(new Cursor(fill)).get(0))));
+        clauses.add("ADD COLUMN " + definition(dialect, change.targetAfter(), column)
+                + (fill == null
+                        ? ""
+                        : " DEFAULT "
+                                + dialect.literal(
+                                        Fields.readLine(new Cursor(fill)).get(0))));
         if (fill != null) {
             clauses.add("ALTER COLUMN " + dialect.quote(column) + " DROP DEFAULT");
         }

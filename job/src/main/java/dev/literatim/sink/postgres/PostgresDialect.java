@@ -1,5 +1,7 @@
 package dev.literatim.sink.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.literatim.config.Endpoint;
 import dev.literatim.encode.Fields;
 import dev.literatim.encode.PostgresFormat;
@@ -12,15 +14,13 @@ import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
 import dev.literatim.sink.sql.TargetTables;
+import java.net.URLEncoder;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
-import java.net.URLEncoder;
 
 /** How to reach PostgreSQL, and how to spell names for it. */
 public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitNames) implements Dialect {
@@ -29,23 +29,31 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
 
     /** What becomes of a name that PostgreSQL would cut short, or has reserved for a system column. */
     public enum UnfitNames {
-        REFUSE, ADAPT
+        REFUSE,
+        ADAPT
     }
 
     @Override
     public JdbcConnectionOptions connectionOptions(Endpoint server) {
-        String mode = switch (server.tls().mode()) {
-            case DISABLED -> "disable";
-            case PREFERRED -> "prefer";
-            case REQUIRED -> "require";
-            case VERIFY_CA -> "verify-ca";
-            case VERIFY_IDENTITY -> "verify-full";
-        };
+        String mode =
+                switch (server.tls().mode()) {
+                    case DISABLED -> "disable";
+                    case PREFERRED -> "prefer";
+                    case REQUIRED -> "require";
+                    case VERIFY_CA -> "verify-ca";
+                    case VERIFY_IDENTITY -> "verify-full";
+                };
         var options = new JdbcConnectionOptions.JdbcConnectionOptionsBuilder()
                 .withUrl("jdbc:postgresql://" + server + "/" + URLEncoder.encode(server.database(), UTF_8))
-                .withDriverName(org.postgresql.Driver.class.getName()).withUsername(server.user()).withPassword(server.password())
-                .withProperty("ApplicationName", "literatim").withProperty("connectTimeout", "5").withProperty("loginTimeout", "10")
-                .withProperty("tcpKeepAlive", "true").withProperty("sslmode", mode).withProperty("gssEncMode", "disable");
+                .withDriverName(org.postgresql.Driver.class.getName())
+                .withUsername(server.user())
+                .withPassword(server.password())
+                .withProperty("ApplicationName", "literatim")
+                .withProperty("connectTimeout", "5")
+                .withProperty("loginTimeout", "10")
+                .withProperty("tcpKeepAlive", "true")
+                .withProperty("sslmode", mode)
+                .withProperty("gssEncMode", "disable");
         if (server.tls().authority() != null) {
             options.withProperty("sslrootcert", server.tls().authority());
         } else if (mode.startsWith("verify")) {
@@ -57,9 +65,10 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     @Override
     public List<String> sessionSettings() {
         // Our statements find rows by their keys. Plans that scan a whole table, or compile first, never pay.
-        return List.of("SET TIME ZONE 'UTC'; SET standard_conforming_strings = on; SET intervalstyle = postgres; SET extra_float_digits = 3; SET bytea_output = hex;"
-                + " SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0;"
-                + " SET enable_seqscan = off; SET jit = off");
+        return List.of(
+                "SET TIME ZONE 'UTC'; SET standard_conforming_strings = on; SET intervalstyle = postgres; SET extra_float_digits = 3; SET bytea_output = hex;"
+                        + " SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0;"
+                        + " SET enable_seqscan = off; SET jit = off");
     }
 
     @Override
@@ -71,7 +80,10 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     @Override
     public boolean passes(SQLException failure) {
         String state = String.valueOf(failure.getSQLState());
-        return (state.startsWith("08") && !state.equals("08004")) || state.startsWith("40") || state.startsWith("57") || Set.of("53300", "55P03", "25006").contains(state);
+        return (state.startsWith("08") && !state.equals("08004"))
+                || state.startsWith("40")
+                || state.startsWith("57")
+                || Set.of("53300", "55P03", "25006").contains(state);
     }
 
     @Override
@@ -79,7 +91,8 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
         if (name.getBytes(UTF_8).length <= LONGEST_NAME) {
             return name;
         }
-        String hash = "_" + UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString().substring(0, 8);
+        String hash =
+                "_" + UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString().substring(0, 8);
         int end = name.length();
         while ((name.substring(0, end) + hash).getBytes(UTF_8).length > LONGEST_NAME) {
             end = name.offsetByCodePoints(end, -1);
@@ -105,14 +118,17 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
             String subject = "The column " + table + "." + column.name();
             requireFit(column.name(), subject);
             if (unfitNames == UnfitNames.REFUSE && SYSTEM_COLUMNS.contains(column.name())) {
-                throw new Refusal(subject + " has a name that PostgreSQL keeps for a system column.\nPass --unfit-names adapt to call it " + quote(column) + ".");
+                throw new Refusal(subject
+                        + " has a name that PostgreSQL keeps for a system column.\nPass --unfit-names adapt to call it "
+                        + quote(column) + ".");
             }
         }
     }
 
     private void requireFit(String name, String subject) {
         if (unfitNames == UnfitNames.REFUSE && !adapt(name).equals(name)) {
-            throw new Refusal(subject + " has a name of more than the " + LONGEST_NAME + " bytes that PostgreSQL keeps.\nPass --unfit-names adapt to call it " + quote(name) + ".");
+            throw new Refusal(subject + " has a name of more than the " + LONGEST_NAME
+                    + " bytes that PostgreSQL keeps.\nPass --unfit-names adapt to call it " + quote(name) + ".");
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.literatim.sink.postgres;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Index;
@@ -9,14 +11,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import static java.util.stream.Collectors.joining;
 
 /**
  * An index that a table should have. PostgreSQL names it, since its names are shared across a schema, and it is found
  * again by the signature in its comment, which renaming a table or a column does not change.
  */
 record PostgresIndex(String signature, Index.Kind kind, String columns, TargetTables.Stage stage) {
-    
+
     private static final Pattern UNORDERED = Pattern.compile("json|geometry");
     private static final int MOST_COLUMNS = 32;
 
@@ -24,24 +25,57 @@ record PostgresIndex(String signature, Index.Kind kind, String columns, TargetTa
     static List<PostgresIndex> of(PostgresDialect dialect, Table table) {
         Map<String, PostgresIndex> indexes = new LinkedHashMap<>();
         for (Index index : table.indexes()) {
-            if ((index.unique() || index.kind() == Index.Kind.PLAIN) && index.onColumnsOnly() && !index.hashed() && index.parts().size() <= MOST_COLUMNS
-                    && table.columnsOf(index).stream().noneMatch(column -> UNORDERED.matcher(dialect.type(table, column)).matches())) {
+            if ((index.unique() || index.kind() == Index.Kind.PLAIN)
+                    && index.onColumnsOnly()
+                    && !index.hashed()
+                    && index.parts().size() <= MOST_COLUMNS
+                    && table.columnsOf(index).stream()
+                            .noneMatch(column -> UNORDERED
+                                    .matcher(dialect.type(table, column))
+                                    .matches())) {
                 boolean identifies = table.rowKey().filter(index::equals).isPresent();
-                String signature = "literatim " + index.kind() + index.parts().stream().map(part -> " " + part.column() + ":" + part.prefix()).collect(joining());
-                String columns = index.parts().stream().map(part -> part(dialect, table, part, identifies)).collect(joining(", "));
-                indexes.putIfAbsent(signature, new PostgresIndex(signature, index.kind(), columns, index.unique() && !identifies ? TargetTables.Stage.CONVERGED : TargetTables.Stage.LOADED));
+                String signature = "literatim " + index.kind()
+                        + index.parts().stream()
+                                .map(part -> " " + part.column() + ":" + part.prefix())
+                                .collect(joining());
+                String columns = index.parts().stream()
+                        .map(part -> part(dialect, table, part, identifies))
+                        .collect(joining(", "));
+                indexes.putIfAbsent(
+                        signature,
+                        new PostgresIndex(
+                                signature,
+                                index.kind(),
+                                columns,
+                                index.unique() && !identifies
+                                        ? TargetTables.Stage.CONVERGED
+                                        : TargetTables.Stage.LOADED));
             }
         }
         for (ForeignKey key : table.foreignKeys()) {
             List<Column> columns = table.columnsOf(key);
             if (key.cascades() && columns.stream().anyMatch(column -> Folding.applies(dialect, table, column))) {
-                String signature = "literatim FOLDED" + columns.stream().map(column -> " " + column.id() + ":" + column.type().collation()).collect(joining());
-                indexes.put(signature, plain(signature, columns.stream().map(column -> "(" + Folding.of(dialect, table, column, dialect.quote(column)) + ")").collect(joining(", "))));
+                String signature = "literatim FOLDED"
+                        + columns.stream()
+                                .map(column ->
+                                        " " + column.id() + ":" + column.type().collation())
+                                .collect(joining());
+                indexes.put(
+                        signature,
+                        plain(
+                                signature,
+                                columns.stream()
+                                        .map(column ->
+                                                "(" + Folding.of(dialect, table, column, dialect.quote(column)) + ")")
+                                        .collect(joining(", "))));
             }
         }
         List<Column> hashed = RowHash.columns(dialect, table);
         if (table.rowKey().isEmpty() && !hashed.isEmpty()) {
-            String signature = "literatim ROWS" + hashed.stream().map(column -> " " + column.id() + ":" + dialect.type(table, column)).collect(joining());
+            String signature = "literatim ROWS"
+                    + hashed.stream()
+                            .map(column -> " " + column.id() + ":" + dialect.type(table, column))
+                            .collect(joining());
             indexes.put(signature, plain(signature, RowHash.of(dialect, table, dialect::quote)));
         }
         return List.copyOf(indexes.values());

@@ -1,5 +1,7 @@
 package dev.literatim.sink.postgres;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.apply.NetChanges;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.encode.Fields;
@@ -12,8 +14,6 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import static java.util.stream.Collectors.joining;
-
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
@@ -32,7 +32,10 @@ final class PostgresRows implements TargetRows {
     @Override
     public void load(Place place, byte[] lines, int length) {
         session.call("take rows for " + place.name(), open -> {
-            CopyIn copy = open.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY " + dialect.quote(place.name()) + " (" + dialect.columnList(place.table().columns()) + ") FROM STDIN");
+            CopyIn copy = open.unwrap(PGConnection.class)
+                    .getCopyAPI()
+                    .copyIn("COPY " + dialect.quote(place.name()) + " ("
+                            + dialect.columnList(place.table().columns()) + ") FROM STDIN");
             for (int at = 0; at < length; at += COPY_MESSAGE) {
                 copy.writeToCopy(lines, at, Math.min(COPY_MESSAGE, length - at));
             }
@@ -43,9 +46,16 @@ final class PostgresRows implements TargetRows {
     @Override
     public long remove(Place place, List<NetChanges.Removal> removals) {
         List<Column> key = place.table().keyColumns();
-        List<List<Fields.Field>> values = removals.stream().map(removal -> removal.key().fields()).toList();
-        String condition = key.isEmpty() ? alike(place, values, removals.stream().map(NetChanges.Removal::count).toList()) : among(place, key, values);
-        return session.execute("delete from " + place.name(), "DELETE FROM " + dialect.quote(place.name()) + " WHERE " + condition);
+        List<List<Fields.Field>> values =
+                removals.stream().map(removal -> removal.key().fields()).toList();
+        String condition = key.isEmpty()
+                ? alike(
+                        place,
+                        values,
+                        removals.stream().map(NetChanges.Removal::count).toList())
+                : among(place, key, values);
+        return session.execute(
+                "delete from " + place.name(), "DELETE FROM " + dialect.quote(place.name()) + " WHERE " + condition);
     }
 
     /** For a table without a key: so many of the rows that print exactly like each of these. */
@@ -54,9 +64,16 @@ final class PostgresRows implements TargetRows {
         List<Column> columns = table.columns();
         Function<Column, String> own = column -> "t." + dialect.quote(column);
         Function<Column, String> given = column -> unnested(table, columns, column);
-        return "ctid = ANY (ARRAY(SELECT found.ctid FROM unnest(%s, ARRAY%s) AS k (%s, n), LATERAL (SELECT t.ctid FROM %s t WHERE %s = %s AND %s = %s LIMIT k.n) found))".formatted(
-                arrays(values, columns.size()), counts, aliases(columns.size()), dialect.quote(place.name()),
-                RowHash.of(dialect, table, own), RowHash.of(dialect, table, given), printed(columns, own), printed(columns, given));
+        return "ctid = ANY (ARRAY(SELECT found.ctid FROM unnest(%s, ARRAY%s) AS k (%s, n), LATERAL (SELECT t.ctid FROM %s t WHERE %s = %s AND %s = %s LIMIT k.n) found))"
+                .formatted(
+                        arrays(values, columns.size()),
+                        counts,
+                        aliases(columns.size()),
+                        dialect.quote(place.name()),
+                        RowHash.of(dialect, table, own),
+                        RowHash.of(dialect, table, given),
+                        printed(columns, own),
+                        printed(columns, given));
     }
 
     private static String printed(List<Column> columns, Function<Column, String> value) {
@@ -78,16 +95,27 @@ final class PostgresRows implements TargetRows {
                 : among(place, columns, values);
     }
 
-    private String matching(Place place, List<Column> columns, List<List<Fields.Field>> values, BiFunction<Column, String, String> compared) {
-        return "(%s) IN (SELECT %s FROM unnest(%s) AS k (%s))".formatted(
-                columns.stream().map(column -> compared.apply(column, dialect.quote(column))).collect(joining(", ")),
-                columns.stream().map(column -> compared.apply(column, unnested(place.table(), columns, column))).collect(joining(", ")),
-                arrays(values, columns.size()), aliases(columns.size()));
+    private String matching(
+            Place place,
+            List<Column> columns,
+            List<List<Fields.Field>> values,
+            BiFunction<Column, String, String> compared) {
+        return "(%s) IN (SELECT %s FROM unnest(%s) AS k (%s))"
+                .formatted(
+                        columns.stream()
+                                .map(column -> compared.apply(column, dialect.quote(column)))
+                                .collect(joining(", ")),
+                        columns.stream()
+                                .map(column -> compared.apply(column, unnested(place.table(), columns, column)))
+                                .collect(joining(", ")),
+                        arrays(values, columns.size()),
+                        aliases(columns.size()));
     }
 
     // A cast to varchar(n) would cut a longer value, and could make it match.
     private String unnested(Table table, List<Column> columns, Column column) {
-        return "k.c" + columns.indexOf(column) + "::" + dialect.type(table, column).replaceFirst("^varchar.*", "varchar");
+        return "k.c" + columns.indexOf(column) + "::"
+                + dialect.type(table, column).replaceFirst("^varchar.*", "varchar");
     }
 
     private static String aliases(int count) {
@@ -95,7 +123,9 @@ final class PostgresRows implements TargetRows {
     }
 
     private String arrays(List<List<Fields.Field>> values, int columns) {
-        return IntStream.range(0, columns).mapToObj(i -> array(values, i) + "::text[]").collect(joining(", "));
+        return IntStream.range(0, columns)
+                .mapToObj(i -> array(values, i) + "::text[]")
+                .collect(joining(", "));
     }
 
     private String array(List<List<Fields.Field>> values, int column) {

@@ -1,5 +1,7 @@
 package dev.literatim.sink.postgres;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.catalog.Step;
 import dev.literatim.schema.Index;
 import dev.literatim.schema.Table;
@@ -11,7 +13,6 @@ import dev.literatim.sink.sql.TargetTables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import static java.util.stream.Collectors.joining;
 
 /** Runs DDL at once, inside the transaction that also moves the position. */
 final class PostgresTables implements TargetTables {
@@ -34,17 +35,20 @@ final class PostgresTables implements TargetTables {
 
     @Override
     public boolean schemaExists(String name) {
-        return !session.strings("SELECT nspname FROM pg_namespace WHERE nspname = ?", dialect.adapt(name)).isEmpty();
+        return !session.strings("SELECT nspname FROM pg_namespace WHERE nspname = ?", dialect.adapt(name))
+                .isEmpty();
     }
 
     @Override
     public boolean exists(TableName name) {
-        return !session.strings("SELECT relname FROM pg_class WHERE oid = to_regclass(?)", dialect.quote(name)).isEmpty();
+        return !session.strings("SELECT relname FROM pg_class WHERE oid = to_regclass(?)", dialect.quote(name))
+                .isEmpty();
     }
 
     @Override
     public boolean hasRows(TableName name) {
-        return !session.strings("SELECT 1 FROM " + dialect.quote(name) + " LIMIT 1").isEmpty();
+        return !session.strings("SELECT 1 FROM " + dialect.quote(name) + " LIMIT 1")
+                .isEmpty();
     }
 
     @Override
@@ -52,7 +56,10 @@ final class PostgresTables implements TargetTables {
         Table table = place.table();
         dialect.requireFit(table.name(), table.columns());
         ensureSchema(place.name());
-        session.execute("CREATE TABLE " + dialect.quote(place.name()) + table.columns().stream().map(column -> PostgresAlter.definition(dialect, table, column)).collect(joining(", ", " (", ")")));
+        session.execute("CREATE TABLE " + dialect.quote(place.name())
+                + table.columns().stream()
+                        .map(column -> PostgresAlter.definition(dialect, table, column))
+                        .collect(joining(", ", " (", ")")));
     }
 
     private void ensureSchema(TableName table) {
@@ -63,7 +70,11 @@ final class PostgresTables implements TargetTables {
 
     @Override
     public void index(Place place, Stage stage) {
-        add(place.name(), PostgresIndex.of(dialect, place.table()).stream().filter(index -> index.stage() == stage).toList());
+        add(
+                place.name(),
+                PostgresIndex.of(dialect, place.table()).stream()
+                        .filter(index -> index.stage() == stage)
+                        .toList());
     }
 
     private void add(TableName table, List<PostgresIndex> wanted) {
@@ -75,16 +86,23 @@ final class PostgresTables implements TargetTables {
             if (index.kind() == Index.Kind.PRIMARY) {
                 session.execute("ALTER TABLE " + dialect.quote(table) + " ADD PRIMARY KEY (" + index.columns() + ")");
             } else {
-                session.execute("CREATE " + (index.kind() == Index.Kind.UNIQUE ? "UNIQUE " : "") + "INDEX ON " + dialect.quote(table) + " (" + index.columns() + ")");
-                Existing made = existing(table).stream().filter(one -> !before.contains(one)).findFirst().orElseThrow();
-                session.execute("COMMENT ON INDEX " + dialect.quote(new TableName(table.database(), made.name())) + " IS " + dialect.text(index.signature()));
+                session.execute("CREATE " + (index.kind() == Index.Kind.UNIQUE ? "UNIQUE " : "") + "INDEX ON "
+                        + dialect.quote(table) + " (" + index.columns() + ")");
+                Existing made = existing(table).stream()
+                        .filter(one -> !before.contains(one))
+                        .findFirst()
+                        .orElseThrow();
+                session.execute("COMMENT ON INDEX " + dialect.quote(new TableName(table.database(), made.name()))
+                        + " IS " + dialect.text(index.signature()));
             }
         }
     }
 
     private List<Existing> existing(TableName table) {
-        return session.query("SELECT c.relname, COALESCE(obj_description(c.oid, 'pg_class'), ''), i.indisprimary FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid WHERE i.indrelid = to_regclass(?)",
-                row -> new Existing(row.getString(1), row.getString(2), row.getBoolean(3)), dialect.quote(table));
+        return session.query(
+                "SELECT c.relname, COALESCE(obj_description(c.oid, 'pg_class'), ''), i.indisprimary FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid WHERE i.indrelid = to_regclass(?)",
+                row -> new Existing(row.getString(1), row.getString(2), row.getBoolean(3)),
+                dialect.quote(table));
     }
 
     @Override
@@ -94,16 +112,25 @@ final class PostgresTables implements TargetTables {
         List<PostgresIndex> before = PostgresIndex.of(dialect, change.before());
         List<PostgresIndex> after = PostgresIndex.of(dialect, change.after());
         for (PostgresIndex stale : without(before, after)) {
-            existing(table).stream().filter(one -> one.is(stale)).forEach(one -> session.execute(one.primary()
-                    ? "ALTER TABLE " + dialect.quote(table) + " DROP CONSTRAINT " + dialect.quote(one.name())
-                    : "DROP INDEX " + dialect.quote(new TableName(table.database(), one.name()))));
+            existing(table).stream()
+                    .filter(one -> one.is(stale))
+                    .forEach(one -> session.execute(
+                            one.primary()
+                                    ? "ALTER TABLE " + dialect.quote(table) + " DROP CONSTRAINT "
+                                            + dialect.quote(one.name())
+                                    : "DROP INDEX " + dialect.quote(new TableName(table.database(), one.name()))));
         }
-        new PostgresAlter(dialect, change).clauses().forEach(clause -> session.execute("ALTER TABLE " + dialect.quote(table) + " " + clause));
+        new PostgresAlter(dialect, change)
+                .clauses()
+                .forEach(clause -> session.execute("ALTER TABLE " + dialect.quote(table) + " " + clause));
         add(table, without(after, before));
     }
 
     private static List<PostgresIndex> without(List<PostgresIndex> these, List<PostgresIndex> those) {
-        return these.stream().filter(one -> those.stream().noneMatch(other -> other.signature().equals(one.signature()))).toList();
+        return these.stream()
+                .filter(one ->
+                        those.stream().noneMatch(other -> other.signature().equals(one.signature())))
+                .toList();
     }
 
     @Override
@@ -129,7 +156,8 @@ final class PostgresTables implements TargetTables {
         for (Existing index : existing(table)) {
             if (exists(new TableName(destination.database(), index.name()))) {
                 String free = index.name() + "_" + UUID.randomUUID().toString().substring(0, 8);
-                session.execute("ALTER INDEX " + dialect.quote(new TableName(table.database(), index.name())) + " RENAME TO " + dialect.quote(free));
+                session.execute("ALTER INDEX " + dialect.quote(new TableName(table.database(), index.name()))
+                        + " RENAME TO " + dialect.quote(free));
             }
         }
         session.execute("ALTER TABLE " + dialect.quote(table) + " SET SCHEMA " + dialect.quote(destination.database()));
@@ -151,8 +179,11 @@ final class PostgresTables implements TargetTables {
 
     @Override
     public void swapIn(TableName shadow, TableName name) {
-        session.query("SELECT a.privilege_type, CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END FROM pg_class c, aclexplode(c.relacl) a WHERE c.oid = to_regclass(?) AND a.grantee <> c.relowner",
-                row -> "GRANT " + row.getString(1) + " ON " + dialect.quote(shadow) + " TO " + row.getString(2), dialect.quote(name)).forEach(session::execute);
+        session.query(
+                        "SELECT a.privilege_type, CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END FROM pg_class c, aclexplode(c.relacl) a WHERE c.oid = to_regclass(?) AND a.grantee <> c.relowner",
+                        row -> "GRANT " + row.getString(1) + " ON " + dialect.quote(shadow) + " TO " + row.getString(2),
+                        dialect.quote(name))
+                .forEach(session::execute);
         dropIfExists(name);
         renameWithinSchema(shadow, name.table());
     }
@@ -179,6 +210,7 @@ final class PostgresTables implements TargetTables {
 
     @Override
     public String widen(TableName table, ControlTable.Column column) {
-        return "ALTER TABLE " + dialect.quote(table) + " ALTER COLUMN " + dialect.quote(column.name()) + " TYPE " + dialect.controlType(column.type());
+        return "ALTER TABLE " + dialect.quote(table) + " ALTER COLUMN " + dialect.quote(column.name()) + " TYPE "
+                + dialect.controlType(column.type());
     }
 }

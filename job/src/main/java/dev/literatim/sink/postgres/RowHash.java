@@ -27,7 +27,12 @@ final class RowHash {
     }
 
     static List<Column> columns(PostgresDialect dialect, Table table) {
-        
-        return table.columns().stream().filter(column -> !UNHASHABLE.matcher(dialect.type(table, column)).matches()).sorted(Comparator.comparingInt(Column::id)).limit(MOST_COLUMNS).toList();
+
+        return table.columns().stream()
+                .filter(column ->
+                        !UNHASHABLE.matcher(dialect.type(table, column)).matches())
+                .sorted(Comparator.comparingInt(Column::id))
+                .limit(MOST_COLUMNS)
+                .toList();
     }
 }

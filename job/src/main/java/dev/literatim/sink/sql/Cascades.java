@@ -1,5 +1,8 @@
 package dev.literatim.sink.sql;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.catalog.Cascade;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.encode.Fields;
@@ -17,8 +20,6 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 /** Does to child tables what the source's foreign keys did without logging it, level by level. */
 final class Cascades {
@@ -36,7 +37,10 @@ final class Cascades {
     private final Set<Long> reached = new HashSet<>();
 
     /** The parents' values, and for an update the values that they became. */
-    private record Waiting(Cascade cascade, List<List<Fields.Field>> parents, @Nullable List<Fields.Field> became) {}
+    private record Waiting(
+            Cascade cascade,
+            List<List<Fields.Field>> parents,
+            @Nullable List<Fields.Field> became) {}
 
     Cascades(Control control, TargetRows rows, Catalog catalog) {
         this.control = control;
@@ -47,10 +51,19 @@ final class Cascades {
     }
 
     void add(long child, int number, List<Fields.Field> parent, @Nullable List<Fields.Field> became) {
-        Cascade cascade = new Cascade(new Catalog.Reference(child, number, catalog.get(child).table().foreignKeys().get(number)), became == null);
+        Cascade cascade = new Cascade(
+                new Catalog.Reference(
+                        child, number, catalog.get(child).table().foreignKeys().get(number)),
+                became == null);
         // Deletes through different keys commute, so they join any earlier one since the last update.
-        for (int i = waiting.size() - 1; became == null && i >= 0 && waiting.get(i).cascade().deletesRows() == cascade.deletesRows() && waiting.get(i).became() == null; i--) {
-            if (waiting.get(i).cascade().equals(cascade) && waiting.get(i).parents().size() < AT_ONCE) {
+        for (int i = waiting.size() - 1;
+                became == null
+                        && i >= 0
+                        && waiting.get(i).cascade().deletesRows() == cascade.deletesRows()
+                        && waiting.get(i).became() == null;
+                i--) {
+            if (waiting.get(i).cascade().equals(cascade)
+                    && waiting.get(i).parents().size() < AT_ONCE) {
                 waiting.get(i).parents().add(parent);
                 return;
             }
@@ -70,12 +83,17 @@ final class Cascades {
         reached.clear();
     }
 
-    private void apply(Cascade cascade, List<List<Fields.Field>> parents, @Nullable List<Fields.Field> became, int depth) {
+    private void apply(
+            Cascade cascade, List<List<Fields.Field>> parents, @Nullable List<Fields.Field> became, int depth) {
         Place place = control.place(catalog.get(cascade.reference().child()));
         if (depth > DEEPEST) {
-            throw new Refusal("A cascade in the target's " + place.table().name() + " goes deeper than the source allows. Run: literatim recopy " + place.table().name());
+            throw new Refusal("A cascade in the target's " + place.table().name()
+                    + " goes deeper than the source allows. Run: literatim recopy "
+                    + place.table().name());
         }
-        List<List<Fields.Field>> referable = parents.stream().filter(values -> values.stream().noneMatch(Fields.Field::isNull)).toList();
+        List<List<Fields.Field>> referable = parents.stream()
+                .filter(values -> values.stream().noneMatch(Fields.Field::isNull))
+                .toList();
         if (referable.isEmpty()) {
             return;
         }
@@ -91,7 +109,8 @@ final class Cascades {
     }
 
     /** An update passes on only the columns that changed, so a child keeps its own spelling of the others. */
-    private static Map<Column, Fields.Field> assigned(Cascade cascade, List<Column> columns, List<Fields.Field> were, @Nullable List<Fields.Field> became) {
+    private static Map<Column, Fields.Field> assigned(
+            Cascade cascade, List<Column> columns, List<Fields.Field> were, @Nullable List<Fields.Field> became) {
         Map<Column, Fields.Field> assigned = new LinkedHashMap<>();
         for (int i = 0; i < columns.size(); i++) {
             if (cascade.action() == ForeignKey.Action.SET_NULL) {
@@ -108,21 +127,34 @@ final class Cascades {
         if (cascade.deletesRows()) {
             session.execute(purpose, "DELETE FROM " + dialect.quote(place.name()) + " WHERE " + condition);
         } else if (!assigned.isEmpty()) {
-            String assignments = assigned.entrySet().stream().map(one -> dialect.quote(one.getKey()) + " = " + rows.literal(place, one.getKey(), one.getValue())).collect(joining(", "));
-            session.execute(purpose, "UPDATE " + dialect.quote(place.name()) + " SET " + assignments + " WHERE " + condition);
+            String assignments = assigned.entrySet().stream()
+                    .map(one -> dialect.quote(one.getKey()) + " = " + rows.literal(place, one.getKey(), one.getValue()))
+                    .collect(joining(", "));
+            session.execute(
+                    purpose, "UPDATE " + dialect.quote(place.name()) + " SET " + assignments + " WHERE " + condition);
         }
     }
 
     // Deleted rows stop matching, so they can be taken a page at a time. Updated ones may go on matching.
-    private void changeAndGoOn(Cascade cascade, Place place, Map<Column, Fields.Field> assigned, String condition, List<Cascade> next, int depth) {
+    private void changeAndGoOn(
+            Cascade cascade,
+            Place place,
+            Map<Column, Fields.Field> assigned,
+            String condition,
+            List<Cascade> next,
+            int depth) {
         Table table = place.table();
         List<Column> pageKey = cascade.deletesRows() ? table.keyColumns() : List.of();
-        List<Column> wanted = Stream.concat(pageKey.stream(), next.stream().flatMap(one -> one.parentColumns(table).stream())).distinct().toList();
+        List<Column> wanted = Stream.concat(
+                        pageKey.stream(), next.stream().flatMap(one -> one.parentColumns(table).stream()))
+                .distinct()
+                .toList();
         if (wanted.isEmpty()) {
             change(cascade, place, assigned, condition);
             return;
         }
-        String select = "SELECT DISTINCT " + wanted.stream().map(rows::field).collect(joining(", ")) + " FROM " + dialect.quote(place.name()) + " WHERE " + condition + (pageKey.isEmpty() ? "" : " LIMIT " + AT_ONCE);
+        String select = "SELECT DISTINCT " + wanted.stream().map(rows::field).collect(joining(", ")) + " FROM "
+                + dialect.quote(place.name()) + " WHERE " + condition + (pageKey.isEmpty() ? "" : " LIMIT " + AT_ONCE);
         List<Map<Column, Fields.Field>> page;
         do {
             page = session.query(select, row -> {
@@ -133,7 +165,11 @@ final class Cascades {
                 return values;
             });
             if (!page.isEmpty()) {
-                change(cascade, place, assigned, pageKey.isEmpty() ? condition : rows.among(place, pageKey, valuesOf(page, pageKey)));
+                change(
+                        cascade,
+                        place,
+                        assigned,
+                        pageKey.isEmpty() ? condition : rows.among(place, pageKey, valuesOf(page, pageKey)));
                 for (Cascade onward : next) {
                     goOn(onward, onward.parentColumns(table), page, assigned, depth + 1);
                 }
@@ -141,7 +177,12 @@ final class Cascades {
         } while (!pageKey.isEmpty() && page.size() == AT_ONCE);
     }
 
-    private void goOn(Cascade onward, List<Column> referred, List<Map<Column, Fields.Field>> changed, Map<Column, Fields.Field> assigned, int depth) {
+    private void goOn(
+            Cascade onward,
+            List<Column> referred,
+            List<Map<Column, Fields.Field>> changed,
+            Map<Column, Fields.Field> assigned,
+            int depth) {
         List<List<Fields.Field>> parents = referred.isEmpty() ? List.of() : valuesOf(changed, referred);
         if (onward.parentDeleted()) {
             for (int i = 0; i < parents.size(); i += AT_ONCE) {
@@ -149,12 +190,22 @@ final class Cascades {
             }
         } else if (referred.stream().anyMatch(assigned::containsKey)) {
             for (List<Fields.Field> were : parents) {
-                apply(onward, List.of(were), IntStream.range(0, were.size()).mapToObj(i -> assigned.getOrDefault(referred.get(i), were.get(i))).toList(), depth);
+                apply(
+                        onward,
+                        List.of(were),
+                        IntStream.range(0, were.size())
+                                .mapToObj(i -> assigned.getOrDefault(referred.get(i), were.get(i)))
+                                .toList(),
+                        depth);
             }
         }
     }
 
     private static List<List<Fields.Field>> valuesOf(List<Map<Column, Fields.Field>> found, List<Column> columns) {
-        return found.stream().map(row -> columns.stream().map(column -> requireNonNull(row.get(column))).toList()).toList();
+        return found.stream()
+                .map(row -> columns.stream()
+                        .map(column -> requireNonNull(row.get(column)))
+                        .toList())
+                .toList();
     }
 }

@@ -1,19 +1,20 @@
 package dev.literatim.sink.sql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
-import dev.literatim.schema.Refusal;
 import dev.literatim.delivery.Target;
+import dev.literatim.schema.Refusal;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** One pipeline's rows in the control tables, read and written within a session's transaction. */
 final class Control {
@@ -32,7 +33,9 @@ final class Control {
         this.session = session;
         this.pipeline = pipeline;
         this.schema = schema;
-        tag = UUID.nameUUIDFromBytes((schema + "." + pipeline).getBytes(UTF_8)).toString().substring(0, 8);
+        tag = UUID.nameUUIDFromBytes((schema + "." + pipeline).getBytes(UTF_8))
+                .toString()
+                .substring(0, 8);
         tables = session.dialect().tables(session, tag);
     }
 
@@ -67,37 +70,70 @@ final class Control {
     }
 
     Optional<Head> head() {
-        return session.query("SELECT format_version, epoch, owner, position, progress, unfinished_ddl FROM " + own(ControlTable.PIPELINES), row -> {
-            StateJson.requireReadable(row.getInt(1), "The pipeline '" + pipeline + "'");
-            Progress progress = row.getString(5).equals(NONE) ? null : StateJson.read(row.getString(5), Progress.class).at(row.getString(4));
-            return new Head(row.getLong(2), row.getString(3), progress, row.getString(6).equals(NONE) ? List.of() : List.of(StateJson.read(row.getString(6), TargetTables.Deferred[].class)));
-        }, pipeline).stream().findFirst();
+        return session
+                .query(
+                        "SELECT format_version, epoch, owner, position, progress, unfinished_ddl FROM "
+                                + own(ControlTable.PIPELINES),
+                        row -> {
+                            StateJson.requireReadable(row.getInt(1), "The pipeline '" + pipeline + "'");
+                            Progress progress = row.getString(5).equals(NONE)
+                                    ? null
+                                    : StateJson.read(row.getString(5), Progress.class)
+                                            .at(row.getString(4));
+                            return new Head(
+                                    row.getLong(2),
+                                    row.getString(3),
+                                    progress,
+                                    row.getString(6).equals(NONE)
+                                            ? List.of()
+                                            : List.of(StateJson.read(row.getString(6), TargetTables.Deferred[].class)));
+                        },
+                        pipeline)
+                .stream()
+                .findFirst();
     }
 
-    @Nullable PipelineState state() {
+    @Nullable
+    PipelineState state() {
         Progress progress = head().map(Head::progress).orElse(null);
         if (progress == null) {
             return null;
         }
-        String scope = session.strings("SELECT scope FROM " + own(ControlTable.PIPELINES), pipeline).get(0);
+        String scope = session.strings("SELECT scope FROM " + own(ControlTable.PIPELINES), pipeline)
+                .get(0);
         return new PipelineState(progress, StateJson.read(scope, Scope.class), tableStates(" ORDER BY table_id"));
     }
 
     List<TableState> tableStates(String condition) {
-        return session.query("SELECT state FROM " + own(ControlTable.TABLES) + condition, row -> StateJson.read(row.getString(1), TableState.class), pipeline);
+        return session.query(
+                "SELECT state FROM " + own(ControlTable.TABLES) + condition,
+                row -> StateJson.read(row.getString(1), TableState.class),
+                pipeline);
     }
 
     /** Waits for a commit that is under way, so that every later one by an earlier writer fails. */
     void claim(@Nullable Head seen, String owner) {
         if (seen == null) {
-            session.update("INSERT INTO " + table(ControlTable.PIPELINES) + " VALUES (?, ?, 1, ?, '', '', ?, '')", pipeline, StateJson.VERSION, owner, StateJson.writeText(Scope.UNKNOWN));
-        } else if (session.update("UPDATE " + table(ControlTable.PIPELINES) + " SET epoch = epoch + 1, owner = ? WHERE pipeline = ? AND epoch = ?", owner, pipeline, seen.epoch()) != 1) {
+            session.update(
+                    "INSERT INTO " + table(ControlTable.PIPELINES) + " VALUES (?, ?, 1, ?, '', '', ?, '')",
+                    pipeline,
+                    StateJson.VERSION,
+                    owner,
+                    StateJson.writeText(Scope.UNKNOWN));
+        } else if (session.update(
+                        "UPDATE " + table(ControlTable.PIPELINES)
+                                + " SET epoch = epoch + 1, owner = ? WHERE pipeline = ? AND epoch = ?",
+                        owner,
+                        pipeline,
+                        seen.epoch())
+                != 1) {
             throw Target.fenced(pipeline);
         }
     }
 
     void requireEpoch(long epoch) {
-        if (session.strings("SELECT pipeline FROM " + own(ControlTable.PIPELINES) + " AND epoch = ?", pipeline, epoch).isEmpty()) {
+        if (session.strings("SELECT pipeline FROM " + own(ControlTable.PIPELINES) + " AND epoch = ?", pipeline, epoch)
+                .isEmpty()) {
             throw Target.fenced(pipeline);
         }
     }
@@ -126,8 +162,20 @@ final class Control {
         }
         for (TableState table : change.changed()) {
             String state = StateJson.writeText(table);
-            if (session.update("UPDATE " + table(ControlTable.TABLES) + " SET copy_id = ?, state = ? WHERE pipeline = ? AND table_id = ?", table.copy(), state, pipeline, table.id()) == 0) {
-                session.update("INSERT INTO " + table(ControlTable.TABLES) + " VALUES (?, ?, ?, ?)", pipeline, table.id(), table.copy(), state);
+            if (session.update(
+                            "UPDATE " + table(ControlTable.TABLES)
+                                    + " SET copy_id = ?, state = ? WHERE pipeline = ? AND table_id = ?",
+                            table.copy(),
+                            state,
+                            pipeline,
+                            table.id())
+                    == 0) {
+                session.update(
+                        "INSERT INTO " + table(ControlTable.TABLES) + " VALUES (?, ?, ?, ?)",
+                        pipeline,
+                        table.id(),
+                        table.copy(),
+                        state);
             }
         }
     }
@@ -151,15 +199,26 @@ final class Control {
     }
 
     private void set(long epoch, String assignments, Object... values) {
-        Object[] parameters = Stream.concat(Stream.of(values), Stream.of(pipeline, epoch)).toArray();
-        if (session.update("UPDATE " + table(ControlTable.PIPELINES) + " SET " + assignments + " WHERE pipeline = ? AND epoch = ?", parameters) != 1) {
+        Object[] parameters =
+                Stream.concat(Stream.of(values), Stream.of(pipeline, epoch)).toArray();
+        if (session.update(
+                        "UPDATE " + table(ControlTable.PIPELINES) + " SET " + assignments
+                                + " WHERE pipeline = ? AND epoch = ?",
+                        parameters)
+                != 1) {
             throw Target.fenced(pipeline);
         }
     }
 
     /** Whether the table is still being filled by this copy. If it is, it stays so until the transaction ends. */
     boolean holdCopy(TableState table) {
-        return !session.strings("SELECT pipeline FROM " + own(ControlTable.TABLES) + " AND table_id = ? AND copy_id = ?" + session.dialect().shareLock(), pipeline, table.id(), table.copy()).isEmpty();
+        return !session.strings(
+                        "SELECT pipeline FROM " + own(ControlTable.TABLES) + " AND table_id = ? AND copy_id = ?"
+                                + session.dialect().shareLock(),
+                        pipeline,
+                        table.id(),
+                        table.copy())
+                .isEmpty();
     }
 
     void forgetCopy(long copy) {

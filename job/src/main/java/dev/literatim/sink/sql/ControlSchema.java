@@ -1,12 +1,13 @@
 package dev.literatim.sink.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.stream.Collectors.joining;
 
 /** Brings the control tables into being, and issues no DDL at all when they are as they should be. */
 final class ControlSchema {
@@ -42,15 +43,26 @@ final class ControlSchema {
 
     private static Refusal refusal(SqlSession.Rejected rejected, List<String> statements) {
         boolean creating = statements.get(0).startsWith("CREATE");
-        return new Refusal((creating ? "The target will not create the control tables: " : "The control tables have columns too narrow for a position or a schema, and the target will not widen them: ")
-                + rejected.answer() + "\nHave these statements run there" + (creating ? ", or name a schema that this user may create tables in with --control-schema" : "") + ":\n"
-                + statements.stream().map(sql -> sql + ";").collect(joining("\n")), rejected);
+        return new Refusal(
+                (creating
+                                ? "The target will not create the control tables: "
+                                : "The control tables have columns too narrow for a position or a schema, and the target will not widen them: ")
+                        + rejected.answer() + "\nHave these statements run there"
+                        + (creating
+                                ? ", or name a schema that this user may create tables in with --control-schema"
+                                : "")
+                        + ":\n"
+                        + statements.stream().map(sql -> sql + ";").collect(joining("\n")),
+                rejected);
     }
 
     private Map<List<String>, String> columnTypes() {
         Map<List<String>, String> types = new HashMap<>();
-        session.query("SELECT table_name, column_name, data_type FROM information_schema.columns WHERE table_schema = ? AND table_name LIKE 'literatim%'",
-                row -> Map.entry(List.of(row.getString(1), row.getString(2)), row.getString(3)), session.dialect().adapt(schema)).forEach(entry -> types.put(entry.getKey(), entry.getValue()));
+        session.query(
+                        "SELECT table_name, column_name, data_type FROM information_schema.columns WHERE table_schema = ? AND table_name LIKE 'literatim%'",
+                        row -> Map.entry(List.of(row.getString(1), row.getString(2)), row.getString(3)),
+                        session.dialect().adapt(schema))
+                .forEach(entry -> types.put(entry.getKey(), entry.getValue()));
         return types;
     }
 
@@ -68,7 +80,9 @@ final class ControlSchema {
             }
             for (ControlTable.Column column : table.columns()) {
                 boolean unbounded = column.type() == ControlTable.Type.TEXT || column.type() == ControlTable.Type.BYTES;
-                if (unbounded && !dialect.controlType(column.type()).equalsIgnoreCase(types.get(List.of(name.table(), column.name())))) {
+                if (unbounded
+                        && !dialect.controlType(column.type())
+                                .equalsIgnoreCase(types.get(List.of(name.table(), column.name())))) {
                     statements.add(tables.widen(name, column));
                 }
             }

@@ -1,21 +1,31 @@
 package dev.literatim.sink.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.schema.TableName;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
 
 /** The one definition of the control tables. Each one's key starts with the pipeline's name. */
 public enum ControlTable {
-    PIPELINES(0, number("format_version"), number("epoch"), name("owner"), text("position"), text("progress"), text("scope"), text("unfinished_ddl")),
+    PIPELINES(
+            0,
+            number("format_version"),
+            number("epoch"),
+            name("owner"),
+            text("position"),
+            text("progress"),
+            text("scope"),
+            text("unfinished_ddl")),
     TABLES(1, number("table_id"), number("copy_id"), text("state")),
     CHUNKS(2, number("copy_id"), number("chunk"), text("state")),
     SPOOL(2, number("copy_id"), number("part"), number("continued"), new Column("changes", Type.BYTES)),
     REQUESTS(1, number("request"), text("table_name"));
 
     public enum Type {
-        NAME, NUMBER,
+        NAME,
+        NUMBER,
         /** Positions and schemas have no upper size, so neither has this. */
         TEXT,
         BYTES
@@ -55,8 +65,17 @@ public enum ControlTable {
     }
 
     String definition(String schema, Dialect dialect) {
-        return "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY (%s))%s".formatted(dialect.quote(in(schema)),
-                columns.stream().map(column -> dialect.quote(column.name()) + " " + dialect.controlType(column.type()) + " NOT NULL").collect(joining(", ")),
-                columns.stream().limit(keyColumns).map(column -> dialect.quote(column.name())).collect(joining(", ")), dialect.tableOptions());
+        return "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY (%s))%s"
+                .formatted(
+                        dialect.quote(in(schema)),
+                        columns.stream()
+                                .map(column -> dialect.quote(column.name()) + " " + dialect.controlType(column.type())
+                                        + " NOT NULL")
+                                .collect(joining(", ")),
+                        columns.stream()
+                                .limit(keyColumns)
+                                .map(column -> dialect.quote(column.name()))
+                                .collect(joining(", ")),
+                        dialect.tableOptions());
     }
 }

@@ -1,5 +1,7 @@
 package dev.literatim.sink.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.config.Endpoint;
 import dev.literatim.encode.Format;
 import dev.literatim.schema.Column;
@@ -8,8 +10,6 @@ import java.io.Serializable;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import static java.util.stream.Collectors.joining;
-
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
 
 /** One family of SQL servers. */
@@ -22,12 +22,14 @@ public interface Dialect extends Serializable {
     List<String> sessionSettings();
 
     /** More settings, for a session that only loads chunks. */
-List<String> bulkSettings();
+    List<String> bulkSettings();
 
-/** Whether a connection failed only because the server has no TLS, and the driver cannot do without it by itself. */
-default boolean lacksTls(SQLException failure) { return false; }
+    /** Whether a connection failed only because the server has no TLS, and the driver cannot do without it by itself. */
+    default boolean lacksTls(SQLException failure) {
+        return false;
+    }
 
-/** Whether trying again later can help. */
+    /** Whether trying again later can help. */
     boolean passes(SQLException failure);
 
     /** A name as the target has it, without quotes. */
@@ -41,9 +43,9 @@ default boolean lacksTls(SQLException failure) { return false; }
     String controlType(ControlTable.Type type);
 
     /** What follows the columns of a control table. */
-String tableOptions();
+    String tableOptions();
 
-/** Ends a SELECT so that it keeps its rows from changing, without keeping out others that do the same. */
+    /** Ends a SELECT so that it keeps its rows from changing, without keeping out others that do the same. */
     String shareLock();
 
     /** Gives something that tells this server from others, if it could be the source itself. */
@@ -57,9 +59,11 @@ String tableOptions();
         return quote(table.database()) + "." + quote(table.table());
     }
 
-    default String quote(Column column) { return quote(column.name()); }
+    default String quote(Column column) {
+        return quote(column.name());
+    }
 
-default String columnList(List<Column> columns) {
+    default String columnList(List<Column> columns) {
         return columns.stream().map(this::quote).collect(joining(", "));
     }
 }

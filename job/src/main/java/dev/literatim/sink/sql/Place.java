@@ -12,6 +12,12 @@ import dev.literatim.schema.TableName;
 public record Place(TableName name, Table table) {
     /** Where a table's rows go at present. */
     static Place of(TableState state, String pipelineTag) {
-        return new Place(state.shadow() ? new TableName(state.name().database(), "_literatim_" + pipelineTag + "_" + state.copy() + "_" + state.id()) : state.name(), state.table());
+        return new Place(
+                state.shadow()
+                        ? new TableName(
+                                state.name().database(),
+                                "_literatim_" + pipelineTag + "_" + state.copy() + "_" + state.id())
+                        : state.name(),
+                state.table());
     }
 }

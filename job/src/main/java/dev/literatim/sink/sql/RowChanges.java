@@ -48,7 +48,11 @@ final class RowChanges {
             bytes += OVERHEAD;
             if (operation == Operation.PARENT_DELETED || operation == Operation.PARENT_UPDATED) {
                 int foreignKey = (int) key.fixed(2);
-                cascades.add(segment.table(), foreignKey, Fields.readLine(key), operation == Operation.PARENT_UPDATED ? line.fields() : null);
+                cascades.add(
+                        segment.table(),
+                        foreignKey,
+                        Fields.readLine(key),
+                        operation == Operation.PARENT_UPDATED ? line.fields() : null);
             } else {
                 if (cascades.reach(segment.table())) {
                     flush();

@@ -39,8 +39,19 @@ final class SqlChunkWriter implements ChunkWriter {
     private void record(Chunk chunk) {
         String table = control.table(ControlTable.CHUNKS);
         String state = StateJson.writeText(chunk);
-        if (session.update("UPDATE " + table + " SET state = ? WHERE pipeline = ? AND copy_id = ? AND chunk = ?", state, control.pipeline(), chunk.copy(), chunk.number()) == 0) {
-            session.update("INSERT INTO " + table + " VALUES (?, ?, ?, ?)", control.pipeline(), chunk.copy(), chunk.number(), state);
+        if (session.update(
+                        "UPDATE " + table + " SET state = ? WHERE pipeline = ? AND copy_id = ? AND chunk = ?",
+                        state,
+                        control.pipeline(),
+                        chunk.copy(),
+                        chunk.number())
+                == 0) {
+            session.update(
+                    "INSERT INTO " + table + " VALUES (?, ?, ?, ?)",
+                    control.pipeline(),
+                    chunk.copy(),
+                    chunk.number(),
+                    state);
         }
     }
 

@@ -5,9 +5,9 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
-import dev.literatim.schema.TableName;
 import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.Target;
+import dev.literatim.schema.TableName;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,9 @@ final class SqlLedger implements Ledger {
 
     @Override
     public Optional<String> serverIdentity() {
-        return committed(session.dialect().identityQuery().map(sql -> session.strings(sql).get(0)));
+        return committed(session.dialect()
+                .identityQuery()
+                .map(sql -> session.strings(sql).get(0)));
     }
 
     @Override
@@ -48,12 +50,14 @@ final class SqlLedger implements Ledger {
     @Override
     public @Nullable Progress progress() {
         Optional<Control.Head> head = tablesExist() ? control.head() : Optional.empty();
-        return committed(head.filter(one -> one.unfinished().isEmpty()).map(Control.Head::progress)).orElse(null);
+        return committed(head.filter(one -> one.unfinished().isEmpty()).map(Control.Head::progress))
+                .orElse(null);
     }
 
     @Override
     public @Nullable PipelineState state() {
-        return committed(Optional.ofNullable(tablesExist() ? control.state() : null)).orElse(null);
+        return committed(Optional.ofNullable(tablesExist() ? control.state() : null))
+                .orElse(null);
     }
 
     private boolean tablesExist() {
@@ -68,7 +72,11 @@ final class SqlLedger implements Ledger {
 
     @Override
     public List<Chunk> chunks(long copy) {
-        return committed(session.query("SELECT state FROM " + control.own(ControlTable.CHUNKS) + " AND copy_id = ? ORDER BY chunk", row -> StateJson.read(row.getString(1), Chunk.class), control.pipeline(), copy));
+        return committed(session.query(
+                "SELECT state FROM " + control.own(ControlTable.CHUNKS) + " AND copy_id = ? ORDER BY chunk",
+                row -> StateJson.read(row.getString(1), Chunk.class),
+                control.pipeline(),
+                copy));
     }
 
     @Override
@@ -85,16 +93,31 @@ final class SqlLedger implements Ledger {
 
     @Override
     public List<Request> requestsAfter(long number) {
-        return committed(session.query("SELECT request, table_name FROM " + control.own(ControlTable.REQUESTS) + " AND request > ? ORDER BY request",
-                row -> new Request(row.getLong(1), StateJson.read(row.getString(2), TableName.class)), control.pipeline(), number));
+        return committed(session.query(
+                "SELECT request, table_name FROM " + control.own(ControlTable.REQUESTS)
+                        + " AND request > ? ORDER BY request",
+                row -> new Request(row.getLong(1), StateJson.read(row.getString(2), TableName.class)),
+                control.pipeline(),
+                number));
     }
 
     @Override
     public void requestCopy(TableName table) {
-        long last = Long.parseLong(session.strings("SELECT COALESCE(MAX(request), 0) FROM " + control.own(ControlTable.REQUESTS), control.pipeline()).get(0));
-        long done = control.head().map(Control.Head::progress).map(Progress::lastRequest).orElse(0L);
-        session.update("DELETE FROM " + control.own(ControlTable.REQUESTS) + " AND request <= ?", control.pipeline(), done);
-        session.update("INSERT INTO " + control.table(ControlTable.REQUESTS) + " VALUES (?, ?, ?)", control.pipeline(), Math.max(last, done) + 1, StateJson.writeText(table));
+        long last = Long.parseLong(session.strings(
+                        "SELECT COALESCE(MAX(request), 0) FROM " + control.own(ControlTable.REQUESTS),
+                        control.pipeline())
+                .get(0));
+        long done = control.head()
+                .map(Control.Head::progress)
+                .map(Progress::lastRequest)
+                .orElse(0L);
+        session.update(
+                "DELETE FROM " + control.own(ControlTable.REQUESTS) + " AND request <= ?", control.pipeline(), done);
+        session.update(
+                "INSERT INTO " + control.table(ControlTable.REQUESTS) + " VALUES (?, ?, ?)",
+                control.pipeline(),
+                Math.max(last, done) + 1,
+                StateJson.writeText(table));
         session.commit();
     }
 

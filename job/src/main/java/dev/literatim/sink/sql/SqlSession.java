@@ -5,27 +5,21 @@ import dev.literatim.config.Tls;
 import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
 import java.io.IOException;
+import java.net.SocketException;
 import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
+import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-
-import java.sql.BatchUpdateException;
-
-import java.security.GeneralSecurityException;
-
 import javax.net.ssl.SSLException;
-
-import java.net.SocketException;
-
-import org.apache.flink.connector.jdbc.datasource.connections.JdbcConnectionProvider;
 import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnectionProvider;
-import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One connection to a SQL target, always inside a transaction. The provider is asked for it only once, because it
@@ -80,19 +74,35 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    private Connection connect(Endpoint to) { try { return new SimpleJdbcConnectionProvider(dialect.connectionOptions(to)).getOrEstablishConnection(); } catch (SQLException | ClassNotFoundException e) {
-if (to.tls().mode() == Tls.Mode.PREFERRED && e instanceof SQLException failure && dialect.lacksTls(failure)) { return connect(to.withoutTls()); }
-throw cannotConnect(e); } }
+    private Connection connect(Endpoint to) {
+        try {
+            return new SimpleJdbcConnectionProvider(dialect.connectionOptions(to)).getOrEstablishConnection();
+        } catch (SQLException | ClassNotFoundException e) {
+            if (to.tls().mode() == Tls.Mode.PREFERRED
+                    && e instanceof SQLException failure
+                    && dialect.lacksTls(failure)) {
+                return connect(to.withoutTls());
+            }
+            throw cannotConnect(e);
+        }
+    }
 
-private RuntimeException cannotConnect(Exception failure) {
+    private RuntimeException cannotConnect(Exception failure) {
         Throwable root = failure;
         while (root.getCause() != null) {
             root = root.getCause();
         }
-        String why = root instanceof UnknownHostException ? "there is no such host" : root instanceof SocketException ? String.valueOf(root.getMessage()) : answer(failure);
+        String why = root instanceof UnknownHostException
+                ? "there is no such host"
+                : root instanceof SocketException ? String.valueOf(root.getMessage()) : answer(failure);
         String message = "Cannot connect to the target at " + server + ": " + why.replaceFirst("\\.$", "") + ".\n";
-        if (failure instanceof SQLException sql && dialect.passes(sql) && !dialect.lacksTls(sql) && !(root instanceof GeneralSecurityException) && !(root instanceof SSLException)) {
-            return new Outage(message + "Check the host and port in --target, and that the server is running.", failure);
+        if (failure instanceof SQLException sql
+                && dialect.passes(sql)
+                && !dialect.lacksTls(sql)
+                && !(root instanceof GeneralSecurityException)
+                && !(root instanceof SSLException)) {
+            return new Outage(
+                    message + "Check the host and port in --target, and that the server is running.", failure);
         }
         return new Refusal(message + "Check the user, password, database and TLS settings in --target.", failure);
     }
@@ -111,12 +121,18 @@ private RuntimeException cannotConnect(Exception failure) {
             if (dialect.passes(e)) {
                 throw new Outage("The target at " + server + " could not " + purpose + ": " + answer(e), e);
             }
-            throw new Rejected("The target at " + server + " refused to " + purpose + ": " + answer(e) + "\nNothing has been lost. Remove the cause there, such as a missing privilege, and run again.", answer(e), e);
+            throw new Rejected(
+                    "The target at " + server + " refused to " + purpose + ": " + answer(e)
+                            + "\nNothing has been lost. Remove the cause there, such as a missing privilege, and run again.",
+                    answer(e),
+                    e);
         }
     }
 
     private static String answer(Exception failure) {
-        Throwable told = failure instanceof BatchUpdateException batch && batch.getNextException() != null ? batch.getNextException() : failure;
+        Throwable told = failure instanceof BatchUpdateException batch && batch.getNextException() != null
+                ? batch.getNextException()
+                : failure;
         return abridged(String.valueOf(told.getMessage()).replaceFirst("^\\(conn=\\d+\\) ", ""), LONGEST_ANSWER);
     }
 
@@ -171,7 +187,9 @@ private RuntimeException cannotConnect(Exception failure) {
     public <T> List<T> query(String sql, RowMapper<T> mapper, @Nullable Object... parameters) {
         return call(running(sql), open -> {
             try (Statement statement = parameters.length == 0 ? plain(open) : prepare(open, sql, parameters);
-                    ResultSet rows = statement instanceof PreparedStatement prepared ? prepared.executeQuery() : statement.executeQuery(sql)) {
+                    ResultSet rows = statement instanceof PreparedStatement prepared
+                            ? prepared.executeQuery()
+                            : statement.executeQuery(sql)) {
                 List<T> mapped = new ArrayList<>();
                 while (rows.next()) {
                     mapped.add(mapper.map(rows));
@@ -186,7 +204,8 @@ private RuntimeException cannotConnect(Exception failure) {
         return query(sql, row -> row.getString(1), parameters);
     }
 
-    private static PreparedStatement prepare(Connection open, String sql, @Nullable Object... parameters) throws SQLException {
+    private static PreparedStatement prepare(Connection open, String sql, @Nullable Object... parameters)
+            throws SQLException {
         PreparedStatement statement = open.prepareStatement(sql);
         for (int i = 0; i < parameters.length; i++) {
             statement.setObject(i + 1, parameters[i]);

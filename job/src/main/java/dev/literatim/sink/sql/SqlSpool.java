@@ -36,7 +36,14 @@ final class SqlSpool {
             long part = lastParts.computeIfAbsent(copy, this::lastPart);
             for (int at = 0; at < segments.size(); at += PART) {
                 int end = Math.min(segments.size(), at + PART);
-                control.session().update("INSERT INTO " + control.table(ControlTable.SPOOL) + " VALUES (?, ?, ?, ?, ?)", control.pipeline(), copy, ++part, end < segments.size() ? 1 : 0, Arrays.copyOfRange(segments.array(), at, end));
+                control.session()
+                        .update(
+                                "INSERT INTO " + control.table(ControlTable.SPOOL) + " VALUES (?, ?, ?, ?, ?)",
+                                control.pipeline(),
+                                copy,
+                                ++part,
+                                end < segments.size() ? 1 : 0,
+                                Arrays.copyOfRange(segments.array(), at, end));
             }
             lastParts.put(copy, part);
         });
@@ -44,7 +51,12 @@ final class SqlSpool {
     }
 
     private long lastPart(long copy) {
-        return Long.parseLong(control.session().strings("SELECT COALESCE(MAX(part), 0) FROM " + control.own(ControlTable.SPOOL) + " AND copy_id = ?", control.pipeline(), copy).get(0));
+        return Long.parseLong(control.session()
+                .strings(
+                        "SELECT COALESCE(MAX(part), 0) FROM " + control.own(ControlTable.SPOOL) + " AND copy_id = ?",
+                        control.pipeline(),
+                        copy)
+                .get(0));
     }
 
     /** The consumer may hold on to each segment's bytes. */
@@ -52,8 +64,16 @@ final class SqlSpool {
         record Part(boolean continued, byte[] bytes) {}
         Bytes run = new Bytes();
         for (long read = 0, last = lastPart(copy); read < last; read += PARTS_AT_ONCE) {
-            String page = "SELECT continued, changes FROM " + control.own(ControlTable.SPOOL) + " AND copy_id = ? AND part > ? AND part <= ? ORDER BY part";
-            for (Part part : control.session().query(page, row -> new Part(row.getLong(1) != 0, row.getBytes(2)), control.pipeline(), copy, read, read + PARTS_AT_ONCE)) {
+            String page = "SELECT continued, changes FROM " + control.own(ControlTable.SPOOL)
+                    + " AND copy_id = ? AND part > ? AND part <= ? ORDER BY part";
+            for (Part part : control.session()
+                    .query(
+                            page,
+                            row -> new Part(row.getLong(1) != 0, row.getBytes(2)),
+                            control.pipeline(),
+                            copy,
+                            read,
+                            read + PARTS_AT_ONCE)) {
                 run.put(part.bytes());
                 if (!part.continued()) {
                     for (Cursor segments = new Cursor(run.toArray()); segments.hasMore(); ) {

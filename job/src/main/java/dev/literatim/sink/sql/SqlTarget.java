@@ -1,18 +1,19 @@
 package dev.literatim.sink.sql;
 
 import dev.literatim.config.Endpoint;
-import dev.literatim.encode.Format;
 import dev.literatim.delivery.ChunkWriter;
 import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.LogWriter;
 import dev.literatim.delivery.Target;
+import dev.literatim.encode.Format;
 
 /**
  * A PostgreSQL, MySQL or MariaDB database as a target.
  *
  * @param overwrite tables that hold rows which are not the pipeline's may be replaced
  */
-public record SqlTarget(Endpoint server, Dialect dialect, String pipeline, String controlSchema, boolean overwrite) implements Target {
+public record SqlTarget(Endpoint server, Dialect dialect, String pipeline, String controlSchema, boolean overwrite)
+        implements Target {
     @Override
     public Format format() {
         return dialect.format();

@@ -44,7 +44,10 @@ final class Steps {
                 begin.tables().forEach(table -> claim(control.place(table)));
             } else if (step instanceof Step.AbandonCopy abandon) {
                 spool.discard(abandon.copy());
-                abandon.tables().stream().filter(TableState::shadow).forEach(table -> tables.dropIfExists(control.place(table).name()));
+                abandon.tables().stream()
+                        .filter(TableState::shadow)
+                        .forEach(table ->
+                                tables.dropIfExists(control.place(table).name()));
             } else {
                 finish((Step.FinishCopy) step);
             }
@@ -57,7 +60,9 @@ final class Steps {
             if (overwrite) {
                 tables.dropIfExists(place.name());
             } else if (tables.hasRows(place.name())) {
-                throw new Refusal("The target's table " + place.name() + " has rows that this pipeline did not write.\nEmpty or drop it, leave it out with --exclude, or pass --overwrite to replace it. To resume an earlier pipeline, give its --name.");
+                throw new Refusal(
+                        "The target's table " + place.name()
+                                + " has rows that this pipeline did not write.\nEmpty or drop it, leave it out with --exclude, or pass --overwrite to replace it. To resume an earlier pipeline, give its --name.");
             } else {
                 return;
             }
@@ -67,7 +72,8 @@ final class Steps {
 
     private void finish(Step.FinishCopy step) {
         Position snapshot = step.exactAt() == null ? null : Position.parse(step.exactAt());
-        RowChanges replay = new RowChanges(control, catalog, snapshot == null ? NetChanges.Baseline.UNCERTAIN : NetChanges.Baseline.EXACT);
+        RowChanges replay = new RowChanges(
+                control, catalog, snapshot == null ? NetChanges.Baseline.UNCERTAIN : NetChanges.Baseline.EXACT);
         spool.replay(step.copy(), segment -> {
             if (!segment.heldBy(snapshot)) {
                 replay.add(segment);

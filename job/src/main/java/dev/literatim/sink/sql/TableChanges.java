@@ -59,7 +59,8 @@ final class TableChanges {
         StringJoiner assignments = new StringJoiner(", ");
         for (int i = 0; i < fields.size(); i++) {
             Column column = place.table().columns().get(i);
-            Fields.Field field = fields.get(i).mark() == Fields.EDITS ? edited(column, row, fields.get(i)) : fields.get(i);
+            Fields.Field field =
+                    fields.get(i).mark() == Fields.EDITS ? edited(column, row, fields.get(i)) : fields.get(i);
             if (field.mark() != Fields.ABSENT) {
                 assignments.add(dialect.quote(column) + " = " + rows.literal(place, column, field));
             }
@@ -70,15 +71,30 @@ final class TableChanges {
     }
 
     private Fields.Field edited(Column column, String row, Fields.Field edits) {
-        List<Optional<byte[]>> found = session.query("SELECT " + rows.field(column) + " FROM " + session.dialect().quote(place.name()) + " WHERE " + row, result -> Optional.ofNullable(result.getBytes(1)));
+        List<Optional<byte[]>> found = session.query(
+                "SELECT " + rows.field(column) + " FROM " + session.dialect().quote(place.name()) + " WHERE " + row,
+                result -> Optional.ofNullable(result.getBytes(1)));
         try {
-            byte[] document = JsonEdit.applyAll(Fields.readEdits(edits), found.stream().flatMap(Optional::stream).findFirst().orElseThrow(() -> drifted("lacks a row that the source has updated")));
-            CellEncoder encoder = session.dialect().format().cellEncoder(place.table().name(), column, charset -> Transcoder.forUnicode(charset).orElseThrow());
+            byte[] document = JsonEdit.applyAll(
+                    Fields.readEdits(edits),
+                    found.stream()
+                            .flatMap(Optional::stream)
+                            .findFirst()
+                            .orElseThrow(() -> drifted("lacks a row that the source has updated")));
+            CellEncoder encoder = session.dialect()
+                    .format()
+                    .cellEncoder(
+                            place.table().name(),
+                            column,
+                            charset -> Transcoder.forUnicode(charset).orElseThrow());
             return Fields.readLine(new Cursor(encoder.encode(document))).get(0);
         } catch (Damaged misfit) {
             throw drifted("cannot take " + misfit.getMessage());
         } catch (Unfit unfit) {
-            throw new Refusal(place.table().name() + "." + column.name() + " holds " + unfit.getMessage() + " (where " + row + ").\n" + unfit.remedy(), unfit);
+            throw new Refusal(
+                    place.table().name() + "." + column.name() + " holds " + unfit.getMessage() + " (where " + row
+                            + ").\n" + unfit.remedy(),
+                    unfit);
         }
     }
 
@@ -109,6 +125,8 @@ final class TableChanges {
 
     private Refusal drifted(String how) {
         TableName name = place.table().name();
-        return new Refusal("The target's %s %s.%nSomething else has changed the target, or the source was changed with sql_log_bin off. Run: literatim recopy %s".formatted(name, how, name));
+        return new Refusal(
+                "The target's %s %s.%nSomething else has changed the target, or the source was changed with sql_log_bin off. Run: literatim recopy %s"
+                        .formatted(name, how, name));
     }
 }

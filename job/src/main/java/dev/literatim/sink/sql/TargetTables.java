@@ -16,7 +16,8 @@ public interface TargetTables {
      * @param marks null if running it twice does no harm; otherwise the table that has {@code mark} for its comment once
      *     the statement has run
      */
-    record Deferred(String sql, @Nullable TableName marks, @Nullable String mark) {}
+    record Deferred(
+            String sql, @Nullable TableName marks, @Nullable String mark) {}
 
     /** When an index is built during a copy. */
     enum Stage {
@@ -30,7 +31,7 @@ public interface TargetTables {
 
     boolean schemaExists(String name);
 
-boolean exists(TableName name);
+    boolean exists(TableName name);
 
     boolean hasRows(TableName name);
 

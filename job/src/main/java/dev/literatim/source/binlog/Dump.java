@@ -1,5 +1,8 @@
 package dev.literatim.source.binlog;
 
+import com.github.shyiko.mysql.binlog.GtidSet;
+import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
+import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogGtidCommand;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.config.Endpoint;
@@ -12,10 +15,6 @@ import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 
-import com.github.shyiko.mysql.binlog.GtidSet;
-import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
-import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogGtidCommand;
-
 /** The stream of events after a position. Heartbeats keep it from ever being silent for long. */
 final class Dump implements AutoCloseable {
     /** Short, because it is also how soon an idle follower looks at its other work. */
@@ -23,7 +22,8 @@ final class Dump implements AutoCloseable {
 
     private static final Duration SILENCE = Duration.ofSeconds(20);
     private static final int CANNOT_SEND = 1236;
-    private static final Pattern GONE = Pattern.compile("purged|Could not find GTID state|too old", Pattern.CASE_INSENSITIVE);
+    private static final Pattern GONE =
+            Pattern.compile("purged|Could not find GTID state|too old", Pattern.CASE_INSENSITIVE);
 
     private final SourceConnection source;
     private final Endpoint server;
@@ -34,8 +34,10 @@ final class Dump implements AutoCloseable {
         private static final long serialVersionUID = 1;
 
         Purged(Throwable cause) {
-            super("The source has purged binlog that this pipeline has not applied, so those changes are lost to it.\n"
-                    + "Pass --on-purge recopy to copy every table again, and keep the binlog longer (binlog_expire_logs_seconds).", cause);
+            super(
+                    "The source has purged binlog that this pipeline has not applied, so those changes are lost to it.\n"
+                            + "Pass --on-purge recopy to copy every table again, and keep the binlog longer (binlog_expire_logs_seconds).",
+                    cause);
         }
     }
 
@@ -47,10 +49,13 @@ final class Dump implements AutoCloseable {
     void start(String position) {
         // The server drops an earlier reader with the same id, so each takes its own.
         long serverId = ThreadLocalRandom.current().nextInt(1 << 24, Integer.MAX_VALUE);
-        source.execute("SET @master_binlog_checksum = @@global.binlog_checksum, @source_binlog_checksum = @@global.binlog_checksum,"
-                + " @master_heartbeat_period = %1$d, @source_heartbeat_period = %1$d".formatted(HEARTBEAT.toNanos()));
+        source.execute(
+                "SET @master_binlog_checksum = @@global.binlog_checksum, @source_binlog_checksum = @@global.binlog_checksum,"
+                        + " @master_heartbeat_period = %1$d, @source_heartbeat_period = %1$d"
+                                .formatted(HEARTBEAT.toNanos()));
         if (source.version().mariaDb()) {
-            source.execute("SET @mariadb_slave_capability = 4, @slave_gtid_strict_mode = 0, @slave_connect_state = " + SourceSql.text(position));
+            source.execute("SET @mariadb_slave_capability = 4, @slave_gtid_strict_mode = 0, @slave_connect_state = "
+                    + SourceSql.text(position));
             source.send(new DumpBinaryLogCommand(serverId, "", 4));
         } else {
             source.send(new DumpBinaryLogGtidCommand(serverId, "", 4, new GtidSet(position)));
@@ -66,12 +71,18 @@ final class Dump implements AutoCloseable {
             return new Cursor(packet.array(), 1, packet.size() - 1);
         } catch (SourceError e) {
             if (e.denied()) {
-                throw new Refusal("The user %s may not read the source's binlog.%nRun there: GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO %s;".formatted(server.user(), SourceSql.name(server.user())), e);
+                throw new Refusal(
+                        "The user %s may not read the source's binlog.%nRun there: GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO %s;"
+                                .formatted(server.user(), SourceSql.name(server.user())),
+                        e);
             }
             if (e.code() == CANNOT_SEND && GONE.matcher(e.answer()).find()) {
                 throw new Purged(e);
             }
-            throw new Refusal(e.getMessage() + "\nPoint --source at a server that has this pipeline's history, or start again under another --name with --overwrite.", e);
+            throw new Refusal(
+                    e.getMessage()
+                            + "\nPoint --source at a server that has this pipeline's history, or start again under another --name with --overwrite.",
+                    e);
         }
     }
 

@@ -1,18 +1,17 @@
 package dev.literatim.source.binlog;
 
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Damaged;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.source.server.SourceConnection;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.Consumer;
 import java.util.zip.CRC32;
-
-import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
-import java.io.ByteArrayInputStream;
 
 /** Verifies each event's checksum, and unpacks compressed transactions one event at a time. */
 final class Events {
@@ -77,7 +76,8 @@ final class Events {
             throw new Damaged("a transaction in the unknown compression " + compression);
         }
         InputStream packed = new ByteArrayInputStream(body.array(), body.position(), body.remaining());
-        try (InputStream in = compression == ZSTD ? new BufferedInputStream(new ZstdInputStreamNoFinalizer(packed)) : packed) {
+        try (InputStream in =
+                compression == ZSTD ? new BufferedInputStream(new ZstdInputStreamNoFinalizer(packed)) : packed) {
             while (read(in, Event.HEADER, unpacked.clear()) > 0) {
                 long length = Cursor.littleEndian(unpacked.reserve(Event.HEADER), Event.LENGTH_AT, 4);
                 read(in, length - Event.HEADER, unpacked);

@@ -1,14 +1,13 @@
 package dev.literatim.source.binlog;
 
+import com.github.shyiko.mysql.binlog.event.MySqlGtid;
+import com.github.shyiko.mysql.binlog.event.deserialization.GtidTaggedEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Damaged;
 import dev.literatim.position.Gtid;
 import java.io.IOException;
 import java.util.UUID;
-
-import com.github.shyiko.mysql.binlog.event.MySqlGtid;
-import com.github.shyiko.mysql.binlog.event.deserialization.GtidTaggedEventDataDeserializer;
-import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 
 /**
  * The event that opens a transaction.
@@ -37,8 +36,15 @@ record GtidEvent(Gtid gtid, boolean begins, boolean withoutEffect) {
 
     private static GtidEvent tagged(Cursor body) {
         try {
-            MySqlGtid gtid = new GtidTaggedEventDataDeserializer().deserialize(new ByteArrayInputStream(body.rest())).getMySqlGtid();
-            return new GtidEvent(new Gtid.MySql(gtid.getServerId() + (gtid.getTag() == null ? "" : ":" + gtid.getTag()), gtid.getTransactionId()), false, false);
+            MySqlGtid gtid = new GtidTaggedEventDataDeserializer()
+                    .deserialize(new ByteArrayInputStream(body.rest()))
+                    .getMySqlGtid();
+            return new GtidEvent(
+                    new Gtid.MySql(
+                            gtid.getServerId() + (gtid.getTag() == null ? "" : ":" + gtid.getTag()),
+                            gtid.getTransactionId()),
+                    false,
+                    false);
         } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException e) {
             throw new Damaged("a tagged GTID that cannot be read (" + e.getMessage() + ")");
         }
@@ -56,6 +62,9 @@ record GtidEvent(Gtid gtid, boolean begins, boolean withoutEffect) {
             body.take((long) body.u8() + body.u8());
         }
         int extra = body.hasMore() ? body.u8() : 0;
-        return new GtidEvent(new Gtid.MariaDb(domain, serverId, sequence), (flags & STANDALONE) == 0, (extra & ALTER_STARTS_OR_FAILS) != 0);
+        return new GtidEvent(
+                new Gtid.MariaDb(domain, serverId, sequence),
+                (flags & STANDALONE) == 0,
+                (extra & ALTER_STARTS_OR_FAILS) != 0);
     }
 }

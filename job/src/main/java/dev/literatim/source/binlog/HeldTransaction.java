@@ -50,7 +50,8 @@ final class HeldTransaction implements AutoCloseable {
             tables.add(table);
         }
         int mark = tail.openSized();
-        new LoggedRows(number, event.kind(), "", epochMillis, event.body()).write(tail.putFixed(event.cascadesUnlogged() ? 1 : 0, 2));
+        new LoggedRows(number, event.kind(), "", epochMillis, event.body())
+                .write(tail.putFixed(event.cascadesUnlogged() ? 1 : 0, 2));
         tail.closeSized(mark);
         if (tail.size() > IN_MEMORY) {
             spillTail();
@@ -77,7 +78,11 @@ final class HeldTransaction implements AutoCloseable {
     private void spillTail() {
         try {
             if (spill == null) {
-                spill = FileChannel.open(Files.createTempFile("literatim-", ".transaction"), StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+                spill = FileChannel.open(
+                        Files.createTempFile("literatim-", ".transaction"),
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.DELETE_ON_CLOSE);
             }
             Channels.newOutputStream(spill.position(spilled)).write(tail.array(), 0, tail.size());
             spilled += tail.size();
@@ -113,12 +118,18 @@ final class HeldTransaction implements AutoCloseable {
             visitor.statement(statements.get((int) entry.fixed(4)));
         } else {
             LoggedRows rows = LoggedRows.read(entry);
-            visitor.rows(tables.get(rows.route()), mark == 1, new LoggedRows(0, rows.kind(), gtid, rows.epochMillis(), rows.body()));
+            visitor.rows(
+                    tables.get(rows.route()),
+                    mark == 1,
+                    new LoggedRows(0, rows.kind(), gtid, rows.epochMillis(), rows.body()));
         }
     }
 
     private static Refusal noRoom(IOException cause) {
-        return new Refusal("A large transaction cannot be held in " + System.getProperty("java.io.tmpdir") + ": " + cause + "\nMake room there, or name another folder in JAVA_OPTS=-Djava.io.tmpdir=FOLDER.", cause);
+        return new Refusal(
+                "A large transaction cannot be held in " + System.getProperty("java.io.tmpdir") + ": " + cause
+                        + "\nMake room there, or name another folder in JAVA_OPTS=-Djava.io.tmpdir=FOLDER.",
+                cause);
     }
 
     /** Empties it. It can then hold the next transaction. */

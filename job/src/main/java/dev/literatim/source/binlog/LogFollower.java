@@ -1,5 +1,7 @@
 package dev.literatim.source.binlog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.Scope;
@@ -36,7 +38,6 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Follows the log on one thread, and takes every decision about the catalog there. News from outside waits in an inbox
@@ -72,11 +73,19 @@ public final class LogFollower implements AutoCloseable {
     private volatile @Nullable Dump dump;
 
     /** A copy whose chunks are all in the target, and which ends once the log has passed them. */
-    private record Loaded(long copy, Position high, @Nullable String exactAt) {}
+    private record Loaded(
+            long copy, Position high, @Nullable String exactAt) {}
 
     /** The state is null for a new pipeline. */
-    public LogFollower(SourceSettings settings, SourceCharacterSets charsets, long epoch, @Nullable PipelineState stored, Stripes stripes, Outbox outbox, Queue<Signal> inbox) {
-this.inbox = inbox;
+    public LogFollower(
+            SourceSettings settings,
+            SourceCharacterSets charsets,
+            long epoch,
+            @Nullable PipelineState stored,
+            Stripes stripes,
+            Outbox outbox,
+            Queue<Signal> inbox) {
+        this.inbox = inbox;
         this.settings = settings;
         this.charsets = charsets;
         this.outbox = outbox;
@@ -84,7 +93,9 @@ this.inbox = inbox;
         try (SourceConnection source = SourceConnection.open(settings.server())) {
             SourceChecks.requireUsableLog(source, settings.policy().filter());
             String logged = SourcePositions.logged(source);
-            state = stored != null ? stored : new PipelineState(new Progress(logged, 0, 0, 0, Map.of()), Scope.UNKNOWN, List.of());
+            state = stored != null
+                    ? stored
+                    : new PipelineState(new Progress(logged, 0, 0, 0, Map.of()), Scope.UNKNOWN, List.of());
             position = Position.parse(state.progress().position());
             SourceChecks.requireHistory(source, position);
             goal = settings.untilCaughtUp() ? Position.parse(logged) : null;
@@ -97,12 +108,11 @@ this.inbox = inbox;
         spans = new Spans(epoch, stripes, outbox);
         journal = new Journal(state);
         lifecycle = new Lifecycle(journal, settings.policy());
-        admission = new Admission(journal, lifecycle, settings.policy(), new Definitions(settings, charsets, foldsNames));
+        admission =
+                new Admission(journal, lifecycle, settings.policy(), new Definitions(settings, charsets, foldsNames));
         ddl = new DdlFollower(journal, lifecycle, admission, settings.policy(), charsets::transcoder);
         rows = new RoutedRows(journal, lifecycle, settings.policy().format(), charsets, outbox, spans);
     }
-
-    
 
     /** Returns only when the pipeline has caught up, and was asked to end there. */
     public void run() {
@@ -119,7 +129,8 @@ this.inbox = inbox;
 
     /** Returns false if the log must be opened again. */
     private boolean follow() {
-        try (Transactions transactions = new Transactions(settings.policy().filter(), server, charsets, foldsNames, position, prepared, this::committed)) {
+        try (Transactions transactions = new Transactions(
+                settings.policy().filter(), server, charsets, foldsNames, position, prepared, this::committed)) {
             try {
                 read(transactions);
                 return true;
@@ -168,7 +179,8 @@ this.inbox = inbox;
 
     private void committed(Gtid gtid, long epochMillis, @Nullable HeldTransaction held) {
         if (held == null) {
-            lifecycle.copyEverythingAgain("an XA transaction was committed whose rows were logged before the pipeline's position");
+            lifecycle.copyEverythingAgain(
+                    "an XA transaction was committed whose rows were logged before the pipeline's position");
         } else if (!held.isEmpty()) {
             held.replay(gtid.toString(), new HeldTransaction.Visitor() {
                 private boolean afterStatement;
@@ -201,12 +213,20 @@ this.inbox = inbox;
 
     /** A pending table's copy will hold the change, which is what makes a new copy the remedy. */
     private void changedAsText(Statement.RowChange change, Gtid gtid) {
-        List<TableState> named = change.tables().stream().map(lifecycle::find).filter(Objects::nonNull).toList();
-List<TableState> tables = named.isEmpty() ? journal.catalog().tables() : named;
+        List<TableState> named = change.tables().stream()
+                .map(lifecycle::find)
+                .filter(Objects::nonNull)
+                .toList();
+        List<TableState> tables = named.isEmpty() ? journal.catalog().tables() : named;
         TableState only = named.size() == 1 ? named.get(0) : null;
-        if (change.emptiesTable() && only != null && only.definition() != null && only.table().engine().equals("memory")) {
+        if (change.emptiesTable()
+                && only != null
+                && only.definition() != null
+                && only.table().engine().equals("memory")) {
             ddl.follow(new Statement.Truncate(only.name()));
-        } else if (tables.stream().anyMatch(table ->  table.phase() == TableState.Phase.LIVE || table.phase() == TableState.Phase.COPYING)) {
+        } else if (tables.stream()
+                .anyMatch(
+                        table -> table.phase() == TableState.Phase.LIVE || table.phase() == TableState.Phase.COPYING)) {
             throw LoggedStatements.asText(named.stream().map(TableState::name).toList(), gtid);
         }
     }
@@ -220,7 +240,8 @@ List<TableState> tables = named.isEmpty() ? journal.catalog().tables() : named;
             handle(signal);
         }
         admission.advance(position, () -> send(false));
-        for (Iterator<Loaded> copies = loaded.iterator(); copies.hasNext() && journal.steps() < Admission.STEPS_AT_ONCE; ) {
+        for (Iterator<Loaded> copies = loaded.iterator();
+                copies.hasNext() && journal.steps() < Admission.STEPS_AT_ONCE; ) {
             Loaded copy = copies.next();
             if (position.contains(copy.high())) {
                 lifecycle.finish(copy.copy(), copy.exactAt());
@@ -230,7 +251,11 @@ List<TableState> tables = named.isEmpty() ? journal.catalog().tables() : named;
         boolean done = goal != null && lifecycle.settled() && position.contains(goal);
         if (!journal.isEmpty() || spans.full()) {
             send(false);
-        } else if (unsent && (done || (spans.awaitsCommit() ? !moreWaiting.getAsBoolean() : System.nanoTime() - sentAt > FILTERED_NANOS))) {
+        } else if (unsent
+                && (done
+                        || (spans.awaitsCommit()
+                                ? !moreWaiting.getAsBoolean()
+                                : System.nanoTime() - sentAt > FILTERED_NANOS))) {
             send(true);
         }
         return done;

@@ -1,5 +1,7 @@
 package dev.literatim.source.binlog;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.ddl.Statement;
 import dev.literatim.position.Gtid;
@@ -9,7 +11,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.joining;
 
 /** Weighs a statement against what its event says about how it ran. */
 final class LoggedStatements {
@@ -23,13 +24,24 @@ final class LoggedStatements {
         if (statement instanceof Statement.RowChange change) {
             return mayReach(change, query.databasesWritten(), filter) ? Optional.of(change) : Optional.empty();
         }
-        List<TableName> doubtful = query.failed() || event.usedTemporaryTable() ? tablesOf(statement, query.failed()) : List.of();
-        return Optional.of(doubtful.isEmpty() ? statement : new Statement.Unreadable(doubtful, query.failed() ? "it failed part of the way" : "it may have meant a temporary table"));
+        List<TableName> doubtful =
+                query.failed() || event.usedTemporaryTable() ? tablesOf(statement, query.failed()) : List.of();
+        return Optional.of(
+                doubtful.isEmpty()
+                        ? statement
+                        : new Statement.Unreadable(
+                                doubtful,
+                                query.failed() ? "it failed part of the way" : "it may have meant a temporary table"));
     }
 
-    static Refusal asText(List<TableName> named, Gtid gtid) { String tables = named.isEmpty() ? "tables that cannot be told from its text" : named.stream().map(TableName::toString).collect(joining(", "));
-        return new Refusal("A change to " + tables + " was logged as a statement and not as rows (at " + gtid + "), so its values are not in the binlog.\n"
-                + "Make every session use binlog_format=ROW. Then run: literatim recopy " + (named.isEmpty() ? "'*.*'" : tables.replace(",", "")));
+    static Refusal asText(List<TableName> named, Gtid gtid) {
+        String tables = named.isEmpty()
+                ? "tables that cannot be told from its text"
+                : named.stream().map(TableName::toString).collect(joining(", "));
+        return new Refusal("A change to " + tables + " was logged as a statement and not as rows (at " + gtid
+                + "), so its values are not in the binlog.\n"
+                + "Make every session use binlog_format=ROW. Then run: literatim recopy "
+                + (named.isEmpty() ? "'*.*'" : tables.replace(",", "")));
     }
 
     // Triggers and functions can write to tables that the text does not name. MySQL lists their databases.
@@ -40,7 +52,10 @@ final class LoggedStatements {
         if (change.tables().isEmpty() && databases.isEmpty()) {
             return true;
         }
-        return databases.stream().anyMatch(database -> filter.mayInclude(database) && change.tables().stream().noneMatch(table -> table.database().equals(database)));
+        return databases.stream()
+                .anyMatch(database -> filter.mayInclude(database)
+                        && change.tables().stream()
+                                .noneMatch(table -> table.database().equals(database)));
     }
 
     // The servers set the flag for temporary tables on every DROP TABLE, and on CREATE TABLE ... LIKE one.
@@ -52,7 +67,9 @@ final class LoggedStatements {
             return List.of(truncate.name());
         }
         if (statement instanceof Statement.RenameTables rename) {
-            return rename.moves().stream().flatMap(move -> Stream.of(move.from(), move.to())).toList();
+            return rename.moves().stream()
+                    .flatMap(move -> Stream.of(move.from(), move.to()))
+                    .toList();
         }
         return failed && statement instanceof Statement.DropTables drop ? drop.names() : List.of();
     }

@@ -22,7 +22,9 @@ final class PreparedTransactions implements AutoCloseable {
 
     /** Where the log must be read from, to see the rows of all of them again. */
     Optional<String> earliest() {
-        return positions.values().stream().filter(position -> !position.equals(Progress.NO_ROWS)).findFirst();
+        return positions.values().stream()
+                .filter(position -> !position.equals(Progress.NO_ROWS))
+                .findFirst();
     }
 
     void add(String xid, HeldTransaction transaction, String positionBefore) {
@@ -39,7 +41,8 @@ final class PreparedTransactions implements AutoCloseable {
     }
 
     /** Forgets a transaction, and returns its rows; null if they were never seen. */
-    @Nullable HeldTransaction decide(String xid) {
+    @Nullable
+    HeldTransaction decide(String xid) {
         boolean withoutRows = Progress.NO_ROWS.equals(positions.remove(xid));
         HeldTransaction held = rows.remove(xid);
         return held == null && withoutRows ? new HeldTransaction() : held;

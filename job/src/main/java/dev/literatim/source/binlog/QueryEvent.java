@@ -1,5 +1,7 @@
 package dev.literatim.source.binlog;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Zlib;
@@ -14,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 /** A logged statement with the settings that it ran under, which the event holds as a list of status variables. */
 final class QueryEvent {
@@ -63,10 +64,20 @@ final class QueryEvent {
         }
         readStatus();
         Collation usual = Collation.named("utf8mb4_general_ci");
-        return Ddl.parse(sql, new Session(server, charsets, Definitions.fold(database, foldsNames), sqlMode,
-                charsets.collation(clientCollation).orElse(usual).charset(), charsets.collation(connectionCollation).orElse(usual).charset(),
-                charsets.collation(serverCollation).orElse(usual), charsets.collation(utf8mb4Collation).orElse(null), timeZone,
-                server.mariaDb() ? (options & MARIADB_EXPLICIT_TIMESTAMPS) != 0 : explicitTimestamps, foldsNames));
+        return Ddl.parse(
+                sql,
+                new Session(
+                        server,
+                        charsets,
+                        Definitions.fold(database, foldsNames),
+                        sqlMode,
+                        charsets.collation(clientCollation).orElse(usual).charset(),
+                        charsets.collation(connectionCollation).orElse(usual).charset(),
+                        charsets.collation(serverCollation).orElse(usual),
+                        charsets.collation(utf8mb4Collation).orElse(null),
+                        timeZone,
+                        server.mariaDb() ? (options & MARIADB_EXPLICIT_TIMESTAMPS) != 0 : explicitTimestamps,
+                        foldsNames));
     }
 
     /** The statement failed on the source, and was logged for what it had done by then. */
@@ -75,7 +86,8 @@ final class QueryEvent {
     }
 
     /** After {@link #parse}: every database that MySQL says the statement wrote to, or null if they were too many. */
-    @Nullable List<String> databasesWritten() {
+    @Nullable
+    List<String> databasesWritten() {
         return databasesWritten;
     }
 

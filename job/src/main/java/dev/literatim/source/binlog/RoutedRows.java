@@ -1,5 +1,7 @@
 package dev.literatim.source.binlog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.TableState;
 import dev.literatim.change.Header;
@@ -17,7 +19,6 @@ import dev.literatim.source.signal.Outbox;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import static java.util.Objects.requireNonNull;
 
 /** Checks each table map against the catalog, and passes its rows to the span with their route. */
 final class RoutedRows {
@@ -33,9 +34,16 @@ final class RoutedRows {
     private long revision;
 
     /** A table map that fits a table's entry, with the routes that have been worked out for it. */
-    private record Checked(TableState table, Header.Announcement schema, Map<RowRouter.Shape, RowRouter.Decision> routes) {}
+    private record Checked(
+            TableState table, Header.Announcement schema, Map<RowRouter.Shape, RowRouter.Decision> routes) {}
 
-    RoutedRows(Journal journal, Lifecycle lifecycle, Format format, SourceCharacterSets charsets, Outbox outbox, Spans spans) {
+    RoutedRows(
+            Journal journal,
+            Lifecycle lifecycle,
+            Format format,
+            SourceCharacterSets charsets,
+            Outbox outbox,
+            Spans spans) {
         this.journal = journal;
         this.lifecycle = lifecycle;
         this.router = new RowRouter(journal, lifecycle, format);
@@ -50,7 +58,10 @@ final class RoutedRows {
             checked.clear();
         }
         Cursor body = rows.body();
-        RowRouter.Shape shape = new RowRouter.Shape(rows.kind(), Presence.read(rows.kind(), new Cursor(body.array(), body.position(), body.remaining())), cascadesUnlogged);
+        RowRouter.Shape shape = new RowRouter.Shape(
+                rows.kind(),
+                Presence.read(rows.kind(), new Cursor(body.array(), body.position(), body.remaining())),
+                cascadesUnlogged);
         Checked known = checked.get(map);
         if (known == null) {
             TableState table = lifecycle.find(map.name());
@@ -81,10 +92,16 @@ final class RoutedRows {
     private Checked check(TableMap map, TableState table, String gtid) {
         TableMap.Columns columns = map.columns();
         new TableMapCheck(table.table(), columns, charsets).difference().ifPresent(difference -> {
-            throw new Refusal("The rows of %s do not fit its known definition: %s (at %s).%nThe table was probably altered with sql_log_bin off. Run: literatim recopy %s".formatted(table.name(), difference, gtid, table.name()));
+            throw new Refusal(
+                    "The rows of %s do not fit its known definition: %s (at %s).%nThe table was probably altered with sql_log_bin off. Run: literatim recopy %s"
+                            .formatted(table.name(), difference, gtid, table.name()));
         });
-        boolean inPlace = table.phase() == TableState.Phase.LIVE && !table.kept().isEmpty();
-        return new Checked(table, charsets.announce(new Layout(outbox.newVersion(), table.table(), columns.list(), inPlace)), new HashMap<>());
+        boolean inPlace =
+                table.phase() == TableState.Phase.LIVE && !table.kept().isEmpty();
+        return new Checked(
+                table,
+                charsets.announce(new Layout(outbox.newVersion(), table.table(), columns.list(), inPlace)),
+                new HashMap<>());
     }
 
     private static boolean changesAny(Layout layout, LoggedRows rows, int[] columns) {

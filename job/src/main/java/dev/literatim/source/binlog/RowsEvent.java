@@ -15,7 +15,8 @@ import java.util.List;
  * @param body from the column count on, inflated if it was compressed
  */
 record RowsEvent(long tableId, LoggedRows.Kind kind, boolean cascadesUnlogged, Cursor body) {
-    private static final List<LoggedRows.Kind> KINDS = List.of(LoggedRows.Kind.INSERT, LoggedRows.Kind.UPDATE, LoggedRows.Kind.DELETE);
+    private static final List<LoggedRows.Kind> KINDS =
+            List.of(LoggedRows.Kind.INSERT, LoggedRows.Kind.UPDATE, LoggedRows.Kind.DELETE);
     private static final int NO_FOREIGN_KEY_CHECKS = 1 << 1;
     /** From MySQL 9.6: the server has followed the foreign keys itself, and logged the rows that it changed. */
     private static final int CASCADES_LOGGED = 1 << 4;

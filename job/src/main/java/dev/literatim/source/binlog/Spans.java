@@ -30,7 +30,7 @@ final class Spans {
     private final IdentityHashMap<Route, Integer> routeNumbers = new IdentityHashMap<>();
     private final List<Header.Announcement> schemas = new ArrayList<>();
     private long sequence;
-private boolean open;
+    private boolean open;
     /** Where the current transaction's rows start; -1 if some of them have been sent. */
     private int transactionAt;
 
@@ -64,7 +64,9 @@ private boolean open;
     }
 
     /** Whether rows are waiting here, or have been sent without the end of their transaction. */
-boolean awaitsCommit() { return rows.size() > 0 || open; }
+    boolean awaitsCommit() {
+        return rows.size() > 0 || open;
+    }
 
     boolean full() {
         return rows.size() >= FULL;
@@ -80,7 +82,8 @@ boolean awaitsCommit() { return rows.size() > 0 || open; }
         send(change, progress, quiet, null);
     }
 
-    private void send(@Nullable CatalogChange change, @Nullable Progress progress, boolean quiet, @Nullable String refusal) {
+    private void send(
+            @Nullable CatalogChange change, @Nullable Progress progress, boolean quiet, @Nullable String refusal) {
         long key = stripes.key(routes.isEmpty() ? 0 : routes.get(0).table(), sequence);
         Header header = new Header.Span(key, epoch, sequence++, List.copyOf(routes), change, progress, quiet, refusal);
         byte[] bytes = rows.toArray();
@@ -90,6 +93,6 @@ boolean awaitsCommit() { return rows.size() > 0 || open; }
         routeNumbers.clear();
         schemas.clear();
         transactionAt = 0;
-open = progress == null;
+        open = progress == null;
     }
 }

@@ -1,6 +1,7 @@
 package dev.literatim.source.binlog;
 
 import dev.literatim.bytes.Cursor;
+import dev.literatim.change.Layout.LogColumn;
 import dev.literatim.change.LogType;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.server.Definitions;
@@ -9,8 +10,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-
-import dev.literatim.change.Layout.LogColumn;
 
 /** A TABLE_MAP event. The columns are read only for a table that the pipeline takes. */
 final class TableMap {
@@ -40,7 +39,8 @@ final class TableMap {
     }
 
     boolean sameAs(Cursor other) {
-        return Arrays.equals(body, 0, body.length, other.array(), other.position(), other.position() + other.remaining());
+        return Arrays.equals(
+                body, 0, body.length, other.array(), other.position(), other.position() + other.remaining());
     }
 
     Columns columns() {

@@ -1,6 +1,7 @@
 package dev.literatim.source.binlog;
 
 import dev.literatim.bytes.Cursor;
+import dev.literatim.change.Layout.LogColumn;
 import dev.literatim.change.LogType;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
@@ -19,8 +20,6 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-
-import dev.literatim.change.Layout.LogColumn;
 
 /** Compares all that a TABLE_MAP event says about a table with the catalog's definition of it. */
 final class TableMapCheck {
@@ -44,12 +43,19 @@ final class TableMapCheck {
     /** The first difference, in words. */
     Optional<String> difference() {
         if (!hiddenColumnsFit()) {
-            return Optional.of("the log has " + logged.list().size() + " columns, where " + table.columns().size() + " are known");
+            return Optional.of("the log has " + logged.list().size() + " columns, where "
+                    + table.columns().size() + " are known");
         }
-        return IntStream.range(0, table.columns().size()).filter(i -> !fits(table.columns().get(i).type(), logged.list().get(i))).mapToObj(table.columns()::get).findFirst()
+        return IntStream.range(0, table.columns().size())
+                .filter(i -> !fits(table.columns().get(i).type(), logged.list().get(i)))
+                .mapToObj(table.columns()::get)
+                .findFirst()
                 .map(column -> differs(column, "type"))
-                .or(this::signs).or(this::characterSets).or(this::names)
-                .or(() -> labels(DataType.ENUM, ENUM_LABELS)).or(() -> labels(DataType.SET, SET_LABELS));
+                .or(this::signs)
+                .or(this::characterSets)
+                .or(this::names)
+                .or(() -> labels(DataType.ENUM, ENUM_LABELS))
+                .or(() -> labels(DataType.SET, SET_LABELS));
     }
 
     private static String differs(Column column, String what) {
@@ -60,8 +66,13 @@ final class TableMapCheck {
     private boolean hiddenColumnsFit() {
         int period = table.versioning() != null && table.versioning().rowEnd() == null ? 2 : 0;
         List<LogColumn> expected = new ArrayList<>(Collections.nCopies(period, new LogColumn(LogType.TIMESTAMP, 0, 6)));
-        table.indexes().stream().filter(Index::hashed).forEach(index -> expected.add(new LogColumn(LogType.LONGLONG, 0, 0)));
-        return logged.list().size() >= table.columns().size() && logged.list().subList(table.columns().size(), logged.list().size()).equals(expected);
+        table.indexes().stream()
+                .filter(Index::hashed)
+                .forEach(index -> expected.add(new LogColumn(LogType.LONGLONG, 0, 0)));
+        return logged.list().size() >= table.columns().size()
+                && logged.list()
+                        .subList(table.columns().size(), logged.list().size())
+                        .equals(expected);
     }
 
     private boolean fits(ColumnType type, LogColumn column) {
@@ -82,12 +93,25 @@ final class TableMapCheck {
             case TIME -> base == DataType.TIME && column.scale() == type.scale();
             case DATETIME -> base == DataType.DATETIME && column.scale() == type.scale();
             case TIMESTAMP -> base == DataType.TIMESTAMP && column.scale() == type.scale();
-            case DECIMAL -> base == DataType.DECIMAL && column.size() == type.length() && column.scale() == type.scale();
+            case DECIMAL ->
+                base == DataType.DECIMAL && column.size() == type.length() && column.scale() == type.scale();
             case BIT -> base == DataType.BIT && column.size() == type.length();
-            case ENUM -> base == DataType.ENUM && column.size() == (type.members().size() < 256 ? 1 : 2);
-            case SET -> base == DataType.SET && column.size() == (type.members().size() > 32 ? 8 : (type.members().size() + 7) / 8);
-            case STRING -> base == DataType.CHAR || base == DataType.BINARY ? column.size() == bytes(type) : Set.of(DataType.UUID, DataType.INET4, DataType.INET6).contains(base) && column.size() == base.width();
-            case VARCHAR -> (varying(base) && column.size() == bytes(type)) || (base == DataType.VECTOR && column.size() == 4 * type.length());
+            case ENUM ->
+                base == DataType.ENUM && column.size() == (type.members().size() < 256 ? 1 : 2);
+            case SET ->
+                base == DataType.SET
+                        && column.size()
+                                == (type.members().size() > 32
+                                        ? 8
+                                        : (type.members().size() + 7) / 8);
+            case STRING ->
+                base == DataType.CHAR || base == DataType.BINARY
+                        ? column.size() == bytes(type)
+                        : Set.of(DataType.UUID, DataType.INET4, DataType.INET6).contains(base)
+                                && column.size() == base.width();
+            case VARCHAR ->
+                (varying(base) && column.size() == bytes(type))
+                        || (base == DataType.VECTOR && column.size() == 4 * type.length());
             case VARCHAR_COMPRESSED -> varying(base) && column.size() == bytes(type) + 1;
             case BLOB, BLOB_COMPRESSED -> isString(type) && base.largeObject() && column.size() == base.width();
             case JSON -> base == DataType.JSON && column.size() == base.width();
@@ -109,21 +133,28 @@ final class TableMapCheck {
     }
 
     private List<Column> columns(Predicate<ColumnType> wanted) {
-        return table.columns().stream().filter(column -> wanted.test(column.type())).toList();
+        return table.columns().stream()
+                .filter(column -> wanted.test(column.type()))
+                .toList();
     }
 
     private Optional<String> signs() {
         byte[] signs = logged.metadata().get(SIGNS);
         // Versions differ on whether YEAR has a bit here, so a table is held to either reading.
-        return signs == null ? Optional.empty() : signs(signs, Set.of()).flatMap(without -> signs(signs, Set.of(DataType.Family.YEAR)));
+        return signs == null
+                ? Optional.empty()
+                : signs(signs, Set.of()).flatMap(without -> signs(signs, Set.of(DataType.Family.YEAR)));
     }
 
     private Optional<String> signs(byte[] signs, Set<DataType.Family> alsoCounted) {
-        Set<DataType.Family> numbers = Set.of(DataType.Family.INTEGER, DataType.Family.DECIMAL, DataType.Family.FLOAT, DataType.Family.DOUBLE);
+        Set<DataType.Family> numbers =
+                Set.of(DataType.Family.INTEGER, DataType.Family.DECIMAL, DataType.Family.FLOAT, DataType.Family.DOUBLE);
         List<Column> counted = columns(type -> numbers.contains(type.family()) || alsoCounted.contains(type.family()));
         for (int i = 0; i < counted.size(); i++) {
             ColumnType type = counted.get(i).type();
-            if (i / 8 >= signs.length || (type.family() == DataType.Family.INTEGER && type.unsigned() != ((signs[i / 8] & (0x80 >> (i % 8))) != 0))) {
+            if (i / 8 >= signs.length
+                    || (type.family() == DataType.Family.INTEGER
+                            && type.unsigned() != ((signs[i / 8] & (0x80 >> (i % 8))) != 0))) {
                 return Optional.of(differs(counted.get(i), "sign"));
             }
         }
@@ -132,8 +163,12 @@ final class TableMapCheck {
 
     private Optional<String> characterSets() {
         // Servers differ on whether these count as strings, so only the columns before the first of them are checked.
-        Set<DataType.Family> unclear = Set.of(DataType.Family.GEOMETRY, DataType.Family.VECTOR, DataType.Family.UUID, DataType.Family.INET);
-        List<Column> strings = table.columns().stream().takeWhile(column -> !unclear.contains(column.type().family())).filter(column -> isString(column.type())).toList();
+        Set<DataType.Family> unclear =
+                Set.of(DataType.Family.GEOMETRY, DataType.Family.VECTOR, DataType.Family.UUID, DataType.Family.INET);
+        List<Column> strings = table.columns().stream()
+                .takeWhile(column -> !unclear.contains(column.type().family()))
+                .filter(column -> isString(column.type()))
+                .toList();
         Map<Long, Long> collations = new HashMap<>();
         long usual = 0;
         if (logged.metadata().containsKey(DEFAULT_CHARSET)) {
@@ -147,8 +182,10 @@ final class TableMapCheck {
             collations.put((long) collations.size(), in.packed());
         }
         for (int i = 0; i < strings.size(); i++) {
-            Optional<Collation> collation = charsets.collation(collations.getOrDefault((long) i, usual).intValue());
-            if (collation.isPresent() && !collation.get().charset().equals(strings.get(i).type().charset())) {
+            Optional<Collation> collation =
+                    charsets.collation(collations.getOrDefault((long) i, usual).intValue());
+            if (collation.isPresent()
+                    && !collation.get().charset().equals(strings.get(i).type().charset())) {
                 return Optional.of(differs(strings.get(i), "character set"));
             }
         }

@@ -44,7 +44,14 @@ final class Transactions implements AutoCloseable {
 
     private record Mapped(TableMap table, boolean included) {}
 
-    Transactions(TableFilter filter, ServerVersion server, SourceCharacterSets charsets, boolean foldsNames, Position position, PreparedTransactions prepared, Listener listener) {
+    Transactions(
+            TableFilter filter,
+            ServerVersion server,
+            SourceCharacterSets charsets,
+            boolean foldsNames,
+            Position position,
+            PreparedTransactions prepared,
+            Listener listener) {
         this.filter = filter;
         this.foldsNames = foldsNames;
         this.position = position;
@@ -68,7 +75,10 @@ final class Transactions implements AutoCloseable {
         try {
             events.accept(event, this::accept);
         } catch (Damaged damage) {
-            throw new Refusal("The source's binlog has " + damage.getMessage() + " (" + where() + ").\nRead from a server whose log is sound, or start again under another --name with --overwrite.", damage);
+            throw new Refusal(
+                    "The source's binlog has " + damage.getMessage() + " (" + where()
+                            + ").\nRead from a server whose log is sound, or start again under another --name with --overwrite.",
+                    damage);
         }
     }
 
@@ -85,11 +95,15 @@ final class Transactions implements AutoCloseable {
             case XID -> end(event, held);
             case XA_PREPARE -> prepare(event);
             case INCIDENT -> incident(event);
-            case ANONYMOUS_GTID -> throw new Refusal("The source's binlog has a transaction without a GTID. Set gtid_mode=ON there, and start again under another --name with --overwrite.");
+            case ANONYMOUS_GTID ->
+                throw new Refusal(
+                        "The source's binlog has a transaction without a GTID. Set gtid_mode=ON there, and start again under another --name with --overwrite.");
             case WITHOUT_EFFECT, MADE_UP -> {}
             case UNKNOWN, FORMAT_DESCRIPTION, PAYLOAD -> {
                 if (!event.ignorable()) {
-                    throw new Refusal("The source's binlog has an event of the unknown type " + event.code() + " (" + where() + "), which may hold changes.\nTurn off the server feature that writes it, or use a newer Literatim.");
+                    throw new Refusal(
+                            "The source's binlog has an event of the unknown type " + event.code() + " (" + where()
+                                    + "), which may hold changes.\nTurn off the server feature that writes it, or use a newer Literatim.");
                 }
             }
         }
@@ -157,7 +171,8 @@ final class Transactions implements AutoCloseable {
                 end(event, decided);
             }
         } else if (statement instanceof Statement.XaRollback rollback) {
-            Optional.ofNullable(rereading() ? null : prepared.decide(rollback.xid())).ifPresent(HeldTransaction::close);
+            Optional.ofNullable(rereading() ? null : prepared.decide(rollback.xid()))
+                    .ifPresent(HeldTransaction::close);
             end(event, held);
         } else {
             if (!rereading()) {
@@ -175,7 +190,8 @@ final class Transactions implements AutoCloseable {
             int format = (int) body.fixed(4);
             long global = body.fixed(4);
             long branch = body.fixed(4);
-            String xid = HexFormat.of().formatHex(body.bytes(global)) + "," + HexFormat.of().formatHex(body.bytes(branch)) + "," + format;
+            String xid = HexFormat.of().formatHex(body.bytes(global)) + ","
+                    + HexFormat.of().formatHex(body.bytes(branch)) + "," + format;
             if (rereading()) {
                 prepared.recall(xid, held);
             } else {
@@ -188,7 +204,8 @@ final class Transactions implements AutoCloseable {
 
     private void incident(Event event) {
         if (current == null) {
-            throw new Refusal("The source's binlog reports that it has lost changes. Start again under another --name with --overwrite.");
+            throw new Refusal(
+                    "The source's binlog reports that it has lost changes. Start again under another --name with --overwrite.");
         }
         held.add(new Statement.Unreadable(List.of(), "the source reports that its log has lost changes"));
         if (!begun) {

@@ -1,5 +1,7 @@
 package dev.literatim.source.server;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.bytes.Cursor;
 import dev.literatim.text.CodePage;
 import java.util.ArrayList;
@@ -7,7 +9,6 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Has the source convert every byte sequence that could be a character of a legacy set. */
 final class CodePages {
@@ -27,7 +28,8 @@ final class CodePages {
         IntStream.Builder sequences = IntStream.builder();
         IntStream.Builder codePoints = IntStream.builder();
         for (String bytes : candidates) {
-            for (List<byte @Nullable []> row : source.cells("SELECT b, CONVERT(CONVERT(b USING " + charset + ") USING utf32) FROM (" + bytes + ") candidates")) {
+            for (List<byte @Nullable []> row : source.cells("SELECT b, CONVERT(CONVERT(b USING " + charset
+                    + ") USING utf32) FROM (" + bytes + ") candidates")) {
                 byte[] candidate = requireNonNull(row.get(0));
                 byte[] converted = row.get(1);
                 if (converted != null && converted.length == 4) {
@@ -41,7 +43,8 @@ final class CodePages {
                 }
             }
         }
-        return new CodePage(charset, sequences.build().toArray(), codePoints.build().toArray());
+        return new CodePage(
+                charset, sequences.build().toArray(), codePoints.build().toArray());
     }
 
     /** Takes the least and the greatest value of each byte in turn. */

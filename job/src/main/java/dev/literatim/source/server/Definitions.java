@@ -1,5 +1,8 @@
 package dev.literatim.source.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.SourceSettings;
@@ -20,8 +23,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /** Reads what the source's tables look like now. */
 public final class Definitions implements Survey.Source {
@@ -51,7 +52,8 @@ public final class Definitions implements Survey.Source {
 
     public static Map<String, Collation> databases(SourceConnection source, TableFilter filter, boolean foldsNames) {
         Map<String, Collation> databases = new TreeMap<>();
-        source.rows("SELECT schema_name, default_collation_name FROM information_schema.schemata").forEach(row -> databases.put(fold(row.get(0), foldsNames), Collation.named(row.get(1))));
+        source.rows("SELECT schema_name, default_collation_name FROM information_schema.schemata")
+                .forEach(row -> databases.put(fold(row.get(0), foldsNames), Collation.named(row.get(1))));
         databases.keySet().removeIf(name -> !filter.mayInclude(name));
         return databases;
     }
@@ -65,14 +67,18 @@ public final class Definitions implements Survey.Source {
         try (SourceConnection source = SourceConnection.open(settings.server())) {
             Set<TableName> wanted = new LinkedHashSet<>(names);
             if (everythingIn != null) {
-                list(source, everythingIn, foldsNames).stream().filter(known.negate()).forEach(wanted::add);
+                list(source, everythingIn, foldsNames).stream()
+                        .filter(known.negate())
+                        .forEach(wanted::add);
             }
             Map<TableName, Survey.Finding> findings = new LinkedHashMap<>();
             for (TableName name : wanted) {
                 Survey.Finding finding = read(source, name);
-                findings.put(name, finding instanceof Survey.Found found ? withTrueLabels(source, found.table()) : finding);
+                findings.put(
+                        name, finding instanceof Survey.Found found ? withTrueLabels(source, found.table()) : finding);
             }
-            Map<String, Collation> databases = everythingIn == null ? null : databases(source, everythingIn, foldsNames);
+            Map<String, Collation> databases =
+                    everythingIn == null ? null : databases(source, everythingIn, foldsNames);
             return new Survey(SourcePositions.atLeastVisible(source), findings, databases);
         }
     }
@@ -102,17 +108,23 @@ public final class Definitions implements Survey.Source {
         try {
             return new Survey.Found(Ddl.parseShown(statement, name, source.version(), charsets, foldsNames));
         } catch (DdlException e) {
-            throw new Refusal("The definition of " + name + " cannot be read: " + e.getMessage() + ".\nLeave the table out with --exclude, and report its SHOW CREATE TABLE.", e);
+            throw new Refusal(
+                    "The definition of " + name + " cannot be read: " + e.getMessage()
+                            + ".\nLeave the table out with --exclude, and report its SHOW CREATE TABLE.",
+                    e);
         }
     }
 
     private static boolean isSequence(SourceConnection source, TableName name, byte[] statement) {
         return new String(statement, UTF_8).contains("SEQUENCE=1")
-                && source.rows("SHOW FULL TABLES FROM " + SourceSql.name(name.database())).stream().anyMatch(row -> row.equals(List.of(name.table(), "SEQUENCE")));
+                && source.rows("SHOW FULL TABLES FROM " + SourceSql.name(name.database())).stream()
+                        .anyMatch(row -> row.equals(List.of(name.table(), "SEQUENCE")));
     }
 
     public static Refusal unreadable(Endpoint server, TableName name, SourceError denial) {
-        return new Refusal("The user %s may not read %s on the source.%nRun there: GRANT SELECT ON %s.* TO %s; or leave the table out with --exclude."
-                .formatted(server.user(), name, SourceSql.name(name.database()), SourceSql.name(server.user())), denial);
+        return new Refusal(
+                "The user %s may not read %s on the source.%nRun there: GRANT SELECT ON %s.* TO %s; or leave the table out with --exclude."
+                        .formatted(server.user(), name, SourceSql.name(name.database()), SourceSql.name(server.user())),
+                denial);
     }
 }

@@ -1,17 +1,16 @@
 package dev.literatim.source.server;
 
-import dev.literatim.bytes.Cursor;
-import dev.literatim.config.Endpoint;
-import dev.literatim.config.Tls;
-import dev.literatim.schema.Refusal;
-import java.io.IOException;
-
 import com.github.shyiko.mysql.binlog.network.AuthenticationException;
 import com.github.shyiko.mysql.binlog.network.Authenticator;
 import com.github.shyiko.mysql.binlog.network.ClientCapabilities;
 import com.github.shyiko.mysql.binlog.network.protocol.GreetingPacket;
 import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
 import com.github.shyiko.mysql.binlog.network.protocol.command.SSLRequestCommand;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.config.Endpoint;
+import dev.literatim.config.Tls;
+import dev.literatim.schema.Refusal;
+import java.io.IOException;
 import javax.net.ssl.SSLHandshakeException;
 
 /** Logs in on a fresh socket, through the binlog library. */
@@ -27,7 +26,8 @@ final class Handshake {
             throw SourceConnection.failure(server, new Cursor(first));
         }
         if (first.length == 0 || first[0] != PROTOCOL) {
-            throw new Refusal("What answers at " + server + " is not a MySQL or MariaDB server. Check the port in --source.");
+            throw new Refusal(
+                    "What answers at " + server + " is not a MySQL or MariaDB server. Check the port in --source.");
         }
         GreetingPacket greeting = new GreetingPacket(first);
         secure(channel, greeting, server);
@@ -37,8 +37,12 @@ final class Handshake {
             if (SourceConnection.PASSING.contains(e.getErrorCode())) {
                 throw e;
             }
-            throw new Refusal("The source at " + server + " refused the login: " + e.getMessage() + "\n"
-                    + (e.getErrorCode() == INSECURE_TRANSPORT ? "Add ?ssl-mode=required to --source." : "Check the user and password in --source, and that the user may connect from this host."), e);
+            throw new Refusal(
+                    "The source at " + server + " refused the login: " + e.getMessage() + "\n"
+                            + (e.getErrorCode() == INSECURE_TRANSPORT
+                                    ? "Add ?ssl-mode=required to --source."
+                                    : "Check the user and password in --source, and that the user may connect from this host."),
+                    e);
         }
         channel.authenticationComplete();
         return greeting;
@@ -51,7 +55,8 @@ final class Handshake {
             return;
         }
         if (!offered) {
-            throw new Refusal("The source at " + server + " does not offer TLS. Turn it on there, or set ssl-mode=disabled in --source.");
+            throw new Refusal("The source at " + server
+                    + " does not offer TLS. Turn it on there, or set ssl-mode=disabled in --source.");
         }
         SSLRequestCommand request = new SSLRequestCommand();
         request.setCollation(greeting.getServerCollation());
@@ -62,7 +67,10 @@ final class Handshake {
             if (e.getCause() instanceof IOException) {
                 throw e;
             }
-            throw new Refusal("TLS with the source at " + server + " failed: " + e.getMessage() + "\nCheck the host name, and give the authority that signed its certificate with ssl-ca=FILE in --source.", e);
+            throw new Refusal(
+                    "TLS with the source at " + server + " failed: " + e.getMessage()
+                            + "\nCheck the host name, and give the authority that signed its certificate with ssl-ca=FILE in --source.",
+                    e);
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.literatim.source.server;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.config.SourceSettings;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
@@ -14,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import static java.util.stream.Collectors.joining;
 
 /**
  * Recovers the ENUM and SET labels in which the server's catalog shows a four-byte character as a question mark. Only
@@ -34,7 +35,9 @@ final class Labels {
     }
 
     Table recover(Table table) {
-        return table.withColumns(table.columns().stream().map(column -> recover(table.name(), column)).toList());
+        return table.withColumns(table.columns().stream()
+                .map(column -> recover(table.name(), column))
+                .toList());
     }
 
     private Column recover(TableName table, Column column) {
@@ -43,15 +46,20 @@ final class Labels {
         Map<String, Integer> doubtful = new LinkedHashMap<>();
         for (int i = 0; i < type.members().size(); i++) {
             if (type.members().get(i).contains("?")) {
-                doubtful.put(type.base() == DataType.ENUM ? Integer.toString(i + 1) : Long.toUnsignedString(1L << i), i);
+                doubtful.put(
+                        type.base() == DataType.ENUM ? Integer.toString(i + 1) : Long.toUnsignedString(1L << i), i);
             }
         }
-        if (doubtful.isEmpty() || (charsets.maxBytes(type.charset()) < 4 && !type.charset().equals("binary"))) {
+        if (doubtful.isEmpty()
+                || (charsets.maxBytes(type.charset()) < 4 && !type.charset().equals("binary"))) {
             return column;
         }
         List<String> labels = new ArrayList<>(type.members());
         Iterator<Supplier<List<List<String>>>> ways = List.<Supplier<List<List<String>>>>of(
-                () -> fromRecursion(table, column, doubtful.keySet()), () -> fromTemporaryTable(table, column, doubtful.keySet()), () -> fromRows(table, column, doubtful.keySet())).iterator();
+                        () -> fromRecursion(table, column, doubtful.keySet()),
+                        () -> fromTemporaryTable(table, column, doubtful.keySet()),
+                        () -> fromRows(table, column, doubtful.keySet()))
+                .iterator();
         while (!doubtful.isEmpty() && ways.hasNext()) {
             for (List<String> row : attempt(ways.next())) {
                 Integer member = doubtful.remove(row.get(0));
@@ -61,7 +69,8 @@ final class Labels {
             }
         }
         if (!doubtful.isEmpty() && !settings.literalLabels()) {
-            throw unrecoverable(table, column, labels.get(doubtful.values().iterator().next()));
+            throw unrecoverable(
+                    table, column, labels.get(doubtful.values().iterator().next()));
         }
         return column.withType(type.withMembers(labels));
     }
@@ -79,9 +88,13 @@ final class Labels {
         if (!source.version().mariaDb() && !source.version().mySqlAtLeast(90_600)) {
             return List.of();
         }
-        String wanted = numbers.stream().map(number -> "SELECT CAST(" + number + " AS UNSIGNED) n").collect(joining(" UNION ALL "));
-        List<List<String>> rows = source.rows(("WITH RECURSIVE r (n, v) AS (SELECT CAST(0 AS UNSIGNED), t.%s FROM (SELECT 1) one LEFT JOIN %s t ON FALSE"
-                + " UNION ALL SELECT w.n, w.n FROM r JOIN (%s) w ON r.n = 0) SELECT n, CONVERT(v USING utf8mb4) FROM r WHERE n > 0").formatted(SourceSql.name(column.name()), SourceSql.name(table), wanted));
+        String wanted = numbers.stream()
+                .map(number -> "SELECT CAST(" + number + " AS UNSIGNED) n")
+                .collect(joining(" UNION ALL "));
+        List<List<String>> rows = source.rows(
+                ("WITH RECURSIVE r (n, v) AS (SELECT CAST(0 AS UNSIGNED), t.%s FROM (SELECT 1) one LEFT JOIN %s t ON FALSE"
+                                + " UNION ALL SELECT w.n, w.n FROM r JOIN (%s) w ON r.n = 0) SELECT n, CONVERT(v USING utf8mb4) FROM r WHERE n > 0")
+                        .formatted(SourceSql.name(column.name()), SourceSql.name(table), wanted));
         return rows.stream().filter(row -> !row.get(1).equals(row.get(0))).toList();
     }
 
@@ -91,9 +104,11 @@ final class Labels {
             return List.of();
         }
         String scratch = SourceSql.name(new TableName(table.database(), SCRATCH));
-        source.execute("CREATE TEMPORARY TABLE " + scratch + " SELECT " + SourceSql.name(column.name()) + " v FROM " + SourceSql.name(table) + " LIMIT 0");
+        source.execute("CREATE TEMPORARY TABLE " + scratch + " SELECT " + SourceSql.name(column.name()) + " v FROM "
+                + SourceSql.name(table) + " LIMIT 0");
         try {
-            source.execute("INSERT INTO " + scratch + " (v) VALUES " + numbers.stream().collect(joining("), (", "(", ")")));
+            source.execute(
+                    "INSERT INTO " + scratch + " (v) VALUES " + numbers.stream().collect(joining("), (", "(", ")")));
             return source.rows("SELECT CAST(v AS UNSIGNED), CONVERT(v USING utf8mb4) FROM " + scratch);
         } finally {
             source.execute("DROP TEMPORARY TABLE " + scratch);
@@ -101,15 +116,24 @@ final class Labels {
     }
 
     private List<List<String>> fromRows(TableName table, Column column, Set<String> numbers) {
-        return source.rows("SELECT DISTINCT CAST(%1$s AS UNSIGNED), CONVERT(%1$s USING utf8mb4) FROM %2$s WHERE CAST(%1$s AS UNSIGNED) IN (%3$s) LIMIT %4$d"
-                .formatted(SourceSql.name(column.name()), SourceSql.name(table), String.join(", ", numbers), numbers.size()));
+        return source.rows(
+                "SELECT DISTINCT CAST(%1$s AS UNSIGNED), CONVERT(%1$s USING utf8mb4) FROM %2$s WHERE CAST(%1$s AS UNSIGNED) IN (%3$s) LIMIT %4$d"
+                        .formatted(
+                                SourceSql.name(column.name()),
+                                SourceSql.name(table),
+                                String.join(", ", numbers),
+                                numbers.size()));
     }
 
     private Refusal unrecoverable(TableName table, Column column, String label) {
         String remedy = source.version().mariaDb() || source.version().mySqlAtLeast(80_000)
-                ? "Run on the source: GRANT CREATE TEMPORARY TABLES ON %s.* TO %s;".formatted(SourceSql.name(table.database()), SourceSql.name(settings.server().user()))
+                ? "Run on the source: GRANT CREATE TEMPORARY TABLES ON %s.* TO %s;"
+                        .formatted(
+                                SourceSql.name(table.database()),
+                                SourceSql.name(settings.server().user()))
                 : "MySQL 5.7 shows the true label only in a row that holds it, so add such a row; MySQL 8 shows it to a user with CREATE TEMPORARY TABLES.";
-        return new Refusal("%s.%s has the label '%s', where ? may stand for a four-byte character that the source's catalog cannot show.%n%s%nIf it is a real question mark, pass --literal-labels."
-                .formatted(table, column.name(), label, remedy));
+        return new Refusal(
+                "%s.%s has the label '%s', where ? may stand for a four-byte character that the source's catalog cannot show.%n%s%nIf it is a real question mark, pass --literal-labels."
+                        .formatted(table, column.name(), label, remedy));
     }
 }

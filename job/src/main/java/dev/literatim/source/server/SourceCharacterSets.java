@@ -44,7 +44,8 @@ public final class SourceCharacterSets implements CharacterSets {
                     ? "SELECT id, full_collation_name FROM information_schema.collation_character_set_applicability"
                     : "SELECT id, collation_name FROM information_schema.collations";
             source.rows(collations).forEach(row -> byId.put(Integer.parseInt(row.get(0)), Collation.named(row.get(1))));
-            for (List<String> row : source.rows("SELECT default_collate_name, maxlen FROM information_schema.character_sets")) {
+            for (List<String> row :
+                    source.rows("SELECT default_collate_name, maxlen FROM information_schema.character_sets")) {
                 Collation usual = Collation.named(row.get(0));
                 widths.put(usual.charset(), Integer.parseInt(row.get(1)));
                 defaults.put(usual.charset(), usual);
@@ -72,7 +73,8 @@ public final class SourceCharacterSets implements CharacterSets {
     private static <T> T listed(Map<String, T> facts, String charset) {
         T fact = facts.get(charset);
         if (fact == null || !PLAIN_NAME.matcher(charset).matches()) {
-            throw new Refusal("The source does not list the character set " + charset + ", so text in it cannot be read. Convert the column, or leave its table out with --exclude.");
+            throw new Refusal("The source does not list the character set " + charset
+                    + ", so text in it cannot be read. Convert the column, or leave its table out with --exclude.");
         }
         return fact;
     }
@@ -89,13 +91,21 @@ public final class SourceCharacterSets implements CharacterSets {
     }
 
     public synchronized Transcoder transcoder(String charset) {
-        return transcoders.computeIfAbsent(charset, name -> Transcoder.forUnicode(name).orElseGet(() -> page(name).transcoder()));
+        return transcoders.computeIfAbsent(
+                charset,
+                name -> Transcoder.forUnicode(name).orElseGet(() -> page(name).transcoder()));
     }
 
     /** A schema version, with the code pages that a decoder needs for it. */
     public synchronized Header.Announcement announce(Layout layout) {
-        List<CodePage> needed = layout.table().columns().stream().map(Column::type).filter(type -> type.family() == DataType.Family.TEXT)
-                .map(ColumnType::charset).distinct().filter(charset -> Transcoder.forUnicode(charset).isEmpty()).map(this::page).toList();
+        List<CodePage> needed = layout.table().columns().stream()
+                .map(Column::type)
+                .filter(type -> type.family() == DataType.Family.TEXT)
+                .map(ColumnType::charset)
+                .distinct()
+                .filter(charset -> Transcoder.forUnicode(charset).isEmpty())
+                .map(this::page)
+                .toList();
         return new Header.Announcement(layout, needed);
     }
 

@@ -1,5 +1,9 @@
 package dev.literatim.source.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
+import com.github.shyiko.mysql.binlog.network.protocol.command.Command;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.config.Endpoint;
@@ -18,10 +22,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
-import com.github.shyiko.mysql.binlog.network.protocol.command.Command;
 
 /**
  * One session on the source, for queries or for the log. Rows and events are handed on as the bytes that arrived, which
@@ -32,7 +32,8 @@ public final class SourceConnection implements AutoCloseable {
     static final byte ERROR = (byte) 0xFF;
 
     /** Too many connections, shutdown, network faults, lock waits, and killed or interrupted queries. */
-    static final Set<Integer> PASSING = Set.of(1040, 1053, 1152, 1158, 1159, 1160, 1161, 1203, 1205, 1213, 1317, 1927, 3024, 4031);
+    static final Set<Integer> PASSING =
+            Set.of(1040, 1053, 1152, 1158, 1159, 1160, 1161, 1203, 1205, 1213, 1317, 1927, 3024, 4031);
 
     /** A row is held several times over on its way, and a target may spell it at twice its size. */
     private static final long LARGEST_PACKET = Math.min(Runtime.getRuntime().maxMemory() / 16, 512 << 20);
@@ -45,9 +46,10 @@ public final class SourceConnection implements AutoCloseable {
     private static final Duration TO_ANSWER = Duration.ofMinutes(30);
 
     // Back-pressure can keep us from reading for as long as a target takes to build an index.
-    private static final String SESSION = "SET NAMES utf8mb4, character_set_results = binary, time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES',"
-            + " sql_quote_show_create = 1, sql_select_limit = 18446744073709551615, sql_big_selects = 1, autocommit = 1, net_write_timeout = 604800, wait_timeout = 604800"
-            + " /*!50708 , max_execution_time = 0 */ /*M!100101 , max_statement_time = 0 */ /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */";
+    private static final String SESSION =
+            "SET NAMES utf8mb4, character_set_results = binary, time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES',"
+                    + " sql_quote_show_create = 1, sql_select_limit = 18446744073709551615, sql_big_selects = 1, autocommit = 1, net_write_timeout = 604800, wait_timeout = 604800"
+                    + " /*!50708 , max_execution_time = 0 */ /*M!100101 , max_statement_time = 0 */ /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */";
 
     private final Endpoint server;
     private final Socket socket;
@@ -75,7 +77,10 @@ public final class SourceConnection implements AutoCloseable {
         } catch (IOException e) {
             closeQuietly(socket);
             String why = e instanceof UnknownHostException ? "there is no such host" : describe(e);
-            throw new Outage("Cannot connect to the source at " + server + ": " + why + ". Check the host and port in --source, and that the server is running.", e);
+            throw new Outage(
+                    "Cannot connect to the source at " + server + ": " + why
+                            + ". Check the host and port in --source, and that the server is running.",
+                    e);
         } catch (RuntimeException e) {
             closeQuietly(socket);
             throw e;
@@ -111,7 +116,11 @@ public final class SourceConnection implements AutoCloseable {
 
     /** Each row's cells as UTF-8 text, with NULL as the empty string. */
     public List<List<String>> rows(String sql) {
-        return cells(sql).stream().map(row -> row.stream().map(cell -> cell == null ? "" : new String(cell, UTF_8)).toList()).toList();
+        return cells(sql).stream()
+                .map(row -> row.stream()
+                        .map(cell -> cell == null ? "" : new String(cell, UTF_8))
+                        .toList())
+                .toList();
     }
 
     public String value(String sql) {
@@ -189,13 +198,16 @@ public final class SourceConnection implements AutoCloseable {
     }
 
     private static Refusal tooLarge() {
-        return new Refusal("The source has a row, or an update's two rows, of more than %d MB. The limit is a sixteenth of the heap, up to 512 MB: give the job more, as in JAVA_OPTS=-Xmx8g.".formatted(LARGEST_PACKET >> 20));
+        return new Refusal(
+                "The source has a row, or an update's two rows, of more than %d MB. The limit is a sixteenth of the heap, up to 512 MB: give the job more, as in JAVA_OPTS=-Xmx8g."
+                        .formatted(LARGEST_PACKET >> 20));
     }
 
     /** Whether more has arrived already. */
     public boolean hasInput() {
         try {
-            return channel.getInputStream().available() > 0 || (channel.isSSL() && socket.getInputStream().available() > 0);
+            return channel.getInputStream().available() > 0
+                    || (channel.isSSL() && socket.getInputStream().available() > 0);
         } catch (IOException e) {
             throw lost(e);
         }
@@ -214,7 +226,9 @@ public final class SourceConnection implements AutoCloseable {
     }
 
     private static String describe(IOException e) {
-        return e instanceof SocketTimeoutException ? "it did not answer in time" : e instanceof EOFException ? "the server closed it" : String.valueOf(e.getMessage());
+        return e instanceof SocketTimeoutException
+                ? "it did not answer in time"
+                : e instanceof EOFException ? "the server closed it" : String.valueOf(e.getMessage());
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.literatim.source.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.position.Position;
 import dev.literatim.schema.Outage;
 import java.time.Duration;
@@ -11,8 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Asks the source where it stands. A commit becomes visible, is logged and is counted at three different moments, and
@@ -25,7 +26,8 @@ public final class SourcePositions {
 
     /** What the source has logged. */
     public static String logged(SourceConnection source) {
-        return canonical(source.value(source.version().mariaDb() ? "SELECT @@global.gtid_binlog_pos" : "SELECT @@global.gtid_executed"));
+        return canonical(source.value(
+                source.version().mariaDb() ? "SELECT @@global.gtid_binlog_pos" : "SELECT @@global.gtid_executed"));
     }
 
     /** Transactions that every later read is sure to see. */
@@ -46,7 +48,10 @@ public final class SourcePositions {
             Set<String> committing = owned(source);
             for (int polls = 0; !committing.isEmpty(); polls++) {
                 if (polls == MOST_POLLS) {
-                    throw new Outage("A session on the source has held the GTID " + committing.iterator().next() + " for a long time without committing.", null);
+                    throw new Outage(
+                            "A session on the source has held the GTID "
+                                    + committing.iterator().next() + " for a long time without committing.",
+                            null);
                 }
                 LockSupport.parkNanos(Duration.ofMillis(Math.min(polls, 10)).toNanos());
                 committing.retainAll(owned(source));
@@ -59,7 +64,10 @@ public final class SourcePositions {
         Set<String> owned = new HashSet<>();
         for (String server : source.value("SELECT @@global.gtid_owned").split(",", -1)) {
             String[] parts = server.strip().split(":", -1);
-            Arrays.stream(parts).skip(1).filter(part -> part.contains("#")).forEach(part -> owned.add(parts[0] + ":" + part));
+            Arrays.stream(parts)
+                    .skip(1)
+                    .filter(part -> part.contains("#"))
+                    .forEach(part -> owned.add(parts[0] + ":" + part));
         }
         return owned;
     }
@@ -87,9 +95,13 @@ public final class SourcePositions {
     // gtid_binlog_pos runs ahead of what a snapshot sees.
     private static String ofMariaDbSnapshot(SourceConnection source) {
         Map<String, String> status = new HashMap<>();
-        source.rows("SHOW SESSION STATUS LIKE 'binlog\\_snapshot\\_%'").forEach(row -> status.put(row.get(0).toLowerCase(Locale.ROOT), row.get(1)));
+        source.rows("SHOW SESSION STATUS LIKE 'binlog\\_snapshot\\_%'")
+                .forEach(row -> status.put(row.get(0).toLowerCase(Locale.ROOT), row.get(1)));
         String file = SourceSql.text(requireNonNull(status.get("binlog_snapshot_file")));
-        byte[] position = source.cells("SELECT BINLOG_GTID_POS(" + file + ", " + Long.parseLong(requireNonNull(status.get("binlog_snapshot_position"))) + ")").get(0).get(0);
+        byte[] position = source.cells("SELECT BINLOG_GTID_POS(" + file + ", "
+                        + Long.parseLong(requireNonNull(status.get("binlog_snapshot_position"))) + ")")
+                .get(0)
+                .get(0);
         if (position == null) {
             throw new Outage("The source could not say at which GTID its snapshot stands.", null);
         }

@@ -1,10 +1,11 @@
 package dev.literatim.source.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.schema.TableName;
 import java.util.HexFormat;
 import java.util.stream.IntStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 /** Puts names and text into the source's SQL so that they stay names and text. */
 public final class SourceSql {
@@ -24,6 +25,8 @@ public final class SourceSql {
 
     /** A derived table whose column {@code n} runs through a range. */
     static String numbers(int first, int last) {
-        return IntStream.rangeClosed(first, last).mapToObj(n -> "SELECT " + n + " n").collect(joining(" UNION ALL ", "(", ")"));
+        return IntStream.rangeClosed(first, last)
+                .mapToObj(n -> "SELECT " + n + " n")
+                .collect(joining(" UNION ALL ", "(", ")"));
     }
 }

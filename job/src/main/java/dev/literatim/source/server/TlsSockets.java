@@ -8,7 +8,6 @@ import java.io.InputStream;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
@@ -29,7 +28,8 @@ final class TlsSockets {
         try {
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(null, trust(server.tls()), null);
-            SSLSocket socket = (SSLSocket) context.getSocketFactory().createSocket(plain, server.host(), server.port(), true);
+            SSLSocket socket =
+                    (SSLSocket) context.getSocketFactory().createSocket(plain, server.host(), server.port(), true);
             if (server.tls().mode() == Tls.Mode.VERIFY_IDENTITY) {
                 SSLParameters parameters = socket.getSSLParameters();
                 parameters.setEndpointIdentificationAlgorithm("HTTPS");
@@ -37,7 +37,9 @@ final class TlsSockets {
             }
             return socket;
         } catch (GeneralSecurityException | IOException e) {
-            throw new Refusal("TLS to the source cannot be set up: " + e + "\nssl-ca in --source must name a readable PEM file.", e);
+            throw new Refusal(
+                    "TLS to the source cannot be set up: " + e + "\nssl-ca in --source must name a readable PEM file.",
+                    e);
         }
     }
 
@@ -50,7 +52,8 @@ final class TlsSockets {
             authorities = KeyStore.getInstance(KeyStore.getDefaultType());
             authorities.load(null, null);
             try (InputStream pem = Files.newInputStream(Path.of(tls.authority()))) {
-                for (Certificate certificate : CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
+                for (Certificate certificate :
+                        CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
                     authorities.setCertificateEntry(Integer.toString(authorities.size()), certificate);
                 }
             }

@@ -1,9 +1,8 @@
 package dev.literatim.source.signal;
 
 import dev.literatim.delivery.Ledger;
-import org.jspecify.annotations.Nullable;
-
 import org.apache.flink.api.connector.source.SourceEvent;
+import org.jspecify.annotations.Nullable;
 
 /** A message between a reader and the enumerator. */
 public sealed interface Signal extends SourceEvent {
@@ -24,7 +23,14 @@ public sealed interface Signal extends SourceEvent {
     /** The copy cannot be finished, and must start again. */
     record CopySpoiled(long copy, String reason) implements Signal {}
 
-    record CopyRequested(long number, String database, String table) implements Signal { public static CopyRequested of(Ledger.Request request) { return new CopyRequested(request.number(), request.table().database(), request.table().table()); } }
+    record CopyRequested(long number, String database, String table) implements Signal {
+        public static CopyRequested of(Ledger.Request request) {
+            return new CopyRequested(
+                    request.number(),
+                    request.table().database(),
+                    request.table().table());
+        }
+    }
 
     /** The log's follower has reached its goal. */
     record CaughtUp() implements Signal {}

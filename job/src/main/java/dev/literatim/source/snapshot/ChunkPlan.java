@@ -33,7 +33,8 @@ final class ChunkPlan {
         this.tables = tables;
         if (tables.get(0).exact()) {
             // Its snapshot ended with the attempt that opened it.
-            resumable = recorded.isEmpty() || recorded.stream().filter(Chunk::done).count() == tables.size();
+            resumable =
+                    recorded.isEmpty() || recorded.stream().filter(Chunk::done).count() == tables.size();
             if (recorded.isEmpty()) {
                 ready.add(Chunk.planned(copy(), 0, null, null));
             }
@@ -77,8 +78,10 @@ final class ChunkPlan {
         }
         Table table = tables.get(0).table();
         // The first chunk is short, so that a small table costs one query and the readers start at once.
-        List<List<byte @Nullable []>> bound = source.cells(Selects.keyAhead(table, frontier, planned == 0 ? 10 * FEWEST_ROWS : rowsPerChunk(source, table.name())));
-        Chunk chunk = Chunk.planned(copy(), planned++, frontier, bound.isEmpty() ? null : Selects.key(bound.get(0).stream()));
+        List<List<byte @Nullable []>> bound = source.cells(Selects.keyAhead(
+                table, frontier, planned == 0 ? 10 * FEWEST_ROWS : rowsPerChunk(source, table.name())));
+        Chunk chunk =
+                Chunk.planned(copy(), planned++, frontier, bound.isEmpty() ? null : Selects.key(bound.get(0).stream()));
         frontier = chunk.upTo();
         reachedEnd = frontier == null;
         return chunk;
@@ -86,7 +89,12 @@ final class ChunkPlan {
 
     private long rowsPerChunk(SourceConnection source, TableName table) {
         if (rowsPerChunk == 0) {
-            rowsPerChunk = Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, CHUNK_BYTES / Math.max(1, TableSize.of(source, table).bytesPerRow())));
+            rowsPerChunk = Math.max(
+                    FEWEST_ROWS,
+                    Math.min(
+                            MOST_ROWS,
+                            CHUNK_BYTES
+                                    / Math.max(1, TableSize.of(source, table).bytesPerRow())));
         }
         return rowsPerChunk;
     }

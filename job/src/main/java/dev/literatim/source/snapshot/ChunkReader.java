@@ -1,5 +1,7 @@
 package dev.literatim.source.snapshot;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Chunk;
@@ -29,7 +31,6 @@ import java.util.Set;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.joining;
 
 /** Reads chunks on one connection, and sends them on in pieces that are capped in bytes. */
 public final class ChunkReader implements AutoCloseable {
@@ -48,7 +49,8 @@ public final class ChunkReader implements AutoCloseable {
     private final Bytes rows = new Bytes(PIECE + PIECE / 8);
 
     /** All of this reader's pieces go to one decoder, which keeps them in order. */
-    public ChunkReader(SourceSettings settings, SourceCharacterSets charsets, Outbox outbox, LongUnaryOperator keyOfTable) {
+    public ChunkReader(
+            SourceSettings settings, SourceCharacterSets charsets, Outbox outbox, LongUnaryOperator keyOfTable) {
         this.settings = settings;
         this.charsets = charsets;
         this.outbox = outbox;
@@ -70,7 +72,11 @@ public final class ChunkReader implements AutoCloseable {
                 if (!unchanged(reading.table())) {
                     return false;
                 }
-                new Pieces(task.epoch(), reading, task.exact() ? Chunk.planned(reading.copy(), i, null, null) : task.chunk()).read(exactAt);
+                new Pieces(
+                                task.epoch(),
+                                reading,
+                                task.exact() ? Chunk.planned(reading.copy(), i, null, null) : task.chunk())
+                        .read(exactAt);
             }
             return true;
         } catch (SourceError e) {
@@ -81,16 +87,19 @@ public final class ChunkReader implements AutoCloseable {
         }
     }
 
-    static boolean meansAltered(SourceError error) { return error.noSuchTable() || ALTERED.contains(error.code()); }
+    static boolean meansAltered(SourceError error) {
+        return error.noSuchTable() || ALTERED.contains(error.code());
+    }
 
-/** Ends the snapshot and lets go of the tables. */
+    /** Ends the snapshot and lets go of the tables. */
     public void release() {
         source.execute("COMMIT");
         source.execute("UNLOCK TABLES");
     }
 
     private String openExactly(List<TableState> tables) {
-        if (!tables.stream().allMatch(table -> WITH_SNAPSHOTS.contains(table.table().engine()))) {
+        if (!tables.stream()
+                .allMatch(table -> WITH_SNAPSHOTS.contains(table.table().engine()))) {
             lock(source, tables);
             return SourcePositions.atLeastVisible(source);
         }
@@ -112,29 +121,45 @@ public final class ChunkReader implements AutoCloseable {
         try {
             // The source's own writers queue behind a lock that is waiting.
             connection.execute("SET lock_wait_timeout = 3");
-            connection.execute("LOCK TABLES " + tables.stream().map(table -> SourceSql.name(table.name()) + " READ").collect(joining(", ")));
+            connection.execute("LOCK TABLES "
+                    + tables.stream()
+                            .map(table -> SourceSql.name(table.name()) + " READ")
+                            .collect(joining(", ")));
             connection.execute("SET lock_wait_timeout = DEFAULT");
         } catch (SourceError e) {
             TableName first = tables.get(0).name();
-            throw !e.denied() ? e : new Refusal("%s must be copied at an exact position, and the source offers none without a lock on it.%nRun there: GRANT LOCK TABLES ON %s.* TO %s;"
-                    .formatted(first, SourceSql.name(first.database()), SourceSql.name(settings.server().user())), e);
+            throw !e.denied()
+                    ? e
+                    : new Refusal(
+                            "%s must be copied at an exact position, and the source offers none without a lock on it.%nRun there: GRANT LOCK TABLES ON %s.* TO %s;"
+                                    .formatted(
+                                            first,
+                                            SourceSql.name(first.database()),
+                                            SourceSql.name(settings.server().user())),
+                            e);
         }
     }
 
     // The first read takes a lock on the definition, which lasts as long as the transaction.
     private boolean unchanged(Table expected) {
         source.execute("SELECT 1 FROM " + SourceSql.name(expected.name()) + " LIMIT 0");
-        return definitions.read(source, expected.name()) instanceof Survey.Found found && shape(found.table()).equals(shape(expected));
+        return definitions.read(source, expected.name()) instanceof Survey.Found found
+                && shape(found.table()).equals(shape(expected));
     }
 
     private static List<Object> shape(Table table) {
         Stream<Object> columns = table.columns().stream().map(column -> {
             ColumnType type = column.type();
             // A label's four-byte characters, and its bytes that are not text, are shown as question marks.
-            List<String> labels = type.members().stream().map(label -> type.charset().equals("binary") ? "" : label.replaceAll("[^\\x{0}-\\x{FFFF}]", "?").replaceAll("\\?+", "?")).toList();
+            List<String> labels = type.members().stream()
+                    .map(label -> type.charset().equals("binary")
+                            ? ""
+                            : label.replaceAll("[^\\x{0}-\\x{FFFF}]", "?").replaceAll("\\?+", "?"))
+                    .toList();
             return List.of(column.name(), type.withMembers(labels));
         });
-        return Stream.concat(columns, table.keyColumns().stream().map(Column::name)).toList();
+        return Stream.concat(columns, table.keyColumns().stream().map(Column::name))
+                .toList();
     }
 
     /** The reading of one chunk. */
@@ -156,7 +181,9 @@ public final class ChunkReader implements AutoCloseable {
         }
 
         void read(@Nullable String exactAt) {
-            String select = exactAt != null ? Selects.all(table) : Selects.range(table, chunk.reached() == null ? chunk.after() : chunk.reached(), chunk.upTo());
+            String select = exactAt != null
+                    ? Selects.all(table)
+                    : Selects.range(table, chunk.reached() == null ? chunk.after() : chunk.reached(), chunk.upTo());
             source.stream(select, rows.clear(), start -> {
                 count++;
                 if (rows.size() >= PIECE) {
@@ -167,15 +194,27 @@ public final class ChunkReader implements AutoCloseable {
         }
 
         private List<String> keyOfRowAt(int start) {
-            List<byte @Nullable []> cells = SourceConnection.split(new Cursor(rows.array(), start, rows.size() - start));
-            return Selects.key(Arrays.stream(table.positionsOf(table.keyColumns())).mapToObj(cells::get));
+            List<byte @Nullable []> cells =
+                    SourceConnection.split(new Cursor(rows.array(), start, rows.size() - start));
+            return Selects.key(
+                    Arrays.stream(table.positionsOf(table.keyColumns())).mapToObj(cells::get));
         }
 
         private void send(Chunk advanced) {
             chunk = advanced;
             byte[] bytes = rows.toArray();
             rows.clear();
-            outbox.send(Batch.of(new Header.Piece(keyOfTable.applyAsLong(state.id()), epoch, schema.layout().version(), state, chunk, first), bytes), List.of(schema));
+            outbox.send(
+                    Batch.of(
+                            new Header.Piece(
+                                    keyOfTable.applyAsLong(state.id()),
+                                    epoch,
+                                    schema.layout().version(),
+                                    state,
+                                    chunk,
+                                    first),
+                            bytes),
+                    List.of(schema));
             first = false;
             count = 0;
         }

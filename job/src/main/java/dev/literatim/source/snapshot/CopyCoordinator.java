@@ -4,13 +4,13 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.Endpoint;
+import dev.literatim.delivery.Ledger;
 import dev.literatim.position.Position;
 import dev.literatim.source.server.Definitions;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourceError;
 import dev.literatim.source.server.SourcePositions;
 import dev.literatim.source.signal.Signal;
-import dev.literatim.delivery.Ledger;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -60,7 +60,13 @@ public final class CopyCoordinator {
     private long requestsReadAt = System.nanoTime();
     private @Nullable SourceConnection source;
 
-    public CopyCoordinator(Endpoint server, Ledger ledger, long epoch, Readers readers, CopyFinisher finisher, BlockingQueue<Signal> inbox) {
+    public CopyCoordinator(
+            Endpoint server,
+            Ledger ledger,
+            long epoch,
+            Readers readers,
+            CopyFinisher finisher,
+            BlockingQueue<Signal> inbox) {
         this.server = server;
         this.ledger = ledger;
         this.epoch = epoch;
@@ -74,14 +80,19 @@ public final class CopyCoordinator {
     public void run(@Nullable PipelineState state) throws InterruptedException {
         if (state != null) {
             lastRequest = state.progress().lastRequest();
-            state.tables().stream().map(TableState::copy).filter(copy -> copy != 0).forEach(expected::add);
+            state.tables().stream()
+                    .map(TableState::copy)
+                    .filter(copy -> copy != 0)
+                    .forEach(expected::add);
         }
         try {
             while (true) {
                 discover();
                 assign();
                 passOnRequests();
-                for (Signal signal = inbox.poll((expected.isEmpty() ? IDLE : BUSY).toMillis(), TimeUnit.MILLISECONDS); signal != null; signal = inbox.poll()) {
+                for (Signal signal = inbox.poll((expected.isEmpty() ? IDLE : BUSY).toMillis(), TimeUnit.MILLISECONDS);
+                        signal != null;
+                        signal = inbox.poll()) {
                     handle(signal);
                 }
             }
@@ -110,7 +121,9 @@ public final class CopyCoordinator {
             return;
         }
         awaitVisible(Position.parse(progress.position()));
-        for (List<TableState> copy : tables.stream().collect(Collectors.groupingBy(TableState::copy, TreeMap::new, Collectors.toList())).values()) {
+        for (List<TableState> copy : tables.stream()
+                .collect(Collectors.groupingBy(TableState::copy, TreeMap::new, Collectors.toList()))
+                .values()) {
             lastCopy = copy.get(0).copy();
             expected.remove(lastCopy);
             ChunkPlan plan = new ChunkPlan(copy, ledger.chunks(lastCopy));
@@ -124,7 +137,9 @@ public final class CopyCoordinator {
 
     // The log can deliver a transaction before a query sees it, and rows from before a copy began are not spooled.
     private void awaitVisible(Position logged) throws InterruptedException {
-        for (int polls = 0; !Position.parse(SourcePositions.atMostVisible(source())).contains(logged); polls++) {
+        for (int polls = 0;
+                !Position.parse(SourcePositions.atMostVisible(source())).contains(logged);
+                polls++) {
             Thread.sleep(Math.min(polls, 500));
         }
     }
@@ -134,7 +149,10 @@ public final class CopyCoordinator {
             ChunkPlan plan = open.next();
             try {
                 while (!plan.exhausted()) {
-                    int reader = IntStream.range(0, load.length).boxed().min(Comparator.comparingInt(i -> load[i])).orElseThrow();
+                    int reader = IntStream.range(0, load.length)
+                            .boxed()
+                            .min(Comparator.comparingInt(i -> load[i]))
+                            .orElseThrow();
                     if (load[reader] >= TASKS_PER_READER) {
                         return;
                     }
@@ -144,7 +162,10 @@ public final class CopyCoordinator {
                 finisher.await(plan);
             } catch (SourceError e) {
                 if (!ChunkReader.meansAltered(e)) {
-                    throw e.denied() ? Definitions.unreadable(server, plan.tables().get(0).name(), e) : e;
+                    throw e.denied()
+                            ? Definitions.unreadable(
+                                    server, plan.tables().get(0).name(), e)
+                            : e;
                 }
                 readers.tellFollower(new Signal.CopySpoiled(plan.copy(), "it changed during its copy"));
             }

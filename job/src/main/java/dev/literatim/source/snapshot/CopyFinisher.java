@@ -2,11 +2,11 @@ package dev.literatim.source.snapshot;
 
 import dev.literatim.catalog.Chunk;
 import dev.literatim.config.Endpoint;
+import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Target;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourcePositions;
 import dev.literatim.source.signal.Signal;
-import dev.literatim.delivery.Ledger;
-import dev.literatim.delivery.Target;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +47,8 @@ public final class CopyFinisher {
     public void run() throws InterruptedException {
         while (true) {
             news.acquire();
-            try (Ledger ledger = target.openLedger(); SourceConnection source = SourceConnection.open(server)) {
+            try (Ledger ledger = target.openLedger();
+                    SourceConnection source = SourceConnection.open(server)) {
                 do {
                     news.drainPermits();
                     for (ChunkPlan plan : List.copyOf(waiting.values())) {
@@ -65,7 +66,8 @@ public final class CopyFinisher {
             String high = SourcePositions.atLeastVisible(source);
             plan.tables().forEach(ledger::loaded);
             waiting.remove(plan.copy());
-            follower.accept(new Signal.CopyLoaded(plan.copy(), high, chunks.get(0).exactAt()));
+            follower.accept(
+                    new Signal.CopyLoaded(plan.copy(), high, chunks.get(0).exactAt()));
         }
     }
 }

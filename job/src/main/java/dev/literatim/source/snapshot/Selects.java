@@ -1,5 +1,9 @@
 package dev.literatim.source.snapshot;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Refusal;
@@ -13,9 +17,6 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 /** The queries that give a table's rows in cell form, by ranges of its key. */
 final class Selects {
@@ -33,7 +34,8 @@ final class Selects {
 
     /** The key that lies so many rows on, if there is one. */
     static String keyAhead(Table table, @Nullable List<String> after, long rows) {
-        return "SELECT " + cells(table.keyColumns()) + " FROM " + SourceSql.name(table.name()) + within(table, after, null) + " LIMIT 1 OFFSET " + (rows - 1);
+        return "SELECT " + cells(table.keyColumns()) + " FROM " + SourceSql.name(table.name())
+                + within(table, after, null) + " LIMIT 1 OFFSET " + (rows - 1);
     }
 
     static List<String> key(Stream<byte @Nullable []> cells) {
@@ -50,11 +52,12 @@ final class Selects {
         return switch (type.family()) {
             case ENUM, SET, YEAR -> "CAST(" + name + " AS UNSIGNED)";
             case INTEGER -> type.zerofill() ? "CAST(" + name + " AS UNSIGNED)" : name;
-            case DECIMAL -> type.zerofill() ? "CAST(" + name + " AS DECIMAL(" + type.length() + ", " + type.scale() + "))" : name;
+            case DECIMAL ->
+                type.zerofill() ? "CAST(" + name + " AS DECIMAL(" + type.length() + ", " + type.scale() + "))" : name;
             // A plain FLOAT is rounded to six digits, and a DOUBLE(M,D) to D places. Adding zero would lose -0.
             case FLOAT -> name + " * 1e0";
             case DOUBLE -> type.length() > 0 || type.zerofill() ? name + " * 1e0" : name;
-            
+
             default -> name;
         };
     }
@@ -68,7 +71,10 @@ final class Selects {
         if (upTo != null) {
             where.add(compare(key, upTo, "<", "<="));
         }
-        return where + " ORDER BY " + key.stream().map(column -> SourceSql.name(table.name()) + "." + SourceSql.name(column.name())).collect(joining(", "));
+        return where + " ORDER BY "
+                + key.stream()
+                        .map(column -> SourceSql.name(table.name()) + "." + SourceSql.name(column.name()))
+                        .collect(joining(", "));
     }
 
     // The optimizer makes no range out of a comparison of rows, so it is spelled out.
@@ -78,7 +84,8 @@ final class Selects {
         for (int i = 0; i < key.size(); i++) {
             String name = SourceSql.name(key.get(i).name());
             String value = literal(key.get(i).type(), HexFormat.of().parseHex(bound.get(i)));
-            alternatives.add("(" + equalSoFar + name + " " + (i == key.size() - 1 ? atLast : beyond) + " " + value + ")");
+            alternatives.add(
+                    "(" + equalSoFar + name + " " + (i == key.size() - 1 ? atLast : beyond) + " " + value + ")");
             equalSoFar.append(name).append(" = ").append(value).append(" AND ");
         }
         return alternatives.toString();
