@@ -43,6 +43,13 @@
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
     </dependency>
+    <!-- The driver's classes carry its annotations, and the compiler wants to see them. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- Speaks to MySQL and MariaDB alike, and never serves LOAD DATA LOCAL from a file that the server names. -->
     <dependency>
       <groupId>org.mariadb.jdbc</groupId>
@@ -115,6 +122,7 @@
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/*.SF</exclude>
                     <exclude>META-INF/*.RSA</exclude>
                     <exclude>**/module-info.class</exclude>
@@ -122,6 +130,12 @@
                 </filter>
               </filters>
               <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.literatim.Main</mainClass>
@@ -153,6 +167,15 @@
       <!-- Tests named *IT run after packaging, on real servers, most of them through bin/literatim. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <argLine>-Xmx2g -XX:+UseParallelGC -Duser.timezone=America/New_York --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</argLine>
+          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <systemPropertyVariables>
+            <literatim.launcher>${project.parent.basedir}/bin/literatim</literatim.launcher>
+            <org.slf4j.simpleLogger.defaultLogLevel>off</org.slf4j.simpleLogger.defaultLogLevel>
+            <org.slf4j.simpleLogger.log.dev.literatim>info</org.slf4j.simpleLogger.log.dev.literatim>
+          </systemPropertyVariables>
+        </configuration>
         <executions>
           <execution>
             <goals>

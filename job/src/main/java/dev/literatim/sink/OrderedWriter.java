@@ -62,7 +62,8 @@ final class OrderedWriter implements SinkWriter<Batch> {
             long wanted = now + (span.quiet() ? writer.patience().toMillis() : LONGEST_UNCOMMITTED_MILLIS);
             if (wanted < due) {
                 due = wanted;
-                time.registerTimer(wanted, this::onTimer);
+                // A failure in the callback fails the task, so the future has nothing to add.
+                var unused = time.registerTimer(wanted, this::onTimer);
             }
         }
         if (span.refusal() != null) {

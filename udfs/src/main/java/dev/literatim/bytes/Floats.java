@@ -106,7 +106,7 @@ public final class Floats {
     }
 
     private static int log2OfTenTo(int power) {
-        return (int) Math.floor(power * 3.3219280948873623);
+        return (int) Math.floor(power * 3.321928094887362);
     }
 
     private static long[] scales() {

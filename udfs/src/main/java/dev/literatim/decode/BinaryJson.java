@@ -62,7 +62,7 @@ final class BinaryJson {
             }
             case INT16 -> out.putDecimal((short) number(bytes, at, 2, end));
             case UINT16 -> out.putDecimal(number(bytes, at, 2, end));
-            case INT32 -> out.putDecimal((int) number(bytes, at, 4, end));
+            case INT32 -> out.putDecimal((number(bytes, at, 4, end) << 32) >> 32);
             case UINT32 -> out.putDecimal(number(bytes, at, 4, end));
             case INT64 -> out.putDecimal(number(bytes, at, 8, end));
             case UINT64 -> out.putUnsigned(number(bytes, at, 8, end));

@@ -19,6 +19,8 @@ final class OpaqueJson {
     private static final int VAR_STRING = 253;
     private static final Base64.Encoder LINES = Base64.getMimeEncoder(76, new byte[] {'\n'});
 
+    private static final List<JsonEdit.Operation> EDITS = List.of(JsonEdit.Operation.values());
+
     private OpaqueJson() {}
 
     static void print(int type, Cursor value, Bytes out) {
@@ -49,10 +51,10 @@ final class OpaqueJson {
         List<JsonEdit> edits = new ArrayList<>();
         while (in.hasMore()) {
             int code = in.u8();
-            if (code >= JsonEdit.Operation.values().length) {
+            if (code >= EDITS.size()) {
                 throw new Damaged("the unknown JSON edit " + code);
             }
-            JsonEdit.Operation operation = JsonEdit.Operation.values()[code];
+            JsonEdit.Operation operation = EDITS.get(code);
             String path = in.utf8(in.packed());
             Bytes value = new Bytes();
             if (operation != JsonEdit.Operation.REMOVE) {

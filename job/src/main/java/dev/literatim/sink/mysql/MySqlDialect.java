@@ -6,6 +6,7 @@ import dev.literatim.encode.Format;
 import dev.literatim.encode.MySqlFormat;
 import dev.literatim.sink.sql.ControlTable;
 import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.Sessions;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
 import dev.literatim.sink.sql.TargetTables;
@@ -29,7 +30,7 @@ public record MySqlDialect() implements Dialect {
     }
 
     @Override
-    public JdbcConnectionOptions connectionOptions(Endpoint server) {
+    public JdbcConnectionOptions.JdbcConnectionOptionsBuilder connectionOptions(Endpoint server) {
         String mode =
                 switch (server.tls().mode()) {
                     case DISABLED -> "disable";
@@ -49,7 +50,7 @@ public record MySqlDialect() implements Dialect {
         if (server.tls().authority() != null) {
             options.withProperty("serverSslCert", server.tls().authority());
         }
-        return options.build();
+        return options;
     }
 
     @Override
@@ -122,6 +123,11 @@ public record MySqlDialect() implements Dialect {
     @Override
     public Optional<String> identityQuery() {
         return Optional.of(Ledger.MYSQL_IDENTITY);
+    }
+
+    @Override
+    public Sessions sessions() {
+        return new MySqlSessions();
     }
 
     @Override

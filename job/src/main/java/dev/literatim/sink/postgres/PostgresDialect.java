@@ -11,6 +11,7 @@ import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.ControlTable;
 import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.Sessions;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
 import dev.literatim.sink.sql.TargetTables;
@@ -34,7 +35,7 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     }
 
     @Override
-    public JdbcConnectionOptions connectionOptions(Endpoint server) {
+    public JdbcConnectionOptions.JdbcConnectionOptionsBuilder connectionOptions(Endpoint server) {
         String mode =
                 switch (server.tls().mode()) {
                     case DISABLED -> "disable";
@@ -59,7 +60,7 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
         } else if (mode.startsWith("verify")) {
             options.withProperty("sslfactory", "org.postgresql.ssl.DefaultJavaSSLFactory");
         }
-        return options.build();
+        return options;
     }
 
     @Override
@@ -159,6 +160,11 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     @Override
     public Optional<String> identityQuery() {
         return Optional.empty();
+    }
+
+    @Override
+    public Sessions sessions() {
+        return new PostgresSessions();
     }
 
     @Override

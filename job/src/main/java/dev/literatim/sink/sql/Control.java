@@ -111,6 +111,27 @@ final class Control {
                 pipeline);
     }
 
+    /** Lets a later takeover find this session. */
+    Control enlisted() {
+        session.dialect().sessions().enlist(session, tag);
+        session.commit();
+        return this;
+    }
+
+    /** Ends the sessions of earlier attempts, whose locks could otherwise outlast a dead link by hours. */
+    void endEarlierSessions() {
+        Sessions sessions = session.dialect().sessions();
+        for (String id : sessions.enlisted(session, tag)) {
+            try {
+                session.execute(sessions.end(Long.parseLong(id)));
+            } catch (SqlSession.Rejected goneOrNotOurs) {
+                // The epoch fences it off all the same.
+                session.rollBack();
+            }
+        }
+        session.commit();
+    }
+
     /** Waits for a commit that is under way, so that every later one by an earlier writer fails. */
     void claim(@Nullable Head seen, String owner) {
         if (seen == null) {

@@ -16,7 +16,7 @@ import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
 public interface Dialect extends Serializable {
     Format format();
 
-    JdbcConnectionOptions connectionOptions(Endpoint server);
+    JdbcConnectionOptions.JdbcConnectionOptionsBuilder connectionOptions(Endpoint server);
 
     /** The statements that pin every setting on which the meaning of our SQL depends. */
     List<String> sessionSettings();
@@ -50,6 +50,8 @@ public interface Dialect extends Serializable {
 
     /** Gives something that tells this server from others, if it could be the source itself. */
     Optional<String> identityQuery();
+
+    Sessions sessions();
 
     TargetRows rows(SqlSession session);
 

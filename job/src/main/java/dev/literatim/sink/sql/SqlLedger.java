@@ -17,6 +17,7 @@ final class SqlLedger implements Ledger {
     private final Control control;
     private final SqlSession session;
     private boolean tablesExist;
+    private boolean enlisted;
 
     SqlLedger(Control control) {
         this.control = control;
@@ -37,6 +38,8 @@ final class SqlLedger implements Ledger {
         if (heldBefore && seen != null && !seen.owner().equals(owner)) {
             throw Target.fenced(control.pipeline());
         }
+        control.endEarlierSessions();
+        enlist();
         control.claim(seen, owner);
         session.commit();
         long epoch = seen == null ? 1 : seen.epoch() + 1;
@@ -81,6 +84,7 @@ final class SqlLedger implements Ledger {
 
     @Override
     public void loaded(TableState table) {
+        enlist();
         // Where DDL commits by itself, the row's lock ends early, and the other lock keeps the table in its place.
         control.tables().exclusively(() -> {
             if (control.holdCopy(table)) {
@@ -119,6 +123,13 @@ final class SqlLedger implements Ledger {
                 Math.max(last, done) + 1,
                 StateJson.writeText(table));
         session.commit();
+    }
+
+    private void enlist() {
+        if (!enlisted) {
+            control.enlisted();
+            enlisted = true;
+        }
     }
 
     private <T> T committed(T result) {

@@ -1,13 +1,10 @@
 package dev.literatim.sink.sql;
 
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.Tls;
+import dev.literatim.net.WatchedSocket;
 import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
 import java.io.IOException;
-import java.net.SocketException;
-import java.net.UnknownHostException;
-import java.security.GeneralSecurityException;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -17,8 +14,8 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import javax.net.ssl.SSLException;
-import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnectionProvider;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,10 +24,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SqlSession implements AutoCloseable {
     private static final int LONGEST_ANSWER = 600;
+    private static final int PROBE_MILLIS = 5000;
 
     private final Endpoint server;
     private final Dialect dialect;
     private final Connection connection;
+    private final AtomicReference<@Nullable WatchedSocket> socket = new AtomicReference<>();
 
     @FunctionalInterface
     public interface Work<T extends @Nullable Object> {
@@ -61,8 +60,9 @@ public final class SqlSession implements AutoCloseable {
     SqlSession(Endpoint server, Dialect dialect) {
         this.server = server;
         this.dialect = dialect;
-        connection = connect(server);
+        connection = WatchedSocket.catching(socket, () -> Connecting.to(server, dialect));
         try {
+            watch();
             dialect.sessionSettings().forEach(this::execute);
             call("begin a transaction", open -> {
                 open.setAutoCommit(false);
@@ -74,37 +74,26 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    private Connection connect(Endpoint to) {
-        try {
-            return new SimpleJdbcConnectionProvider(dialect.connectionOptions(to)).getOrEstablishConnection();
-        } catch (SQLException | ClassNotFoundException e) {
-            if (to.tls().mode() == Tls.Mode.PREFERRED
-                    && e instanceof SQLException failure
-                    && dialect.lacksTls(failure)) {
-                return connect(to.withoutTls());
-            }
-            throw cannotConnect(e);
+    /** Behind some proxies a session cannot be found by its id, and then silence is left to TCP. */
+    private void watch() {
+        String working = dialect.sessions()
+                .working(Long.parseLong(strings(dialect.sessions().ownId()).get(0)));
+        WatchedSocket watched = socket.get();
+        if (watched != null && !strings(working).isEmpty()) {
+            watched.watch(() -> hasRowsElsewhere(working));
         }
     }
 
-    private RuntimeException cannotConnect(Exception failure) {
-        Throwable root = failure;
-        while (root.getCause() != null) {
-            root = root.getCause();
+    private boolean hasRowsElsewhere(String query) {
+        try (Connection other = Connecting.to(server, dialect);
+                Statement statement = plain(other)) {
+            other.setNetworkTimeout(Runnable::run, PROBE_MILLIS);
+            return statement.executeQuery(query).next();
+        } catch (SQLException | Outage | Refusal e) {
+            return e instanceof Refusal
+                    || (e.getCause() instanceof SQLException failure
+                            && dialect.sessions().full(failure));
         }
-        String why = root instanceof UnknownHostException
-                ? "there is no such host"
-                : root instanceof SocketException ? String.valueOf(root.getMessage()) : answer(failure);
-        String message = "Cannot connect to the target at " + server + ": " + why.replaceFirst("\\.$", "") + ".\n";
-        if (failure instanceof SQLException sql
-                && dialect.passes(sql)
-                && !dialect.lacksTls(sql)
-                && !(root instanceof GeneralSecurityException)
-                && !(root instanceof SSLException)) {
-            return new Outage(
-                    message + "Check the host and port in --target, and that the server is running.", failure);
-        }
-        return new Refusal(message + "Check the user, password, database and TLS settings in --target.", failure);
     }
 
     public Dialect dialect() {
@@ -118,6 +107,11 @@ public final class SqlSession implements AutoCloseable {
         } catch (IOException e) {
             throw new Outage("The connection to the target at " + server + " was lost: " + e.getMessage(), e);
         } catch (SQLException e) {
+            if (Optional.ofNullable(socket.get())
+                    .filter(WatchedSocket::wentSilent)
+                    .isPresent()) {
+                throw new Outage("The connection to the target at " + server + " went silent.", e);
+            }
             if (dialect.passes(e)) {
                 throw new Outage("The target at " + server + " could not " + purpose + ": " + answer(e), e);
             }
@@ -129,7 +123,7 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    private static String answer(Exception failure) {
+    static String answer(Exception failure) {
         Throwable told = failure instanceof BatchUpdateException batch && batch.getNextException() != null
                 ? batch.getNextException()
                 : failure;

@@ -26,12 +26,12 @@ public record SqlTarget(Endpoint server, Dialect dialect, String pipeline, Strin
 
     @Override
     public LogWriter openLogWriter(long epoch) {
-        return new SqlLogWriter(connect(), epoch, overwrite);
+        return new SqlLogWriter(connect().enlisted(), epoch, overwrite);
     }
 
     @Override
     public ChunkWriter openChunkWriter(long epoch) {
-        return new SqlChunkWriter(connect(), epoch);
+        return new SqlChunkWriter(connect().enlisted(), epoch);
     }
 
     private Control connect() {

@@ -51,7 +51,7 @@ public final class LogFollower implements AutoCloseable {
 
     private final SourceSettings settings;
     private final SourceCharacterSets charsets;
-    private final Outbox outbox;
+
     private final Spans spans;
     private final Queue<Signal> inbox;
     private final List<Loaded> loaded = new ArrayList<>();
@@ -88,7 +88,7 @@ public final class LogFollower implements AutoCloseable {
         this.inbox = inbox;
         this.settings = settings;
         this.charsets = charsets;
-        this.outbox = outbox;
+
         PipelineState state;
         try (SourceConnection source = SourceConnection.open(settings.server())) {
             SourceChecks.requireUsableLog(source, settings.policy().filter());

@@ -107,8 +107,8 @@ final class TableMapCheck {
             case STRING ->
                 base == DataType.CHAR || base == DataType.BINARY
                         ? column.size() == bytes(type)
-                        : Set.of(DataType.UUID, DataType.INET4, DataType.INET6).contains(base)
-                                && column.size() == base.width();
+                        : (Set.of(DataType.UUID, DataType.INET4, DataType.INET6).contains(base)
+                                && column.size() == base.width());
             case VARCHAR ->
                 (varying(base) && column.size() == bytes(type))
                         || (base == DataType.VECTOR && column.size() == 4 * type.length());

@@ -2,11 +2,14 @@ package dev.literatim.source.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.github.shyiko.mysql.binlog.network.protocol.GreetingPacket;
 import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
 import com.github.shyiko.mysql.binlog.network.protocol.command.Command;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.config.Endpoint;
+import dev.literatim.net.MySqlActivity;
+import dev.literatim.net.WatchedSocket;
 import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
@@ -43,7 +46,6 @@ public final class SourceConnection implements AutoCloseable {
     private static final int COM_QUERY = 3;
     private static final int NULL_CELL = 0xFB;
     private static final Duration TO_CONNECT = Duration.ofSeconds(5);
-    private static final Duration TO_ANSWER = Duration.ofMinutes(30);
 
     // Back-pressure can keep us from reading for as long as a target takes to build an index.
     private static final String SESSION =
@@ -52,12 +54,13 @@ public final class SourceConnection implements AutoCloseable {
                     + " /*!50708 , max_execution_time = 0 */ /*M!100101 , max_statement_time = 0 */ /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */";
 
     private final Endpoint server;
-    private final Socket socket;
+    private final WatchedSocket socket;
+    private final long id;
     private final PacketChannel channel;
     private final ServerVersion version;
     private final byte[] header = new byte[4];
 
-    private SourceConnection(Endpoint server, Socket socket) throws IOException {
+    private SourceConnection(Endpoint server, WatchedSocket socket) throws IOException {
         this.server = server;
         this.socket = socket;
         socket.setTcpNoDelay(true);
@@ -65,13 +68,38 @@ public final class SourceConnection implements AutoCloseable {
         socket.connect(new InetSocketAddress(server.host(), server.port()), (int) TO_CONNECT.toMillis());
         expectAnswersWithin(TO_CONNECT.multipliedBy(2));
         channel = new PacketChannel(socket);
-        version = ServerVersion.parse(Handshake.perform(channel, server).getServerVersion());
+        GreetingPacket greeting = Handshake.perform(channel, server);
+        version = ServerVersion.parse(greeting.getServerVersion());
+        id = greeting.getThreadId();
         execute(SESSION);
-        expectAnswersWithin(TO_ANSWER);
     }
 
     public static SourceConnection open(Endpoint server) {
-        Socket socket = new Socket();
+        SourceConnection source = unwatched(server);
+        try {
+            // Behind some proxies a session cannot be found by its id, and then silence is left to TCP.
+            if (!source.rows(MySqlActivity.working(source.id)).isEmpty()) {
+                source.socket.watch(source::working);
+            }
+            source.expectAnswersWithin(Duration.ZERO);
+            return source;
+        } catch (RuntimeException e) {
+            source.close();
+            throw e;
+        }
+    }
+
+    private boolean working() {
+        try (SourceConnection other = unwatched(server)) {
+            return !other.rows(MySqlActivity.working(id)).isEmpty();
+        } catch (Outage | Refusal e) {
+            return e instanceof Refusal
+                    || (e.getCause() instanceof SourceError error && MySqlActivity.FULL.contains(error.code()));
+        }
+    }
+
+    private static SourceConnection unwatched(Endpoint server) {
+        WatchedSocket socket = new WatchedSocket();
         try {
             return new SourceConnection(server, socket);
         } catch (IOException e) {
@@ -218,11 +246,15 @@ public final class SourceConnection implements AutoCloseable {
         int code = (int) packet.fixed(2);
         String answer = packet.utf8(packet.remaining()).replaceFirst("^#.{5}", "");
         String message = "The source at " + server + " answered: " + answer + " (error " + code + ")";
-        return PASSING.contains(code) ? new Outage(message, null) : new SourceError(code, answer, message);
+        SourceError error = new SourceError(code, answer, message);
+        return PASSING.contains(code) ? new Outage(message, error) : error;
     }
 
     private Outage lost(IOException cause) {
-        return new Outage("The connection to the source at " + server + " was lost: " + describe(cause) + ".", cause);
+        return new Outage(
+                "The connection to the source at " + server + " was lost: "
+                        + (socket.wentSilent() ? "it went silent" : describe(cause)) + ".",
+                cause);
     }
 
     private static String describe(IOException e) {

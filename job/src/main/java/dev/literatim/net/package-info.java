@@ -1,0 +1,2 @@
+/** The socket under every connection to a database, which notices when its link has gone silent without closing. */
+package dev.literatim.net;

@@ -1,0 +1,55 @@
+package dev.literatim.sink.sql;
+
+import dev.literatim.config.Endpoint;
+import dev.literatim.config.Tls;
+import dev.literatim.net.WatchedSocket;
+import dev.literatim.schema.Outage;
+import dev.literatim.schema.Refusal;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import javax.net.ssl.SSLException;
+import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnectionProvider;
+
+/** Opens a connection to a SQL target, and words what goes wrong with that. */
+final class Connecting {
+    private Connecting() {}
+
+    static Connection to(Endpoint server, Dialect dialect) {
+        try {
+            return new SimpleJdbcConnectionProvider(dialect.connectionOptions(server)
+                            .withProperty("socketFactory", WatchedSocket.Factory.class.getName())
+                            .build())
+                    .getOrEstablishConnection();
+        } catch (SQLException | ClassNotFoundException e) {
+            if (server.tls().mode() == Tls.Mode.PREFERRED
+                    && e instanceof SQLException failure
+                    && dialect.lacksTls(failure)) {
+                return to(server.withoutTls(), dialect);
+            }
+            throw failed(server, dialect, e);
+        }
+    }
+
+    private static RuntimeException failed(Endpoint server, Dialect dialect, Exception failure) {
+        Throwable root = failure;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        String why = root instanceof UnknownHostException
+                ? "there is no such host"
+                : root instanceof SocketException ? String.valueOf(root.getMessage()) : SqlSession.answer(failure);
+        String message = "Cannot connect to the target at " + server + ": " + why.replaceFirst("\\.$", "") + ".\n";
+        if (failure instanceof SQLException sql
+                && dialect.passes(sql)
+                && !dialect.lacksTls(sql)
+                && !(root instanceof GeneralSecurityException)
+                && !(root instanceof SSLException)) {
+            return new Outage(
+                    message + "Check the host and port in --target, and that the server is running.", failure);
+        }
+        return new Refusal(message + "Check the user, password, database and TLS settings in --target.", failure);
+    }
+}

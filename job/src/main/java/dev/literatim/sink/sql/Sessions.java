@@ -1,0 +1,23 @@
+package dev.literatim.sink.sql;
+
+import java.sql.SQLException;
+import java.util.List;
+
+/** The SQL that finds and ends other sessions. One that has lost its client keeps its locks until someone does. */
+public interface Sessions {
+    String ownId();
+
+    /** Gives a row if the session is running a statement, and is not itself waiting for the network. */
+    String working(long id);
+
+    /** Whether a connection failed because the server has no room for another. */
+    boolean full(SQLException failure);
+
+    /** Marks this session, for as long as it lasts, as one that writes for a pipeline. */
+    void enlist(SqlSession session, String pipelineTag);
+
+    /** The ids of the sessions that bear the mark. */
+    List<String> enlisted(SqlSession session, String pipelineTag);
+
+    String end(long id);
+}

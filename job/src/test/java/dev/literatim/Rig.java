@@ -1,0 +1,206 @@
+package dev.literatim;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.literatim.testbed.Commands;
+import dev.literatim.testbed.Comparison;
+import dev.literatim.testbed.Flavor;
+import dev.literatim.testbed.Server;
+import dev.literatim.testbed.Sql;
+import dev.literatim.testbed.TcpProxy;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** One pipeline from a new database, driven as a user would. In SQL, {@code @DB@} stands for the database. */
+public final class Rig implements AutoCloseable {
+    private static final AtomicInteger NUMBERS = new AtomicInteger();
+
+    public final String database = "db%04d".formatted(NUMBERS.incrementAndGet());
+    public final Path folder;
+    public Server source;
+    public Server target;
+    public String sourceUrl;
+    public String targetUrl;
+    public String javaOptions = "";
+    private final List<Process> jobs = new CopyOnWriteArrayList<>();
+    private final List<TcpProxy> proxies = new ArrayList<>();
+
+    /** Without a target, the pipeline writes JSON into {@link #output()}. */
+    public Rig(Server source, Server target) {
+        this.source = source;
+        this.target = target;
+        folder = Path.of(Commands.run(List.of("mktemp", "-d")).strip());
+        sourceUrl = source.url(database);
+        targetUrl = target == null ? output().toUri().toString() : target.url("");
+        source.execute("CREATE DATABASE " + database);
+    }
+
+    public static Rig of(Flavor source, Flavor target) {
+        return new Rig(Servers.source(source), Servers.target(target));
+    }
+
+    public static Rig into(Flavor target) {
+        return of(Flavor.MYSQL84, target);
+    }
+
+    public static Rig toJson(Flavor source) {
+        return new Rig(Servers.source(source), null);
+    }
+
+    public String named(String text) {
+        return text.replace("@DB@", database);
+    }
+
+    public void sql(String script) {
+        source.script(database, named(script));
+    }
+
+    public void inTarget(String... statements) {
+        target.execute(Arrays.stream(statements).map(this::named).toArray(String[]::new));
+    }
+
+    /** The target's answer, with commas between cells. */
+    public List<String> copy(String query) {
+        return target.rows(named(query)).stream()
+                .map(row -> String.join(",", row))
+                .toList();
+    }
+
+    /** Makes the table {@code t}, with so many rows. */
+    public void fill(int rows) {
+        sql("CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(200)); INSERT INTO t SELECT n, REPEAT(MD5(n), 3) FROM "
+                + Sql.numbers(rows));
+    }
+
+    public TcpProxy proxyToSource() {
+        TcpProxy proxy = new TcpProxy(source);
+        proxies.add(proxy);
+        sourceUrl = source.url(proxy.port(), database);
+        return proxy;
+    }
+
+    public TcpProxy proxyToTarget() {
+        TcpProxy proxy = new TcpProxy(target);
+        proxies.add(proxy);
+        targetUrl = target.url(proxy.port(), "");
+        return proxy;
+    }
+
+    public Path stateFolder() {
+        return folder.resolve("state");
+    }
+
+    public Path output() {
+        return folder.resolve("output");
+    }
+
+    private List<String> arguments(String command, Object... options) {
+        return Commands.of(
+                command,
+                "--source",
+                sourceUrl,
+                "--target",
+                targetUrl,
+                "--name",
+                database,
+                "--state-dir",
+                stateFolder(),
+                Commands.of(options).stream().map(this::named).toList());
+    }
+
+    public Outcome command(String command, Object... options) {
+        return Outcome.of(arguments(command, options));
+    }
+
+    public String catchUp(String... options) {
+        return command("run", "--until", "caught-up", List.of(options)).expect(0);
+    }
+
+    public String refusal(String... options) {
+        return command("run", "--until", "caught-up", List.of(options)).expect(1);
+    }
+
+    /** Starts {@code bin/literatim run} as a process of its own. */
+    public Job start(String... options) {
+        Path said = folder.resolve("said-" + jobs.size());
+        Path printed = folder.resolve("printed-" + jobs.size());
+        ProcessBuilder builder = new ProcessBuilder(
+                        Commands.of(System.getProperty("literatim.launcher"), arguments("run", List.of(options))))
+                .redirectError(said.toFile())
+                .redirectOutput(printed.toFile());
+        builder.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 " + javaOptions);
+        try {
+            jobs.add(builder.start());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return new Job(jobs.get(jobs.size() - 1), said, printed);
+    }
+
+    /** As {@code kill -9}. */
+    public void kill() {
+        jobs.forEach(job -> job.destroyForcibly().onExit().join());
+    }
+
+    public void loseCheckpoints() {
+        Commands.deleteTree(stateFolder().resolve("checkpoints"));
+    }
+
+    public List<String> differences() {
+        return new Comparison(source, target, database).differences();
+    }
+
+    public void assertEqual() {
+        assertThat(differences()).isEmpty();
+    }
+
+    public void catchUpAndCompare(String... options) {
+        catchUp(options);
+        assertEqual();
+    }
+
+    /** The published events, in the order of their files. */
+    public List<JsonNode> events() {
+        File[] files = output().toFile().listFiles(file -> file.getName().endsWith(".jsonl"));
+        return Stream.ofNullable(files)
+                .flatMap(Arrays::stream)
+                .sorted()
+                .flatMap(file -> read(file.toPath()).lines())
+                .map(Rig::json)
+                .toList();
+    }
+
+    public static JsonNode json(String line) {
+        try {
+            return Job.JSON.readTree(line);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static String read(Path file) {
+        try {
+            return new String(Files.readAllBytes(file), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        kill();
+        proxies.forEach(TcpProxy::close);
+        Commands.deleteTree(folder);
+    }
+}

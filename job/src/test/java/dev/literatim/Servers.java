@@ -1,0 +1,52 @@
+package dev.literatim;
+
+import static org.assertj.core.api.Assertions.fail;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.literatim.testbed.Flavor;
+import dev.literatim.testbed.Server;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The servers that tests share, each started on first use. A test that harms a server starts one of its own. */
+public final class Servers {
+    public static final long SEED = Long.getLong("literatim.seed", 1);
+
+    private static final Map<List<Object>, Server> STARTED = new HashMap<>();
+
+    private Servers() {}
+
+    public static Server source(Flavor flavor) {
+        return STARTED.computeIfAbsent(List.of(flavor, Server.Role.SOURCE), unused -> own(flavor, Server.Role.SOURCE));
+    }
+
+    public static Server target(Flavor flavor) {
+        return STARTED.computeIfAbsent(List.of(flavor, Server.Role.TARGET), unused -> own(flavor, Server.Role.TARGET));
+    }
+
+    public static Server own(Flavor flavor, Server.Role role, String... options) {
+        flavor.obstacle().ifPresent(obstacle -> {
+            assumeTrue(Boolean.getBoolean("literatim.everyServer"), obstacle);
+            fail(obstacle);
+        });
+        return Server.start(flavor, role, options);
+    }
+
+    /** Sets global variables, given as {@code name=value}, while some work runs. */
+    public static void with(Server server, List<String> settings, Runnable work) {
+        List<String> undo = new ArrayList<>();
+        try {
+            for (String setting : settings) {
+                String name = setting.split("=", 2)[0];
+                String former = server.value("SELECT @@global." + name);
+                undo.add("SET GLOBAL " + name + " = " + (former.matches("\\d+") ? former : "'" + former + "'"));
+                server.execute("SET GLOBAL " + setting);
+            }
+            work.run();
+        } finally {
+            undo.forEach(server::execute);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.literatim;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.literatim.testbed.Comparison;
+import dev.literatim.testbed.Flavor;
+import dev.literatim.testbed.Server;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class SqlCasesIT {
+    private static final List<List<Flavor>> USUAL_PAIRS = List.of(
+            List.of(Flavor.MYSQL57, Flavor.MYSQL84),
+            List.of(Flavor.MYSQL80, Flavor.POSTGRES),
+            List.of(Flavor.MYSQL84, Flavor.MARIADB),
+            List.of(Flavor.MYSQL9, Flavor.MYSQL84),
+            List.of(Flavor.MYSQL9, Flavor.POSTGRES),
+            List.of(Flavor.MARIADB, Flavor.POSTGRES),
+            List.of(Flavor.MARIADB, Flavor.MYSQL84));
+
+    static Stream<Arguments> batches() throws IOException {
+        List<SqlCase> cases = SqlCase.all();
+        Stream<List<Flavor>> pairs = Boolean.getBoolean("literatim.full")
+                ? Flavor.SOURCES.stream()
+                        .flatMap(source -> Stream.of(Flavor.POSTGRES, Flavor.MYSQL84, Flavor.MARIADB)
+                                .map(target -> List.of(source, target)))
+                : USUAL_PAIRS.stream();
+        return pairs.flatMap(pair -> cases.stream()
+                .filter(one -> one.appliesTo(pair.get(0), pair.get(1))
+                        && one.name().contains(System.getProperty("literatim.case", "")))
+                .collect(Collectors.groupingBy(SqlCase::company, TreeMap::new, Collectors.toList()))
+                .entrySet()
+                .stream()
+                .map(batch -> Arguments.of(pair.get(0), pair.get(1), batch.getKey(), batch.getValue())));
+    }
+
+    @ParameterizedTest(name = "{0} to {1}: {2}")
+    @MethodSource("batches")
+    void theCopyIsExactOrTheJobSaysWhy(Flavor source, Flavor target, String company, List<SqlCase> cases) {
+        try (Rig rig = Rig.of(source, target)) {
+            Map<String, SqlCase> databases = new TreeMap<>();
+            cases.forEach(one -> databases.put("%s_%02d".formatted(rig.database, databases.size()), one));
+            Servers.with(
+                    rig.source,
+                    cases.get(0).words("global"),
+                    () -> replay(rig, databases, source + " to " + target + ", " + company));
+        }
+    }
+
+    private static void replay(Rig rig, Map<String, SqlCase> databases, String label) {
+        String[] include = {
+            "--include",
+            databases.keySet().stream().map(database -> database + ".*").collect(joining(","))
+        };
+        databases.forEach((database, one) ->
+                rig.source.script("", ("CREATE DATABASE @DB@; USE @DB@;\n" + one.before()).replace("@DB@", database)));
+        rig.catchUp(include);
+        databases.forEach(
+                (database, one) -> rig.source.script(database, one.stream().replace("@DB@", database)));
+        List<String> refusal = databases.values().iterator().next().words("refuses");
+        if (!refusal.isEmpty()) {
+            assertThat(rig.refusal(include).toLowerCase(Locale.ROOT)).as(label).contains(refusal);
+            return;
+        }
+        Map<String, String> readBefore = rowsRead(rig.source);
+        rig.catchUp(include);
+        Map<String, String> readAfter = rowsRead(rig.source);
+        List<String> faults = new ArrayList<>();
+        databases.forEach((database, one) -> {
+            new Comparison(rig.source, rig.target, database)
+                    .differences()
+                    .forEach(difference -> faults.add(one.name() + ": " + difference));
+            if (one.words("allows").isEmpty() && !Objects.equals(readBefore.get(database), readAfter.get(database))) {
+                faults.add(one.name() + ": its tables were read again");
+            }
+        });
+        assertThat(faults).as(label).isEmpty();
+    }
+
+    private static Map<String, String> rowsRead(Server source) {
+        return source
+                .rows(
+                        "SELECT object_schema, SUM(count_fetch) FROM performance_schema.table_io_waits_summary_by_table WHERE count_fetch > 0 GROUP BY 1")
+                .stream()
+                .collect(Collectors.toMap(row -> row.get(0), row -> row.get(1)));
+    }
+}

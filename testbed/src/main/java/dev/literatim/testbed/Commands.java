@@ -1,0 +1,66 @@
+package dev.literatim.testbed;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Runs other programs. */
+public final class Commands {
+    static final boolean AS_ROOT = System.getProperty("user.name").equals("root");
+
+    private Commands() {}
+
+    /** Returns all that the program printed. If it fails, that is the exception's message. */
+    public static String run(List<String> command, byte[] input) {
+        try {
+            Path in = Files.write(Files.createTempFile("literatim-", ".input"), input);
+            try {
+                Process process = new ProcessBuilder(command)
+                        .directory(new File("/"))
+                        .redirectErrorStream(true)
+                        .redirectInput(in.toFile())
+                        .start();
+                String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+                if (process.onExit().join().exitValue() != 0) {
+                    throw new IllegalStateException(command.get(0) + " failed: " + output);
+                }
+                return output;
+            } finally {
+                Files.delete(in);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static String run(List<String> command) {
+        return run(command, new byte[0]);
+    }
+
+    static Optional<Path> onPath(String program) {
+        return Arrays.stream(System.getenv("PATH").split(File.pathSeparator, -1))
+                .map(folder -> Path.of(folder, program))
+                .filter(Files::isExecutable)
+                .findFirst();
+    }
+
+    /** Joins words and lists of words into one command. */
+    public static List<String> of(Object... parts) {
+        return Arrays.stream(parts)
+                .flatMap(part -> part instanceof List<?> words ? words.stream() : Stream.of(part))
+                .map(String::valueOf)
+                .toList();
+    }
+
+    public static void deleteTree(Path folder) {
+        run(of("rm", "-rf", "--", folder.toAbsolutePath()));
+    }
+}

@@ -1,0 +1,115 @@
+package dev.literatim.testbed;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+
+/** What {@code bin/demo} runs: a small shop is copied into PostgreSQL while customers keep ordering. */
+public final class Demo {
+    private static final Duration LENGTH = Duration.ofSeconds(10);
+    private static final String LATEST =
+            "SELECT id, customer_id, status, extras, total FROM shop.orders ORDER BY id DESC LIMIT 5";
+    private static final String SHOP = """
+            CREATE DATABASE shop; USE shop;
+            CREATE TABLE customers (id INT UNSIGNED PRIMARY KEY, name VARCHAR(40) NOT NULL, points BIGINT UNSIGNED NOT NULL);
+            CREATE TABLE orders (id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY, customer_id INT UNSIGNED NOT NULL,
+              status ENUM('new','paid','shipped') NOT NULL, extras SET('gift','express','insured') NOT NULL,
+              total DECIMAL(10,2) NOT NULL, placed TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3),
+              FOREIGN KEY (customer_id) REFERENCES customers (id) ON DELETE CASCADE);
+            INSERT INTO customers SELECT n, CONCAT('Customer ', n), 18446744073709551615 - n FROM %s;
+            INSERT INTO orders (customer_id, status, extras, total) SELECT 1 + n %% 1000, 1 + n %% 3, n %% 8, n %% 9973 / 100 FROM %s;
+            """.formatted(Sql.numbers(1000), Sql.numbers(100_000));
+
+    private final Server source;
+    private final Server target;
+    private final Random chance = new Random(1);
+
+    private Demo(Server source, Server target) {
+        this.source = source;
+        this.target = target;
+    }
+
+    /** Takes the launcher's path, and then {@code --keep} or nothing. */
+    public static void main(String[] arguments) throws IOException {
+        Flavor flavor = Flavor.MYSQL84.obstacle().isEmpty() ? Flavor.MYSQL84 : Flavor.MARIADB;
+        flavor.obstacle().or(Flavor.POSTGRES::obstacle).ifPresent(obstacle -> {
+            System.err.println(obstacle);
+            System.exit(1);
+        });
+        System.out.println("Starting " + flavor + " and PostgreSQL, and loading a shop with 100,000 orders.");
+        Demo demo =
+                new Demo(Server.start(flavor, Server.Role.SOURCE), Server.start(Flavor.POSTGRES, Server.Role.TARGET));
+        System.exit(demo.run(arguments[0], arguments.length > 1) ? 0 : 1);
+    }
+
+    private boolean run(String launcher, boolean keep) throws IOException {
+        source.script("", SHOP);
+        Path state = Files.createTempDirectory("literatim-demo-");
+        List<String> command = Commands.of(
+                launcher,
+                "run",
+                "--source",
+                source.url("shop"),
+                "--target",
+                target.url(""),
+                "--state-dir",
+                state,
+                keep ? List.of("--ui", "0") : List.of());
+        System.out.println("\n" + String.join(" ", command) + "\n");
+        Process job = new ProcessBuilder(command).inheritIO().start();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            job.destroy();
+            job.onExit().join();
+            Commands.deleteTree(state);
+        }));
+        try (Sql shop = source.connect()) {
+            trade(shop, job, LENGTH);
+            shop.execute("ALTER TABLE shop.orders MODIFY status ENUM('new','paid','shipped','returned') NOT NULL");
+            shop.execute("DELETE FROM shop.customers WHERE id = 1000");
+            shop.execute(
+                    "INSERT INTO shop.orders (customer_id, status, extras, total) VALUES (1, 'returned', 'gift,insured', 19.99)");
+            Wait.until(
+                    "the copy has the last order",
+                    () -> !job.isAlive() || target.rows(LATEST).equals(source.rows(LATEST)));
+            boolean equal = report();
+            if (keep) {
+                System.out.println(
+                        "\nThe shop keeps trading, and Flink's web UI is at the address above. Press Ctrl-C to end.");
+                trade(shop, job, Duration.ofDays(365));
+            } else {
+                job.destroy();
+                job.onExit().join();
+            }
+            return equal;
+        }
+    }
+
+    private void trade(Sql shop, Process job, Duration length) {
+        for (long end = System.nanoTime() + length.toNanos(); System.nanoTime() < end && job.isAlive(); ) {
+            int customer = 1 + chance.nextInt(999);
+            shop.execute(
+                    ("BEGIN; INSERT INTO shop.orders (customer_id, status, extras, total) VALUES (%d, 'new', %d, %d / 100);"
+                                    + " UPDATE shop.customers SET points = points - 1 WHERE id = %1$d; UPDATE shop.orders SET status = 'shipped' WHERE id = %d; COMMIT")
+                            .formatted(
+                                    customer, chance.nextInt(8), chance.nextInt(20_000), 1 + chance.nextInt(100_000)));
+            Wait.pause(Duration.ofMillis(5));
+        }
+    }
+
+    private boolean report() {
+        for (Server server : List.of(source, target)) {
+            System.out.println("\nThe latest orders in " + server + ":");
+            server.rows(LATEST).forEach(row -> System.out.printf("  %8s %5s  %-9s %-21s %7s%n", row.toArray()));
+        }
+        List<String> differences = new Comparison(source, target, "shop").differences();
+        System.out.println(
+                differences.isEmpty()
+                        ? "\nEvery value of all " + target.value("SELECT COUNT(*) FROM shop.orders")
+                                + " orders is the same on both sides."
+                        : "\nThe copy differs: " + differences);
+        return differences.isEmpty();
+    }
+}

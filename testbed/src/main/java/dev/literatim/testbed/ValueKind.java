@@ -1,0 +1,97 @@
+package dev.literatim.testbed;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** How to make a MySQL server and PostgreSQL print one kind of value, and how to bring what they print to one form. */
+enum ValueKind {
+    NUMBER("tinyint|smallint|mediumint|int|bigint|decimal|year", "CONCAT(#)", "#::text"),
+    BIT(
+            "bit",
+            "CAST(# AS UNSIGNED)",
+            "(lpad(#::text, 64, '0')::bit(64)::bigint::numeric + 18446744073709551616) % 18446744073709551616"),
+    FLOAT("float", "CONCAT(# * 1e0)", "#::float8::text"),
+    // A DOUBLE(M,D) prints rounded, and an expression can drop a long double's last digit.
+    DOUBLE("double", "IF(CONCAT(#) * 1e0 = # * 1e0, CONCAT(#), CONCAT(# * 1e0))", "#::text"),
+    DATE("date", "CONCAT(#)", "#::text"),
+    INSTANT("datetime|timestamp", "CONCAT(#)", "to_char(#, 'YYYY-MM-DD HH24:MI:SS.US')"),
+    TIME("time", "CONCAT(#)", "#::text"),
+    JSON("json", "CONVERT(# USING utf8mb4)", "#::text"),
+    VECTOR("vector", "HEX(#)", "#::text"),
+    ADDRESS("inet4|inet6", "CONCAT(#)", "host(#)"),
+    BYTES(".*(binary|blob|point|linestring|polygon|collection)|geometry", "HEX(#)", "upper(encode(#, 'hex'))"),
+    TEXT(".*", "CONVERT(CONCAT('=', CONVERT(# USING utf8mb4)) USING utf8mb4)", "'=' || #");
+
+    private static final ObjectMapper JSON_READER =
+            new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+
+    private final String types;
+    private final String inMySql;
+    private final String inPostgres;
+
+    ValueKind(String types, String inMySql, String inPostgres) {
+        this.types = types;
+        this.inMySql = inMySql;
+        this.inPostgres = inPostgres;
+    }
+
+    static ValueKind of(String sourceType) {
+        return Arrays.stream(values())
+                .filter(kind -> sourceType.matches(kind.types))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    String expression(Flavor server, String column) {
+        return (server == Flavor.POSTGRES ? inPostgres : inMySql).replace("#", column);
+    }
+
+    Object comparable(String printed) {
+        if (printed.equals(Sql.NULL)) {
+            return printed;
+        }
+        return switch (this) {
+            case NUMBER, BIT -> new BigDecimal(printed).stripTrailingZeros();
+            case FLOAT -> (float) Double.parseDouble(printed);
+            case DOUBLE -> Double.parseDouble(printed);
+            case INSTANT, TIME -> printed.contains(".") ? printed.replaceFirst("\\.?0*$", "") : printed;
+            case JSON -> json(printed);
+            case VECTOR -> printed.startsWith("{") ? floatsInHex(printed) : printed;
+            case DATE, ADDRESS, BYTES, TEXT -> printed;
+        };
+    }
+
+    private static String floatsInHex(String array) {
+        return Arrays.stream(array.substring(1, array.length() - 1).split(",", -1))
+                .map(number -> "%08X".formatted(Integer.reverseBytes(Float.floatToIntBits(Float.parseFloat(number)))))
+                .collect(joining());
+    }
+
+    private static Object json(String text) {
+        try {
+            return plain(JSON_READER.readTree(text));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Object plain(JsonNode node) {
+        if (node.isObject()) {
+            return node.properties().stream()
+                    .collect(Collectors.toMap(Map.Entry::getKey, member -> plain(member.getValue())));
+        }
+        if (node.isArray()) {
+            return node.valueStream().map(ValueKind::plain).toList();
+        }
+        return node.isNumber() ? node.decimalValue().stripTrailingZeros() : node.toString();
+    }
+}

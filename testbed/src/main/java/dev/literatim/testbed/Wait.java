@@ -1,0 +1,37 @@
+package dev.literatim.testbed;
+
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+
+/** Waits for things that other processes do. The limit is there to end a hang, and measures nothing. */
+public final class Wait {
+    private static final Duration LIMIT = Duration.ofMinutes(3);
+
+    private Wait() {}
+
+    /** A condition that cannot be asked yet, such as one on a table that is still to be made, does not hold. */
+    public static void until(String what, BooleanSupplier condition) {
+        long end = System.nanoTime() + LIMIT.toNanos();
+        IllegalStateException last = null;
+        for (int round = 1; System.nanoTime() < end; round++) {
+            try {
+                if (condition.getAsBoolean()) {
+                    return;
+                }
+            } catch (IllegalStateException e) {
+                last = e;
+            }
+            pause(Duration.ofMillis(Math.min(10L * round, 200)));
+        }
+        throw new AssertionError("Waited in vain until " + what, last);
+    }
+
+    public static void pause(Duration length) {
+        try {
+            Thread.sleep(length.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new AssertionError("Interrupted", e);
+        }
+    }
+}
