@@ -55,9 +55,9 @@ class RandomDdlIT {
         RandomDdl ddl = new RandomDdl(new Random(Servers.SEED + 1), source);
         try (Rig rig = Rig.of(source, target);
                 Sql server = session(rig)) {
-            for (int round = 0; round < 20; round++) {
+            for (int round = 0; round < 8; round++) {
                 List<String> history = new ArrayList<>();
-                while (history.size() < 6) {
+                while (history.size() < 12) {
                     String sql = ddl.statement();
                     // PostgreSQL holds no zero date, which is what these are filled with.
                     if (!(target == Flavor.POSTGRES && sql.matches(".*(DATE|TIMESTAMP).*")) && accepts(server, sql)) {

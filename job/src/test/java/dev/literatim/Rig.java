@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 public final class Rig implements AutoCloseable {
     private static final AtomicInteger NUMBERS = new AtomicInteger();
 
-    public final String database = "db%04d".formatted(NUMBERS.incrementAndGet());
+    public final String database;
     public final Path folder;
     public Server source;
     public Server target;
@@ -38,6 +38,11 @@ public final class Rig implements AutoCloseable {
 
     /** Without a target, the pipeline writes JSON into {@link #output()}. */
     public Rig(Server source, Server target) {
+        this(source, target, "db%04d".formatted(NUMBERS.incrementAndGet()));
+    }
+
+    Rig(Server source, Server target, String database) {
+        this.database = database;
         this.source = source;
         this.target = target;
         folder = Path.of(Commands.run(List.of("mktemp", "-d")).strip());

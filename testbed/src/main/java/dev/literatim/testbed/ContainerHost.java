@@ -134,4 +134,9 @@ final class ContainerHost implements Host {
     public void close() {
         container.stop();
     }
+
+    @Override
+    public String address() {
+        return shell("hostname -i").strip();
+    }
 }

@@ -11,6 +11,9 @@ interface Host extends AutoCloseable {
     /** The port on this machine's loopback. */
     int port();
 
+    /** Where other servers find it, under the same port. */
+    String address();
+
     /** A folder of the server's own, as it sees it. */
     String home();
 

@@ -155,4 +155,9 @@ final class ProcessHost implements Host {
         kill();
         Commands.deleteTree(home);
     }
+
+    @Override
+    public String address() {
+        return "127.0.0.1";
+    }
 }

@@ -107,6 +107,10 @@ public final class Server implements AutoCloseable {
         return flavor;
     }
 
+    public String addressForServers() {
+        return host.address();
+    }
+
     public int port() {
         return host.port();
     }

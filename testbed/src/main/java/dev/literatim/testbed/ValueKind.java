@@ -8,6 +8,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -66,8 +68,18 @@ enum ValueKind {
             case INSTANT, TIME -> printed.contains(".") ? printed.replaceFirst("\\.?0*$", "") : printed;
             case JSON -> json(printed);
             case VECTOR -> printed.startsWith("{") ? floatsInHex(printed) : printed;
-            case DATE, ADDRESS, BYTES, TEXT -> printed;
+            case ADDRESS -> printed.contains(":") ? inet6(printed) : printed;
+            case DATE, BYTES, TEXT -> printed;
         };
+    }
+
+    /** The servers differ on whether to shorten a single group of zeros. The brackets rule out a lookup by name. */
+    private static InetAddress inet6(String literal) {
+        try {
+            return InetAddress.getByName("[" + literal + "]");
+        } catch (UnknownHostException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static String floatsInHex(String array) {

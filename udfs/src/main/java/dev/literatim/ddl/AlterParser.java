@@ -92,7 +92,7 @@ final class AlterParser {
             in.accept("COLUMN");
             boolean ifExists = in.accept("IF EXISTS");
             String former = renames ? in.columnName() : null;
-            ColumnSpec column = new ColumnSpec(in, edits);
+            ColumnSpec column = column(edits, ifExists);
             edits.definitions.add(
                     new Edits.Definition(column, former == null ? column.name() : former, place(), ifExists));
         } else if (in.accept("DROP")) {
@@ -178,11 +178,7 @@ final class AlterParser {
         boolean several = in.accept("(");
         do {
             if (!keys.accept()) {
-                int indexes = edits.indexes.size();
-                edits.definitions.add(new Edits.Definition(new ColumnSpec(in, edits), null, place(), ifNotExists));
-                if (ifNotExists && edits.indexes.size() > indexes) {
-                    throw new DdlException("a column that may exist already declares a key");
-                }
+                edits.definitions.add(new Edits.Definition(column(edits, ifNotExists), null, place(), ifNotExists));
             }
         } while (several && in.accept(","));
         if (several) {
@@ -190,7 +186,14 @@ final class AlterParser {
         }
     }
 
-    private @Nullable String place() {
+    private ColumnSpec column(Edits edits, boolean conditional) {
+ int indexes = edits.indexes.size();
+ ColumnSpec column = new ColumnSpec(in, edits);
+ if (conditional && edits.indexes.size() > indexes) { throw new DdlException("a column under IF EXISTS or IF NOT EXISTS declares a key"); }
+ return column;
+}
+
+private @Nullable String place() {
         return in.accept("FIRST") ? "" : in.accept("AFTER") ? in.name() : null;
     }
 

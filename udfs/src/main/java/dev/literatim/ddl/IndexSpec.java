@@ -18,9 +18,9 @@ record IndexSpec(
         boolean implicit,
         boolean ifNotExists) {
     /** The column is null for an expression. */
-    record Part(@Nullable String column, int prefix) {}
+    record Part(@Nullable String column, int prefix, boolean descending) {}
 
     static IndexSpec on(Index.Kind kind, String column) {
-        return new IndexSpec(null, kind, List.of(new Part(column, 0)), false, false, false);
+        return new IndexSpec(null, kind, List.of(new Part(column, 0, false)), false, false, false);
     }
 }

@@ -1,5 +1,8 @@
 package dev.literatim.ddl;
 
+import java.util.stream.IntStream;
+import java.util.Optional;
+
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
@@ -18,7 +21,8 @@ record Indexes(Table before, Table table, Edits edits, Rules rules) {
     static final String PRIMARY = "PRIMARY";
 
     List<Index> result() {
-        List<Index> indexes = kept();
+        List<Index> indexes = new ArrayList<>();
+kept().forEach(index -> add(index, indexes));
         for (IndexSpec spec : edits.indexes) {
             Index index = resolve(spec);
             String name = spec.name() == null && spec.kind() != Index.Kind.PRIMARY ? firstColumn(index) : index.name();
@@ -56,7 +60,8 @@ record Indexes(Table before, Table table, Edits edits, Rules rules) {
                     .filter(part -> part.column() == Index.Part.EXPRESSION
                             || table.findColumn(part.column()).isPresent())
                     .toList();
-            if (!dropped && !parts.isEmpty()) {
+            if (!dropped) { index.parts().forEach(part -> before.findColumn(part.column()).ifPresent(this::requirePredictable)); }
+if (!dropped && !parts.isEmpty()) {
                 String name = edits.indexRenames.stream()
                         .filter(rename -> rename.from().equalsIgnoreCase(index.name()))
                         .map(Edits.IndexRename::to)
@@ -72,13 +77,21 @@ record Indexes(Table before, Table table, Edits edits, Rules rules) {
         return kept;
     }
 
-    private Index resolve(IndexSpec spec) {
+    /** In these two cases the server keeps the old length in bytes as a prefix. */
+private void requirePredictable(Column indexed) {
+ Optional<Column> now = table.findColumn(indexed.id());
+ boolean replaced = now.isEmpty() && table.findColumn(indexed.name()).isPresent();
+ if (replaced || (!isString(indexed.type()) && now.filter(column -> isString(column.type())).isPresent())) {
+   throw new DdlException("only the server knows what becomes of the indexes on " + indexed.name());
+ }
+}
+
+private Index resolve(IndexSpec spec) {
         List<Index.Part> parts = spec.parts().stream()
                 .map(part -> new Index.Part(
                         part.column() == null
                                 ? Index.Part.EXPRESSION
-                                : Reshaping.column(table, part.column()).id(),
-                        part.prefix()))
+                                : Reshaping.column(table, part.column()).id(), part.prefix(), part.descending()))
                 .toList();
         return fitted(
                 spec.kind() == Index.Kind.PRIMARY ? PRIMARY : spec.name() == null ? "" : spec.name(),
@@ -90,7 +103,7 @@ record Indexes(Table before, Table table, Edits edits, Rules rules) {
 
     private Index fitted(String name, Index.Kind kind, List<Index.Part> declared, boolean usingHash, boolean implicit) {
         List<Index.Part> parts = declared.stream()
-                .map(part -> new Index.Part(part.column(), prefix(part, kind)))
+                .map(part -> new Index.Part(part.column(), prefix(part, kind), part.descending()))
                 .toList();
         boolean tooLong = parts.stream().mapToLong(this::bytes).sum() > longestKey();
         boolean hashed = rules.mariaDb()
@@ -106,7 +119,7 @@ record Indexes(Table before, Table table, Edits edits, Rules rules) {
             return 0;
         }
         int prefix = !type.base().largeObject() && part.prefix() >= type.length() ? 0 : part.prefix();
-        if (kind == Index.Kind.PLAIN && !rules.shown() && bytes(new Index.Part(part.column(), prefix)) > longestKey()) {
+        if (kind == Index.Kind.PLAIN && !rules.shown() && bytes(new Index.Part(part.column(), prefix, false)) > longestKey()) {
             return longestKey() / rules.maxBytes(type);
         }
         return prefix;
@@ -132,7 +145,7 @@ record Indexes(Table before, Table table, Edits edits, Rules rules) {
     }
 
     /** An index that was made for a foreign key gives way to any other that begins with its columns. */
-    private static void add(Index index, List<Index> indexes) {
+    private void add(Index index, List<Index> indexes) {
         for (Index other : indexes) {
             boolean otherGivesWay = other.implicit() && begins(index, other);
             if (otherGivesWay) {
@@ -146,11 +159,14 @@ record Indexes(Table before, Table table, Edits edits, Rules rules) {
         indexes.add(index);
     }
 
-    private static boolean begins(Index whole, Index start) {
-        return (whole.unique() || whole.kind() == Index.Kind.PLAIN)
-                && whole.parts().size() >= start.parts().size()
-                && whole.parts().subList(0, start.parts().size()).equals(start.parts());
-    }
+    private boolean begins(Index whole, Index start) {
+ return (whole.unique() || whole.kind() == Index.Kind.PLAIN) && whole.parts().size() >= start.parts().size()
+   && IntStream.range(0, start.parts().size()).allMatch(i -> serves(whole.parts().get(i), start.parts().get(i)));
+}
+
+private boolean serves(Index.Part part, Index.Part wanted) {
+ return part.column() == wanted.column() && part.prefix() == wanted.prefix() && (rules.mariaDb() || part.descending() == wanted.descending());
+}
 
     private String firstColumn(Index index) {
         return table.findColumn(index.parts().get(0).column()).map(Column::name).orElse("functional_index");

@@ -92,15 +92,15 @@ final class KeyParser {
     private IndexSpec.Part part() {
         if (in.at("(")) {
             in.skipItem();
-            return new IndexSpec.Part(null, 0);
+            return new IndexSpec.Part(null, 0, false);
         }
         String column = in.name();
         if (in.accept("WITHOUT OVERLAPS")) {
-            return new IndexSpec.Part(null, 0);
+            return new IndexSpec.Part(null, 0, false);
         }
         int prefix = in.at("(") ? in.bracketedList(in::number).get(0) : 0;
-        in.accept("ASC", "DESC");
-        return new IndexSpec.Part(column, prefix);
+        boolean descending = in.at("DESC") && in.rules().server().number() >= (in.rules().mariaDb() ? 100_800 : 80_000);
+in.accept("ASC", "DESC"); return new IndexSpec.Part(column, prefix, descending);
     }
 
     void references(
@@ -125,7 +125,7 @@ final class KeyParser {
         IndexSpec index = new IndexSpec(
                 constraint == null ? indexName : constraint,
                 Index.Kind.PLAIN,
-                columns.stream().map(column -> new IndexSpec.Part(column, 0)).toList(),
+                columns.stream().map(column -> new IndexSpec.Part(column, 0, false)).toList(),
                 false,
                 true,
                 ifNotExists);

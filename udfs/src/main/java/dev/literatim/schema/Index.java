@@ -28,7 +28,7 @@ public record Index(String name, Kind kind, List<Part> parts, boolean hashed, bo
      * @param column the column's id, or {@link #EXPRESSION}
      * @param prefix how many characters or bytes are indexed; 0 for all
      */
-    public record Part(int column, int prefix) {
+    public record Part(int column, int prefix, boolean descending) {
         public static final int EXPRESSION = -1;
     }
 

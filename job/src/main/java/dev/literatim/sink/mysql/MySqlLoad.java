@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class MySqlLoad {
     private static final int STATEMENT_BYTES = 1 << 20;
 
+    /** These say that a character set is old, and nothing about a value. */
+    private static final Set<Integer> DEPRECATIONS = Set.of(1287, 3719);
+
     private final SqlSession session;
     private final Dialect dialect;
     private final MySqlValues values;
@@ -104,9 +107,12 @@ final class MySqlLoad {
                     statement.unwrap(org.mariadb.jdbc.Statement.class).setLocalInfileInputStream(file);
                 }
                 statement.execute(sql);
-                SQLWarning warning = statement.getWarnings();
-                if (warning != null) {
-                    throw new SQLException(warning.getMessage(), "HY000", warning.getErrorCode());
+                for (SQLWarning warning = statement.getWarnings();
+                        warning != null;
+                        warning = warning.getNextWarning()) {
+                    if (!DEPRECATIONS.contains(warning.getErrorCode())) {
+                        throw new SQLException(warning.getMessage(), "HY000", warning.getErrorCode());
+                    }
                 }
                 return true;
             }

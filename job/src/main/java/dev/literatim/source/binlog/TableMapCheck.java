@@ -105,7 +105,7 @@ final class TableMapCheck {
                                         ? 8
                                         : (type.members().size() + 7) / 8);
             case STRING ->
-                base == DataType.CHAR || base == DataType.BINARY
+                (base == DataType.CHAR || base == DataType.BINARY)
                         ? column.size() == bytes(type)
                         : (Set.of(DataType.UUID, DataType.INET4, DataType.INET6).contains(base)
                                 && column.size() == base.width());

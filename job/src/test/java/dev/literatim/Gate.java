@@ -1,0 +1,30 @@
+package dev.literatim;
+
+import dev.literatim.testbed.TcpProxy;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+
+/** Holds back the requests that match a pattern, which stops the job at a chosen point for as long as a test needs. */
+final class Gate {
+    private final CompletableFuture<Boolean> opened = new CompletableFuture<>();
+    private volatile boolean reached;
+
+    Gate(TcpProxy proxy, String pattern) {
+        Pattern held = Pattern.compile(pattern);
+        proxy.intercept((request, link) -> {
+            if (held.matcher(request).find()) {
+                reached = true;
+                opened.join();
+            }
+            return request;
+        });
+    }
+
+    boolean reached() {
+        return reached;
+    }
+
+    void open() {
+        opened.complete(true);
+    }
+}

@@ -1,0 +1,57 @@
+package dev.literatim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.literatim.testbed.Sql;
+import dev.literatim.testbed.Wait;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Sessions that keep changing the source until they are closed. Conflicts between them are part of the load. */
+final class Writers implements AutoCloseable {
+    private static final Pattern CONFLICT = Pattern.compile(
+            "Deadlock|Lock wait|Duplicate entry|foreign key constraint|Foreign key constraint|definition has changed|cascade");
+
+    private final List<CompletableFuture<Void>> sessions;
+    private final AtomicLong commits = new AtomicLong();
+    private volatile boolean closing;
+
+    Writers(Rig rig, int count, long seed, Function<Random, String> work) {
+        sessions = IntStream.range(0, count)
+                .mapToObj(n -> CompletableFuture.runAsync(
+                        () -> write(rig, new Random(seed + n), work), task -> new Thread(task).start()))
+                .toList();
+    }
+
+    private void write(Rig rig, Random random, Function<Random, String> work) {
+        try (Sql session = rig.source.connect()) {
+            session.execute("USE " + rig.database);
+            while (!closing) {
+                try {
+                    session.execute(work.apply(random));
+                    commits.incrementAndGet();
+                } catch (Sql.Failure failure) {
+                    assertThat(failure.getMessage()).containsPattern(CONFLICT);
+                    session.execute("ROLLBACK");
+                }
+                Wait.pause(Duration.ofMillis(random.nextInt(20)));
+            }
+        }
+    }
+
+    long commits() {
+        return commits.get();
+    }
+
+    @Override
+    public void close() {
+        closing = true;
+        sessions.forEach(CompletableFuture::join);
+    }
+}

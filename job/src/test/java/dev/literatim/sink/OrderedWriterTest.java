@@ -1,0 +1,87 @@
+package dev.literatim.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.literatim.bytes.Cursor;
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.Progress;
+import dev.literatim.change.Batch;
+import dev.literatim.change.Header;
+import dev.literatim.delivery.LogWriter;
+import dev.literatim.schema.Refusal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.streaming.runtime.tasks.TestProcessingTimeService;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class OrderedWriterTest {
+    private final TestProcessingTimeService time = new TestProcessingTimeService();
+    private final List<String> calls = new ArrayList<>();
+    private final OrderedWriter writer = new OrderedWriter(
+            epoch -> new LogWriter() {
+                @Override
+                public void write(Cursor segments) {
+                    calls.add(segments.utf8(segments.remaining()));
+                }
+
+                @Override
+                public void commit(Progress progress, CatalogChange change) {
+                    calls.add("commit " + progress.position());
+                }
+
+                @Override
+                public Duration patience() {
+                    return Duration.ofMillis(5);
+                }
+
+                @Override
+                public void close() {}
+            },
+            time);
+
+    @BeforeEach
+    void startTheClock() throws Exception {
+        time.setCurrentTime(0);
+    }
+
+    private void span(int sequence, String position, boolean quiet, String refusal) {
+        Progress progress = position == null ? null : new Progress(position, 0, 0, 0, Map.of());
+        writer.write(
+                Batch.of(
+                        new Header.Span(0, 1, sequence, List.of(), null, progress, quiet, refusal),
+                        ("rows " + sequence).getBytes(UTF_8)),
+                null);
+    }
+
+    @Test
+    void putsSpansBackInOrderAndCommitsOnceTheSourceIsQuiet() throws Exception {
+        span(1, "b", true, null);
+        span(0, "a", false, null);
+        assertThat(calls).containsExactly("rows 0", "rows 1");
+        time.advance(5);
+        assertThat(calls).containsExactly("rows 0", "rows 1", "commit b");
+    }
+
+    @Test
+    void neitherATimerNorACheckpointCommitsHalfATransaction() throws Exception {
+        span(0, "a", true, null);
+        span(1, null, false, null);
+        time.advance(5000);
+        writer.flush(false);
+        span(2, "b", false, null);
+        assertThat(calls).containsExactly("rows 0", "rows 1", "rows 2", "commit b");
+    }
+
+    @Test
+    void commitsWhatCameBeforeARefusal() {
+        assertThatThrownBy(() -> span(0, "a", true, "no further"))
+                .isInstanceOf(Refusal.class)
+                .hasMessage("no further");
+        assertThat(calls).containsExactly("rows 0", "commit a");
+    }
+}

@@ -1,0 +1,95 @@
+package dev.literatim.topology;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.literatim.Rig;
+import dev.literatim.catalog.TableFilter;
+import dev.literatim.config.Endpoint;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.encode.PostgresFormat;
+import dev.literatim.follow.OnDrop;
+import dev.literatim.follow.Policy;
+import dev.literatim.sink.postgres.PostgresDialect;
+import dev.literatim.sink.sql.SqlTarget;
+import dev.literatim.testbed.Flavor;
+import dev.literatim.testbed.Wait;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.test.junit5.InjectMiniCluster;
+import org.apache.flink.test.junit5.MiniClusterExtension;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class RecoveryIT {
+    @RegisterExtension
+    static final MiniClusterExtension CLUSTER = new MiniClusterExtension(new MiniClusterResourceConfiguration.Builder()
+            .setConfiguration(new Configuration()
+                    .set(RestOptions.BIND_ADDRESS, "127.0.0.1")
+                    .set(JobManagerOptions.BIND_HOST, "127.0.0.1")
+                    .set(TaskManagerOptions.BIND_HOST, "127.0.0.1"))
+            .setNumberTaskManagers(1)
+            .setNumberSlotsPerTaskManager(2)
+            .build());
+
+    @Test
+    void theCheckpointHoldsThePositionAndTheJobOutlivesItsTaskManager(@InjectMiniCluster MiniCluster cluster)
+            throws Exception {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql("CREATE TABLE log (n INT); INSERT INTO log VALUES (1)");
+            SqlTarget target = new SqlTarget(
+                    Endpoint.parse("--target", rig.targetUrl, 0, ""),
+                    new PostgresDialect(
+                            new PostgresFormat(PostgresFormat.ZeroDates.REFUSE, PostgresFormat.Nul.REFUSE, List.of()),
+                            PostgresDialect.UnfitNames.REFUSE),
+                    rig.database,
+                    "literatim",
+                    false);
+            Policy policy = new Policy(
+                    new TableFilter(List.of(rig.database + ".*"), List.of()), OnDrop.FOLLOW, target.format());
+            StreamExecutionEnvironment flink = StreamExecutionEnvironment.getExecutionEnvironment(new Configuration()
+                    .set(
+                            CheckpointingOptions.CHECKPOINTS_DIRECTORY,
+                            rig.stateFolder().toUri().toString()));
+            flink.enableCheckpointing(Duration.ofHours(1).toMillis());
+            Topology.build(
+                    flink,
+                    new SourceSettings(
+                            Endpoint.parse("--source", rig.sourceUrl, 0, ""),
+                            policy,
+                            SourceSettings.OnPurge.STOP,
+                            false,
+                            false),
+                    target);
+            JobClient job = flink.executeAsync();
+
+            Wait.until("the copy is equal", () -> rig.differences().isEmpty());
+            rig.sql("INSERT INTO log VALUES (2)");
+            Wait.until("the copy is equal", () -> rig.differences().isEmpty());
+            Path checkpoint =
+                    Path.of(URI.create(cluster.triggerCheckpoint(job.getJobID()).get()));
+            assertThat(Rig.read(checkpoint.resolve("_metadata")))
+                    .contains(rig.source.value("SELECT @@server_uuid") + ":1-");
+
+            rig.sql("INSERT INTO log VALUES (3)");
+            Wait.until(
+                    "the copy is ahead of the checkpoint",
+                    () -> rig.differences().isEmpty());
+            cluster.terminateTaskManager(0).get();
+            rig.sql("INSERT INTO log VALUES (4)");
+            cluster.startTaskManager();
+            Wait.until("the copy is equal again", () -> rig.differences().isEmpty());
+            job.cancel().get();
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.literatim.position;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.LinkedHashSet;
+import java.util.Locale;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class PositionTest {
+    private static final String SERVER = "3e11fa47-71ca-11e1-9e33-c80aa9429562";
+
+    @Test
+    void behavesLikeAPlainSetOfTransactions() {
+        Random random = new Random(1);
+        for (int round = 0; round < 500; round++) {
+            Set<Gtid> these = some(random);
+            Set<Gtid> those = some(random);
+            Position position = Position.parse(of(these).toString());
+            assertThat(position.lacking(of(those)))
+                    .isEqualTo(
+                            those.stream().filter(gtid -> !these.contains(gtid)).count());
+            those.forEach(gtid -> assertThat(position.contains(gtid)).isEqualTo(these.contains(gtid)));
+        }
+    }
+
+    private static Set<Gtid> some(Random random) {
+        return Stream.<Gtid>generate(
+                        () -> new Gtid.MySql(SERVER + (random.nextBoolean() ? "" : ":tag"), 1 + random.nextInt(20)))
+                .limit(random.nextInt(60))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    private static Position of(Set<Gtid> gtids) {
+        Position position = Position.parse("");
+        gtids.forEach(position::add);
+        return position;
+    }
+
+    @Test
+    void readsTheServersTextWithItsTagsAndLineBreaks() {
+        assertThat(Position.parse(SERVER.toUpperCase(Locale.ROOT) + ":1-3:7:a:1,\n" + SERVER + ":4-6"))
+                .hasToString(SERVER + ":1-7," + SERVER + ":a:1");
+    }
+
+    @Test
+    void comparesMariaDbByDomain() {
+        Position position = Position.parse("0-1-10,5-2-3");
+        assertThat(position.contains(Position.parse("0-9-10"))).isTrue();
+        assertThat(position.lacking(Position.parse("0-1-4,5-2-7,6-1-1"))).isEqualTo(5);
+    }
+}
