@@ -2,6 +2,7 @@ package dev.literatim.sink;
 
 import dev.literatim.change.Batch;
 import dev.literatim.change.Header;
+import dev.literatim.change.Reassembly;
 import dev.literatim.delivery.ChunkWriter;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.Refusal;
@@ -27,19 +28,22 @@ public final class ChunkSink implements Sink<Batch> {
     }
 
     private final class Writer implements SinkWriter<Batch> {
+        private final Reassembly reassembly = new Reassembly();
         private @Nullable ChunkWriter writer;
         private boolean withinChunk;
         private long usedAt;
 
         @Override
         public void write(Batch batch, Context context) {
+            Refusal.onDefect(() -> reassembly.accept(batch).ifPresent(arrival -> arrival.use(this::load)));
+        }
+
+        private void load(Batch batch) {
             Header.Piece piece = (Header.Piece) batch.header();
-            Refusal.onDefect(() -> {
-                if (writer == null) {
-                    writer = target.openChunkWriter(piece.epoch());
-                }
-                writer.write(piece, batch.bytes(), batch.length());
-            });
+            if (writer == null) {
+                writer = target.openChunkWriter(piece.epoch());
+            }
+            writer.write(piece, batch.bytes(), batch.length());
             withinChunk = !piece.chunk().done();
             usedAt = System.currentTimeMillis();
         }
@@ -48,12 +52,17 @@ public final class ChunkSink implements Sink<Batch> {
         @Override
         public void flush(boolean endOfInput) {
             if (!withinChunk && System.currentTimeMillis() - usedAt > IDLE_MILLIS) {
-                close();
+                disconnect();
             }
         }
 
         @Override
         public void close() {
+            reassembly.close();
+            disconnect();
+        }
+
+        private void disconnect() {
             if (writer != null) {
                 writer.close();
                 writer = null;

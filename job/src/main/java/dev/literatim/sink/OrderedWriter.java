@@ -2,11 +2,11 @@ package dev.literatim.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Progress;
 import dev.literatim.change.Batch;
 import dev.literatim.change.Header;
+import dev.literatim.change.Reassembly;
 import dev.literatim.delivery.LogWriter;
 import dev.literatim.schema.Refusal;
 import java.util.HashMap;
@@ -26,7 +26,8 @@ final class OrderedWriter implements SinkWriter<Batch> {
 
     private final LongFunction<LogWriter> opener;
     private final ProcessingTimeService time;
-    private final Map<Long, Batch> early = new HashMap<>();
+    private final Map<Long, Reassembly.Arrival> early = new HashMap<>();
+    private final Reassembly reassembly = new Reassembly();
     private @Nullable LogWriter writer;
     private long next;
     /** What a commit would record now. Null inside a transaction, and when there is nothing new. */
@@ -41,19 +42,19 @@ final class OrderedWriter implements SinkWriter<Batch> {
 
     @Override
     public void write(Batch batch, Context context) {
-        early.put(((Header.Span) batch.header()).sequence(), batch);
+        reassembly.accept(batch).ifPresent(whole -> early.put(((Header.Span) batch.header()).sequence(), whole));
         Refusal.onDefect(() -> {
-            for (Batch inTurn = early.remove(next); inTurn != null; inTurn = early.remove(++next)) {
-                apply((Header.Span) inTurn.header(), inTurn.cursor());
+            for (Reassembly.Arrival inTurn = early.remove(next); inTurn != null; inTurn = early.remove(++next)) {
+                apply((Header.Span) inTurn.batch().header(), inTurn);
             }
         });
     }
 
-    private void apply(Header.Span span, Cursor segments) {
+    private void apply(Header.Span span, Reassembly.Arrival segments) {
         if (writer == null) {
             writer = opener.apply(span.epoch());
         }
-        writer.write(segments);
+        segments.use(whole -> requireNonNull(writer).write(whole.cursor()));
         committable = span.progress();
         long now = time.getCurrentProcessingTime();
         if (span.change() != null || span.refusal() != null || now >= due) {
@@ -93,6 +94,7 @@ final class OrderedWriter implements SinkWriter<Batch> {
 
     @Override
     public void close() {
+        reassembly.close();
         committable = null;
         if (writer != null) {
             writer.close();

@@ -45,7 +45,11 @@ final class Emitter {
                 output.collect(Batch.of(new Header.Announcement(schema.layout(), fresh), new byte[0]));
             }
         }
-        output.collect(item.batch());
+        if (item.oversize() == null) {
+            output.collect(item.batch());
+        } else {
+            item.oversize().send(item.batch().header(), output::collect);
+        }
         if (item.batch().header() instanceof Header.Span span) {
             progress = span.progress() == null ? progress : span.progress();
             if (span.change() != null) {

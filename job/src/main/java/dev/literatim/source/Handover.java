@@ -1,7 +1,9 @@
 package dev.literatim.source;
 
+import dev.literatim.bytes.Bytes;
 import dev.literatim.change.Batch;
 import dev.literatim.change.Header;
+import dev.literatim.change.Oversize;
 import dev.literatim.source.signal.Outbox;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -12,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Carries batches from a reader's threads to its task's thread, a few at a time. */
 final class Handover implements Outbox {
-    record Item(Batch batch, List<Header.Announcement> schemas) {}
+    /** Oversize bytes take the place of the batch's own. */
+    record Item(Batch batch, @Nullable Oversize oversize, List<Header.Announcement> schemas) {}
 
     private final BlockingQueue<Item> queue = new ArrayBlockingQueue<>(2, true);
     private final AtomicLong versions;
@@ -23,9 +26,13 @@ final class Handover implements Outbox {
     }
 
     @Override
-    public void send(Batch batch, List<Header.Announcement> schemas) {
+    public void send(Header header, Bytes rows, List<Header.Announcement> schemas) {
+        Oversize oversize = rows.size() > Oversize.FROM_BYTES ? Oversize.taking(rows) : null;
+        Batch batch = Batch.of(header, rows.toArray());
+        rows.clear();
+        Oversize.endTurn();
         try {
-            queue.put(new Item(batch, schemas));
+            queue.put(new Item(batch, oversize, schemas));
         } catch (InterruptedException e) {
             throw new Ended();
         }

@@ -1,5 +1,6 @@
 package dev.literatim.source;
 
+import dev.literatim.change.Oversize;
 import dev.literatim.schema.Refusal;
 import dev.literatim.source.signal.Outbox;
 import java.time.Duration;
@@ -38,6 +39,8 @@ final class Workers implements AutoCloseable {
                         if (over.compareAndSet(false, true)) {
                             onFailure.accept(Refusal.unlessPassing(e));
                         }
+                    } finally {
+                        Oversize.endTurn();
                     }
                 },
                 "Literatim " + name);

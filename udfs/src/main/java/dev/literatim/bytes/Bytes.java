@@ -12,7 +12,8 @@ import java.util.Base64;
 public final class Bytes {
     private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
     private static final int LARGEST = Integer.MAX_VALUE - 16;
-    private static final int LARGEST_KEPT = 16 << 20;
+    private static final int LARGEST_KEPT = 8 << 20;
+    private static final int BASE64_AT_ONCE = 3 << 14;
 
     private byte[] array;
     private int size;
@@ -61,7 +62,7 @@ public final class Bytes {
         if (needed > LARGEST) {
             throw new IllegalStateException("A buffer would pass 2 GB");
         }
-        long spare = needed < LARGEST_KEPT ? needed : needed / 8;
+        long spare = needed < LARGEST_KEPT ? needed : needed / 64;
         array = Arrays.copyOf(array, (int) Math.min(LARGEST, needed + spare));
     }
 
@@ -143,8 +144,13 @@ public final class Bytes {
     }
 
     public Bytes putBase64(byte[] bytes, int offset, int length) {
-        ByteBuffer encoded = Base64.getEncoder().encode(ByteBuffer.wrap(bytes, offset, length));
-        return put(encoded.array(), 0, encoded.limit());
+        reserve(Math.toIntExact((length + 2L) / 3 * 4));
+        for (int at = 0; at < length; at += BASE64_AT_ONCE) {
+            ByteBuffer encoded = Base64.getEncoder()
+                    .encode(ByteBuffer.wrap(bytes, offset + at, Math.min(BASE64_AT_ONCE, length - at)));
+            put(encoded.array(), 0, encoded.limit());
+        }
+        return this;
     }
 
     public Bytes putCodePoint(int point) {

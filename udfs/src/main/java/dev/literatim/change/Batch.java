@@ -23,7 +23,12 @@ public record Batch(Header header, byte[] bytes, int length) {
         if (header instanceof Header.Span span) {
             return span.key();
         }
-        return ((Header.Piece) header).key();
+        return header instanceof Header.Piece piece ? piece.key() : ((Header.Fragment) header).key();
+    }
+
+    /** Tells it from the batches of other senders that are on their way at the same time. */
+    long identity() {
+        return header instanceof Header.Span span ? span.sequence() : -((Header.Piece) header).layout();
     }
 
     /** The schema versions that decoding needs. */

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 @JsonSubTypes({
     @JsonSubTypes.Type(Header.Announcement.class),
     @JsonSubTypes.Type(Header.Span.class),
-    @JsonSubTypes.Type(Header.Piece.class)
+    @JsonSubTypes.Type(Header.Piece.class),
+    @JsonSubTypes.Type(Header.Fragment.class)
 })
 public sealed interface Header {
     /** A schema version for every decoder, with any code pages that the sender has not sent before. */
@@ -49,4 +50,7 @@ public sealed interface Header {
      * @param first no rows of this chunk were sent before in this attempt
      */
     record Piece(long key, long epoch, long layout, TableState table, Chunk chunk, boolean first) implements Header {}
+
+    /** Some of the bytes of the next batch with this {@link Batch#identity}, which is {@link Oversize}. */
+    record Fragment(long key, long of) implements Header {}
 }

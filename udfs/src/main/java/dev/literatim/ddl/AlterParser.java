@@ -187,13 +187,15 @@ final class AlterParser {
     }
 
     private ColumnSpec column(Edits edits, boolean conditional) {
- int indexes = edits.indexes.size();
- ColumnSpec column = new ColumnSpec(in, edits);
- if (conditional && edits.indexes.size() > indexes) { throw new DdlException("a column under IF EXISTS or IF NOT EXISTS declares a key"); }
- return column;
-}
+        int indexes = edits.indexes.size();
+        ColumnSpec column = new ColumnSpec(in, edits);
+        if (conditional && edits.indexes.size() > indexes) {
+            throw new DdlException("a column under IF EXISTS or IF NOT EXISTS declares a key");
+        }
+        return column;
+    }
 
-private @Nullable String place() {
+    private @Nullable String place() {
         return in.accept("FIRST") ? "" : in.accept("AFTER") ? in.name() : null;
     }
 

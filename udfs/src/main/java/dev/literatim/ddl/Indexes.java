@@ -1,8 +1,5 @@
 package dev.literatim.ddl;
 
-import java.util.stream.IntStream;
-import java.util.Optional;
-
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
@@ -11,6 +8,8 @@ import dev.literatim.schema.Table;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * Works out a table's indexes after a statement, with the names and the order that the server gives them.
@@ -22,7 +21,7 @@ record Indexes(Table before, Table table, Edits edits, Rules rules) {
 
     List<Index> result() {
         List<Index> indexes = new ArrayList<>();
-kept().forEach(index -> add(index, indexes));
+        kept().forEach(index -> add(index, indexes));
         for (IndexSpec spec : edits.indexes) {
             Index index = resolve(spec);
             String name = spec.name() == null && spec.kind() != Index.Kind.PRIMARY ? firstColumn(index) : index.name();
@@ -60,8 +59,10 @@ kept().forEach(index -> add(index, indexes));
                     .filter(part -> part.column() == Index.Part.EXPRESSION
                             || table.findColumn(part.column()).isPresent())
                     .toList();
-            if (!dropped) { index.parts().forEach(part -> before.findColumn(part.column()).ifPresent(this::requirePredictable)); }
-if (!dropped && !parts.isEmpty()) {
+            if (!dropped) {
+                index.parts().forEach(part -> before.findColumn(part.column()).ifPresent(this::requirePredictable));
+            }
+            if (!dropped && !parts.isEmpty()) {
                 String name = edits.indexRenames.stream()
                         .filter(rename -> rename.from().equalsIgnoreCase(index.name()))
                         .map(Edits.IndexRename::to)
@@ -78,20 +79,24 @@ if (!dropped && !parts.isEmpty()) {
     }
 
     /** In these two cases the server keeps the old length in bytes as a prefix. */
-private void requirePredictable(Column indexed) {
- Optional<Column> now = table.findColumn(indexed.id());
- boolean replaced = now.isEmpty() && table.findColumn(indexed.name()).isPresent();
- if (replaced || (!isString(indexed.type()) && now.filter(column -> isString(column.type())).isPresent())) {
-   throw new DdlException("only the server knows what becomes of the indexes on " + indexed.name());
- }
-}
+    private void requirePredictable(Column indexed) {
+        Optional<Column> now = table.findColumn(indexed.id());
+        boolean replaced = now.isEmpty() && table.findColumn(indexed.name()).isPresent();
+        if (replaced
+                || (!isString(indexed.type())
+                        && now.filter(column -> isString(column.type())).isPresent())) {
+            throw new DdlException("only the server knows what becomes of the indexes on " + indexed.name());
+        }
+    }
 
-private Index resolve(IndexSpec spec) {
+    private Index resolve(IndexSpec spec) {
         List<Index.Part> parts = spec.parts().stream()
                 .map(part -> new Index.Part(
                         part.column() == null
                                 ? Index.Part.EXPRESSION
-                                : Reshaping.column(table, part.column()).id(), part.prefix(), part.descending()))
+                                : Reshaping.column(table, part.column()).id(),
+                        part.prefix(),
+                        part.descending()))
                 .toList();
         return fitted(
                 spec.kind() == Index.Kind.PRIMARY ? PRIMARY : spec.name() == null ? "" : spec.name(),
@@ -119,7 +124,9 @@ private Index resolve(IndexSpec spec) {
             return 0;
         }
         int prefix = !type.base().largeObject() && part.prefix() >= type.length() ? 0 : part.prefix();
-        if (kind == Index.Kind.PLAIN && !rules.shown() && bytes(new Index.Part(part.column(), prefix, false)) > longestKey()) {
+        if (kind == Index.Kind.PLAIN
+                && !rules.shown()
+                && bytes(new Index.Part(part.column(), prefix, false)) > longestKey()) {
             return longestKey() / rules.maxBytes(type);
         }
         return prefix;
@@ -160,13 +167,18 @@ private Index resolve(IndexSpec spec) {
     }
 
     private boolean begins(Index whole, Index start) {
- return (whole.unique() || whole.kind() == Index.Kind.PLAIN) && whole.parts().size() >= start.parts().size()
-   && IntStream.range(0, start.parts().size()).allMatch(i -> serves(whole.parts().get(i), start.parts().get(i)));
-}
+        return (whole.unique() || whole.kind() == Index.Kind.PLAIN)
+                && whole.parts().size() >= start.parts().size()
+                && IntStream.range(0, start.parts().size())
+                        .allMatch(
+                                i -> serves(whole.parts().get(i), start.parts().get(i)));
+    }
 
-private boolean serves(Index.Part part, Index.Part wanted) {
- return part.column() == wanted.column() && part.prefix() == wanted.prefix() && (rules.mariaDb() || part.descending() == wanted.descending());
-}
+    private boolean serves(Index.Part part, Index.Part wanted) {
+        return part.column() == wanted.column()
+                && part.prefix() == wanted.prefix()
+                && (rules.mariaDb() || part.descending() == wanted.descending());
+    }
 
     private String firstColumn(Index index) {
         return table.findColumn(index.parts().get(0).column()).map(Column::name).orElse("functional_index");

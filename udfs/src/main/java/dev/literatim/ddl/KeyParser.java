@@ -99,8 +99,10 @@ final class KeyParser {
             return new IndexSpec.Part(null, 0, false);
         }
         int prefix = in.at("(") ? in.bracketedList(in::number).get(0) : 0;
-        boolean descending = in.at("DESC") && in.rules().server().number() >= (in.rules().mariaDb() ? 100_800 : 80_000);
-in.accept("ASC", "DESC"); return new IndexSpec.Part(column, prefix, descending);
+        boolean descending =
+                in.at("DESC") && in.rules().server().number() >= (in.rules().mariaDb() ? 100_800 : 80_000);
+        in.accept("ASC", "DESC");
+        return new IndexSpec.Part(column, prefix, descending);
     }
 
     void references(
@@ -125,7 +127,9 @@ in.accept("ASC", "DESC"); return new IndexSpec.Part(column, prefix, descending);
         IndexSpec index = new IndexSpec(
                 constraint == null ? indexName : constraint,
                 Index.Kind.PLAIN,
-                columns.stream().map(column -> new IndexSpec.Part(column, 0, false)).toList(),
+                columns.stream()
+                        .map(column -> new IndexSpec.Part(column, 0, false))
+                        .toList(),
                 false,
                 true,
                 ifNotExists);

@@ -10,6 +10,8 @@ import dev.literatim.change.BatchType;
 import dev.literatim.change.Header;
 import dev.literatim.change.Layout;
 import dev.literatim.change.LoggedRows;
+import dev.literatim.change.Oversize;
+import dev.literatim.change.Reassembly;
 import dev.literatim.change.Route;
 import dev.literatim.encode.Format;
 import dev.literatim.schema.Refusal;
@@ -63,7 +65,7 @@ public final class Decode extends KeyedBroadcastProcessFunction<Long, Batch, Bat
 
     @Override
     public void processElement(Batch batch, ReadOnlyContext context, Collector<Batch> spans) throws Exception {
-        requireNonNull(work).waiting.add(batch);
+        requireNonNull(work).reassembly.accept(batch).ifPresent(work.waiting::add);
         work.drain(context.getBroadcastState(SCHEMAS), spans, piece -> context.output(PIECES, piece));
     }
 
@@ -86,14 +88,25 @@ public final class Decode extends KeyedBroadcastProcessFunction<Long, Batch, Bat
         work.decoders.clear();
     }
 
+    @Override
+    public void close() {
+        if (work != null) {
+            work.reassembly.close();
+        }
+    }
+
     private final class Work {
         final BroadcastState<Long, Batch> schemas;
         /** Batches that outran their schema, and all that came after them. */
-        final Queue<Batch> waiting = new ArrayDeque<>();
+        final Queue<Reassembly.Arrival> waiting = new ArrayDeque<>();
 
         final Map<Long, TableDecoder> decoders = new HashMap<>();
         final Map<String, Transcoder> codePages = new HashMap<>();
         final Bytes out = new Bytes();
+        final Reassembly reassembly = new Reassembly();
+
+        @Nullable
+        Oversize oversize;
 
         Work(BroadcastState<Long, Batch> schemas) {
             this.schemas = schemas;
@@ -101,14 +114,15 @@ public final class Decode extends KeyedBroadcastProcessFunction<Long, Batch, Bat
 
         void drain(ReadOnlyBroadcastState<Long, Batch> known, Collector<Batch> spans, Consumer<Batch> pieces)
                 throws Exception {
-            while (!waiting.isEmpty() && prepare(waiting.element(), known)) {
-                Batch raw = waiting.remove();
-                Refusal.onDefect(() -> decode(raw));
-                Batch encoded = new Batch(raw.header(), out.array(), out.size());
-                if (raw.header() instanceof Header.Piece) {
-                    pieces.accept(encoded);
+            while (!waiting.isEmpty() && prepare(waiting.element().batch(), known)) {
+                Reassembly.Arrival raw = waiting.remove();
+                Header header = raw.batch().header();
+                Consumer<Batch> output = header instanceof Header.Piece ? pieces : spans::collect;
+                Refusal.onDefect(() -> raw.use(this::decode));
+                if (oversize == null) {
+                    output.accept(new Batch(header, out.array(), out.size()));
                 } else {
-                    spans.collect(encoded);
+                    oversize.send(header, output);
                 }
                 out.clear();
             }
@@ -132,6 +146,8 @@ public final class Decode extends KeyedBroadcastProcessFunction<Long, Batch, Bat
         }
 
         private void decode(Batch raw) {
+            // Enough for base64, so that a large row is seldom copied for want of room.
+            out.reserve(raw.length() / 5 * 7);
             if (raw.header() instanceof Header.Span span) {
                 for (Cursor events = raw.cursor(); events.hasMore(); ) {
                     LoggedRows event = LoggedRows.read(events);
@@ -141,6 +157,7 @@ public final class Decode extends KeyedBroadcastProcessFunction<Long, Batch, Bat
             } else if (raw.header() instanceof Header.Piece piece) {
                 requireNonNull(decoders.get(piece.layout())).decodeCopied(raw.cursor(), out);
             }
+            oversize = out.size() > Oversize.FROM_BYTES ? Oversize.taking(out) : null;
         }
     }
 }

@@ -23,7 +23,7 @@ public class Refusal extends RuntimeException {
     public static void onDefect(Runnable work) {
         try {
             work.run();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | OutOfMemoryError e) {
             throw unlessPassing(e);
         }
     }

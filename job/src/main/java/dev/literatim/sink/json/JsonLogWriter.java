@@ -9,6 +9,7 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.Step;
 import dev.literatim.catalog.TableState;
+import dev.literatim.change.Oversize;
 import dev.literatim.change.Segment;
 import dev.literatim.delivery.LogWriter;
 import dev.literatim.encode.JsonFormat;
@@ -68,10 +69,15 @@ final class JsonLogWriter implements LogWriter {
     }
 
     private void gather(Segment segment) {
-        events.put(
-                segment.changes().array(),
-                segment.changes().position(),
-                segment.changes().remaining());
+        Cursor changes = segment.changes();
+        if (changes.remaining() < Oversize.FROM_BYTES) {
+            events.put(changes.array(), changes.position(), changes.remaining());
+        } else {
+            records.io(() -> {
+                flush().append(changes.array(), changes.position(), changes.remaining());
+                return lines;
+            });
+        }
     }
 
     private Lines flush() throws IOException {

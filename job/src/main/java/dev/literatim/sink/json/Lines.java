@@ -47,7 +47,9 @@ final class Lines implements Closeable {
 
     private static synchronized void print(byte[] lines, int offset, int length) {
         try {
-            STANDARD_OUTPUT.write(lines, offset, length);
+            for (int at = 0; at < length; at += AT_ONCE) {
+                STANDARD_OUTPUT.write(lines, offset + at, Math.min(AT_ONCE, length - at));
+            }
         } catch (IOException e) {
             throw new Refusal(
                     "Standard output cannot be written to: " + e.getMessage()

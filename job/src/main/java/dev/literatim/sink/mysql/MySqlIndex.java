@@ -62,7 +62,9 @@ record MySqlIndex(Index source, String clause, TargetTables.Stage stage) {
                         isString(column)
                                         && (column.type().base().largeObject()
                                                 || column.type().length() > PREFIX)
-                                ? PREFIX : 0, false))
+                                ? PREFIX
+                                : 0,
+                        false))
                 .toList();
         return table.rowKey().isPresent() || parts.isEmpty()
                 ? Optional.empty()

@@ -5,6 +5,7 @@ import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogComm
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogGtidCommand;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
+import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
 import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
@@ -64,8 +65,10 @@ final class Dump implements AutoCloseable {
     }
 
     Cursor next() {
+        packet.clear();
+        Oversize.endTurn();
         try {
-            if (!source.receive(packet.clear())) {
+            if (!source.receive(packet)) {
                 throw new Outage("The source at " + server + " ended the log's stream.", null);
             }
             return new Cursor(packet.array(), 1, packet.size() - 1);

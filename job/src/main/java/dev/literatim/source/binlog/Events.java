@@ -5,7 +5,7 @@ import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Damaged;
 import dev.literatim.schema.ServerVersion;
-import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.RowLimit;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -85,6 +85,8 @@ final class Events {
             }
         } catch (IOException e) {
             throw new Damaged("a compressed transaction that cannot be unpacked (" + e.getMessage() + ")");
+        } finally {
+            unpacked.clear();
         }
     }
 
@@ -93,7 +95,7 @@ final class Events {
         long total = 0;
         while (total < wanted) {
             int step = (int) Math.min(wanted - total, READ_AT_ONCE);
-            SourceConnection.requireBearable(total + step);
+            RowLimit.requireEvent(total + step);
             int got = in.readNBytes(out.reserve(step), out.size(), step);
             out.setSize(out.size() + got);
             total += got;

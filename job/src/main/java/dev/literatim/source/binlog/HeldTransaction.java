@@ -1,17 +1,13 @@
 package dev.literatim.source.binlog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.change.LoggedRows;
+import dev.literatim.change.Oversize;
+import dev.literatim.change.TemporaryFile;
 import dev.literatim.ddl.Statement;
-import dev.literatim.schema.Refusal;
-import java.io.BufferedInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,13 +19,17 @@ import org.jspecify.annotations.Nullable;
  * or XA ROLLBACK undoes, and no target could take them back. Past a few megabytes they go to a temporary file.
  */
 final class HeldTransaction implements AutoCloseable {
-    private static final int IN_MEMORY = 8 << 20;
+    private static final int IN_MEMORY = 4 << 20;
+    private static final int READ_AT_ONCE = 1 << 20;
     private static final int STATEMENT = 0xFFFF;
 
     interface Visitor {
         void rows(TableMap table, boolean cascadesUnlogged, LoggedRows rows);
 
         void statement(Statement statement);
+
+        /** Follows each call of the others, once its bytes are no longer held. */
+        default void between() {}
     }
 
     private final List<TableMap> tables = new ArrayList<>();
@@ -37,7 +37,7 @@ final class HeldTransaction implements AutoCloseable {
     private final List<Statement> statements = new ArrayList<>();
     private final Map<String, Long> savepoints = new HashMap<>();
     private final Bytes tail = new Bytes();
-    private @Nullable FileChannel spill;
+    private @Nullable TemporaryFile spill;
     private long spilled;
 
     boolean isEmpty() {
@@ -76,40 +76,36 @@ final class HeldTransaction implements AutoCloseable {
     }
 
     private void spillTail() {
-        try {
-            if (spill == null) {
-                spill = FileChannel.open(
-                        Files.createTempFile("literatim-", ".transaction"),
-                        StandardOpenOption.READ,
-                        StandardOpenOption.WRITE,
-                        StandardOpenOption.DELETE_ON_CLOSE);
-            }
-            Channels.newOutputStream(spill.position(spilled)).write(tail.array(), 0, tail.size());
-            spilled += tail.size();
-            tail.clear();
-        } catch (IOException e) {
-            throw noRoom(e);
+        if (spill == null) {
+            spill = new TemporaryFile();
         }
+        spill.write(spilled, tail.array(), tail.size());
+        spilled += tail.size();
+        tail.clear();
     }
 
     void replay(String gtid, Visitor visitor) {
-        if (spill != null) {
-            try {
-                InputStream in = new BufferedInputStream(Channels.newInputStream(spill.position(0)), 1 << 16);
-                Bytes entry = new Bytes();
-                for (long at = 0; at < spilled; ) {
-                    int length = (int) Cursor.littleEndian(in.readNBytes(4), 0, 4);
-                    in.readNBytes(entry.clear().reserve(length), 0, length);
-                    visit(new Cursor(entry.array(), 0, length), gtid, visitor);
-                    at += 4L + length;
-                }
-            } catch (IOException e) {
-                throw noRoom(e);
-            }
+        for (long at = 0; at < spilled; visitor.between()) {
+            at += replayFrom(requireNonNull(spill), at, gtid, visitor);
         }
-        for (Cursor entries = new Cursor(tail.array(), 0, tail.size()); entries.hasMore(); ) {
+        for (Cursor entries = new Cursor(tail.array(), 0, tail.size()); entries.hasMore(); visitor.between()) {
             visit(entries.sized(), gtid, visitor);
         }
+    }
+
+    /** Visits one large entry, or as many small ones as one read brings. Returns their bytes. */
+    private int replayFrom(TemporaryFile file, long at, String gtid, Visitor visitor) {
+        int first = Integer.BYTES + (int) new Cursor(file.read(at, Integer.BYTES)).fixed(Integer.BYTES);
+        if (first > Oversize.FROM_BYTES) {
+            Oversize.takeTurn();
+        }
+        Cursor entries = new Cursor(file.read(at, (int) Math.min(spilled - at, Math.max(first, READ_AT_ONCE))));
+        while (entries.remaining() >= Integer.BYTES
+                && Integer.BYTES + Cursor.littleEndian(entries.array(), entries.position(), Integer.BYTES)
+                        <= entries.remaining()) {
+            visit(entries.sized(), gtid, visitor);
+        }
+        return entries.position();
     }
 
     private void visit(Cursor entry, String gtid, Visitor visitor) {
@@ -125,13 +121,6 @@ final class HeldTransaction implements AutoCloseable {
         }
     }
 
-    private static Refusal noRoom(IOException cause) {
-        return new Refusal(
-                "A large transaction cannot be held in " + System.getProperty("java.io.tmpdir") + ": " + cause
-                        + "\nMake room there, or name another folder in JAVA_OPTS=-Djava.io.tmpdir=FOLDER.",
-                cause);
-    }
-
     /** Empties it. It can then hold the next transaction. */
     @Override
     public void close() {
@@ -142,12 +131,8 @@ final class HeldTransaction implements AutoCloseable {
         tail.clear();
         spilled = 0;
         if (spill != null) {
-            try {
-                spill.close();
-                spill = null;
-            } catch (IOException e) {
-                throw noRoom(e);
-            }
+            spill.close();
+            spill = null;
         }
     }
 }

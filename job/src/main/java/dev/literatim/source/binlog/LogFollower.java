@@ -196,6 +196,11 @@ public final class LogFollower implements AutoCloseable {
                 }
 
                 @Override
+                public void between() {
+                    spans.sendIfOverfull();
+                }
+
+                @Override
                 public void statement(Statement statement) {
                     afterStatement = true;
                     if (statement instanceof Statement.RowChange change) {

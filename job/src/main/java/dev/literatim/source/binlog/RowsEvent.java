@@ -6,7 +6,7 @@ import dev.literatim.bytes.Zlib;
 import dev.literatim.change.LoggedRows;
 import dev.literatim.decode.Presence;
 import dev.literatim.schema.ServerVersion;
-import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.RowLimit;
 import java.util.List;
 
 /**
@@ -40,7 +40,7 @@ record RowsEvent(long tableId, LoggedRows.Kind kind, boolean cascadesUnlogged, C
         Presence.read(kind, body);
         Bytes plain = new Bytes().put(body.array(), start, body.position() - start);
         Zlib.inflate(body, plain);
-        SourceConnection.requireBearable(plain.size());
+        RowLimit.requireEvent(plain.size());
         return new Cursor(plain.array(), 0, plain.size());
     }
 }

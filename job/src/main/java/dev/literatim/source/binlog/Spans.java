@@ -3,7 +3,6 @@ package dev.literatim.source.binlog;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Progress;
-import dev.literatim.change.Batch;
 import dev.literatim.change.Header;
 import dev.literatim.change.LoggedRows;
 import dev.literatim.change.Route;
@@ -49,6 +48,10 @@ final class Spans {
             schemas.add(schema);
         }
         new LoggedRows(number, event.kind(), event.gtid(), event.epochMillis(), event.body()).write(rows);
+    }
+
+    /** Apart from {@link #add}, so that the caller can first let go of a large event. */
+    void sendIfOverfull() {
         if (rows.size() >= OVERFULL) {
             send(null, null, false, null);
             transactionAt = -1;
@@ -86,9 +89,7 @@ final class Spans {
             @Nullable CatalogChange change, @Nullable Progress progress, boolean quiet, @Nullable String refusal) {
         long key = stripes.key(routes.isEmpty() ? 0 : routes.get(0).table(), sequence);
         Header header = new Header.Span(key, epoch, sequence++, List.copyOf(routes), change, progress, quiet, refusal);
-        byte[] bytes = rows.toArray();
-        rows.clear();
-        outbox.send(Batch.of(header, bytes), List.copyOf(schemas));
+        outbox.send(header, rows, List.copyOf(schemas));
         routes.clear();
         routeNumbers.clear();
         schemas.clear();

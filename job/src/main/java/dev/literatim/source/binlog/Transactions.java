@@ -8,6 +8,7 @@ import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
+import dev.literatim.source.server.RowLimit;
 import dev.literatim.source.server.SourceCharacterSets;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -145,6 +146,9 @@ final class Transactions implements AutoCloseable {
         current();
         Mapped table = mapped.get(rows.tableId());
         if (table != null && table.included()) {
+            RowLimit.requireRow(
+                    rows.body().remaining() / (rows.kind().updates() ? 2 : 1),
+                    table.table().name()::toString);
             held.add(table.table(), rows, event.seconds() * 1000);
         } else if (table == null && rows.body().remaining() > 2) {
             // Without any rows it is only the mark that ends a statement.

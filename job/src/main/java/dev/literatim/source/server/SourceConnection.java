@@ -7,6 +7,7 @@ import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
 import com.github.shyiko.mysql.binlog.network.protocol.command.Command;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
+import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
 import dev.literatim.net.MySqlActivity;
 import dev.literatim.net.WatchedSocket;
@@ -37,9 +38,6 @@ public final class SourceConnection implements AutoCloseable {
     /** Too many connections, shutdown, network faults, lock waits, and killed or interrupted queries. */
     static final Set<Integer> PASSING =
             Set.of(1040, 1053, 1152, 1158, 1159, 1160, 1161, 1203, 1205, 1213, 1317, 1927, 3024, 4031);
-
-    /** A row is held several times over on its way, and a target may spell it at twice its size. */
-    private static final long LARGEST_PACKET = Math.min(Runtime.getRuntime().maxMemory() / 16, 512 << 20);
 
     private static final byte END = (byte) 0xFE;
     private static final int FULL_PACKET = 0xFF_FFFF;
@@ -136,8 +134,11 @@ public final class SourceConnection implements AutoCloseable {
         List<List<byte @Nullable []>> rows = new ArrayList<>();
         Bytes row = new Bytes();
         stream(sql, row, start -> {
-            rows.add(split(new Cursor(row.array(), 0, row.size())));
+            List<byte @Nullable []> cells = new ArrayList<>();
+            split(new Cursor(row.array(), 0, row.size())).forEach(cell -> cells.add(cell == null ? null : cell.rest()));
+            rows.add(cells);
             row.clear();
+            Oversize.endTurn();
         });
         return rows;
     }
@@ -155,12 +156,12 @@ public final class SourceConnection implements AutoCloseable {
         return rows(sql).get(0).get(0);
     }
 
-    public static List<byte @Nullable []> split(Cursor row) {
-        List<byte @Nullable []> cells = new ArrayList<>();
+    public static List<@Nullable Cursor> split(Cursor row) {
+        List<@Nullable Cursor> cells = new ArrayList<>();
         while (row.hasMore()) {
             boolean isNull = (row.array()[row.position()] & 0xFF) == NULL_CELL;
             long length = row.packed();
-            cells.add(isNull ? null : row.bytes(length));
+            cells.add(isNull ? null : row.slice(length));
         }
         return cells;
     }
@@ -189,7 +190,7 @@ public final class SourceConnection implements AutoCloseable {
         }
     }
 
-    /** Appends the next packet, joined with its continuations. Returns false, and appends nothing, at an end mark. */
+    /** Appends the next packet, joined with its continuations. Returns false, and appends nothing, at an end mark. A large packet begins an {@link Oversize} turn, which the caller ends. */
     public boolean receive(Bytes out) {
         int start = out.size();
         try {
@@ -197,8 +198,9 @@ public final class SourceConnection implements AutoCloseable {
             do {
                 channel.getInputStream().fill(header, 0, header.length);
                 length = (int) Cursor.littleEndian(header, 0, 3);
-                if ((long) out.size() - start + length > LARGEST_PACKET) {
-                    throw tooLarge();
+                RowLimit.requireEvent((long) out.size() - start + length);
+                if (length > Oversize.FROM_BYTES) {
+                    Oversize.takeTurn();
                 }
                 channel.getInputStream().fill(out.reserve(length), out.size(), length);
                 out.setSize(out.size() + length);
@@ -216,19 +218,6 @@ public final class SourceConnection implements AutoCloseable {
             return false;
         }
         return true;
-    }
-
-    /** Refuses an event that has grown, by being inflated, past what {@link #receive} would have taken. */
-    public static void requireBearable(long bytes) {
-        if (bytes > LARGEST_PACKET) {
-            throw tooLarge();
-        }
-    }
-
-    private static Refusal tooLarge() {
-        return new Refusal(
-                "The source has a row, or an update's two rows, of more than %d MB. The limit is a sixteenth of the heap, up to 512 MB: give the job more, as in JAVA_OPTS=-Xmx8g."
-                        .formatted(LARGEST_PACKET >> 20));
     }
 
     /** Whether more has arrived already. */

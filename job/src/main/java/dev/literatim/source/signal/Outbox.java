@@ -1,13 +1,13 @@
 package dev.literatim.source.signal;
 
-import dev.literatim.change.Batch;
+import dev.literatim.bytes.Bytes;
 import dev.literatim.change.Header;
 import java.util.List;
 
 /** Where a reader's threads put their batches. */
 public interface Outbox {
-    /** Waits while the job is busy. The schemas are those that the batch's rows need. */
-    void send(Batch batch, List<Header.Announcement> schemas);
+    /** Empties the buffer, and waits while the job is busy. The schemas are those that the rows need. */
+    void send(Header header, Bytes rows, List<Header.Announcement> schemas);
 
     /** A number for a schema version that no other has in this attempt. */
     long newVersion();

@@ -1,12 +1,12 @@
 package dev.literatim.source.snapshot;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.TableState;
-import dev.literatim.change.Batch;
 import dev.literatim.change.Header;
 import dev.literatim.change.Layout;
 import dev.literatim.config.SourceSettings;
@@ -17,6 +17,7 @@ import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.server.Definitions;
+import dev.literatim.source.server.RowLimit;
 import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
@@ -186,6 +187,7 @@ public final class ChunkReader implements AutoCloseable {
                     : Selects.range(table, chunk.reached() == null ? chunk.after() : chunk.reached(), chunk.upTo());
             source.stream(select, rows.clear(), start -> {
                 count++;
+                RowLimit.requireRow(rows.size() - start, table.name()::toString);
                 if (rows.size() >= PIECE) {
                     send(chunk.advanced(count, exactAt != null ? null : keyOfRowAt(start)));
                 }
@@ -194,26 +196,23 @@ public final class ChunkReader implements AutoCloseable {
         }
 
         private List<String> keyOfRowAt(int start) {
-            List<byte @Nullable []> cells =
-                    SourceConnection.split(new Cursor(rows.array(), start, rows.size() - start));
-            return Selects.key(
-                    Arrays.stream(table.positionsOf(table.keyColumns())).mapToObj(cells::get));
+            Cursor row = new Cursor(rows.array(), start, rows.size() - start);
+            List<@Nullable Cursor> cells = SourceConnection.split(row);
+            return Selects.key(Arrays.stream(table.positionsOf(table.keyColumns()))
+                    .mapToObj(i -> requireNonNull(cells.get(i)).rest()));
         }
 
         private void send(Chunk advanced) {
             chunk = advanced;
-            byte[] bytes = rows.toArray();
-            rows.clear();
             outbox.send(
-                    Batch.of(
-                            new Header.Piece(
-                                    keyOfTable.applyAsLong(state.id()),
-                                    epoch,
-                                    schema.layout().version(),
-                                    state,
-                                    chunk,
-                                    first),
-                            bytes),
+                    new Header.Piece(
+                            keyOfTable.applyAsLong(state.id()),
+                            epoch,
+                            schema.layout().version(),
+                            state,
+                            chunk,
+                            first),
+                    rows,
                     List.of(schema));
             first = false;
             count = 0;

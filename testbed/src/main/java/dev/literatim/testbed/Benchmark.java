@@ -1,0 +1,257 @@
+package dev.literatim.testbed;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** What {@code bin/benchmark} runs: sizes that would show a cost which grows faster than the work. */
+public final class Benchmark {
+    private static final int MILLION = 1_000_000;
+    private static final Map<String, Consumer<Benchmark>> WORKLOADS = new TreeMap<>(Map.of(
+            "table",
+            Benchmark::table,
+            "transaction",
+            Benchmark::transaction,
+            "keyless",
+            Benchmark::keyless,
+            "skew",
+            Benchmark::skew,
+            "rows",
+            Benchmark::largeRows,
+            "tables",
+            Benchmark::manyTables));
+
+    private final String launcher;
+    private final Server source;
+    private final Server target;
+    private final Path state = Path.of(Commands.run(List.of("mktemp", "-d")).strip());
+    private String database = "";
+    private String heap = "";
+
+    private Benchmark(String launcher, Flavor target) {
+        this.launcher = launcher;
+        this.source = Server.start(
+                Flavor.MYSQL84,
+                Server.Role.SOURCE,
+                "--innodb-buffer-pool-size=3G",
+                "--innodb-redo-log-capacity=2G",
+                "--innodb-doublewrite=OFF");
+        this.target = Server.start(
+                target,
+                Server.Role.TARGET,
+                target == Flavor.POSTGRES ? "--shared_buffers=1GB" : "--innodb-buffer-pool-size=2G");
+    }
+
+    /** Takes the launcher's path, the target, and the workloads; without any, all of them. */
+    public static void main(String[] arguments) {
+        List<String> chosen = arguments.length > 2
+                ? List.of(arguments).subList(2, arguments.length)
+                : List.copyOf(WORKLOADS.keySet());
+        Optional<Flavor> target = Arrays.stream(Flavor.values())
+                .filter(flavor -> arguments.length > 1 && flavor.toString().equals(arguments[1]))
+                .findFirst();
+        if (target.isEmpty() || !WORKLOADS.keySet().containsAll(chosen)) {
+            System.err.println("Usage: bin/benchmark postgres|mysql84|mariadb [WORKLOAD]...\nThe workloads are "
+                    + WORKLOADS.keySet());
+            System.exit(2);
+        }
+        Benchmark benchmark = new Benchmark(arguments[0], target.orElseThrow());
+        int status = 1;
+        try {
+            benchmark.source.script(
+                    "",
+                    "SET sql_log_bin = 0; CREATE DATABASE work; CREATE TABLE work.thousand (n INT PRIMARY KEY) SELECT n FROM "
+                            + Sql.numbers(1000));
+            benchmark.begin("idle", "512m");
+            benchmark.measure("A run with nothing to do");
+            chosen.forEach(name -> requireNonNull(WORKLOADS.get(name)).accept(benchmark));
+            status = 0;
+        } catch (IllegalStateException e) {
+            System.err.println(e.getMessage());
+        } finally {
+            Commands.deleteTree(benchmark.state);
+        }
+        System.exit(status);
+    }
+
+    private void table() {
+        for (int millions : List.of(1, 10)) {
+            begin("table" + millions, "512m");
+            unlogged("CREATE TABLE t (id INT PRIMARY KEY, v INT, note VARCHAR(40));"
+                    + insert(millions, "n, n % 1000, CONCAT('note number ', n)"));
+            measureAndCheck("Copy of " + millions + " million rows");
+        }
+    }
+
+    private void transaction() {
+        for (int millions : List.of(1, 5)) {
+            begin("transaction" + millions, "512m");
+            unlogged("CREATE TABLE t (id INT PRIMARY KEY, v INT, note VARCHAR(40))");
+            run();
+            source.script(database, "BEGIN;" + insert(millions, "n, n % 1000, CONCAT('note number ', n)") + "COMMIT");
+            measureAndCheck("One transaction of " + millions + " million inserts");
+        }
+    }
+
+    private void keyless() {
+        for (int millions : List.of(1, 10)) {
+            begin("keyless" + millions, "512m");
+            unlogged("CREATE TABLE t (id INT, v INT);" + insert(millions, "n, n % 1000"));
+            measureAndCheck("Copy of " + millions + " million rows without a key");
+            source.script(database, "DELETE FROM t WHERE id % 10 = 0");
+            measureAndCheck("Deleting a tenth of them");
+        }
+    }
+
+    private void skew() {
+        begin("skew", "512m");
+        unlogged("CREATE TABLE t (v INT, id BIGINT, PRIMARY KEY (v, id));" + insert(3, "IF(n > 2999000, n, 1), n * n"));
+        measureAndCheck("Copy of 3 million rows, nearly all with one first key part");
+    }
+
+    private void largeRows() {
+        begin("large_rows", "512m");
+        String insert =
+                "INSERT INTO t SELECT n + %d, n, REPEAT(UNHEX(MD5(n)), 4194304) FROM work.thousand WHERE n <= 4";
+        unlogged("CREATE TABLE t (id INT PRIMARY KEY, v INT, body LONGBLOB);" + insert.formatted(0));
+        measureAndCheck("Copy of 4 rows of 64 MB");
+        source.script(
+                database, insert.formatted(4) + "; UPDATE t SET v = v + 1 WHERE id > 5; DELETE FROM t WHERE id = 1");
+        measureAndCheck("4 inserts, 3 updates and a delete of such rows");
+        check("SELECT id, MD5(body) FROM " + database + ".t ORDER BY id");
+    }
+
+    private void manyTables() {
+        begin("many_tables", "1g");
+        unlogged(IntStream.range(0, 10_000)
+                .mapToObj(n ->
+                        "CREATE TABLE t%1$d (id INT PRIMARY KEY, v INT, note VARCHAR(40)); INSERT INTO t%1$d VALUES (1, %1$d, 'x');"
+                                .formatted(n))
+                .collect(joining()));
+        measure("First copy of 10,000 tables");
+        check("SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = '" + database + "'");
+        String entries = "SELECT state FROM literatim.literatim_tables WHERE pipeline = '" + database + "'";
+        List<List<String>> catalog = target.rows(entries);
+        source.script(database, "ALTER TABLE t5000 ADD c INT; INSERT INTO t5000 VALUES (2, 2, 'y', 2)");
+        try (TcpProxy proxy = new TcpProxy(target)) {
+            AtomicLong sent = new AtomicLong();
+            proxy.intercept((request, link) -> {
+                sent.addAndGet(request.length());
+                return request;
+            });
+            report("Resuming them, with one ALTER", run(target.url(proxy.port(), "")));
+            System.out.printf(
+                    Locale.ROOT,
+                    "  That run sent the target %,d bytes; the catalog there has %,d.%n",
+                    sent.get(),
+                    catalog.stream().mapToLong(row -> row.get(0).length()).sum());
+        }
+        check("SELECT * FROM " + database + ".t5000 ORDER BY id");
+    }
+
+    private void begin(String name, String heapSize) {
+        database = name;
+        heap = heapSize;
+        source.execute("CREATE DATABASE " + name);
+    }
+
+    private static String insert(int millions, String cells) {
+        return IntStream.range(0, millions)
+                .mapToObj(million ->
+                        "INSERT INTO t SELECT %s FROM (SELECT %d + a.n * 1000 - 1000 + b.n AS n FROM work.thousand a STRAIGHT_JOIN work.thousand b IGNORE INDEX (PRIMARY) ORDER BY 1 LIMIT %d) numbers;"
+                                .formatted(cells, million * MILLION, MILLION))
+                .collect(joining());
+    }
+
+    private void unlogged(String script) {
+        source.script(database, "SET sql_log_bin = 0; " + script);
+    }
+
+    private void measureAndCheck(String work) {
+        measure(work);
+        check("SELECT COUNT(*), SUM(id), SUM(v) FROM " + database + ".t");
+    }
+
+    private void check(String query) {
+        if (!source.rows(query).equals(target.rows(query))) {
+            throw new IllegalStateException("The copy differs in " + query);
+        }
+    }
+
+    private void measure(String work) {
+        report(work, run());
+    }
+
+    private void report(String work, Cost cost) {
+        System.out.printf(
+                Locale.ROOT,
+                "%-62s %6.1f s  %4d MB resident, heap of %s%n",
+                work,
+                cost.seconds(),
+                cost.peakKilobytes() >> 10,
+                heap);
+    }
+
+    private record Cost(double seconds, long peakKilobytes) {}
+
+    private Cost run() {
+        return run(target.url(""));
+    }
+
+    private Cost run(String targetUrl) {
+        Path said = state.resolve("said");
+        ProcessBuilder builder = new ProcessBuilder(Commands.of(
+                        launcher,
+                        "run",
+                        "--source",
+                        source.url(database),
+                        "--target",
+                        targetUrl,
+                        "--state-dir",
+                        state.resolve(database),
+                        "--until",
+                        "caught-up"))
+                .redirectError(said.toFile());
+        builder.environment().put("JAVA_OPTS", "-Xmx" + heap);
+        try {
+            long began = System.nanoTime();
+            Process job = builder.start();
+            long peak = 0;
+            for (; job.isAlive(); Wait.pause(Duration.ofMillis(50))) {
+                peak = Math.max(peak, peakKilobytes(job));
+            }
+            if (job.exitValue() != 0 || Files.readString(said).contains("Trying again")) {
+                throw new IllegalStateException(Files.readString(said));
+            }
+            return new Cost((System.nanoTime() - began) / 1e9, peak);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** As Linux reports it; 0 elsewhere, and once the process has gone. */
+    private static long peakKilobytes(Process job) {
+        try {
+            return Files.readAllLines(Path.of("/proc/" + job.pid() + "/status")).stream()
+                    .filter(line -> line.startsWith("VmHWM"))
+                    .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+                    .sum();
+        } catch (IOException e) {
+            return 0;
+        }
+    }
+}
