@@ -84,8 +84,9 @@ public final class Rig implements AutoCloseable {
 
     /** Makes the table {@code t}, with so many rows. */
     public void fill(int rows) {
-        sql("CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(200)); INSERT INTO t SELECT n, REPEAT(LPAD(n, 8, '-'), 12) FROM "
-                + Sql.numbers(rows));
+        sql(
+                "CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(200)); INSERT INTO t SELECT n, REPEAT(LPAD(n, 8, '-'), 12) FROM "
+                        + Sql.numbers(rows));
     }
 
     public TcpProxy proxyToSource() {

@@ -31,7 +31,7 @@ final class Writers implements AutoCloseable {
 
     private void write(Rig rig, Random random, Function<Random, String> work) {
         try (Sql session = rig.source.connect()) {
-            session.execute("USE " + rig.database);
+            session.execute("USE " + rig.database + "; SET lock_wait_timeout = 2, innodb_lock_wait_timeout = 1");
             while (!closing) {
                 try {
                     session.execute(work.apply(random));

@@ -1,5 +1,6 @@
 package dev.literatim.change;
 
+import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import java.util.List;
 
@@ -9,8 +10,9 @@ import java.util.List;
  * @param version unique within an attempt
  * @param logged the columns as the binlog has them, hidden ones last; empty for the rows of a text result set
  * @param updatesInPlace the target has columns of its own, which an update must leave alone
+ * @param server the source, whose way of printing values the log's readers follow
  */
-public record Layout(long version, Table table, List<LogColumn> logged, boolean updatesInPlace) {
+public record Layout(long version, Table table, List<LogColumn> logged, boolean updatesInPlace, ServerVersion server) {
     /**
      * A column as a TABLE_MAP event describes it.
      *

@@ -21,7 +21,11 @@ record Indexes(Table before, Table table, Edits edits, Rules rules) {
 
     List<Index> result() {
         List<Index> indexes = new ArrayList<>();
-        kept().forEach(index -> add(index, indexes));
+        List<Index> kept = kept();
+        kept.forEach(index -> add(index, indexes));
+        if (indexes.size() < kept.size()) {
+            throw new DdlException("the server may or may not drop a foreign key's index that has become needless");
+        }
         for (IndexSpec spec : edits.indexes) {
             Index index = resolve(spec);
             String name = spec.name() == null && spec.kind() != Index.Kind.PRIMARY ? firstColumn(index) : index.name();

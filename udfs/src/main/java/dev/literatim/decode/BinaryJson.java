@@ -36,9 +36,18 @@ final class BinaryJson {
             .map(word -> word.getBytes(US_ASCII))
             .toList();
 
-    private BinaryJson() {}
+    static final BinaryJson CURRENT = new BinaryJson(true);
 
-    static void print(byte[] bytes, int at, int length, Bytes out) {
+    /** MySQL 5.7 prints the double 1.0 as 1. */
+    static final BinaryJson BEFORE_8 = new BinaryJson(false);
+
+    private final boolean marksWholeDoubles;
+
+    private BinaryJson(boolean marksWholeDoubles) {
+        this.marksWholeDoubles = marksWholeDoubles;
+    }
+
+    void print(byte[] bytes, int at, int length, Bytes out) {
         if (length == 0) {
             // What a NOT NULL column holds when it was never given a value.
             out.put(LITERALS.get(0));
@@ -48,7 +57,7 @@ final class BinaryJson {
         value(bytes[at], bytes, at + 1, at + length, 0, limit, out);
     }
 
-    private static void value(int type, byte[] bytes, int at, int end, int depth, long limit, Bytes out) {
+    private void value(int type, byte[] bytes, int at, int end, int depth, long limit, Bytes out) {
         if (depth > DEEPEST || out.size() > limit) {
             throw new Damaged("a JSON value that nests or repeats itself without end");
         }
@@ -77,7 +86,7 @@ final class BinaryJson {
         }
     }
 
-    private static void container(int type, byte[] bytes, int start, int outerEnd, int depth, long limit, Bytes out) {
+    private void container(int type, byte[] bytes, int start, int outerEnd, int depth, long limit, Bytes out) {
         boolean object = type <= LARGE_OBJECT;
         int width = type == LARGE_OBJECT || type == LARGE_ARRAY ? 4 : 2;
         long count = number(bytes, start, width, outerEnd);
@@ -109,7 +118,7 @@ final class BinaryJson {
         out.put(object ? '}' : ']');
     }
 
-    private static void putDouble(double value, Bytes out) {
+    private void putDouble(double value, Bytes out) {
         int start = out.size();
         Floats.putDouble(value, out);
         for (int i = start; i < out.size(); i++) {
@@ -117,7 +126,9 @@ final class BinaryJson {
                 return;
             }
         }
-        out.put('.').put('0');
+        if (marksWholeDoubles) {
+            out.put('.').put('0');
+        }
     }
 
     private static long number(byte[] bytes, int at, int width, int end) {

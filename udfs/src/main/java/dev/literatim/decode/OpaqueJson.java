@@ -59,7 +59,7 @@ final class OpaqueJson {
             Bytes value = new Bytes();
             if (operation != JsonEdit.Operation.REMOVE) {
                 Cursor binary = in.slice(in.packed());
-                BinaryJson.print(binary.array(), binary.position(), binary.remaining(), value);
+                BinaryJson.CURRENT.print(binary.array(), binary.position(), binary.remaining(), value);
             }
             edits.add(new JsonEdit(operation, path, value.toString()));
         }

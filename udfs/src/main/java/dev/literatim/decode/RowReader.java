@@ -47,7 +47,7 @@ public final class RowReader {
             } else {
                 ColumnType hidden = logged.get(i).type() == LogType.LONGLONG ? HIDDEN_HASH : HIDDEN_PERIOD;
                 cells[i] = LoggedCell.forColumn(
-                        logged.get(i), i < columns.size() ? columns.get(i).type() : hidden);
+                        logged.get(i), i < columns.size() ? columns.get(i).type() : hidden, layout.server());
             }
         }
         jsonColumns = IntStream.range(0, logged.size())

@@ -8,6 +8,8 @@ import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.TableState;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Collation;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -159,6 +161,11 @@ public final class Admission {
                         .filter(key -> !key.hashed() && key.parts().stream().allMatch(part -> part.prefix() == 0))
                         .isPresent()
                 && table.keyColumns().stream()
-                        .noneMatch(column -> column.type().base().largeObject());
+                        .noneMatch(column -> column.type().base().largeObject() || hasSignBit(column.type()));
+    }
+
+    /** The servers sort such a SET as unsigned, and compare it as signed. */
+    private static boolean hasSignBit(ColumnType type) {
+        return type.base() == DataType.SET && type.members().size() == Long.SIZE;
     }
 }

@@ -20,7 +20,7 @@ class BinaryJsonTest {
 
     private static String printed(byte[] binary) {
         Bytes out = new Bytes();
-        BinaryJson.print(binary, 0, binary.length, out);
+        BinaryJson.CURRENT.print(binary, 0, binary.length, out);
         return out.toString();
     }
 

@@ -50,7 +50,8 @@ class DecodeTest {
                 version,
                 Sample.MYSQL.table(columns),
                 List.of(new Layout.LogColumn(LogType.TINY, 0, 0), new Layout.LogColumn(LogType.ENUM, 1, 0)),
-                false);
+                false,
+                Sample.MYSQL.server());
         operator.processBroadcastElement(Batch.of(new Header.Announcement(layout, List.of()), new byte[0]), 0);
     }
 

@@ -81,7 +81,7 @@ final class MySqlRows implements TargetRows {
             boolean opaque = Set.of(DataType.Family.JSON, DataType.Family.GEOMETRY, DataType.Family.VECTOR)
                     .contains(family);
             if (!opaque) {
-                conditions.add(dialect.quote(column) + " = " + values.comparable(column.type(), field));
+                conditions.add(dialect.quote(column) + " IN (" + values.sought(column.type(), field) + ")");
             }
             if (opaque || family == DataType.Family.TEXT) {
                 conditions.add("HEX(" + field(column) + ") = '"
@@ -96,14 +96,14 @@ final class MySqlRows implements TargetRows {
         if (columns.size() == 1) {
             return dialect.quote(columns.get(0)) + " IN "
                     + rows.stream()
-                            .map(row -> values.comparable(columns.get(0).type(), row.get(0)))
+                            .map(row -> values.sought(columns.get(0).type(), row.get(0)))
                             .collect(joining(", ", "(", ")"));
         }
         // Unlike a list of rows, this is turned into ranges by every version, whatever the types.
         return rows.stream()
                 .map(row -> IntStream.range(0, columns.size())
-                        .mapToObj(i -> dialect.quote(columns.get(i)) + " = "
-                                + values.comparable(columns.get(i).type(), row.get(i)))
+                        .mapToObj(i -> dialect.quote(columns.get(i)) + " IN ("
+                                + values.sought(columns.get(i).type(), row.get(i)) + ")")
                         .collect(joining(" AND ")))
                 .collect(joining(" OR ", "(", ")"));
     }

@@ -47,11 +47,16 @@ final class MySqlValues {
         if (type.base() == DataType.JSON && field.mark() == Fields.DELICATE && !mariaDb) {
             return "CAST(" + expression(JsonTree.parse(field.value())) + " AS JSON)";
         }
-        return comparable(type, field);
+        return plain(type, field);
     }
 
-    /** For a comparison with the column. */
-    String comparable(ColumnType type, Fields.Field field) {
+    /** For a list after IN. The servers compare a SET that has its 64th member as a negative number. */
+    String sought(ColumnType type, Fields.Field field) {
+        long bits = type.base() == DataType.SET ? Long.parseUnsignedLong(field.text()) : 0;
+        return bits < 0 ? bits + ", " + plain(type, field) : plain(type, field);
+    }
+
+    private String plain(ColumnType type, Fields.Field field) {
         return switch (type.family()) {
             case INTEGER, DECIMAL, BIT, ENUM, SET, YEAR -> number(field.text());
             case FLOAT, DOUBLE -> number(field.text()) + (field.text().contains("e") ? "" : "e0");

@@ -84,7 +84,7 @@ final class Dump implements AutoCloseable {
             }
             throw new Refusal(
                     e.getMessage()
-                            + "\nPoint --source at a server that has this pipeline's history, or start again under another --name with --overwrite.",
+                            + "\nThe source may be another database. Point --source at a server that has this pipeline's history, or start again under another --name with --overwrite.",
                     e);
         }
     }

@@ -111,7 +111,7 @@ public final class LogFollower implements AutoCloseable {
         admission =
                 new Admission(journal, lifecycle, settings.policy(), new Definitions(settings, charsets, foldsNames));
         ddl = new DdlFollower(journal, lifecycle, admission, settings.policy(), charsets::transcoder);
-        rows = new RoutedRows(journal, lifecycle, settings.policy().format(), charsets, outbox, spans);
+        rows = new RoutedRows(journal, lifecycle, settings.policy().format(), charsets, outbox, spans, server);
     }
 
     /** Returns only when the pipeline has caught up, and was asked to end there. */

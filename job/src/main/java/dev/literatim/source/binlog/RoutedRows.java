@@ -14,6 +14,7 @@ import dev.literatim.follow.Journal;
 import dev.literatim.follow.Lifecycle;
 import dev.literatim.follow.RowRouter;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ServerVersion;
 import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.signal.Outbox;
 import java.util.HashMap;
@@ -30,6 +31,7 @@ final class RoutedRows {
     private final SourceCharacterSets charsets;
     private final Outbox outbox;
     private final Spans spans;
+    private final ServerVersion server;
     private final Map<TableMap, Checked> checked = new HashMap<>();
     private long revision;
 
@@ -43,7 +45,9 @@ final class RoutedRows {
             Format format,
             SourceCharacterSets charsets,
             Outbox outbox,
-            Spans spans) {
+            Spans spans,
+            ServerVersion server) {
+        this.server = server;
         this.journal = journal;
         this.lifecycle = lifecycle;
         this.router = new RowRouter(journal, lifecycle, format);
@@ -100,7 +104,7 @@ final class RoutedRows {
                 table.phase() == TableState.Phase.LIVE && !table.kept().isEmpty();
         return new Checked(
                 table,
-                charsets.announce(new Layout(outbox.newVersion(), table.table(), columns.list(), inPlace)),
+                charsets.announce(new Layout(outbox.newVersion(), table.table(), columns.list(), inPlace, server)),
                 new HashMap<>());
     }
 

@@ -41,7 +41,7 @@ final class Handshake {
                     "The source at " + server + " refused the login: " + e.getMessage() + "\n"
                             + (e.getErrorCode() == INSECURE_TRANSPORT
                                     ? "Add ?ssl-mode=required to --source."
-                                    : "Check the user and password in --source, and that the user may connect from this host."),
+                                    : "Check the user and password in --source, and that the user may connect from this host. If the user must use TLS, add ?ssl-mode=required."),
                     e);
         }
         channel.authenticationComplete();

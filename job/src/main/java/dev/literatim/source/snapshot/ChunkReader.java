@@ -178,7 +178,7 @@ public final class ChunkReader implements AutoCloseable {
             this.state = state;
             this.table = state.table();
             this.chunk = chunk;
-            schema = charsets.announce(new Layout(outbox.newVersion(), table, List.of(), false));
+            schema = charsets.announce(new Layout(outbox.newVersion(), table, List.of(), false, source.version()));
         }
 
         void read(@Nullable String exactAt) {

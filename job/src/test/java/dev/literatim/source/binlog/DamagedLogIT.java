@@ -141,7 +141,7 @@ class DamagedLogIT {
                 });
                 Bytes segment = new Bytes();
                 new TableDecoder(
-                                new Layout(1, table, map.columns().list(), false),
+                                new Layout(1, table, map.columns().list(), false, version),
                                 new MySqlFormat(),
                                 charsets::transcoder)
                         .decodeLogged(rows, new Route(1, 1, 0, List.of()), segment);
