@@ -22,7 +22,7 @@ class LargeRowsIT {
     @Test
     void aRowPastTheLimitIsRefusedByBothPathsWithTheRemedy() {
         try (Rig rig = Rig.into(Flavor.POSTGRES)) {
-            rig.javaOptions = "-Xmx256m -Xmn64m";
+            rig.javaOptions = "-Xmx256m";
             rig.sql("CREATE TABLE t (id INT PRIMARY KEY, v LONGBLOB)");
             for (int id = 0; id < 2; id++) {
                 rig.sql("INSERT INTO t VALUES (" + id + ", REPEAT('x', 40000000))");

@@ -53,9 +53,12 @@ final class ProgressDisplay implements AutoCloseable {
 
     private void run() {
         try {
-            while (true) {
-                Thread.sleep(1000);
+            // With thousands of tables a look is slow, and must not take the time that the copy needs.
+            for (long tookMillis = 0; ; ) {
+                Thread.sleep(Math.max(1000, Math.min(5000, 10 * tookMillis)));
+                long began = System.nanoTime();
                 look();
+                tookMillis = Duration.ofNanos(System.nanoTime() - began).toMillis();
             }
         } catch (InterruptedException e) {
             disconnect();

@@ -5,8 +5,8 @@ import java.util.function.Supplier;
 
 /** The largest row that this heap can take. A target may spell it at twice its size, and an update logs two. */
 public final class RowLimit {
-    /** A little over an eighth, since the JVM reports less than it was given. */
-    private static final long BYTES = Math.min(Runtime.getRuntime().maxMemory() * 2 / 15, 256 << 20);
+    /** Over an eighth, since the JVM leaves a survivor space out of what it reports. */
+    private static final long BYTES = Math.min(Runtime.getRuntime().maxMemory() * 2 / 13, 256 << 20);
 
     private RowLimit() {}
 
