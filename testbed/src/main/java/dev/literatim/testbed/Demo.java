@@ -9,7 +9,7 @@ import java.util.Random;
 
 /** What {@code bin/demo} runs: a small shop is copied into PostgreSQL while customers keep ordering. */
 public final class Demo {
-    private static final Duration LENGTH = Duration.ofSeconds(10);
+    private static final Duration LENGTH = Duration.ofSeconds(5);
     private static final String LATEST =
             "SELECT id, customer_id, status, extras, total FROM shop.orders ORDER BY id DESC LIMIT 5";
     private static final String SHOP = """
@@ -58,7 +58,7 @@ public final class Demo {
                 "--state-dir",
                 state,
                 keep ? List.of("--ui", "0") : List.of());
-        System.out.println("\n" + String.join(" ", command) + "\n");
+        System.out.println("\n" + String.join(" ", command).replaceAll(":[^:@/]*@", ":***@") + "\n");
         Process job = new ProcessBuilder(command).inheritIO().start();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             job.destroy();
@@ -66,6 +66,12 @@ public final class Demo {
             Commands.deleteTree(state);
         }));
         try (Sql shop = source.connect()) {
+            Wait.until("the copy has the first orders", () -> {
+                trade(shop, job, Duration.ofMillis(500));
+                return !job.isAlive()
+                        || !target.rows("SELECT 1 FROM shop.orders WHERE id = 100000")
+                                .isEmpty();
+            });
             trade(shop, job, LENGTH);
             shop.execute("ALTER TABLE shop.orders MODIFY status ENUM('new','paid','shipped','returned') NOT NULL");
             shop.execute("DELETE FROM shop.customers WHERE id = 1000");
@@ -74,14 +80,15 @@ public final class Demo {
             Wait.until(
                     "the copy has the last order",
                     () -> !job.isAlive() || target.rows(LATEST).equals(source.rows(LATEST)));
+            if (!keep) {
+                job.destroy();
+                job.onExit().join();
+            }
             boolean equal = report();
             if (keep) {
                 System.out.println(
                         "\nThe shop keeps trading, and Flink's web UI is at the address above. Press Ctrl-C to end.");
                 trade(shop, job, Duration.ofDays(365));
-            } else {
-                job.destroy();
-                job.onExit().join();
             }
             return equal;
         }

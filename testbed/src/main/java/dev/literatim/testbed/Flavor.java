@@ -10,7 +10,7 @@ public enum Flavor {
     MYSQL80("mysql:8.0", "mysql-server=8.0 mysql-client=8.0", ""),
     MYSQL84("mysql:8.4", "mysql-server=8.4 mysql-client=8.4", ""),
     MYSQL9("mysql:9.6", "mysql-server=9.6 mysql-client=9.6", ""),
-    MARIADB("mariadb:10.11", "", "mariadb-server-core mariadb-client-core"),
+    MARIADB("mariadb:10.11", "", "mariadb-server"),
     POSTGRES("postgres:15", "postgresql", "postgresql");
 
     public static final List<Flavor> SOURCES = List.of(MYSQL57, MYSQL80, MYSQL84, MYSQL9, MARIADB);
