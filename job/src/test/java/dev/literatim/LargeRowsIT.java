@@ -25,12 +25,12 @@ class LargeRowsIT {
             rig.javaOptions = "-Xmx256m";
             rig.sql("CREATE TABLE t (id INT PRIMARY KEY, v LONGBLOB)");
             for (int id = 0; id < 2; id++) {
-                rig.sql("INSERT INTO t VALUES (" + id + ", REPEAT('x', 40000000))");
+                rig.sql("INSERT INTO t VALUES (" + id + ", REPEAT('x', 42000000))");
                 assertThat(rig.start("--until", "caught-up").end().expect(1))
                         .contains(rig.named("@DB@.t has a row of more than"), "JAVA_OPTS=-Xmx");
                 rig.catchUp();
             }
-            assertThat(rig.copy("SELECT SUM(LENGTH(v)) FROM @DB@.t")).containsExactly("80000000");
+            assertThat(rig.copy("SELECT SUM(LENGTH(v)) FROM @DB@.t")).containsExactly("84000000");
         }
     }
 }

@@ -128,7 +128,7 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
                             ledger.requestsAfter(
                                     state == null ? 0 : state.progress().lastRequest()));
                     toReader(LOG_READER, () -> context.assignSplit(log, LOG_READER));
-                    new CopyCoordinator(settings.server(), ledger, takeover.epoch(), this, finisher, inbox).run(state);
+                    new CopyCoordinator(settings, ledger, takeover.epoch(), this, finisher, inbox).run(state);
                 }
             });
         }

@@ -2,9 +2,11 @@ package dev.literatim.testbed;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -33,8 +35,11 @@ enum ValueKind {
     BYTES(".*(binary|blob|point|linestring|polygon|collection)|geometry", "HEX(#)", "upper(encode(#, 'hex'))"),
     TEXT(".*", "CONVERT(CONCAT('=', CONVERT(# USING utf8mb4)) USING utf8mb4)", "'=' || #");
 
-    private static final ObjectMapper JSON_READER =
-            new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+    // MySQL 5.7 prints the line breaks of a long base64 value as they are.
+    private static final ObjectMapper JSON_READER = JsonMapper.builder()
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
+            .build();
 
     private final String types;
     private final String inMySql;

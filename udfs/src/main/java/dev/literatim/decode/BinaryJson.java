@@ -36,15 +36,15 @@ final class BinaryJson {
             .map(word -> word.getBytes(US_ASCII))
             .toList();
 
-    static final BinaryJson CURRENT = new BinaryJson(true);
+    static final BinaryJson CURRENT = new BinaryJson(false);
 
-    /** MySQL 5.7 prints the double 1.0 as 1. */
-    static final BinaryJson BEFORE_8 = new BinaryJson(false);
+    /** MySQL 5.7 prints the double 1.0 as 1, and every binary string in base64. */
+    static final BinaryJson BEFORE_8 = new BinaryJson(true);
 
-    private final boolean marksWholeDoubles;
+    private final boolean before8;
 
-    private BinaryJson(boolean marksWholeDoubles) {
-        this.marksWholeDoubles = marksWholeDoubles;
+    private BinaryJson(boolean before8) {
+        this.before8 = before8;
     }
 
     void print(byte[] bytes, int at, int length, Bytes out) {
@@ -81,6 +81,7 @@ final class BinaryJson {
                 OpaqueJson.print(
                         (int) number(bytes, at, 1, end),
                         new Cursor(bytes, afterLength(bytes, at + 1, end), length(bytes, at + 1, end)),
+                        before8,
                         out);
             default -> throw new Damaged("a JSON value of the unknown type " + type);
         }
@@ -126,7 +127,7 @@ final class BinaryJson {
                 return;
             }
         }
-        if (marksWholeDoubles) {
+        if (!before8) {
             out.put('.').put('0');
         }
     }

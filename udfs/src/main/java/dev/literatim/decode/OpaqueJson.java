@@ -23,7 +23,7 @@ final class OpaqueJson {
 
     private OpaqueJson() {}
 
-    static void print(int type, Cursor value, Bytes out) {
+    static void print(int type, Cursor value, boolean before8, Bytes out) {
         switch (type) {
             case DECIMAL -> {
                 int precision = value.u8();
@@ -41,9 +41,26 @@ final class OpaqueJson {
                 }
                 out.put('"');
             }
-            case VAR_STRING -> JsonText.putString(value.array(), value.position(), value.remaining(), out);
-            default -> JsonText.putString("base64:type" + type + ":" + LINES.encodeToString(value.rest()), out);
+            default -> {
+                if (type == VAR_STRING && !before8) {
+                    JsonText.putString(value.array(), value.position(), value.remaining(), out);
+                } else {
+                    JsonText.putString("base64:type" + type + ":" + LINES.encodeToString(value.rest()), out);
+                }
+            }
         }
+    }
+
+    /** Older servers print the line breaks of a long base64 value as they are, which is not JSON. */
+    static void escapeLineBreaks(byte[] printed, int offset, int length, Bytes out) {
+        int from = offset;
+        for (int i = offset; i < offset + length; i++) {
+            if (printed[i] == '\n') {
+                out.put(printed, from, i - from).put('\\').put('n');
+                from = i + 1;
+            }
+        }
+        out.put(printed, from, offset + length - from);
     }
 
     /** Reads the edits that a partial update logs in place of a document. */

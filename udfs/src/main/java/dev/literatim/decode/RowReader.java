@@ -43,7 +43,9 @@ public final class RowReader {
         LoggedCell[] cells = new LoggedCell[width];
         for (int i = 0; i < width; i++) {
             if (logged.isEmpty()) {
-                cells[i] = LoggedCell.fixed(0, CellReader.VERBATIM);
+                boolean brokenLines = columns.get(i).type().family() == DataType.Family.JSON
+                        && !layout.server().mySqlAtLeast(80_400);
+                cells[i] = LoggedCell.fixed(0, brokenLines ? OpaqueJson::escapeLineBreaks : CellReader.VERBATIM);
             } else {
                 ColumnType hidden = logged.get(i).type() == LogType.LONGLONG ? HIDDEN_HASH : HIDDEN_PERIOD;
                 cells[i] = LoggedCell.forColumn(

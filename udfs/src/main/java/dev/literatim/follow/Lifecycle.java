@@ -52,9 +52,7 @@ public final class Lifecycle {
                         "{} is no longer included. Its copy stays in the target, and is not kept in step.",
                         table.name());
                 forget(table);
-            } else if (table.phase() != TableState.Phase.PENDING
-                    && table.definition() != null
-                    && !table.choices().equals(policy.format().choicesFor(table.table()))) {
+            } else if (policy.retypes(table)) {
                 copyAgain(table, "the options that choose its types have changed");
             }
         }

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Loads lines with LOAD DATA, or with INSERT where the server forbids that or a value would not survive it. */
 final class MySqlLoad {
     private static final int STATEMENT_BYTES = 1 << 20;
+    private static final int TRUNCATED = 1265;
 
     /** These say that a character set is old, and nothing about a value. */
     private static final Set<Integer> DEPRECATIONS = Set.of(1287, 3719);
@@ -54,22 +55,32 @@ final class MySqlLoad {
             if (measure > 0 && infileAllowed) {
                 plain.put(lines, at, measure);
             } else {
-                tuples.add(tuple(place.table(), Fields.readLine(new Cursor(lines, at, Math.abs(measure)))));
+                List<Fields.Field> fields = Fields.readLine(new Cursor(lines, at, Math.abs(measure)));
+                long foreseen = IntStream.range(0, fields.size())
+                        .filter(i -> values.drawsWarning(
+                                place.table().columns().get(i).type(), fields.get(i)))
+                        .count();
+                if (foreseen > 0) {
+                    write(place, "INSERT IGNORE" + into(place) + tuple(place.table(), fields), null, foreseen);
+                } else {
+                    tuples.add(tuple(place.table(), fields));
+                }
             }
             at += Math.abs(measure);
             if (tuples.length() >= STATEMENT_BYTES || (at == length && tuples.length() > 0)) {
-                write(
-                        place,
-                        "INSERT INTO " + dialect.quote(place.name()) + " ("
-                                + dialect.columnList(place.table().columns()) + ") VALUES " + tuples,
-                        null);
+                write(place, "INSERT" + into(place) + tuples, null, 0);
                 tuples = new StringJoiner(", ");
             }
         }
         if (plain.size() > 0) {
-            write(place, loadData(place), new ByteArrayInputStream(plain.array(), 0, plain.size()));
+            write(place, loadData(place), new ByteArrayInputStream(plain.array(), 0, plain.size()), 0);
         }
         plain.clear();
+    }
+
+    private String into(Place place) {
+        return " INTO " + dialect.quote(place.name()) + " ("
+                + dialect.columnList(place.table().columns()) + ") VALUES ";
     }
 
     private String tuple(Table table, List<Fields.Field> fields) {
@@ -100,17 +111,19 @@ final class MySqlLoad {
     }
 
     // LOAD DATA LOCAL turns errors into warnings whatever the mode, and skips rows whose keys are taken.
-    private void write(Place place, String sql, @Nullable InputStream file) {
+    private void write(Place place, String sql, @Nullable InputStream file, long foreseenTruncations) {
         session.call("take rows for " + place.name(), open -> {
             try (Statement statement = SqlSession.plain(open)) {
                 if (file != null) {
                     statement.unwrap(org.mariadb.jdbc.Statement.class).setLocalInfileInputStream(file);
                 }
                 statement.execute(sql);
+                long truncations = 0;
                 for (SQLWarning warning = statement.getWarnings();
                         warning != null;
                         warning = warning.getNextWarning()) {
-                    if (!DEPRECATIONS.contains(warning.getErrorCode())) {
+                    boolean foreseen = warning.getErrorCode() == TRUNCATED && ++truncations <= foreseenTruncations;
+                    if (!foreseen && !DEPRECATIONS.contains(warning.getErrorCode())) {
                         throw new SQLException(warning.getMessage(), "HY000", warning.getErrorCode());
                     }
                 }

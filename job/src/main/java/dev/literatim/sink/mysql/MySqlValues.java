@@ -36,8 +36,8 @@ final class MySqlValues {
         if (field.isNull()) {
             return "NULL";
         }
-        if (type.base() == DataType.ENUM && field.text().equals("0")) {
-            // A strict server takes ordinal 0 only as a string of digits that is not a label.
+        if (isOrdinalZero(type, field)) {
+            // A strict MySQL takes ordinal 0 only as a string of digits that is not a label.
             return Stream.iterate("0", zeros -> zeros + "0")
                     .filter(zeros -> !type.members().contains(zeros))
                     .map(dialect::text)
@@ -48,6 +48,15 @@ final class MySqlValues {
             return "CAST(" + expression(JsonTree.parse(field.value())) + " AS JSON)";
         }
         return plain(type, field);
+    }
+
+    private static boolean isOrdinalZero(ColumnType type, Fields.Field field) {
+        return type.base() == DataType.ENUM && !field.isNull() && field.text().equals("0");
+    }
+
+    /** MariaDB takes an ENUM's ordinal 0 only under IGNORE, and warns that it has cut the value short. */
+    boolean drawsWarning(ColumnType type, Fields.Field field) {
+        return mariaDb && isOrdinalZero(type, field);
     }
 
     /** For a list after IN. The servers compare a SET that has its 64th member as a negative number. */

@@ -10,11 +10,15 @@ import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnectionProvider;
 
 /** Opens a connection to a SQL target, and words what goes wrong with that. */
 final class Connecting {
+    /** Both drivers report a certificate for another host as a broken connection, and only the wording differs. */
+    private static final Pattern WRONG_HOST_NAME = Pattern.compile("hostname ?verif");
+
     private Connecting() {}
 
     static Connection to(Endpoint server, Dialect dialect) {
@@ -45,6 +49,7 @@ final class Connecting {
         if (failure instanceof SQLException sql
                 && dialect.passes(sql)
                 && !dialect.lacksTls(sql)
+                && !WRONG_HOST_NAME.matcher(why).find()
                 && !(root instanceof GeneralSecurityException)
                 && !(root instanceof SSLException)) {
             return new Outage(

@@ -4,7 +4,9 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.Ledger;
+import dev.literatim.follow.Policy;
 import dev.literatim.position.Position;
 import dev.literatim.source.server.Definitions;
 import dev.literatim.source.server.SourceConnection;
@@ -47,6 +49,7 @@ public final class CopyCoordinator {
     }
 
     private final Endpoint server;
+    private final Policy policy;
     private final Ledger ledger;
     private final long epoch;
     private final Readers readers;
@@ -61,13 +64,14 @@ public final class CopyCoordinator {
     private @Nullable SourceConnection source;
 
     public CopyCoordinator(
-            Endpoint server,
+            SourceSettings settings,
             Ledger ledger,
             long epoch,
             Readers readers,
             CopyFinisher finisher,
             BlockingQueue<Signal> inbox) {
-        this.server = server;
+        this.server = settings.server();
+        this.policy = settings.policy();
         this.ledger = ledger;
         this.epoch = epoch;
         this.readers = readers;
@@ -126,6 +130,10 @@ public final class CopyCoordinator {
                 .values()) {
             lastCopy = copy.get(0).copy();
             expected.remove(lastCopy);
+            if (copy.stream().anyMatch(table -> !policy.filter().includes(table.name()) || policy.retypes(table))) {
+                // It was begun under other options, and the follower is about to give it up.
+                continue;
+            }
             ChunkPlan plan = new ChunkPlan(copy, ledger.chunks(lastCopy));
             if (plan.resumable()) {
                 plans.put(lastCopy, plan);
