@@ -57,6 +57,9 @@ public final class CopyCoordinator {
     private final BlockingQueue<Signal> inbox;
     private final Map<Long, ChunkPlan> plans = new LinkedHashMap<>();
     private final Set<Long> expected = new HashSet<>();
+    /** Copies that were begun under other options. The follower gives them up as it starts. */
+    private final Set<Long> outdated = new HashSet<>();
+
     private final int[] load;
     private long lastCopy;
     private long lastRequest;
@@ -88,6 +91,10 @@ public final class CopyCoordinator {
                     .map(TableState::copy)
                     .filter(copy -> copy != 0)
                     .forEach(expected::add);
+            state.tables().stream()
+                    .filter(table -> !policy.filter().includes(table.name()) || policy.retypes(table))
+                    .map(TableState::copy)
+                    .forEach(outdated::add);
         }
         try {
             while (true) {
@@ -130,8 +137,7 @@ public final class CopyCoordinator {
                 .values()) {
             lastCopy = copy.get(0).copy();
             expected.remove(lastCopy);
-            if (copy.stream().anyMatch(table -> !policy.filter().includes(table.name()) || policy.retypes(table))) {
-                // It was begun under other options, and the follower is about to give it up.
+            if (outdated.remove(lastCopy)) {
                 continue;
             }
             ChunkPlan plan = new ChunkPlan(copy, ledger.chunks(lastCopy));
