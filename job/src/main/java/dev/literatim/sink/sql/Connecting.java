@@ -5,9 +5,13 @@ import dev.literatim.config.Tls;
 import dev.literatim.net.WatchedSocket;
 import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
+import java.security.cert.CertificateFactory;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.regex.Pattern;
@@ -22,6 +26,7 @@ final class Connecting {
     private Connecting() {}
 
     static Connection to(Endpoint server, Dialect dialect) {
+        requireAuthority(server.tls());
         try {
             return new SimpleJdbcConnectionProvider(dialect.connectionOptions(server)
                             .withProperty("socketFactory", WatchedSocket.Factory.class.getName())
@@ -34,6 +39,21 @@ final class Connecting {
                 return to(server.withoutTls(), dialect);
             }
             throw failed(server, dialect, e);
+        }
+    }
+
+    /** The drivers report a file that they cannot read as a broken connection, which would be retried. */
+    private static void requireAuthority(Tls tls) {
+        String file = tls.authority();
+        if (file == null) {
+            return;
+        }
+        try (InputStream pem = new FileInputStream(file)) {
+            CertificateFactory.getInstance("X.509").generateCertificate(pem);
+        } catch (IOException | GeneralSecurityException e) {
+            throw new Refusal(
+                    "TLS to the target cannot be set up: " + e + "\nssl-ca in --target must name a readable PEM file.",
+                    e);
         }
     }
 
