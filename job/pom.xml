@@ -60,6 +60,11 @@
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
     </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <version>2.5</version>
+    </dependency>
 
     <!-- A cluster brings these. For local runs they are copied to target/lib. -->
     <dependency>

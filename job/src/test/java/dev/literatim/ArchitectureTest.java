@@ -19,6 +19,7 @@ class ArchitectureTest {
             "catalog",
             "change",
             "encode",
+            "mapping",
             "decode",
             "apply",
             "follow",
@@ -28,6 +29,9 @@ class ArchitectureTest {
             "source",
             "sink",
             "topology",
+            "verify",
+            "check",
+            "cutover",
             "cli");
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()

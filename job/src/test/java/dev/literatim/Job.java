@@ -38,7 +38,7 @@ public record Job(Process process, Path standardError, Path standardOutput) {
 
     public Outcome end() {
         Wait.until("the job ends", () -> !process.isAlive());
-        return new Outcome(process.exitValue(), said());
+        return new Outcome(process.exitValue(), said(), "");
     }
 
     /** The JVM treats SIGTERM as it does Ctrl-C, which a shell may have told its children to ignore. */

@@ -3,28 +3,41 @@ package dev.literatim;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.cli.Literatim;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.List;
 
-/** How a command ended, with what it wrote to standard error. */
-public record Outcome(int status, String said) {
+/** How a command ended, with what it wrote to standard error and to standard output. */
+public record Outcome(int status, String said, String printed) {
     /** Runs the command in this JVM, which spares each of many short runs the start of a new one. */
     public static Outcome of(List<String> arguments) {
         PrintStream standardError = System.err;
+        PrintStream standardOutput = System.out;
         ByteArrayOutputStream said = new ByteArrayOutputStream();
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
         System.setErr(new PrintStream(said, true, UTF_8));
+        System.setOut(new PrintStream(printed, true, UTF_8));
         try {
-            return new Outcome(Literatim.execute(arguments.toArray(String[]::new)), said.toString(UTF_8));
+            return new Outcome(
+                    Literatim.execute(arguments.toArray(String[]::new)), said.toString(UTF_8), printed.toString(UTF_8));
         } finally {
             System.setErr(standardError);
+            System.setOut(standardOutput);
         }
     }
 
+    /** Returns all that it wrote. */
     public String expect(int expected) {
-        assertThat(status).as(said).isEqualTo(expected);
-        assertThat(said).doesNotContain("\tat ", "fault of its own", "s3cr");
-        return said;
+        String all = said + printed;
+        assertThat(status).as(all).isEqualTo(expected);
+        assertThat(all).doesNotContain("\tat ", "fault of its own", "s3cr");
+        return all;
+    }
+
+    public JsonNode json(int expected) {
+        expect(expected);
+        return Rig.json(printed);
     }
 }

@@ -86,6 +86,7 @@ class SqlCasesIT {
             }
         });
         assertThat(faults).as(label).isEmpty();
+        rig.command("verify", List.of(include)).expect(0);
     }
 
     private static Map<String, String> rowsRead(Server source) {

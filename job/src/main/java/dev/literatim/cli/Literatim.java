@@ -1,10 +1,15 @@
 package dev.literatim.cli;
 
+import dev.literatim.config.Extent;
 import dev.literatim.config.UsageError;
 import dev.literatim.encode.PostgresFormat;
 import dev.literatim.schema.Refusal;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -20,7 +25,15 @@ import picocli.CommandLine.Option;
         versionProvider = Literatim.Version.class,
         usageHelpAutoWidth = true,
         sortOptions = false,
-        subcommands = {RunCommand.class, RecopyCommand.class})
+        subcommands = {
+            CheckCommand.class,
+            RunCommand.class,
+            StatusCommand.class,
+            VerifyCommand.class,
+            CutoverCommand.class,
+            RecopyCommand.class,
+            CompletionCommand.class
+        })
 public final class Literatim {
     private static final Pattern PASSWORD = Pattern.compile("(?<=://)([^:/\\s]*):\\S*@|(?<=password=)[^&\\s']*");
 
@@ -33,18 +46,68 @@ public final class Literatim {
     private Literatim() {}
 
     public static int execute(String... arguments) {
+        return commands()
+                .setExecutionStrategy(parsed -> {
+                    Integer helped = CommandLine.executeHelpRequest(parsed);
+                    return helped != null
+                            ? helped
+                            : withFile(parsed)
+                                    .map(all -> commands().execute(all.toArray(String[]::new)))
+                                    .orElseGet(() -> run(parsed));
+                })
+                .execute(arguments);
+    }
+
+    static CommandLine commands() {
         Literatim command = new Literatim();
         return new CommandLine(command)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(PostgresFormat.ZeroDates.class, text -> choice(PostgresFormat.ZeroDates.class, text))
-                .setExecutionStrategy(parsed -> {
-                    Logging.configure(command.verbose);
-                    return new CommandLine.RunLast().execute(parsed);
-                })
+                .registerConverter(Extent.Mode.class, text -> choice(Extent.Mode.class, text))
+                .setExecutionStrategy(Literatim::run)
                 .setParameterExceptionHandler((mistake, unused) -> misused(mistake))
-                .setExecutionExceptionHandler((failure, line, parsed) -> command.failed(failure))
-                .execute(arguments);
+                .setExecutionExceptionHandler((failure, line, parsed) -> command.failed(failure));
+    }
+
+    private static int run(CommandLine.ParseResult parsed) {
+        Logging.configure(((Literatim) parsed.commandSpec().userObject()).verbose);
+        return new CommandLine.RunLast().execute(parsed);
+    }
+
+    /** The arguments together with those of the pipeline file, if there is one. */
+    private static Optional<List<String>> withFile(CommandLine.ParseResult parsed) {
+        CommandLine.ParseResult command = parsed.subcommand();
+        Optional<Path> file = command == null
+                ? Optional.empty()
+                : command.commandSpec().userObject() instanceof RecopyCommand recopy
+                        ? recopy.file()
+                        : Optional.ofNullable(command.matchedPositionalValue(0, null));
+        return file.map(path -> {
+            List<String> all = new ArrayList<>(parsed.originalArgs());
+            int at = all.indexOf(command.commandSpec().name()) + 1;
+            CommandLine trial = commands();
+            try {
+                for (PipelineFile.Entry entry : new PipelineFile(path, trial, System::getenv)
+                        .entries(flag -> command.commandSpec().findOption(flag) != null
+                                && !command.hasMatchedOption(flag)
+                                && !parsed.hasMatchedOption(flag))) {
+                    all.addAll(at, entry.arguments());
+                    requireParsed(trial, all, entry);
+                }
+            } catch (UsageError e) {
+                throw new CommandLine.ParameterException(command.commandSpec().commandLine(), e.getMessage());
+            }
+            return all;
+        });
+    }
+
+    private static void requireParsed(CommandLine trial, List<String> arguments, PipelineFile.Entry entry) {
+        try {
+            trial.parseArgs(arguments.toArray(String[]::new));
+        } catch (CommandLine.ParameterException e) {
+            throw new UsageError(entry.where() + e.getMessage());
+        }
     }
 
     private static <E extends Enum<E>> E choice(Class<E> type, String text) {

@@ -1,22 +1,28 @@
 package dev.literatim.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Extent;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.config.UsageError;
 import dev.literatim.delivery.Target;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;
+import dev.literatim.mapping.Mapping;
 import dev.literatim.sink.json.JsonTarget;
 import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.SqlTarget;
-import java.io.IOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -28,7 +34,6 @@ final class PipelineOptions {
 
     @Option(
             names = "--source",
-            required = true,
             paramLabel = "URL",
             description =
                     "mysql://user:password@host:3306/database. MariaDB is detected. The password may be in LITERATIM_SOURCE_PASSWORD instead.")
@@ -36,7 +41,6 @@ final class PipelineOptions {
 
     @Option(
             names = "--target",
-            required = true,
             paramLabel = "URL",
             description =
                     "postgresql://user:password@host/database, mysql://user:password@host, file:///folder, or - for standard output. The password may be in LITERATIM_TARGET_PASSWORD instead.")
@@ -104,17 +108,54 @@ final class PipelineOptions {
     @CommandLine.Mixin
     private ValueOptions values = new ValueOptions();
 
+    @CommandLine.Mixin
+    private MappingOptions mapping = new MappingOptions();
+
+    @CommandLine.Mixin
+    private ExtentOptions extent = new ExtentOptions();
+
     SourceSettings source(Target to, boolean untilCaughtUp) {
         Endpoint server = sourceServer();
+        TableFilter filter = filter(server);
         return new SourceSettings(
-                server, new Policy(filter(server), onDrop, to.format()), onPurge, untilCaughtUp, literalLabels);
+                server,
+                new Policy(filter, onDrop, to.format(), to.mapping()),
+                onPurge,
+                extent.extent(untilCaughtUp),
+                literalLabels,
+                flags(filter, to),
+                false);
+    }
+
+    /** The options that decide what the target holds, each as a person would write it. */
+    private Map<String, String> flags(TableFilter filter, Target to) {
+        Map<String, String> flags = new TreeMap<>();
+        BiConsumer<String, Object> add = (flag, value) -> flags.put(
+                flag,
+                value instanceof Enum<?> choice
+                        ? choice.name().toLowerCase(Locale.ROOT).replace('_', '-')
+                        : value instanceof List<?> list
+                                ? list.stream().map(Object::toString).collect(joining(", "))
+                                : value.toString());
+        add.accept("--include", filter.include());
+        add.accept("--exclude", filter.exclude());
+        add.accept("--on-drop", onDrop);
+        add.accept("--mode", extent.mode());
+        values.describe(add);
+        mapping.describe(to.mapping(), add);
+        return flags;
+    }
+
+    int parallelism() {
+        return extent.parallelism();
     }
 
     private Endpoint sourceServer() {
+        requireGiven("source", source);
         if (!Set.of("mysql", "mariadb").contains(Endpoint.schemeOf(source))) {
             throw new UsageError("--source must begin with mysql:// or mariadb://.");
         }
-        return Endpoint.parse("--source", source, 3306, password(sourcePasswordFile, "LITERATIM_SOURCE_PASSWORD"));
+        return Endpoint.parse("--source", source, 3306, Secrets.from(sourcePasswordFile, "LITERATIM_SOURCE_PASSWORD"));
     }
 
     private TableFilter filter(Endpoint server) {
@@ -166,28 +207,47 @@ final class PipelineOptions {
         return (stateFolder == null ? Path.of(".literatim", name()) : stateFolder).toAbsolutePath();
     }
 
+    private static void requireGiven(String key, String value) {
+        if (value.isEmpty()) {
+            throw new UsageError(
+                    "Missing required option: give --%1$s URL, or '%1$s: URL' in a pipeline file.".formatted(key));
+        }
+    }
+
     Target target() {
+        requireGiven("target", target);
+        Mapping mapped = mapping.mapping(sourceServer().database());
         if (target.equals("-")) {
-            return JsonTarget.toStandardOutput(values.json(), name(), stateFolder());
+            return JsonTarget.toStandardOutput(values.json(), mapped, name(), stateFolder());
         }
         return switch (Endpoint.schemeOf(target)) {
-            case "postgresql", "postgres" -> sql(5432, values.postgres());
-            case "mysql", "mariadb" -> sql(3306, values.mySql());
-            case "file" -> JsonTarget.toFolder(values.json(), name(), folder());
+            case "postgresql", "postgres" -> sql(5432, values.postgres(mapped.naming()), mapped);
+            case "mysql", "mariadb" -> sql(3306, values.mySql(), mapped);
+            case "file" -> JsonTarget.toFolder(values.json(), mapped, name(), folder());
             default ->
                 throw new UsageError(
                         "--target must begin with postgresql://, mysql://, mariadb:// or file:///, or be - for standard output.");
         };
     }
 
-    private Target sql(int defaultPort, Dialect dialect) {
+    SqlTarget sqlTarget(String command) {
+        if (target() instanceof SqlTarget sql) {
+            return sql;
+        }
+        throw new UsageError(
+                command + " needs a PostgreSQL, MySQL or MariaDB target. A stream of events has no tables.");
+    }
+
+    private Target sql(int defaultPort, Dialect dialect, Mapping mapped) {
         return new SqlTarget(
                 Endpoint.parse(
-                        "--target", target, defaultPort, password(targetPasswordFile, "LITERATIM_TARGET_PASSWORD")),
+                        "--target", target, defaultPort, Secrets.from(targetPasswordFile, "LITERATIM_TARGET_PASSWORD")),
                 dialect,
+                mapped,
                 name(),
                 controlSchema,
-                overwrite);
+                overwrite,
+                extent.mode() == Extent.Mode.STREAM_ONLY ? SqlTarget.Rows.ADOPTED : SqlTarget.Rows.EXACT);
     }
 
     private Path folder() {
@@ -196,20 +256,6 @@ final class PipelineOptions {
         } catch (IllegalArgumentException e) {
             throw new UsageError(
                     "--target names a folder by its whole path after three slashes, as in file:///var/data/out.");
-        }
-    }
-
-    private static String password(@Nullable Path file, String variable) {
-        try {
-            return file == null
-                    ? System.getenv().getOrDefault(variable, "")
-                    : Files.readString(file)
-                            .replaceFirst("^\uFEFF", "")
-                            .lines()
-                            .findFirst()
-                            .orElse("");
-        } catch (IOException e) {
-            throw new UsageError("The password file " + file + " cannot be read as UTF-8 text: " + e);
         }
     }
 }

@@ -1,46 +1,68 @@
 package dev.literatim.cli;
 
-import dev.literatim.catalog.TableFilter;
+import static java.util.stream.Collectors.joining;
+
+import dev.literatim.catalog.PipelineState;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Note;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.Refusal;
-import dev.literatim.source.server.Definitions;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Finds a wrong host, password or setting before Flink starts, where it would be taken for an outage and retried. */
+/** Finds a wrong host, password, setting or option before Flink starts, where it would be taken for an outage and retried. */
 final class Preflight {
+    private static final Logger LOG = LoggerFactory.getLogger(Preflight.class);
+
     private Preflight() {}
 
     static void check(SourceSettings settings, Target target) {
-        TableFilter filter = settings.policy().filter();
         try (SourceConnection source = SourceConnection.open(settings.server());
                 Ledger ledger = target.openLedger()) {
-            SourceChecks.requireUsableLog(source, filter);
+            ledger.requireOpen();
+            SourceChecks.requireUsableLog(source, settings.policy().filter());
             if (ledger.serverIdentity()
                     .filter(source.value(Ledger.MYSQL_IDENTITY)::equals)
                     .isPresent()) {
-                throw new Refusal(
-                        "--source and --target are the same server, where each table's copy would be the table itself. Name another server in --target.");
+                throw new Refusal(Target.SAME_SERVER);
             }
             if (ledger.progress() == null) {
-                requireTables(source, settings, filter);
+                List<String> unmatched = SourceChecks.unmatched(source, settings);
+                if (!unmatched.isEmpty()) {
+                    throw new Refusal(String.join("\n", unmatched));
+                }
+            } else {
+                // The source may have dropped the column since.
+                SourceChecks.idleRules(source, settings).forEach(LOG::warn);
             }
         }
     }
 
-    private static void requireTables(SourceConnection source, SourceSettings settings, TableFilter filter) {
-        boolean foldsNames = SourceChecks.foldsNames(source);
-        for (String pattern : filter.include()) {
-            TableFilter one = new TableFilter(List.of(pattern), List.of());
-            if (Definitions.databases(source, one, foldsNames).keySet().stream().noneMatch(one::includesWhole)
-                    && Definitions.list(source, one, foldsNames).isEmpty()) {
-                throw new Refusal(
-                        "Nothing that the user %s can see on the source matches %s.%nCheck its spelling and case, and that the user has the SELECT privilege on it."
-                                .formatted(settings.server().user(), pattern));
-            }
+    static PipelineState existing(Ledger ledger, String name) {
+        PipelineState state = ledger.state();
+        if (state == null) {
+            throw new Refusal(
+                    "The target has no pipeline named '" + name + "'. Give the same --target and --name as for run.");
+        }
+        return state;
+    }
+
+    /** Refuses to judge or change a copy under other options than it was made with. */
+    static void requireSameOptions(Ledger ledger, SourceSettings settings) {
+        String differences = ledger.note(Note.Options.class).stream()
+                .flatMap(options -> options.flags().entrySet().stream())
+                .filter(flag -> !flag.getValue().equals(settings.flags().get(flag.getKey())))
+                .map(flag -> "%s was '%s', and is '%s' here.%n"
+                        .formatted(
+                                flag.getKey(), flag.getValue(), settings.flags().get(flag.getKey())))
+                .collect(joining());
+        if (!differences.isEmpty()) {
+            throw new Refusal("The pipeline last ran with other options.\n" + differences
+                    + "Give the same ones, most easily in a pipeline file.");
         }
     }
 }

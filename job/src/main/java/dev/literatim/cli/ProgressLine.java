@@ -18,25 +18,35 @@ final class ProgressLine {
                             duration(standing.lag().toSeconds()),
                             standing.behind());
         }
+        if (standing.copying() > Standing.Observer.MOST_EXAMINED) {
+            return String.format(Locale.ROOT, "Copying: %,d tables to go.", standing.copying());
+        }
         long left = standing.estimatedRows() - standing.copiedRows();
-        // The estimate can be too low, and indexes are still to be built, so it never claims to be done.
-        int percent = (int) Math.min(99, 100 * standing.copiedRows() / Math.max(1, standing.estimatedRows()));
-        String bar =
-                withBar ? "[" + "#".repeat(percent * BAR / 100) + "-".repeat(BAR - percent * BAR / 100) + "] " : "";
+
         String time = rowsPerSecond > 0 && left > 0 ? ", " + duration(Math.round(left / rowsPerSecond)) + " left" : "";
         return String.format(
                 Locale.ROOT,
-                "Copying %d table%s %s%d%%: %,d rows, %,.0f rows/s%s",
+                "Copying %d table%s %s: %,d rows, %,.0f rows/s%s",
                 standing.copying(),
                 standing.copying() == 1 ? "" : "s",
-                bar,
-                percent,
+                share(standing.copiedRows(), standing.estimatedRows(), withBar),
                 standing.copiedRows(),
                 rowsPerSecond,
                 time);
     }
 
-    private static String duration(long seconds) {
+    /** The total is an estimate that can be too low, so it never claims to be done. */
+    static String share(long done, long total, boolean withBar) {
+        int percent = (int) Math.min(99, 100 * done / Math.max(1, total));
+        return (withBar ? "[" + "#".repeat(percent * BAR / 100) + "-".repeat(BAR - percent * BAR / 100) + "] " : "")
+                + percent + "%";
+    }
+
+    static String rows(String doing, long done, long total, boolean withBar) {
+        return String.format(Locale.ROOT, "%s %s: %,d rows", doing, share(done, total, withBar), done);
+    }
+
+    static String duration(long seconds) {
         return seconds < 120
                 ? seconds + " s"
                 : seconds < 7200 ? seconds / 60 + " min" : seconds / 3600 + " h " + seconds / 60 % 60 + " min";

@@ -3,12 +3,17 @@ package dev.literatim.cli;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.catalog.TableState;
+import dev.literatim.config.UsageError;
 import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Target;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -24,27 +29,39 @@ final class RecopyCommand implements Callable<Integer> {
     @CommandLine.Parameters(
             arity = "1..*",
             paramLabel = "DB.TABLE",
-            description = "The tables, with * and ? as wildcards.")
+            description = "The tables, with * and ? as wildcards. A pipeline file may come first.")
     private List<String> patterns = new ArrayList<>();
 
     @CommandLine.Mixin
     private PipelineOptions pipeline = new PipelineOptions();
 
+    Optional<Path> file() {
+        return patterns.stream()
+                .limit(1)
+                .filter(first -> first.matches("(?is).*\\.ya?ml"))
+                .map(Path::of)
+                .filter(Files::exists)
+                .findFirst();
+    }
+
     @Override
     public Integer call() {
-        try (Ledger ledger = pipeline.target().openLedger()) {
-            PipelineState state = ledger.state();
-            if (state == null) {
-                throw new Refusal("The target has no pipeline named '" + pipeline.name()
-                        + "'. Give the same --target and --name as for run.");
-            }
+        List<String> wanted = patterns.subList(file().isPresent() ? 1 : 0, patterns.size());
+        if (wanted.isEmpty()) {
+            throw new UsageError("Name the tables to copy again, after the pipeline file.");
+        }
+        Target target = pipeline.target();
+        try (Ledger ledger = target.openLedger()) {
+            PipelineState state = Preflight.existing(ledger, pipeline.name());
+            ledger.requireOpen();
             Set<TableName> tables = new LinkedHashSet<>();
-            for (String pattern : pipeline.patterns("recopy", patterns)) {
+            for (String pattern : pipeline.patterns("recopy", wanted)) {
                 TableFilter filter = new TableFilter(List.of(pattern), List.of());
                 List<TableName> matching = state.tables().stream()
                         .filter(table -> table.phase() != TableState.Phase.KEPT)
                         .map(TableState::name)
-                        .filter(filter::includes)
+                        .filter(name -> filter.includes(name)
+                                || filter.includes(target.mapping().naming().table(name)))
                         .toList();
                 if (matching.isEmpty()) {
                     throw new Refusal("The pipeline '" + pipeline.name() + "' has no table that matches " + pattern

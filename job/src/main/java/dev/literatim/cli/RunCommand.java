@@ -1,8 +1,11 @@
 package dev.literatim.cli;
 
+import dev.literatim.config.Extent;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.config.UsageError;
 import dev.literatim.delivery.Target;
+import dev.literatim.schema.Outage;
+import dev.literatim.schema.Refusal;
 import dev.literatim.topology.Topology;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +28,8 @@ final class RunCommand implements Callable<Integer> {
             description = "End once the target has what the source held at the start.")
     private @Nullable String until;
 
-    @Option(
-            names = "--parallelism",
-            paramLabel = "N",
-            description = "How many chunks are copied, and batches decoded, at once. Default: the cores, up to 16.")
-    private int parallelism = Math.min(16, Runtime.getRuntime().availableProcessors());
+    @CommandLine.Mixin
+    FileArgument file = new FileArgument();
 
     @Option(
             names = "--ui",
@@ -44,9 +44,7 @@ final class RunCommand implements Callable<Integer> {
         if (until != null && !until.equals("caught-up")) {
             throw new UsageError("--until takes only caught-up.");
         }
-        if (parallelism < 1 || parallelism > LocalCluster.MOST_SLOTS) {
-            throw new UsageError("--parallelism takes a number from 1 to " + LocalCluster.MOST_SLOTS + ".");
-        }
+        int parallelism = pipeline.parallelism();
         Target target = pipeline.target();
         SourceSettings source = pipeline.source(target, until != null);
         try (StopSignal stop = new StopSignal()) {
@@ -55,9 +53,15 @@ final class RunCommand implements Callable<Integer> {
                     ProgressDisplay progress = new ProgressDisplay(source.server(), target, cluster::lastOutage)) {
                 boolean finished =
                         cluster.run(pipeline.name(), flink -> Topology.build(flink, source, target), stop.requested());
-                progress.end(finished ? "Caught up." : "Stopped. The next run goes on from here.");
+                progress.end(
+                        finished
+                                ? source.extent().mode() == Extent.Mode.COPY_ONLY ? "Copied." : "Caught up."
+                                : "Stopped. The next run goes on from here.");
             }
             stop.succeeded();
+        } catch (Refusal | Outage e) {
+            Failures.record(target, String.valueOf(e.getMessage()), true);
+            throw e;
         }
         return CommandLine.ExitCode.OK;
     }

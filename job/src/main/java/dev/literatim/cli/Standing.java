@@ -28,8 +28,8 @@ import java.util.Optional;
 record Standing(int copying, long copiedRows, long estimatedRows, long behind, Duration lag) {
     /** Asks the servers, and remembers the estimates. */
     static final class Observer implements AutoCloseable {
-        /** Beyond this many tables the rest are guessed from them, so that looking stays cheap. */
-        private static final int MOST_EXAMINED = 100;
+        /** Beyond this many tables only they are counted and not their rows, so that looking stays cheap. */
+        static final int MOST_EXAMINED = 100;
 
         private final SourceConnection source;
         private final Ledger ledger;
@@ -61,7 +61,7 @@ record Standing(int copying, long copiedRows, long estimatedRows, long behind, D
                 copied.clear();
                 estimates.clear();
             }
-            List<TableState> examined = tables.subList(0, Math.min(tables.size(), MOST_EXAMINED));
+            List<TableState> examined = tables.size() > MOST_EXAMINED ? List.of() : tables;
             long left = 0;
             for (TableState table : examined) {
                 long rows = ledger.chunks(table.copy()).stream()
@@ -76,8 +76,7 @@ record Standing(int copying, long copiedRows, long estimatedRows, long behind, D
                                 - rows);
             }
             long done = copied.values().stream().mapToLong(Long::longValue).sum();
-            return Optional.of(new Standing(
-                    tables.size(), done, done + left * tables.size() / Math.max(1, examined.size()), behind, lag));
+            return Optional.of(new Standing(tables.size(), done, done + left, behind, lag));
         }
 
         @Override

@@ -4,10 +4,13 @@ import dev.literatim.config.UsageError;
 import dev.literatim.encode.JsonFormat;
 import dev.literatim.encode.PostgresFormat;
 import dev.literatim.encode.TypeOverride;
+import dev.literatim.mapping.Naming;
+import dev.literatim.schema.TableName;
 import dev.literatim.sink.mysql.MySqlDialect;
 import dev.literatim.sink.postgres.PostgresDialect;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import picocli.CommandLine.Option;
 
 /** The options that trade exactness for a value's fit in the target. Each belongs to one kind of target. */
@@ -43,14 +46,31 @@ final class ValueOptions {
             description = "JSON: BIGINT, DECIMAL and wide BIT. Default: number.")
     private JsonFormat.LargeNumbers largeNumbers = JsonFormat.LargeNumbers.NUMBER;
 
-    PostgresDialect postgres() {
+    /** The target's writers know a column by its name there. */
+    PostgresDialect postgres(Naming naming) {
         refuseJsonOptions();
         return new PostgresDialect(
                 new PostgresFormat(
                         zeroDates,
                         nul,
-                        types.stream().map(ValueOptions::override).toList()),
+                        MappingOptions.parsed("--type", types, text -> renamed(TypeOverride.parse(text), naming))),
                 unfitNames);
+    }
+
+    private static TypeOverride renamed(TypeOverride override, Naming naming) {
+        String[] parts = override.subject().split("\\.", 3);
+        if (parts.length < 3) {
+            return override;
+        }
+        TableName table = new TableName(parts[0], parts[1]);
+        return new TypeOverride(naming.table(table) + "." + naming.column(table, parts[2]), override.choice());
+    }
+
+    void describe(BiConsumer<String, Object> flags) {
+        flags.accept("--zero-dates", zeroDates);
+        flags.accept("--nul", nul);
+        flags.accept("--unfit-names", unfitNames);
+        flags.accept("--type", types);
     }
 
     MySqlDialect mySql() {
@@ -62,14 +82,6 @@ final class ValueOptions {
     JsonFormat json() {
         refusePostgresOptions();
         return new JsonFormat(largeNumbers);
-    }
-
-    private static TypeOverride override(String text) {
-        try {
-            return TypeOverride.parse(text);
-        } catch (IllegalArgumentException e) {
-            throw new UsageError("--type '" + text + "': " + e.getMessage() + ".");
-        }
     }
 
     private void refuseJsonOptions() {

@@ -2,16 +2,34 @@ package dev.literatim.config;
 
 import dev.literatim.follow.Policy;
 import java.io.Serializable;
+import java.util.Map;
 
 /**
  * How the source is read.
  *
- * @param untilCaughtUp end once the target has what the source held at the start
+ * @param flags the options that decide what the target holds, which are recorded there
+ * @param standIn the job runs for another command, and gives way to the pipeline's own
  * @param literalLabels take a question mark in an ENUM or SET label as it stands when it cannot be checked
  */
 public record SourceSettings(
-        Endpoint server, Policy policy, OnPurge onPurge, boolean untilCaughtUp, boolean literalLabels)
+        Endpoint server,
+        Policy policy,
+        OnPurge onPurge,
+        Extent extent,
+        boolean literalLabels,
+        Map<String, String> flags,
+        boolean standIn)
         implements Serializable {
+    public SourceSettings asStandIn() {
+        return new SourceSettings(
+                server,
+                policy,
+                onPurge,
+                new Extent(Extent.Mode.COPY_AND_STREAM, null, false, extent.rowsPerSecond()),
+                literalLabels,
+                flags,
+                true);
+    }
     /** What happens when the source has discarded log that the pipeline still needs. */
     public enum OnPurge {
         STOP,

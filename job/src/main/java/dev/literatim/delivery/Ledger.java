@@ -28,6 +28,26 @@ public interface Ledger extends AutoCloseable {
     /** Fences off every earlier writer. A job that held the pipeline before is refused if another has it now. */
     Takeover takeOver(String owner, boolean heldBefore);
 
+    /** As {@link #takeOver}, but only if no job is running, and so that the pipeline's own job can come back. */
+    default Takeover standIn() {
+        throw new IllegalStateException("This target cannot tell whether a job is running");
+    }
+
+    /** Whether a job is connected, where that can be told. */
+    default Optional<Boolean> running() {
+        return Optional.empty();
+    }
+
+    /** Refuses a pipeline that has been cut over. */
+    default void requireOpen() {}
+
+    <T extends Note> Optional<T> note(Class<T> kind);
+
+    /** Replaces the note of its kind. The pipeline must have been taken over once. */
+    void leave(Note note);
+
+    void erase(Class<? extends Note> kind);
+
     /** Null before the first commit, and while recorded DDL has still to be run. */
     @Nullable
     Progress progress();

@@ -1,12 +1,18 @@
 package dev.literatim.delivery;
 
 import dev.literatim.encode.Format;
+import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Refusal;
 import java.io.Serializable;
 
 /** Where a pipeline's rows and its record go. It travels with the job, and connects only when asked to. */
 public interface Target extends Serializable {
+    String SAME_SERVER =
+            "--source and --target are the same server, where each table's copy would be the table itself. Name another server in --target.";
+    /** Takes the source's tables, and applies the mapping itself. */
     Format format();
+
+    Mapping mapping();
 
     Ledger openLedger();
 

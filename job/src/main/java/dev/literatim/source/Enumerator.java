@@ -3,7 +3,9 @@ package dev.literatim.source;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Note;
 import dev.literatim.delivery.Target;
+import dev.literatim.mapping.Naming;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Outage;
 import dev.literatim.source.signal.Signal;
@@ -14,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -112,7 +115,7 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
             workers.start("copy finisher", finisher::run);
             workers.start("copy coordinator", () -> {
                 try (Ledger ledger = target.openLedger()) {
-                    Ledger.Takeover takeover = ledger.takeOver(claim.owner(), claim.held());
+                    Ledger.Takeover takeover = settings.standIn() ? ledger.standIn() : takeOver(ledger);
                     claim = new ChangeSource.Claim(claim.owner(), true);
                     PipelineState state = takeover.state();
                     if (checkpointed != null
@@ -131,6 +134,25 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
                     new CopyCoordinator(settings, ledger, takeover.epoch(), this, finisher, inbox).run(state);
                 }
             });
+        }
+
+        private Ledger.Takeover takeOver(Ledger ledger) {
+            Ledger.Takeover takeover = ledger.takeOver(claim.owner(), claim.held());
+            Note.Options options = new Note.Options(settings.policy().mapping().naming(), settings.flags());
+            Optional<Note.Options> earlier = ledger.note(Note.Options.class);
+            if (takeover.state() != null) {
+                options.naming()
+                        .requireAs(
+                                earlier.map(Note.Options::naming).orElse(Naming.SAME),
+                                takeover.state().tables().stream()
+                                        .filter(table ->
+                                                settings.policy().filter().includes(table.name()))
+                                        .toList());
+            }
+            if (!earlier.equals(Optional.of(options))) {
+                ledger.leave(options);
+            }
+            return takeover;
         }
 
         private void failed(RuntimeException failure) {

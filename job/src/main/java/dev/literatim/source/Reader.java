@@ -11,6 +11,7 @@ import dev.literatim.source.signal.Signal;
 import dev.literatim.source.snapshot.ChunkReader;
 import dev.literatim.source.snapshot.ChunkTask;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
@@ -40,6 +41,9 @@ final class Reader implements SourceReader<Batch, Split> {
     private final Queue<Signal> forFollower = new ConcurrentLinkedQueue<>();
     private final Queue<Signal> forEnumerator = new ConcurrentLinkedQueue<>();
     private volatile @Nullable RuntimeException failure;
+    /** Flink makes an output for each split, and keeps it until it is told not to. */
+    private final List<String> unusedOutputs = new ArrayList<>();
+
     private boolean noMoreSplits;
 
     Reader(SourceSettings settings, SourceReaderContext context) {
@@ -62,6 +66,7 @@ final class Reader implements SourceReader<Batch, Split> {
         for (Split split : splits) {
             if (split instanceof Split.Chunks chunks) {
                 tasks.add(chunks.task());
+                unusedOutputs.add(split.splitId());
             } else if (split instanceof Split.Log log) {
                 emitter.startFrom(log.state());
                 if (log.epoch() != 0) {
@@ -83,8 +88,8 @@ final class Reader implements SourceReader<Batch, Split> {
         int index = context.getIndexOfSubtask();
         while (true) {
             ChunkTask first = tasks.take();
-            try (ChunkReader reader =
-                    new ChunkReader(settings, charsets, handover, table -> stripes.key(table, index))) {
+            try (ChunkReader reader = new ChunkReader(
+                    settings, charsets, handover, table -> stripes.key(table, index), context.currentParallelism())) {
                 workers.blocking(reader::close, () -> {
                     for (ChunkTask task = first;
                             task != null;
@@ -112,6 +117,8 @@ final class Reader implements SourceReader<Batch, Split> {
 
     @Override
     public InputStatus pollNext(ReaderOutput<Batch> output) {
+        unusedOutputs.forEach(output::releaseOutputForSplit);
+        unusedOutputs.clear();
         Handover.Item item = handover.poll();
         RuntimeException failed = failure;
         if (failed != null) {

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.literatim.Rig;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Extent;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.encode.PostgresFormat;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;
+import dev.literatim.mapping.Mapping;
 import dev.literatim.sink.postgres.PostgresDialect;
 import dev.literatim.sink.sql.SqlTarget;
 import dev.literatim.testbed.Flavor;
@@ -17,6 +19,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.JobManagerOptions;
@@ -52,11 +55,16 @@ class RecoveryIT {
                     new PostgresDialect(
                             new PostgresFormat(PostgresFormat.ZeroDates.REFUSE, PostgresFormat.Nul.REFUSE, List.of()),
                             PostgresDialect.UnfitNames.REFUSE),
+                    Mapping.NONE,
                     rig.database,
                     "literatim",
-                    false);
+                    false,
+                    SqlTarget.Rows.EXACT);
             Policy policy = new Policy(
-                    new TableFilter(List.of(rig.database + ".*"), List.of()), OnDrop.FOLLOW, target.format());
+                    new TableFilter(List.of(rig.database + ".*"), List.of()),
+                    OnDrop.FOLLOW,
+                    target.format(),
+                    Mapping.NONE);
             StreamExecutionEnvironment flink = StreamExecutionEnvironment.getExecutionEnvironment(new Configuration()
                     .set(
                             CheckpointingOptions.CHECKPOINTS_DIRECTORY,
@@ -68,7 +76,9 @@ class RecoveryIT {
                             Endpoint.parse("--source", rig.sourceUrl, 0, ""),
                             policy,
                             SourceSettings.OnPurge.STOP,
+                            Extent.ALL,
                             false,
+                            Map.of(),
                             false),
                     target);
             JobClient job = flink.executeAsync();

@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -32,6 +33,8 @@ public final class Benchmark {
             Benchmark::skew,
             "rows",
             Benchmark::largeRows,
+            "verify",
+            Benchmark::verify,
             "tables",
             Benchmark::manyTables));
 
@@ -142,7 +145,21 @@ public final class Benchmark {
                         "CREATE TABLE t%1$d (id INT PRIMARY KEY, v INT, note VARCHAR(40)); INSERT INTO t%1$d VALUES (1, %1$d, 'x');"
                                 .formatted(n))
                 .collect(joining()));
-        measure("First copy of 10,000 tables");
+        long began = System.nanoTime();
+        CompletableFuture<Cost> copy = CompletableFuture.supplyAsync(this::run, work -> new Thread(work).start());
+        Wait.until("every table has been created", () -> {
+            Wait.pause(Duration.ofSeconds(1));
+            return copy.isDone()
+                    || target.value("SELECT COUNT(*) FROM literatim.literatim_tables WHERE pipeline = '" + database
+                                    + "'")
+                            .equals("10000");
+        });
+        System.out.printf(
+                Locale.ROOT,
+                "%-62s %6.1f s%n",
+                "First start on 10,000 tables, until it follows the binlog",
+                (System.nanoTime() - began) / 1e9);
+        report("The same run, until every table is copied and indexed", copy.join());
         check("SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = '" + database + "'");
         String entries = "SELECT state FROM literatim.literatim_tables WHERE pipeline = '" + database + "'";
         List<List<String>> catalog = target.rows(entries);
@@ -161,6 +178,19 @@ public final class Benchmark {
                     catalog.stream().mapToLong(row -> row.get(0).length()).sum());
         }
         check("SELECT * FROM " + database + ".t5000 ORDER BY id");
+    }
+
+    private void verify() {
+        begin("verified", "512m");
+        unlogged(
+                "CREATE TABLE t (id BIGINT UNSIGNED PRIMARY KEY, v INT, status ENUM('new','paid','sent'), flags SET('gift','express','fragile'), email VARCHAR(100), note VARCHAR(255),"
+                        + " amount DECIMAL(12,2), made DATETIME(6), touched TIMESTAMP NULL, attrs JSON, qty TINYINT, weight DOUBLE);"
+                        + insert(
+                                3,
+                                "n, n % 1000, 1 + n % 3, n % 8, CONCAT('user', n, '@example.com'), CONCAT('order note ', SHA1(n)), n / 100, TIMESTAMP'2024-01-01 00:00:00' + INTERVAL n * 1000003 MICROSECOND,"
+                                        + " FROM_UNIXTIME(1700000000 + n), JSON_OBJECT('sku', CONCAT('s', n), 'size', n % 50, 'tags', JSON_ARRAY('a', 'b')), n % 100, n / 7e0"));
+        run();
+        report("Verifying 3 million rows of twelve columns", launch(target.url(""), List.of("verify")));
     }
 
     private void begin(String name, String heapSize) {
@@ -213,19 +243,22 @@ public final class Benchmark {
     }
 
     private Cost run(String targetUrl) {
+        return launch(targetUrl, List.of("run", "--until", "caught-up"));
+    }
+
+    private Cost launch(String targetUrl, List<String> command) {
         Path said = state.resolve("said");
         ProcessBuilder builder = new ProcessBuilder(Commands.of(
                         launcher,
-                        "run",
+                        command,
                         "--source",
                         source.url(database),
                         "--target",
                         targetUrl,
                         "--state-dir",
-                        state.resolve(database),
-                        "--until",
-                        "caught-up"))
-                .redirectError(said.toFile());
+                        state.resolve(database)))
+                .redirectErrorStream(true)
+                .redirectOutput(said.toFile());
         builder.environment().put("JAVA_OPTS", "-Xmx" + heap);
         try {
             long began = System.nanoTime();

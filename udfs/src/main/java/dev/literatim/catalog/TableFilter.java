@@ -63,7 +63,7 @@ public record TableFilter(List<String> include, List<String> exclude) implements
         return -1;
     }
 
-    private static boolean matches(String glob, String name) {
+    public static boolean matches(String glob, String name) {
         int g = 0;
         int n = 0;
         int afterStar = -1;

@@ -11,11 +11,11 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Steps that several formats share, each placed in front of another encoder. */
-final class Cells {
+public final class Cells {
     private Cells() {}
 
     /** Hands on a text, ENUM or SET value as UTF-8. */
-    static CellEncoder asText(ColumnType type, Function<String, Transcoder> transcoders, CellEncoder next) {
+    public static CellEncoder asText(ColumnType type, Function<String, Transcoder> transcoders, CellEncoder next) {
         return switch (type.family()) {
             case ENUM -> label(type, next);
             case SET -> labels(type, next);

@@ -20,6 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -111,12 +112,37 @@ public final class Admission {
             lifecycle.begin(together, true);
         }
         if (answered.databases() != null) {
-            Map<String, Collation> databases = new HashMap<>(answered.databases());
-            databases.keySet().removeAll(touchedDatabases);
-            databases.putAll(journal.catalog().scope().databases());
-            journal.setScope(new Scope(policy.filter(), databases));
-            MissedCascades.describe(journal.catalog(), policy).forEach(LOG::warn);
+            listed(answered.databases());
         }
+    }
+
+    private void listed(Map<String, Collation> found) {
+        Map<String, Collation> databases = new HashMap<>(found);
+        databases.keySet().removeAll(touchedDatabases);
+        databases.putAll(journal.catalog().scope().databases());
+        journal.setScope(new Scope(policy.filter(), databases));
+        MissedCascades.describe(journal.catalog(), policy).forEach(LOG::warn);
+    }
+
+    /**
+     * Takes in every table that is not known yet as live, without a copy.
+     *
+     * @param check refuses answers that may not describe the tables as they were at the log's position
+     */
+    public void adopt(Consumer<Survey> check, Runnable send) {
+        Survey answered = source.survey(Set.of(), policy.filter(), name -> lifecycle.find(name) != null);
+        check.accept(answered);
+        answered.findings().forEach((name, finding) -> {
+            if (finding instanceof Survey.Found found) {
+                lifecycle.create(found.table());
+            } else if (finding instanceof Survey.Sequence) {
+                lifecycle.enter(name, TableState.Phase.SEQUENCE);
+            }
+            if (journal.steps() >= STEPS_AT_ONCE) {
+                send.run();
+            }
+        });
+        listed(requireNonNull(answered.databases()));
     }
 
     private void admit(TableState table, Survey.Finding finding, List<TableState> together) {

@@ -53,6 +53,7 @@ final class Alterations {
         if (altered.unloggedChange() == null && after.equals(before)) {
             return;
         }
+        policy.mapping().requireStillHidden(before, after);
         List<Column> dropped = before.columns().stream()
                 .filter(column -> after.findColumn(column.id()).isEmpty())
                 .toList();
@@ -86,7 +87,7 @@ final class Alterations {
             if (former.isPresent()) {
                 if (!format.choicesFor(before.withColumns(List.of(former.get())))
                         .equals(format.choicesFor(after.withColumns(List.of(column))))) {
-                    return "another --type option now applies to " + column.name();
+                    return "another --type or --mask now applies to " + column.name();
                 }
             } else if (column.fill() instanceof Fill.Constant constant) {
                 try {

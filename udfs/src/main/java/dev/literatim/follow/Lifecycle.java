@@ -4,10 +4,12 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.Step;
 import dev.literatim.catalog.TableState;
+import dev.literatim.mapping.Naming;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,6 +30,8 @@ public final class Lifecycle {
     private final Map<Long, List<Long>> copies = new LinkedHashMap<>();
 
     private final Set<Long> pending = new LinkedHashSet<>();
+    /** For each name in the target, the source's table that last had it. */
+    private final Map<TableName, TableName> takers = new HashMap<>();
 
     public Lifecycle(Journal journal, Policy policy) {
         this.journal = journal;
@@ -52,8 +56,11 @@ public final class Lifecycle {
                         "{} is no longer included. Its copy stays in the target, and is not kept in step.",
                         table.name());
                 forget(table);
-            } else if (policy.retypes(table)) {
-                copyAgain(table, "the options that choose its types have changed");
+                continue;
+            }
+            requireMappable(table);
+            if (policy.retypes(table)) {
+                copyAgain(table, "the options that choose its types or masks have changed");
             }
         }
         if (!policy.filter().equals(catalog.scope().filter())) {
@@ -189,8 +196,20 @@ public final class Lifecycle {
         }
     }
 
+    private void requireMappable(TableState table) {
+        if (table.definition() != null) {
+            policy.mapping().table(table.table());
+        }
+        TableName inTarget = policy.mapping().naming().table(table.name());
+        TableName other = takers.put(inTarget, table.name());
+        if (other != null && !other.equals(table.name()) && catalog.find(other) != null) {
+            throw Naming.clash(other, table.name(), inTarget);
+        }
+    }
+
     void put(TableState table) {
         journal.put(table);
+        requireMappable(table);
         if (table.phase() == TableState.Phase.PENDING) {
             pending.add(table.id());
         } else {

@@ -5,6 +5,7 @@ import dev.literatim.catalog.Step;
 import dev.literatim.catalog.TableState;
 import dev.literatim.ddl.Ddl;
 import dev.literatim.ddl.Statement;
+import dev.literatim.schema.Column;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
@@ -59,6 +60,7 @@ final class Renames {
     private void move(Map<Long, TableName> names) {
         List<Step.Rename.Move> moves = new ArrayList<>();
         List<TableState> moved = new ArrayList<>();
+        List<Long> reshaped = new ArrayList<>();
         for (long id : names.keySet()) {
             TableState table = journal.catalog().get(id);
             if (table.phase() == TableState.Phase.COPYING) {
@@ -71,12 +73,28 @@ final class Renames {
             if (table.owned()) {
                 moves.add(new Step.Rename.Move(table.name(), name));
             }
-            moved.add(table.with(name, table.definition() == null ? null : Ddl.renamed(table.table(), name)));
+            TableState renamed = table.with(name, table.definition() == null ? null : Ddl.renamed(table.table(), name));
+            if (table.definition() != null) {
+                policy.mapping().requireStillHidden(table.table(), renamed.table());
+            }
+            if (table.phase() == TableState.Phase.LIVE
+                    && (policy.retypes(renamed) || !columnNames(table).equals(columnNames(renamed)))) {
+                reshaped.add(id);
+            }
+            moved.add(renamed);
         });
         if (!moves.isEmpty()) {
             journal.add(new Step.Rename(moves));
         }
         moved.forEach(lifecycle::put);
+        reshaped.forEach(
+                id -> lifecycle.copyAgain(journal.catalog().get(id), "other options apply to it under its new name"));
+    }
+
+    private List<String> columnNames(TableState table) {
+        return policy.mapping().table(table.table()).columns().stream()
+                .map(Column::name)
+                .toList();
     }
 
     private void redirectForeignKeys(Map<TableName, TableName> destinations) {

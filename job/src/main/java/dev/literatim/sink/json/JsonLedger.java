@@ -3,8 +3,10 @@ package dev.literatim.sink.json;
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
 import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Note;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.TableName;
 import java.io.IOException;
@@ -103,6 +105,30 @@ final class JsonLedger implements Ledger {
             records.write(REQUESTS + request.number() + ".json", request);
             return request;
         });
+    }
+
+    @Override
+    public <T extends Note> Optional<T> note(Class<T> kind) {
+        Path file = records.file(fileOf(kind));
+        return records.io(() ->
+                Files.exists(file) ? Optional.of(StateJson.read(Files.readAllBytes(file), kind)) : Optional.empty());
+    }
+
+    @Override
+    public void leave(Note note) {
+        records.locked(() -> {
+            records.write(fileOf(note.getClass()), note);
+            return note;
+        });
+    }
+
+    @Override
+    public void erase(Class<? extends Note> kind) {
+        records.locked(() -> Files.deleteIfExists(records.file(fileOf(kind))));
+    }
+
+    private static String fileOf(Class<? extends Note> kind) {
+        return "note-" + Note.nameOf(kind) + ".json";
     }
 
     @Override

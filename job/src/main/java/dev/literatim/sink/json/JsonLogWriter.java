@@ -13,6 +13,7 @@ import dev.literatim.change.Oversize;
 import dev.literatim.change.Segment;
 import dev.literatim.delivery.LogWriter;
 import dev.literatim.encode.JsonFormat;
+import dev.literatim.mapping.MappedCatalog;
 import dev.literatim.position.Position;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,13 +32,15 @@ final class JsonLogWriter implements LogWriter {
     private final Records records;
     private final long epoch;
     private final Catalog catalog;
+    private final MappedCatalog mapped;
     private final JsonSpools spools;
     private final List<String> finished = new ArrayList<>();
     private final Bytes events = new Bytes();
     private Lines lines;
     private long files;
 
-    JsonLogWriter(Records records, long epoch) {
+    JsonLogWriter(Records records, long epoch, MappedCatalog mapped) {
+        this.mapped = mapped;
         this.records = records;
         this.epoch = epoch;
         Head head = records.locked(records::head);
@@ -96,7 +99,7 @@ final class JsonLogWriter implements LogWriter {
         records.change(epoch, head -> {
             if (change != null) {
                 for (Step step : change.steps()) {
-                    take(step, progress);
+                    take(mapped.of(step), progress);
                 }
                 catalog.apply(change);
                 records.write(Records.catalog(head.catalog() + 1), catalog.stateAt(progress.at("")));

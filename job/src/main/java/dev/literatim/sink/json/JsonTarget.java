@@ -4,7 +4,10 @@ import dev.literatim.delivery.ChunkWriter;
 import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.LogWriter;
 import dev.literatim.delivery.Target;
+import dev.literatim.encode.Format;
 import dev.literatim.encode.JsonFormat;
+import dev.literatim.mapping.MappedCatalog;
+import dev.literatim.mapping.Mapping;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -15,21 +18,32 @@ import org.jspecify.annotations.Nullable;
  * @param output the folder for finished files; null for standard output
  */
 public record JsonTarget(
-        @Override JsonFormat format,
+        JsonFormat spelling,
+        @Override Mapping mapping,
         String pipeline,
         String records,
         @Nullable String output) implements Target {
-    public static JsonTarget toFolder(JsonFormat format, String pipeline, Path folder) {
+    public static JsonTarget toFolder(JsonFormat format, Mapping mapping, String pipeline, Path folder) {
         return new JsonTarget(
-                format, pipeline, folder.resolve(".literatim").resolve(pipeline).toString(), folder.toString());
+                format,
+                mapping,
+                pipeline,
+                folder.resolve(".literatim").resolve(pipeline).toString(),
+                folder.toString());
     }
 
-    public static JsonTarget toStandardOutput(JsonFormat format, String pipeline, Path stateFolder) {
-        return new JsonTarget(format, pipeline, stateFolder.resolve("stdout").toString(), null);
+    public static JsonTarget toStandardOutput(JsonFormat format, Mapping mapping, String pipeline, Path stateFolder) {
+        return new JsonTarget(
+                format, mapping, pipeline, stateFolder.resolve("stdout").toString(), null);
     }
 
     private Records open() {
         return new Records(Path.of(records), pipeline, output == null ? null : Path.of(output));
+    }
+
+    @Override
+    public Format format() {
+        return mapping.over(spelling);
     }
 
     @Override
@@ -39,7 +53,7 @@ public record JsonTarget(
 
     @Override
     public LogWriter openLogWriter(long epoch) {
-        return new JsonLogWriter(open(), epoch);
+        return new JsonLogWriter(open(), epoch, new MappedCatalog(mapping));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.literatim.sink.json;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.schema.Refusal;
 import java.io.Closeable;
 import java.io.FileDescriptor;
@@ -8,6 +10,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Somewhere to append events: an unfinished file, or standard output. */
@@ -17,9 +21,14 @@ final class Lines implements Closeable {
     /** The JDK copies each write into a buffer outside the heap, of the same size. */
     private static final int AT_ONCE = 256 << 10;
 
+    /** The disk is set to work after this much, so that a commit finds little left to wait for. */
+    private static final int FORCE_EVERY = 8 << 20;
+
     private final Records records;
     private final String name;
     private @Nullable FileChannel file;
+    private long unforced;
+    private CompletableFuture<Optional<IOException>> forcing = CompletableFuture.completedFuture(Optional.empty());
 
     /** The file is made by the first write. */
     Lines(Records records, String name) {
@@ -42,6 +51,31 @@ final class Lines implements Closeable {
                         StandardOpenOption.TRUNCATE_EXISTING);
             }
             at += file.write(ByteBuffer.wrap(lines, offset + at, Math.min(AT_ONCE, length - at)));
+        }
+        unforced += length;
+        if (unforced >= FORCE_EVERY && forcing.isDone()) {
+            awaitForcing();
+            unforced = 0;
+            FileChannel written = requireNonNull(file);
+            forcing = CompletableFuture.supplyAsync(
+                    () -> force(written), work -> new Thread(work, "Literatim force").start());
+        }
+    }
+
+    private static Optional<IOException> force(FileChannel written) {
+        try {
+            written.force(false);
+            return Optional.empty();
+        } catch (IOException e) {
+            return Optional.of(e);
+        }
+    }
+
+    // The system reports a failed write only once, so a later force would not show it.
+    private void awaitForcing() throws IOException {
+        Optional<IOException> failure = forcing.join();
+        if (failure.isPresent()) {
+            throw failure.get();
         }
     }
 
@@ -69,6 +103,7 @@ final class Lines implements Closeable {
             return null;
         }
         file.force(false);
+        awaitForcing();
         close();
         return name;
     }

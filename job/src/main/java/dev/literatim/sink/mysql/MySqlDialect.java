@@ -1,11 +1,14 @@
 package dev.literatim.sink.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.config.Endpoint;
 import dev.literatim.delivery.Ledger;
 import dev.literatim.encode.Format;
 import dev.literatim.encode.MySqlFormat;
 import dev.literatim.sink.sql.ControlTable;
 import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.Finishing;
 import dev.literatim.sink.sql.Sessions;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
@@ -121,6 +124,14 @@ public record MySqlDialect() implements Dialect {
     }
 
     @Override
+    public String orUpdate(List<String> key, List<String> columns) {
+        return " ON DUPLICATE KEY UPDATE "
+                + columns.stream()
+                        .map(column -> column + " = VALUES(" + column + ")")
+                        .collect(joining(", "));
+    }
+
+    @Override
     public Optional<String> identityQuery() {
         return Optional.of(Ledger.MYSQL_IDENTITY);
     }
@@ -128,6 +139,11 @@ public record MySqlDialect() implements Dialect {
     @Override
     public Sessions sessions() {
         return new MySqlSessions();
+    }
+
+    @Override
+    public Finishing finishing(SqlSession session) {
+        return new MySqlFinishing(session);
     }
 
     @Override

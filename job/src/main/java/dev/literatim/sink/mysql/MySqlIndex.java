@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** An index that a table should have, as its clause in a definition. */
 record MySqlIndex(Index source, String clause, TargetTables.Stage stage) {
-    private static final String ROWS = "literatim_rows";
+    static final String ROWS = "literatim_rows";
     private static final int MOST_PARTS = 12;
     private static final int PREFIX = 48;
 

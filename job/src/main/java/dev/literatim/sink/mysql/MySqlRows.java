@@ -1,5 +1,6 @@
 package dev.literatim.sink.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.literatim.apply.NetChanges;
@@ -12,11 +13,15 @@ import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.Place;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
+import java.sql.ResultSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds rows by lists of literals, which needs neither a staging table nor the privilege to make one. */
 final class MySqlRows implements TargetRows {
@@ -135,5 +140,32 @@ final class MySqlRows implements TargetRows {
                 "CAST(" + (MySqlFormat.sentAsUtf8(column.type()) ? "CONVERT(" + name + " USING utf8mb4)" : name)
                         + " AS BINARY)";
         };
+    }
+
+    @Override
+    public void scan(Place place, List<String> expressions, String condition, Consumer<byte[] @Nullable []> rows) {
+        session.call("give the rows of " + place.name(), open -> {
+            try (java.sql.Statement statement = SqlSession.plain(open)) {
+                statement.setFetchSize(1);
+                ResultSet result = statement.executeQuery("SELECT " + String.join(", ", expressions) + " FROM "
+                        + dialect.quote(place.name()) + " WHERE " + condition);
+                boolean[] doubles = new boolean[expressions.size()];
+                for (int i = 0; i < doubles.length; i++) {
+                    doubles[i] = result.getMetaData().getColumnType(i + 1) == java.sql.Types.DOUBLE;
+                }
+                while (result.next()) {
+                    byte[] @Nullable [] cells = new byte[expressions.size()][];
+                    for (int i = 0; i < cells.length; i++) {
+                        cells[i] = doubles[i]
+                                ? Optional.ofNullable(result.getString(i + 1))
+                                        .map(text -> text.getBytes(UTF_8))
+                                        .orElse(null)
+                                : result.getBytes(i + 1);
+                    }
+                    rows.accept(cells);
+                }
+                return true;
+            }
+        });
     }
 }

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -78,14 +79,22 @@ final class MySqlTables implements TargetTables {
     @Override
     public void create(Place place) {
         ensureSchema(place.name());
+        repeatable(definition(place, index -> index.stage() == Stage.CREATED));
+        foreseen.put(place.name(), true);
+    }
+
+    @Override
+    public List<String> script(Place place) {
+        return List.of(definition(place, index -> true));
+    }
+
+    private String definition(Place place, Predicate<MySqlIndex> wanted) {
         Stream<String> columns =
                 place.table().columns().stream().map(column -> types().definition(column, column.nullable()));
-        Stream<String> key = MySqlIndex.of(dialect, place.table()).stream()
-                .filter(index -> index.stage() == Stage.CREATED)
-                .map(MySqlIndex::clause);
-        repeatable("CREATE TABLE IF NOT EXISTS " + dialect.quote(place.name())
-                + Stream.concat(columns, key).collect(joining(", ", " (", ")")) + " ENGINE = InnoDB");
-        foreseen.put(place.name(), true);
+        Stream<String> indexes =
+                MySqlIndex.of(dialect, place.table()).stream().filter(wanted).map(MySqlIndex::clause);
+        return "CREATE TABLE IF NOT EXISTS " + dialect.quote(place.name())
+                + Stream.concat(columns, indexes).collect(joining(", ", " (", ")")) + " ENGINE = InnoDB";
     }
 
     private void ensureSchema(TableName table) {

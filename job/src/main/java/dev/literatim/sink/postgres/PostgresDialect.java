@@ -1,6 +1,7 @@
 package dev.literatim.sink.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.literatim.config.Endpoint;
 import dev.literatim.encode.Fields;
@@ -11,6 +12,7 @@ import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.ControlTable;
 import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.Finishing;
 import dev.literatim.sink.sql.Sessions;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
@@ -112,17 +114,19 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     }
 
     /** Refuses names that would have to be adapted, unless the user has allowed that. */
-    void requireFit(TableName table, List<Column> columns) {
+    public void requireFit(TableName table, List<Column> columns) {
         requireFit(table.database(), "The database " + table.database());
         requireFit(table.table(), "The table " + table);
-        for (Column column : columns) {
-            String subject = "The column " + table + "." + column.name();
-            requireFit(column.name(), subject);
-            if (unfitNames == UnfitNames.REFUSE && SYSTEM_COLUMNS.contains(column.name())) {
-                throw new Refusal(subject
-                        + " has a name that PostgreSQL keeps for a system column.\nPass --unfit-names adapt to call it "
-                        + quote(column) + ".");
-            }
+        columns.forEach(column -> requireFit(table, column));
+    }
+
+    public void requireFit(TableName table, Column column) {
+        String subject = "The column " + table + "." + column.name();
+        requireFit(column.name(), subject);
+        if (unfitNames == UnfitNames.REFUSE && SYSTEM_COLUMNS.contains(column.name())) {
+            throw new Refusal(subject
+                    + " has a name that PostgreSQL keeps for a system column.\nPass --unfit-names adapt to call it "
+                    + quote(column) + ".");
         }
     }
 
@@ -158,6 +162,14 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     }
 
     @Override
+    public String orUpdate(List<String> key, List<String> columns) {
+        return " ON CONFLICT (" + String.join(", ", key) + ") DO UPDATE SET "
+                + columns.stream()
+                        .map(column -> column + " = EXCLUDED." + column)
+                        .collect(joining(", "));
+    }
+
+    @Override
     public Optional<String> identityQuery() {
         return Optional.empty();
     }
@@ -165,6 +177,11 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     @Override
     public Sessions sessions() {
         return new PostgresSessions();
+    }
+
+    @Override
+    public Finishing finishing(SqlSession session) {
+        return new PostgresFinishing(session, this);
     }
 
     @Override
@@ -177,7 +194,7 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
         return new PostgresTables(session, this, pipelineTag);
     }
 
-    String type(Table table, Column column) {
+    public String type(Table table, Column column) {
         return format.sqlType(table.name(), column);
     }
 

@@ -6,6 +6,7 @@ import dev.literatim.schema.Column;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Index;
 import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.TargetTables;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -79,6 +80,18 @@ record PostgresIndex(String signature, Index.Kind kind, String columns, TargetTa
             indexes.put(signature, plain(signature, RowHash.of(dialect, table, dialect::quote)));
         }
         return List.copyOf(indexes.values());
+    }
+
+    /** The name is empty, or quoted and followed by a space. */
+    String creation(PostgresDialect dialect, TableName table, String name) {
+        return kind == Index.Kind.PRIMARY
+                ? "ALTER TABLE " + dialect.quote(table) + " ADD PRIMARY KEY (" + columns + ")"
+                : "CREATE " + (kind == Index.Kind.UNIQUE ? "UNIQUE " : "") + "INDEX " + name + "ON "
+                        + dialect.quote(table) + " (" + columns + ")";
+    }
+
+    String signing(PostgresDialect dialect, TableName index) {
+        return "COMMENT ON INDEX " + dialect.quote(index) + " IS " + dialect.text(signature);
     }
 
     private static PostgresIndex plain(String signature, String columns) {

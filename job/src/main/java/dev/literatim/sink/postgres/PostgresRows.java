@@ -10,16 +10,21 @@ import dev.literatim.schema.Table;
 import dev.literatim.sink.sql.Place;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
+import org.postgresql.copy.CopyOut;
 
 /** Loads rows with COPY, and removes them by arrays of their keys, so that no staging table is needed. */
 final class PostgresRows implements TargetRows {
     private static final int COPY_MESSAGE = 64 << 10;
+    private static final int COPY_HEADER = 19;
 
     private final SqlSession session;
     private final PostgresDialect dialect;
@@ -161,5 +166,37 @@ final class PostgresRows implements TargetRows {
     @Override
     public String field(Column column) {
         return dialect.quote(column) + "::text";
+    }
+
+    @Override
+    public void scan(Place place, List<String> expressions, String condition, Consumer<byte[] @Nullable []> rows) {
+        session.execute("SET LOCAL enable_seqscan = on");
+        session.call("give the rows of " + place.name(), open -> {
+            CopyOut copy = open.unwrap(PGConnection.class)
+                    .getCopyAPI()
+                    .copyOut("COPY (SELECT " + String.join(", ", expressions) + " FROM " + dialect.quote(place.name())
+                            + " WHERE " + condition + ") TO STDOUT (FORMAT binary)");
+            // Each message is one row. The first has the file's header in front, and the last is only an end mark.
+            int start = COPY_HEADER;
+            for (byte[] message = copy.readFromCopy(); message != null; message = copy.readFromCopy(), start = 0) {
+                ByteBuffer in = ByteBuffer.wrap(message).position(start);
+                if (in.getShort() >= 0) {
+                    rows.accept(cells(in, expressions.size()));
+                }
+            }
+            return true;
+        });
+    }
+
+    private static byte[] @Nullable [] cells(ByteBuffer in, int count) {
+        byte[] @Nullable [] cells = new byte[count][];
+        for (int i = 0; i < count; i++) {
+            int length = in.getInt();
+            if (length >= 0) {
+                cells[i] = new byte[length];
+                in.get(cells[i]);
+            }
+        }
+        return cells;
     }
 }

@@ -53,13 +53,31 @@ final class PostgresTables implements TargetTables {
 
     @Override
     public void create(Place place) {
+        String definition = definition(place);
+        ensureSchema(place.name());
+        session.execute(definition);
+    }
+
+    private String definition(Place place) {
         Table table = place.table();
         dialect.requireFit(table.name(), table.columns());
-        ensureSchema(place.name());
-        session.execute("CREATE TABLE " + dialect.quote(place.name())
+        return "CREATE TABLE " + dialect.quote(place.name())
                 + table.columns().stream()
                         .map(column -> PostgresAlter.definition(dialect, table, column))
-                        .collect(joining(", ", " (", ")")));
+                        .collect(joining(", ", " (", ")"));
+    }
+
+    @Override
+    public List<String> script(Place place) {
+        List<String> statements = new ArrayList<>(List.of(definition(place)));
+        for (PostgresIndex index : PostgresIndex.of(dialect, place.table())) {
+            String name = place.name().table() + "_idx" + statements.size();
+            statements.add(index.creation(dialect, place.name(), dialect.quote(name) + " "));
+            if (index.kind() != Index.Kind.PRIMARY) {
+                statements.add(index.signing(dialect, new TableName(place.name().database(), name)));
+            }
+        }
+        return statements;
     }
 
     private void ensureSchema(TableName table) {
@@ -83,17 +101,13 @@ final class PostgresTables implements TargetTables {
             if (before.stream().anyMatch(one -> one.is(index))) {
                 continue;
             }
-            if (index.kind() == Index.Kind.PRIMARY) {
-                session.execute("ALTER TABLE " + dialect.quote(table) + " ADD PRIMARY KEY (" + index.columns() + ")");
-            } else {
-                session.execute("CREATE " + (index.kind() == Index.Kind.UNIQUE ? "UNIQUE " : "") + "INDEX ON "
-                        + dialect.quote(table) + " (" + index.columns() + ")");
+            session.execute(index.creation(dialect, table, ""));
+            if (index.kind() != Index.Kind.PRIMARY) {
                 Existing made = existing(table).stream()
                         .filter(one -> !before.contains(one))
                         .findFirst()
                         .orElseThrow();
-                session.execute("COMMENT ON INDEX " + dialect.quote(new TableName(table.database(), made.name()))
-                        + " IS " + dialect.text(index.signature()));
+                session.execute(index.signing(dialect, new TableName(table.database(), made.name())));
             }
         }
     }

@@ -9,7 +9,9 @@ import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
 import dev.literatim.delivery.Target;
+import dev.literatim.mapping.MappedCatalog;
 import dev.literatim.schema.Refusal;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -19,17 +21,20 @@ import org.jspecify.annotations.Nullable;
 /** One pipeline's rows in the control tables, read and written within a session's transaction. */
 final class Control {
     private static final String NONE = "";
+    private static final int ENTRIES_AT_ONCE = 10;
 
     private final SqlSession session;
     private final String pipeline;
     private final String schema;
     private final String tag;
     private final TargetTables tables;
+    private final MappedCatalog mapped;
 
     /** A pipeline's own row. Its progress is null until its first commit. */
     record Head(long epoch, String owner, @Nullable Progress progress, List<TargetTables.Deferred> unfinished) {}
 
-    Control(SqlSession session, String pipeline, String schema) {
+    Control(SqlSession session, String pipeline, String schema, MappedCatalog mapped) {
+        this.mapped = mapped;
         this.session = session;
         this.pipeline = pipeline;
         this.schema = schema;
@@ -55,6 +60,11 @@ final class Control {
         return pipeline;
     }
 
+    MappedCatalog mapped() {
+        return mapped;
+    }
+
+    /** Takes an entry that has been mapped. */
     Place place(TableState table) {
         return Place.of(table, tag);
     }
@@ -118,6 +128,10 @@ final class Control {
         return this;
     }
 
+    boolean hasWriters() {
+        return !session.dialect().sessions().enlisted(session, tag).isEmpty();
+    }
+
     /** Ends the sessions of earlier attempts, whose locks could otherwise outlast a dead link by hours. */
     void endEarlierSessions() {
         Sessions sessions = session.dialect().sessions();
@@ -132,30 +146,32 @@ final class Control {
         session.commit();
     }
 
-    /** Waits for a commit that is under way, so that every later one by an earlier writer fails. */
-    void claim(@Nullable Head seen, String owner) {
-        if (seen == null) {
-            session.update(
-                    "INSERT INTO " + table(ControlTable.PIPELINES) + " VALUES (?, ?, 1, ?, '', '', ?, '')",
-                    pipeline,
-                    StateJson.VERSION,
-                    owner,
-                    StateJson.writeText(Scope.UNKNOWN));
-        } else if (session.update(
-                        "UPDATE " + table(ControlTable.PIPELINES)
-                                + " SET epoch = epoch + 1, owner = ? WHERE pipeline = ? AND epoch = ?",
-                        owner,
-                        pipeline,
-                        seen.epoch())
-                != 1) {
-            throw Target.fenced(pipeline);
-        }
+    /** Waits for a commit that is under way, so that every later one by an earlier writer fails. False if another claim came first. */
+    boolean claim(@Nullable Head seen, String owner) {
+        return (seen == null
+                        ? session.update(
+                                "INSERT INTO " + table(ControlTable.PIPELINES) + " VALUES (?, ?, 1, ?, '', '', ?, '')",
+                                pipeline,
+                                StateJson.VERSION,
+                                owner,
+                                StateJson.writeText(Scope.UNKNOWN))
+                        : session.update(
+                                "UPDATE " + table(ControlTable.PIPELINES)
+                                        + " SET epoch = epoch + 1, owner = ? WHERE pipeline = ? AND epoch = ?",
+                                owner,
+                                pipeline,
+                                seen.epoch()))
+                == 1;
+    }
+
+    private Refusal fencedOff() {
+        return new Notes(this).closed().orElseGet(() -> Target.fenced(pipeline));
     }
 
     void requireEpoch(long epoch) {
         if (session.strings("SELECT pipeline FROM " + own(ControlTable.PIPELINES) + " AND epoch = ?", pipeline, epoch)
                 .isEmpty()) {
-            throw Target.fenced(pipeline);
+            throw fencedOff();
         }
     }
 
@@ -181,23 +197,16 @@ final class Control {
         for (long id : change.removed()) {
             session.update("DELETE FROM " + own(ControlTable.TABLES) + " AND table_id = ?", pipeline, id);
         }
-        for (TableState table : change.changed()) {
-            String state = StateJson.writeText(table);
-            if (session.update(
-                            "UPDATE " + table(ControlTable.TABLES)
-                                    + " SET copy_id = ?, state = ? WHERE pipeline = ? AND table_id = ?",
-                            table.copy(),
-                            state,
-                            pipeline,
-                            table.id())
-                    == 0) {
-                session.update(
-                        "INSERT INTO " + table(ControlTable.TABLES) + " VALUES (?, ?, ?, ?)",
-                        pipeline,
-                        table.id(),
-                        table.copy(),
-                        state);
-            }
+        for (int i = 0; i < change.changed().size(); i += ENTRIES_AT_ONCE) {
+            List<TableState> some =
+                    change.changed().subList(i, Math.min(change.changed().size(), i + ENTRIES_AT_ONCE));
+            session.update(
+                    "INSERT INTO " + table(ControlTable.TABLES) + " VALUES "
+                            + String.join(", ", Collections.nCopies(some.size(), "(?, ?, ?, ?)"))
+                            + session.dialect().orUpdate(List.of("pipeline", "table_id"), List.of("copy_id", "state")),
+                    some.stream()
+                            .flatMap(table -> Stream.of(pipeline, table.id(), table.copy(), StateJson.writeText(table)))
+                            .toArray());
         }
     }
 
@@ -227,7 +236,7 @@ final class Control {
                                 + " WHERE pipeline = ? AND epoch = ?",
                         parameters)
                 != 1) {
-            throw Target.fenced(pipeline);
+            throw fencedOff();
         }
     }
 

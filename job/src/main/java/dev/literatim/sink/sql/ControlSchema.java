@@ -22,11 +22,15 @@ final class ControlSchema {
     }
 
     boolean exists() {
-        return missing(columnTypes()).stream().noneMatch(sql -> sql.startsWith("CREATE"));
+        return missing().stream().noneMatch(sql -> sql.startsWith("CREATE"));
+    }
+
+    List<String> missing() {
+        return missing(columnTypes());
     }
 
     void ensure() {
-        List<String> statements = missing(columnTypes());
+        List<String> statements = missing();
         for (int i = 0; i < statements.size(); i++) {
             try {
                 session.execute(statements.get(i));
@@ -34,7 +38,7 @@ final class ControlSchema {
             } catch (SqlSession.Rejected rejected) {
                 session.rollBack();
                 // Another pipeline's first run may have been making the same tables.
-                if (missing(columnTypes()).contains(statements.get(i))) {
+                if (missing().contains(statements.get(i))) {
                     throw refusal(rejected, statements.subList(i, statements.size()));
                 }
             }

@@ -21,7 +21,8 @@ public enum ControlTable {
     TABLES(1, number("table_id"), number("copy_id"), text("state")),
     CHUNKS(2, number("copy_id"), number("chunk"), text("state")),
     SPOOL(2, number("copy_id"), number("part"), number("continued"), new Column("changes", Type.BYTES)),
-    REQUESTS(1, number("request"), text("table_name"));
+    REQUESTS(1, number("request"), text("table_name")),
+    NOTES(1, name("note"), text("state"));
 
     public enum Type {
         NAME,

@@ -48,12 +48,17 @@ public interface Dialect extends Serializable {
     /** Ends a SELECT so that it keeps its rows from changing, without keeping out others that do the same. */
     String shareLock();
 
+    /** Ends an INSERT so that it sets these columns of a row that has its key already. */
+    String orUpdate(List<String> key, List<String> columns);
+
     /** Gives something that tells this server from others, if it could be the source itself. */
     Optional<String> identityQuery();
 
     Sessions sessions();
 
     TargetRows rows(SqlSession session);
+
+    Finishing finishing(SqlSession session);
 
     TargetTables tables(SqlSession session, String pipelineTag);
 

@@ -4,6 +4,7 @@ import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.change.Header;
 import dev.literatim.delivery.ChunkWriter;
+import java.util.List;
 
 /** Commits each piece of a chunk together with the record of how far that chunk has come. */
 final class SqlChunkWriter implements ChunkWriter {
@@ -28,7 +29,7 @@ final class SqlChunkWriter implements ChunkWriter {
             control.requireEpoch(epoch);
             if (open) {
                 if (length > 0) {
-                    rows.load(control.place(piece.table()), lines, length);
+                    rows.load(control.place(control.mapped().of(piece.table())), lines, length);
                 }
                 record(piece.chunk());
             }
@@ -37,22 +38,13 @@ final class SqlChunkWriter implements ChunkWriter {
     }
 
     private void record(Chunk chunk) {
-        String table = control.table(ControlTable.CHUNKS);
-        String state = StateJson.writeText(chunk);
-        if (session.update(
-                        "UPDATE " + table + " SET state = ? WHERE pipeline = ? AND copy_id = ? AND chunk = ?",
-                        state,
-                        control.pipeline(),
-                        chunk.copy(),
-                        chunk.number())
-                == 0) {
-            session.update(
-                    "INSERT INTO " + table + " VALUES (?, ?, ?, ?)",
-                    control.pipeline(),
-                    chunk.copy(),
-                    chunk.number(),
-                    state);
-        }
+        session.update(
+                "INSERT INTO " + control.table(ControlTable.CHUNKS) + " VALUES (?, ?, ?, ?)"
+                        + session.dialect().orUpdate(List.of("pipeline", "copy_id", "chunk"), List.of("state")),
+                control.pipeline(),
+                chunk.copy(),
+                chunk.number(),
+                StateJson.writeText(chunk));
     }
 
     @Override

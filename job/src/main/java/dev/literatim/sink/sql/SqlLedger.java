@@ -1,11 +1,14 @@
 package dev.literatim.sink.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
 import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Note;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.TableName;
 import java.util.List;
@@ -38,16 +41,69 @@ final class SqlLedger implements Ledger {
         if (heldBefore && seen != null && !seen.owner().equals(owner)) {
             throw Target.fenced(control.pipeline());
         }
+        requireOpen();
         control.endEarlierSessions();
         enlist();
-        control.claim(seen, owner);
+        while (!control.claim(seen, owner)) {
+            // A stand-in leaves the owner as it is, and must give way.
+            Control.Head now = control.head().orElseThrow();
+            requireOpen();
+            if (!now.owner().equals(requireNonNull(seen).owner())) {
+                throw Target.fenced(control.pipeline());
+            }
+            seen = now;
+        }
+        return claimed(seen == null ? 1 : seen.epoch() + 1);
+    }
+
+    @Override
+    public Takeover standIn() {
+        // In this order: a job enlists before it claims.
+        Control.Head seen = control.head().orElseThrow();
+        requireOpen();
+        if (control.hasWriters() || !control.claim(seen, seen.owner())) {
+            throw Target.fenced(control.pipeline());
+        }
+        enlist();
+        return claimed(seen.epoch() + 1);
+    }
+
+    private Takeover claimed(long epoch) {
         session.commit();
-        long epoch = seen == null ? 1 : seen.epoch() + 1;
         // A chunk writer that saw the last epoch holds its table's row until it commits.
         control.tableStates(" AND copy_id <> 0 FOR UPDATE");
         session.commit();
         control.finish(epoch, control.head().orElseThrow().unfinished());
         return committed(new Takeover(epoch, control.state()));
+    }
+
+    @Override
+    public Optional<Boolean> running() {
+        return committed(Optional.of(control.hasWriters()));
+    }
+
+    @Override
+    public void requireOpen() {
+        note(Note.CutOver.class).ifPresent(note -> {
+            throw note.refusal(control.pipeline());
+        });
+    }
+
+    @Override
+    public <T extends Note> Optional<T> note(Class<T> kind) {
+        return committed(tablesExist() ? new Notes(control).read(kind) : Optional.empty());
+    }
+
+    @Override
+    public void leave(Note note) {
+        new Notes(control).write(note);
+        session.commit();
+    }
+
+    @Override
+    public void erase(Class<? extends Note> kind) {
+        new Notes(control).erase(kind);
+        session.commit();
     }
 
     @Override
@@ -88,7 +144,7 @@ final class SqlLedger implements Ledger {
         // Where DDL commits by itself, the row's lock ends early, and the other lock keeps the table in its place.
         control.tables().exclusively(() -> {
             if (control.holdCopy(table)) {
-                control.tables().index(control.place(table), TargetTables.Stage.LOADED);
+                control.tables().index(control.place(control.mapped().of(table)), TargetTables.Stage.LOADED);
                 control.tables().deferred().forEach(control.tables()::run);
             }
             session.commit();

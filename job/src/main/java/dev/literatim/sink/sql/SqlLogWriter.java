@@ -4,9 +4,7 @@ import dev.literatim.apply.NetChanges;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
-import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
-import dev.literatim.catalog.Scope;
 import dev.literatim.change.Segment;
 import dev.literatim.delivery.LogWriter;
 import java.time.Duration;
@@ -22,14 +20,16 @@ final class SqlLogWriter implements LogWriter {
     private final RowChanges live;
     private final Steps steps;
 
-    SqlLogWriter(Control control, long epoch, boolean overwrite) {
+    SqlLogWriter(Control control, long epoch, SqlTarget target) {
         this.control = control;
         this.epoch = epoch;
-        PipelineState state = control.state();
-        catalog = state == null ? new Catalog(Scope.UNKNOWN, List.of()) : new Catalog(state.scope(), state.tables());
+        catalog = control.mapped().of(control.state());
         spool = new SqlSpool(control);
-        live = new RowChanges(control, catalog, NetChanges.Baseline.EXACT);
-        steps = new Steps(control, catalog, spool, overwrite);
+        live = new RowChanges(
+                control,
+                catalog,
+                target.rows() == SqlTarget.Rows.EXACT ? NetChanges.Baseline.EXACT : NetChanges.Baseline.UNCERTAIN);
+        steps = new Steps(control, catalog, spool, target);
     }
 
     @Override
@@ -58,8 +58,9 @@ final class SqlLogWriter implements LogWriter {
             }
             // The entries change first, which waits for the chunk writers that are using these tables.
             control.record(epoch, change);
-            steps.take(change.steps());
-            catalog.apply(change);
+            CatalogChange mapped = control.mapped().of(change);
+            steps.take(mapped.steps());
+            catalog.apply(mapped);
             List<TargetTables.Deferred> deferred = control.tables().deferred();
             if (!deferred.isEmpty()) {
                 control.recordUnfinished(epoch, deferred);

@@ -6,17 +6,41 @@ import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.LogWriter;
 import dev.literatim.delivery.Target;
 import dev.literatim.encode.Format;
+import dev.literatim.mapping.MappedCatalog;
+import dev.literatim.mapping.Mapping;
 
 /**
  * A PostgreSQL, MySQL or MariaDB database as a target.
  *
  * @param overwrite tables that hold rows which are not the pipeline's may be replaced
  */
-public record SqlTarget(Endpoint server, Dialect dialect, String pipeline, String controlSchema, boolean overwrite)
+public record SqlTarget(
+        Endpoint server,
+        Dialect dialect,
+        @Override Mapping mapping,
+        String pipeline,
+        String controlSchema,
+        boolean overwrite,
+        Rows rows)
         implements Target {
+    /** What the writer may assume about the rows that a change finds. */
+    public enum Rows {
+        /** They are the source's, and a missing one stops the job. */
+        EXACT,
+        /** The tables were never copied: they may be empty, or hold rows that the user loaded. */
+        ADOPTED,
+        /** Some may be spoiled, and all are about to be compared. */
+        SUSPECT
+    }
+
+    public SqlTarget underRepair() {
+        return new SqlTarget(
+                server, dialect, mapping, pipeline, controlSchema, overwrite, rows == Rows.EXACT ? Rows.SUSPECT : rows);
+    }
+
     @Override
     public Format format() {
-        return dialect.format();
+        return mapping.over(dialect.format());
     }
 
     @Override
@@ -26,7 +50,7 @@ public record SqlTarget(Endpoint server, Dialect dialect, String pipeline, Strin
 
     @Override
     public LogWriter openLogWriter(long epoch) {
-        return new SqlLogWriter(connect().enlisted(), epoch, overwrite);
+        return new SqlLogWriter(connect().enlisted(), epoch, this);
     }
 
     @Override
@@ -34,7 +58,11 @@ public record SqlTarget(Endpoint server, Dialect dialect, String pipeline, Strin
         return new SqlChunkWriter(connect().enlisted(), epoch);
     }
 
+    public SqlCopy openCopy() {
+        return new SqlCopy(connect());
+    }
+
     private Control connect() {
-        return new Control(new SqlSession(server, dialect), pipeline, controlSchema);
+        return new Control(new SqlSession(server, dialect), pipeline, controlSchema, new MappedCatalog(mapping));
     }
 }

@@ -14,22 +14,24 @@ final class Steps {
     private final TargetTables tables;
     private final Catalog catalog;
     private final SqlSpool spool;
-    private final boolean overwrite;
+    private final SqlTarget target;
 
     /** The catalog is as it was before the change. */
-    Steps(Control control, Catalog catalog, SqlSpool spool, boolean overwrite) {
+    Steps(Control control, Catalog catalog, SqlSpool spool, SqlTarget target) {
         this.control = control;
         this.tables = control.tables();
         this.catalog = catalog;
         this.spool = spool;
-        this.overwrite = overwrite;
+        this.target = target;
     }
 
     void take(List<Step> steps) {
         for (Step step : steps) {
             if (step instanceof Step.Create create) {
                 Place place = new Place(create.table().name(), create.table());
-                claim(place);
+                if (target.rows() != SqlTarget.Rows.ADOPTED || target.overwrite() || !tables.exists(place.name())) {
+                    claim(place);
+                }
                 tables.index(place, TargetTables.Stage.LOADED);
                 tables.index(place, TargetTables.Stage.CONVERGED);
             } else if (step instanceof Step.Alter alter) {
@@ -57,7 +59,7 @@ final class Steps {
     /** An empty table that the user has made is used as it is. */
     private void claim(Place place) {
         if (tables.exists(place.name())) {
-            if (overwrite) {
+            if (target.overwrite()) {
                 tables.dropIfExists(place.name());
             } else if (tables.hasRows(place.name())) {
                 throw new Refusal(

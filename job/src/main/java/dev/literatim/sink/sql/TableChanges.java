@@ -126,7 +126,7 @@ final class TableChanges {
     private Refusal drifted(String how) {
         TableName name = place.table().name();
         return new Refusal(
-                "The target's %s %s.%nSomething else has changed the target, or the source was changed with sql_log_bin off. Run: literatim recopy %s"
+                "The target's %s %s.%nSomething else has changed the target, or the source was changed with sql_log_bin off. Run: literatim verify --repair, or literatim recopy %s"
                         .formatted(name, how, name));
     }
 }

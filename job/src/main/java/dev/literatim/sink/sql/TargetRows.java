@@ -4,6 +4,8 @@ import dev.literatim.apply.NetChanges;
 import dev.literatim.encode.Fields;
 import dev.literatim.schema.Column;
 import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and writes rows, given as {@link dev.literatim.encode.Fields}, within the session's transaction. */
 public interface TargetRows {
@@ -26,4 +28,7 @@ public interface TargetRows {
 
     /** An expression whose bytes are the column's field. */
     String field(Column column);
+
+    /** Reads a table's rows one at a time, however many there are. Each expression must give text or bytes, as {@link #field} does, or on MySQL a double. */
+    void scan(Place place, List<String> expressions, String condition, Consumer<byte[] @Nullable []> rows);
 }

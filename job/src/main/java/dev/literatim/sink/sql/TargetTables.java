@@ -38,6 +38,9 @@ public interface TargetTables {
     /** Makes a table with the indexes of the first stage, and its schema if need be. */
     void create(Place place);
 
+    /** The statements that make a table with all its indexes, for someone else to run. */
+    List<String> script(Place place);
+
     /** Adds those of a stage's indexes that the table lacks. */
     void index(Place place, Stage stage);
 

@@ -44,6 +44,15 @@ final class HeldTransaction implements AutoCloseable {
         return spilled + tail.size() == 0;
     }
 
+    /** These two count what a ROLLBACK TO has undone as well. */
+    boolean hasRows() {
+        return !tables.isEmpty();
+    }
+
+    List<Statement> statements() {
+        return statements;
+    }
+
     void add(TableMap table, RowsEvent event, long epochMillis) {
         int number = tableNumbers.computeIfAbsent(table, unused -> tables.size());
         if (number == tables.size()) {

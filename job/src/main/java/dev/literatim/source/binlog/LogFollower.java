@@ -8,6 +8,7 @@ import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.TableState;
 import dev.literatim.change.LoggedRows;
 import dev.literatim.change.Stripes;
+import dev.literatim.config.Extent;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.ddl.Statement;
 import dev.literatim.follow.Admission;
@@ -15,6 +16,7 @@ import dev.literatim.follow.DdlFollower;
 import dev.literatim.follow.Journal;
 import dev.literatim.follow.Lifecycle;
 import dev.literatim.follow.MissedCascades;
+import dev.literatim.follow.Survey;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
@@ -66,6 +68,7 @@ public final class LogFollower implements AutoCloseable {
     private final @Nullable Position goal;
 
     private Position position;
+    private @Nullable Position hold;
     private long sourceMillis;
     private long lastRequest;
     private boolean unsent;
@@ -95,10 +98,16 @@ public final class LogFollower implements AutoCloseable {
             String logged = SourcePositions.logged(source);
             state = stored != null
                     ? stored
-                    : new PipelineState(new Progress(logged, 0, 0, 0, Map.of()), Scope.UNKNOWN, List.of());
+                    : new PipelineState(
+                            new Progress(
+                                    Objects.requireNonNullElse(settings.extent().from(), logged), 0, 0, 0, Map.of()),
+                            Scope.UNKNOWN,
+                            List.of());
             position = Position.parse(state.progress().position());
             SourceChecks.requireHistory(source, position);
-            goal = settings.untilCaughtUp() ? Position.parse(logged) : null;
+            goal = settings.extent().mode() == Extent.Mode.COPY_ONLY
+                    ? Position.parse("")
+                    : settings.extent().untilCaughtUp() ? Position.parse(logged) : null;
             server = source.version();
             foldsNames = SourceChecks.foldsNames(source);
         }
@@ -120,11 +129,28 @@ public final class LogFollower implements AutoCloseable {
             lifecycle.reconcile();
             if (journal.catalog().scope().filter() != null) {
                 MissedCascades.describe(journal.catalog(), settings.policy()).forEach(LOG::warn);
+            } else if (settings.extent().mode() == Extent.Mode.STREAM_ONLY) {
+                admission.adopt(this::requireUnaltered, () -> send(false));
             }
             while (!follow()) {
                 LOG.debug("Reading the log from a new position");
             }
         }
+    }
+
+    // The source describes its tables as they are now, and without a copy nothing else says what they were.
+    private void requireUnaltered(Survey survey) {
+        LogScan.firstDdl(
+                        settings,
+                        position.toString(),
+                        survey.asOf(),
+                        survey.findings().keySet())
+                .ifPresent(gtid -> {
+                    throw new Refusal(
+                            "The transaction " + gtid
+                                    + " creates or alters an included table, so the rows before it cannot be read without a copy.\n"
+                                    + "Give --from a position after it, or leave out --mode stream-only. To widen a pipeline, let it catch up first.");
+                });
     }
 
     /** Returns false if the log must be opened again. */
@@ -154,12 +180,28 @@ public final class LogFollower implements AutoCloseable {
     private void read(Transactions transactions) {
         Dump opened = null;
         while (!transactions.between() || !attend(opened == null ? () -> false : opened::hasInput)) {
+            if (transactions.between() && held()) {
+                pause();
+                continue;
+            }
             if (opened == null) {
                 opened = new Dump(settings.server());
                 dump = opened;
                 opened.start(transactions.start());
             }
             transactions.accept(opened.next());
+        }
+    }
+
+    private boolean held() {
+        return hold != null && position.contains(hold);
+    }
+
+    private static void pause() {
+        try {
+            Thread.sleep(5);
+        } catch (InterruptedException e) {
+            throw new Outbox.Ended();
         }
     }
 
@@ -258,6 +300,7 @@ public final class LogFollower implements AutoCloseable {
             send(false);
         } else if (unsent
                 && (done
+                        || held()
                         || (spans.awaitsCommit()
                                 ? !moreWaiting.getAsBoolean()
                                 : System.nanoTime() - sentAt > FILTERED_NANOS))) {
@@ -269,6 +312,8 @@ public final class LogFollower implements AutoCloseable {
     private void handle(Signal signal) {
         if (signal instanceof Signal.CopyLoaded copy) {
             loaded.add(new Loaded(copy.copy(), Position.parse(copy.high()), copy.exactAt()));
+        } else if (signal instanceof Signal.Hold wanted) {
+            hold = wanted.position() == null ? null : Position.parse(wanted.position());
         } else if (signal instanceof Signal.CopySpoiled copy) {
             lifecycle.tablesOf(copy.copy()).forEach(table -> lifecycle.copyAgain(table, copy.reason()));
         } else if (signal instanceof Signal.CopyRequested request && request.number() > lastRequest) {

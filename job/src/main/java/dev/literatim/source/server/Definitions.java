@@ -11,7 +11,6 @@ import dev.literatim.ddl.DdlException;
 import dev.literatim.follow.Survey;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Refusal;
-import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -73,9 +72,7 @@ public final class Definitions implements Survey.Source {
             }
             Map<TableName, Survey.Finding> findings = new LinkedHashMap<>();
             for (TableName name : wanted) {
-                Survey.Finding finding = read(source, name);
-                findings.put(
-                        name, finding instanceof Survey.Found found ? withTrueLabels(source, found.table()) : finding);
+                findings.put(name, readWithLabels(source, name));
             }
             Map<String, Collation> databases =
                     everythingIn == null ? null : databases(source, everythingIn, foldsNames);
@@ -83,8 +80,11 @@ public final class Definitions implements Survey.Source {
         }
     }
 
-    private Survey.Finding withTrueLabels(SourceConnection source, Table table) {
-        return new Survey.Found(new Labels(source, charsets, settings).recover(table));
+    public Survey.Finding readWithLabels(SourceConnection source, TableName name) {
+        Survey.Finding finding = read(source, name);
+        return finding instanceof Survey.Found found
+                ? new Survey.Found(new Labels(source, charsets, settings).recover(found.table()))
+                : finding;
     }
 
     /** The definition as the server shows it, where a label may have a question mark for another character. */

@@ -1,13 +1,17 @@
 package dev.literatim.source.server;
 
 import dev.literatim.catalog.TableFilter;
+import dev.literatim.config.SourceSettings;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
+import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiPredicate;
 
 /** Refuses a source whose log cannot hold every change. */
 public final class SourceChecks {
@@ -15,9 +19,17 @@ public final class SourceChecks {
     private SourceChecks() {}
 
     public static void requireUsableLog(SourceConnection source, TableFilter filter) {
+        List<String> problems = logProblems(source, filter);
+        if (!problems.isEmpty()) {
+            throw new Refusal(String.join("\n", problems));
+        }
+    }
+
+    /** Each with its remedy. */
+    public static List<String> logProblems(SourceConnection source, TableFilter filter) {
         ServerVersion version = source.version();
         if (version.number() < (version.mariaDb() ? 100_200 : 50_700)) {
-            throw new Refusal("The source is too old. Literatim needs MySQL 5.7 or MariaDB 10.2, or later.");
+            return List.of("The source is too old. Literatim needs MySQL 5.7 or MariaDB 10.2, or later.");
         }
         Map<String, String> settings = new HashMap<>();
         source.rows(
@@ -41,12 +53,8 @@ public final class SourceChecks {
             problems.add(
                     "The source is a replica that does not log what it applies. Start it with log_slave_updates=ON.");
         }
-        if (problems.isEmpty()) {
-            problems.addAll(unloggedDatabases(source, filter));
-        }
-        if (!problems.isEmpty()) {
-            throw new Refusal(String.join("\n", problems));
-        }
+        problems.addAll(unloggedDatabases(source, filter));
+        return problems;
     }
 
     private static boolean replicates(SourceConnection source) {
@@ -84,6 +92,45 @@ public final class SourceChecks {
             }
             throw e;
         }
+    }
+
+    /** The patterns and rules that name nothing on the source, each with its remedy. */
+    public static List<String> unmatched(SourceConnection source, SourceSettings settings) {
+        boolean foldsNames = foldsNames(source);
+        List<String> problems = new ArrayList<>();
+        for (String pattern : settings.policy().filter().include()) {
+            TableFilter one = new TableFilter(List.of(pattern), List.of());
+            if (Definitions.databases(source, one, foldsNames).keySet().stream().noneMatch(one::includesWhole)
+                    && Definitions.list(source, one, foldsNames).isEmpty()) {
+                problems.add(
+                        "Nothing that the user %s can see on the source matches %s.%nCheck its spelling and case, and that the user has the SELECT privilege on it."
+                                .formatted(settings.server().user(), pattern));
+            }
+        }
+        problems.addAll(idleRules(source, settings));
+        return problems;
+    }
+
+    /** A mistyped mask would let the values through. */
+    public static List<String> idleRules(SourceConnection source, SourceSettings settings) {
+        Map<String, BiPredicate<TableName, String>> rules =
+                settings.policy().mapping().rules();
+        boolean foldsNames = foldsNames(source);
+        for (String database : rules.isEmpty()
+                ? Set.<String>of()
+                : Definitions.databases(source, settings.policy().filter(), foldsNames)
+                        .keySet()) {
+            for (List<String> row :
+                    source.rows("SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = "
+                            + SourceSql.text(database))) {
+                rules.values()
+                        .removeIf(rule -> rule.test(
+                                new TableName(database, Definitions.fold(row.get(0), foldsNames)), row.get(1)));
+            }
+        }
+        return rules.keySet().stream()
+                .map(rule -> rule + " names nothing on the source.\nCheck its spelling and case, or remove it.")
+                .toList();
     }
 
     /** Refuses a source that has never had some of what the target holds. */

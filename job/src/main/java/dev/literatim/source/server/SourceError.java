@@ -31,4 +31,9 @@ public final class SourceError extends Refusal {
     public boolean noSuchTable() {
         return code == 1146 || code == 1049;
     }
+
+    /** The table is gone, lacks a column, or was rebuilt after the snapshot began. */
+    public boolean meansAltered() {
+        return noSuchTable() || code == 1054 || code == 1412;
+    }
 }

@@ -32,6 +32,9 @@ public sealed interface Signal extends SourceEvent {
         }
     }
 
+    /** Commit and wait once this position has been reached. Null lets the log go on. */
+    record Hold(@Nullable String position) implements Signal {}
+
     /** The log's follower has reached its goal. */
     record CaughtUp() implements Signal {}
 

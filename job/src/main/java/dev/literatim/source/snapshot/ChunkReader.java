@@ -1,7 +1,6 @@
 package dev.literatim.source.snapshot;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
@@ -13,22 +12,18 @@ import dev.literatim.config.SourceSettings;
 import dev.literatim.follow.Survey;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
-import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
-import dev.literatim.schema.TableName;
 import dev.literatim.source.server.Definitions;
+import dev.literatim.source.server.ExactSnapshots;
 import dev.literatim.source.server.RowLimit;
 import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourceError;
-import dev.literatim.source.server.SourcePositions;
 import dev.literatim.source.server.SourceSql;
 import dev.literatim.source.signal.Outbox;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,10 +31,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads chunks on one connection, and sends them on in pieces that are capped in bytes. */
 public final class ChunkReader implements AutoCloseable {
     private static final int PIECE = 1 << 20;
-    private static final int TRIES_WITHOUT_LOCK = 200;
-    private static final Set<String> WITH_SNAPSHOTS = Set.of("innodb", "rocksdb");
-    /** An unknown column, and a table that was rebuilt after the snapshot began. */
-    private static final Set<Integer> ALTERED = Set.of(1054, 1412);
 
     private final SourceSettings settings;
     private final SourceCharacterSets charsets;
@@ -47,11 +38,17 @@ public final class ChunkReader implements AutoCloseable {
     private final LongUnaryOperator keyOfTable;
     private final SourceConnection source;
     private final Definitions definitions;
+    private final Throttle throttle;
     private final Bytes rows = new Bytes(PIECE + PIECE / 8);
 
     /** All of this reader's pieces go to one decoder, which keeps them in order. */
     public ChunkReader(
-            SourceSettings settings, SourceCharacterSets charsets, Outbox outbox, LongUnaryOperator keyOfTable) {
+            SourceSettings settings,
+            SourceCharacterSets charsets,
+            Outbox outbox,
+            LongUnaryOperator keyOfTable,
+            int readers) {
+        throttle = new Throttle((double) settings.extent().rowsPerSecond() / readers);
         this.settings = settings;
         this.charsets = charsets;
         this.outbox = outbox;
@@ -64,7 +61,12 @@ public final class ChunkReader implements AutoCloseable {
     public boolean read(ChunkTask task) {
         TableState reading = task.tables().get(0);
         try {
-            String exactAt = task.exact() ? openExactly(task.tables()) : null;
+            String exactAt = task.exact()
+                    ? ExactSnapshots.open(
+                            settings.server(),
+                            source,
+                            task.tables().stream().map(TableState::table).toList())
+                    : null;
             if (exactAt == null) {
                 source.execute("START TRANSACTION");
             }
@@ -81,64 +83,16 @@ public final class ChunkReader implements AutoCloseable {
             }
             return true;
         } catch (SourceError e) {
-            if (meansAltered(e)) {
+            if (e.meansAltered()) {
                 return false;
             }
             throw e.denied() ? Definitions.unreadable(settings.server(), reading.name(), e) : e;
         }
     }
 
-    static boolean meansAltered(SourceError error) {
-        return error.noSuchTable() || ALTERED.contains(error.code());
-    }
-
     /** Ends the snapshot and lets go of the tables. */
     public void release() {
-        source.execute("COMMIT");
-        source.execute("UNLOCK TABLES");
-    }
-
-    private String openExactly(List<TableState> tables) {
-        if (!tables.stream()
-                .allMatch(table -> WITH_SNAPSHOTS.contains(table.table().engine()))) {
-            lock(source, tables);
-            return SourcePositions.atLeastVisible(source);
-        }
-        for (int tries = 0; tries < TRIES_WITHOUT_LOCK; tries++) {
-            Optional<String> position = SourcePositions.tryExactSnapshot(source);
-            if (position.isPresent()) {
-                return position.get();
-            }
-        }
-        // While no one can write to these tables, every position of the moment is exact for them.
-        try (SourceConnection side = SourceConnection.open(settings.server())) {
-            lock(side, tables);
-            SourcePositions.openSnapshot(source);
-            return SourcePositions.atLeastVisible(side);
-        }
-    }
-
-    private void lock(SourceConnection connection, List<TableState> tables) {
-        try {
-            // The source's own writers queue behind a lock that is waiting.
-            connection.execute("SET lock_wait_timeout = 3");
-            connection.execute("LOCK TABLES "
-                    + tables.stream()
-                            .map(table -> SourceSql.name(table.name()) + " READ")
-                            .collect(joining(", ")));
-            connection.execute("SET lock_wait_timeout = DEFAULT");
-        } catch (SourceError e) {
-            TableName first = tables.get(0).name();
-            throw !e.denied()
-                    ? e
-                    : new Refusal(
-                            "%s must be copied at an exact position, and the source offers none without a lock on it.%nRun there: GRANT LOCK TABLES ON %s.* TO %s;"
-                                    .formatted(
-                                            first,
-                                            SourceSql.name(first.database()),
-                                            SourceSql.name(settings.server().user())),
-                            e);
-        }
+        ExactSnapshots.release(source);
     }
 
     // The first read takes a lock on the definition, which lasts as long as the transaction.
@@ -187,6 +141,7 @@ public final class ChunkReader implements AutoCloseable {
                     : Selects.range(table, chunk.reached() == null ? chunk.after() : chunk.reached(), chunk.upTo());
             source.stream(select, rows.clear(), start -> {
                 count++;
+                throttle.row();
                 RowLimit.requireRow(rows.size() - start, table.name()::toString);
                 if (rows.size() >= PIECE) {
                     send(chunk.advanced(count, exactAt != null ? null : keyOfRowAt(start)));

@@ -37,7 +37,6 @@ public final class CopyCoordinator {
     private static final int TASKS_PER_READER = 2;
 
     private static final Duration BUSY = Duration.ofMillis(10);
-    private static final Duration IDLE = Duration.ofSeconds(1);
 
     /** The way to the readers. */
     public interface Readers {
@@ -62,8 +61,7 @@ public final class CopyCoordinator {
 
     private final int[] load;
     private long lastCopy;
-    private long lastRequest;
-    private long requestsReadAt = System.nanoTime();
+
     private @Nullable SourceConnection source;
 
     public CopyCoordinator(
@@ -85,8 +83,8 @@ public final class CopyCoordinator {
 
     /** Runs until it is interrupted. */
     public void run(@Nullable PipelineState state) throws InterruptedException {
+        Mail mail = new Mail(ledger, state == null ? 0 : state.progress().lastRequest(), readers::tellFollower);
         if (state != null) {
-            lastRequest = state.progress().lastRequest();
             state.tables().stream()
                     .map(TableState::copy)
                     .filter(copy -> copy != 0)
@@ -100,8 +98,9 @@ public final class CopyCoordinator {
             while (true) {
                 discover();
                 assign();
-                passOnRequests();
-                for (Signal signal = inbox.poll((expected.isEmpty() ? IDLE : BUSY).toMillis(), TimeUnit.MILLISECONDS);
+                mail.passOn();
+                for (Signal signal = inbox.poll(
+                                (expected.isEmpty() ? Mail.INTERVAL : BUSY).toMillis(), TimeUnit.MILLISECONDS);
                         signal != null;
                         signal = inbox.poll()) {
                     handle(signal);
@@ -175,7 +174,7 @@ public final class CopyCoordinator {
                 }
                 finisher.await(plan);
             } catch (SourceError e) {
-                if (!ChunkReader.meansAltered(e)) {
+                if (!e.meansAltered()) {
                     throw e.denied()
                             ? Definitions.unreadable(
                                     server, plan.tables().get(0).name(), e)
@@ -187,16 +186,6 @@ public final class CopyCoordinator {
         }
         if (expected.isEmpty()) {
             disconnect();
-        }
-    }
-
-    private void passOnRequests() {
-        if (System.nanoTime() - requestsReadAt >= IDLE.toNanos()) {
-            requestsReadAt = System.nanoTime();
-            for (Ledger.Request request : ledger.requestsAfter(lastRequest)) {
-                lastRequest = request.number();
-                readers.tellFollower(Signal.CopyRequested.of(request));
-            }
         }
     }
 

@@ -15,16 +15,17 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The queries that give a table's rows in cell form, by ranges of its key. */
-final class Selects {
+public final class Selects {
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?(e-?\\d+)?");
 
     private Selects() {}
 
-    static String all(Table table) {
+    public static String all(Table table) {
         return "SELECT " + cells(table.columns()) + " FROM " + SourceSql.name(table.name());
     }
 
@@ -38,7 +39,20 @@ final class Selects {
                 + within(table, after, null) + " LIMIT 1 OFFSET " + (rows - 1);
     }
 
-    static List<String> key(Stream<byte @Nullable []> cells) {
+    public static String withKeys(Table table, List<List<String>> keys) {
+        List<Column> key = table.keyColumns();
+        return all(table)
+                + keys.stream()
+                        .map(cells -> IntStream.range(0, key.size())
+                                .mapToObj(i -> SourceSql.name(key.get(i).name()) + " = "
+                                        + literal(
+                                                key.get(i).type(),
+                                                HexFormat.of().parseHex(cells.get(i))))
+                                .collect(joining(" AND ")))
+                        .collect(joining(" OR ", " WHERE ", ""));
+    }
+
+    public static List<String> key(Stream<byte @Nullable []> cells) {
         return cells.map(cell -> HexFormat.of().formatHex(requireNonNull(cell))).toList();
     }
 
@@ -46,7 +60,7 @@ final class Selects {
         return columns.stream().map(Selects::cell).collect(joining(", "));
     }
 
-    private static String cell(Column column) {
+    public static String cell(Column column) {
         String name = SourceSql.name(column.name());
         ColumnType type = column.type();
         return switch (type.family()) {

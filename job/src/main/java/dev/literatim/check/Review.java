@@ -1,0 +1,183 @@
+package dev.literatim.check;
+
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.TableState;
+import dev.literatim.change.Oversize;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Target;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.SqlCopy;
+import dev.literatim.sink.sql.SqlTarget;
+import dev.literatim.source.binlog.LogScan;
+import dev.literatim.source.server.SourceCharacterSets;
+import dev.literatim.source.server.SourceChecks;
+import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.TableSize;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The whole check of one pipeline. Either server may be out of reach, and the other is still looked at. */
+public final class Review {
+    private final SourceSettings settings;
+    private final Target target;
+    private final SourceCharacterSets charsets;
+    private final List<Finding> findings = new ArrayList<>();
+    private final List<Table> tables = new ArrayList<>();
+    private final LongAdder read = new LongAdder();
+    private volatile long estimated;
+    private @Nullable String sourceIdentity;
+    private @Nullable PipelineState state;
+
+    public Review(SourceSettings settings, Target target) {
+        this.settings = settings;
+        this.target = target;
+        charsets = new SourceCharacterSets(settings.server());
+    }
+
+    /** Looks at all but the rows. */
+    public void definitions() {
+        onSource(source -> {
+            sourceIdentity = source.value(Ledger.MYSQL_IDENTITY);
+            SourceReview review = new SourceReview(settings, source, findings);
+            review.log();
+            tables.addAll(review.tables(charsets));
+            if (target instanceof SqlTarget sql) {
+                findings.addAll(Leftovers.of(source, sql, tables));
+            }
+        });
+        Finding.collecting(findings, this::target);
+        String from =
+                state == null ? settings.extent().from() : state.progress().position();
+        if (from != null && sourceIdentity != null) {
+            onSource(source -> {
+                SourceChecks.requireHistory(source, Position.parse(from));
+                LogScan.probe(settings.server(), from);
+            });
+        }
+    }
+
+    private void target() {
+        try (Ledger ledger = target.openLedger()) {
+            if (ledger.serverIdentity()
+                    .filter(identity -> identity.equals(sourceIdentity))
+                    .isPresent()) {
+                findings.add(Finding.problem(Target.SAME_SERVER));
+            }
+            Finding.collecting(findings, ledger::requireOpen);
+            state = ledger.state();
+        }
+        if (target instanceof SqlTarget sql) {
+            Set<TableName> owned = Stream.ofNullable(state)
+                    .flatMap(known -> known.tables().stream())
+                    .filter(TableState::owned)
+                    .map(table -> sql.mapping().naming().table(table.name()))
+                    .collect(Collectors.toSet());
+            try (SqlCopy copy = sql.openCopy()) {
+                new TargetReview(sql, copy, findings).review(mapped(), owned);
+            }
+        }
+    }
+
+    /** Reads every row, on so many connections. */
+    public void values(int parallelism) {
+        if (tables.isEmpty()) {
+            return;
+        }
+        onSource(source -> estimated = tables.stream()
+                .mapToLong(table -> TableSize.of(source, table.name()).rows())
+                .sum());
+        ExecutorService readers = Executors.newFixedThreadPool(parallelism);
+        try {
+            Queue<Table> open = new ConcurrentLinkedQueue<>(tables);
+            Stream.generate(() -> CompletableFuture.supplyAsync(() -> values(open), readers))
+                    .limit(parallelism)
+                    .toList()
+                    .forEach(reader -> findings.addAll(reader.join()));
+        } finally {
+            readers.shutdown();
+        }
+    }
+
+    // A refusal can leave a connection in the middle of a result, so the next table gets a new one.
+    private List<Finding> values(Queue<Table> open) {
+        List<Finding> found = new ArrayList<>();
+        for (Table next = open.poll(); next != null; next = open.poll()) {
+            Table first = next;
+            Finding.collecting(found, () -> {
+                try (SourceConnection source = SourceConnection.open(settings.server())) {
+                    for (Table table = first; table != null; table = open.poll()) {
+                        found.addAll(new ValueReview(source, target.format(), charsets).of(table, read::increment));
+                    }
+                } finally {
+                    Oversize.endTurn();
+                }
+            });
+        }
+        return found;
+    }
+
+    /** The statements that make all that the target still lacks of the control tables, and every table. */
+    public List<String> script(SqlTarget sql) {
+        try (SqlCopy copy = sql.openCopy()) {
+            List<String> statements = new ArrayList<>(copy.missingControlTables());
+            List<Table> mapped = mapped();
+            mapped.stream()
+                    .map(table -> table.name().database())
+                    .distinct()
+                    .map(copy.tables()::createSchema)
+                    .forEach(statements::add);
+            mapped.forEach(table -> Finding.collecting(
+                    findings, () -> statements.addAll(copy.tables().script(new Place(table.name(), table)))));
+            return statements;
+        }
+    }
+
+    private List<Table> mapped() {
+        return tables.stream().map(target.mapping()::table).toList();
+    }
+
+    private void onSource(Consumer<SourceConnection> check) {
+        Finding.collecting(findings, () -> {
+            try (SourceConnection source = SourceConnection.open(settings.server())) {
+                check.accept(source);
+            }
+        });
+    }
+
+    /** The gravest first. */
+    public List<Finding> findings() {
+        return findings.stream()
+                .distinct()
+                .sorted(Comparator.comparing(Finding::level))
+                .toList();
+    }
+
+    public int tables() {
+        return tables.size();
+    }
+
+    /** These two may be called from any thread. */
+    public long rowsRead() {
+        return read.sum();
+    }
+
+    public long rowsEstimated() {
+        return estimated;
+    }
+}

@@ -1,0 +1,127 @@
+package dev.literatim.cli;
+
+import dev.literatim.check.Finding;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.cutover.Cutover;
+import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Note;
+import dev.literatim.schema.Refusal;
+import dev.literatim.sink.sql.SqlTarget;
+import dev.literatim.verify.Verifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "cutover",
+        description =
+                "Once the source is read-only: drain the binlog, verify, finish the pipeline, and give the target its defaults, counters and constraints.",
+        sortOptions = false,
+        abbreviateSynopsis = true)
+final class CutoverCommand implements Callable<Integer> {
+    private static final String WRITABLE = "The source is not read-only, so it may still be taking writes.";
+    private static final String STOP_WRITES =
+            "Stop the application and run there: SET GLOBAL read_only = ON; or pass --writes-stopped if you have stopped the writers in another way.";
+
+    @CommandLine.Mixin
+    FileArgument file = new FileArgument();
+
+    @CommandLine.Mixin
+    private PipelineOptions pipeline = new PipelineOptions();
+
+    @CommandLine.Mixin
+    private Output output = new Output();
+
+    @Option(names = "--dry-run", description = "Show what would be done, and change nothing.")
+    private boolean dryRun;
+
+    @Option(
+            names = "--writes-stopped",
+            description =
+                    "Go on although the source is not read-only. A write to the pipeline's tables still stops the cut-over.")
+    private boolean writesStopped;
+
+    /** The verification is null if an earlier run did it. */
+    record Result(boolean cutOver, @Nullable Verification verification, List<String> done, List<Finding> left) {}
+
+    record Rehearsal(long transactionsBehind, List<String> statements, List<Finding> left) {}
+
+    @Override
+    public Integer call() {
+        SqlTarget target = pipeline.sqlTarget("cutover");
+        SourceSettings source = pipeline.source(target, false);
+        Verifier.Limits limits = new Verifier.Limits(pipeline.parallelism(), VerifyCommand.USUAL_DIFFERENCES);
+        try (Ledger ledger = target.openLedger()) {
+            Preflight.existing(ledger, pipeline.name());
+            Preflight.requireSameOptions(ledger, source);
+            boolean finished = ledger.note(Note.CutOver.class).isPresent();
+            try (Cutover cutover = new Cutover(source, target, ledger)) {
+                boolean writable = !finished && !writesStopped && !cutover.sourceIsReadOnly();
+                if (dryRun) {
+                    return rehearse(cutover, writable);
+                }
+                if (writable) {
+                    throw new Refusal(WRITABLE + "\n" + STOP_WRITES);
+                }
+                Verification verification = finished ? null : Verification.run(source, target, limits, false);
+                if (verification != null && !verification.equal()) {
+                    output.print(new Result(false, verification, List.of(), List.of()), () -> {
+                        verification.print();
+                        Output.line("Nothing has been cut over.");
+                    });
+                    return CommandLine.ExitCode.SOFTWARE;
+                }
+                if (!finished) {
+                    cutover.finishPipeline();
+                }
+                return finish(cutover, verification);
+            }
+        }
+    }
+
+    private int rehearse(Cutover cutover, boolean writable) {
+        List<Finding> left = new ArrayList<>(
+                writable ? List.of(new Finding(Finding.Level.WARNING, WRITABLE, STOP_WRITES)) : List.of());
+        List<String> statements = cutover.rehearse(left).stream()
+                .flatMap(task -> task.ways().get(0).statements().stream())
+                .toList();
+        Rehearsal rehearsal = new Rehearsal(cutover.transactionsBehind(), statements, left);
+        output.print(rehearsal, () -> {
+            Output.line(
+                    "A cut-over would apply %s, verify every table, finish the pipeline, and run:%n",
+                    Output.count(rehearsal.transactionsBehind(), "transaction"));
+            statements.forEach(statement -> Output.line("%s;", statement));
+            Output.line("%nLeft to do by hand:");
+            Output.findings(left);
+        });
+        return CommandLine.ExitCode.OK;
+    }
+
+    private int finish(Cutover cutover, @Nullable Verification verification) {
+        Cutover.Outcome outcome;
+        try (StatusLine line = new StatusLine()) {
+            outcome = cutover.finishTables((done, all) ->
+                    line.show("Finishing the tables " + ProgressLine.share(done, all, line.onTerminal())));
+        }
+        boolean whole = outcome.left().stream().noneMatch(finding -> finding.level() == Finding.Level.PROBLEM);
+        output.print(new Result(true, verification, outcome.done(), outcome.left()), () -> {
+            if (verification != null) {
+                verification.print();
+            }
+            Output.line(
+                    "%s Made %s to the target's tables.%n%nLeft to do by hand:",
+                    verification == null ? "The pipeline had been finished already." : "The pipeline is finished.",
+                    Output.count(outcome.done().size(), "change"));
+            Output.findings(outcome.left());
+            Output.line(
+                    whole
+                            ? "%nThe target is ready for the application's writes."
+                            : "%nThe target refused some changes. Settle those before the application writes to it.");
+        });
+        return whole ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
+    }
+}

@@ -1,0 +1,68 @@
+package dev.literatim.cli;
+
+import dev.literatim.config.Extent;
+import dev.literatim.config.UsageError;
+import dev.literatim.position.Position;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+
+/** The options that say how much of the source a run takes, and how fast. */
+final class ExtentOptions {
+    @Option(
+            names = "--mode",
+            paramLabel = "copy-and-stream|copy-only|stream-only",
+            description = "Default: copy-and-stream.")
+    private Extent.Mode mode = Extent.Mode.COPY_AND_STREAM;
+
+    @Option(
+            names = "--from",
+            paramLabel = "GTIDS",
+            description = "For a new stream-only pipeline: the transactions to pass over, or 'now'. Default: now.")
+    private String from = "now";
+
+    @Option(
+            names = "--max-copy-rate",
+            paramLabel = "ROWS",
+            description = "The most rows that the copy reads in a second. Default: no limit.")
+    private long rate;
+
+    @Option(
+            names = "--parallelism",
+            paramLabel = "N",
+            description =
+                    "How many chunks are copied, batches decoded or tables compared at once. Default: the cores, up to 16.")
+    private int parallelism = Math.min(16, Runtime.getRuntime().availableProcessors());
+
+    Extent extent(boolean untilCaughtUp) {
+        if (rate < 0) {
+            throw new UsageError("--max-copy-rate takes a number of rows, or 0 for no limit.");
+        }
+        if (from.equalsIgnoreCase("now")) {
+            return new Extent(mode, null, untilCaughtUp, rate);
+        }
+        if (mode != Extent.Mode.STREAM_ONLY) {
+            throw new UsageError("--from needs --mode stream-only, since a copy starts from the present.");
+        }
+        String gtids = from.replace("\\n", "").replaceAll("\\s", "");
+        if (!Stream.of(gtids.split(",", -1))
+                .allMatch(Pattern.compile(
+                                "(?i)[0-9a-f-]{36}(:(\\d{1,18}(-\\d{1,18})?|[a-z_]\\w*))++|\\d{1,10}-\\d{1,10}-\\d{1,18}")
+                        .asMatchPredicate())) {
+            throw new UsageError(
+                    "--from takes a GTID set, as @@gtid_executed shows it on MySQL, or @@gtid_binlog_pos on MariaDB.");
+        }
+        return new Extent(mode, Position.parse(gtids).toString(), untilCaughtUp, rate);
+    }
+
+    Extent.Mode mode() {
+        return mode;
+    }
+
+    int parallelism() {
+        if (parallelism < 1 || parallelism > LocalCluster.MOST_SLOTS) {
+            throw new UsageError("--parallelism takes a number from 1 to " + LocalCluster.MOST_SLOTS + ".");
+        }
+        return parallelism;
+    }
+}

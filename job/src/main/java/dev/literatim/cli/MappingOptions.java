@@ -1,0 +1,80 @@
+package dev.literatim.cli;
+
+import dev.literatim.config.UsageError;
+import dev.literatim.mapping.ColumnPattern;
+import dev.literatim.mapping.Mapping;
+import dev.literatim.mapping.Mask;
+import dev.literatim.mapping.Naming;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import picocli.CommandLine.Option;
+
+/** The options that give the target other names, fewer columns or other values than the source has. */
+final class MappingOptions {
+    @Option(
+            names = "--rename",
+            paramLabel = "OLD=NEW",
+            description =
+                    "Another name in the target, as db=name, db.table=name or db.table.column=name. May be repeated.")
+    private List<String> renames = new ArrayList<>();
+
+    @Option(names = "--lower-case", description = "Put every name that is not renamed into lower case.")
+    private boolean lowerCase;
+
+    @Option(
+            names = "--exclude-columns",
+            split = ",",
+            paramLabel = "DB.TABLE.COLUMN",
+            description = "Columns to leave out, with * and ? as wildcards.")
+    private List<String> leftOut = new ArrayList<>();
+
+    @Option(
+            names = "--mask",
+            paramLabel = "DB.TABLE.COLUMN=HOW",
+            description = "Replace values by their keyed 'hash', or by 'constant:TEXT'. May be repeated.")
+    private List<String> masks = new ArrayList<>();
+
+    @Option(
+            names = "--mask-key",
+            paramLabel = "SECRET",
+            description = "The key for hashes. It may be in LITERATIM_MASK_KEY instead.")
+    private String maskKey = Secrets.from(null, "LITERATIM_MASK_KEY");
+
+    /** A pattern without a database means this one. */
+    Mapping mapping(String database) {
+        return new Mapping(
+                new Naming(parsed("--rename", renames, Naming.Rename::parse), lowerCase),
+                parsed("--exclude-columns", leftOut, text -> ColumnPattern.parse(text, database)),
+                parsed("--mask", masks, text -> Mask.parse(text, database, maskKey)));
+    }
+
+    static <T> List<T> parsed(String option, List<String> given, Function<String, T> parser) {
+        return given.stream()
+                .filter(text -> !text.isBlank())
+                .map(text -> {
+                    try {
+                        return parser.apply(text);
+                    } catch (IllegalArgumentException e) {
+                        throw new UsageError(option + " '" + text + "': " + e.getMessage() + ".");
+                    }
+                })
+                .toList();
+    }
+
+    void describe(Mapping mapping, BiConsumer<String, Object> flags) {
+        flags.accept(
+                "--rename",
+                mapping.naming().renames().stream()
+                        .map(one -> String.join(".", one.from()) + "=" + String.join(".", one.to()))
+                        .toList());
+        flags.accept("--lower-case", lowerCase);
+        flags.accept("--exclude-columns", mapping.leftOut());
+        flags.accept(
+                "--mask",
+                mapping.masks().stream()
+                        .map(mask -> mask.columns() + "=" + mask)
+                        .toList());
+    }
+}

@@ -1,0 +1,143 @@
+package dev.literatim.cli;
+
+import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.TableState;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Note;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Outage;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
+import dev.literatim.source.binlog.LogScan;
+import dev.literatim.source.server.Retention;
+import dev.literatim.source.server.SourceChecks;
+import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.SourcePositions;
+import dev.literatim.source.server.TableSize;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is known about a pipeline, in the shape of {@code status --json}. What cannot be told is null.
+ *
+ * @param sourceError why the source could not be asked
+ */
+record Status(
+        String pipeline,
+        @Nullable Boolean running,
+        @Nullable String cutOverAt,
+        String position,
+        @Nullable Lag lag,
+        @Nullable Purge purge,
+        @Nullable String sourceError,
+        @Nullable LastError lastError,
+        List<TableStatus> tables) {
+    /** The seconds are the age of the first transaction that the target lacks. */
+    record Lag(long transactions, @Nullable Long seconds) {}
+
+    /**
+     * How near the position is to the purge.
+     *
+     * @param secondsLeft the least time before the source's expiry can take log that is needed
+     * @param spareFiles the binlog files that are older than any that is needed
+     */
+    record Purge(
+            boolean passed,
+            @Nullable Long secondsLeft,
+            @Nullable Integer spareFiles) {}
+
+    record LastError(String at, String message, boolean stopped) {}
+
+    record TableStatus(
+            String table,
+            String phase,
+            @Nullable Long copiedRows,
+            @Nullable Long estimatedRows) {}
+
+    static Status of(String name, SourceSettings settings, Ledger ledger) {
+        PipelineState state = Preflight.existing(ledger, name);
+        String position = state.progress().position();
+        Map<TableName, Long> estimates = new HashMap<>();
+        Lag lag = null;
+        Purge purge = null;
+        String sourceError = null;
+        try (SourceConnection source = SourceConnection.open(settings.server())) {
+            state.tables().stream()
+                    .filter(table -> table.copy() != 0)
+                    .forEach(table -> estimates.put(
+                            table.name(), TableSize.of(source, table.name()).rows()));
+            Position applied = Position.parse(position);
+            SourceChecks.requireHistory(source, applied);
+            long behind = applied.lacking(Position.parse(SourcePositions.logged(source)));
+            Integer spare = Retention.spareFiles(source, applied).orElse(null);
+            boolean passed = spare != null && spare < 0;
+            long seconds = behind == 0 || passed
+                    ? 0
+                    : Math.max(0, System.currentTimeMillis() - LogScan.millisOfNext(settings, position)) / 1000;
+            lag = new Lag(behind, passed ? null : seconds);
+            purge = passed
+                    ? new Purge(true, 0L, 0)
+                    : new Purge(
+                            false,
+                            Retention.of(source)
+                                    .map(kept -> Math.max(0, kept.toSeconds() - seconds))
+                                    .orElse(null),
+                            spare);
+        } catch (Refusal | Outage e) {
+            sourceError = e.getMessage();
+        }
+        return new Status(
+                name,
+                ledger.running().orElse(null),
+                ledger.note(Note.CutOver.class)
+                        .map(note -> time(note.atMillis()))
+                        .orElse(null),
+                position,
+                lag,
+                purge,
+                sourceError,
+                ledger.note(Note.Failure.class)
+                        .map(note -> new LastError(time(note.atMillis()), note.message(), note.stopped()))
+                        .orElse(null),
+                state.tables().stream()
+                        .filter(table -> table.phase() != TableState.Phase.SEQUENCE)
+                        .map(table -> of(table, ledger, estimates.get(table.name())))
+                        .sorted(Comparator.comparing(TableStatus::table))
+                        .toList());
+    }
+
+    private static TableStatus of(TableState table, Ledger ledger, @Nullable Long estimate) {
+        if (table.phase() != TableState.Phase.COPYING) {
+            return new TableStatus(table.name().toString(), table.phase().name().toLowerCase(Locale.ROOT), null, null);
+        }
+        List<Chunk> chunks = ledger.chunks(table.copy());
+        if (table.exact()) {
+            // The tables of an exact copy are one chunk each, in the order of their ids.
+            long place = ledger.copyingAfter(table.copy() - 1).stream()
+                    .filter(other -> other.copy() == table.copy() && other.id() < table.id())
+                    .count();
+            chunks = chunks.stream().filter(chunk -> chunk.number() == place).toList();
+        }
+        boolean loaded = !chunks.isEmpty()
+                && chunks.stream().allMatch(Chunk::done)
+                && (table.exact()
+                        || (chunks.get(chunks.size() - 1).upTo() == null
+                                && chunks.get(chunks.size() - 1).number() == chunks.size() - 1));
+        return new TableStatus(
+                table.name().toString(),
+                loaded ? "converging" : "copying",
+                chunks.stream().mapToLong(Chunk::rows).sum(),
+                estimate);
+    }
+
+    private static String time(long millis) {
+        return Instant.ofEpochSecond(millis / 1000).toString();
+    }
+}

@@ -1,0 +1,90 @@
+package dev.literatim.cli;
+
+import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Target;
+import java.util.List;
+import java.util.Locale;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "status",
+        description = "Show each table's phase, the lag, the last error, and how near the purge is.",
+        sortOptions = false,
+        abbreviateSynopsis = true)
+final class StatusCommand implements Runnable {
+    @CommandLine.Mixin
+    FileArgument file = new FileArgument();
+
+    @CommandLine.Mixin
+    private PipelineOptions pipeline = new PipelineOptions();
+
+    @CommandLine.Mixin
+    private Output output = new Output();
+
+    @Override
+    public void run() {
+        Target target = pipeline.target();
+        SourceSettings source = pipeline.source(target, false);
+        try (Ledger ledger = target.openLedger()) {
+            Status status = Status.of(pipeline.name(), source, ledger);
+            output.print(status, () -> print(status));
+        }
+    }
+
+    private static void print(Status status) {
+        Output.line(
+                "Pipeline    %s%s",
+                status.pipeline(),
+                status.cutOverAt() != null
+                        ? ", cut over at " + status.cutOverAt()
+                        : status.running() == null ? "" : status.running() ? ", running" : ", not running");
+        if (status.lag() != null && status.purge() != null) {
+            Output.line(
+                    "Lag         %s%s",
+                    Output.count(status.lag().transactions(), "transaction"),
+                    status.lag().seconds() == null
+                            ? ""
+                            : ", " + ProgressLine.duration(status.lag().seconds()));
+            Output.line("Purge       %s", words(status.purge()));
+        } else {
+            Output.line(
+                    "Lag         unknown. %s",
+                    String.valueOf(status.sourceError()).replace('\n', ' '));
+        }
+        Status.LastError error = status.lastError();
+        Output.line(
+                "Last error  %s%n",
+                error == null
+                        ? "none"
+                        : error.at()
+                                + (error.stopped() ? ", stopped: " : ", tried again: ")
+                                + error.message().replace("\n", "\n            "));
+        Output.table(
+                List.of("Table", "Phase", "Rows copied", "Progress"),
+                status.tables().stream()
+                        .map(table -> List.of(
+                                table.table(),
+                                table.phase(),
+                                table.copiedRows() == null ? "" : String.format(Locale.ROOT, "%,d", table.copiedRows()),
+                                table.phase().equals("live") || table.phase().equals("converging")
+                                        ? "100%"
+                                        : table.copiedRows() == null || table.estimatedRows() == null
+                                                ? ""
+                                                : ProgressLine.share(table.copiedRows(), table.estimatedRows(), false)))
+                        .toList());
+    }
+
+    private static String words(Status.Purge purge) {
+        if (purge.passed()) {
+            return "The source has purged binlog that is still needed. Run with --on-purge recopy.";
+        }
+        return (purge.secondsLeft() == null
+                        ? "The binlog does not expire by itself"
+                        : "At least " + ProgressLine.duration(purge.secondsLeft()) + " before needed binlog expires")
+                + (purge.spareFiles() == null
+                        ? "."
+                        : "; " + Output.count(purge.spareFiles(), "older file") + " may go.");
+    }
+}

@@ -1,0 +1,83 @@
+package dev.literatim.cli;
+
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.TableState;
+import dev.literatim.config.Extent;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.config.UsageError;
+import dev.literatim.delivery.Ledger;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
+import dev.literatim.sink.sql.SqlTarget;
+import dev.literatim.source.binlog.LogScan;
+import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.SourcePositions;
+import dev.literatim.verify.Verifier;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "verify",
+        description =
+                "Compare every value of every table, while the source takes writes. If no job is running, it first applies the binlog itself.",
+        sortOptions = false,
+        abbreviateSynopsis = true)
+final class VerifyCommand implements Callable<Integer> {
+    static final int USUAL_DIFFERENCES = 1000;
+
+    @CommandLine.Mixin
+    FileArgument file = new FileArgument();
+
+    @CommandLine.Mixin
+    private PipelineOptions pipeline = new PipelineOptions();
+
+    @CommandLine.Mixin
+    private Output output = new Output();
+
+    @Option(names = "--repair", description = "Mend the differences, and compare again.")
+    private boolean repair;
+
+    @Option(
+            names = "--max-differences",
+            paramLabel = "N",
+            description = "How many to name in one table. A table with more is repaired by a new copy. Default: 1000.")
+    private int differences = USUAL_DIFFERENCES;
+
+    @Override
+    public Integer call() {
+        if (differences < 1) {
+            throw new UsageError("--max-differences takes a number from 1 up.");
+        }
+        SqlTarget target = pipeline.sqlTarget("verify");
+        SourceSettings source = pipeline.source(target, false);
+        Verifier.Limits limits = new Verifier.Limits(pipeline.parallelism(), differences);
+        try (Ledger ledger = target.openLedger()) {
+            PipelineState state = Preflight.existing(ledger, pipeline.name());
+            Preflight.requireSameOptions(ledger, source);
+            if (repair) {
+                ledger.requireOpen();
+            } else if (source.extent().mode() == Extent.Mode.COPY_ONLY) {
+                requireUnchanged(source, state);
+            }
+        }
+        Verification verification = Verification.run(source, target, limits, repair);
+        output.print(verification, verification::print);
+        return verification.equal() ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
+    }
+
+    private static void requireUnchanged(SourceSettings settings, PipelineState state) {
+        try (SourceConnection source = SourceConnection.open(settings.server())) {
+            Set<TableName> tables =
+                    state.tables().stream().map(TableState::name).collect(Collectors.toSet());
+            LogScan.firstChange(settings, state.progress().position(), SourcePositions.logged(source), tables)
+                    .ifPresent(gtid -> {
+                        throw new Refusal("The source has changed since this copy-only pipeline's copy, first at "
+                                + gtid + ".\nTo bring the copy up to date and compare it, pass --repair.");
+                    });
+        }
+    }
+}

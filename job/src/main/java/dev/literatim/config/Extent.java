@@ -1,0 +1,22 @@
+package dev.literatim.config;
+
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How much of the source a run takes.
+ *
+ * @param from where a new stream-only pipeline starts; null for now
+ * @param untilCaughtUp end once the target has what the source held at the start
+ * @param rowsPerSecond the most that the copy reads; 0 for no limit
+ */
+public record Extent(Mode mode, @Nullable String from, boolean untilCaughtUp, long rowsPerSecond)
+        implements Serializable {
+    public static final Extent ALL = new Extent(Mode.COPY_AND_STREAM, null, false, 0);
+
+    public enum Mode {
+        COPY_AND_STREAM,
+        COPY_ONLY,
+        STREAM_ONLY
+    }
+}

@@ -1,0 +1,170 @@
+package dev.literatim.cutover;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.TableState;
+import dev.literatim.check.Finding;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Note;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
+import dev.literatim.sink.sql.Finishing;
+import dev.literatim.sink.sql.SqlCopy;
+import dev.literatim.sink.sql.SqlSession;
+import dev.literatim.sink.sql.SqlTarget;
+import dev.literatim.source.binlog.LogScan;
+import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.SourcePositions;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+
+/** The steps of a cut-over. Until {@link #finishPipeline} it can be given up, and the pipeline goes on as before. */
+public final class Cutover implements AutoCloseable {
+    private final SourceSettings settings;
+    private final SqlTarget target;
+    private final SourceConnection source;
+    private final Ledger ledger;
+    private final String began;
+
+    /** What became of the plan. A task that the target refused is a problem among the findings. */
+    public record Outcome(List<String> done, List<Finding> left) {}
+
+    /** The ledger stays the caller's. */
+    public Cutover(SourceSettings settings, SqlTarget target, Ledger ledger) {
+        this.settings = settings;
+        this.target = target;
+        this.ledger = ledger;
+        source = SourceConnection.open(settings.server());
+        began = SourcePositions.logged(source);
+    }
+
+    public boolean sourceIsReadOnly() {
+        return !Set.of("0", "OFF").contains(source.value("SELECT @@global.read_only"));
+    }
+
+    public long transactionsBehind() {
+        return Position.parse(state().progress().position()).lacking(Position.parse(began));
+    }
+
+    /** Refuses if the pipeline's tables have changed since the cut-over began. Administrators and replication pass read_only. */
+    public void requireStill() {
+        LogScan.firstChange(settings, began, SourcePositions.logged(source), Set.copyOf(tables()))
+                .ifPresent(gtid -> {
+                    throw new Refusal(
+                            "The source is still taking writes, such as the transaction " + gtid
+                                    + ", so nothing has been cut over.\n"
+                                    + "Stop the application, and any replication into the source. On MySQL, SET GLOBAL super_read_only = ON stops administrators too.");
+                });
+    }
+
+    /** To be called once the copy has been verified. */
+    public void finishPipeline() {
+        requireStill();
+        state().progress().prepared().forEach((xid, rows) -> {
+            if (!rows.equals(Progress.NO_ROWS)) {
+                throw new Refusal(
+                        "The XA transaction " + xid
+                                + " is prepared and not decided, so nothing has been cut over.\nFind it with XA RECOVER on the source, and commit it or roll it back.");
+            }
+        });
+        try (SqlCopy copy = target.openCopy()) {
+            if (copy.lock().filter(at -> at.contains(Position.parse(began))).isEmpty()
+                    || !ledger.copyingAfter(0).isEmpty()) {
+                throw new Refusal(
+                        "The pipeline has begun other work since it was verified, so nothing has been cut over. Run cutover again.");
+            }
+            copy.finishPipeline();
+            copy.session().commit();
+        }
+    }
+
+    /** The tasks that are still to be done, with nothing run. */
+    public List<Plan.Task> rehearse(List<Finding> left) {
+        try (SqlCopy copy = target.openCopy()) {
+            Plan plan = plan(copy);
+            left.addAll(plan.left());
+            return open(plan);
+        }
+    }
+
+    /** Does the tasks that are still to be done, and tells the listener how many of how many. */
+    public Outcome finishTables(BiConsumer<Integer, Integer> listener) {
+        List<String> done = new ArrayList<>();
+        List<String> failed = new ArrayList<>();
+        List<Finding> left = new ArrayList<>();
+        try (SqlCopy copy = target.openCopy()) {
+            Plan plan = plan(copy);
+            List<Plan.Task> tasks = open(plan);
+            for (Plan.Task task : tasks) {
+                listener.accept(done.size() + failed.size(), tasks.size());
+                (run(copy.session(), task, left) ? done : failed).add(task.name());
+            }
+            left.addAll(plan.left());
+        }
+        ledger.leave(
+                new Note.CutOver(ledger.note(Note.CutOver.class).orElseThrow().atMillis(), failed));
+        return new Outcome(
+                done, left.stream().sorted(Comparator.comparing(Finding::level)).toList());
+    }
+
+    private static boolean run(SqlSession session, Plan.Task task, List<Finding> left) {
+        String answer = "";
+        for (Finishing.Way way : task.ways()) {
+            try {
+                way.statements().forEach(session::execute);
+                session.commit();
+                Optional.ofNullable(way.caveat())
+                        .ifPresent(caveat -> left.add(new Finding(
+                                Finding.Level.WARNING, "The " + task.name() + " could not be made in full.", caveat)));
+                return true;
+            } catch (SqlSession.Rejected rejected) {
+                session.rollBack();
+                answer = rejected.answer();
+            }
+        }
+        left.add(new Finding(
+                Finding.Level.PROBLEM,
+                "The target refused the " + task.name() + ": " + answer,
+                "Remove the cause and run cutover again, or adapt and run: "
+                        + String.join("; ", task.ways().get(0).statements()) + ";"));
+        return false;
+    }
+
+    // What has been done is not done again, since the user may have changed it.
+    private List<Plan.Task> open(Plan plan) {
+        Optional<List<String>> failed = ledger.note(Note.CutOver.class).map(Note.CutOver::failed);
+        return plan.tasks().stream()
+                .filter(task -> failed.isEmpty() || failed.get().contains(task.name()))
+                .toList();
+    }
+
+    private Plan plan(SqlCopy copy) {
+        Plan plan = new Plan(settings, source, target, copy.session(), tables());
+        copy.session().rollBack();
+        return plan;
+    }
+
+    private List<TableName> tables() {
+        return state().tables().stream()
+                .filter(table -> table.phase() == TableState.Phase.LIVE)
+                .map(TableState::name)
+                .toList();
+    }
+
+    private PipelineState state() {
+        return requireNonNull(ledger.state());
+    }
+
+    @Override
+    public void close() {
+        source.close();
+    }
+}

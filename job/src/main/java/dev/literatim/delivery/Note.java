@@ -1,0 +1,38 @@
+package dev.literatim.delivery;
+
+import dev.literatim.mapping.Naming;
+import dev.literatim.schema.Refusal;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the job and the other commands leave for each other in the ledger, at most one of each kind. They are stored under their classes' names. */
+public sealed interface Note {
+    static String nameOf(Class<? extends Note> kind) {
+        return kind.getSimpleName().toLowerCase(Locale.ROOT);
+    }
+
+    /** The options of the last run. */
+    record Options(Naming naming, Map<String, String> flags) implements Note {}
+
+    /** The job's last error, and whether it gave up. */
+    record Failure(long atMillis, String message, boolean stopped) implements Note {}
+
+    /** Asks the job to commit and wait once it has reached a position. It lapses unless its beat keeps changing. */
+    record Hold(String position, long beat) implements Note {}
+
+    /**
+     * The target belongs to the application now.
+     *
+     * @param failed the pieces of work that the target refused; null until all have been tried
+     */
+    record CutOver(long atMillis, @Nullable List<String> failed) implements Note {
+        public Refusal refusal(String pipeline) {
+            return new Refusal(
+                    "The pipeline '%s' was cut over at %s, and writes nothing more to its target.%nTo copy the source over it all the same, start again under another --name with --overwrite."
+                            .formatted(pipeline, Instant.ofEpochSecond(atMillis / 1000)));
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package dev.literatim.sink.sql;
+
+import dev.literatim.catalog.StateJson;
+import dev.literatim.delivery.Note;
+import dev.literatim.schema.Refusal;
+import java.util.List;
+import java.util.Optional;
+
+/** One pipeline's notes, read and written within a session's transaction. */
+record Notes(Control control) {
+    <T extends Note> Optional<T> read(Class<T> kind) {
+        return control
+                .session()
+                .query(
+                        "SELECT state FROM " + control.own(ControlTable.NOTES) + " AND note = ?",
+                        row -> StateJson.read(row.getString(1), kind),
+                        control.pipeline(),
+                        Note.nameOf(kind))
+                .stream()
+                .findFirst();
+    }
+
+    void write(Note note) {
+        control.session()
+                .update(
+                        "INSERT INTO " + control.table(ControlTable.NOTES) + " VALUES (?, ?, ?)"
+                                + control.session().dialect().orUpdate(List.of("pipeline", "note"), List.of("state")),
+                        control.pipeline(),
+                        Note.nameOf(note.getClass()),
+                        StateJson.writeText(note));
+    }
+
+    void erase(Class<? extends Note> kind) {
+        control.session()
+                .update(
+                        "DELETE FROM " + control.own(ControlTable.NOTES) + " AND note = ?",
+                        control.pipeline(),
+                        Note.nameOf(kind));
+    }
+
+    Optional<Refusal> closed() {
+        return read(Note.CutOver.class).map(note -> note.refusal(control.pipeline()));
+    }
+}

@@ -1,0 +1,97 @@
+package dev.literatim.sink.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.literatim.catalog.TableState;
+import dev.literatim.delivery.Note;
+import dev.literatim.position.Position;
+import dev.literatim.schema.TableName;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+
+/** The target's tables for the commands that work beside the job, on one session. */
+public final class SqlCopy implements AutoCloseable {
+    private final Control control;
+    private final SqlSession session;
+    private final TargetRows rows;
+
+    SqlCopy(Control control) {
+        this.control = control;
+        session = control.session();
+        rows = session.dialect().rows(session);
+    }
+
+    public SqlSession session() {
+        return session;
+    }
+
+    public TargetRows rows() {
+        return rows;
+    }
+
+    public TargetTables tables() {
+        return control.tables();
+    }
+
+    /** The statements that the control tables still need. */
+    public List<String> missingControlTables() {
+        return control.schema().missing();
+    }
+
+    /** The target's columns of a table, in lower case; empty if there is no such table. */
+    public Set<String> columnsOf(TableName table) {
+        Dialect dialect = session.dialect();
+        return Set.copyOf(session.query(
+                "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ?",
+                row -> dialect.quote(row.getString(1)).toLowerCase(Locale.ROOT),
+                dialect.adapt(table.database()),
+                dialect.adapt(table.table())));
+    }
+
+    /** Begins a transaction that sees one moment, and returns its position; empty while recorded DDL has still to run. */
+    public Optional<Position> openSnapshot() {
+        session.rollBack();
+        session.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+        return position();
+    }
+
+    private Optional<Position> position() {
+        return control.head()
+                .filter(head -> head.unfinished().isEmpty())
+                .map(Control.Head::progress)
+                .map(progress -> Position.parse(progress.position()));
+    }
+
+    public List<TableState> states(Collection<Long> ids) {
+        return control.tableStates(
+                ids.stream().map(Object::toString).collect(joining(", ", " AND table_id IN (", ") ORDER BY table_id")));
+    }
+
+    /** Begins a transaction during which no job can commit, and returns where the pipeline stands. */
+    public Optional<Position> lock() {
+        session.rollBack();
+        session.strings(
+                "SELECT pipeline FROM " + control.own(ControlTable.PIPELINES) + " FOR UPDATE", control.pipeline());
+        new Notes(control).closed().ifPresent(refusal -> {
+            throw refusal;
+        });
+        return position();
+    }
+
+    /** Fences off every job, for good, once the transaction of {@link #lock} commits. */
+    public void finishPipeline() {
+        Control.Head head = control.head().orElseThrow();
+        if (!control.claim(head, head.owner())) {
+            throw new IllegalStateException("The pipeline was not locked");
+        }
+        new Notes(control).write(new Note.CutOver(System.currentTimeMillis(), null));
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

@@ -1,0 +1,147 @@
+package dev.literatim.source.binlog;
+
+import dev.literatim.catalog.TableFilter;
+import dev.literatim.change.Oversize;
+import dev.literatim.config.Endpoint;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.ddl.Statement;
+import dev.literatim.position.Gtid;
+import dev.literatim.position.Position;
+import dev.literatim.schema.TableName;
+import dev.literatim.source.server.SourceCharacterSets;
+import dev.literatim.source.server.SourceChecks;
+import dev.literatim.source.server.SourceConnection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+
+/** Reads a stretch of the log only to see what happened in it. */
+public final class LogScan {
+    private LogScan() {}
+
+    /** When the source logged the first transaction after a position. There must be one. */
+    public static long millisOfNext(SourceSettings settings, String after) {
+        List<Long> found = new ArrayList<>();
+        read(
+                settings,
+                new TableFilter(List.of(), List.of()),
+                Position.parse(after),
+                (gtid, epochMillis, held) -> found.add(epochMillis),
+                () -> !found.isEmpty());
+        return found.get(0);
+    }
+
+    /** Refuses a user who may not read the log, and a position that has been purged. */
+    public static void probe(Endpoint server, String position) {
+        try (Dump dump = new Dump(server)) {
+            dump.start(position);
+            dump.next();
+        }
+    }
+
+    /** The first transaction that may have changed the definition of one of these tables. */
+    public static Optional<Gtid> firstDdl(SourceSettings settings, String after, String upTo, Set<TableName> tables) {
+        return first(settings, after, upTo, statement -> names(statement, tables), false);
+    }
+
+    /** As {@link #firstDdl}, and with TRUNCATE: whatever a snapshot does not hide. */
+    public static Optional<Gtid> firstDdlOrTruncate(
+            SourceSettings settings, String after, String upTo, Set<TableName> tables) {
+        return first(settings, after, upTo, statement -> names(statement, tables) || empties(statement, tables), false);
+    }
+
+    /** The first transaction that may have changed the pipeline's tables in any way. */
+    public static Optional<Gtid> firstChange(
+            SourceSettings settings, String after, String upTo, Set<TableName> tables) {
+        TableFilter filter = settings.policy().filter();
+        return first(
+                settings,
+                after,
+                upTo,
+                statement -> names(statement, tables)
+                        || empties(statement, tables)
+                        || statement instanceof Statement.RowChange
+                        || (statement instanceof Statement.CreateTable create && filter.includes(create.name()))
+                        || (statement instanceof Statement.CreateTableLike like && filter.includes(like.name()))
+                        || (statement instanceof Statement.RenameTables rename
+                                && rename.moves().stream().anyMatch(move -> filter.includes(move.to()))),
+                true);
+    }
+
+    private static boolean empties(Statement statement, Set<TableName> tables) {
+        return statement instanceof Statement.Truncate truncate && tables.contains(truncate.name());
+    }
+
+    private static Optional<Gtid> first(
+            SourceSettings settings, String after, String upTo, Predicate<Statement> statements, boolean rows) {
+        Position position = Position.parse(after);
+        Position end = Position.parse(upTo);
+        if (position.contains(end)) {
+            return Optional.empty();
+        }
+        List<Gtid> found = new ArrayList<>();
+        Transactions.Listener listener = (gtid, epochMillis, held) -> {
+            if (held == null
+                    ? rows
+                    : (rows && held.hasRows()) || held.statements().stream().anyMatch(statements)) {
+                found.add(gtid);
+            }
+        };
+        read(
+                settings,
+                settings.policy().filter(),
+                position,
+                listener,
+                () -> !found.isEmpty() || position.contains(end));
+        return found.stream().findFirst();
+    }
+
+    private static void read(
+            SourceSettings settings,
+            TableFilter filter,
+            Position position,
+            Transactions.Listener listener,
+            BooleanSupplier enough) {
+        try (SourceConnection source = SourceConnection.open(settings.server());
+                PreparedTransactions prepared = new PreparedTransactions(Map.of());
+                Transactions transactions = new Transactions(
+                        filter,
+                        source.version(),
+                        new SourceCharacterSets(settings.server()),
+                        SourceChecks.foldsNames(source),
+                        position,
+                        prepared,
+                        listener);
+                Dump dump = new Dump(settings.server())) {
+            dump.start(position.toString());
+            while (!(transactions.between() && enough.getAsBoolean())) {
+                transactions.accept(dump.next());
+            }
+        } finally {
+            Oversize.endTurn();
+        }
+    }
+
+    private static boolean names(Statement statement, Set<TableName> tables) {
+        if (statement instanceof Statement.CreateTable create) {
+            return tables.contains(create.name());
+        } else if (statement instanceof Statement.CreateTableLike like) {
+            return tables.contains(like.name());
+        } else if (statement instanceof Statement.AlterTable alter) {
+            return tables.contains(alter.name()) || tables.contains(alter.newName());
+        } else if (statement instanceof Statement.RenameTables rename) {
+            return rename.moves().stream().anyMatch(move -> tables.contains(move.from()) || tables.contains(move.to()));
+        } else if (statement instanceof Statement.DropTables drop) {
+            return drop.names().stream().anyMatch(tables::contains);
+        } else if (statement instanceof Statement.DropDatabase drop) {
+            return tables.stream().anyMatch(table -> table.database().equals(drop.name()));
+        }
+        return statement instanceof Statement.Unreadable unreadable
+                && (unreadable.tables().isEmpty()
+                        || unreadable.tables().stream().anyMatch(tables::contains));
+    }
+}

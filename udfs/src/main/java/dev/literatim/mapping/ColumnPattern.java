@@ -1,0 +1,46 @@
+package dev.literatim.mapping;
+
+import dev.literatim.catalog.TableFilter;
+import dev.literatim.schema.TableName;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Some columns, as {@code db.table.column} with wildcards. The column's case does not count, as in the server. */
+public record ColumnPattern(String tables, String column) implements Serializable {
+    /** Without a database, the given one is meant. Throws {@link IllegalArgumentException} with a message for the user. */
+    public static ColumnPattern parse(String text, String database) {
+        List<String> parts = split(text.strip());
+        if (parts.contains("") || !(parts.size() == 3 || (parts.size() == 2 && !database.isEmpty()))) {
+            throw new IllegalArgumentException("name the columns as DB.TABLE.COLUMN, with * and ? as wildcards");
+        }
+        return new ColumnPattern(
+                parts.size() == 3 ? parts.get(0) + "." + parts.get(1) : TableFilter.inDatabase(database, parts.get(0)),
+                parts.get(parts.size() - 1));
+    }
+
+    /** Splits at each dot that no backslash escapes. */
+    static List<String> split(String dotted) {
+        List<String> parts = new ArrayList<>();
+        int start = 0;
+        for (int i = 0; i < dotted.length(); i += dotted.charAt(i) == '\\' ? 2 : 1) {
+            if (dotted.charAt(i) == '.') {
+                parts.add(dotted.substring(start, i));
+                start = i + 1;
+            }
+        }
+        parts.add(dotted.substring(start));
+        return List.copyOf(parts);
+    }
+
+    public boolean matches(TableName table, String name) {
+        return TableFilter.matches(column.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT))
+                && new TableFilter(List.of(tables), List.of()).includes(table);
+    }
+
+    @Override
+    public String toString() {
+        return tables + "." + column;
+    }
+}

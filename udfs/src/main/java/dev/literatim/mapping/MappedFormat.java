@@ -1,0 +1,108 @@
+package dev.literatim.mapping;
+
+import dev.literatim.bytes.Bytes;
+import dev.literatim.encode.CellEncoder;
+import dev.literatim.encode.Format;
+import dev.literatim.encode.Row;
+import dev.literatim.encode.RowEncoder;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.text.Transcoder;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the source's tables and rows, and hands their mapped forms to a target's format. */
+record MappedFormat(Mapping mapping, Format format) implements Format {
+    @Override
+    public CellEncoder cellEncoder(TableName table, Column column, Function<String, Transcoder> transcoders) {
+        if (mapping.leavesOut(table, column.name())) {
+            return (cell, offset, length, out) -> {};
+        }
+        CellEncoder spelling =
+                format.cellEncoder(mapping.naming().table(table), mapping.column(table, column), transcoders);
+        return mapping.mask(table, column.name())
+                .map(mask -> new Masking(mask, column.type(), transcoders).before(spelling))
+                .orElse(spelling);
+    }
+
+    @Override
+    public RowEncoder rowEncoder(Table table, Function<String, Transcoder> transcoders) {
+        Table mapped = mapping.table(table);
+        int[] positions = table.positionsOf(mapped.columns().stream()
+                .map(column -> table.column(column.id()))
+                .toList());
+        @Nullable Masking[] maskings = new Masking[positions.length];
+        for (int i = 0; i < positions.length; i++) {
+            Column column = table.columns().get(positions[i]);
+            maskings[i] = mapping.mask(table.name(), column.name())
+                    .map(mask -> new Masking(mask, column.type(), transcoders))
+                    .orElse(null);
+        }
+        return new Rows(
+                format.rowEncoder(mapped, transcoders),
+                new MappedRow(positions, maskings),
+                new MappedRow(positions, maskings));
+    }
+
+    @Override
+    public boolean holdsTables() {
+        return format.holdsTables();
+    }
+
+    @Override
+    public String choicesFor(Table table) {
+        StringBuilder choices = new StringBuilder(
+                format.choicesFor(table.withName(mapping.naming().table(table.name()))
+                        .withColumns(mapping.columns(table.name(), table.columns()))));
+        for (Column column : table.columns()) {
+            ColumnType type = column.type();
+            if (mapping.leavesOut(table.name(), column.name())) {
+                choices.append(",%d=out".formatted(column.id()));
+            }
+            // A wider type may spell the same value with more digits or padding, and so hash it differently.
+            mapping.mask(table.name(), column.name())
+                    .ifPresent(mask -> choices.append(",%d=%s of %s(%d,%d)"
+                            .formatted(column.id(), mask, type.base(), type.length(), type.scale())));
+        }
+        return choices.toString();
+    }
+
+    private record Rows(RowEncoder encoder, MappedRow first, MappedRow second) implements RowEncoder {
+        @Override
+        public void from(String gtid, long epochMillis) {
+            encoder.from(gtid, epochMillis);
+        }
+
+        @Override
+        public void copied(Row row, Bytes out) {
+            encoder.copied(first.of(row), out);
+        }
+
+        @Override
+        public void inserted(Row row, Bytes out) {
+            encoder.inserted(first.of(row), out);
+        }
+
+        @Override
+        public void updated(Row before, Row after, Bytes out) {
+            encoder.updated(first.of(before), second.of(after), out);
+        }
+
+        @Override
+        public void deleted(Row row, Bytes out) {
+            encoder.deleted(first.of(row), out);
+        }
+
+        @Override
+        public void cascaded(int foreignKey, int[] columns, Row before, @Nullable Row after, Bytes out) {
+            encoder.cascaded(
+                    foreignKey,
+                    first.placesOf(columns),
+                    first.of(before),
+                    after == null ? null : second.of(after),
+                    out);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.literatim.mapping;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.literatim.bytes.Bytes;
+import dev.literatim.encode.CellEncoder;
+import dev.literatim.encode.Row;
+import dev.literatim.text.JsonEdit;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A view of a source row that has only the target's columns, with their masks. */
+final class MappedRow implements Row {
+    /** Each target column's position in the source's table, in rising order. */
+    private final int[] positions;
+
+    private final @Nullable Masking[] maskings;
+    private @Nullable Row row;
+
+    MappedRow(int[] positions, @Nullable Masking[] maskings) {
+        this.positions = positions;
+        this.maskings = maskings;
+    }
+
+    Row of(Row source) {
+        row = source;
+        return this;
+    }
+
+    int[] placesOf(int[] sourcePositions) {
+        return Arrays.stream(sourcePositions)
+                .map(position -> Arrays.binarySearch(positions, position))
+                .toArray();
+    }
+
+    @Override
+    public Content content(int column) {
+        Content content = requireNonNull(row).content(positions[column]);
+        // Only a constant can mask JSON, and no edit changes that.
+        return content == Content.EDITS && maskings[column] != null ? Content.ABSENT : content;
+    }
+
+    @Override
+    public boolean complete() {
+        return requireNonNull(row).complete();
+    }
+
+    @Override
+    public void write(int column, CellEncoder encoder, Bytes out) {
+        Masking masking = maskings[column];
+        requireNonNull(row).write(positions[column], masking == null ? encoder : masking.before(encoder), out);
+    }
+
+    @Override
+    public List<JsonEdit> edits(int column) {
+        return requireNonNull(row).edits(positions[column]);
+    }
+
+    @Override
+    public boolean changed(int[] columns) {
+        int[] inSource = new int[columns.length];
+        Arrays.setAll(inSource, i -> positions[columns[i]]);
+        return requireNonNull(row).changed(inSource);
+    }
+}
