@@ -14,9 +14,9 @@ final class ProgressLine {
                     ? "Following the binlog: up to date."
                     : String.format(
                             Locale.ROOT,
-                            "Following the binlog: lag %s, %,d transactions behind.",
+                            "Following the binlog: lag %s, %s behind.",
                             duration(standing.lag().toSeconds()),
-                            standing.behind());
+                            Output.count(standing.behind(), "transaction"));
         }
         if (standing.copying() > Standing.Observer.MOST_EXAMINED) {
             return String.format(Locale.ROOT, "Copying: %,d tables to go.", standing.copying());
@@ -49,6 +49,10 @@ final class ProgressLine {
     static String duration(long seconds) {
         return seconds < 120
                 ? seconds + " s"
-                : seconds < 7200 ? seconds / 60 + " min" : seconds / 3600 + " h " + seconds / 60 % 60 + " min";
+                : seconds < 7200
+                        ? seconds / 60 + " min"
+                        : seconds >= 172_800
+                                ? seconds / 86_400 + " days"
+                                : seconds / 3600 + " h " + seconds / 60 % 60 + " min";
     }
 }

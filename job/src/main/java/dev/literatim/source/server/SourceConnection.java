@@ -49,7 +49,7 @@ public final class SourceConnection implements AutoCloseable {
     private static final String SESSION =
             "SET NAMES utf8mb4, character_set_results = binary, time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES',"
                     + " sql_quote_show_create = 1, sql_select_limit = 18446744073709551615, sql_big_selects = 1, autocommit = 1, net_write_timeout = 604800, wait_timeout = 604800"
-                    + " /*!50708 , max_execution_time = 0 */ /*M!100101 , max_statement_time = 0 */ /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */";
+                    + " /*!50708 , max_execution_time = 0 */ /*M!100101 , max_statement_time = 0 */ /*!80003 , information_schema_stats_expiry = 0 */ /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */";
 
     private final Endpoint server;
     private final WatchedSocket socket;
