@@ -52,6 +52,19 @@ class RandomHistoryIT {
         }
     }
 
+    @Test
+    void verifyRaisesNoFalseAlarmInTheMiddleOfIt() {
+        try (Rig rig = Rig.of(Flavor.MYSQL84, Flavor.POSTGRES)) {
+            rig.sql(TABLES);
+            rig.start().awaitEqual(rig);
+            try (Writers writers = new Writers(rig, 3, Servers.SEED, this::work)) {
+                while (writers.commits() < 2000) {
+                    assertThat(rig.command("verify").expect(0)).contains("every value is equal");
+                }
+            }
+        }
+    }
+
     private long live(Rig rig, Random random) {
         rig.sql(TABLES);
         try (Writers writers = new Writers(rig, 3, random.nextLong(), this::work)) {

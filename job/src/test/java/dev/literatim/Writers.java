@@ -15,8 +15,9 @@ import java.util.stream.IntStream;
 
 /** Sessions that keep changing the source until they are closed. Conflicts between them are part of the load. */
 final class Writers implements AutoCloseable {
-    private static final Pattern CONFLICT = Pattern.compile(
-            "Deadlock|Lock wait|Duplicate entry|foreign key constraint|Foreign key constraint|definition has changed|cascade");
+    /** Lock waits, deadlocks, duplicates, foreign keys and changed definitions. Some builds of MySQL 5.7 have no texts for them. */
+    private static final Pattern CONFLICT =
+            Pattern.compile("\\(error (1205|1213|1062|1451|1452|1761|1762|1412)\\)|cascade");
 
     private final List<CompletableFuture<Void>> sessions;
     private final AtomicLong commits = new AtomicLong();

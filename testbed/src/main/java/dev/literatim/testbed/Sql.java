@@ -22,7 +22,10 @@ public final class Sql implements AutoCloseable {
         private static final long serialVersionUID = 1;
 
         Failure(String doing, SQLException cause) {
-            super(cause.getMessage() + " in: " + doing.substring(0, Math.min(doing.length(), 500)), cause);
+            super(
+                    cause.getMessage() + " (error " + cause.getErrorCode() + ") in: "
+                            + doing.substring(0, Math.min(doing.length(), 500)),
+                    cause);
         }
     }
 
