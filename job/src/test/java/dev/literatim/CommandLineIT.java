@@ -74,7 +74,8 @@ class CommandLineIT {
                 "--source mysql://u:s3cr@h/d --target /tmp/out            | file:///",
                 "--source mysql://u:s3cr@h/d --target - --nul strip       | only to PostgreSQL",
                 "--source mysql://u:s3cr@h/d --target - --until never     | caught-up",
-                "--source mysql://u:p@h/d --target - mysql://u:s3cr@h/d   | mysql://u:***@h/d"
+                "--source mysql://u:p@h/d --target - mysql://u:s3cr@h/d   | A URL goes after --source",
+                "--source mysql://u:p@h/d --target - a mysql://u:s3cr@h/d | mysql://u:***@h/d"
             })
     void refusesOptionsThatCannotMeanAnything(String options, String words) {
         assertThat(Outcome.of(List.of(("run " + options).split(" ", -1))).expect(2))

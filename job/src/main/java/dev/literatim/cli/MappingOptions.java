@@ -54,6 +54,11 @@ final class MappingOptions {
         return given.stream()
                 .filter(text -> !text.isBlank())
                 .map(text -> {
+                    if (text.matches("(?s).*=.*,.*=.*")) {
+                        throw new UsageError(
+                                option + " '" + text
+                                        + "' holds several rules. Repeat the flag, or give each a line of its own in the file.");
+                    }
                     try {
                         return parser.apply(text);
                     } catch (IllegalArgumentException e) {

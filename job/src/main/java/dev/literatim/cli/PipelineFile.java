@@ -85,8 +85,7 @@ final class PipelineFile {
                         pair.getKeyNode(),
                         "The key '" + key + "' is there twice. Keep one, with a list if it needs several values.");
             }
-            if (wanted.test(option.longestName())
-                    && !pair.getValueNode().getTag().equals(Tag.NULL)) {
+            if (wanted.test(option.longestName()) && !unset(option, pair.getValueNode())) {
                 entries.add(new Entry(
                         option.longestName(),
                         where(pair.getKeyNode().getStartMark()),
@@ -94,6 +93,14 @@ final class PipelineFile {
             }
         }
         return entries;
+    }
+
+    /** YAML's null leaves a key unset, except where it is one of the key's choices. */
+    private static boolean unset(CommandLine.Model.OptionSpec option, Node value) {
+        return value instanceof ScalarNode scalar
+                && scalar.getTag().equals(Tag.NULL)
+                && !List.of(option.paramLabel().split("\\|", -1))
+                        .contains(scalar.getValue().toLowerCase(Locale.ROOT));
     }
 
     private @Nullable Node read() {
@@ -106,7 +113,9 @@ final class PipelineFile {
                             + ". Indent with spaces, put a space after each key's colon, and put a value in single quotes if it begins with a sign such as * or -, or holds ': '.");
         } catch (NoSuchFileException e) {
             throw new UsageError(
-                    "There is no pipeline file " + file.toString().replaceFirst(":/+[^/]*", "://***") + ".");
+                    file.toString().contains(":/")
+                            ? "A URL goes after --source or --target. The only argument without a flag is a pipeline file."
+                            : "There is no pipeline file " + file + ".");
         } catch (IOException | YAMLException e) {
             throw new UsageError(file + " cannot be read as UTF-8 text: " + e.getMessage());
         }

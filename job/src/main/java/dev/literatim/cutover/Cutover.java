@@ -154,7 +154,7 @@ public final class Cutover implements AutoCloseable {
 
     private List<TableName> tables() {
         return state().tables().stream()
-                .filter(table -> table.phase() == TableState.Phase.LIVE)
+                .filter(table -> table.phase() != TableState.Phase.KEPT && table.phase() != TableState.Phase.SEQUENCE)
                 .map(TableState::name)
                 .toList();
     }

@@ -129,16 +129,24 @@ final class Aligner {
     }
 
     private String openSource(SourceConnection source, List<TableState> tables) {
-        try {
-            return ExactSnapshots.open(
-                    settings.server(),
-                    source,
-                    tables.stream().map(TableState::table).toList());
-        } catch (SourceError e) {
-            if (!e.noSuchTable()) {
-                throw e;
+        while (true) {
+            try {
+                return ExactSnapshots.open(
+                        settings.server(),
+                        source,
+                        tables.stream().map(TableState::table).toList());
+            } catch (SourceError e) {
+                if (!e.noSuchTable()) {
+                    throw e;
+                }
+                return ExactSnapshots.open(settings.server(), source, List.of());
+            } catch (Outage e) {
+                if (!(e.getCause() instanceof SourceError error && error.lostToALock())) {
+                    throw e;
+                }
+                release();
+                await(BEAT);
             }
-            return ExactSnapshots.open(settings.server(), source, List.of());
         }
     }
 

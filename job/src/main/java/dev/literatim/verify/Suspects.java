@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** The rows of some buckets that differ, matched by key. Each side is filled by a thread of its own. */
 final class Suspects {
     private static final int LONGEST_SHOWN = 60;
+    /** Pairing tries each row with every other. */
+    private static final int MOST_PAIRED = 2000;
 
     private final Table table;
     private final Table mapped;
@@ -91,7 +93,11 @@ final class Suspects {
             }
         }
         return new Verdict(
-                table.name(), 0, table.keyColumns().isEmpty() ? paired(differences) : differences, false, spoiled);
+                table.name(),
+                0,
+                table.keyColumns().isEmpty() && differences.size() <= MOST_PAIRED ? paired(differences) : differences,
+                false,
+                spoiled);
     }
 
     /** Without a key, a missing row and an extra one that differ in a single column are shown as one changed row. */

@@ -7,6 +7,7 @@ import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.Ledger;
+import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.SqlCopy;
@@ -150,7 +151,8 @@ public final class Verifier implements AutoCloseable {
                         verdicts.add(verdict);
                     }
                 }
-            } catch (SourceError | SqlSession.Rejected e) {
+            } catch (SourceError | SqlSession.Rejected | Outage e) {
+                // DDL can also deadlock with a reader of several tables. A lost connection fails again at once.
                 LOG.debug("A table will be compared again, and the others at a new moment", e);
             }
         }

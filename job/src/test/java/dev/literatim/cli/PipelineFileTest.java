@@ -61,7 +61,7 @@ class PipelineFileTest {
         Files.writeString(folder.resolve("key"), "\uFEFFhush\r\n");
 
         assertThat(flags(saved(
-                        "source: mysql://u:${PW}@${HOST:-h}/d\ntarget: ${URL}\nmask-key: ${file:key}$${x}\nstate-dir: here\nui: yes\nname: 007",
+                        "source: mysql://u:${PW}@${HOST:-h}/d\ntarget: ${URL}\nmask-key: ${file:key}$${x}\nstate-dir: here\nui: yes\nname: 007\nzero-dates: null\nnul: null",
                         UTF_8)))
                 .containsExactly(
                         "--source=mysql://u:a%25b%20c%241@h/d",
@@ -69,7 +69,8 @@ class PipelineFileTest {
                         "--mask-key=hush${x}",
                         "--state-dir=" + folder.resolve("here"),
                         "--ui=8081",
-                        "--name=007");
+                        "--name=007",
+                        "--zero-dates=null");
     }
 
     @ParameterizedTest
@@ -88,6 +89,7 @@ class PipelineFileTest {
                 "source=mysql://u:s3cr@h                  | 'key: value'",
                 "source: ${LITERATIM_NEVER_SET}           | LITERATIM_NEVER_SET is not set",
                 "source: mysql://u:s3cr@h/d               | 'target: URL'",
+                "source: mysql://u@h/d~target: '-'~mask: t.a=constant:x, t.b=hash | holds several rules",
                 "# nothing                                | 'key: value'"
             })
     void namesTheLineAndTheCauseAndNoSecret(String text, String words) throws IOException {

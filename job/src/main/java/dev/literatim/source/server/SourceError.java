@@ -36,4 +36,9 @@ public final class SourceError extends Refusal {
     public boolean meansAltered() {
         return noSuchTable() || code == 1054 || code == 1412;
     }
+
+    /** A wait for a lock timed out, or ended in a deadlock. */
+    public boolean lostToALock() {
+        return code == 1205 || code == 1213;
+    }
 }
