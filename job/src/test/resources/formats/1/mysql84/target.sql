@@ -7,7 +7,7 @@ CREATE TABLE `a` (
   `made` datetime DEFAULT NULL,
   PRIMARY KEY (`id`),
   UNIQUE KEY `e` (`e`,`id`)
-) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_ai_ci COMMENT='literatim 867efaae-cf83-41ab-9c40-a2f7c168334e';
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_ai_ci COMMENT='literatim e743458b-9014-472b-8f8f-f8de34abb212';
 INSERT INTO golden.a VALUES ('1','x',NULL);
 USE golden;
 CREATE TABLE `b` (
@@ -26,6 +26,14 @@ CREATE TABLE `literatim_chunks` (
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 INSERT INTO literatim.literatim_chunks VALUES ('golden','4','0','{"copy":4,"number":0,"upTo":["31303030"],"done":true,"rows":1000}');
 USE literatim;
+CREATE TABLE `literatim_notes` (
+  `pipeline` varchar(100) COLLATE utf8mb4_bin NOT NULL,
+  `note` varchar(100) COLLATE utf8mb4_bin NOT NULL,
+  `state` longtext COLLATE utf8mb4_bin NOT NULL,
+  PRIMARY KEY (`pipeline`,`note`)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+INSERT INTO literatim.literatim_notes VALUES ('golden','options','{"naming":{"renames":[],"lowerCase":false},"flags":{"--exclude":"","--exclude-columns":"","--include":"golden.*","--lower-case":"false","--mask":"","--mode":"copy-and-stream","--nul":"refuse","--on-drop":"follow","--rename":"","--type":"","--unfit-names":"refuse","--zero-dates":"refuse"}}');
+USE literatim;
 CREATE TABLE `literatim_pipelines` (
   `pipeline` varchar(100) COLLATE utf8mb4_bin NOT NULL,
   `format_version` bigint NOT NULL,
@@ -37,7 +45,7 @@ CREATE TABLE `literatim_pipelines` (
   `unfinished_ddl` longtext COLLATE utf8mb4_bin NOT NULL,
   PRIMARY KEY (`pipeline`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
-INSERT INTO literatim.literatim_pipelines VALUES ('golden','1','1','c35d1ed8-bead-46ec-bdb5-37db77970448','0-1-8','{"position":"","sourceMillis":1798237582000,"lastId":4,"lastRequest":0,"prepared":{}}','{"filter":{"include":["golden.*"],"exclude":[]},"databases":{"golden":{"charset":"utf8mb4","name":"utf8mb4_general_ci"}}}','');
+INSERT INTO literatim.literatim_pipelines VALUES ('golden','1','1','f35f0ab2-b04d-49da-9e13-b888ce25fb45','0-1-8','{"position":"","sourceMillis":1798283468000,"lastId":4,"lastRequest":0,"prepared":{}}','{"filter":{"include":["golden.*"],"exclude":[]},"databases":{"golden":{"charset":"utf8mb4","name":"utf8mb4_general_ci"}}}','');
 USE literatim;
 CREATE TABLE `literatim_requests` (
   `pipeline` varchar(100) COLLATE utf8mb4_bin NOT NULL,
