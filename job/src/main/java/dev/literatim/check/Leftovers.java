@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
-import dev.literatim.schema.Index;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.postgres.PostgresDialect;
@@ -109,9 +108,7 @@ public final class Leftovers {
                 "Full-text, spatial, vector, functional and hashed indexes",
                 tables.stream()
                         .flatMap(table -> table.indexes().stream()
-                                .filter(index -> !(index.unique() || index.kind() == Index.Kind.PLAIN)
-                                        || !index.onColumnsOnly()
-                                        || index.hashed())
+                                .filter(index -> !index.ordinary())
                                 .map(index -> table.name() + "." + index.name())),
                 "Create their counterparts in the target.");
         add(

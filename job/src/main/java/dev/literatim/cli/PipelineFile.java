@@ -48,7 +48,7 @@ final class PipelineFile {
     private final UnaryOperator<@Nullable String> environment;
 
     /** The flags for one key. */
-    record Entry(String flag, String where, List<String> arguments) {}
+    record Entry(String where, List<String> arguments) {}
 
     PipelineFile(Path file, CommandLine commands, UnaryOperator<@Nullable String> environment) {
         this.file = file;
@@ -87,9 +87,7 @@ final class PipelineFile {
             }
             if (wanted.test(option.longestName()) && !unset(option, pair.getValueNode())) {
                 entries.add(new Entry(
-                        option.longestName(),
-                        where(pair.getKeyNode().getStartMark()),
-                        arguments(key, option, pair.getValueNode())));
+                        where(pair.getKeyNode().getStartMark()), arguments(key, option, pair.getValueNode())));
             }
         }
         return entries;

@@ -108,19 +108,19 @@ record Status(
                         .orElse(null),
                 state.tables().stream()
                         .filter(table -> table.phase() != TableState.Phase.SEQUENCE)
-                        .map(table -> of(table, ledger, estimates.get(table.name())))
+                        .map(table -> of(table, state, ledger, estimates.get(table.name())))
                         .sorted(Comparator.comparing(TableStatus::table))
                         .toList());
     }
 
-    private static TableStatus of(TableState table, Ledger ledger, @Nullable Long estimate) {
+    private static TableStatus of(TableState table, PipelineState state, Ledger ledger, @Nullable Long estimate) {
         if (table.phase() != TableState.Phase.COPYING) {
             return new TableStatus(table.name().toString(), table.phase().name().toLowerCase(Locale.ROOT), null, null);
         }
         List<Chunk> chunks = ledger.chunks(table.copy());
         if (table.exact()) {
             // The tables of an exact copy are one chunk each, in the order of their ids.
-            long place = ledger.copyingAfter(table.copy() - 1).stream()
+            long place = state.tables().stream()
                     .filter(other -> other.copy() == table.copy() && other.id() < table.id())
                     .count();
             chunks = chunks.stream().filter(chunk -> chunk.number() == place).toList();

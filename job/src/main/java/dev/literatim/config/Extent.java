@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record Extent(Mode mode, @Nullable String from, boolean untilCaughtUp, long rowsPerSecond)
         implements Serializable {
-    public static final Extent ALL = new Extent(Mode.COPY_AND_STREAM, null, false, 0);
 
     public enum Mode {
         COPY_AND_STREAM,

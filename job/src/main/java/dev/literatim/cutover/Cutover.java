@@ -55,7 +55,7 @@ public final class Cutover implements AutoCloseable {
     }
 
     /** Refuses if the pipeline's tables have changed since the cut-over began. Administrators and replication pass read_only. */
-    public void requireStill() {
+    private void requireStill() {
         LogScan.firstChange(settings, began, SourcePositions.logged(source), Set.copyOf(tables()))
                 .ifPresent(gtid -> {
                     throw new Refusal(

@@ -140,7 +140,6 @@ public final class Plan {
         return null;
     }
 
-    // MySQL 8 serves the counter in information_schema from a cache that is up to a day old.
     private BigInteger next(TableName table) {
         Matcher counter = COUNTER.matcher(
                 source.rows("SHOW CREATE TABLE " + SourceSql.name(table)).get(0).get(1));

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.literatim.text.JsonTree;
 import java.io.IOException;
@@ -21,13 +20,10 @@ import java.util.TreeMap;
  */
 record JsonSpelling(String nul, boolean ordered) implements Spelling {
     // Older servers break the lines of a binary string's base64.
-    private static final JsonFactory PARSERS = JsonFactory.builder()
+    private static final JsonFactory PARSERS = JsonTree.PARSERS
+            .rebuild()
             .enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
-            .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxStringLength(Integer.MAX_VALUE)
-                    .maxNameLength(Integer.MAX_VALUE)
-                    .build())
             .build();
 
     @Override

@@ -76,7 +76,7 @@ class RecoveryIT {
                             Endpoint.parse("--source", rig.sourceUrl, 0, ""),
                             policy,
                             SourceSettings.OnPurge.STOP,
-                            Extent.ALL,
+                            new Extent(Extent.Mode.COPY_AND_STREAM, null, false, 0),
                             false,
                             Map.of(),
                             false),

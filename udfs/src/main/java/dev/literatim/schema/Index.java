@@ -40,6 +40,11 @@ public record Index(String name, Kind kind, List<Part> parts, boolean hashed, bo
         return parts.stream().allMatch(part -> part.column() != Part.EXPRESSION);
     }
 
+    /** Whether it is an ordinary index over columns, which every SQL target has a counterpart to. */
+    public boolean ordinary() {
+        return (unique() || kind == Kind.PLAIN) && onColumnsOnly() && !hashed;
+    }
+
     public Index withName(String changed) {
         return new Index(changed, kind, parts, hashed, implicit);
     }

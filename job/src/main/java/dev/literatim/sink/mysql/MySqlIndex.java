@@ -22,10 +22,7 @@ record MySqlIndex(Index source, String clause, TargetTables.Stage stage) {
 
     /** Full-text, spatial, functional and hashed indexes are left out. */
     static List<MySqlIndex> of(Dialect dialect, Table table) {
-        Stream<Index> plain = table.indexes().stream()
-                .filter(index -> (index.unique() || index.kind() == Index.Kind.PLAIN)
-                        && index.onColumnsOnly()
-                        && !index.hashed());
+        Stream<Index> plain = table.indexes().stream().filter(Index::ordinary);
         return Stream.concat(plain, forFindingRows(table).stream())
                 .map(index -> of(dialect, table, index))
                 .toList();

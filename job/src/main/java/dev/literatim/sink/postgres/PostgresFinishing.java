@@ -116,8 +116,7 @@ record PostgresFinishing(SqlSession session, PostgresDialect dialect) implements
         Set<Column> referred = Set.copyOf(Finishing.referred(key, parent));
         if (parent.indexes().stream()
                 .noneMatch(index -> index.unique()
-                        && index.onColumnsOnly()
-                        && !index.hashed()
+                        && index.ordinary()
                         && Set.copyOf(parent.columnsOf(index)).equals(referred))) {
             return Optional.empty();
         }

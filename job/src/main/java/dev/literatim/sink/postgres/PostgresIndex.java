@@ -26,9 +26,7 @@ record PostgresIndex(String signature, Index.Kind kind, String columns, TargetTa
     static List<PostgresIndex> of(PostgresDialect dialect, Table table) {
         Map<String, PostgresIndex> indexes = new LinkedHashMap<>();
         for (Index index : table.indexes()) {
-            if ((index.unique() || index.kind() == Index.Kind.PLAIN)
-                    && index.onColumnsOnly()
-                    && !index.hashed()
+            if (index.ordinary()
                     && index.parts().size() <= MOST_COLUMNS
                     && table.columnsOf(index).stream()
                             .noneMatch(column -> UNORDERED
