@@ -39,6 +39,23 @@ class JsonTargetIT {
     }
 
     @Test
+    void asTextTheDocumentNullIsNotNull() {
+        try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
+            rig.sql(
+                    "CREATE TABLE t (id INT PRIMARY KEY, j JSON); INSERT INTO t VALUES (1, NULL), (2, 'null'), (3, '\"null\"')");
+            rig.catchUp("--json-as-text");
+            rig.sql("DELETE FROM t ORDER BY id");
+            rig.catchUp("--json-as-text");
+
+            assertThat(rig.events())
+                    .map(event -> event.findValue("j").textValue())
+                    .containsExactly(null, "null", "\"null\"", null, "null", "\"null\"");
+            rig.targetUrl = Servers.target(Flavor.POSTGRES).url("");
+            assertThat(rig.command("run", "--json-as-text").expect(2)).contains("--json-as-text", "apply only to");
+        }
+    }
+
+    @Test
     void printsEventsAndNothingElseToStandardOutput() {
         try (Rig rig = Rig.toJson(Flavor.MARIADB)) {
             rig.targetUrl = "-";

@@ -138,6 +138,7 @@ public class CellBenchmark {
                         new EventFormat(
                                 Envelope.LITERATIM,
                                 new JsonCells(JsonCells.LargeNumbers.NUMBER),
+                                false,
                                 EventFormat.Framing.LINES,
                                 false,
                                 "");

@@ -22,6 +22,11 @@ final class EventOptions {
             description = "Events: whose fields and value encodings to write. Default: literatim.")
     private Envelope envelope = Envelope.LITERATIM;
 
+    @Option(
+            names = "--json-as-text",
+            description = "Events: write JSON columns as strings, which tells the document null from NULL.")
+    private boolean jsonAsText;
+
     @Option(names = "--schema-events", description = "Events: also write one for each change to a table's definition.")
     private boolean schemaEvents;
 
@@ -38,7 +43,7 @@ final class EventOptions {
     private List<String> properties = new ArrayList<>();
 
     EventFormat lines(JsonCells cells, String pipeline) {
-        return new EventFormat(envelope, cells, EventFormat.Framing.LINES, schemaEvents, pipeline);
+        return new EventFormat(envelope, cells, jsonAsText, EventFormat.Framing.LINES, schemaEvents, pipeline);
     }
 
     Target kafka(String url, JsonCells cells, Mapping mapping, String pipeline, boolean overwrite) {
@@ -55,7 +60,7 @@ final class EventOptions {
         }
         return new KafkaTarget(
                 Brokers.parse(url, settings),
-                new EventFormat(envelope, cells, EventFormat.Framing.MESSAGES, schemaEvents, pipeline),
+                new EventFormat(envelope, cells, jsonAsText, EventFormat.Framing.MESSAGES, schemaEvents, pipeline),
                 mapping,
                 pipeline,
                 topicPrefix,
@@ -67,8 +72,9 @@ final class EventOptions {
         if (!(target instanceof KafkaTarget) && !(topicPrefix.isEmpty() && properties.isEmpty())) {
             throw new UsageError("--topic-prefix and --kafka-property apply only to a kafka:// target.");
         }
-        if (target.format().holdsTables() && (envelope != Envelope.LITERATIM || schemaEvents)) {
-            throw new UsageError("--format and --schema-events apply only to Kafka, files and standard output.");
+        if (target.format().holdsTables() && (envelope != Envelope.LITERATIM || jsonAsText || schemaEvents)) {
+            throw new UsageError(
+                    "--format, --json-as-text and --schema-events apply only to Kafka, files and standard output.");
         }
     }
 }

@@ -8,9 +8,11 @@ import dev.literatim.encode.JsonCells;
 import dev.literatim.encode.RowEncoder;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
+import dev.literatim.schema.DataType;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import dev.literatim.text.JsonText;
 import dev.literatim.text.Transcoder;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,9 +24,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Spells changes as events.
  *
+ * @param jsonAsText a JSON column is a string, in which the document {@code null} is not mistaken for NULL
  * @param schemaEvents a change to a table's definition makes an event too
  */
-public record EventFormat(Envelope envelope, JsonCells cells, Framing framing, boolean schemaEvents, String pipeline)
+public record EventFormat(
+        Envelope envelope, JsonCells cells, boolean jsonAsText, Framing framing, boolean schemaEvents, String pipeline)
         implements Format {
     public enum Framing {
         LINES,
@@ -37,7 +41,9 @@ public record EventFormat(Envelope envelope, JsonCells cells, Framing framing, b
 
     @Override
     public CellEncoder cellEncoder(TableName table, Column column, Function<String, Transcoder> transcoders) {
-        return envelope.cell(cells, column.type(), transcoders);
+        return jsonAsText && column.type().family() == DataType.Family.JSON
+                ? JsonText::putString
+                : envelope.cell(cells, column.type(), transcoders);
     }
 
     @Override

@@ -30,7 +30,12 @@ import org.junit.jupiter.api.Test;
 
 class DecodeTest {
     private static final Format FORMAT = new EventFormat(
-            Envelope.LITERATIM, new JsonCells(JsonCells.LargeNumbers.NUMBER), EventFormat.Framing.LINES, false, "");
+            Envelope.LITERATIM,
+            new JsonCells(JsonCells.LargeNumbers.NUMBER),
+            false,
+            EventFormat.Framing.LINES,
+            false,
+            "");
 
     @AutoClose
     private KeyedBroadcastOperatorTestHarness<Long, Batch, Batch, Batch> operator;
