@@ -167,6 +167,7 @@
         <module>benchmarks</module>
         <module>benchmarks/debezium</module>
         <module>benchmarks/flink-cdc</module>
+        <module>benchmarks/maxwell</module>
       </modules>
     </profile>
     <!-- bin/test turns this on. The launcher's build leaves it off, to start sooner. -->

@@ -26,8 +26,7 @@ class CheckIT {
                 "--control-schema", "@DB@_control", "--zero-dates", "null", "--nul", "strip", "--unfit-names", "adapt"
             };
 
-            Servers.with(
-                    rig.source,
+            rig.source.with(
                     List.of("binlog_format=MIXED"),
                     () -> assertThat(rig.command("check").expect(1))
                             .contains(

@@ -159,8 +159,7 @@ class CommandLineIT {
     @Test
     void namesEverySettingThatTheSourceLacks() {
         try (Rig rig = new Rig(Servers.target(Flavor.MYSQL84), null)) {
-            Servers.with(
-                    rig.source,
+            rig.source.with(
                     List.of("binlog_format=MIXED", "gtid_mode=ON_PERMISSIVE"),
                     () -> assertThat(rig.refusal()).contains("log_bin", "binlog_format = 'ROW'", "gtid_mode=ON"));
         }

@@ -114,13 +114,10 @@ class ControlTablesIT {
             rig.inTarget("ALTER TABLE @DB@.t MODIFY v VARCHAR(100)");
             rig.sql("INSERT INTO t VALUES (2, REPEAT('x', 150))");
             for (String infile : List.of("local_infile=1", "local_infile=0")) {
-                Servers.with(
-                        rig.target,
-                        List.of(infile),
-                        () -> assertThat(rig.refusal()).contains("column 'v'"));
+                rig.target.with(List.of(infile), () -> assertThat(rig.refusal()).contains("column 'v'"));
             }
             rig.inTarget("ALTER TABLE @DB@.t MODIFY v VARCHAR(200)");
-            Servers.with(rig.target, List.of("local_infile=0"), rig::catchUpAndCompare);
+            rig.target.with(List.of("local_infile=0"), rig::catchUpAndCompare);
         }
     }
 

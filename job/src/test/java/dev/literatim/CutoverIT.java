@@ -21,7 +21,7 @@ class CutoverIT {
             INSERT INTO users (email) VALUES ('a'), ('b'), ('c'); DELETE FROM users WHERE id = 3; INSERT INTO posts VALUES (1, 1)""";
 
     private static void readOnly(Rig rig, Runnable work) {
-        Servers.with(rig.source, List.of("read_only=1"), work);
+        rig.source.with(List.of("read_only=1"), work);
     }
 
     @ParameterizedTest

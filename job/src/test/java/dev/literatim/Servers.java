@@ -7,7 +7,6 @@ import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Packages;
 import dev.literatim.testbed.Server;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,21 +51,5 @@ public final class Servers {
 
     public static Path fromConda(String name, String packages) {
         return require(Packages.conda(name, packages), "To have " + name + ", put micromamba or conda on the PATH.");
-    }
-
-    /** Sets global variables, given as {@code name=value}, while some work runs. */
-    public static void with(Server server, List<String> settings, Runnable work) {
-        List<String> undo = new ArrayList<>();
-        try {
-            for (String setting : settings) {
-                String name = setting.split("=", 2)[0];
-                String former = server.value("SELECT @@global." + name);
-                undo.add("SET GLOBAL " + name + " = " + (former.matches("\\d+") ? former : "'" + former + "'"));
-                server.execute("SET GLOBAL " + setting);
-            }
-            work.run();
-        } finally {
-            undo.forEach(server::execute);
-        }
     }
 }

@@ -179,7 +179,7 @@ class SourceFaultsIT {
         try (Rig rig = Rig.into(target);
                 Sql blocker = rig.target.connect()) {
             rig.sql("CREATE TABLE t (id INT PRIMARY KEY, v LONGTEXT)");
-            Servers.with(rig.source, List.of("net_write_timeout=1"), () -> {
+            rig.source.with(List.of("net_write_timeout=1"), () -> {
                 Job job = rig.start();
                 job.awaitEqual(rig);
                 blocker.execute(

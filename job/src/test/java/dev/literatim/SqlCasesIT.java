@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.literatim.testbed.Comparison;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Server;
+import dev.literatim.testbed.SqlCase;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +25,7 @@ class SqlCasesIT {
             List.of(List.of(Flavor.MYSQL84, Flavor.POSTGRES), List.of(Flavor.MARIADB, Flavor.MYSQL84));
 
     static Stream<Arguments> batches() throws IOException {
-        List<SqlCase> cases = SqlCase.all();
+        List<SqlCase> cases = SqlCase.all(Servers.PROJECT);
         Stream<List<Flavor>> pairs = Matrix.IS_FULL
                 ? Flavor.SOURCES.stream()
                         .flatMap(source -> Stream.of(Flavor.POSTGRES, Flavor.MYSQL84, Flavor.MARIADB)
@@ -45,8 +46,7 @@ class SqlCasesIT {
         try (Rig rig = Rig.of(source, target)) {
             Map<String, SqlCase> databases = new TreeMap<>();
             cases.forEach(one -> databases.put("%s_%02d".formatted(rig.database, databases.size()), one));
-            Servers.with(
-                    rig.source,
+            rig.source.with(
                     cases.get(0).words("global"),
                     () -> replay(rig, databases, source + " to " + target + ", " + company));
         }
@@ -57,11 +57,9 @@ class SqlCasesIT {
             "--include",
             databases.keySet().stream().map(database -> database + ".*").collect(joining(","))
         };
-        databases.forEach((database, one) ->
-                rig.source.script("", ("CREATE DATABASE @DB@; USE @DB@;\n" + one.before()).replace("@DB@", database)));
+        databases.forEach((database, one) -> one.prepare(rig.source, database));
         rig.catchUp(include);
-        databases.forEach(
-                (database, one) -> rig.source.script(database, one.stream().replace("@DB@", database)));
+        databases.forEach((database, one) -> one.log(rig.source, database));
         List<String> refusal = databases.values().iterator().next().words("refuses");
         if (!refusal.isEmpty()) {
             assertThat(rig.refusal(include).toLowerCase(Locale.ROOT)).as(label).contains(refusal);

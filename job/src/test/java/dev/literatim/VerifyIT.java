@@ -158,7 +158,7 @@ class VerifyIT {
             rig.catchUp();
             rig.sql(
                     "SET sql_log_bin = 0; ALTER TABLE t STATS_AUTO_RECALC = 0; UPDATE mysql.innodb_table_stats SET n_rows = 9000000 WHERE database_name = '@DB@'; FLUSH LOCAL TABLES t");
-            Servers.with(rig.source, List.of("information_schema_stats_expiry=0"), () -> {
+            rig.source.with(List.of("information_schema_stats_expiry=0"), () -> {
                 assertThat(rig.source.value(rig.named(
                                 "SELECT table_rows FROM information_schema.tables WHERE table_schema = '@DB@'")))
                         .isEqualTo("9000000");

@@ -1,17 +1,11 @@
 package dev.literatim.benchmarks;
 
-import static java.util.Objects.requireNonNull;
-
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Server;
-import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.Iterator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
  * A workload's changes, waiting in the source's binlog.
@@ -35,19 +29,11 @@ record Backlog(
     void checkEvents(Path folder) {
         long events = 0;
         long sum = sumBefore;
-        com.fasterxml.jackson.databind.ObjectReader reader = new ObjectMapper()
-                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-                .readerFor(Event.class);
-        for (File output :
-                requireNonNull(folder.toFile().listFiles(one -> one.getName().endsWith(".jsonl")))) {
-            try (com.fasterxml.jackson.databind.MappingIterator<Event> lines = reader.readValues(output)) {
-                for (; lines.hasNext(); events++) {
-                    Event event = lines.next();
-                    sum += (event.after() == null ? 0 : event.after().customer())
-                            - (event.before() == null ? 0 : event.before().customer());
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+        try (Stream<Event> all = Event.in(folder)) {
+            for (Iterator<Event> each = all.iterator(); each.hasNext(); events++) {
+                Event event = each.next();
+                sum += event.after().path("customer_id").asLong()
+                        - event.before().path("customer_id").asLong();
             }
         }
         if (events != changes || sum != sum(source, workload)) {
@@ -55,12 +41,6 @@ record Backlog(
                     + " changes, or other values than the source.");
         }
     }
-
-    private record Event(@Nullable Image before, @Nullable Image after) {}
-
-    private record Image(
-            @com.fasterxml.jackson.annotation.JsonProperty("customer_id")
-            long customer) {}
 
     boolean isIn(Server target) {
         return source.rows(workload.fingerprint("`"))

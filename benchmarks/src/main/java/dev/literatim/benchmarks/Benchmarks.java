@@ -12,7 +12,8 @@ public final class Benchmarks {
     static final Path LAUNCHER = Path.of("bin/literatim").toAbsolutePath();
 
     private static final String USAGE = """
-            Usage: bin/benchmark peers [WORKLOAD]...   Literatim, Debezium and Flink CDC on the same backlog
+            Usage: bin/benchmark peers [WORKLOAD]...   Literatim, Debezium, Flink CDC and Maxwell on the same backlog
+                   bin/benchmark cases [NAME]...      the same four on the SQL cases, or those with a NAME in their path
                    bin/benchmark latency              from a commit on the source to its row in PostgreSQL
                    bin/benchmark search               into OpenSearch, beside a plain bulk load
                    bin/benchmark replica              into MySQL, beside a native replica
@@ -27,6 +28,7 @@ public final class Benchmarks {
         try {
             switch (arguments.length == 0 ? "" : arguments[0]) {
                 case "peers" -> Race.run(rest);
+                case "cases" -> Cases.run(rest);
                 case "latency" -> Latency.run();
                 case "search" -> BulkLoad.run();
                 case "replica" -> Replica.run();
@@ -42,14 +44,21 @@ public final class Benchmarks {
     }
 
     static Server source() {
-        return Server.start(
+        Server source = Server.start(
                 Flavor.MYSQL84,
                 Server.Role.SOURCE,
                 "--innodb-buffer-pool-size=3G",
                 "--innodb-redo-log-capacity=2G",
                 "--innodb-doublewrite=OFF",
                 "--default-time-zone=+00:00",
+                "--mysql-native-password=ON",
                 "--performance-schema=OFF");
+        // This version of Maxwell knows no other way to log in.
+        source.execute(
+                "SET sql_log_bin = 0",
+                "CREATE USER maxwell IDENTIFIED WITH mysql_native_password BY '" + Server.PASSWORD + "'",
+                "GRANT ALL ON *.* TO maxwell");
+        return source;
     }
 
     static Server target(Flavor flavor) {

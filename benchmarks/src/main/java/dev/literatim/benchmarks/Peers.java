@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
-/** Runs Debezium and Flink CDC over a backlog, each with the same heap and collector as Literatim. */
+/** Times the peers over a backlog. */
 record Peers(Backlog backlog, Path folder) {
     private static final Map<String, Object> TUNED =
             Map.of("poll.interval.ms", 5, "max.batch.size", 8192, "max.queue.size", 32_768);
@@ -24,10 +24,19 @@ record Peers(Backlog backlog, Path folder) {
 
     /** Debezium cannot be started at a position, so it takes its own before the backlog is logged. */
     void positionDebezium() {
+        Map<String, Object> settings = settings(Peer.DEBEZIUM, folder);
+        settings.putAll(Map.of(
+                "snapshot.mode",
+                "no_data",
+                "peer.events",
+                0,
+                "heartbeat.interval.ms",
+                100,
+                "offset.flush.interval.ms",
+                0));
         run(
-                "debezium",
-                "DebeziumPeer",
-                debezium(folder, 0, Map.of("heartbeat.interval.ms", 100, "offset.flush.interval.ms", 0)),
+                Peer.DEBEZIUM,
+                settings,
                 said -> false,
                 said -> said.lines().filter("positioned"::equals).count() > 1,
                 () -> {});
@@ -35,53 +44,26 @@ record Peers(Backlog backlog, Path folder) {
 
     Cost debezium(Tuning tuning, Path output) {
         Commands.run(Commands.of("cp", folder.resolve("offsets"), folder.resolve("history"), output));
-        return toJson(
-                "debezium",
-                "DebeziumPeer",
-                debezium(output, backlog.changes(), tuning == Tuning.TUNED ? TUNED : Map.of()));
+        Map<String, Object> settings = settings(Peer.DEBEZIUM, output);
+        settings.put("snapshot.mode", "no_data");
+        settings.putAll(tuning == Tuning.TUNED ? TUNED : Map.of());
+        return toJson(Peer.DEBEZIUM, settings);
     }
 
-    private Map<String, Object> debezium(Path state, int events, Map<String, Object> more) {
-        Map<String, Object> settings = common(state, events);
-        settings.putAll(Map.of(
-                "name", "peer",
-                "connector.class", "io.debezium.connector.mysql.MySqlConnector",
-                "topic.prefix", "peer",
-                "database.hostname", "127.0.0.1",
-                "database.server.id", 77,
-                "database.include.list", backlog.workload(),
-                "snapshot.mode", "no_data",
-                "include.schema.changes", false,
-                "tombstones.on.delete", false));
-        settings.putAll(Map.of(
-                "converter.schemas.enable",
-                false,
-                "offset.storage.file.filename",
-                state.resolve("offsets"),
-                "schema.history.internal",
-                "io.debezium.storage.file.history.FileSchemaHistory",
-                "schema.history.internal.store.only.captured.databases.ddl",
-                true,
-                "schema.history.internal.file.filename",
-                state.resolve("history")));
-        settings.putAll(more);
-        return settings;
+    /** It has nothing to tune here. */
+    Cost maxwell(Path output) {
+        backlog.source().execute("SET sql_log_bin = 0", "DROP DATABASE IF EXISTS maxwell");
+        Map<String, Object> settings = settings(Peer.MAXWELL, output);
+        settings.put("maxwell.init_position", backlog.file() + ":" + backlog.offset() + ":0");
+        return toJson(Peer.MAXWELL, settings);
     }
 
     Cost flinkCdc(Tuning tuning, Path output) {
         Map<String, Object> settings = flink(output, tuning);
-        settings.putAll(Map.of(
-                "database.name",
-                backlog.workload(),
-                "database.zone",
-                "UTC",
-                "binlog.file",
-                backlog.file(),
-                "binlog.position",
-                backlog.offset()));
+        settings.putAll(Map.of("binlog.file", backlog.file(), "binlog.position", backlog.offset()));
         (tuning == Tuning.TUNED ? TUNED : Map.<String, Object>of())
                 .forEach((key, value) -> settings.put("debezium." + key, value));
-        return toJson("flink-cdc", "FlinkCdcPeer", settings);
+        return toJson(Peer.FLINK_CDC, settings);
     }
 
     /** Through Flink SQL into the stock JDBC sink, which is how it applies updates and deletes. */
@@ -139,8 +121,7 @@ record Peers(Backlog backlog, Path folder) {
         try (Sql watch = postgres.connect()) {
             List<List<String>> first = watch.rows(ends);
             return run(
-                    "flink-cdc",
-                    "FlinkCdcPeer",
+                    Peer.FLINK_CDC,
                     settings,
                     said -> !watch.rows(ends).equals(first),
                     said -> watch.rows(ends).equals(last),
@@ -157,78 +138,28 @@ record Peers(Backlog backlog, Path folder) {
     }
 
     private Map<String, Object> flink(Path output, Tuning tuning) {
-        Map<String, Object> settings = common(output, backlog.changes());
-        settings.putAll(Map.of(
-                "flink.parallelism.default",
-                1,
-                "flink.execution.checkpointing.interval",
-                "10 s",
-                "flink.restart-strategy.type",
-                "none",
-                "flink.pipeline.object-reuse",
-                tuning == Tuning.TUNED,
-                "flink.rest.bind-address",
-                "127.0.0.1",
-                "flink.jobmanager.bind-host",
-                "127.0.0.1",
-                "flink.taskmanager.bind-host",
-                "127.0.0.1"));
+        Map<String, Object> settings = settings(Peer.FLINK_CDC, output);
+        settings.put("flink.pipeline.object-reuse", tuning == Tuning.TUNED);
         return settings;
     }
 
-    private Map<String, Object> common(Path output, int events) {
-        return new TreeMap<>(Map.of(
-                "database.port",
-                backlog.source().port(),
-                "database.user",
-                "admin",
-                "database.password",
-                Server.PASSWORD,
-                "peer.output",
-                output.resolve("events.jsonl"),
-                "peer.events",
-                events));
+    private Map<String, Object> settings(Peer peer, Path output) {
+        Map<String, Object> settings =
+                peer.settings(backlog.source(), backlog.workload().toString(), output);
+        settings.put("peer.events", backlog.changes());
+        return settings;
     }
 
-    private Cost toJson(String module, String program, Map<String, Object> settings) {
-        return run(
-                module,
-                program,
-                settings,
-                said -> said.contains("first row"),
-                said -> said.contains("last row"),
-                () -> {});
+    private Cost toJson(Peer peer, Map<String, Object> settings) {
+        return run(peer, settings, said -> said.contains("first row"), said -> said.contains("last row"), () -> {});
     }
 
     private Cost run(
-            String module,
-            String program,
+            Peer peer,
             Map<String, Object> settings,
             Predicate<String> begun,
             Predicate<String> done,
             Runnable afterwards) {
-        Path built = Path.of("benchmarks", module, "target").toAbsolutePath();
-        Path file = Commands.write(
-                folder.resolve("peer.properties"),
-                settings.entrySet().stream().map(Object::toString).collect(joining("\n")));
-        return Cost.of(
-                Commands.of(
-                        Path.of(System.getProperty("java.home"), "bin/java"),
-                        "-Xmx1g",
-                        "-XX:+UseParallelGC",
-                        "--add-opens=java.base/java.util=ALL-UNNAMED",
-                        "--add-opens=java.base/java.lang=ALL-UNNAMED",
-                        "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
-                        "-Djava.io.tmpdir=" + folder,
-                        "-cp",
-                        built.resolve("classes") + ":" + built.resolve("dependency/*") + ":"
-                                + Commands.read(built.resolve("classpath")),
-                        "dev.literatim.peer." + program,
-                        file),
-                Map.of(),
-                folder,
-                begun,
-                done,
-                afterwards);
+        return Cost.of(peer.command(settings, folder), Map.of(), folder, begun, done, afterwards);
     }
 }

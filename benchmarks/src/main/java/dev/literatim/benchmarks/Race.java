@@ -119,6 +119,7 @@ final class Race {
             entrants.put("json Debezium" + how, () -> toJson(output -> peers.debezium(tuning, output)));
             entrants.put("json Flink CDC" + how, () -> toJson(output -> peers.flinkCdc(tuning, output)));
         }
+        entrants.put("json Maxwell", () -> toJson(peers::maxwell));
         entrants.put("postgres Literatim", () -> toPostgres(() -> timed(postgres.url(""))));
         entrants.put(
                 "postgres Literatim, 2 writers", () -> toPostgres(() -> timed(postgres.url(""), "--writers", "2")));

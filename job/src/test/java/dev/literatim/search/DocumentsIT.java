@@ -61,12 +61,10 @@ class DocumentsIT {
     void everyValueIsTheSameByCopyAndByLog(SearchServer.Kind kind) throws IOException {
         try (Search search = new Search(kind)) {
             ValueCases cases = new ValueCases(search.rig);
-            cases.each((database, one) -> search.rig.source.script(
-                    "", ("CREATE DATABASE @DB@; USE @DB@;\n" + one.before()).replace("@DB@", database)));
+            cases.each((database, one) -> one.prepare(search.rig.source, database));
             String[] include = {"--include", search.rig.database + "_*.*", "--exclude", "*.doc"};
             search.rig.catchUp(include);
-            cases.each((database, one) ->
-                    search.rig.source.script(database, one.stream().replace("@DB@", database)));
+            cases.each((database, one) -> one.log(search.rig.source, database));
             search.rig.catchUp(include);
 
             assertThat(search.rig

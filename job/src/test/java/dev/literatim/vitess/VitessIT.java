@@ -10,10 +10,11 @@ import dev.literatim.Matrix;
 import dev.literatim.Outcome;
 import dev.literatim.Rig;
 import dev.literatim.Servers;
-import dev.literatim.SqlCase;
+import dev.literatim.ValueCases;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Server;
 import dev.literatim.testbed.Sql;
+import dev.literatim.testbed.SqlCase;
 import io.grpc.TlsServerCredentials;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -51,7 +52,7 @@ class VitessIT {
     @ValueSource(booleans = {false, true})
     void everyValueIsAsTheBinlogGivesIt(boolean fromVitess20) throws IOException {
         List<String> faults = new ArrayList<>();
-        for (SqlCase one : SqlCase.ofValues().stream()
+        for (SqlCase one : ValueCases.all().stream()
                 .filter(one -> (Matrix.IS_FULL && fromVitess20)
                         || one.name().matches(fromVitess20 ? ".*/(enum|set|float|decimal|json).*" : ".*/(enum|set).*"))
                 .toList()) {

@@ -3,6 +3,7 @@ package dev.literatim.testbed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLEncoder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -144,6 +145,22 @@ public final class Server implements AutoCloseable {
     public void execute(String... statements) {
         try (Sql session = connect()) {
             Arrays.stream(statements).forEach(session::execute);
+        }
+    }
+
+    /** Sets global variables, given as {@code name=value}, while some work runs. */
+    public void with(List<String> settings, Runnable work) {
+        List<String> undo = new ArrayList<>();
+        try {
+            for (String setting : settings) {
+                String name = setting.split("=", 2)[0];
+                String former = value("SELECT @@global." + name);
+                undo.add("SET GLOBAL " + name + " = " + (former.matches("\\d+") ? former : "'" + former + "'"));
+                execute("SET GLOBAL " + setting);
+            }
+            work.run();
+        } finally {
+            undo.forEach(this::execute);
         }
     }
 

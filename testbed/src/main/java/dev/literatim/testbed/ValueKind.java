@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** How to make a MySQL server and PostgreSQL print one kind of value, and how to bring what they print to one form. */
-enum ValueKind {
+public enum ValueKind {
     NUMBER("tinyint|smallint|mediumint|int|bigint|decimal|year", "CONCAT(#)", "#::text"),
     BIT(
             "bit",
@@ -51,7 +51,7 @@ enum ValueKind {
         this.inPostgres = inPostgres;
     }
 
-    static ValueKind of(String sourceType) {
+    public static ValueKind of(String sourceType) {
         return Arrays.stream(values())
                 .filter(kind -> sourceType.matches(kind.types))
                 .findFirst()
@@ -62,7 +62,7 @@ enum ValueKind {
         return (server == Flavor.POSTGRES ? inPostgres : inMySql).replace("#", column);
     }
 
-    Object comparable(String printed) {
+    public Object comparable(String printed) {
         if (printed.equals(Sql.NULL)) {
             return printed;
         }

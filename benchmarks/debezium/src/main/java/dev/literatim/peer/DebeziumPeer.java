@@ -62,9 +62,9 @@ public final class DebeziumPeer {
                     System.out.println("first row");
                 }
             }
+            out.flush();
             committer.markBatchFinished();
             if (written >= wanted) {
-                out.close();
                 System.out.println("last row");
             }
         } catch (IOException e) {

@@ -7,17 +7,22 @@ import java.io.Reader;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
+import org.apache.flink.cdc.connectors.mysql.source.MySqlSourceBuilder;
 import org.apache.flink.cdc.connectors.mysql.table.StartupOptions;
 import org.apache.flink.cdc.debezium.JsonDebeziumDeserializationSchema;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.catalog.ObjectPath;
 
 /**
  * Runs Flink CDC under a properties file: a SQL script if that has one, and otherwise its source into a file of JSON.
@@ -41,30 +46,33 @@ public final class FlinkCdcPeer {
         }
         Properties debezium = new Properties();
         debezium.putAll(section(settings, "debezium."));
-        MySqlSource<String> source = MySqlSource.<String>builder()
+        MySqlSourceBuilder<String> source = MySqlSource.<String>builder()
                 .hostname("127.0.0.1")
                 .port(Integer.parseInt(settings.getProperty("database.port")))
                 .username(settings.getProperty("database.user"))
                 .password(settings.getProperty("database.password"))
                 .serverTimeZone(settings.getProperty("database.zone"))
-                .databaseList(settings.getProperty("database.name"))
-                .tableList(settings.getProperty("database.name") + "\\..*")
-                .startupOptions(StartupOptions.specificOffset(
-                        settings.getProperty("binlog.file"), Long.parseLong(settings.getProperty("binlog.position"))))
+                .databaseList(settings.getProperty("database.names").split(",", -1))
+                .tableList(settings.getProperty("database.names").replace(",", "\\..*,") + "\\..*")
                 .debeziumProperties(debezium)
-                .deserializer(new JsonDebeziumDeserializationSchema())
-                .build();
-        flink.fromSource(source, WatermarkStrategy.noWatermarks(), "binlog")
+                .deserializer(
+                        new JsonDebeziumDeserializationSchema(false, new HashMap<>(section(settings, "converter."))));
+        if (settings.containsKey("binlog.file")) {
+            source.startupOptions(StartupOptions.specificOffset(
+                    settings.getProperty("binlog.file"), Long.parseLong(settings.getProperty("binlog.position"))));
+        }
+        section(settings, "chunk-key.")
+                .forEach((table, column) -> source.chunkKeyColumn(ObjectPath.fromString(table), column));
+        flink.fromSource(source.build(), WatermarkStrategy.noWatermarks(), "binlog")
                 .sinkTo(new Lines(
                         settings.getProperty("peer.output"), Long.parseLong(settings.getProperty("peer.events"))));
         flink.execute();
     }
 
-    private static java.util.Map<String, String> section(Properties settings, String prefix) {
+    private static Map<String, String> section(Properties settings, String prefix) {
         return settings.stringPropertyNames().stream()
                 .filter(key -> key.startsWith(prefix))
-                .collect(java.util.stream.Collectors.toMap(
-                        key -> key.substring(prefix.length()), settings::getProperty));
+                .collect(Collectors.toMap(key -> key.substring(prefix.length()), settings::getProperty));
     }
 
     private record Lines(String file, long wanted) implements Sink<String> {

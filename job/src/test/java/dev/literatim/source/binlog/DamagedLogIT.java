@@ -122,7 +122,7 @@ class DamagedLogIT {
                         charsets,
                         false);
                 dump.start(SourcePositions.logged(source));
-                Servers.with(rig.source, List.of("binlog_row_metadata=FULL"), () -> rig.sql(CHANGES));
+                rig.source.with(List.of("binlog_row_metadata=FULL"), () -> rig.sql(CHANGES));
                 do {
                     events.add(dump.next().rest());
                 } while (!new String(events.get(events.size() - 1), ISO_8859_1).contains("last_event"));

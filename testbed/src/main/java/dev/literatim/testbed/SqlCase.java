@@ -1,7 +1,5 @@
-package dev.literatim;
+package dev.literatim.testbed;
 
-import dev.literatim.testbed.Commands;
-import dev.literatim.testbed.Flavor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,8 +11,8 @@ import java.util.stream.Stream;
 
 /** One file under {@code cases}. docs/testing.md describes the format. */
 public record SqlCase(String name, Map<String, String> header, String before, String stream) {
-    static List<SqlCase> all() throws IOException {
-        try (Stream<Path> files = Files.walk(Path.of("src/test/resources/cases"))) {
+    public static List<SqlCase> all(Path project) throws IOException {
+        try (Stream<Path> files = Files.walk(project.resolve("job/src/test/resources/cases"))) {
             return files.filter(file -> file.toString().endsWith(".sql"))
                     .sorted()
                     .map(SqlCase::read)
@@ -33,27 +31,28 @@ public record SqlCase(String name, Map<String, String> header, String before, St
         return new SqlCase(file.getParent().getFileName() + "/" + file.getFileName(), header, halves[0], halves[1]);
     }
 
-    /** The cases about values that MySQL 8.4 takes with its usual settings, and that any target must hold. */
-    public static List<SqlCase> ofValues() throws IOException {
-        return all().stream()
-                .filter(one -> one.name().startsWith("values/")
-                        && one.appliesTo(Flavor.MYSQL84, Flavor.MYSQL84)
-                        && one.company().equals("default settings"))
-                .toList();
+    /** Makes the database, and in it what arrives by the copy. */
+    public void prepare(Server source, String database) {
+        source.script("", ("CREATE DATABASE @DB@; USE @DB@;\n" + before).replace("@DB@", database));
     }
 
-    List<String> words(String key) {
+    /** Runs what arrives by the binlog. */
+    public void log(Server source, String database) {
+        source.script(database, stream.replace("@DB@", database));
+    }
+
+    public List<String> words(String key) {
         return header.containsKey(key) ? List.of(header.get(key).split(" +", -1)) : List.of();
     }
 
-    boolean appliesTo(Flavor source, Flavor target) {
+    public boolean appliesTo(Flavor source, Flavor target) {
         return words("servers").contains(source.toString())
                 && (words("targets").isEmpty()
                         || words("targets").contains(target == Flavor.POSTGRES ? "postgres" : "mysql"));
     }
 
     /** Cases with the same answer can share a pipeline. */
-    String company() {
+    public String company() {
         return header.containsKey("refuses") || words("allows").contains("everything")
                 ? name
                 : header.getOrDefault("global", "default settings");
