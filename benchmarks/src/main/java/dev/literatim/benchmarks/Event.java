@@ -33,6 +33,7 @@ record Event(String database, String table, boolean truncates, JsonNode before, 
                 .map(Event::of);
     }
 
+    @SuppressWarnings("StreamResourceLeak") // flatMap closes it.
     private static Stream<String> lines(Path file) {
         try {
             return Files.lines(file);

@@ -75,6 +75,24 @@ final class RunningPeer implements Follower {
 
     @Override
     public Optional<String> catchUp() {
+        try {
+            follow();
+        } catch (AssertionError waitedInVain) {
+            return Optional.of("It runs, but writes no more. " + complaint().orElse(""));
+        }
+        return daemon.process().isAlive()
+                ? Optional.empty()
+                : Optional.of(complaint().orElseGet(daemon::said));
+    }
+
+    private Optional<String> complaint() {
+        return daemon.said()
+                .lines()
+                .filter(line -> line.matches("\\S.*(Exception|Error).*"))
+                .reduce((outer, cause) -> cause);
+    }
+
+    private void follow() {
         awaitMark();
         if (!toAskFor.isEmpty() && daemon.process().isAlive()) {
             toAskFor.forEach(table -> source.execute(
@@ -87,13 +105,6 @@ final class RunningPeer implements Follower {
                     .equals("1"));
             awaitMark();
         }
-        return daemon.process().isAlive()
-                ? Optional.empty()
-                : Optional.of(daemon.said()
-                        .lines()
-                        .filter(line -> line.matches("\\S.*(Exception|Error).*"))
-                        .reduce((outer, cause) -> cause)
-                        .orElseGet(daemon::said));
     }
 
     private void awaitMark() {

@@ -1,5 +1,7 @@
 package dev.literatim.testbed;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +30,11 @@ public record SqlCase(String name, Map<String, String> header, String before, St
                 .results()
                 .forEach(line -> header.put(line.group(1), line.group(2).strip()));
         String[] halves = text.split("(?m)^-- @stream.*$", 2);
-        return new SqlCase(file.getParent().getFileName() + "/" + file.getFileName(), header, halves[0], halves[1]);
+        return new SqlCase(
+                requireNonNull(file.getParent()).getFileName() + "/" + file.getFileName(),
+                header,
+                halves[0],
+                halves[1]);
     }
 
     /** Makes the database, and in it what arrives by the copy. */

@@ -35,7 +35,7 @@ public final class DebeziumPeer {
                 .using(settings)
                 .notifying(peer::write)
                 .using((success, message, error) -> {
-                    System.err.println(message + ": " + error);
+                    new IllegalStateException(message, error).printStackTrace();
                     Runtime.getRuntime().halt(1);
                 })
                 .build()

@@ -31,6 +31,11 @@ public final class FlinkCdcPeer {
     private FlinkCdcPeer() {}
 
     public static void main(String[] arguments) throws Exception {
+        // The threads of a job that has failed can keep the process alive.
+        Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
+            failure.printStackTrace();
+            Runtime.getRuntime().halt(1);
+        });
         Properties settings = new Properties();
         try (Reader file = Files.newBufferedReader(Path.of(arguments[0]))) {
             settings.load(file);
