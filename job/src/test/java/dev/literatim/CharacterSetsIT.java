@@ -9,6 +9,7 @@ import java.util.List;
 class CharacterSetsIT {
     /** The comparison reads the source through its own CONVERT, so that is what each character is held to. */
     @EachSource
+    @OnlyInFull("MARIADB")
     void everyCharacterOfEverySetArrivesAsTheServerConvertsIt(Flavor flavor) {
         try (Rig rig = Rig.of(flavor, Flavor.POSTGRES)) {
             List<String> charsets = rig.source.rows("SHOW CHARACTER SET").stream()

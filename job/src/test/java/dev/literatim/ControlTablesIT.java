@@ -20,6 +20,7 @@ class ControlTablesIT {
     private static final String[] OWN_SCHEMA = {"--control-schema", "@DB@_control"};
 
     @EachSqlTarget
+    @OnlyInFull("POSTGRES")
     void resumesFromAPositionOfMoreThan64Kilobytes(Flavor target) {
         try (Server source = Servers.own(Flavor.MYSQL84, Server.Role.SOURCE);
                 Rig rig = new Rig(source, Servers.target(target))) {

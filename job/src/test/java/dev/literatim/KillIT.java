@@ -36,6 +36,7 @@ class KillIT {
     }
 
     @EachSqlTarget
+    @OnlyInFull("MYSQL84")
     void duringAChunkAndAtTheHandOverToTheLog(Flavor target) {
         try (Rig rig = Rig.into(target)) {
             rig.fill(80_000);
@@ -55,6 +56,7 @@ class KillIT {
     }
 
     @EachSqlTarget
+    @OnlyInFull("MYSQL84")
     void duringTheCopyOfATableWithoutAKeyAndInsideALargeTransaction(Flavor target) {
         try (Rig rig = Rig.into(target)) {
             rig.sql("CREATE TABLE log (n INT, v TEXT); INSERT INTO log SELECT n % 15000, REPEAT('x', 500) FROM "
@@ -90,6 +92,7 @@ class KillIT {
     }
 
     @EachSqlTarget
+    @OnlyInFull("POSTGRES")
     void duringARecopy(Flavor target) {
         try (Rig rig = Rig.into(target)) {
             rig.fill(40_000);

@@ -10,6 +10,7 @@ class LargeRowsIT {
             "INSERT INTO t VALUES (#, REPEAT(MD5(#), 600000)), (# + 1, 'small'), (# + 2, REPEAT('é\\t', 3000000))";
 
     @EachSqlTarget
+    @OnlyInFull("POSTGRES")
     void rowsThatTravelInFragmentsArriveWholeAndInOrder(Flavor target) {
         try (Rig rig = Rig.into(target)) {
             rig.sql("CREATE TABLE t (id INT PRIMARY KEY, v LONGTEXT); " + ROWS.replace("#", "10"));

@@ -13,8 +13,8 @@ import org.junit.jupiter.api.extension.InvocationInterceptor;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 
 /**
- * Keeps the usual run short. Tests with the tag, and those for the less usual servers, wait for {@code bin/test
- * --full}.
+ * Keeps the usual run short. Tests with the tag, those for the less usual servers, and the repeats marked
+ * {@link OnlyInFull} wait for {@code bin/test --full}.
  */
 public final class Matrix implements ExecutionCondition, InvocationInterceptor {
     public static final String FULL = "full";
@@ -33,9 +33,12 @@ public final class Matrix implements ExecutionCondition, InvocationInterceptor {
     public void interceptTestTemplateMethod(
             Invocation<Void> test, ReflectiveInvocationContext<Method> call, ExtensionContext context)
             throws Throwable {
-        assumeTrue(
-                IS_FULL || call.getArguments().stream().filter(Objects::nonNull).noneMatch(LESS_USUAL::contains),
-                REASON);
+        OnlyInFull repeat = call.getExecutable().getAnnotation(OnlyInFull.class);
+        boolean waits = call.getArguments().stream().filter(Objects::nonNull).anyMatch(LESS_USUAL::contains)
+                || (repeat != null
+                        && repeat.value()
+                                .equalsIgnoreCase(call.getArguments().get(0).toString()));
+        assumeTrue(IS_FULL || !waits, REASON);
         test.proceed();
     }
 }

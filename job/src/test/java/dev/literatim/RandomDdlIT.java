@@ -51,6 +51,7 @@ class RandomDdlIT {
 
     @ParameterizedTest
     @CsvSource({"MYSQL57, POSTGRES", "MYSQL84, MYSQL84", "MYSQL9, POSTGRES", "MARIADB, MYSQL84", "MYSQL80, MARIADB"})
+    @OnlyInFull("MARIADB")
     void theTargetFollowsWithItsRows(Flavor source, Flavor target) {
         RandomDdl ddl = new RandomDdl(new Random(Servers.SEED + 1), source);
         try (Rig rig = Rig.of(source, target);

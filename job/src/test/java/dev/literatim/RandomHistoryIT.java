@@ -40,7 +40,7 @@ class RandomHistoryIT {
     void theTargetEndsEqual() {
         long end = System.nanoTime()
                 + Duration.ofMinutes(Long.getLong("literatim.minutes", 0)).toNanos();
-        for (int round = 0; round < 2 || System.nanoTime() < end; round++) {
+        for (int round = 0; round < (Matrix.IS_FULL ? PAIRS.size() : 1) || System.nanoTime() < end; round++) {
             List<Flavor> pair = PAIRS.get(round % PAIRS.size());
             long seed = Servers.SEED * 1000 + round;
             try (Rig rig = Rig.of(pair.get(0), pair.get(1))) {

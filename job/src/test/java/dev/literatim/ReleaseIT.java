@@ -43,6 +43,7 @@ class ReleaseIT {
 
     @ParameterizedTest
     @ValueSource(ints = {17, 25})
+    @OnlyInFull("25")
     void theArchiveRunsOnAJreAloneThroughALinkAndSpaces(int version, @TempDir Path folder) throws IOException {
         // conda-forge's Java cannot be cut down to a JRE.
         Path jre = version == Runtime.version().feature()

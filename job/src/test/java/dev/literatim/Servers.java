@@ -3,6 +3,7 @@ package dev.literatim;
 import static org.assertj.core.api.Assertions.fail;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Packages;
 import dev.literatim.testbed.Server;
@@ -19,6 +20,16 @@ public final class Servers {
 
     public static final Path PROJECT =
             Path.of(System.getProperty("literatim.launcher")).getParent().getParent();
+
+    // Tests kill processes and never the machine, so nothing has to reach the disk. Spinning only takes a core from a
+    // job.
+    private static final List<String> QUICK_POSTGRES = List.of("--fsync=off", "--full_page_writes=off");
+    private static final List<String> QUICK_MYSQL = List.of(
+            "--innodb-flush-method=nosync",
+            "--innodb-doublewrite=0",
+            "--innodb-sync-spin-loops=0",
+            "--loose-innodb-log-writer-threads=OFF");
+
     private static final Map<List<Object>, Server> STARTED = new HashMap<>();
 
     private Servers() {}
@@ -33,7 +44,11 @@ public final class Servers {
 
     public static Server own(Flavor flavor, Server.Role role, String... options) {
         flavor.obstacle().ifPresent(Servers::lacking);
-        return Server.start(flavor, role, options);
+        return Server.start(
+                flavor,
+                role,
+                Commands.of(flavor == Flavor.POSTGRES ? QUICK_POSTGRES : QUICK_MYSQL, List.of(options))
+                        .toArray(String[]::new));
     }
 
     /** Skips the test if a program could not be installed, or fails it where every server is required. */

@@ -26,6 +26,7 @@ class SourceFaultsIT {
     @EnumSource(
             value = Flavor.class,
             names = {"MYSQL84", "MARIADB"})
+    @OnlyInFull("MYSQL84")
     void ridesOutARestartWithRetriesThatShowInTheLog(Flavor flavor) {
         try (Server source = Servers.own(flavor, Server.Role.SOURCE);
                 Rig rig = new Rig(source, Servers.target(Flavor.POSTGRES))) {
@@ -45,6 +46,7 @@ class SourceFaultsIT {
     @EnumSource(
             value = Flavor.class,
             names = {"MYSQL84", "MARIADB"})
+    @OnlyInFull("MARIADB")
     void followsAPromotedReplicaAndRefusesOneThatIsBehindOrAStranger(Flavor flavor) {
         try (Server primary = Servers.own(flavor, Server.Role.SOURCE);
                 Server replica = Servers.own(flavor, Server.Role.SOURCE);

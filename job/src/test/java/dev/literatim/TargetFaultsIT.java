@@ -21,6 +21,7 @@ class TargetFaultsIT {
     private static final String LOG = "CREATE TABLE log (n INT); INSERT INTO log VALUES (1)";
 
     @EachSqlTarget
+    @OnlyInFull("MYSQL84")
     void ridesOutARestart(Flavor flavor) {
         try (Server target = Servers.own(flavor, Server.Role.TARGET);
                 Rig rig = new Rig(Servers.source(Flavor.MYSQL84), target)) {

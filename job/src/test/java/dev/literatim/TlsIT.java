@@ -45,6 +45,7 @@ class TlsIT {
 
     @ParameterizedTest
     @CsvSource({"MYSQL84, POSTGRES", "MARIADB, MYSQL84"})
+    @OnlyInFull("MARIADB")
     void eachModeChecksWhatItPromises(Flavor from, Flavor to) throws IOException {
         try (Server source = secured(from, Server.Role.SOURCE);
                 Server target = secured(to, Server.Role.TARGET);

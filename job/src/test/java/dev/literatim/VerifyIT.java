@@ -33,6 +33,7 @@ class VerifyIT {
 
     @ParameterizedTest
     @CsvSource({"MYSQL84, POSTGRES", "MARIADB, MYSQL84"})
+    @OnlyInFull("MARIADB")
     void isQuietUnderWritesAndMendsRowsBesideTheJob(Flavor source, Flavor target) {
         try (Rig rig = Rig.of(source, target)) {
             rig.sql(BANK);

@@ -43,6 +43,7 @@ class WritersIT {
     }
 
     @EachSqlTarget
+    @OnlyInFull("POSTGRES")
     void eachChangeArrivesOnceWhenKillsLeaveSomeWritersAhead(Flavor target) {
         try (Rig rig = Rig.into(target)) {
             rig.fill(6000);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.Job;
+import dev.literatim.OnlyInFull;
 import dev.literatim.Rig;
 import dev.literatim.Servers;
 import dev.literatim.ValueCases;
@@ -58,6 +59,7 @@ class DocumentsIT {
 
     @ParameterizedTest
     @EnumSource
+    @OnlyInFull("ELASTICSEARCH")
     void everyValueIsTheSameByCopyAndByLog(SearchServer.Kind kind) throws IOException {
         try (Search search = new Search(kind)) {
             ValueCases cases = new ValueCases(search.rig);

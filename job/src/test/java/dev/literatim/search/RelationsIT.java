@@ -3,6 +3,7 @@ package dev.literatim.search;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.Job;
+import dev.literatim.OnlyInFull;
 import dev.literatim.Servers;
 import dev.literatim.Writers;
 import dev.literatim.testbed.SearchServer;
@@ -68,6 +69,7 @@ class RelationsIT {
 
     @ParameterizedTest
     @EnumSource
+    @OnlyInFull("ELASTICSEARCH")
     void documentsFollowEveryChangeToTheirRows(SearchServer.Kind kind) {
         try (Search search = shop(kind)) {
             Job job = search.rig.start(RULES);

@@ -8,6 +8,7 @@ import dev.literatim.Certificates;
 import dev.literatim.Gate;
 import dev.literatim.Job;
 import dev.literatim.Matrix;
+import dev.literatim.OnlyInFull;
 import dev.literatim.Rig;
 import dev.literatim.Servers;
 import dev.literatim.Writers;
@@ -43,6 +44,7 @@ class SearchFaultsIT {
 
     @ParameterizedTest
     @EnumSource
+    @OnlyInFull("ELASTICSEARCH")
     void killsDuringTheCopyAndTheStreamLeaveTheIndexEqual(SearchServer.Kind kind) {
         try (Search search = new Search(kind);
                 TcpProxy proxy = search.proxy()) {
@@ -66,6 +68,7 @@ class SearchFaultsIT {
 
     @ParameterizedTest
     @EnumSource
+    @OnlyInFull("ELASTICSEARCH")
     void aZombieNeitherAgesADocumentNorBringsOneBack(SearchServer.Kind kind) {
         try (Search search = new Search(kind);
                 TcpProxy proxy = search.proxy()) {

@@ -71,7 +71,7 @@ public final class FlinkCluster implements AutoCloseable {
                                 all.entrySet().stream().map(setting -> setting.getKey() + ": " + setting.getValue()))
                         .collect(joining("\n")));
         // Soft references must not hide whether a class loader can be collected.
-        environment.put("JVM_ARGS", "-XX:TieredStopAtLevel=1 -XX:SoftRefLRUPolicyMSPerMB=0");
+        environment.put("JVM_ARGS", "-XX:TieredStopAtLevel=1 -XX:+UseParallelGC -XX:SoftRefLRUPolicyMSPerMB=0");
     }
 
     public Path home() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.literatim.OnlyInFull;
 import dev.literatim.Rig;
 import dev.literatim.Servers;
 import dev.literatim.bytes.Bytes;
@@ -62,6 +63,7 @@ class DamagedLogIT {
             value = Flavor.class,
             names = {"MYSQL84", "MARIADB"})
     @Timeout(value = 5, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    @OnlyInFull("MARIADB")
     void damageIsRefusedOrHarmlessButNeverCrashesOrHangs(Flavor flavor) {
         capture(flavor);
         assertThat(read(events).lines()).hasSize(4);
