@@ -78,7 +78,8 @@ final class Cases {
 
     private Map<String, Verdict> run() {
         System.out.println(sqlCase.name());
-        source.execute(RunningPeer.MARKS);
+        // A peer that cannot read one case's GTIDs would otherwise fail every later case.
+        source.execute("RESET BINARY LOGS AND GTIDS", RunningPeer.MARKS);
         sqlCase.prepare(source, DATABASE);
         try {
             start();

@@ -61,17 +61,15 @@ enum Spelling {
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS").withZone(ZoneOffset.UTC);
 
     /**
-     * What cannot be read as a value of the column stays as it came, and so equals nothing in the source.
+     * What cannot be read as a value of the column stays as it came, and so equals nothing in the source. A column that
+     * an event lacks counts as NULL.
      *
      * @param fraction the column's digits after a second
      */
     Object comparable(ValueKind kind, int fraction, JsonNode value) {
-        if (value.isMissingNode()) {
-            return "absent";
-        }
         try {
             return kind.comparable(
-                    value.isNull()
+                    value.isNull() || value.isMissingNode()
                             ? Sql.NULL
                             : printed(kind, fraction, value.isBoolean() ? IntNode.valueOf(value.asInt()) : value));
         } catch (RuntimeException e) {
