@@ -29,6 +29,7 @@ public final class ChangeStream {
     private Extent.Mode mode = Extent.Mode.COPY_AND_STREAM;
     private @Nullable String from;
     private boolean untilCaughtUp;
+    private boolean trustsFilters;
     private String uid = "literatim";
 
     private ChangeStream(String url) {
@@ -75,6 +76,12 @@ public final class ChangeStream {
         return this;
     }
 
+    /** As {@code --trust-binlog-filters}. */
+    public ChangeStream trustBinlogFilters() {
+        trustsFilters = true;
+        return this;
+    }
+
     /** Names the stream's state in savepoints. A job with several of these streams must give each its own. */
     public ChangeStream uid(String name) {
         uid = name;
@@ -97,6 +104,7 @@ public final class ChangeStream {
                 SourceSettings.OnPurge.STOP,
                 new Extent(mode, from, untilCaughtUp, 0),
                 false,
+                trustsFilters,
                 Map.of(),
                 false,
                 null);

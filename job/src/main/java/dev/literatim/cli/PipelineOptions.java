@@ -76,13 +76,20 @@ final class PipelineOptions {
     @Option(
             names = "--on-purge",
             paramLabel = "stop|recopy",
-            description = "When the source has purged binlog that is still needed. Default: stop.")
+            description =
+                    "When the binlog lacks changes that are still needed, as after a purge or a restore. Default: stop.")
     private SourceSettings.OnPurge onPurge = SourceSettings.OnPurge.STOP;
 
     @Option(
             names = "--literal-labels",
             description = "Take a ? in an ENUM or SET label as it stands when the source cannot confirm it.")
     private boolean literalLabels;
+
+    @Option(
+            names = "--trust-binlog-filters",
+            description =
+                    "Take a source with binlog_do_db or binlog_ignore_db. No session may run DDL or TRUNCATE on the included tables while its default database is one that the binlog leaves out.")
+    private boolean trustsFilters;
 
     @CommandLine.Mixin
     private MappingOptions mapping = new MappingOptions();
@@ -108,6 +115,7 @@ final class PipelineOptions {
                 onPurge,
                 extent.extent(untilCaughtUp),
                 literalLabels,
+                trustsFilters,
                 flags(filter, to),
                 false,
                 vitess.of(source));

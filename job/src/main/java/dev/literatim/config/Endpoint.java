@@ -14,9 +14,19 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A database server and how to log in to it. The database is empty if the URL names none. */
-public record Endpoint(String host, int port, String user, String password, String database, Tls tls)
-        implements Serializable {
+/**
+ * A database server and how to log in to it. The database is empty if the URL names none.
+ *
+ * @param identity the one server that connections must reach, where the address may lead to several; null for any
+ */
+public record Endpoint(
+        String host,
+        int port,
+        String user,
+        String password,
+        String database,
+        Tls tls,
+        @Nullable String identity) implements Serializable {
     // The last @ ends the password, so one that was left unescaped still works.
     private static final Pattern URL = Pattern.compile(
             "[a-z:]+://(?:(?<user>[^:/]*)(?::(?<password>.*))?@)?(?<host>\\[[0-9a-f:.]+]|[\\w.-]+)(?::(?<port>\\d{1,5}))?(?:/(?<database>[^?@/]*)/?)?(?:\\?(?<query>[^@]*))?",
@@ -67,7 +77,8 @@ public record Endpoint(String host, int port, String user, String password, Stri
                 user,
                 password,
                 parts.group("database") == null ? "" : unescape(option, parts.group("database")),
-                new Tls(Tls.Mode.named(query.getOrDefault("sslmode", usual)), query.get("sslca")));
+                new Tls(Tls.Mode.named(query.getOrDefault("sslmode", usual)), query.get("sslca")),
+                null);
     }
 
     private static Map<String, String> query(String option, @Nullable String text) {
@@ -105,6 +116,10 @@ public record Endpoint(String host, int port, String user, String password, Stri
     }
 
     public Endpoint withoutTls() {
-        return new Endpoint(host, port, user, password, database, new Tls(Tls.Mode.DISABLED, null));
+        return new Endpoint(host, port, user, password, database, new Tls(Tls.Mode.DISABLED, null), identity);
+    }
+
+    public Endpoint pinnedTo(@Nullable String server) {
+        return new Endpoint(host, port, user, password, database, tls, server);
     }
 }

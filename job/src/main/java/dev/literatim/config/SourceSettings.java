@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param vitess null if the source is a MySQL or MariaDB server
  * @param standIn the job runs for another command, and gives way to the pipeline's own
  * @param literalLabels take a question mark in an ENUM or SET label as it stands when it cannot be checked
+ * @param trustsFilters the user says that no session runs DDL on the pipeline's tables from a database that the binlog
+ *     leaves out
  */
 public record SourceSettings(
         Endpoint server,
@@ -19,6 +21,7 @@ public record SourceSettings(
         OnPurge onPurge,
         Extent extent,
         boolean literalLabels,
+        boolean trustsFilters,
         Map<String, String> flags,
         boolean standIn,
         @Nullable Vitess vitess)
@@ -30,11 +33,27 @@ public record SourceSettings(
                 onPurge,
                 new Extent(Extent.Mode.COPY_AND_STREAM, null, false, extent.rowsPerSecond()),
                 literalLabels,
+                trustsFilters,
                 flags,
                 true,
                 vitess);
     }
-    /** What happens when the source has discarded log that the pipeline still needs. */
+
+    /** See {@link Endpoint#identity}. */
+    public SourceSettings pinnedTo(@Nullable String identity) {
+        return new SourceSettings(
+                server.pinnedTo(identity),
+                policy,
+                onPurge,
+                extent,
+                literalLabels,
+                trustsFilters,
+                flags,
+                standIn,
+                vitess);
+    }
+
+    /** What happens when the source's log does not hold all that happened after the pipeline's position. */
     public enum OnPurge {
         STOP,
         RECOPY

@@ -41,4 +41,13 @@ public sealed interface Note {
                             .formatted(pipeline, Instant.ofEpochSecond(atMillis / 1000)));
         }
     }
+
+    /**
+     * A source was seen with a setting under which its binlog misses changes. Nothing in the log shows that afterwards.
+     *
+     * @param server as in a {@link Bookmark}
+     * @param gaps the bookmark's count at the time. The note is spent once that has risen
+     * @param onlyDdl what is missed is DDL from sessions in a database that the binlog leaves out
+     */
+    record Unlogged(String server, int gaps, String cause, boolean onlyDdl) implements Note {}
 }

@@ -80,6 +80,7 @@ class RecoveryIT {
                             SourceSettings.OnPurge.STOP,
                             new Extent(Extent.Mode.COPY_AND_STREAM, null, false, 0),
                             false,
+                            false,
                             Map.of(),
                             false,
                             null),
