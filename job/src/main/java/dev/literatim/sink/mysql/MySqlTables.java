@@ -41,7 +41,7 @@ final class MySqlTables implements TargetTables {
         this.tag = tag;
     }
 
-    private MySqlTypes types() {
+    MySqlTypes types() {
         if (types == null) {
             types = new MySqlTypes(session);
         }
@@ -167,23 +167,25 @@ final class MySqlTables implements TargetTables {
     }
 
     @Override
-    public void swapIn(TableName shadow, TableName name) {
-        TableName former = spare(name, "former");
-        List<String> pairs = new ArrayList<>(
-                exists(name) ? List.of(dialect.quote(name) + " TO " + dialect.quote(former)) : List.of());
-        pairs.add(dialect.quote(shadow) + " TO " + dialect.quote(name));
-        renameMarked(shadow, name, pairs);
-        dropIfExists(former);
-        foreseen.put(name, true);
+    public MySqlReplacement replacement() {
+        return new MySqlReplacement(session, this);
     }
 
-    private void renameMarked(TableName from, TableName to, List<String> pairs) {
+    void defer(Deferred statement) {
+        collected.add(statement);
+    }
+
+    void foresee(TableName name, boolean exists) {
+        foreseen.put(name, exists);
+    }
+
+    void renameMarked(TableName from, TableName to, List<String> pairs) {
         String mark = newMark();
         repeatable("ALTER TABLE " + dialect.quote(from) + " COMMENT = " + dialect.text(mark));
         collected.add(new Deferred("RENAME TABLE " + String.join(", ", pairs), to, mark));
     }
 
-    private TableName spare(TableName beside, String purpose) {
+    TableName spare(TableName beside, String purpose) {
         return new TableName(beside.database(), "_literatim_" + tag + "_" + purpose);
     }
 
@@ -202,7 +204,7 @@ final class MySqlTables implements TargetTables {
         foreseen.put(name, false);
     }
 
-    private void repeatable(String sql) {
+    void repeatable(String sql) {
         collected.add(new Deferred(sql, null, null));
     }
 
@@ -230,7 +232,9 @@ final class MySqlTables implements TargetTables {
 
     @Override
     public void run(Deferred statement) {
-        if (statement.marks() == null
+        if (statement.task() != null) {
+            replacement().run(statement.task());
+        } else if (statement.marks() == null
                 || comment(statement.marks())
                         .filter(comment -> comment.equals(statement.mark()))
                         .isEmpty()) {

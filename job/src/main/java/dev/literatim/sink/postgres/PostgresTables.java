@@ -8,6 +8,7 @@ import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.ControlTable;
 import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.Replacement;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetTables;
 import java.util.ArrayList;
@@ -192,14 +193,8 @@ final class PostgresTables implements TargetTables {
     }
 
     @Override
-    public void swapIn(TableName shadow, TableName name) {
-        session.query(
-                        "SELECT a.privilege_type, CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END FROM pg_class c, aclexplode(c.relacl) a WHERE c.oid = to_regclass(?) AND a.grantee <> c.relowner",
-                        row -> "GRANT " + row.getString(1) + " ON " + dialect.quote(shadow) + " TO " + row.getString(2),
-                        dialect.quote(name))
-                .forEach(session::execute);
-        dropIfExists(name);
-        renameWithinSchema(shadow, name.table());
+    public Replacement replacement() {
+        return new PostgresReplacement(session, dialect, this, tag);
     }
 
     @Override

@@ -15,6 +15,7 @@ final class Steps {
     private final Catalog catalog;
     private final SqlSpool spool;
     private final SqlTarget target;
+    private final Additions additions;
 
     /** The catalog is as it was before the change. */
     Steps(Control control, Catalog catalog, SqlSpool spool, SqlTarget target) {
@@ -23,36 +24,38 @@ final class Steps {
         this.catalog = catalog;
         this.spool = spool;
         this.target = target;
+        additions = new Additions(control);
     }
 
     void take(List<Step> steps) {
-        for (Step step : steps) {
-            if (step instanceof Step.Create create) {
-                Place place = new Place(create.table().name(), create.table());
-                if (target.rows() != SqlTarget.Rows.ADOPTED || target.overwrite() || !tables.exists(place.name())) {
-                    claim(place);
-                }
-                tables.index(place, TargetTables.Stage.LOADED);
-                tables.index(place, TargetTables.Stage.CONVERGED);
-            } else if (step instanceof Step.Alter alter) {
-                tables.alter(alter);
-            } else if (step instanceof Step.Rename rename) {
-                tables.rename(rename.moves());
-            } else if (step instanceof Step.Truncate truncate) {
-                tables.truncate(truncate.name());
-            } else if (step instanceof Step.Drop drop) {
-                tables.dropIfExists(drop.name());
-            } else if (step instanceof Step.BeginCopy begin) {
-                begin.tables().forEach(table -> claim(control.place(table)));
-            } else if (step instanceof Step.AbandonCopy abandon) {
-                spool.discard(abandon.copy());
-                abandon.tables().stream()
-                        .filter(TableState::shadow)
-                        .forEach(table ->
-                                tables.dropIfExists(control.place(table).name()));
-            } else {
-                finish((Step.FinishCopy) step);
+        additions.around(steps, catalog, this::take);
+    }
+
+    private void take(Step step) {
+        if (step instanceof Step.Create create) {
+            Place place = new Place(create.table().name(), create.table());
+            if (target.rows() != SqlTarget.Rows.ADOPTED || target.overwrite() || !tables.exists(place.name())) {
+                claim(place);
             }
+            tables.index(place, TargetTables.Stage.LOADED);
+            tables.index(place, TargetTables.Stage.CONVERGED);
+        } else if (step instanceof Step.Alter alter) {
+            tables.alter(alter);
+        } else if (step instanceof Step.Rename rename) {
+            tables.rename(rename.moves());
+        } else if (step instanceof Step.Truncate truncate) {
+            tables.truncate(truncate.name());
+        } else if (step instanceof Step.Drop drop) {
+            tables.dropIfExists(drop.name());
+        } else if (step instanceof Step.BeginCopy begin) {
+            begin.tables().forEach(table -> claim(control.place(table)));
+        } else if (step instanceof Step.AbandonCopy abandon) {
+            spool.discard(abandon.copy());
+            abandon.tables().stream()
+                    .filter(TableState::shadow)
+                    .forEach(table -> tables.dropIfExists(control.place(table).name()));
+        } else {
+            finish((Step.FinishCopy) step);
         }
     }
 
@@ -90,7 +93,7 @@ final class Steps {
             Place place = control.place(table);
             tables.index(place, TargetTables.Stage.CONVERGED);
             if (table.shadow()) {
-                tables.swapIn(place.name(), table.name());
+                additions.swapIn(table);
             }
         }
     }

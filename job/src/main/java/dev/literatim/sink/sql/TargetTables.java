@@ -15,9 +15,14 @@ public interface TargetTables {
      *
      * @param marks null if running it twice does no harm; otherwise the table that has {@code mark} for its comment
      *     once the statement has run
+     * @param task if there is one, it is run instead, and {@code sql} only describes it
      */
     record Deferred(
-            String sql, @Nullable TableName marks, @Nullable String mark) {}
+            String sql, @Nullable TableName marks, @Nullable String mark, Replacement.@Nullable Task task) {
+        public Deferred(String sql, @Nullable TableName marks, @Nullable String mark) {
+            this(sql, marks, mark, null);
+        }
+    }
 
     /** When an index is built during a copy. */
     enum Stage {
@@ -52,8 +57,7 @@ public interface TargetTables {
 
     void dropIfExists(TableName name);
 
-    /** Puts one table in another's place, so that readers see one or the other. */
-    void swapIn(TableName shadow, TableName name);
+    Replacement replacement();
 
     /** Takes the statements that have been collected. */
     List<Deferred> deferred();
