@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -81,6 +82,10 @@ public final class Catalog {
 
     public @Nullable TableState find(TableName name) {
         return byName.get(name);
+    }
+
+    public Optional<TableState> withId(long id) {
+        return Optional.ofNullable(byId.get(id));
     }
 
     public List<TableState> tables() {

@@ -1,9 +1,9 @@
 package dev.literatim.sink.sql;
 
 import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Step;
 import dev.literatim.catalog.TableState;
-import java.util.List;
 import java.util.function.Consumer;
 
 /** Sees to it that what the user has added to the target's tables outlives the steps that change or replace them. */
@@ -15,8 +15,8 @@ final class Additions {
     }
 
     /** Has each step taken in turn. The catalog is as it was before the first. */
-    void around(List<Step> steps, Catalog catalog, Consumer<Step> take) {
-        steps.forEach(take);
+    void around(CatalogChange change, Catalog catalog, Consumer<Step> take) {
+        change.steps().forEach(take);
     }
 
     void swapIn(TableState table) {

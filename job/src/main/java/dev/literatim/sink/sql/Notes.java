@@ -9,13 +9,17 @@ import java.util.Optional;
 /** One pipeline's notes, read and written within a session's transaction. */
 record Notes(Control control) {
     <T extends Note> Optional<T> read(Class<T> kind) {
+        return read(Note.nameOf(kind), kind);
+    }
+
+    <T> Optional<T> read(String name, Class<T> kind) {
         return control
                 .session()
                 .query(
                         "SELECT state FROM " + control.own(ControlTable.NOTES) + " AND note = ?",
                         row -> StateJson.read(row.getString(1), kind),
                         control.pipeline(),
-                        Note.nameOf(kind))
+                        name)
                 .stream()
                 .findFirst();
     }

@@ -75,10 +75,11 @@ final class SqlLogWriter implements LogWriter {
                 lastCommit = Duration.ofNanos(System.nanoTime() - began);
                 return;
             }
+            new Lineages(control).follow(change, catalog);
             // The entries change first, which waits for the chunk writers that are using these tables.
             control.record(epoch, change);
             CatalogChange mapped = control.mapped().of(change);
-            steps.take(mapped.steps());
+            steps.take(mapped);
             catalog.apply(mapped);
             List<TargetTables.Deferred> deferred = control.tables().deferred();
             if (!deferred.isEmpty()) {

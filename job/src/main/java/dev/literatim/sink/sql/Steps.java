@@ -2,11 +2,11 @@ package dev.literatim.sink.sql;
 
 import dev.literatim.apply.NetChanges;
 import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Step;
 import dev.literatim.catalog.TableState;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
-import java.util.List;
 
 /** Takes the steps of a change to the catalog. */
 final class Steps {
@@ -27,8 +27,8 @@ final class Steps {
         additions = new Additions(control);
     }
 
-    void take(List<Step> steps) {
-        additions.around(steps, catalog, this::take);
+    void take(CatalogChange change) {
+        additions.around(change, catalog, this::take);
     }
 
     private void take(Step step) {

@@ -1,0 +1,74 @@
+package dev.literatim.sink.sql;
+
+import dev.literatim.mapping.Naming;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.Index;
+import dev.literatim.schema.Table;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the pipeline made a table from, and what the source has since done to those columns. Whatever else the table has
+ * is the user's. All names are the target's.
+ *
+ * @param columns includes those that are left out now, since an earlier run may have copied them
+ * @param key the columns that identify a row
+ * @param indexes the names of the source's indexes
+ */
+public record Lineage(List<Origin> columns, List<String> key, List<String> indexes) {
+    /**
+     * One of the table's columns.
+     *
+     * @param now what it is called in the newest definition; null if the source has dropped it
+     */
+    public record Origin(String name, @Nullable String now, ColumnType type, boolean nullable) {
+        Origin called(@Nullable String changed) {
+            return new Origin(name, changed, type, nullable);
+        }
+    }
+
+    /** Of a table that has just this definition, and the columns that the source has dropped. */
+    static Lineage of(Table table, List<Column> kept, Naming naming) {
+        UnaryOperator<String> named = column -> naming.column(table.name(), column);
+        Stream<Origin> present = table.columns().stream().map(column -> origin(column, named));
+        Stream<Origin> dropped =
+                kept.stream().map(column -> origin(column, named).called(null));
+        return new Lineage(
+                Stream.concat(present, dropped).toList(),
+                table.keyColumns().stream().map(Column::name).map(named).toList(),
+                table.indexes().stream().map(Index::name).toList());
+    }
+
+    private static Origin origin(Column column, UnaryOperator<String> named) {
+        String name = named.apply(column.name());
+        return new Origin(name, name, column.type(), column.nullable());
+    }
+
+    /** Follows a change between two definitions whose columns are matched by id. */
+    Lineage through(Table before, Table after, Naming naming) {
+        return new Lineage(
+                columns.stream()
+                        .map(origin -> before.columns().stream()
+                                .filter(column -> naming.column(before.name(), column.name())
+                                        .equals(origin.now()))
+                                .findFirst()
+                                .map(former -> origin.called(after.findColumn(former.id())
+                                        .map(column -> naming.column(after.name(), column.name()))
+                                        .orElse(null)))
+                                .orElse(origin))
+                        .toList(),
+                key,
+                indexes);
+    }
+
+    /** The old table's column that has become this one. */
+    public Optional<Origin> originOf(Column column) {
+        return columns.stream()
+                .filter(origin -> column.name().equalsIgnoreCase(origin.now()))
+                .findFirst();
+    }
+}

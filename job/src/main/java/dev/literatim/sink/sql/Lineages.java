@@ -1,0 +1,89 @@
+package dev.literatim.sink.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.Step;
+import dev.literatim.catalog.TableState;
+import dev.literatim.mapping.Naming;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Keeps the lineage of each table that waits for a new copy, among the pipeline's notes. The catalog has only the
+ * newest definition, which the old table does not fit.
+ */
+record Lineages(Control control) {
+    private static final String NOTE = "lineage ";
+
+    /** Takes a change that is neither mapped nor recorded yet, and the mapped catalog from before it. */
+    void follow(CatalogChange change, Catalog catalog) {
+        for (TableState after : change.changed()) {
+            Optional<TableState> known = catalog.withId(after.id());
+            boolean outdated = after.phase() == TableState.Phase.PENDING
+                    || after.shadow()
+                    || change.steps().contains(new Step.Drop(after.name()));
+            if (outdated && known.filter(TableState::owned).isPresent()) {
+                follow(recorded(after.id()), after, change.steps());
+            }
+        }
+    }
+
+    private void follow(TableState before, TableState after, List<Step> steps) {
+        TableState basis = before;
+        boolean sameIds = after.phase() == TableState.Phase.PENDING && after.definition() != null;
+        for (Step step : steps) {
+            if (step instanceof Step.Alter alter && alter.before().name().equals(before.name())) {
+                basis = before.live(alter.after(), before.choices(), alter.keptAfter());
+            } else if (step instanceof Step.BeginCopy begin) {
+                // A definition that is read from the source numbers its columns anew.
+                sameIds &= begin.tables().stream().noneMatch(table -> table.id() == after.id());
+            }
+        }
+        Lineage lineage = of(basis).orElse(null);
+        if (lineage != null) {
+            write(
+                    after.id(),
+                    sameIds && basis.definition() != null
+                            ? lineage.through(basis.table(), after.table(), naming())
+                            : lineage);
+        }
+    }
+
+    private TableState recorded(long id) {
+        return control.tableStates(" AND table_id = " + id).get(0);
+    }
+
+    /** Takes an entry that has not been mapped. */
+    private Optional<Lineage> of(TableState table) {
+        boolean fits = table.phase() == TableState.Phase.LIVE
+                || (table.phase() == TableState.Phase.COPYING && !table.shadow());
+        return fits ? Optional.of(Lineage.of(table.table(), table.kept(), naming())) : read(table.id());
+    }
+
+    private Naming naming() {
+        return control.mapped().mapping().naming();
+    }
+
+    Optional<Lineage> read(long id) {
+        return new Notes(control).read(NOTE + id, Lineage.class);
+    }
+
+    void write(long id, Lineage lineage) {
+        new Notes(control).write(NOTE + id, lineage);
+    }
+
+    void erase(Collection<Long> ids) {
+        if (!ids.isEmpty()) {
+            control.session()
+                    .update(
+                            "DELETE FROM " + control.own(ControlTable.NOTES) + " AND note IN "
+                                    + ids.stream()
+                                            .map(id -> "'" + NOTE + id + "'")
+                                            .collect(joining(", ", "(", ")")),
+                            control.pipeline());
+        }
+    }
+}
