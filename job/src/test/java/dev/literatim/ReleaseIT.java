@@ -71,6 +71,7 @@ class ReleaseIT {
                 .contains("Caught up.")
                 .doesNotContainIgnoringCase("warning");
         assertThat(place.resolve(name + "/flink-conf/config.yaml")).exists();
+        assertThat(place.resolve(name + "/CHANGELOG.md")).exists();
         assertThat(place.resolve(name + "/THIRD-PARTY.txt")).content().contains("mariadb-java-client", "flink-runtime");
     }
 

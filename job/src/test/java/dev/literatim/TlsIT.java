@@ -2,12 +2,14 @@ package dev.literatim;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.BeforeAll;
@@ -18,12 +20,36 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TlsIT {
+    /** A name that does not count as loopback. */
+    private static final String AFAR = "db.test";
+
     @TempDir
     static Path keys;
 
     @BeforeAll
     static void makeCertificates() throws Exception {
         Certificates.in(keys);
+    }
+
+    /** Checks the pipeline in a JVM in which {@link #AFAR} leads to the rig's servers. Returns the findings. */
+    private static String checkFromAfar(Rig rig, String sourceQuery, String targetQuery, int status)
+            throws IOException {
+        Path hosts = Files.writeString(rig.folder.resolve("hosts"), "127.0.0.1 localhost " + AFAR + "\n");
+        Path said = rig.folder.resolve("said");
+        ProcessBuilder check = new ProcessBuilder(
+                        System.getProperty("literatim.launcher"),
+                        "check",
+                        "--skip-values",
+                        "--source",
+                        rig.source.url(rig.database).replace("127.0.0.1", AFAR) + "?" + sourceQuery,
+                        "--target",
+                        rig.target.url("").replace("127.0.0.1", AFAR) + "?" + targetQuery,
+                        "--name",
+                        rig.database)
+                .redirectErrorStream(true)
+                .redirectOutput(said.toFile());
+        check.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Djdk.net.hosts.file=" + hosts);
+        return new Job(check.start(), said, said).end().expect(status);
     }
 
     private static Server secured(Flavor flavor, Server.Role role) throws IOException {
@@ -77,6 +103,15 @@ class TlsIT {
                 rig.sourceUrl = url.apply(source, bad);
                 assertThat(rig.refusal()).as(bad).contains("ssl-", "--source");
             }
+
+            assertThat(checkFromAfar(rig, "", "", 1))
+                    .contains("signed by CN=ca", "--source with ?ssl-ca=FILE", "--target with ?ssl-ca=FILE");
+            String authority = "ssl-ca=" + keys.resolve("ca.pem");
+            assertThat(checkFromAfar(rig, authority, authority, 1))
+                    .contains(
+                            "is for localhost, and not for the host name " + AFAR,
+                            "--source with ?ssl-mode=verify-ca&" + authority,
+                            "--target with ?ssl-mode=verify-ca&" + authority);
         }
     }
 
@@ -88,7 +123,7 @@ class TlsIT {
             rig.targetUrl += "?ssl-mode=preferred";
             rig.catchUpAndCompare();
             rig.targetUrl = rig.targetUrl.replace("preferred", "required");
-            assertThat(rig.refusal()).contains("TLS settings in --target");
+            assertThat(rig.refusal()).contains("does not offer TLS", "--target with ?ssl-mode=disabled");
             rig.sourceUrl = rig.sourceUrl.replace("preferred", "required");
             assertThat(rig.refusal()).contains("does not offer TLS");
         }
@@ -107,6 +142,38 @@ class TlsIT {
             rig.sourceUrl += "?ssl-mode=" + mode;
             rig.targetUrl += "?ssl-mode=" + mode;
             rig.catchUpAndCompare();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"POSTGRES", "MARIADB"})
+    @OnlyInFull("MARIADB")
+    void awayFromLoopbackPlainTextMustBeAskedFor(Flavor to) throws IOException {
+        try (Rig rig = Rig.of(Flavor.MARIADB, to)) {
+            rig.fill(1);
+            assertThat(checkFromAfar(rig, "", "", 1))
+                    .contains(
+                            "does not offer TLS",
+                            "--source with ?ssl-mode=disabled",
+                            "--target with ?ssl-mode=disabled");
+            checkFromAfar(rig, "ssl-mode=disabled", "ssl-mode=preferred", 0);
+        }
+    }
+
+    @Test
+    void theAuthorityThatMySqlGeneratesIsEnough() throws IOException {
+        try (Rig rig = Rig.into(Flavor.MYSQL84)) {
+            rig.fill(1);
+            assertThat(checkFromAfar(rig, "", "", 1))
+                    .contains("Auto_Generated_CA", "--source with ?ssl-ca=FILE", "--target with ?ssl-ca=FILE");
+            List<String> queries = new ArrayList<>();
+            for (Server server : List.of(rig.source, rig.target)) {
+                server.execute("FLUSH PRIVILEGES");
+                Path authority = Path.of(server.value("SELECT @@datadir"), "ca.pem");
+                assumeTrue(Files.isReadable(authority), "The server's files are in a container.");
+                queries.add("ssl-ca=" + authority);
+            }
+            checkFromAfar(rig, queries.get(0), queries.get(1), 0);
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.literatim.cli;
 
 import dev.literatim.config.UsageError;
 import dev.literatim.encode.JsonCells;
+import dev.literatim.encode.MySqlFormat;
 import dev.literatim.encode.PostgresFormat;
 import dev.literatim.encode.TypeOverride;
 import dev.literatim.mapping.Naming;
@@ -76,7 +77,7 @@ final class ValueOptions {
     MySqlDialect mySql() {
         refuseJsonOptions();
         refusePostgresOptions();
-        return new MySqlDialect();
+        return new MySqlDialect(new MySqlFormat());
     }
 
     JsonCells json() {

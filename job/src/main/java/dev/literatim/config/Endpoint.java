@@ -31,7 +31,10 @@ public record Endpoint(
     private static final Pattern URL = Pattern.compile(
             "[a-z:]+://(?:(?<user>[^:/]*)(?::(?<password>.*))?@)?(?<host>\\[[0-9a-f:.]+]|[\\w.-]+)(?::(?<port>\\d{1,5}))?(?:/(?<database>[^?@/]*)/?)?(?:\\?(?<query>[^@]*))?",
             Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
-    private static final Pattern LOOPBACK = Pattern.compile("localhost|127(\\.\\d+){3}|\\[::1]");
+    // Anything else, such as 127.0.0.999, may be looked up as a name, and lead anywhere.
+    private static final Pattern LOOPBACK = Pattern.compile(
+            "localhost|127%1$s|\\[::ffff:127%1$s]|\\[[0:]*:0{0,3}1]".formatted("(\\.(25[0-5]|2[0-4]\\d|1?\\d?\\d)){3}"),
+            Pattern.CASE_INSENSITIVE);
 
     /** The scheme in lower case and without {@code jdbc:}; empty if there is none. */
     public static String schemeOf(String url) {
@@ -41,7 +44,7 @@ public record Endpoint(
 
     /** The password is used if the URL has none. */
     public static Endpoint parse(String option, String url, int defaultPort, String otherPassword) {
-        Endpoint server = parse(option, url, defaultPort, otherPassword, "preferred");
+        Endpoint server = parse(option, url, defaultPort, otherPassword, Tls.Mode.VERIFY_LISTED_NAMES);
         if (server.user().isEmpty()) {
             throw new UsageError(
                     option + " names no user. Write it as " + schemeOf(url) + "://user:password@host/database.");
@@ -51,10 +54,12 @@ public record Endpoint(
 
     /** For a server that may need no account, and with which TLS cannot be negotiated. */
     public static Endpoint parseService(String option, String url, int defaultPort, String otherPassword) {
-        return parse(option, url, defaultPort, otherPassword, "verify-identity");
+        return parse(option, url, defaultPort, otherPassword, Tls.Mode.VERIFY_CA);
     }
 
-    private static Endpoint parse(String option, String url, int defaultPort, String otherPassword, String remoteTls) {
+    /** The mode is for a URL that names a remote host and an authority, and no mode. */
+    private static Endpoint parse(
+            String option, String url, int defaultPort, String otherPassword, Tls.Mode withAuthority) {
         Matcher parts = URL.matcher(url);
         if (!parts.matches() || (parts.group("port") != null && Integer.parseInt(parts.group("port")) > 65_535)) {
             throw new UsageError(
@@ -68,16 +73,17 @@ public record Endpoint(
                 ? query.getOrDefault("password", otherPassword)
                 : unescape(option, parts.group("password"));
         String host = parts.group("host");
-        String usual = query.containsKey("sslca")
-                ? "verify-ca"
-                : LOOPBACK.matcher(host).matches() ? "disabled" : remoteTls;
+        Tls.Mode usual = query.containsKey("sslca")
+                ? (isLoopback(host) ? Tls.Mode.VERIFY_CA : withAuthority)
+                : (isLoopback(host) ? Tls.Mode.DISABLED : Tls.Mode.VERIFY_IDENTITY);
+        String mode = query.get("sslmode");
         return new Endpoint(
                 host,
                 parts.group("port") == null ? defaultPort : Integer.parseInt(parts.group("port")),
                 user,
                 password,
                 parts.group("database") == null ? "" : unescape(option, parts.group("database")),
-                new Tls(Tls.Mode.named(query.getOrDefault("sslmode", usual)), query.get("sslca")),
+                new Tls(mode == null ? usual : Tls.Mode.named(mode), query.get("sslca")),
                 null);
     }
 
@@ -115,8 +121,27 @@ public record Endpoint(
         return "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
     }
 
+    private static boolean isLoopback(String host) {
+        return LOOPBACK.matcher(host).matches();
+    }
+
+    /**
+     * Whether the password may cross a plain link in clear, or under a key that the server sends and nothing checks.
+     */
+    public boolean trustsPlainText() {
+        return tls.mode() == Tls.Mode.DISABLED || isLoopback(host);
+    }
+
+    /** For a second try, where TLS is only preferred. */
     public Endpoint withoutTls() {
-        return new Endpoint(host, port, user, password, database, new Tls(Tls.Mode.DISABLED, null), identity);
+        return new Endpoint(
+                host,
+                port,
+                user,
+                password,
+                database,
+                new Tls(trustsPlainText() ? Tls.Mode.DISABLED : Tls.Mode.FALLEN_BACK, null),
+                identity);
     }
 
     public Endpoint pinnedTo(@Nullable String server) {

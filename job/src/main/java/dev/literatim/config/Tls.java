@@ -2,6 +2,8 @@ package dev.literatim.config;
 
 import java.io.Serializable;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,12 +12,38 @@ import org.jspecify.annotations.Nullable;
  * @param authority a PEM file of the certificates to trust; null for Java's own
  */
 public record Tls(Mode mode, @Nullable String authority) implements Serializable {
+    /** The settings as properties, which a JDBC driver hands to the classes that make its sockets. */
+    public Map<String, String> asProperties() {
+        return Map.of("literatimTlsMode", mode.name(), "literatimTlsAuthority", authority == null ? "" : authority);
+    }
+
+    public static Tls from(Properties properties) {
+        String authority = properties.getProperty("literatimTlsAuthority");
+        return new Tls(
+                Mode.valueOf(properties.getProperty("literatimTlsMode")), authority.isEmpty() ? null : authority);
+    }
+
     public enum Mode {
         DISABLED,
         PREFERRED,
         REQUIRED,
         VERIFY_CA,
-        VERIFY_IDENTITY;
+        VERIFY_IDENTITY,
+        /**
+         * As {@link #VERIFY_IDENTITY}, but a certificate that lists no host names passes on its authority alone. MySQL
+         * generates such a one, with an authority that signs for no other server.
+         */
+        VERIFY_LISTED_NAMES,
+        /** Plain text that the user did not choose: TLS was preferred, and the server has none. */
+        FALLEN_BACK;
+
+        public boolean verifies() {
+            return this == VERIFY_CA || checksHostName();
+        }
+
+        boolean checksHostName() {
+            return this == VERIFY_IDENTITY || this == VERIFY_LISTED_NAMES;
+        }
 
         /** Takes MySQL's names and PostgreSQL's. */
         static Mode named(String name) {

@@ -8,15 +8,20 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.KeyStoreException;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
+import org.jspecify.annotations.Nullable;
 
 /** Which certificates a connection accepts. */
 public final class Trust {
@@ -37,10 +42,38 @@ public final class Trust {
         }
     }
 
+    /**
+     * For a database's link, whose sockets must pass through {@link #expectingHost}. A failure is a
+     * {@link CertificateFault}.
+     */
+    public static TrustManager[] explaining(Tls tls, String option) {
+        TrustManager[] managers = managers(tls, option);
+        return tls.mode().verifies()
+                ? new TrustManager[] {new CertificateCheck((X509ExtendedTrustManager) managers[0], tls.mode())}
+                : managers;
+    }
+
+    /**
+     * Has the handshake compare the certificate with the host that the socket was made for, if the mode asks for that.
+     */
+    public static SSLSocket expectingHost(Socket secure, Tls tls) {
+        SSLSocket socket = (SSLSocket) secure;
+        if (tls.mode().checksHostName()) {
+            SSLParameters parameters = socket.getSSLParameters();
+            parameters.setEndpointIdentificationAlgorithm("HTTPS");
+            socket.setSSLParameters(parameters);
+        }
+        return socket;
+    }
+
     public static SSLSocketFactory sockets(Tls tls, String option) {
+        return sockets(null, managers(tls, option));
+    }
+
+    public static SSLSocketFactory sockets(KeyManager @Nullable [] keys, TrustManager[] trust) {
         try {
             SSLContext context = SSLContext.getInstance("TLS");
-            context.init(null, managers(tls, option), null);
+            context.init(keys, trust, null);
             return context.getSocketFactory();
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("Every Java has TLS", e);
@@ -55,6 +88,9 @@ public final class Trust {
                     CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
                 authorities.setCertificateEntry(Integer.toString(authorities.size()), certificate);
             }
+        }
+        if (authorities.size() == 0) {
+            throw new KeyStoreException(file + " holds no certificate");
         }
         return authorities;
     }

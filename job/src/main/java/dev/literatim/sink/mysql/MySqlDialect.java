@@ -3,8 +3,8 @@ package dev.literatim.sink.mysql;
 import static java.util.stream.Collectors.joining;
 
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Tls;
 import dev.literatim.delivery.Ledger;
-import dev.literatim.encode.Format;
 import dev.literatim.encode.MySqlFormat;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
@@ -23,25 +23,19 @@ import java.util.Set;
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
 
 /** How to reach MySQL or MariaDB, and how to spell names for them. */
-public record MySqlDialect() implements Dialect {
+public record MySqlDialect(@Override MySqlFormat format) implements Dialect {
     /** Too many connections, shutdown, lock waits and deadlocks, and killed sessions. */
     private static final Set<Integer> PASSING = Set.of(1040, 1053, 1203, 1205, 1213, 1317, 1927, 4031);
 
     private static final int PACKET_TOO_LARGE = 1153;
 
     @Override
-    public Format format() {
-        return new MySqlFormat();
-    }
-
-    @Override
     public JdbcConnectionOptions.JdbcConnectionOptionsBuilder connectionOptions(Endpoint server) {
         String mode =
                 switch (server.tls().mode()) {
-                    case DISABLED -> "disable";
+                    case DISABLED, FALLEN_BACK -> "disable";
                     case PREFERRED, REQUIRED -> "trust";
-                    case VERIFY_CA -> "verify-ca";
-                    case VERIFY_IDENTITY -> "verify-full";
+                    case VERIFY_CA, VERIFY_IDENTITY, VERIFY_LISTED_NAMES -> "verify-ca";
                 };
         var options = new JdbcConnectionOptions.JdbcConnectionOptionsBuilder()
                 .withUrl("jdbc:mariadb://" + server + "/")
@@ -50,10 +44,13 @@ public record MySqlDialect() implements Dialect {
                 .withPassword(server.password())
                 .withProperty("connectTimeout", "5000")
                 .withProperty("allowLocalInfile", "true")
-                .withProperty("allowPublicKeyRetrieval", "true")
+                .withProperty("allowPublicKeyRetrieval", String.valueOf(server.trustsPlainText()))
                 .withProperty("sslMode", mode);
-        if (server.tls().authority() != null) {
-            options.withProperty("serverSslCert", server.tls().authority());
+        if (server.tls().mode().verifies()) {
+            options.withProperty("tlsSocketType", MySqlTls.TYPE);
+            server.tls().asProperties().forEach(options::withProperty);
+        } else if (server.tls().mode() == Tls.Mode.FALLEN_BACK) {
+            options.withProperty("restrictedAuth", "mysql_native_password,caching_sha2_password,client_ed25519,parsec");
         }
         return options;
     }
@@ -61,6 +58,12 @@ public record MySqlDialect() implements Dialect {
     @Override
     public boolean lacksTls(SQLException failure) {
         return String.valueOf(failure.getMessage()).contains("ssl not enabled in the server");
+    }
+
+    @Override
+    public boolean withheldPassword(SQLException failure) {
+        String message = String.valueOf(failure.getMessage());
+        return message.contains("RSA public key is not available") || message.contains("restrictedAuth");
     }
 
     @Override

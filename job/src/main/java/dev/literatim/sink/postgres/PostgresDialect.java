@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Tls;
 import dev.literatim.encode.Fields;
 import dev.literatim.encode.PostgresFormat;
 import dev.literatim.schema.Column;
@@ -26,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
+import org.postgresql.util.GT;
 
 /** How to reach PostgreSQL, and how to spell names for it. */
 public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitNames) implements Dialect {
@@ -42,11 +44,8 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     public JdbcConnectionOptions.JdbcConnectionOptionsBuilder connectionOptions(Endpoint server) {
         String mode =
                 switch (server.tls().mode()) {
-                    case DISABLED -> "disable";
-                    case PREFERRED -> "prefer";
-                    case REQUIRED -> "require";
-                    case VERIFY_CA -> "verify-ca";
-                    case VERIFY_IDENTITY -> "verify-full";
+                    case DISABLED, FALLEN_BACK -> "disable";
+                    case PREFERRED, REQUIRED, VERIFY_CA, VERIFY_IDENTITY, VERIFY_LISTED_NAMES -> "require";
                 };
         var options = new JdbcConnectionOptions.JdbcConnectionOptionsBuilder()
                 .withUrl("jdbc:postgresql://" + server + "/" + URLEncoder.encode(server.database(), UTF_8))
@@ -59,12 +58,29 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
                 .withProperty("tcpKeepAlive", "true")
                 .withProperty("sslmode", mode)
                 .withProperty("gssEncMode", "disable");
-        if (server.tls().authority() != null) {
-            options.withProperty("sslrootcert", server.tls().authority());
-        } else if (mode.startsWith("verify")) {
-            options.withProperty("sslfactory", "org.postgresql.ssl.DefaultJavaSSLFactory");
+        if (server.tls().mode().verifies()) {
+            options.withProperty("sslfactory", PostgresTls.class.getName());
+            server.tls().asProperties().forEach(options::withProperty);
+        } else if (server.tls().mode() == Tls.Mode.FALLEN_BACK) {
+            options.withProperty("requireAuth", "!password");
         }
         return options;
+    }
+
+    @Override
+    public boolean lacksTls(SQLException failure) {
+        // The second is pg_hba.conf turning away an encrypted connection.
+        return says(failure, "The server does not support SSL.")
+                || String.valueOf(failure.getMessage()).matches("(?s).*pg_hba.conf.*, SSL (encryption|on).*");
+    }
+
+    @Override
+    public boolean withheldPassword(SQLException failure) {
+        return says(failure, "Authentication method is not allowed by requireAuth");
+    }
+
+    private static boolean says(SQLException failure, String inEnglish) {
+        return GT.tr(inEnglish).equals(failure.getMessage());
     }
 
     @Override

@@ -2,28 +2,22 @@ package dev.literatim.sink.sql;
 
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.Tls;
+import dev.literatim.config.TlsRefusals;
+import dev.literatim.config.Trust;
 import dev.literatim.net.WatchedSocket;
 import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
-import java.security.cert.CertificateFactory;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnectionProvider;
 
 /** Opens a connection to a SQL target, and words what goes wrong with that. */
 final class Connecting {
-    /** Both drivers report a certificate for another host as a broken connection, and only the wording differs. */
-    private static final Pattern WRONG_HOST_NAME = Pattern.compile("hostname ?verif");
-
     private Connecting() {}
 
     static Connection to(Endpoint server, Dialect dialect) {
@@ -34,12 +28,20 @@ final class Connecting {
                             .build())
                     .getOrEstablishConnection();
         } catch (SQLException | ClassNotFoundException e) {
-            if (server.tls().mode() == Tls.Mode.PREFERRED
-                    && e instanceof SQLException failure
-                    && dialect.lacksTls(failure)) {
-                return to(server.withoutTls(), dialect);
+            TlsRefusals refusals = new TlsRefusals("target", server);
+            if (e instanceof SQLException failure && dialect.lacksTls(failure)) {
+                if (server.tls().mode() == Tls.Mode.PREFERRED) {
+                    return to(server.withoutTls(), dialect);
+                }
+                // The rules of a server that has TLS may turn this user away for another reason.
+                throw failure.getSQLState().startsWith("28") ? failed(server, dialect, e) : refusals.notOffered();
             }
-            throw failed(server, dialect, e);
+            if (e instanceof SQLException failure && dialect.withheldPassword(failure)) {
+                throw refusals.passwordExposed();
+            }
+            throw refusals.ofCertificate(e)
+                    .map(RuntimeException.class::cast)
+                    .orElseGet(() -> failed(server, dialect, e));
         } finally {
             deregisterDrivers();
         }
@@ -61,18 +63,10 @@ final class Connecting {
         }
     }
 
-    /** The drivers report a file that they cannot read as a broken connection, which would be retried. */
+    /** The drivers report a file that cannot be read as a broken connection, which would be retried. */
     private static void requireAuthority(Tls tls) {
-        String file = tls.authority();
-        if (file == null) {
-            return;
-        }
-        try (InputStream pem = new FileInputStream(file)) {
-            CertificateFactory.getInstance("X.509").generateCertificate(pem);
-        } catch (IOException | GeneralSecurityException e) {
-            throw new Refusal(
-                    "TLS to the target cannot be set up: " + e + "\nssl-ca in --target must name a readable PEM file.",
-                    e);
+        if (tls.authority() != null) {
+            Trust.managers(tls, "--target");
         }
     }
 
@@ -87,8 +81,6 @@ final class Connecting {
         String message = "Cannot connect to the target at " + server + ": " + why.replaceFirst("\\.$", "") + ".\n";
         if (failure instanceof SQLException sql
                 && dialect.passes(sql)
-                && !dialect.lacksTls(sql)
-                && !WRONG_HOST_NAME.matcher(why).find()
                 && !(root instanceof GeneralSecurityException)
                 && !(root instanceof SSLException)) {
             return new Outage(

@@ -27,12 +27,13 @@ public interface Dialect extends Serializable {
     /** More settings, for a session that only loads chunks. */
     List<String> bulkSettings();
 
+    /** Whether a connection failed only because the server has no TLS. */
+    boolean lacksTls(SQLException failure);
+
     /**
-     * Whether a connection failed only because the server has no TLS, and the driver cannot do without it by itself.
+     * Whether a login without TLS failed because the server asked for the password in a form that others could read.
      */
-    default boolean lacksTls(SQLException failure) {
-        return false;
-    }
+    boolean withheldPassword(SQLException failure);
 
     /** Whether trying again later can help. */
     boolean passes(SQLException failure);

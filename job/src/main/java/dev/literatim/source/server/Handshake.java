@@ -9,6 +9,7 @@ import com.github.shyiko.mysql.binlog.network.protocol.command.SSLRequestCommand
 import dev.literatim.bytes.Cursor;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.Tls;
+import dev.literatim.config.TlsRefusals;
 import dev.literatim.schema.Refusal;
 import java.io.IOException;
 import javax.net.ssl.SSLHandshakeException;
@@ -55,8 +56,7 @@ final class Handshake {
             return;
         }
         if (!offered) {
-            throw new Refusal("The source at " + server
-                    + " does not offer TLS. Turn it on there, or set ssl-mode=disabled in --source.");
+            throw new TlsRefusals("source", server).notOffered();
         }
         SSLRequestCommand request = new SSLRequestCommand();
         request.setCollation(greeting.getServerCollation());
@@ -67,10 +67,12 @@ final class Handshake {
             if (e.getCause() instanceof IOException) {
                 throw e;
             }
-            throw new Refusal(
-                    "TLS with the source at " + server + " failed: " + e.getMessage()
-                            + "\nCheck the host name, and give the authority that signed its certificate with ssl-ca=FILE in --source.",
-                    e);
+            throw new TlsRefusals("source", server)
+                    .ofCertificate(e)
+                    .orElseGet(() -> new Refusal(
+                            "TLS with the source at " + server + " failed: " + e.getMessage()
+                                    + "\nSee that the server has TLS 1.2 or later. Or, to send the login and the rows in plain text, end the URL in --source with ?ssl-mode=disabled.",
+                            e));
         }
     }
 }

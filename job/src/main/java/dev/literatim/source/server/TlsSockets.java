@@ -1,12 +1,10 @@
 package dev.literatim.source.server;
 
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.Tls;
 import dev.literatim.config.Trust;
 import dev.literatim.schema.Outage;
 import java.io.IOException;
 import java.net.Socket;
-import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 
 /** Wraps a socket in TLS, with as much checking as the mode asks for. */
@@ -15,14 +13,10 @@ final class TlsSockets {
 
     static SSLSocket over(Socket plain, Endpoint server) {
         try {
-            SSLSocket socket = (SSLSocket)
-                    Trust.sockets(server.tls(), "--source").createSocket(plain, server.host(), server.port(), true);
-            if (server.tls().mode() == Tls.Mode.VERIFY_IDENTITY) {
-                SSLParameters parameters = socket.getSSLParameters();
-                parameters.setEndpointIdentificationAlgorithm("HTTPS");
-                socket.setSSLParameters(parameters);
-            }
-            return socket;
+            return Trust.expectingHost(
+                    Trust.sockets(null, Trust.explaining(server.tls(), "--source"))
+                            .createSocket(plain, server.host(), server.port(), true),
+                    server.tls());
         } catch (IOException e) {
             throw new Outage("The connection to the source at " + server + " was lost: " + e.getMessage() + ".", e);
         }
