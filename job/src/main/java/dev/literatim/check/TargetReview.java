@@ -56,6 +56,10 @@ final class TargetReview {
             tables.forEach(table ->
                     Finding.collecting(findings, () -> copy.tables().script(new Place(table.name(), table))));
         }
+        copy.tables()
+                .replacement()
+                .review(tables.stream().map(Table::name).toList(), target.controlSchema())
+                .forEach(one -> findings.add(new Finding(Finding.Level.WARNING, one.cause(), one.remedy())));
         if (!target.overwrite() && target.rows() != SqlTarget.Rows.ADOPTED) {
             tables.stream()
                     .map(Table::name)

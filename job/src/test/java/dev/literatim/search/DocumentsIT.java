@@ -194,4 +194,33 @@ class DocumentsIT {
             job.await("it is equal", () -> search.holds("t", T));
         }
     }
+
+    @ParameterizedTest
+    @EnumSource
+    @OnlyInFull("ELASTICSEARCH")
+    void theUsersAliasesAndSettingsOutliveANewIndex(SearchServer.Kind kind) {
+        try (Search search = new Search(kind)) {
+            search.rig.sql("CREATE TABLE t (id INT PRIMARY KEY, n INT); INSERT INTO t VALUES (1, 1), (2, 2)");
+            search.rig.catchUp();
+            String index = search.send("GET", "/@DB@.t/_alias", "").fieldNames().next();
+            search.send(
+                    "PUT",
+                    "/" + index + "/_alias/@DB@.open",
+                    "{\"filter\":{\"bool\":{\"must_not\":{\"term\":{\"n\":2}}}}}");
+            search.send("PUT", "/@DB@.t/_settings", "{\"max_result_window\":54321}");
+            search.rig.sql("TRUNCATE t; INSERT INTO t VALUES (3, 1), (4, 2); ALTER TABLE t MODIFY n TINYINT");
+            search.rig.catchUp();
+            assertThat(search.documents("open")).containsOnlyKeys("3");
+            assertThat(search.send("GET", "/@DB@.t/_settings", "")
+                            .findValue("max_result_window")
+                            .asInt())
+                    .isEqualTo(54321);
+
+            search.rig.sql("ALTER TABLE t CHANGE n m INT");
+            assertThat(search.rig.refusal()).contains(search.rig.named("@DB@.open filters by the field n"));
+            search.send("DELETE", "/*/_alias/@DB@.open", "");
+            search.rig.catchUp();
+            assertThat(search.find("t", "{\"query\":{\"term\":{\"m\":2}}}")).containsOnlyKeys("4");
+        }
+    }
 }

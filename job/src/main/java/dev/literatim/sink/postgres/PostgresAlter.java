@@ -16,8 +16,8 @@ record PostgresAlter(PostgresDialect dialect, Step.Alter change) {
                 + (dialect.format().nullable(column) ? "" : " NOT NULL");
     }
 
-    /** Each is a statement of its own. */
-    List<String> clauses() {
+    /** The first of the {@link #clauses}, after which the columns that stay have their new names. */
+    List<String> dropsAndRenames() {
         List<String> clauses = new ArrayList<>();
         List<String> namings = new ArrayList<>();
         for (Column former : change.targetBefore().columns()) {
@@ -32,6 +32,35 @@ record PostgresAlter(PostgresDialect dialect, Step.Alter change) {
             }
         }
         clauses.addAll(namings);
+        return clauses;
+    }
+
+    /** The quoted names of the columns that go. */
+    List<String> dropped() {
+        return change.targetBefore().columns().stream()
+                .filter(former -> change.targetAfter().findColumn(former.id()).isEmpty())
+                .map(dialect::quote)
+                .toList();
+    }
+
+    /** The new quoted names of the columns that get another type. */
+    List<String> retyped() {
+        return change.targetAfter().columns().stream()
+                .filter(column -> change.targetBefore()
+                        .findColumn(column.id())
+                        .filter(former -> retypes(former, column))
+                        .isPresent())
+                .map(dialect::quote)
+                .toList();
+    }
+
+    private boolean retypes(Column former, Column column) {
+        return !dialect.type(change.targetAfter(), column).equals(dialect.type(change.targetBefore(), former));
+    }
+
+    /** Each is a statement of its own. */
+    List<String> clauses() {
+        List<String> clauses = dropsAndRenames();
         for (Column column : change.targetAfter().columns()) {
             change.targetBefore()
                     .findColumn(column.id())
@@ -43,7 +72,7 @@ record PostgresAlter(PostgresDialect dialect, Step.Alter change) {
     private void modify(Column former, Column column, List<String> clauses) {
         String name = dialect.quote(column);
         String type = dialect.type(change.targetAfter(), column);
-        if (!type.equals(dialect.type(change.targetBefore(), former))) {
+        if (retypes(former, column)) {
             // A cast between bit strings would pad on the right.
             String using = type.startsWith("bit(")
                     ? " USING lpad(" + name + "::text, " + column.type().length() + ", '0')::" + type

@@ -1,22 +1,179 @@
 package dev.literatim.sink.postgres;
 
+import dev.literatim.catalog.Step;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
-import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.Lineage;
 import dev.literatim.sink.sql.Replacement;
 import dev.literatim.sink.sql.SqlSession;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Puts a new copy in a table's place, inside the transaction that also moves the position. */
+/**
+ * Puts a new copy in a table's place, inside the transaction that also moves the position. The copy is renamed only
+ * where the old table has nothing of the user's but its owner's grants. Any other gets a {@link Refill}.
+ */
 record PostgresReplacement(SqlSession session, PostgresDialect dialect, PostgresTables tables, String tag)
         implements Replacement {
+    private static final Logger LOG = LoggerFactory.getLogger(PostgresReplacement.class);
+
+    private PostgresAccess access() {
+        return new PostgresAccess(session, dialect);
+    }
+
+    private Belongings belongings(TableName name) {
+        return new Belongings(session, dialect.quote(name));
+    }
+
     @Override
-    public void swapIn(Place shadow, TableName name) {
-        String from = dialect.quote(shadow.name());
-        session.query(
-                        "SELECT a.privilege_type, CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END FROM pg_class c, aclexplode(c.relacl) a WHERE c.oid = to_regclass(?) AND a.grantee <> c.relowner",
-                        row -> "GRANT " + row.getString(1) + " ON " + from + " TO " + row.getString(2),
-                        dialect.quote(name))
-                .forEach(session::execute);
-        tables.dropIfExists(name);
-        session.execute("ALTER TABLE " + from + " RENAME TO " + dialect.quote(name.table()));
+    public void prepare(Swap swap, String controlSchema) {
+        TableName shadow = swap.fresh().name();
+        if (belongings(shadow).published()) {
+            // No publication sends an unlogged table. A crash empties one, and the witness with it.
+            session.execute("ALTER TABLE %s SET UNLOGGED; CREATE UNLOGGED TABLE %s AS SELECT TRUE AS whole"
+                    .formatted(dialect.quote(shadow), dialect.quote(witness(shadow))));
+        }
+        if (tables.exists(swap.name())) {
+            guardOf(swap.name()).ifPresent(guard -> restrict(shadow, guard));
+            refillFor(swap).ifPresent(Refill::rehearse);
+        }
+    }
+
+    private static TableName witness(TableName shadow) {
+        return new TableName(shadow.database(), shadow.table() + "_witness");
+    }
+
+    @Override
+    public void requireWhole(TableName shadow, TableName source) {
+        if (tables.exists(witness(shadow)) && !tables.hasRows(witness(shadow))) {
+            throw new Refusal(
+                    "The target has crashed or failed over during the new copy of %s, which was unlogged to keep it from subscribers, and so is lost. The old table is as it was.%nRun: literatim recopy %1$s"
+                            .formatted(source));
+        }
+    }
+
+    @Override
+    public void discard(TableName shadow) {
+        tables.dropIfExists(witness(shadow));
+    }
+
+    /** Empty if a rename would lose nothing. */
+    private Optional<Refill> refillFor(Swap swap) {
+        Reshaping reshaping = new Reshaping(session, dialect, swap);
+        Belongings old = belongings(swap.name());
+        return old.objects().isEmpty() && old.usual() && !old.published() && !reshaping.keepsAnything()
+                ? Optional.empty()
+                : Optional.of(new Refill(access(), tables, swap, reshaping, tag));
+    }
+
+    @Override
+    public void swapIn(Swap swap, String controlSchema) {
+        String table = dialect.quote(swap.name());
+        String fresh = dialect.quote(swap.fresh().name());
+        List<Step.Rename.Move> moves = new ArrayList<>();
+        if (tables.exists(swap.name())) {
+            // Nothing may be added between the look and the swap.
+            session.execute("LOCK TABLE " + table + " IN ACCESS EXCLUSIVE MODE");
+            Optional<Refill> refill = refillFor(swap);
+            if (refill.isPresent()) {
+                if (swap.aside() != null) {
+                    copyAside(swap.name(), swap.aside());
+                }
+                refill.get().run();
+                tables.dropIfExists(swap.fresh().name());
+                return;
+            }
+            access().set(PostgresAccess.Kind.TABLE, fresh, access().grants(PostgresAccess.Kind.TABLE, table));
+            if (access().hasRowSecurity(fresh)) {
+                session.execute("ALTER TABLE " + fresh + " DISABLE ROW LEVEL SECURITY");
+            }
+            if (swap.aside() == null) {
+                tables.dropIfExists(swap.name());
+            } else {
+                moves.add(new Step.Rename.Move(swap.name(), swap.aside()));
+            }
+        }
+        session.execute("ALTER TABLE " + fresh + " SET LOGGED");
+        moves.add(new Step.Rename.Move(swap.fresh().name(), swap.name()));
+        tables.rename(moves);
+    }
+
+    @Override
+    public void copyAside(TableName name, TableName aside) {
+        String table = dialect.quote(name);
+        String copy = dialect.quote(aside);
+        dialect.requireFit(aside, List.of());
+        if (!tables.schemaExists(aside.database())) {
+            session.execute(tables.createSchema(aside.database()));
+        }
+        // Rows that are written before a table is logged reach no subscriber.
+        session.execute(
+                "CREATE UNLOGGED TABLE %s (LIKE %s INCLUDING INDEXES INCLUDING COMMENTS)".formatted(copy, table));
+        access().restrict(copy, access().guard(table));
+        session.execute(
+                "SET LOCAL row_security = off; INSERT INTO %1$s SELECT * FROM %2$s; SET LOCAL row_security TO DEFAULT; ALTER TABLE %1$s SET LOGGED"
+                        .formatted(copy, table));
+    }
+
+    @Override
+    public List<String> additions(TableName name, Lineage lineage) {
+        List<String> found = new ArrayList<>(belongings(name).objects());
+        found.addAll(lineage.strangers(
+                dialect, List.copyOf(Reshaping.attributes(session, name).keySet())));
+        return found;
+    }
+
+    @Override
+    public void alter(Step.Alter change, Runnable take) {
+        TableName name = change.after().name();
+        PostgresAlter alter = new PostgresAlter(dialect, change);
+        Dependents dependents = new Dependents(access(), name);
+        for (String column : alter.dropped()) {
+            for (Dependents.User user : dependents.usersOf(column)) {
+                if (user.blocks()) {
+                    throw new Refusal(
+                            "The source has dropped the column %s of %s, on which the %s depends.%nDrop or change that and run again, or keep the column with --on-drop keep."
+                                    .formatted(column, name, user.description()));
+                }
+                LOG.warn("The {} goes with the column {} of {}.", user.description(), column, name);
+            }
+        }
+        if (alter.retyped().isEmpty()) {
+            take.run();
+            return;
+        }
+        // The objects are made again after the ALTER, so their definitions are read under the new names.
+        session.execute("SAVEPOINT literatim_names");
+        alter.dropsAndRenames().forEach(clause -> session.execute("ALTER TABLE " + dialect.quote(name) + " " + clause));
+        dependents.ofColumns(alter.retyped());
+        session.execute("ROLLBACK TO literatim_names; RELEASE literatim_names");
+        dependents.drop();
+        take.run();
+        dependents.create();
+        dependents.complete();
+    }
+
+    @Override
+    public Optional<Guard> guardOf(TableName name) {
+        return access().guardOf(dialect.quote(name));
+    }
+
+    @Override
+    public boolean restrict(TableName name, Guard guard) {
+        return access().restrict(dialect.quote(name), guard);
+    }
+
+    @Override
+    public void hideSpool(String controlSchema, String pipeline, Collection<TableName> copied) {
+        access().hideSpool(controlSchema, pipeline, copied);
+    }
+
+    @Override
+    public List<Obstacle> review(Collection<TableName> names, String controlSchema) {
+        return Belongings.obstacles(session, names.stream().map(dialect::quote).toArray(String[]::new));
     }
 }

@@ -10,6 +10,7 @@ import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
 import java.util.Map;
 import java.util.UUID;
 
@@ -21,7 +22,7 @@ record IndexBody(DocumentFormat format, boolean unsignedLong) {
     private static final int USUAL_FIELD_LIMIT = 1000;
 
     ObjectNode of(Table table, Map<Relation, Relation.Join> joins) {
-        ObjectNode body = own(table);
+        ObjectNode body = own(format, table.name());
         ObjectNode mappings = body.withObjectProperty("mappings");
         mappings.putIfAbsent("dynamic", body.booleanNode(false));
         ObjectNode properties = mappings.withObjectProperty("properties");
@@ -56,7 +57,7 @@ record IndexBody(DocumentFormat format, boolean unsignedLong) {
     /** The mappings for the columns that an ALTER has added. */
     ObjectNode added(Step.Alter alter) {
         ObjectNode mappings = Client.JSON.createObjectNode();
-        JsonNode own = own(alter.after()).path("mappings").path("properties");
+        JsonNode own = own(format, alter.after().name()).path("mappings").path("properties");
         ObjectNode properties = mappings.putObject("properties");
         alter.after().columns().stream()
                 .filter(column -> alter.before().findColumn(column.id()).isEmpty() && !own.has(column.name()))
@@ -64,8 +65,9 @@ record IndexBody(DocumentFormat format, boolean unsignedLong) {
         return mappings;
     }
 
-    private ObjectNode own(Table table) {
-        return StateJson.read(format.bodies().getOrDefault(table.name(), "{}"), ObjectNode.class);
+    /** What the user's option gives the table. */
+    static ObjectNode own(DocumentFormat format, TableName table) {
+        return StateJson.read(format.bodies().getOrDefault(table, "{}"), ObjectNode.class);
     }
 
     private ObjectNode field(Column column) {

@@ -2,6 +2,7 @@ package dev.literatim.sink.search;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.Step;
 import dev.literatim.catalog.TableState;
@@ -31,6 +32,7 @@ final class IndexSteps {
     private final Catalog catalog;
     private final Places places;
     private final long change;
+    private final Carried carried;
 
     /** The names that have come to stand for other rows. */
     private final Set<TableName> replaced = new HashSet<>();
@@ -43,6 +45,7 @@ final class IndexSteps {
         this.catalog = catalog;
         this.places = places;
         this.change = change;
+        carried = new Carried(fence.indexes().client(), fence.names());
     }
 
     /** A finished copy's spool must have been applied. */
@@ -113,7 +116,20 @@ final class IndexSteps {
 
     private String make(Table table, Map<Relation, Relation.Join> joins) {
         String index = fence.names().index(change, made++, table.name());
-        withBody(body -> fence.indexes().create(index, body.of(table, joins)));
+        Optional<Place> serving = places.inService(table.name());
+        withBody(maker -> {
+            ObjectNode body = maker.of(table, joins);
+            if (serving.isPresent()
+                    && !fence.indexes().behind(serving.get().index()).isEmpty()) {
+                carried.withSettings(serving.get().index(), body);
+                // Related rows get their fields only once the copy is done.
+                if (target.documents().relations().stream()
+                        .noneMatch(relation -> relation.host().equals(table.name()))) {
+                    carried.requireAliasesFit(serving.get().index(), body);
+                }
+            }
+            fence.indexes().create(index, body);
+        });
         fence.change(List.of(Indexes.add(index, fence.pen(index))));
         return index;
     }
@@ -157,10 +173,12 @@ final class IndexSteps {
         List<Object> actions = new ArrayList<>();
         for (String alias :
                 replaced.stream().map(DocumentFormat::alias).distinct().toList()) {
-            Optional<Place> wanted = replaced.stream()
-                    .filter(table -> DocumentFormat.alias(table).equals(alias))
-                    .flatMap(table -> places.inService(table).stream())
+            Optional<TableName> served = replaced.stream()
+                    .filter(table -> DocumentFormat.alias(table).equals(alias)
+                            && places.inService(table).isPresent())
                     .findAny();
+            Optional<Place> wanted = served.flatMap(places::inService);
+            List<Object> inherited = new ArrayList<>();
             for (String index : fence.indexes().behind(alias).keySet()) {
                 if (wanted.isPresent()
                         ? !index.equals(wanted.get().index())
@@ -169,12 +187,20 @@ final class IndexSteps {
                         throw taken(alias);
                     }
                     actions.add(index.equals(alias) ? Indexes.delete(index) : Indexes.remove(index, alias));
+                    if (wanted.isPresent() && index.startsWith(fence.names().prefix())) {
+                        inherited.addAll(carried.moving(
+                                index,
+                                wanted.get().index(),
+                                IndexBody.own(target.documents(), served.orElseThrow()),
+                                alias));
+                    }
                 }
             }
             wanted.ifPresent(place -> {
                 lookup.refresh(place);
                 actions.add(Indexes.add(place.index(), alias));
             });
+            actions.addAll(inherited);
         }
         fence.change(actions);
     }

@@ -1,25 +1,153 @@
 package dev.literatim.sink.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Step;
 import dev.literatim.catalog.TableState;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Sees to it that what the user has added to the target's tables outlives the steps that change or replace them. */
 final class Additions {
     private final Control control;
+    private final SqlTarget target;
+    private final TargetTables tables;
+    private final Replacement replacement;
+    private final Lineages lineages;
+    /** Of the change that is being taken. */
+    private @Nullable Successions successions;
 
-    Additions(Control control) {
+    Additions(Control control, SqlTarget target) {
         this.control = control;
+        this.target = target;
+        tables = control.tables();
+        replacement = tables.replacement();
+        lineages = new Lineages(control);
     }
 
     /** Has each step taken in turn. The catalog is as it was before the first. */
     void around(CatalogChange change, Catalog catalog, Consumer<Step> take) {
-        change.steps().forEach(take);
+        List<Step> steps = change.steps();
+        if (steps.isEmpty() && change.removed().isEmpty()) {
+            return;
+        }
+        Guards guards = new Guards(control, catalog);
+        Set<Long> waiting = lineages.waiting();
+        successions = new Successions(control, target.controlSchema(), guards, change, catalog, take);
+        hideSpool(steps);
+        for (int i = 0; i < steps.size(); i++) {
+            Step step = steps.get(i);
+            List<Step> later = steps.subList(i + 1, steps.size());
+            if (step instanceof Step.Drop drop) {
+                successions.drop(drop, later);
+            } else if (step instanceof Step.Rename rename) {
+                successions.rename(rename, later);
+            } else if (step instanceof Step.Alter alter) {
+                replacement.alter(alter, () -> take.accept(step));
+            } else if (step instanceof Step.Create create) {
+                TableName name = create.table().name();
+                if (successions.stayed(name)) {
+                    empty(
+                            requireNonNull(catalog.find(name)).with(name, create.table()),
+                            List.of(TargetTables.Stage.values()));
+                } else {
+                    claiming(List.of(name), guards, () -> take.accept(step));
+                }
+            } else if (step instanceof Step.BeginCopy begin) {
+                begin(begin, waiting, guards, take);
+            } else if (step instanceof Step.FinishCopy finish) {
+                shadows(finish.tables()).forEach(table -> replacement.requireWhole(shadow(table), table.name()));
+                take.accept(step);
+            } else if (step instanceof Step.AbandonCopy abandon) {
+                take.accept(step);
+                shadows(abandon.tables()).forEach(table -> replacement.discard(shadow(table)));
+            } else {
+                take.accept(step);
+            }
+        }
+        Stream<Long> settled = change.changed().stream()
+                .filter(table -> table.phase() != TableState.Phase.PENDING && !table.shadow())
+                .map(TableState::id);
+        lineages.erase(Stream.concat(settled, change.removed().stream())
+                .filter(waiting::contains)
+                .toList());
+    }
+
+    private void hideSpool(List<Step> steps) {
+        List<TableName> copied = steps.stream()
+                .flatMap(step -> step instanceof Step.BeginCopy begin ? begin.tables().stream() : Stream.empty())
+                .map(TableState::name)
+                .toList();
+        if (!copied.isEmpty()) {
+            replacement.hideSpool(target.controlSchema(), control.pipeline(), copied);
+        }
+    }
+
+    private void begin(Step.BeginCopy begin, Set<Long> waiting, Guards guards, Consumer<Step> take) {
+        List<TableState> claimed = new ArrayList<>();
+        for (TableState table : begin.tables()) {
+            if (!table.shadow() && waiting.contains(table.id())) {
+                // It has taken the name of a table that stayed for it.
+                empty(table, List.of());
+            } else {
+                claimed.add(table);
+            }
+        }
+        claiming(
+                claimed.stream()
+                        .filter(table -> !table.shadow())
+                        .map(TableState::name)
+                        .toList(),
+                guards,
+                () -> take.accept(new Step.BeginCopy(begin.copy(), claimed)));
+        shadows(claimed)
+                .forEach(table -> replacement.prepare(
+                        swap(table, control.place(table), table.kept().isEmpty() ? null : table.name()),
+                        target.controlSchema()));
+    }
+
+    private void claiming(List<TableName> names, Guards guards, Runnable claim) {
+        if (target.overwrite()) {
+            names.forEach(guards::vacate);
+        }
+        claim.run();
+        names.forEach(guards::enter);
+    }
+
+    /** Gives a table its new definition and no rows, for a copy that goes straight into it. */
+    private void empty(TableState table, List<TargetTables.Stage> indexes) {
+        Place blank =
+                control.place(table.live(table.table(), "", List.of()).copying(table.table(), table.copy(), false, ""));
+        tables.create(blank);
+        indexes.stream()
+                .filter(stage -> stage != TargetTables.Stage.CREATED)
+                .forEach(stage -> tables.index(blank, stage));
+        replacement.swapIn(swap(table, blank, null), target.controlSchema());
     }
 
     void swapIn(TableState table) {
-        control.tables().replacement().swapIn(control.place(table), table.name());
+        replacement.swapIn(
+                swap(table, control.place(table), requireNonNull(successions).aside(table.name())),
+                target.controlSchema());
+        replacement.discard(shadow(table));
+    }
+
+    private Replacement.Swap swap(TableState table, Place fresh, @Nullable TableName aside) {
+        return new Replacement.Swap(table.name(), lineages.read(table.id()).orElse(Lineage.UNKNOWN), fresh, aside);
+    }
+
+    private TableName shadow(TableState table) {
+        return control.place(table).name();
+    }
+
+    private static Stream<TableState> shadows(List<TableState> tables) {
+        return tables.stream().filter(TableState::shadow);
     }
 }

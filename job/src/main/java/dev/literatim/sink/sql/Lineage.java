@@ -3,10 +3,12 @@ package dev.literatim.sink.sql;
 import dev.literatim.mapping.Naming;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.Fill;
 import dev.literatim.schema.Index;
 import dev.literatim.schema.Table;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +22,19 @@ import org.jspecify.annotations.Nullable;
  * @param indexes the names of the source's indexes
  */
 public record Lineage(List<Origin> columns, List<String> key, List<String> indexes) {
+    /** For a copy that began before lineages were kept. Every column counts as the pipeline's. */
+    static final Lineage UNKNOWN = new Lineage(List.of(), List.of(), List.of());
+
     /**
      * One of the table's columns.
      *
      * @param now what it is called in the newest definition; null if the source has dropped it
      */
     public record Origin(String name, @Nullable String now, ColumnType type, boolean nullable) {
+        public Column column() {
+            return new Column(0, name, type, nullable, new Fill.Null(), null, null, false, false);
+        }
+
         Origin called(@Nullable String changed) {
             return new Origin(name, changed, type, nullable);
         }
@@ -65,10 +74,31 @@ public record Lineage(List<Origin> columns, List<String> key, List<String> index
                 indexes);
     }
 
-    /** The old table's column that has become this one. */
-    public Optional<Origin> originOf(Column column) {
-        return columns.stream()
-                .filter(origin -> column.name().equalsIgnoreCase(origin.now()))
-                .findFirst();
+    /** Those of a table's columns that are the pipeline's. Takes and gives quoted names. */
+    public Map<String, Origin> among(Dialect dialect, List<String> present) {
+        Map<String, Origin> found = new LinkedHashMap<>();
+        for (Origin origin : columns) {
+            ColumnPlan.find(present, dialect.quote(origin.column())).ifPresent(name -> found.putIfAbsent(name, origin));
+        }
+        return found;
+    }
+
+    /** Describes those of a table's columns that are the user's. Takes quoted names. */
+    public List<String> strangers(Dialect dialect, List<String> present) {
+        Map<String, Origin> own = among(dialect, present);
+        return present.stream()
+                .filter(name -> !columns.isEmpty() && !own.containsKey(name))
+                .map(name -> "column " + name)
+                .toList();
+    }
+
+    /** The quoted names that the key's columns have in the table. */
+    public List<String> keyAmong(Dialect dialect, List<String> present) {
+        Map<String, Origin> own = among(dialect, present);
+        return key.stream()
+                .flatMap(name -> own.entrySet().stream()
+                        .filter(entry -> entry.getValue().name().equals(name)))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 }

@@ -10,6 +10,7 @@ import dev.literatim.mapping.Naming;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Keeps the lineage of each table that waits for a new copy, among the pipeline's notes. The catalog has only the
@@ -69,6 +70,24 @@ record Lineages(Control control) {
 
     Optional<Lineage> read(long id) {
         return new Notes(control).read(NOTE + id, Lineage.class);
+    }
+
+    /** The lineage of a table from the mapped catalog. */
+    Lineage ofMapped(TableState table) {
+        return read(table.id())
+                .orElseGet(() -> table.phase() == TableState.Phase.LIVE
+                        ? Lineage.of(table.table(), table.kept(), Naming.SAME)
+                        : Lineage.UNKNOWN);
+    }
+
+    /** The ids of the tables that have one. */
+    Set<Long> waiting() {
+        return Set.copyOf(control.session()
+                .query(
+                        "SELECT note FROM " + control.own(ControlTable.NOTES) + " AND note LIKE ?",
+                        row -> Long.parseLong(row.getString(1).substring(NOTE.length())),
+                        control.pipeline(),
+                        NOTE + "%"));
     }
 
     void write(long id, Lineage lineage) {

@@ -24,7 +24,7 @@ final class Steps {
         this.catalog = catalog;
         this.spool = spool;
         this.target = target;
-        additions = new Additions(control);
+        additions = new Additions(control, target);
     }
 
     void take(CatalogChange change) {

@@ -1,0 +1,184 @@
+package dev.literatim.sink.sql;
+
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.Step;
+import dev.literatim.catalog.Step.Rename.Move;
+import dev.literatim.catalog.TableState;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes the drops and renames of one change. Where a table steps aside and another takes its name, as at the end of an
+ * online schema change, that is a new copy: what the user added stays with the name. Otherwise it goes with its table.
+ */
+final class Successions {
+    private final TargetTables tables;
+    private final Replacement replacement;
+    private final Lineages lineages;
+    private final Guards guards;
+    private final CatalogChange change;
+    private final Catalog catalog;
+    private final String controlSchema;
+    private final Consumer<Step> take;
+    /** Drops and renames that wait for the step which fills the name again. */
+    private final Map<TableName, Step> postponed = new HashMap<>();
+
+    Successions(
+            Control control,
+            String controlSchema,
+            Guards guards,
+            CatalogChange change,
+            Catalog catalog,
+            Consumer<Step> take) {
+        this.controlSchema = controlSchema;
+        this.guards = guards;
+        this.change = change;
+        this.catalog = catalog;
+        this.take = take;
+        tables = control.tables();
+        replacement = tables.replacement();
+        lineages = new Lineages(control);
+    }
+
+    void drop(Step.Drop drop, List<Step> later) {
+        TableState table = catalog.find(drop.name());
+        // Vitess sends a new copy as a drop and a creation of the same table.
+        boolean copiedAgain = table != null
+                && after(drop.name()).filter(next -> next.id() == table.id()).isPresent();
+        if (copiedAgain || later.stream().anyMatch(step -> bringsAnother(step, drop.name()))) {
+            postponed.put(drop.name(), drop);
+        } else {
+            plainly(drop);
+        }
+    }
+
+    void rename(Step.Rename rename, List<Step> later) {
+        TableName first = rename.moves().get(0).from();
+        if (rename.moves().size() == 1
+                && !postponed.containsKey(rename.moves().get(0).to())
+                && later.stream().anyMatch(step -> bringsAnother(step, first) || finishesCopy(step, first))) {
+            postponed.put(first, rename);
+            return;
+        }
+        List<Move> moves = new ArrayList<>(rename.moves());
+        for (Move move : rename.moves()) {
+            Optional<Move> arrival = moves.stream()
+                    .filter(other -> other.to().equals(move.from()))
+                    .findFirst();
+            if (postponed.containsKey(move.to())) {
+                Step departure = postponed.remove(move.to());
+                if (succeed(move.to(), move.from(), destination(departure))) {
+                    moves.remove(move);
+                } else {
+                    plainly(departure);
+                }
+            } else if (rename.moves().stream().noneMatch(other -> other.from().equals(move.to()))
+                    && arrival.map(one -> rename.moves().stream()
+                                    .noneMatch(other -> other.to().equals(one.from())))
+                            .orElseGet(() -> after(move.from())
+                                    .filter(next -> !next.owned())
+                                    .isPresent())
+                    && succeed(move.from(), arrival.map(Move::from).orElse(null), move.to())) {
+                moves.remove(move);
+                arrival.ifPresent(moves::remove);
+            }
+        }
+        if (!moves.isEmpty()) {
+            plainly(new Step.Rename(moves));
+        }
+    }
+
+    /** Whether the table of this name was to be dropped, and is still there. */
+    boolean stayed(TableName name) {
+        return postponed.remove(name) != null;
+    }
+
+    /** Where the old rows of a table go when its new copy is done, if they are kept. */
+    @Nullable
+    TableName aside(TableName name) {
+        return destination(postponed.remove(name));
+    }
+
+    private static @Nullable TableName destination(@Nullable Step departure) {
+        return departure instanceof Step.Rename rename ? rename.moves().get(0).to() : null;
+    }
+
+    private static boolean bringsAnother(Step step, TableName name) {
+        return step instanceof Step.Rename rename
+                && rename.moves().stream().anyMatch(move -> move.to().equals(name));
+    }
+
+    private static boolean finishesCopy(Step step, TableName name) {
+        return step instanceof Step.FinishCopy finish
+                && finish.tables().stream()
+                        .anyMatch(table -> table.shadow() && table.name().equals(name));
+    }
+
+    private Optional<TableState> after(TableName name) {
+        return change.changed().stream()
+                .filter(table -> table.name().equals(name))
+                .findFirst();
+    }
+
+    private void plainly(Step step) {
+        if (step instanceof Step.Rename rename) {
+            rename.moves().forEach(move -> guards.vacate(move.from()));
+            replacement.rename(rename, () -> take.accept(rename));
+            rename.moves().forEach(move -> guards.enter(move.to()));
+        } else {
+            guards.vacate(((Step.Drop) step).name());
+            take.accept(step);
+        }
+    }
+
+    /**
+     * Returns false, with nothing done, where the tables should just move.
+     *
+     * @param arriving null if the target does not have the table that takes the name
+     */
+    private boolean succeed(TableName name, @Nullable TableName arriving, @Nullable TableName aside) {
+        TableState holder = catalog.find(name);
+        TableState heir = after(name).orElse(null);
+        TableState ghost = arriving == null ? null : catalog.find(arriving);
+        if (holder == null || heir == null || !tables.exists(name)) {
+            return false;
+        }
+        Lineage lineage = lineages.ofMapped(holder);
+        List<String> brought =
+                ghost == null ? List.of() : replacement.additions(ghost.name(), lineages.ofMapped(ghost));
+        if (!brought.isEmpty()) {
+            List<String> held = replacement.additions(name, lineage);
+            if (held.isEmpty()) {
+                return false;
+            }
+            throw new Refusal(
+                    "The source has put %s in the place of %s, and only one can keep what was added to it in the target. The first has: %s. The second has: %s.%nDrop what was added to one of them, and run again. Both are as they were."
+                            .formatted(arriving, name, String.join(", ", brought), String.join(", ", held)));
+        }
+        if (arriving != null && heir.phase() == TableState.Phase.LIVE) {
+            replacement.swapIn(
+                    new Replacement.Swap(name, lineage, new Place(arriving, heir.table()), aside), controlSchema);
+        } else {
+            // The heir is still to be copied, and that copy replaces the old rows.
+            if (aside != null) {
+                replacement.copyAside(name, aside);
+            }
+            if (arriving != null) {
+                tables.dropIfExists(arriving);
+            }
+            lineages.write(heir.id(), lineage);
+        }
+        if (aside != null) {
+            guards.enter(aside);
+        }
+        return true;
+    }
+}
