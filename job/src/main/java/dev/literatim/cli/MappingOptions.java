@@ -42,12 +42,28 @@ final class MappingOptions {
             description = "The key for hashes. It may be in LITERATIM_MASK_KEY instead.")
     private String maskKey = Secrets.from(null, "LITERATIM_MASK_KEY");
 
+    @Option(
+            names = "--reveal",
+            split = ",",
+            paramLabel = "DB.TABLE.COLUMN",
+            description = "Columns that the target may show, though they hold or may hold values that were hidden.")
+    private List<String> revealed = new ArrayList<>();
+
+    @Option(
+            names = "--future-columns",
+            split = ",",
+            paramLabel = "DB.TABLE.COLUMN",
+            description = "The patterns in --mask and --exclude-columns that name no column yet.")
+    private List<String> future = new ArrayList<>();
+
     /** A pattern without a database means this one. */
     Mapping mapping(String database) {
         return new Mapping(
                 new Naming(parsed("--rename", renames, Naming.Rename::parse), lowerCase),
                 parsed("--exclude-columns", leftOut, text -> ColumnPattern.parse(text, database)),
-                parsed("--mask", masks, text -> Mask.parse(text, database, maskKey)));
+                parsed("--mask", masks, text -> Mask.parse(text, database, maskKey)),
+                parsed("--reveal", revealed, text -> ColumnPattern.parse(text, database)),
+                parsed("--future-columns", future, text -> ColumnPattern.parse(text, database)));
     }
 
     static <T> List<T> parsed(String option, List<String> given, Function<String, T> parser) {

@@ -6,6 +6,7 @@ import dev.literatim.catalog.Cascade;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.TableState;
+import dev.literatim.mapping.GhostTables;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.ColumnType;
@@ -14,6 +15,7 @@ import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -101,7 +103,7 @@ public final class Admission {
 
     private void admit(Survey answered, Runnable send) {
         List<TableState> together = new ArrayList<>();
-        for (var finding : answered.findings().entrySet()) {
+        for (var finding : inOrder(answered)) {
             TableName name = finding.getKey();
             TableState table = lifecycle.find(name);
             if (table == null) {
@@ -124,6 +126,18 @@ public final class Admission {
         }
     }
 
+    /**
+     * A table may hold the hidden values of one that has gone, and a ghost those of its original, so those come first.
+     */
+    private static List<Map.Entry<TableName, Survey.Finding>> inOrder(Survey answered) {
+        return answered.findings().entrySet().stream()
+                .sorted(Comparator.comparing(
+                                (Map.Entry<TableName, Survey.Finding> one) -> one.getValue() instanceof Survey.Found)
+                        .thenComparing(
+                                one -> !GhostTables.originals(one.getKey()).isEmpty()))
+                .toList();
+    }
+
     private void listed(Map<String, Collation> found) {
         Map<String, Collation> databases = new HashMap<>(found);
         databases.keySet().removeAll(touchedDatabases);
@@ -140,11 +154,11 @@ public final class Admission {
     public void adopt(Consumer<Survey> check, Runnable send) {
         Survey answered = source.survey(Set.of(), policy.filter(), name -> lifecycle.find(name) != null);
         check.accept(answered);
-        answered.findings().forEach((name, finding) -> {
-            if (finding instanceof Survey.Found found) {
+        inOrder(answered).forEach(finding -> {
+            if (finding.getValue() instanceof Survey.Found found) {
                 lifecycle.create(found.table());
-            } else if (finding instanceof Survey.Sequence) {
-                lifecycle.enter(name, TableState.Phase.SEQUENCE);
+            } else if (finding.getValue() instanceof Survey.Sequence) {
+                lifecycle.enter(finding.getKey(), TableState.Phase.SEQUENCE);
             }
             if (journal.steps() >= STEPS_AT_ONCE) {
                 send.run();
@@ -155,6 +169,7 @@ public final class Admission {
 
     private void admit(TableState table, Survey.Finding finding, List<TableState> together) {
         if (finding instanceof Survey.Found found) {
+            lifecycle.requireSafe(found.table());
             TableState known = table.with(table.name(), found.table());
             if (table.definition() == null && journal.catalog().scope().filter() != null) {
                 restartDependants(known);
@@ -164,7 +179,10 @@ public final class Admission {
             } else if (table.exact()) {
                 together.add(known);
             } else {
-                lifecycle.begin(List.of(known), !splitsIntoChunks(found.table()));
+                // The bounds of chunks are keys, and are stored in the target.
+                lifecycle.begin(
+                        List.of(known),
+                        !splitsIntoChunks(found.table()) || policy.mapping().hidesKeyOf(found.table()));
             }
         } else {
             lifecycle.drop(table);

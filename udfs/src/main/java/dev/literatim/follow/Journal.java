@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.Exposure;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.Step;
@@ -11,6 +12,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -69,6 +71,14 @@ public final class Journal {
     }
 
     void setScope(Scope scope) {
+        replaceScope(scope.after(catalog.scope()));
+    }
+
+    void setRemembered(Collection<Exposure> tables) {
+        replaceScope(catalog.scope().remembering(List.copyOf(tables)));
+    }
+
+    private void replaceScope(Scope scope) {
         scopeChanged |= !scope.equals(catalog.scope());
         catalog.setScope(scope);
     }

@@ -4,6 +4,7 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.Step;
 import dev.literatim.catalog.TableState;
+import dev.literatim.mapping.HiddenDefaults;
 import dev.literatim.mapping.Naming;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,6 +28,7 @@ public final class Lifecycle {
     private final Journal journal;
     private final Catalog catalog;
     private final Policy policy;
+    private final Concealment concealment;
     /** The ids of each open copy's tables. */
     private final Map<Long, List<Long>> copies = new LinkedHashMap<>();
 
@@ -37,6 +40,7 @@ public final class Lifecycle {
         this.journal = journal;
         this.catalog = journal.catalog();
         this.policy = policy;
+        concealment = new Concealment(catalog, policy.mapping());
         for (TableState table : catalog.tables()) {
             if (table.phase() == TableState.Phase.COPYING) {
                 copies.computeIfAbsent(table.copy(), unused -> new ArrayList<>())
@@ -58,6 +62,7 @@ public final class Lifecycle {
                 forget(table);
                 continue;
             }
+            concealment.requireRulesKept(table);
             requireMappable(table);
             if (policy.retypes(table)) {
                 copyAgain(table, "the options that choose its types or masks have changed");
@@ -91,9 +96,23 @@ public final class Lifecycle {
     }
 
     void create(Table table) {
+        concealment.requireSafe(table);
         TableState entered = enter(table.name(), TableState.Phase.PENDING);
+        if (HiddenDefaults.lacksAny(table, policy.mapping())) {
+            return;
+        }
         journal.add(new Step.Create(table));
         put(entered.live(table, policy.format().choicesFor(table), List.of()));
+    }
+
+    /** Refuses the rows of a CREATE TABLE … SELECT that may hold hidden values. */
+    public void filledByQuery(TableName name) {
+        Optional.ofNullable(find(name)).map(TableState::definition).ifPresent(concealment::requireNotSelected);
+    }
+
+    /** Refuses a definition that was read from the source, if it may show hidden values. */
+    void requireSafe(Table table) {
+        concealment.requireSafe(table);
     }
 
     /** Makes a pending table live and empty, for a source that sends its copy with the log. */
@@ -180,6 +199,7 @@ public final class Lifecycle {
     private void forget(TableState table) {
         abandon(catalog.get(table.id()).copy());
         pending.remove(table.id());
+        concealment.leaving(table, journal);
         journal.remove(table);
     }
 
@@ -218,7 +238,11 @@ public final class Lifecycle {
     }
 
     void put(TableState table) {
-        journal.put(table);
+        concealment.entering(table, journal);
+        journal.put(
+                table.definition() == null
+                        ? table
+                        : table.with(table.name(), HiddenDefaults.withheld(table.table(), policy.mapping())));
         requireMappable(table);
         if (table.phase() == TableState.Phase.PENDING) {
             pending.add(table.id());

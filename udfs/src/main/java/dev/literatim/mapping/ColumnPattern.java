@@ -1,11 +1,14 @@
 package dev.literatim.mapping;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.schema.TableName;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** Some columns, as {@code db.table.column} with wildcards. The column's case does not count, as in the server. */
 public record ColumnPattern(String tables, String column) implements Serializable {
@@ -36,9 +39,21 @@ public record ColumnPattern(String tables, String column) implements Serializabl
         return List.copyOf(parts);
     }
 
+    /** A pattern for just this column, which serves the table's ghosts too. */
+    static String naming(TableName table, String column) {
+        List<TableName> originals = GhostTables.originals(table);
+        TableName named = originals.isEmpty() ? table : originals.get(0);
+        return Stream.of(named.database(), named.table(), column)
+                .map(part -> part.replaceAll("[\\\\*?.]", "\\\\$0"))
+                .collect(joining("."));
+    }
+
+    /** What holds for a table holds for its {@link GhostTables}. */
     public boolean matches(TableName table, String name) {
+        TableFilter filter = new TableFilter(List.of(tables), List.of());
         return TableFilter.matches(column.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT))
-                && new TableFilter(List.of(tables), List.of()).includes(table);
+                && (filter.includes(table)
+                        || GhostTables.originals(table).stream().anyMatch(filter::includes));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.literatim.mapping;
 
 import dev.literatim.bytes.Bytes;
+import dev.literatim.catalog.Exposure;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Format;
 import dev.literatim.encode.Row;
@@ -10,12 +11,16 @@ import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.Transcoder;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the source's tables and rows, and hands their mapped forms to a target's format. */
 record MappedFormat(Mapping mapping, Format format) implements Format {
+    private static final Pattern HIDING_CHOICE = Pattern.compile(",(\\d{1,9})=(out|constant:|hash:)");
+
     @Override
     public CellEncoder cellEncoder(TableName table, Column column, Function<String, Transcoder> transcoders) {
         if (mapping.leavesOut(table, column.name())) {
@@ -98,6 +103,18 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
     @Override
     public void requireFit(Table table) {
         format.requireFit(mapping.table(table));
+    }
+
+    /** Reads back from {@link #choicesFor} how each hidden column was copied, by its id. */
+    static Map<Integer, Exposure.Level> levelsIn(String choices) {
+        Map<Integer, Exposure.Level> levels = new HashMap<>();
+        HIDING_CHOICE
+                .matcher(choices)
+                .results()
+                .forEach(choice -> levels.putIfAbsent(
+                        Integer.valueOf(choice.group(1)),
+                        choice.group(2).equals("hash:") ? Exposure.Level.HASH : Exposure.Level.NOTHING));
+        return levels;
     }
 
     private record Rows(RowEncoder encoder, MappedRow first, MappedRow second) implements RowEncoder {

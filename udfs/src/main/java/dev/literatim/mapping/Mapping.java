@@ -1,5 +1,6 @@
 package dev.literatim.mapping;
 
+import dev.literatim.catalog.Exposure;
 import dev.literatim.encode.Format;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
@@ -23,9 +24,20 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
-/** Turns the source's tables into the target's. Columns keep their ids, and foreign keys their places. */
-public record Mapping(Naming naming, List<ColumnPattern> leftOut, List<Mask> masks) implements Serializable {
-    public static final Mapping NONE = new Mapping(Naming.SAME, List.of(), List.of());
+/**
+ * Turns the source's tables into the target's. Columns keep their ids, and foreign keys their places.
+ *
+ * @param revealed columns that may show more than was shown of their values before
+ * @param future rules that the user knows to name no column yet
+ */
+public record Mapping(
+        Naming naming,
+        List<ColumnPattern> leftOut,
+        List<Mask> masks,
+        List<ColumnPattern> revealed,
+        List<ColumnPattern> future)
+        implements Serializable {
+    public static final Mapping NONE = new Mapping(Naming.SAME, List.of(), List.of(), List.of(), List.of());
 
     /** The copy and the log may spell one such value in two ways, or log only a part of it. */
     private static final Set<DataType.Family> UNHASHABLE =
@@ -39,8 +51,7 @@ public record Mapping(Naming naming, List<ColumnPattern> leftOut, List<Mask> mas
     /** A new map from each rule, as its option is written, to the test of whether it bears on a column. */
     public Map<String, BiPredicate<TableName, String>> rules() {
         Map<String, BiPredicate<TableName, String>> rules = new LinkedHashMap<>();
-        leftOut.forEach(pattern -> rules.put("--exclude-columns " + pattern, pattern::matches));
-        masks.forEach(mask -> rules.put("--mask " + mask.columns(), mask.columns()::matches));
+        hidingRules().forEach((option, columns) -> rules.put(option, columns::matches));
         naming.renames()
                 .forEach(rename -> rules.put(
                         "--rename " + String.join(".", rename.from()),
@@ -48,6 +59,32 @@ public record Mapping(Naming naming, List<ColumnPattern> leftOut, List<Mask> mas
                                 || Collections.indexOfSubList(List.of(table.database(), table.table()), rename.from())
                                         == 0));
         return rules;
+    }
+
+    /** The rules that hide columns and must name some, each under its option as that is written. */
+    public Map<String, ColumnPattern> hidingRules() {
+        Map<String, ColumnPattern> rules = new LinkedHashMap<>();
+        leftOut.forEach(pattern -> rules.put("--exclude-columns " + pattern, pattern));
+        masks.forEach(mask -> rules.put("--mask " + mask.columns(), mask.columns()));
+        rules.values().removeAll(future);
+        return rules;
+    }
+
+    Exposure.Level level(TableName table, String column) {
+        return leavesOut(table, column)
+                ? Exposure.Level.NOTHING
+                : mask(table, column)
+                        .map(mask -> mask instanceof Mask.Hash ? Exposure.Level.HASH : Exposure.Level.NOTHING)
+                        .orElse(Exposure.Level.CLEAR);
+    }
+
+    boolean reveals(TableName table, String column) {
+        return revealed.stream().anyMatch(pattern -> pattern.matches(table, column));
+    }
+
+    /** Whether the values that identify the table's rows must not be stored, even to mark a copy's progress. */
+    public boolean hidesKeyOf(Table table) {
+        return table.keyColumns().stream().anyMatch(column -> hides(table.name(), column.name()));
     }
 
     public Optional<Mask> mask(TableName table, String column) {
@@ -183,19 +220,6 @@ public record Mapping(Naming naming, List<ColumnPattern> leftOut, List<Mask> mas
 
     /** Refuses a rename on the source that would take a column from under its rule. */
     public void requireStillHidden(Table before, Table after) {
-        for (Column column : before.columns()) {
-            Optional<Column> now = after.findColumn(column.id());
-            if (now.isPresent()
-                    && hides(before.name(), column.name())
-                    && !hides(after.name(), now.get().name())) {
-                throw new Refusal(
-                        "%s.%s is masked or left out, and the source has renamed it to %s.%s, which is not.%nAdd the new name to --mask or --exclude-columns."
-                                .formatted(
-                                        before.name(),
-                                        column.name(),
-                                        after.name(),
-                                        now.get().name()));
-            }
-        }
+        new Disclosures(this).requireSameCover(before, after);
     }
 }

@@ -54,7 +54,7 @@ public record Sample(ServerVersion server, long sqlMode, String charset) {
         }
     };
 
-    Statement parse(String sql) {
+    public Statement parse(String sql) {
         return Ddl.parse(
                 sql.getBytes(FORMS.get(charset)),
                 new Session(server, CHARSETS, "d", sqlMode, charset, charset, DEFAULT, null, "+02:00", true, false));
