@@ -39,6 +39,21 @@ class JsonTargetIT {
     }
 
     @Test
+    void aRenamedTableIsForgottenAndCopiedUnderItsNewName() {
+        try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
+            rig.fill(1);
+            rig.catchUp();
+            rig.sql("RENAME TABLE t TO u");
+            rig.catchUp();
+
+            assertThat(rig.events())
+                    .map(event -> event.path("op").asText() + " "
+                            + event.at("/source/table").asText())
+                    .containsExactly("r t", "t t", "t u", "r u");
+        }
+    }
+
+    @Test
     void asTextTheDocumentNullIsNotNull() {
         try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
             rig.sql(
@@ -51,7 +66,7 @@ class JsonTargetIT {
                     .map(event -> event.findValue("j").textValue())
                     .containsExactly(null, "null", "\"null\"", null, "null", "\"null\"");
             rig.targetUrl = Servers.target(Flavor.POSTGRES).url("");
-            assertThat(rig.command("run", "--json-as-text").expect(2)).contains("--json-as-text", "apply only to");
+            assertThat(rig.command("run", "--json-as-text").expect(2)).contains("--json-as-text", "applies only to");
         }
     }
 

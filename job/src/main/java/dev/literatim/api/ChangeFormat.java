@@ -42,6 +42,12 @@ final class ChangeFormat implements Format {
                 describe(table.name(), table.columns(), table.keyColumns()), cellEncoders(table, transcoders));
     }
 
+    /** No change moves rows to another table. */
+    @Override
+    public boolean followsRenames() {
+        return false;
+    }
+
     @Override
     public boolean holdsTables() {
         return false;

@@ -24,10 +24,11 @@ record ValueReview(
     static ValueReview onServer(SourceConnection source, Format format, SourceCharacterSets charsets) {
         Bytes row = new Bytes();
         return new ValueReview(
-                (table, rows) -> source.stream(Selects.all(table), row, start -> {
-                    RowLimit.requireRow(row.size(), table.name()::toString);
-                    rows.accept(SourceConnection.takeCells(row));
-                }),
+                (table, rows) -> source.stream(
+                        Selects.all(table, Selects.cellsFor(table, format, source.version())), row, start -> {
+                            RowLimit.requireRow(row.size(), table.name()::toString);
+                            rows.accept(SourceConnection.takeCells(row));
+                        }),
                 format,
                 charsets);
     }

@@ -8,6 +8,8 @@ import dev.literatim.events.EventFormat;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.sink.kafka.Brokers;
 import dev.literatim.sink.kafka.KafkaTarget;
+import dev.literatim.sink.mysql.MySqlDialect;
+import dev.literatim.sink.sql.SqlTarget;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +26,8 @@ final class EventOptions {
 
     @Option(
             names = "--json-as-text",
-            description = "Events: write JSON columns as strings, which tells the document null from NULL.")
+            description =
+                    "Events: write JSON columns as strings. MySQL: copy JSON as its text, without the types of the values inside.")
     private boolean jsonAsText;
 
     @Option(names = "--schema-events", description = "Events: also write one for each change to a table's definition.")
@@ -41,6 +44,10 @@ final class EventOptions {
             paramLabel = "NAME=VALUE",
             description = "Kafka: a setting for its clients, as for SASL and TLS. May be repeated.")
     private List<String> properties = new ArrayList<>();
+
+    boolean jsonAsText() {
+        return jsonAsText;
+    }
 
     EventFormat lines(JsonCells cells, String pipeline) {
         return new EventFormat(envelope, cells, jsonAsText, EventFormat.Framing.LINES, schemaEvents, pipeline);
@@ -72,9 +79,13 @@ final class EventOptions {
         if (!(target instanceof KafkaTarget) && !(topicPrefix.isEmpty() && properties.isEmpty())) {
             throw new UsageError("--topic-prefix and --kafka-property apply only to a kafka:// target.");
         }
-        if (target.format().holdsTables() && (envelope != Envelope.LITERATIM || jsonAsText || schemaEvents)) {
-            throw new UsageError(
-                    "--format, --json-as-text and --schema-events apply only to Kafka, files and standard output.");
+        if (jsonAsText
+                && target.format().holdsTables()
+                && !(target instanceof SqlTarget sql && sql.dialect() instanceof MySqlDialect)) {
+            throw new UsageError("--json-as-text applies only to MySQL, MariaDB, Kafka, files and standard output.");
+        }
+        if (target.format().holdsTables() && (envelope != Envelope.LITERATIM || schemaEvents)) {
+            throw new UsageError("--format and --schema-events apply only to Kafka, files and standard output.");
         }
     }
 }

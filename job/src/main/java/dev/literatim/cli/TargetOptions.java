@@ -5,6 +5,7 @@ import dev.literatim.config.UsageError;
 import dev.literatim.delivery.Target;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.sink.json.JsonTarget;
+import dev.literatim.sink.mysql.MySqlDialect;
 import dev.literatim.sink.search.SearchTarget;
 import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.SqlTarget;
@@ -78,6 +79,9 @@ final class TargetOptions {
 
     void describe(Target target, BiConsumer<String, Object> flags) {
         values.describe(flags);
+        if (target instanceof SqlTarget sql && sql.dialect() instanceof MySqlDialect) {
+            flags.accept("--json-as-text", events.jsonAsText());
+        }
         if (target instanceof SearchTarget index) {
             flags.accept("--nest and --embed", index.documents().relations());
             flags.accept("--large-numbers", index.documents().cells().largeNumbers());
@@ -104,7 +108,7 @@ final class TargetOptions {
         }
         return switch (Endpoint.schemeOf(url)) {
             case "postgresql", "postgres" -> sql(5432, values.postgres(mapping.naming()), pipeline);
-            case "mysql", "mariadb" -> sql(3306, values.mySql(), pipeline);
+            case "mysql", "mariadb" -> sql(3306, values.mySql(events), pipeline);
             case "elasticsearch", "opensearch" -> search(pipeline);
             case "kafka" -> events.kafka(url, values.json(), mapping, name, overwrite);
             case "file" -> JsonTarget.toFolder(events.lines(values.json(), name), mapping, name, folder());

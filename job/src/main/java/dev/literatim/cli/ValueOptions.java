@@ -74,10 +74,10 @@ final class ValueOptions {
         flags.accept("--type", types);
     }
 
-    MySqlDialect mySql() {
+    MySqlDialect mySql(EventOptions events) {
         refuseJsonOptions();
         refusePostgresOptions();
-        return new MySqlDialect(new MySqlFormat());
+        return new MySqlDialect(new MySqlFormat(!events.jsonAsText()));
     }
 
     JsonCells json() {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.literatim.documents.Document;
 import dev.literatim.documents.Relation;
 import dev.literatim.encode.CellEncoder;
+import dev.literatim.encode.JsonObjects;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
@@ -49,7 +50,7 @@ record DocumentView(
                 encoders(target, table, columns, charsets).toList(),
                 spellings(columns.stream()),
                 mapped.keyColumns().size(),
-                document -> Stream.of(document.values(columns)));
+                document -> Stream.of(document.exactValues(columns)));
     }
 
     static DocumentView related(
@@ -82,7 +83,7 @@ record DocumentView(
                         .filter(row -> !row.equals(Document.NULL))
                         .map(row -> Stream.concat(
                                         document.values(key).stream(),
-                                        Document.parse(row).values(join.taken()).stream())
+                                        Document.parse(row).exactValues(join.taken()).stream())
                                 .toList()));
     }
 
@@ -99,9 +100,21 @@ record DocumentView(
 
     private static Stream<CellEncoder> encoders(
             SearchTarget target, Table table, List<Column> columns, SourceCharacterSets charsets) {
-        return columns.stream()
-                .map(column ->
-                        target.format().cellEncoder(table.name(), table.column(column.id()), charsets::transcoder));
+        return columns.stream().map(column -> {
+            CellEncoder usual =
+                    target.format().cellEncoder(table.name(), table.column(column.id()), charsets::transcoder);
+            return JsonObjects.hasTwoNulls(column) ? tellingNullsApart(usual) : usual;
+        });
+    }
+
+    private static CellEncoder tellingNullsApart(CellEncoder json) {
+        return (cell, offset, length, out) -> {
+            if (length > 0 && cell[offset] == 'n') {
+                out.putUtf8(Document.JSON_NULL);
+            } else {
+                json.write(cell, offset, length, out);
+            }
+        };
     }
 
     private static List<Spelling> spellings(Stream<Column> columns) {

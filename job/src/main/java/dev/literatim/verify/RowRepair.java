@@ -8,6 +8,7 @@ import dev.literatim.change.Oversize;
 import dev.literatim.decode.TableDecoder;
 import dev.literatim.encode.Fields;
 import dev.literatim.position.Position;
+import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
 import dev.literatim.sink.sql.Place;
 import dev.literatim.sink.sql.SqlCopy;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 
 /**
  * Replaces spoiled rows with the source's, in one transaction during which the pipeline stands at the snapshot's
@@ -32,10 +34,12 @@ final class RowRepair {
     private final Table table;
     private final Place place;
     private final TableDecoder decoder;
+    private final Function<Column, String> cells;
 
     RowRepair(SqlTarget target, SourceCharacterSets charsets, Moment<SqlCopy> moment, Table table) {
         this.moment = moment;
         this.table = table;
+        cells = Selects.cellsFor(table, target.format(), moment.source().version());
         Table mapped = target.mapping().table(table);
         place = new Place(mapped.name(), mapped);
         decoder = new TableDecoder(
@@ -71,7 +75,7 @@ final class RowRepair {
         Bytes read = new Bytes();
         for (int i = 0; i < wanted.size(); i += KEYS_AT_ONCE) {
             moment.source().stream(
-                    Selects.withKeys(table, wanted.subList(i, Math.min(wanted.size(), i + KEYS_AT_ONCE))),
+                    Selects.withKeys(table, cells, wanted.subList(i, Math.min(wanted.size(), i + KEYS_AT_ONCE))),
                     read,
                     start -> {
                         if (read.size() >= BYTES_AT_ONCE) {

@@ -31,7 +31,7 @@ final class TableComparison {
         this.moment = moment;
         this.table = table;
         mapped = to.mapping().table(table);
-        readings = Reading.of(to, table, mapped);
+        readings = JsonTypeReadings.over(Reading.of(to, table, mapped), to, moment, table, mapped);
         key = mapped.positionsOf(mapped.keyColumns().isEmpty() ? mapped.columns() : mapped.keyColumns());
         scan = new TableScan(moment, table, mapped, readings, part.range());
         int buckets = part.tables().size() > 1 ? 1 : 1 << 17;

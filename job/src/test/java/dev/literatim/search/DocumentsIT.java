@@ -79,6 +79,25 @@ class DocumentsIT {
     }
 
     @Test
+    void aDocumentSaysWhichNullIsJson() {
+        try (Search search = new Search()) {
+            search.rig.sql(
+                    "CREATE TABLE t (id INT PRIMARY KEY, j JSON, n INT); INSERT INTO t VALUES (1, 'null', 0), (2, NULL, 0), (3, 'null', 0)");
+            search.rig.catchUp();
+            search.rig.sql(
+                    "SET binlog_row_image = MINIMAL; UPDATE t SET j = NULL WHERE id = 1; UPDATE t SET j = 'null' WHERE id = 2; UPDATE t SET n = 1");
+            search.rig.catchUp();
+
+            assertThat(search.documents("t").values())
+                    .map(document -> document.path("j__json_null").toString())
+                    .containsExactly("", "true", "true");
+            search.rig.command("verify").expect(0);
+            search.rig.sql("SET sql_log_bin = 0; UPDATE t SET j = NULL WHERE id = 3");
+            assertThat(search.rig.command("verify").expect(1)).contains("JSON null");
+        }
+    }
+
+    @Test
     void noTwoKeysShareAnId() {
         try (Search search = new Search()) {
             search.rig.sql("""

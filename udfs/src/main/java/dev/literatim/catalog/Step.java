@@ -30,6 +30,9 @@ public sealed interface Step {
                     .map(TableState::name)
                     .toList();
         }
+        if (this instanceof Rename rename) {
+            return rename.moves().stream().map(Rename.Move::from).toList();
+        }
         return this instanceof Truncate truncate
                 ? List.of(truncate.name())
                 : this instanceof Drop drop ? List.of(drop.name()) : List.of();

@@ -7,8 +7,10 @@ import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Damaged;
 import dev.literatim.bytes.Floats;
 import dev.literatim.text.JsonText;
+import dev.literatim.text.JsonTypes;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Prints MySQL's binary JSON as the server prints it. Values are found by their offsets, because an update in place
@@ -36,15 +38,23 @@ final class BinaryJson {
             .map(word -> word.getBytes(US_ASCII))
             .toList();
 
-    static final BinaryJson CURRENT = new BinaryJson(false);
+    static final BinaryJson CURRENT = new BinaryJson(false, null);
 
     /** MySQL 5.7 prints the double 1.0 as 1, and every binary string in base64. */
-    static final BinaryJson BEFORE_8 = new BinaryJson(true);
+    static final BinaryJson BEFORE_8 = new BinaryJson(true, null);
 
     private final boolean before8;
 
-    private BinaryJson(boolean before8) {
+    private final @Nullable JsonTypes types;
+
+    private BinaryJson(boolean before8, @Nullable JsonTypes types) {
         this.before8 = before8;
+        this.types = types;
+    }
+
+    /** A printer, for one thread, that follows each document with its {@link JsonTypes}. */
+    BinaryJson withTypes() {
+        return new BinaryJson(before8, new JsonTypes());
     }
 
     void print(byte[] bytes, int at, int length, Bytes out) {
@@ -54,7 +64,35 @@ final class BinaryJson {
             return;
         }
         long limit = out.size() + 64 + (long) MOST_TEXT_PER_BYTE * length;
+        if (types == null) {
+            value(bytes[at], bytes, at + 1, at + length, 0, limit, out);
+            return;
+        }
+        types.clear();
+        int start = out.size();
         value(bytes[at], bytes, at + 1, at + length, 0, limit, out);
+        noteType(types, types.count(JsonTypes.Role.ROOT, 1), bytes[at], bytes, at + 1, out, start);
+        types.print(out);
+    }
+
+    /** For a value that has just been printed from the given start, and so is known to be sound. */
+    private static void noteType(JsonTypes types, long place, int type, byte[] bytes, int at, Bytes out, int start) {
+        String untold =
+                switch (type) {
+                    case UINT16, UINT32 -> JsonTypes.UNSIGNED;
+                    case UINT64 ->
+                        Long.compareUnsigned(Cursor.littleEndian(bytes, at, 8), JsonTypes.FIRST_UNSIGNED) < 0
+                                ? JsonTypes.UNSIGNED
+                                : null;
+                    case INT64 ->
+                        Cursor.littleEndian(bytes, at, 8) >= JsonTypes.FIRST_UNSIGNED ? JsonTypes.SIGNED : null;
+                    case DOUBLE -> looksWhole(out, start) ? JsonTypes.DOUBLE : null;
+                    case OPAQUE -> OpaqueJson.typeName(bytes[at] & 0xFF);
+                    default -> null;
+                };
+        if (untold != null) {
+            types.put(place, untold);
+        }
     }
 
     private void value(int type, byte[] bytes, int at, int end, int depth, long limit, Bytes out) {
@@ -97,6 +135,8 @@ final class BinaryJson {
         int end = start + (int) size;
         int keys = start + 2 * width;
         int values = keys + (int) count * keyEntry;
+        long firstPlace =
+                types == null ? 0 : types.count(object ? JsonTypes.Role.MEMBER : JsonTypes.Role.ITEM, (int) count);
         out.put(object ? '{' : '[');
         for (int i = 0; i < count; i++) {
             if (i > 0) {
@@ -114,7 +154,11 @@ final class BinaryJson {
             boolean inline = itemType >= LITERAL && itemType <= (width == 4 ? UINT32 : UINT16);
             long offset = inline ? entry + 1 - start : number(bytes, entry + 1, width, end);
             require(offset < size);
+            int printedAt = out.size();
             value(itemType, bytes, start + (int) offset, end, depth + 1, limit, out);
+            if (types != null) {
+                noteType(types, firstPlace + i, itemType, bytes, start + (int) offset, out, printedAt);
+            }
         }
         out.put(object ? '}' : ']');
     }
@@ -122,14 +166,18 @@ final class BinaryJson {
     private void putDouble(double value, Bytes out) {
         int start = out.size();
         Floats.putDouble(value, out);
-        for (int i = start; i < out.size(); i++) {
-            if (out.array()[i] == '.' || out.array()[i] == 'e') {
-                return;
-            }
-        }
-        if (!before8) {
+        if (!before8 && looksWhole(out, start)) {
             out.put('.').put('0');
         }
+    }
+
+    private static boolean looksWhole(Bytes out, int start) {
+        for (int i = start; i < out.size(); i++) {
+            if (out.array()[i] == '.' || out.array()[i] == 'e') {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static long number(byte[] bytes, int at, int width, int end) {

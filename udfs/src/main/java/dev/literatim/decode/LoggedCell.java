@@ -7,7 +7,6 @@ import dev.literatim.bytes.Floats;
 import dev.literatim.bytes.Zlib;
 import dev.literatim.change.Layout.LogColumn;
 import dev.literatim.schema.ColumnType;
-import dev.literatim.schema.ServerVersion;
 import java.util.Arrays;
 import java.util.UUID;
 
@@ -18,7 +17,7 @@ import java.util.UUID;
  */
 record LoggedCell(int width, boolean sized, CellReader reader) {
     /** The type is the catalog's, and was checked against the logged column when the table was mapped. */
-    static LoggedCell forColumn(LogColumn logged, ColumnType type, ServerVersion server) {
+    static LoggedCell forColumn(LogColumn logged, ColumnType type, BinaryJson json) {
         int digits = type.scale();
         int fraction = (logged.scale() + 1) / 2;
         return switch (logged.type()) {
@@ -53,8 +52,7 @@ record LoggedCell(int width, boolean sized, CellReader reader) {
             case VARCHAR_COMPRESSED -> sized(lengthWidth(logged), LoggedCell::compressed);
             case BLOB, GEOMETRY, VECTOR -> sized(logged.size(), CellReader.VERBATIM);
             case BLOB_COMPRESSED -> sized(logged.size(), LoggedCell::compressed);
-            case JSON ->
-                sized(logged.size(), (server.mySqlAtLeast(80_000) ? BinaryJson.CURRENT : BinaryJson.BEFORE_8)::print);
+            case JSON -> sized(logged.size(), json::print);
         };
     }
 

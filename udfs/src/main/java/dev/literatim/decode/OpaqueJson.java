@@ -5,6 +5,7 @@ import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Damaged;
 import dev.literatim.text.JsonEdit;
 import dev.literatim.text.JsonText;
+import dev.literatim.text.JsonTypes;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -15,6 +16,7 @@ final class OpaqueJson {
     private static final int DATE = 10;
     private static final int TIME = 11;
     private static final int DATETIME = 12;
+    private static final int BIT = 16;
     private static final int DECIMAL = 246;
     private static final int VAR_STRING = 253;
     private static final Base64.Encoder LINES = Base64.getMimeEncoder(76, new byte[] {'\n'});
@@ -51,6 +53,19 @@ final class OpaqueJson {
         }
     }
 
+    /** As JSON_TYPE calls it. */
+    static String typeName(int type) {
+        return switch (type) {
+            case DECIMAL -> JsonTypes.DECIMAL;
+            case DATE -> "DATE";
+            case TIME -> "TIME";
+            case DATETIME -> "DATETIME";
+            case TIMESTAMP -> "TIMESTAMP";
+            case BIT -> "BIT";
+            default -> "BLOB";
+        };
+    }
+
     /** Older servers print the line breaks of a long base64 value as they are, which is not JSON. */
     static void escapeLineBreaks(byte[] printed, int offset, int length, Bytes out) {
         int from = offset;
@@ -64,7 +79,7 @@ final class OpaqueJson {
     }
 
     /** Reads the edits that a partial update logs in place of a document. */
-    static List<JsonEdit> edits(Cursor in) {
+    static List<JsonEdit> edits(Cursor in, CellReader documents) {
         List<JsonEdit> edits = new ArrayList<>();
         while (in.hasMore()) {
             int code = in.u8();
@@ -76,7 +91,7 @@ final class OpaqueJson {
             Bytes value = new Bytes();
             if (operation != JsonEdit.Operation.REMOVE) {
                 Cursor binary = in.slice(in.packed());
-                BinaryJson.CURRENT.print(binary.array(), binary.position(), binary.remaining(), value);
+                documents.read(binary.array(), binary.position(), binary.remaining(), value);
             }
             edits.add(new JsonEdit(operation, path, value.toString()));
         }

@@ -1,5 +1,6 @@
 package dev.literatim.decode;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import dev.literatim.bytes.Bytes;
@@ -28,6 +29,7 @@ final class RowImage implements Row {
     private static final byte EDITED = 5;
     private static final int NULL_IN_TEXT = 0xFB;
     private static final byte[] NOTHING = {};
+    private static final byte[] JSON_NULL = "null".getBytes(US_ASCII);
 
     private final List<Column> columns;
     private final LoggedCell[] cells;
@@ -120,6 +122,16 @@ final class RowImage implements Row {
     }
 
     @Override
+    public boolean holdsJsonNull(int column) {
+        return switch (states[column]) {
+            case PRESENT -> lengths[column] <= JSON_NULL.length && Arrays.equals(cellForm(column), JSON_NULL);
+            case FILLED -> Arrays.equals(cellForm(column), JSON_NULL);
+            case INHERITED -> requireNonNull(before).holdsJsonNull(column);
+            default -> false;
+        };
+    }
+
+    @Override
     public boolean complete() {
         return complete && !updatesInPlace;
     }
@@ -161,7 +173,7 @@ final class RowImage implements Row {
 
     @Override
     public List<JsonEdit> edits(int column) {
-        return OpaqueJson.edits(new Cursor(data, starts[column], lengths[column]));
+        return OpaqueJson.edits(new Cursor(data, starts[column], lengths[column]), cells[column].reader());
     }
 
     @Override

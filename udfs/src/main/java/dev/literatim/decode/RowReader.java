@@ -42,17 +42,19 @@ public final class RowReader {
     private final Visitor counting = (before, after) -> counted++;
 
     public RowReader(Layout layout) {
-        this(layout, column -> false);
+        this(layout, column -> false, false);
     }
 
-    /** A refusal does not show the values of hidden columns. */
-    RowReader(Layout layout, Predicate<Column> hiddenFromMessages) {
+    /** A refusal does not show the values of hidden columns. Logged JSON may be given with its types. */
+    RowReader(Layout layout, Predicate<Column> hiddenFromMessages, boolean jsonTypes) {
         this.hiddenFromMessages = hiddenFromMessages;
         table = layout.table();
         List<Column> columns = table.columns();
         List<Layout.LogColumn> logged = layout.logged();
         width = Math.max(logged.size(), columns.size());
         text = logged.isEmpty();
+        BinaryJson plain = layout.server().mySqlAtLeast(80_000) ? BinaryJson.CURRENT : BinaryJson.BEFORE_8;
+        BinaryJson json = jsonTypes ? plain.withTypes() : plain;
         LoggedCell[] cells = new LoggedCell[width];
         for (int i = 0; i < width; i++) {
             if (text) {
@@ -62,7 +64,7 @@ public final class RowReader {
             } else {
                 ColumnType hidden = logged.get(i).type() == LogType.LONGLONG ? HIDDEN_HASH : HIDDEN_PERIOD;
                 cells[i] = LoggedCell.forColumn(
-                        logged.get(i), i < columns.size() ? columns.get(i).type() : hidden, layout.server());
+                        logged.get(i), i < columns.size() ? columns.get(i).type() : hidden, json);
             }
         }
         jsonColumns = IntStream.range(0, logged.size())

@@ -21,7 +21,7 @@ public final class TableDecoder {
     private final RowEncoder encoder;
 
     public TableDecoder(Layout layout, Format format, Function<String, Transcoder> transcoders) {
-        reader = new RowReader(layout, column -> format.hides(layout.table().name(), column));
+        reader = new RowReader(layout, column -> format.hides(layout.table().name(), column), format.keepsJsonTypes());
         encoder = format.rowEncoder(layout.table(), transcoders);
     }
 

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Damaged;
 import dev.literatim.schema.Column;
+import dev.literatim.schema.DataType;
 import dev.literatim.text.JsonText;
 import dev.literatim.text.JsonTree;
 import java.io.IOException;
@@ -20,6 +21,12 @@ import java.util.function.BiConsumer;
 /** A JSON object whose members keep their own spelling, so that no number is ever rounded. */
 public record Document(Map<String, String> members) {
     public static final String NULL = "null";
+
+    /** What {@link #exactValues} gives for the document null. It is not JSON, so it equals no other value. */
+    public static final String JSON_NULL = "JSON null";
+
+    /** After a JSON column's name, the member that is true if its null is a document. Only a patch says false. */
+    public static final String NULL_MARK = "__json_null";
 
     public static Document parse(String json) {
         Map<String, String> members = new LinkedHashMap<>();
@@ -71,6 +78,19 @@ public record Document(Map<String, String> members) {
         return columns.stream().map(column -> get(column.name())).toList();
     }
 
+    /** As {@link #values}, but it tells the document null from NULL. */
+    public List<String> exactValues(List<Column> columns) {
+        return columns.stream()
+                .map(column -> holdsJsonNull(column) ? JSON_NULL : get(column.name()))
+                .toList();
+    }
+
+    private boolean holdsJsonNull(Column column) {
+        return column.type().base() == DataType.JSON
+                && get(column.name()).equals(NULL)
+                && get(column.name() + NULL_MARK).equals("true");
+    }
+
     public boolean has(List<Column> columns) {
         return columns.stream().map(Column::name).allMatch(members::containsKey);
     }
@@ -84,14 +104,17 @@ public record Document(Map<String, String> members) {
     public Document only(List<Column> columns) {
         Map<String, String> some = new LinkedHashMap<>();
         columns.forEach(column -> some.put(column.name(), get(column.name())));
+        columns.stream().filter(this::holdsJsonNull).forEach(column -> some.put(column.name() + NULL_MARK, "true"));
         return new Document(some);
     }
 
     public byte[] bytes() {
         Bytes out = new Bytes().put('{');
         members.forEach((name, value) -> {
-            JsonText.putString(name, out.size() > 1 ? out.put(',') : out);
-            out.put(':').putUtf8(value);
+            if (!(value.equals("false") && name.endsWith(NULL_MARK))) {
+                JsonText.putString(name, out.size() > 1 ? out.put(',') : out);
+                out.put(':').putUtf8(value);
+            }
         });
         return out.put('}').toArray();
     }

@@ -9,6 +9,7 @@ import dev.literatim.encode.Operation;
 import dev.literatim.encode.Row;
 import dev.literatim.encode.RowEncoder;
 import dev.literatim.schema.Table;
+import dev.literatim.text.JsonText;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,8 @@ final class DocumentEncoder implements RowEncoder {
     private final CellEncoder[] cells;
     private final JsonObjects objects;
     private final int[] key;
+    private final Table table;
+    private final int[] withTwoNulls;
     private final boolean heldByOthers;
     private final Bytes value = new Bytes();
 
@@ -25,6 +28,8 @@ final class DocumentEncoder implements RowEncoder {
         this.cells = cells;
         this.heldByOthers = heldByOthers;
         objects = new JsonObjects(table, cells);
+        this.table = table;
+        withTwoNulls = JsonObjects.withTwoNulls(table);
         key = table.positionsOf(table.keyColumns());
     }
 
@@ -67,8 +72,8 @@ final class DocumentEncoder implements RowEncoder {
 
     private void change(Operation operation, @Nullable Row before, @Nullable Row after, Bytes out) {
         sized(DocumentId.of(values(before == null ? requireNonNull(after) : before, key)), out.put(operation.code()));
-        object(heldByOthers ? before : null, out);
-        object(after, out);
+        object(operation, heldByOthers ? before : null, out);
+        object(operation, after, out);
     }
 
     private List<String> values(Row row, int[] columns) {
@@ -84,9 +89,20 @@ final class DocumentEncoder implements RowEncoder {
         return values;
     }
 
-    private void object(@Nullable Row row, Bytes out) {
+    private void object(Operation operation, @Nullable Row row, Bytes out) {
         int mark = out.openSized();
-        (row == null ? out : objects.whole(row, out)).closeSized(mark);
+        if (row != null) {
+            objects.whole(row, out);
+            for (int column : withTwoNulls) {
+                boolean isDocument = row.holdsJsonNull(column);
+                if (isDocument || (operation == Operation.PATCH && row.content(column) != Row.Content.ABSENT)) {
+                    out.array()[out.size() - 1] = ',';
+                    JsonText.putString(table.columns().get(column).name() + Document.NULL_MARK, out);
+                    out.putUtf8(":" + isDocument + "}");
+                }
+            }
+        }
+        out.closeSized(mark);
     }
 
     private static void sized(String text, Bytes out) {

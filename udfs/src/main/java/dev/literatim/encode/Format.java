@@ -24,6 +24,13 @@ public interface Format extends Serializable {
         return holdsTables();
     }
 
+    /**
+     * Whether JSON cells should come with their {@link dev.literatim.text.JsonTypes}, where the source can tell them.
+     */
+    default boolean keepsJsonTypes() {
+        return false;
+    }
+
     /** Whether a table's rows can take a new name without being copied again. */
     default boolean followsRenames() {
         return true;

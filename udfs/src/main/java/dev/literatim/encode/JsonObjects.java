@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.schema.Column;
+import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
 import dev.literatim.text.JsonText;
 import java.util.List;
@@ -36,6 +37,16 @@ public final class JsonObjects {
 
     public JsonObjects(Table table, CellEncoder[] encoders) {
         this(table.columns().stream().map(Column::name).toList(), encoders);
+    }
+
+    /** The positions of the columns in which {@code null} could stand for NULL or for a JSON document. */
+    public static int[] withTwoNulls(Table table) {
+        return table.positionsOf(
+                table.columns().stream().filter(JsonObjects::hasTwoNulls).toList());
+    }
+
+    public static boolean hasTwoNulls(Column column) {
+        return column.nullable() && column.type().base() == DataType.JSON;
     }
 
     public Bytes whole(Row row, Bytes out) {

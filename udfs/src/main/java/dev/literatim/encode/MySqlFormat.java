@@ -1,10 +1,13 @@
 package dev.literatim.encode;
 
+import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import dev.literatim.text.JsonTypes;
 import dev.literatim.text.Transcoder;
 import java.util.UUID;
 import java.util.function.Function;
@@ -13,8 +16,14 @@ import java.util.function.Function;
  * Spells rows for LOAD DATA in the binary character set. Text keeps its bytes, and ENUM and SET stay numbers, because a
  * conversion or a collation could take two different values for one.
  */
-public final class MySqlFormat implements Format {
-    private static final long serialVersionUID = 1;
+public record MySqlFormat(@Override boolean keepsJsonTypes) implements Format {
+    /** The remedy for a value inside JSON whose type cannot be kept. */
+    public static final String JSON_AS_TEXT =
+            "To copy JSON as its text, in which dates, times and bytes are strings, pass --json-as-text.";
+
+    public MySqlFormat() {
+        this(true);
+    }
 
     /** Whether the column's fields are UTF-8 text for the server to convert, and not the bytes that it stores. */
     public static boolean sentAsUtf8(ColumnType type) {
@@ -42,13 +51,26 @@ public final class MySqlFormat implements Format {
                     (ordinal == 0 ? Fields.mark(Fields.DELICATE, out) : out).putDecimal(ordinal);
                 };
             case SET -> (cell, offset, length, out) -> out.putUnsigned(Cells.bits(type, cell, offset, length));
-            case JSON ->
-                (cell, offset, length, out) -> Fields.escape(
-                        cell,
-                        offset,
-                        length,
-                        hasDelicateNumber(cell, offset, length) ? Fields.mark(Fields.DELICATE, out) : out);
+            case JSON -> MySqlFormat::json;
         };
+    }
+
+    private static void json(byte[] cell, int offset, int length, Bytes out) {
+        if (JsonTypes.areUnknown(cell, offset, length)) {
+            throw new Unfit(
+                    "a JSON document that is too large for the server to list the types inside it", JSON_AS_TEXT);
+        }
+        boolean delicate = JsonTypes.areIn(cell, offset, length) || hasDelicateNumber(cell, offset, length);
+        Fields.escape(cell, offset, length, delicate ? Fields.mark(Fields.DELICATE, out) : out);
+    }
+
+    @Override
+    public String choicesFor(Table table) {
+        return !keepsJsonTypes
+                        && table.columns().stream()
+                                .anyMatch(column -> column.type().base() == DataType.JSON)
+                ? "json-as-text"
+                : "";
     }
 
     /** MySQL's JSON parser reads every fraction as a double, and not always as the nearest one. */

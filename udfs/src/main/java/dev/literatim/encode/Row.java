@@ -20,6 +20,9 @@ public interface Row {
     /** Whether every column is a value or null. */
     boolean complete();
 
+    /** Whether a JSON column holds the document {@code null}. */
+    boolean holdsJsonNull(int column);
+
     void write(int column, CellEncoder encoder, Bytes out);
 
     List<JsonEdit> edits(int column);

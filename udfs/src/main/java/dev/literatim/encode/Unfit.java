@@ -7,7 +7,7 @@ public final class Unfit extends RuntimeException {
     private final String remedy;
 
     /** The first reads on from "shop.t.c holds". An empty remedy means that the known schema is out of date. */
-    Unfit(String what, String remedy) {
+    public Unfit(String what, String remedy) {
         super(what);
         this.remedy = remedy;
     }

@@ -49,8 +49,10 @@ public record EventFormat(
     @Override
     public RowEncoder rowEncoder(Table table, Function<String, Transcoder> transcoders) {
         int[] key = table.positionsOf(table.keyColumns());
+        Events events = envelope.events(table, cellEncoders(table, transcoders), pipeline);
+        boolean nestsJson = !jsonAsText && (envelope == Envelope.LITERATIM || envelope == Envelope.MAXWELL);
         return new Framed(
-                envelope.events(table, cellEncoders(table, transcoders), pipeline),
+                nestsJson ? JsonNulls.over(events, table) : events,
                 framing,
                 key,
                 framing == Framing.MESSAGES || envelope == Envelope.DEBEZIUM);
@@ -70,10 +72,10 @@ public record EventFormat(
         }
     }
 
-    /** A topic cannot take another name. */
+    /** No event moves rows to another table. */
     @Override
     public boolean followsRenames() {
-        return framing == Framing.LINES;
+        return false;
     }
 
     /** Messages of two envelopes have different keys, and could not replace each other. */

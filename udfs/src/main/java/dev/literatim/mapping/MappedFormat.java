@@ -81,6 +81,11 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
     }
 
     @Override
+    public boolean keepsJsonTypes() {
+        return format.keepsJsonTypes();
+    }
+
+    @Override
     public Map<String, TableName> tablesNamed() {
         return format.tablesNamed();
     }

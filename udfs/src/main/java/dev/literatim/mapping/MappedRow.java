@@ -42,6 +42,11 @@ final class MappedRow implements Row {
     }
 
     @Override
+    public boolean holdsJsonNull(int column) {
+        return requireNonNull(row).holdsJsonNull(positions[column]);
+    }
+
+    @Override
     public boolean complete() {
         return requireNonNull(row).complete();
     }

@@ -2,7 +2,6 @@ package dev.literatim.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Damaged;
 import java.util.List;
 
@@ -20,15 +19,16 @@ public record JsonEdit(Operation operation, String path, String value) {
         REMOVE
     }
 
-    /** Returns the edited document as MySQL would print it. Numbers keep their spelling. */
+    /**
+     * Returns the edited document as MySQL would print it. Numbers keep their spelling, and values their
+     * {@link JsonTypes}.
+     */
     public static byte[] applyAll(List<JsonEdit> edits, byte[] document) {
-        JsonTree tree = JsonTree.parse(document);
+        JsonTree tree = JsonTypes.parse(document);
         for (JsonEdit edit : edits) {
             tree = edit.applyTo(tree);
         }
-        Bytes out = new Bytes();
-        tree.print(out);
-        return out.toArray();
+        return JsonTypes.cell(tree);
     }
 
     private JsonTree applyTo(JsonTree root) {
@@ -79,7 +79,7 @@ public record JsonEdit(Operation operation, String path, String value) {
     }
 
     private JsonTree newValue() {
-        return JsonTree.parse(value.getBytes(UTF_8));
+        return JsonTypes.parse(value.getBytes(UTF_8));
     }
 
     private Damaged misfit() {

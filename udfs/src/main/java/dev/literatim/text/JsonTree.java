@@ -78,6 +78,14 @@ public sealed interface JsonTree {
         }
     }
 
+    /** A value with one of the {@link JsonTypes}. */
+    record Typed(String type, JsonTree printed) implements JsonTree {
+        @Override
+        public void print(Bytes out) {
+            printed.print(out);
+        }
+    }
+
     static JsonTree parse(byte[] utf8) {
         try (JsonParser parser = PARSERS.createParser(utf8)) {
             if (parser.nextToken() == null) {

@@ -118,11 +118,7 @@ final class JsonLogWriter implements LogWriter {
     }
 
     private void take(Step step, Progress progress) throws IOException {
-        if (step instanceof Step.Truncate truncate) {
-            truncation(truncate.name(), progress);
-        } else if (step instanceof Step.Drop drop) {
-            truncation(drop.name(), progress);
-        } else if (step instanceof Step.BeginCopy begin) {
+        if (step instanceof Step.BeginCopy begin) {
             spools.begin(begin.copy());
             if (records.toStandardOutput()) {
                 forgetEarlierRows(begin.tables(), progress);
@@ -131,6 +127,8 @@ final class JsonLogWriter implements LogWriter {
             spools.end(abandon.copy());
         } else if (step instanceof Step.FinishCopy finish) {
             finish(finish, progress);
+        } else {
+            step.emptied().forEach(table -> truncation(table, progress));
         }
     }
 

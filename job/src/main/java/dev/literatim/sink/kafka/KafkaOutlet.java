@@ -102,7 +102,7 @@ final class KafkaOutlet implements Outlet {
             } else if (step instanceof Step.BeginCopy begin) {
                 begin.tables().forEach(table -> open(table.name(), table.shadow(), millis));
             } else if (step instanceof Step.Rename rename) {
-                rename.moves().forEach(move -> truncate(move.from(), millis));
+
                 rename.moves().forEach(move -> open(move.to(), false, millis));
             } else if (step instanceof Step.FinishCopy finish) {
                 finishing.accept(finish);

@@ -85,7 +85,7 @@ final class MySqlLoad {
 
     private String tuple(Table table, List<Fields.Field> fields) {
         return IntStream.range(0, fields.size())
-                .mapToObj(i -> values.literal(table.columns().get(i).type(), fields.get(i)))
+                .mapToObj(i -> values.literal(table, table.columns().get(i), fields.get(i)))
                 .collect(joining(", ", "(", ")"));
     }
 

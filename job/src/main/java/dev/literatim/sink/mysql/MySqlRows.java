@@ -14,6 +14,7 @@ import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.Place;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
+import dev.literatim.text.JsonTypes;
 import java.sql.ResultSet;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -90,10 +91,12 @@ final class MySqlRows implements TargetRows {
     }
 
     /**
-     * Equality lets the index find the row, and its bytes tell it from others that the collation takes for the same.
+     * Equality lets the index find the row, and its bytes tell it from others that the collation takes for the same. Of
+     * JSON documents with one text, those with the same types come first: a table that was copied as text has none.
      */
     private String alike(Table table, List<Fields.Field> fields) {
         StringJoiner conditions = new StringJoiner(" AND ");
+        StringJoiner order = new StringJoiner(", ", " ORDER BY ", "").setEmptyValue("");
         for (int i = 0; i < fields.size(); i++) {
             Column column = table.columns().get(i);
             Fields.Field field = fields.get(i);
@@ -107,12 +110,27 @@ final class MySqlRows implements TargetRows {
             if (!opaque) {
                 conditions.add(dialect.quote(column) + " IN (" + values.sought(column.type(), field) + ")");
             }
-            if (opaque || family == DataType.Family.TEXT) {
-                conditions.add("HEX(" + field(column) + ") = '"
-                        + HexFormat.of().withUpperCase().formatHex(field.value()) + "'");
+            if (family == DataType.Family.JSON) {
+                conditions.add(sameText(table, column, field));
+                values.typedJson(column)
+                        .ifPresent(typed -> order.add(
+                                "CAST(" + typed + " AS BINARY) = " + MySqlValues.hex(field.value()) + " DESC"));
+            } else if (opaque || family == DataType.Family.TEXT) {
+                conditions.add("HEX(" + printed(column) + ") = " + hex(field.value()));
             }
         }
-        return conditions.toString();
+        return conditions.toString() + order;
+    }
+
+    /** The target may print a typed value otherwise than the source does. */
+    private String sameText(Table table, Column column, Fields.Field field) {
+        boolean typed = JsonTypes.areIn(field.value(), 0, field.value().length);
+        return "HEX(" + printed(column) + ") IN (" + hex(JsonTypes.text(field.value()))
+                + (typed ? ", HEX(CAST(" + values.literal(table, column, field) + " AS BINARY)))" : ")");
+    }
+
+    private static String hex(byte[] bytes) {
+        return "'" + HexFormat.of().withUpperCase().formatHex(bytes) + "'";
     }
 
     @Override
@@ -139,7 +157,7 @@ final class MySqlRows implements TargetRows {
 
     @Override
     public String literal(Place place, Column column, Fields.Field field) {
-        return values.literal(column.type(), field);
+        return values.literal(place.table(), column, field);
     }
 
     @Override
@@ -150,6 +168,12 @@ final class MySqlRows implements TargetRows {
 
     @Override
     public String field(Column column) {
+        return values.typedJson(column)
+                .map(typed -> "CAST(" + typed + " AS BINARY)")
+                .orElseGet(() -> printed(column));
+    }
+
+    private String printed(Column column) {
         String name = dialect.quote(column);
         return switch (column.type().family()) {
             case ENUM, SET, BIT -> "CAST(CAST(" + name + " AS UNSIGNED) AS BINARY)";

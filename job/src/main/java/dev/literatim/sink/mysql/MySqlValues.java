@@ -1,28 +1,55 @@
 package dev.literatim.sink.mysql;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.literatim.bytes.Floats;
 import dev.literatim.encode.Fields;
 import dev.literatim.encode.MySqlFormat;
+import dev.literatim.encode.Unfit;
+import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
+import dev.literatim.schema.Table;
 import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.SqlSession;
-import dev.literatim.text.JsonTree;
+import dev.literatim.text.JsonTypeQuery;
+import dev.literatim.text.JsonTypes;
 import java.util.HexFormat;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Spells fields as SQL expressions. Whatever could be text goes as hex, so nothing in it is ever read as SQL. */
 final class MySqlValues {
     private final Dialect dialect;
+    private final ServerVersion version;
     private final boolean mariaDb;
+    private final MySqlJson json;
 
     MySqlValues(SqlSession session) {
         dialect = session.dialect();
-        mariaDb = versionOf(session).mariaDb();
+        version = versionOf(session);
+        mariaDb = version.mariaDb();
+        json = new MySqlJson(session, version);
+    }
+
+    /** The expression that reads a JSON column with its types; empty where JSON is only text. */
+    Optional<String> typedJson(Column column) {
+        return column.type().base() == DataType.JSON
+                        && !mariaDb
+                        && dialect.format().keepsJsonTypes()
+                ? Optional.of(JsonTypeQuery.of(dialect.quote(column), version))
+                : Optional.empty();
+    }
+
+    /** For an assignment to this column. */
+    String literal(Table table, Column column, Fields.Field field) {
+        try {
+            return literal(column.type(), field);
+        } catch (Unfit unfit) {
+            throw new Refusal(
+                    table.name() + "." + column.name() + " holds " + unfit.getMessage() + ".\n" + unfit.remedy(),
+                    unfit);
+        }
     }
 
     static ServerVersion versionOf(SqlSession session) {
@@ -44,7 +71,7 @@ final class MySqlValues {
                     .orElseThrow();
         }
         if (type.base() == DataType.JSON && field.mark() == Fields.DELICATE && !mariaDb) {
-            return "CAST(" + expression(JsonTree.parse(field.value())) + " AS JSON)";
+            return "CAST(" + json.expression(JsonTypes.parse(field.value())) + " AS JSON)";
         }
         return plain(type, field);
     }
@@ -69,7 +96,7 @@ final class MySqlValues {
             case INTEGER, DECIMAL, BIT, ENUM, SET, YEAR -> number(field.text());
             case FLOAT, DOUBLE -> number(field.text()) + (field.text().contains("e") ? "" : "e0");
             case DATE, TIME, DATETIME, TIMESTAMP, UUID, INET -> dialect.text(field.text());
-            case JSON -> "_utf8mb4 " + hex(field.value());
+            case JSON -> "_utf8mb4 " + hex(JsonTypes.text(field.value()));
             case TEXT ->
                 "_" + (MySqlFormat.sentAsUtf8(type) ? "utf8mb4" : type.charset().replace("utf8mb3", "utf8")) + " "
                         + hex(field.value());
@@ -81,37 +108,10 @@ final class MySqlValues {
         return "X'" + HexFormat.of().formatHex(bytes) + "'";
     }
 
-    private static String number(String text) {
+    static String number(String text) {
         if (text.isEmpty() || !text.chars().allMatch(c -> "0123456789-.e".indexOf(c) >= 0)) {
             throw new IllegalArgumentException("A field of a numeric column is not a number");
         }
         return text;
-    }
-
-    /** Builds a document in which each number has the type that prints it as the source did. */
-    private String expression(JsonTree tree) {
-        if (tree instanceof JsonTree.Members object) {
-            return object.members().entrySet().stream()
-                    .map(member -> dialect.text(member.getKey()) + ", " + expression(member.getValue()))
-                    .collect(joining(", ", "JSON_OBJECT(", ")"));
-        }
-        if (tree instanceof JsonTree.Items array) {
-            return array.items().stream().map(this::expression).collect(joining(", ", "JSON_ARRAY(", ")"));
-        }
-        if (tree instanceof JsonTree.Text text) {
-            return dialect.text(text.value());
-        }
-        String spelling = ((JsonTree.Literal) tree).spelling();
-        if (Character.isLetter(spelling.charAt(0))) {
-            return "CAST(" + dialect.text(spelling) + " AS JSON)";
-        }
-        // Written plainly, a number is an integer if it fits one, and otherwise a DECIMAL with just these digits.
-        return number(spelling)
-                + (spelling.contains(".") && !spelling.contains("e") && printsAsDouble(spelling) ? "e0" : "");
-    }
-
-    private static boolean printsAsDouble(String spelling) {
-        String printed = Floats.text(Double.parseDouble(spelling));
-        return spelling.equals(printed) || spelling.equals(printed + ".0");
     }
 }

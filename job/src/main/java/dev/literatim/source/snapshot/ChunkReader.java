@@ -25,6 +25,7 @@ import dev.literatim.source.signal.Outbox;
 import dev.literatim.source.signal.RowMeter;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -143,9 +144,12 @@ public final class ChunkReader implements AutoCloseable {
         }
 
         void read(@Nullable String exactAt) {
+            Function<Column, String> cells =
+                    Selects.cellsFor(table, settings.policy().format(), source.version());
             String select = exactAt != null
-                    ? Selects.all(table)
-                    : Selects.range(table, chunk.reached() == null ? chunk.after() : chunk.reached(), chunk.upTo());
+                    ? Selects.all(table, cells)
+                    : Selects.range(
+                            table, cells, chunk.reached() == null ? chunk.after() : chunk.reached(), chunk.upTo());
             source.stream(select, rows.clear(), start -> {
                 count++;
                 throttle.row();

@@ -4,16 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.encode.Format;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.source.server.SourceSql;
+import dev.literatim.text.JsonTypeQuery;
 import java.math.BigInteger;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,12 +30,22 @@ public final class Selects {
 
     private Selects() {}
 
-    public static String all(Table table) {
-        return "SELECT " + cells(table.columns()) + " FROM " + SourceSql.name(table.name());
+    /** Gives the expression for each column of a table whose rows go to this format. */
+    public static Function<Column, String> cellsFor(Table table, Format format, ServerVersion server) {
+        return column ->
+                column.type().base() == DataType.JSON && format.keepsJsonTypes() && !format.hides(table.name(), column)
+                        ? JsonTypeQuery.of(SourceSql.name(column.name()), server)
+                        : cell(column);
     }
 
-    static String range(Table table, @Nullable List<String> after, @Nullable List<String> upTo) {
-        return all(table) + within(table, after, upTo);
+    public static String all(Table table, Function<Column, String> cells) {
+        return "SELECT " + table.columns().stream().map(cells).collect(joining(", ")) + " FROM "
+                + SourceSql.name(table.name());
+    }
+
+    static String range(
+            Table table, Function<Column, String> cells, @Nullable List<String> after, @Nullable List<String> upTo) {
+        return all(table, cells) + within(table, after, upTo);
     }
 
     /** The key that lies so many rows on, if there is one. */
@@ -39,8 +54,8 @@ public final class Selects {
                 + within(table, after, null) + " LIMIT 1 OFFSET " + (rows - 1);
     }
 
-    public static String withKeys(Table table, List<List<String>> keys) {
-        return all(table) + where(table.keyColumns(), keys);
+    public static String withKeys(Table table, Function<Column, String> cells, List<List<String>> keys) {
+        return all(table, cells) + where(table.keyColumns(), keys);
     }
 
     public static String where(List<Column> key, List<List<String>> keys) {
