@@ -1,5 +1,6 @@
 package dev.literatim.catalog;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.literatim.schema.Collation;
 import java.util.Collections;
 import java.util.List;
@@ -13,20 +14,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param filter the filter under which the source's tables were last listed; null until they have been
  * @param databases the default collation of each database that the filter reaches
- * @param listedBefore the tables have been listed under some filter, so any that is not known is new
+ * @param relisting the tables wait to be listed, and not for the first time
  * @param remembered what was hidden in tables whose definitions the catalog no longer has
  */
 public record Scope(
         @Nullable TableFilter filter,
         Map<String, Collation> databases,
-        boolean listedBefore,
-        List<Exposure> remembered) {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean relisting,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Exposure> remembered) {
     public static final Scope UNKNOWN = new Scope(null, Map.of());
 
     public Scope {
         databases = Collections.unmodifiableMap(new TreeMap<>(databases));
-        // Format version 1 has neither of these.
-        listedBefore |= filter != null;
+        // An empty list is not stored.
         remembered = List.copyOf(Objects.requireNonNullElse(remembered, List.of()));
     }
 
@@ -34,12 +34,17 @@ public record Scope(
         this(filter, databases, false, List.of());
     }
 
+    /** Whether a table that is not known must be new to the pipeline. */
+    public boolean listedBefore() {
+        return filter != null || relisting;
+    }
+
     /** With what must outlast a new listing of the tables. */
     public Scope after(Scope earlier) {
-        return new Scope(filter, databases, earlier.listedBefore, earlier.remembered);
+        return new Scope(filter, databases, filter == null && earlier.listedBefore(), earlier.remembered);
     }
 
     public Scope remembering(List<Exposure> tables) {
-        return new Scope(filter, databases, listedBefore, tables);
+        return new Scope(filter, databases, relisting, tables);
     }
 }

@@ -37,9 +37,15 @@ public final class JsonTypes {
     private static final String LETTERS = "rmi";
 
     public enum Role {
-        ROOT,
-        MEMBER,
-        ITEM
+        ROOT(0),
+        MEMBER(1),
+        ITEM(2);
+
+        private final int index;
+
+        Role(int index) {
+            this.index = index;
+        }
     }
 
     /** By role and number, under the names that JSON_TYPE gives. */
@@ -49,8 +55,8 @@ public final class JsonTypes {
 
     /** Counts the values of one object or array, or the root. Returns the first one's place; the others follow it. */
     public long count(Role role, int values) {
-        counted[role.ordinal()] += values;
-        return place(role.ordinal(), counted[role.ordinal()] - values + 1);
+        counted[role.index] += values;
+        return place(role.index, counted[role.index] - values + 1);
     }
 
     private static long place(int role, int number) {
