@@ -51,15 +51,6 @@ class SourceFaultsIT {
         try (Server primary = Servers.own(flavor, Server.Role.SOURCE);
                 Server replica = Servers.own(flavor, Server.Role.SOURCE);
                 Rig rig = new Rig(primary, Servers.target(Flavor.POSTGRES))) {
-            String follow = flavor == Flavor.MARIADB
-                    ? "CHANGE MASTER TO MASTER_USE_GTID = slave_pos, #"
-                    : "CHANGE REPLICATION SOURCE TO SOURCE_AUTO_POSITION = 1, GET_SOURCE_PUBLIC_KEY = 1, #";
-            String account = "%1$s_HOST = '%2$s', %1$s_PORT = %3$d, %1$s_USER = 'admin', %1$s_PASSWORD = '%4$s'"
-                    .formatted(
-                            flavor == Flavor.MARIADB ? "MASTER" : "SOURCE",
-                            primary.addressForServers(),
-                            primary.port(),
-                            Server.PASSWORD);
             rig.sql(LOG);
             rig.catchUp();
 
@@ -75,7 +66,7 @@ class SourceFaultsIT {
                 assertThat(rig.refusal()).contains("another database");
             }
 
-            replica.execute(follow.replace("#", account), "START REPLICA");
+            replica.follow(primary);
             rig.sql("INSERT INTO log VALUES (2)");
             Wait.until(
                     "the replica has both rows",

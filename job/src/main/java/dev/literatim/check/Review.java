@@ -5,6 +5,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.change.Oversize;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Note;
 import dev.literatim.delivery.Target;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
@@ -12,14 +13,16 @@ import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.Place;
 import dev.literatim.sink.sql.SqlCopy;
 import dev.literatim.sink.sql.SqlTarget;
+import dev.literatim.source.binlog.History;
 import dev.literatim.source.binlog.LogScan;
+import dev.literatim.source.server.LogSettings;
 import dev.literatim.source.server.SourceCharacterSets;
-import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.TableSize;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -43,6 +46,7 @@ public final class Review {
     private volatile long estimated;
     private @Nullable String sourceIdentity;
     private @Nullable PipelineState state;
+    private Optional<Note.Unlogged> unlogged = Optional.empty();
 
     public Review(SourceSettings settings, Target target) {
         this.settings = settings;
@@ -60,7 +64,7 @@ public final class Review {
         onSource(source -> {
             sourceIdentity = source.value(Ledger.MYSQL_IDENTITY);
             SourceReview review = new SourceReview(settings, source, findings);
-            review.log();
+            Finding.collecting(findings, () -> review.log(target::openLedger));
             tables.addAll(review.tables(charsets));
             if (target instanceof SqlTarget sql) {
                 findings.addAll(Leftovers.of(source, sql, tables));
@@ -71,8 +75,21 @@ public final class Review {
                 state == null ? settings.extent().from() : state.progress().position();
         if (from != null && sourceIdentity != null) {
             onSource(source -> {
-                SourceChecks.requireHistory(source, Position.parse(from));
-                LogScan.probe(settings.server(), from);
+                if (LogSettings.problems(source, settings).isEmpty()) {
+                    Optional.ofNullable(new History(settings, source)
+                                    .check(
+                                            Position.parse(from),
+                                            state == null
+                                                    ? null
+                                                    : state.progress().bookmark(),
+                                            unlogged)
+                                    .doubt())
+                            .ifPresent(doubt -> findings.add(new Finding(
+                                    Finding.Level.WARNING,
+                                    "Every table will be copied again, since " + doubt + ".",
+                                    null)));
+                    LogScan.probe(settings.server(), from);
+                }
             });
         }
     }
@@ -86,6 +103,7 @@ public final class Review {
             }
             Finding.collecting(findings, ledger::requireOpen);
             state = ledger.state();
+            unlogged = state == null ? Optional.empty() : ledger.note(Note.Unlogged.class);
         }
         if (target instanceof SqlTarget sql) {
             Set<TableName> owned = Stream.ofNullable(state)

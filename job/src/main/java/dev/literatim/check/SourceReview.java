@@ -5,11 +5,13 @@ import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.Ledger;
 import dev.literatim.follow.MissedCascades;
 import dev.literatim.follow.Survey;
 import dev.literatim.mapping.Naming;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import dev.literatim.source.SourceWatch;
 import dev.literatim.source.server.Definitions;
 import dev.literatim.source.server.ExactSnapshots;
 import dev.literatim.source.server.Retention;
@@ -23,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Looks at the source's log, the user's privileges and the tables' definitions. */
@@ -41,19 +44,17 @@ final class SourceReview {
         grants = Grants.of(source);
     }
 
-    void log() {
-        SourceChecks.logProblems(source, settings.policy().filter())
-                .forEach(problem -> findings.add(Finding.problem(problem)));
-        if (!grants.allow("REPLICATION SLAVE", null)) {
+    void log(Supplier<Ledger> ledgers) {
+        SourceWatch.problems(settings, source, ledgers)
+                .forEach(
+                        problem -> findings.add(new Finding(Finding.Level.PROBLEM, problem.cause(), problem.remedy())));
+        if (!grants.allow("REPLICATION SLAVE", null)
+                && findings.stream()
+                        .noneMatch(finding -> String.valueOf(finding.fix()).contains("GRANT REPLICATION SLAVE"))) {
             findings.add(new Finding(
                     Finding.Level.PROBLEM,
                     "The user " + settings.server().user() + " may not read the source's binlog.",
                     grants.granting("REPLICATION SLAVE, REPLICATION CLIENT", null)));
-        } else if (!grants.allow("REPLICATION CLIENT", null) && !grants.allow("BINLOG MONITOR", null)) {
-            findings.add(new Finding(
-                    Finding.Level.UNKNOWN,
-                    "Whether the source leaves databases out of its binlog is unknown.",
-                    grants.granting("REPLICATION CLIENT", null)));
         }
         Retention.of(source)
                 .filter(kept -> kept.compareTo(ENOUGH_LOG) < 0)

@@ -8,9 +8,11 @@ import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.Note;
 import dev.literatim.schema.Refusal;
 import dev.literatim.sink.sql.SqlTarget;
+import dev.literatim.source.server.SourceConnection;
 import dev.literatim.verify.Comparer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -43,7 +45,7 @@ final class CutoverCommand implements Callable<Integer> {
     @Option(
             names = "--writes-stopped",
             description =
-                    "Go on although the source is not read-only. A write to the pipeline's tables still stops the cut-over.")
+                    "Go on although the source is not read-only, or is a replica that has caught up. A write to the pipeline's tables still stops the cut-over.")
     private boolean writesStopped;
 
     /** The verification is null if an earlier run did it. */
@@ -54,23 +56,22 @@ final class CutoverCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         SqlTarget target = pipeline.sqlTarget("cutover");
-        SourceSettings source = pipeline.source(target, false);
-        if (source.vitess() != null) {
+        SourceSettings given = pipeline.source(target, false);
+        if (given.vitess() != null) {
             throw new UsageError("cutover needs a MySQL or MariaDB source.");
         }
+        SourceSettings source = SourceConnection.pin(given);
         Comparer.Limits limits = new Comparer.Limits(pipeline.parallelism(), VerifyCommand.USUAL_DIFFERENCES);
         try (Ledger ledger = target.openLedger()) {
             Recorded.existing(ledger, pipeline.name());
             Recorded.requireSameOptions(ledger, source);
             boolean finished = ledger.note(Note.CutOver.class).isPresent();
             try (Cutover cutover = new Cutover(source, target, ledger)) {
-                boolean writable = !finished && !writesStopped && !cutover.sourceIsReadOnly();
+                Optional<String> writable = finished ? Optional.empty() : writable(cutover);
                 if (dryRun) {
                     return rehearse(cutover, writable);
                 }
-                if (writable) {
-                    throw new Refusal(WRITABLE + "\n" + STOP_WRITES);
-                }
+                refuse(writable);
                 Verification verification = finished ? null : Verification.run(source, target, limits, false);
                 if (verification != null && !verification.equal()) {
                     output.print(new Result(false, verification, List.of(), List.of()), () -> {
@@ -80,6 +81,7 @@ final class CutoverCommand implements Callable<Integer> {
                     return CommandLine.ExitCode.SOFTWARE;
                 }
                 if (!finished) {
+                    refuse(writable(cutover));
                     cutover.finishPipeline();
                 }
                 return finish(cutover, verification);
@@ -87,9 +89,24 @@ final class CutoverCommand implements Callable<Integer> {
         }
     }
 
-    private int rehearse(Cutover cutover, boolean writable) {
-        List<Finding> left = new ArrayList<>(
-                writable ? List.of(new Finding(Finding.Level.WARNING, WRITABLE, STOP_WRITES)) : List.of());
+    /** Why the source may still change, and on a second line the remedy. */
+    private Optional<String> writable(Cutover cutover) {
+        return cutover.upstream(writesStopped)
+                .or(() -> writesStopped || cutover.sourceIsReadOnly()
+                        ? Optional.empty()
+                        : Optional.of(WRITABLE + "\n" + STOP_WRITES));
+    }
+
+    private static void refuse(Optional<String> writable) {
+        if (writable.isPresent()) {
+            throw new Refusal(writable.get());
+        }
+    }
+
+    private int rehearse(Cutover cutover, Optional<String> writable) {
+        List<Finding> left = new ArrayList<>();
+        writable.map(message -> message.split("\\R", 2))
+                .ifPresent(lines -> left.add(new Finding(Finding.Level.WARNING, lines[0], lines[1])));
         List<String> statements = cutover.rehearse(left).stream()
                 .flatMap(task -> task.ways().get(0).statements().stream())
                 .toList();

@@ -1,5 +1,8 @@
 package dev.literatim.cli;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
@@ -11,9 +14,12 @@ import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.Probe;
+import dev.literatim.source.binlog.History;
 import dev.literatim.source.binlog.LogScan;
+import dev.literatim.source.server.Replication;
 import dev.literatim.source.server.Retention;
 import dev.literatim.source.server.SourceChecks;
+import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.snapshot.ChunkPlan;
 import dev.literatim.source.vitess.Vgtid;
 import java.time.Instant;
@@ -28,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that is known about a pipeline, in the shape of {@code status --json}. What cannot be told is null.
  *
+ * @param replica null unless the source is a replica, or may be
  * @param sourceError why the source could not be asked
  */
 record Status(
@@ -36,6 +43,7 @@ record Status(
         @Nullable String cutOverAt,
         String position,
         @Nullable Lag lag,
+        @Nullable Replica replica,
         @Nullable Purge purge,
         @Nullable String sourceError,
         @Nullable LastError lastError,
@@ -54,6 +62,34 @@ record Status(
             @Nullable Long secondsLeft,
             @Nullable Integer spareFiles) {}
 
+    /**
+     * The source's own lag, which comes on top of the pipeline's.
+     *
+     * @param seconds the most of any channel, as the source reckons it
+     */
+    record Replica(@Nullable Long seconds, @Nullable Boolean running, String description) {
+        static @Nullable Replica of(SourceConnection source) {
+            try {
+                List<Replication.Channel> channels = Replication.channels(source);
+                return channels.isEmpty()
+                        ? null
+                        : new Replica(
+                                channels.stream().anyMatch(channel -> channel.secondsBehind() == null)
+                                        ? null
+                                        : channels.stream()
+                                                .map(channel -> requireNonNull(channel.secondsBehind()))
+                                                .max(Long::compare)
+                                                .orElseThrow(),
+                                channels.stream().allMatch(Replication.Channel::running),
+                                channels.stream()
+                                        .map(channel -> "The source is " + channel + ".")
+                                        .collect(joining(" ")));
+            } catch (Refusal e) {
+                return new Replica(null, null, String.valueOf(e.getMessage()).replace('\n', ' '));
+            }
+        }
+    }
+
     record LastError(String at, String message, boolean stopped) {}
 
     record TableStatus(
@@ -70,6 +106,7 @@ record Status(
         Set<String> withLog =
                 settings.vitess() == null ? Set.of() : Vgtid.parse(position).copying();
         Lag lag = null;
+        Replica replica = null;
         Purge purge = null;
         String sourceError = null;
         try (Probe probe = Probe.open(settings)) {
@@ -79,9 +116,15 @@ record Status(
             Position applied = Position.parse(position);
             long behind = applied.lacking(probe.logged());
             if (probe instanceof Probe.OfServer server) {
-                SourceChecks.requireHistory(server.source(), applied);
+                replica = Replica.of(server.source());
                 Integer spare = Retention.spareFiles(server.source(), applied).orElse(null);
-                boolean passed = spare != null && spare < 0;
+                boolean passed = (spare != null && spare < 0) || !applied.contains(History.purged(server.source()));
+                if (passed || spare == null) {
+                    SourceChecks.requireHistory(server.source(), applied);
+                } else {
+                    new History(settings, server.source())
+                            .check(applied, state.progress().bookmark(), ledger.note(Note.Unlogged.class));
+                }
                 long seconds = behind == 0 || passed
                         ? 0
                         : Math.max(0, System.currentTimeMillis() - LogScan.millisOfNext(settings, position)) / 1000;
@@ -108,6 +151,7 @@ record Status(
                         .orElse(null),
                 position,
                 lag,
+                replica,
                 purge,
                 sourceError,
                 ledger.note(Note.Failure.class)

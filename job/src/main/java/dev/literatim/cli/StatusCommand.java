@@ -54,6 +54,8 @@ final class StatusCommand implements Runnable {
                     "Lag         unknown. %s",
                     String.valueOf(status.sourceError()).replace('\n', ' '));
         }
+        Optional.ofNullable(status.replica())
+                .ifPresent(replica -> Output.line("Replica     %s", replica.description()));
         Status.LastError error = status.lastError();
         Output.line(
                 "Last error  %s%n",

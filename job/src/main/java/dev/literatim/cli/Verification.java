@@ -9,6 +9,7 @@ import dev.literatim.delivery.Target;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.search.SearchTarget;
 import dev.literatim.sink.sql.SqlTarget;
+import dev.literatim.source.server.SourceConnection;
 import dev.literatim.verify.Comparer;
 import dev.literatim.verify.Difference;
 import dev.literatim.verify.IndexVerifier;
@@ -41,7 +42,8 @@ record Verification(boolean equal, long rows, double seconds, List<TableResult> 
     }
 
     /** The target is one that {@link #requireTables} has passed. */
-    static Verification run(SourceSettings settings, Target target, Comparer.Limits limits, boolean repair) {
+    static Verification run(SourceSettings given, Target target, Comparer.Limits limits, boolean repair) {
+        SourceSettings settings = SourceConnection.pin(given);
         long began = System.nanoTime();
         try (StandIn standIn = new StandIn(
                         settings,

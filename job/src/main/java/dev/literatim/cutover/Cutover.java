@@ -17,6 +17,7 @@ import dev.literatim.sink.sql.SqlCopy;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.SqlTarget;
 import dev.literatim.source.binlog.LogScan;
+import dev.literatim.source.server.Replication;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourcePositions;
 import java.util.ArrayList;
@@ -50,6 +51,29 @@ public final class Cutover implements AutoCloseable {
         return !Set.of("0", "OFF").contains(source.value("SELECT @@global.read_only"));
     }
 
+    /**
+     * Why writes may still be on their way to the source from another server, with the remedy. There {@code read_only}
+     * proves nothing, so it takes the user's word that the writers have stopped.
+     */
+    public Optional<String> upstream(boolean writesStopped) {
+        List<Replication.Channel> channels;
+        try {
+            channels = Replication.channels(source);
+        } catch (Refusal unknown) {
+            return Optional.of(String.valueOf(unknown.getMessage()));
+        }
+        Optional<String> replica = channels.stream()
+                .filter(channel -> !writesStopped || !channel.level())
+                .findFirst()
+                .map(channel -> "The source is " + channel + ". Its primary may hold writes that it does not.\n"
+                        + "Point --source at the primary, or stop the application, let the replica catch up and pass --writes-stopped."
+                        + (channel.running() ? "" : " If it has been promoted, run RESET REPLICA ALL there."));
+        return replica.isPresent() || writesStopped || !Replication.clustered(source)
+                ? replica
+                : Optional.of(
+                        "The source is one member of a cluster, whose other members may still take writes.\nStop the application, and pass --writes-stopped.");
+    }
+
     public long transactionsBehind() {
         return Position.parse(state().progress().position()).lacking(Position.parse(began));
     }
@@ -64,7 +88,7 @@ public final class Cutover implements AutoCloseable {
                     throw new Refusal(
                             "The source is still taking writes, such as the transaction " + gtid
                                     + ", so nothing has been cut over.\n"
-                                    + "Stop the application, and any replication into the source. On MySQL, SET GLOBAL super_read_only = ON stops administrators too.");
+                                    + "Stop the application. On MySQL, SET GLOBAL super_read_only = ON stops administrators too.");
                 });
     }
 

@@ -5,6 +5,7 @@ import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.signal.Signal;
 import dev.literatim.source.snapshot.CopyCoordinator;
 import dev.literatim.source.snapshot.CopyFinisher;
@@ -12,6 +13,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,7 +25,8 @@ final class Attempt implements AutoCloseable {
 
     /** Its methods are called from the attempt's own threads. */
     interface Readers extends CopyCoordinator.Readers {
-        void follow(long epoch);
+        /** The server is as in {@link SourceSettings#pinnedTo}. */
+        void follow(long epoch, @Nullable String server);
     }
 
     private final SourceSettings settings;
@@ -40,13 +43,16 @@ final class Attempt implements AutoCloseable {
 
     /** The first step opens the ledger, and the second takes it over. */
     void start(Supplier<Ledger> opening, Function<Ledger, Ledger.Takeover> takingOver) {
-        CopyFinisher finisher = new CopyFinisher(settings.server(), ledgers, readers::tellFollower);
-        workers.start("copy finisher", finisher::run);
         workers.start("copy coordinator", () -> {
             try (Ledger ledger = opening.get()) {
+                // The chunks and the log must come from one server. The next attempt may find another, as after a
+                // failover.
+                SourceSettings pinned = SourceConnection.pin(settings);
                 Ledger.Takeover takeover = takingOver.apply(ledger);
-                readers.follow(takeover.epoch());
-                new CopyCoordinator(settings, ledger, takeover.epoch(), readers, finisher, inbox).run(takeover.state());
+                CopyFinisher finisher = new CopyFinisher(pinned.server(), ledgers, readers::tellFollower);
+                workers.start("copy finisher", finisher::run);
+                readers.follow(takeover.epoch(), pinned.server().identity());
+                new CopyCoordinator(pinned, ledger, takeover.epoch(), readers, finisher, inbox).run(takeover.state());
             }
         });
     }

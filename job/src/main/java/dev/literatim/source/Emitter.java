@@ -92,6 +92,6 @@ final class Emitter {
     /** The decoders forget every schema at a barrier. */
     synchronized List<Split> barrier() {
         announced.clear();
-        return progress == null ? List.of() : List.of(new Split.Log(0, catalog.stateAt(progress)));
+        return progress == null ? List.of() : List.of(new Split.Log(0, null, catalog.stateAt(progress)));
     }
 }

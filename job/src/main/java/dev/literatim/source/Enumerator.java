@@ -155,8 +155,10 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
         }
 
         @Override
-        public void follow(long epoch) {
-            toReader(Attempt.LOG_READER, () -> context.assignSplit(new Split.Log(epoch, null), Attempt.LOG_READER));
+        public void follow(long epoch, @Nullable String server) {
+            toReader(
+                    Attempt.LOG_READER,
+                    () -> context.assignSplit(new Split.Log(epoch, server, null), Attempt.LOG_READER));
         }
 
         @Override

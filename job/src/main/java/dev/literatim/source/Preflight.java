@@ -7,6 +7,7 @@ import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.source.server.LogSettings;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.vitess.Keyspace;
@@ -45,7 +46,7 @@ public final class Preflight {
         try (SourceConnection source = SourceConnection.open(settings.server());
                 Ledger ledger = ledgers.get()) {
             reach(ledger);
-            SourceChecks.requireUsableLog(source, settings.policy().filter());
+            LogSettings.require(SourceWatch.problems(settings, source, ledgers));
             if (ledger.serverIdentity()
                     .filter(source.value(Ledger.MYSQL_IDENTITY)::equals)
                     .isPresent()) {

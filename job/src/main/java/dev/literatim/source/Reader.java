@@ -6,9 +6,12 @@ import dev.literatim.change.Header;
 import dev.literatim.change.Stripes;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.Note;
 import dev.literatim.schema.Witness;
 import dev.literatim.source.binlog.LogFollower;
+import dev.literatim.source.server.LogSettings;
 import dev.literatim.source.server.SourceCharacterSets;
+import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.signal.RowMeter;
 import dev.literatim.source.signal.Signal;
 import dev.literatim.source.snapshot.ChunkReader;
@@ -19,6 +22,7 @@ import dev.literatim.source.vitess.VitessFollower;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -100,7 +104,7 @@ final class Reader implements SourceReader<Batch, Split> {
                 // After a change of parallelism another reader may be given it, and would go on storing it for good.
                 emitter.startFrom(context.getIndexOfSubtask() == Attempt.LOG_READER ? log.state() : null);
             } else if (split instanceof Split.Log log) {
-                follow(log.epoch());
+                follow(log.epoch(), log.server());
             }
         }
     }
@@ -114,13 +118,15 @@ final class Reader implements SourceReader<Batch, Split> {
         tasks.add(task);
     }
 
-    void follow(long epoch) {
-        workers.start("log follower", () -> followLog(epoch));
+    void follow(long epoch, @Nullable String server) {
+        workers.start("log follower", () -> followLog(epoch, settings.pinnedTo(server)));
     }
 
-    private void followLog(long epoch) throws InterruptedException {
+    private void followLog(long epoch, SourceSettings pinned) throws InterruptedException {
         PipelineState state;
+        Optional<Note.Unlogged> unlogged;
         try (Ledger ledger = ledgers.get()) {
+            unlogged = ledger.note(Note.Unlogged.class);
             state = ledger.state();
             // These are acted on before any of the log is read.
             ledger.requestsAfter(state == null ? 0 : state.progress().lastRequest())
@@ -131,7 +137,12 @@ final class Reader implements SourceReader<Batch, Split> {
             Vgtid.requireKind(state.progress().position(), settings.vitess() != null);
         }
         if (settings.vitess() == null) {
-            LogFollower follower = new LogFollower(settings, charsets, epoch, state, stripes, handover, forFollower);
+            try (SourceConnection source = SourceConnection.open(pinned.server())) {
+                LogSettings.require(SourceWatch.problems(pinned, source, ledgers));
+            }
+            LogFollower follower =
+                    new LogFollower(pinned, charsets, epoch, state, unlogged, stripes, handover, forFollower);
+            workers.start("source watch", () -> SourceWatch.run(pinned, ledgers, forFollower::add));
             workers.blocking(follower::close, follower::run);
         } else {
             try (Keyspace keyspace = new Keyspace(settings);
@@ -148,7 +159,11 @@ final class Reader implements SourceReader<Batch, Split> {
         while (true) {
             ChunkTask first = tasks.take();
             try (ChunkReader reader = new ChunkReader(
-                    settings, charsets, handover, table -> stripes.key(table, index), context.currentParallelism())) {
+                    settings.pinnedTo(first.server()),
+                    charsets,
+                    handover,
+                    table -> stripes.key(table, index),
+                    context.currentParallelism())) {
                 workers.blocking(reader::close, () -> {
                     for (ChunkTask task = first;
                             task != null;

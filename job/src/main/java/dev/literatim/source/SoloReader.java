@@ -62,8 +62,8 @@ final class SoloReader implements SourceReader<Batch, Split>, Attempt.Readers {
     }
 
     @Override
-    public void follow(long epoch) {
-        reader.follow(epoch);
+    public void follow(long epoch, @Nullable String server) {
+        reader.follow(epoch, server);
     }
 
     @Override

@@ -19,11 +19,13 @@ public sealed interface Split extends SourceSplit {
      * The log, after the completed transactions of a state.
      *
      * @param epoch 0 in a checkpoint
+     * @param server the one that this attempt reads from; null in a checkpoint
      * @param state present only in a checkpoint. A reader that is given the log asks the ledger, since a catalog can be
      *     larger than Flink's messages
      */
     @JsonIgnoreProperties("requests")
-    record Log(long epoch, @Nullable PipelineState state) implements Split {
+    record Log(
+            long epoch, @Nullable String server, @Nullable PipelineState state) implements Split {
         @Override
         public String splitId() {
             return "log";

@@ -29,6 +29,9 @@ final class Workers implements AutoCloseable {
     }
 
     synchronized void start(String name, Work work) {
+        if (over.get()) {
+            return;
+        }
         Thread thread = new Thread(
                 () -> {
                     try {

@@ -53,7 +53,7 @@ class OrderedWriterTest {
     }
 
     private void span(int sequence, String position, boolean quiet, String refusal) {
-        Progress progress = position == null ? null : new Progress(position, 0, 0, 0, Map.of());
+        Progress progress = position == null ? null : new Progress(position, 0, 0, 0, Map.of(), null);
         writer.write(
                 Batch.of(
                         new Header.Span(0, 1, sequence, 1, List.of(), null, progress, quiet, refusal),

@@ -209,4 +209,31 @@ public final class Server implements AutoCloseable {
     public String toString() {
         return flavor.toString();
     }
+
+    /** Starts the server without the options that it was given, and with these. */
+    public void restartWith(String... onlyOptions) {
+        options = List.of();
+        restart(onlyOptions);
+    }
+
+    /** Makes it a replica. */
+    public void follow(Server primary) {
+        boolean modern = flavor != Flavor.MARIADB && flavor != Flavor.MYSQL57;
+        String account = "%1$s_HOST = '%2$s', %1$s_PORT = %3$d, %1$s_USER = 'admin', %1$s_PASSWORD = '%4$s'"
+                .formatted(modern ? "SOURCE" : "MASTER", primary.addressForServers(), primary.port(), PASSWORD);
+        execute(
+                modern
+                        ? "CHANGE REPLICATION SOURCE TO SOURCE_AUTO_POSITION = 1, GET_SOURCE_PUBLIC_KEY = 1, " + account
+                        : "CHANGE MASTER TO "
+                                + (flavor == Flavor.MARIADB
+                                        ? "MASTER_USE_GTID = slave_pos, "
+                                        : "MASTER_AUTO_POSITION = 1, ")
+                                + account,
+                "START " + replica());
+    }
+
+    /** The word for one in this server's statements. */
+    public String replica() {
+        return flavor == Flavor.MYSQL57 ? "SLAVE" : "REPLICA";
+    }
 }

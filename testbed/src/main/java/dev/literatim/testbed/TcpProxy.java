@@ -10,6 +10,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -28,7 +29,8 @@ public final class TcpProxy implements AutoCloseable {
     }
 
     private final ServerSocket listener;
-    private final int serverPort;
+    private final Random dealer = new Random(1);
+    private final int[] serverPorts;
     private final ScheduledExecutorService late = Executors.newSingleThreadScheduledExecutor();
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
     private volatile Interceptor interceptor = (request, link) -> request;
@@ -39,8 +41,9 @@ public final class TcpProxy implements AutoCloseable {
         this(server.port());
     }
 
-    public TcpProxy(int serverPort) {
-        this.serverPort = serverPort;
+    /** Several servers get new connections at random, as from a load balancer. */
+    public TcpProxy(int... serverPorts) {
+        this.serverPorts = serverPorts.clone();
         try {
             listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
         } catch (IOException e) {
@@ -123,7 +126,8 @@ public final class TcpProxy implements AutoCloseable {
         private void open() {
             links.add(this);
             try {
-                server.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), serverPort));
+                server.connect(new InetSocketAddress(
+                        InetAddress.getLoopbackAddress(), serverPorts[dealer.nextInt(serverPorts.length)]));
                 server.setTcpNoDelay(true);
                 client.setTcpNoDelay(true);
                 inBackground(() -> pump(client, server, this::request));

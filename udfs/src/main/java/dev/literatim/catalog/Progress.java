@@ -3,6 +3,7 @@ package dev.literatim.catalog;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far a pipeline has come. It is only ever taken between transactions.
@@ -13,9 +14,15 @@ import java.util.Map;
  * @param lastRequest the number of the last request for a new copy that has been acted on
  * @param prepared for each XA transaction that is prepared but not decided, the position just before its rows, oldest
  *     first; a restart reads the log again from there. It is {@link #NO_ROWS} if none of them are the pipeline's
+ * @param bookmark null for Vitess, and until the position has been found in the source's files
  */
 public record Progress(
-        String position, long sourceMillis, long lastId, long lastRequest, Map<String, String> prepared) {
+        String position,
+        long sourceMillis,
+        long lastId,
+        long lastRequest,
+        Map<String, String> prepared,
+        @Nullable Bookmark bookmark) {
     public static final String NO_ROWS = "none";
 
     public Progress {
@@ -23,6 +30,6 @@ public record Progress(
     }
 
     public Progress at(String otherPosition) {
-        return new Progress(otherPosition, sourceMillis, lastId, lastRequest, prepared);
+        return new Progress(otherPosition, sourceMillis, lastId, lastRequest, prepared, bookmark);
     }
 }

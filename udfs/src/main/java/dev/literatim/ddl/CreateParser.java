@@ -1,5 +1,6 @@
 package dev.literatim.ddl;
 
+import dev.literatim.schema.Engine;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.List;
@@ -40,8 +41,8 @@ final class CreateParser {
             edits.unreadable = e.getMessage();
         }
         Rules rules = in.rules();
-        boolean fillsItself = edits.unlogged != null
-                || (edits.engine != null && !TableOptions.ORDINARY_ENGINES.contains(edits.engine));
+        boolean fillsItself =
+                edits.unlogged != null || (edits.engine != null && Engine.of(edits.engine) != Engine.ORDINARY);
         return new Statement.CreateTable(
                 name,
                 ifNotExists,

@@ -34,6 +34,10 @@ final class Lexer {
         return sql.substring(start, end).getBytes(ISO_8859_1);
     }
 
+    int length() {
+        return sql.length();
+    }
+
     Token next() {
         skipSpaceAndComments();
         Token token = read(at);

@@ -3,10 +3,10 @@ package dev.literatim.ddl;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
+import dev.literatim.schema.Engine;
 import dev.literatim.schema.Fill;
 import dev.literatim.schema.Table;
 import java.util.Collections;
-import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
@@ -20,7 +20,7 @@ record Losses(Table before, Table after, Rules rules) {
     @Nullable
     String first() {
         if (!before.engine().equals(after.engine())
-                && !TableOptions.ORDINARY_ENGINES.containsAll(List.of(before.engine(), after.engine()))) {
+                && (Engine.of(before.engine()) != Engine.ORDINARY || Engine.of(after.engine()) != Engine.ORDINARY)) {
             return "its engine became " + after.engine();
         }
         return after.columns().stream()

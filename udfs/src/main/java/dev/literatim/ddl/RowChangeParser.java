@@ -15,26 +15,34 @@ final class RowChangeParser {
         if (in.at("DELETE HISTORY FROM")) {
             return new Statement.Harmless();
         }
+        Tokens whole = in.copy();
         String verb = in.next().keyword();
         while (in.atAny("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE", "INTO")) {
             in.next();
         }
-        return switch (verb) {
-            case "INSERT", "REPLACE" -> new Statement.RowChange(List.of(in.tableName()), false);
-            case "LOAD" -> {
-                while (!in.accept("INTO TABLE")) {
-                    in.next();
-                }
-                yield new Statement.RowChange(List.of(in.tableName()), false);
-            }
-            case "UPDATE" -> new Statement.RowChange(tablesBefore("SET", in), false);
-            case "DELETE" -> {
-                in.accept("FROM");
-                List<TableName> tables = tablesBefore("WHERE", in);
-                yield new Statement.RowChange(tables, tables.size() == 1 && in.atEnd());
-            }
-            default -> new Statement.RowChange(List.of(), false);
-        };
+        List<TableName> tables =
+                switch (verb) {
+                    case "INSERT", "REPLACE" -> List.of(in.tableName());
+                    case "LOAD" -> {
+                        while (!in.accept("INTO TABLE")) {
+                            in.next();
+                        }
+                        yield List.of(in.tableName());
+                    }
+                    case "UPDATE" -> tablesBefore("SET", in);
+                    case "DELETE" -> {
+                        in.accept("FROM");
+                        yield tablesBefore("WHERE", in);
+                    }
+                    default -> List.of();
+                };
+        boolean emptiesTable = verb.equals("DELETE") && tables.size() == 1 && in.atEnd();
+        // The table of an INSERT stands before a bracket, as a function does.
+        return new Statement.RowChange(
+                tables,
+                emptiesTable,
+                References.of(verb.equals("INSERT") || verb.equals("REPLACE") ? in : whole),
+                null);
     }
 
     private static List<TableName> tablesBefore(String end, Tokens in) {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What a logged statement means for tables and their rows. */
 public sealed interface Statement {
@@ -32,7 +33,7 @@ public sealed interface Statement {
         }
         return this instanceof Unreadable unreadable ? unreadable.tables() : List.of();
     }
-    /** Changes no table's definition or rows: views, routines, triggers, accounts, temporary tables, maintenance. */
+    /** Changes no table's definition or rows: new views, routines, accounts, temporary tables, maintenance. */
     record Harmless() implements Statement {}
 
     /** BEGIN, XA START, XA END and RELEASE SAVEPOINT: the transaction goes on. */
@@ -57,8 +58,24 @@ public sealed interface Statement {
      *
      * @param tables every table that it may write to by name; empty where the text does not tell, as in a SELECT
      * @param emptiesTable it is a DELETE of one whole table, as the server logs for a MEMORY table after a restart
+     * @param databases every database that MySQL says it used, through triggers and routines too; null if that is not
+     *     known
      */
-    record RowChange(List<TableName> tables, boolean emptiesTable) implements Statement {}
+    record RowChange(
+            List<TableName> tables,
+            boolean emptiesTable,
+            References references,
+            @Nullable List<String> databases) implements Statement {
+        public RowChange within(@Nullable List<String> used) {
+            return new RowChange(tables, emptiesTable, references, used);
+        }
+    }
+
+    /** CREATE TRIGGER or DROP TRIGGER. */
+    record TriggerChange() implements Statement {}
+
+    /** With IF EXISTS, a name may be a table's, which stays. */
+    record DropViews(List<TableName> names) implements Statement {}
 
     record CreateDatabase(String name, Collation collation, boolean ifNotExists, boolean orReplace)
             implements Statement {}

@@ -146,6 +146,10 @@ final class StatementParser {
             in.accept("IF EXISTS");
             return new Statement.DropDatabase(in.rules().fold(in.name()));
         }
+        if (in.accept("VIEW")) {
+            in.accept("IF EXISTS");
+            return new Statement.DropViews(in.list(in::tableName));
+        }
         in.accept("ONLINE", "OFFLINE");
         return in.accept("INDEX") ? new AlterParser(in).dropIndex() : otherObject();
     }
@@ -175,6 +179,13 @@ final class StatementParser {
         if (!OTHER_OBJECTS.contains(in.keyword())) {
             throw in.unexpected();
         }
-        return new Statement.Harmless();
+        if (in.accept("DEFINER")) {
+            // An account's name may be any word, but it follows one of these signs.
+            while (!in.atEnd() && !OTHER_OBJECTS.contains(in.keyword())) {
+                in.accept("=", "@");
+                in.next();
+            }
+        }
+        return in.at("TRIGGER") ? new Statement.TriggerChange() : new Statement.Harmless();
     }
 }

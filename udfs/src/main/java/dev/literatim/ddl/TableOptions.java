@@ -4,10 +4,6 @@ import java.util.Set;
 
 /** Reads the options that follow a table's columns. Few of them bear on its rows. */
 final class TableOptions {
-    /** The engines whose tables hold just the rows that the log shows. */
-    static final Set<String> ORDINARY_ENGINES =
-            Set.of("innodb", "myisam", "aria", "memory", "archive", "csv", "rocksdb");
-
     /** These may go without an equals sign. */
     private static final Set<String> KNOWN = Set.of(
             "AUTOEXTEND_SIZE",

@@ -27,6 +27,15 @@ final class Tokens {
         this.rules = rules;
     }
 
+    /** Reads the same text on its own, from the next token. */
+    Tokens copy() {
+        Tokens copy = new Tokens(lexer.between(0, lexer.length()), rules);
+        while (copy.peek(0).start() < peek(0).start()) {
+            copy.next();
+        }
+        return copy;
+    }
+
     Rules rules() {
         return rules;
     }

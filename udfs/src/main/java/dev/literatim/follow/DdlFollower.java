@@ -22,6 +22,7 @@ public final class DdlFollower {
     private final Lifecycle lifecycle;
     private final Admission admission;
     private final Policy policy;
+    private final Present present;
     private final Renames renames;
     private final Alterations alterations;
 
@@ -30,7 +31,9 @@ public final class DdlFollower {
             Lifecycle lifecycle,
             Admission admission,
             Policy policy,
+            Present present,
             Function<String, Transcoder> transcoders) {
+        this.present = present;
         this.journal = journal;
         this.lifecycle = lifecycle;
         this.admission = admission;
@@ -62,6 +65,10 @@ public final class DdlFollower {
             rename(rename.moves());
         } else if (statement instanceof Statement.DropTables drop) {
             drop.names().forEach(this::drop);
+        } else if (statement instanceof Statement.DropViews drop) {
+            drop.names().stream()
+                    .filter(name -> lifecycle.find(name) != null)
+                    .forEach(name -> readAfresh(name, "a view of its name was dropped"));
         } else if (statement instanceof Statement.Truncate truncate) {
             truncate(truncate.name());
         } else if (statement instanceof Statement.CreateDatabase create) {
@@ -72,7 +79,7 @@ public final class DdlFollower {
             dropDatabase(drop.name());
         } else if (statement instanceof Statement.Unreadable unreadable) {
             unreadable(unreadable);
-        } else if (!(statement instanceof Statement.Harmless)) {
+        } else if (!(statement instanceof Statement.Harmless || statement instanceof Statement.TriggerChange)) {
             throw new IllegalArgumentException("Not DDL: " + statement);
         }
     }
@@ -82,12 +89,16 @@ public final class DdlFollower {
             return;
         }
         drop(name);
+        if (ifNotExists && present.isView(name)) {
+            readAfresh(name, "a view may have had its name");
+            return;
+        }
         // Until the source's tables have been listed, IF NOT EXISTS may hide one that exists.
         boolean listed = journal.catalog().scope().filter() != null;
         Table table = listed && journal.catalog().scope().databases().containsKey(name.database())
                 ? defined(definition)
                 : null;
-        if (table == null) {
+        if (table == null || present.contradicts(table)) {
             readAfresh(name, "the log does not say what it holds");
         } else {
             lifecycle.create(table);
@@ -124,6 +135,11 @@ public final class DdlFollower {
             admission.touch(move.to());
         }
         renames.apply(moves);
+        // A CREATE TABLE IF NOT EXISTS that did nothing may have been taken for a table's.
+        moves.stream()
+                .map(Statement.RenameTables.Move::to)
+                .filter(name -> lifecycle.find(name) != null && present.isView(name))
+                .forEach(name -> readAfresh(name, "a view has its name"));
     }
 
     private void drop(TableName name) {

@@ -1,5 +1,9 @@
 package dev.literatim.position;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -18,8 +22,11 @@ public final class Position {
     /** MySQL: for each origin, the first and last number of each run. */
     private final TreeMap<String, TreeMap<Long, Long>> runs = new TreeMap<>();
 
-    /** MariaDB: the last transaction of each domain stands for all before it. */
-    private final TreeMap<Long, Gtid.MariaDb> domains = new TreeMap<>();
+    /**
+     * MariaDB: the last transaction of each domain stands for all before it. Numbers rise only among one server's
+     * transactions, so the last of each server is kept too, in the order in which they were added.
+     */
+    private final TreeMap<Long, List<Gtid.MariaDb>> domains = new TreeMap<>();
 
     private Position() {}
 
@@ -61,7 +68,9 @@ public final class Position {
         if (gtid instanceof Gtid.MySql one) {
             addRun(one.origin(), one.number(), one.number());
         } else if (gtid instanceof Gtid.MariaDb one) {
-            domains.put(one.domain(), one);
+            List<Gtid.MariaDb> servers = domains.computeIfAbsent(one.domain(), unused -> new ArrayList<>());
+            servers.removeIf(earlier -> earlier.server() == one.server());
+            servers.add(one);
         }
     }
 
@@ -103,7 +112,7 @@ public final class Position {
                 count += missing(origin.getKey(), run.getKey(), run.getValue());
             }
         }
-        for (Gtid.MariaDb last : other.domains.values()) {
+        for (Gtid.MariaDb last : other.lastOfEachDomain()) {
             count += missing(last);
         }
         return count;
@@ -123,9 +132,64 @@ public final class Position {
     }
 
     private long missing(Gtid.MariaDb gtid) {
-        Gtid.MariaDb last = domains.get(gtid.domain());
-        long reached = last == null ? 0 : last.sequence();
-        return Long.compareUnsigned(reached, gtid.sequence()) >= 0 ? 0 : gtid.sequence() - reached;
+        for (Gtid.MariaDb last : domains.getOrDefault(gtid.domain(), List.of())) {
+            if (last.server() == gtid.server() && Long.compareUnsigned(last.sequence(), gtid.sequence()) >= 0) {
+                return 0;
+            }
+        }
+        // Where numbers have fallen, they do not say how many lie between.
+        return Math.max(1, gtid.sequence() - highest(gtid.domain()));
+    }
+
+    /** The highest number in one of MariaDB's domains; 0 if it is empty. */
+    public long highest(long domain) {
+        return domains.getOrDefault(domain, List.of()).stream()
+                .map(Gtid.MariaDb::sequence)
+                .max(Long::compareUnsigned)
+                .orElse(0L);
+    }
+
+    public List<Gtid.MariaDb> lastOfEachDomain() {
+        return domains.values().stream()
+                .map(servers -> servers.get(servers.size() - 1))
+                .toList();
+    }
+
+    public List<Gtid.MariaDb> lastOfEachServer() {
+        return domains.values().stream().flatMap(List::stream).toList();
+    }
+
+    /**
+     * Fills in the servers that a MariaDB position with one GTID for each domain leaves out, taking a lower number for
+     * an earlier transaction. Returns whether there were any.
+     */
+    public boolean completeFrom(Position source) {
+        List<Gtid.MariaDb> earlier = source.lastOfEachServer().stream()
+                .filter(one -> !contains(one) && Long.compareUnsigned(one.sequence(), highest(one.domain())) < 0)
+                .toList();
+        List<Gtid.MariaDb> lasts = lastOfEachDomain();
+        earlier.forEach(this::add);
+        lasts.forEach(this::add);
+        return !earlier.isEmpty();
+    }
+
+    /** The position from which the log would bring one of its transactions again. */
+    public Position before(Gtid gtid) {
+        Position rest = parse(toString());
+        if (gtid instanceof Gtid.MariaDb one) {
+            rest.add(new Gtid.MariaDb(one.domain(), one.server(), one.sequence() - 1));
+        } else if (gtid instanceof Gtid.MySql one && contains(one)) {
+            TreeMap<Long, Long> own = requireNonNull(rest.runs.remove(one.origin()));
+            own.forEach((first, last) -> {
+                if (first < one.number()) {
+                    rest.addRun(one.origin(), first, Math.min(last, one.number() - 1));
+                }
+                if (last > one.number()) {
+                    rest.addRun(one.origin(), Math.max(first, one.number() + 1), last);
+                }
+            });
+        }
+        return rest;
     }
 
     @Override
@@ -136,7 +200,7 @@ public final class Position {
             own.forEach((first, last) -> item.append(':').append(first).append(first.equals(last) ? "" : "-" + last));
             text.add(item);
         });
-        domains.values().forEach(last -> text.add(last.toString()));
+        lastOfEachServer().forEach(last -> text.add(last.toString()));
         return text.toString();
     }
 }

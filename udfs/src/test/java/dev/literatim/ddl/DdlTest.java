@@ -107,6 +107,34 @@ class DdlTest {
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
+            value = {
+                "REPLACE INTO s (a, b) SELECT 1, CRC32(c) FROM x.t FORCE INDEX (k), u WHERE i IN (j, k) | [x.t, d.u] | [CRC32, INDEX, IN]",
+                "UPDATE s SET a = EXTRACT(YEAR FROM b), c = (SELECT x.f() FROM (t JOIN u ON e), v) | [d.t, d.u, d.v] | [EXTRACT, , FROM]",
+                "INSERT s SELECT * FROM (SELECT a, b FROM t) w, u ON DUPLICATE KEY UPDATE a = 1, b = `g`(2) | [d.t, d.u] | [FROM, ]",
+                "INSERT s TABLE t | [d.t] | []",
+                "INSERT s SELECT 1 FROM DUAL | [] | []"
+            })
+    void namesWhatAStatementReadsAndCalls(String sql, String read, String called) {
+        References references = ((Statement.RowChange) Sample.MYSQL.parse(sql)).references();
+        assertThat(references.read()).hasToString(read);
+        assertThat(references.called()).hasToString(called);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "DROP TRIGGER IF EXISTS g",
+                "CREATE DEFINER=`user`@`%` TRIGGER g BEFORE INSERT ON t FOR EACH ROW DO 1",
+                "CREATE OR REPLACE DEFINER=user@server TRIGGER g",
+                "/*!50003 CREATE*/ /*!50017 DEFINER=CURRENT_USER()*/ /*!50003 TRIGGER g */"
+            })
+    void recognisesAChangeOfTriggers(String sql) {
+        assertThat(Sample.MYSQL.parse(sql)).isInstanceOf(Statement.TriggerChange.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
             quoteCharacter = '^',
             value = {
                 "INT NOT NULL | 0",

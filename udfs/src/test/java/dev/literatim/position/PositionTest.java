@@ -2,7 +2,9 @@ package dev.literatim.position;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 import java.util.Set;
@@ -49,7 +51,48 @@ class PositionTest {
     @Test
     void comparesMariaDbByDomain() {
         Position position = Position.parse("0-1-10,5-2-3");
-        assertThat(position.contains(Position.parse("0-9-10"))).isTrue();
+        assertThat(position.contains(Position.parse("0-9-10"))).isFalse();
         assertThat(position.lacking(Position.parse("0-1-4,5-2-7,6-1-1"))).isEqualTo(5);
+    }
+
+    @Test
+    void ordersMariaDbWhereNumbersFallBetweenServers() {
+        Random random = new Random(1);
+        for (int round = 0; round < 200; round++) {
+            long[] last = new long[3];
+            List<Gtid> log = new ArrayList<>();
+            List<String> positions = new ArrayList<>();
+            Position position = Position.parse("");
+            for (int i = 0; i < 12; i++) {
+                int server = random.nextInt(last.length);
+                last[server] += 1 + random.nextInt(4);
+                log.add(new Gtid.MariaDb(0, server, last[server]));
+                position.add(log.get(i));
+                positions.add(position.toString());
+            }
+            int one = random.nextInt(log.size());
+            int other = random.nextInt(log.size());
+            assertThat(Position.parse(positions.get(one)).contains(log.get(other)))
+                    .isEqualTo(one >= other);
+            assertThat(Position.parse(positions.get(one)).contains(Position.parse(positions.get(other))))
+                    .isEqualTo(one >= other);
+        }
+    }
+
+    @Test
+    void completesAPositionWithOneGtidForEachDomain() {
+        Position position = Position.parse("0-2-50");
+        assertThat(position.completeFrom(Position.parse("0-1-20,0-2-55,0-3-60,1-1-4")))
+                .isTrue();
+        assertThat(position).hasToString("0-1-20,0-2-50");
+    }
+
+    @Test
+    void stepsBackBeforeOneTransaction() {
+        assertThat(Position.parse(SERVER + ":1-9").before(Gtid.parse(SERVER + ":7")))
+                .hasToString(SERVER + ":1-6:8-9");
+        assertThat(Position.parse(SERVER + ":1").before(Gtid.parse(SERVER + ":1")))
+                .hasToString("");
+        assertThat(Position.parse("0-1-9,1-1-3").before(Gtid.parse("0-1-9"))).hasToString("0-1-8,1-1-3");
     }
 }

@@ -1,5 +1,7 @@
 package dev.literatim.source.binlog;
 
+import static java.util.stream.Collectors.joining;
+
 import com.github.shyiko.mysql.binlog.GtidSet;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogGtidCommand;
@@ -7,14 +9,17 @@ import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
+import dev.literatim.position.Position;
 import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.source.server.BinlogFiles;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourceError;
 import dev.literatim.source.server.SourceSql;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The stream of events after a position. Heartbeats keep it from ever being silent for long. */
 final class Dump implements AutoCloseable {
@@ -22,6 +27,9 @@ final class Dump implements AutoCloseable {
     private static final Duration HEARTBEAT = Duration.ofMillis(50);
 
     private static final Duration SILENCE = Duration.ofSeconds(20);
+    /** A reader with this server id is not kept waiting for more. */
+    private static final long TO_THE_END = 0;
+
     private static final int CANNOT_SEND = 1236;
     private static final Pattern GONE =
             Pattern.compile("purged|Could not find GTID state|too old", Pattern.CASE_INSENSITIVE);
@@ -30,14 +38,14 @@ final class Dump implements AutoCloseable {
     private final Endpoint server;
     private final Bytes packet = new Bytes(1 << 16);
 
-    /** The source no longer has the log that follows the position. */
-    static final class Purged extends Refusal {
+    /** The source cannot send its log from where it was asked to. */
+    static final class Unsent extends Refusal {
         private static final long serialVersionUID = 1;
 
-        Purged(Throwable cause) {
+        Unsent(SourceError cause) {
             super(
-                    "The source has purged binlog that this pipeline has not applied, so those changes are lost to it.\n"
-                            + "Pass --on-purge recopy to copy every table again, and keep the binlog longer (binlog_expire_logs_seconds).",
+                    cause.getMessage()
+                            + "\nThe source may be another database. Point --source at a server that has this pipeline's history, or start again under another --name with --overwrite.",
                     cause);
         }
     }
@@ -49,29 +57,54 @@ final class Dump implements AutoCloseable {
 
     void start(String position) {
         // The server drops an earlier reader with the same id, so each takes its own.
-        long serverId = ThreadLocalRandom.current().nextInt(1 << 24, Integer.MAX_VALUE);
+        start(position, ThreadLocalRandom.current().nextInt(1 << 24, Integer.MAX_VALUE));
+    }
+
+    /** The stream ends where the log does. */
+    void startToEnd(String position) {
+        start(position, TO_THE_END);
+    }
+
+    void startToEnd(BinlogFiles.Place place) {
+        prepare();
+        source.send(new DumpBinaryLogCommand(TO_THE_END, place.file(), place.offset()));
+    }
+
+    private void start(String position, long serverId) {
+        prepare();
+        if (source.version().mariaDb()) {
+            source.execute("SET @slave_gtid_strict_mode = 0, @slave_connect_state = "
+                    + SourceSql.text(Position.parse(position).lastOfEachDomain().stream()
+                            .map(Object::toString)
+                            .collect(joining(","))));
+            source.send(new DumpBinaryLogCommand(serverId, "", BinlogFiles.FIRST_EVENT));
+        } else {
+            source.send(new DumpBinaryLogGtidCommand(serverId, "", BinlogFiles.FIRST_EVENT, new GtidSet(position)));
+        }
+    }
+
+    private void prepare() {
         source.execute(
                 "SET @master_binlog_checksum = @@global.binlog_checksum, @source_binlog_checksum = @@global.binlog_checksum,"
-                        + " @master_heartbeat_period = %1$d, @source_heartbeat_period = %1$d"
+                        + " @mariadb_slave_capability = 4, @master_heartbeat_period = %1$d, @source_heartbeat_period = %1$d"
                                 .formatted(HEARTBEAT.toNanos()));
-        if (source.version().mariaDb()) {
-            source.execute("SET @mariadb_slave_capability = 4, @slave_gtid_strict_mode = 0, @slave_connect_state = "
-                    + SourceSql.text(position));
-            source.send(new DumpBinaryLogCommand(serverId, "", 4));
-        } else {
-            source.send(new DumpBinaryLogGtidCommand(serverId, "", 4, new GtidSet(position)));
-        }
         source.expectAnswersWithin(SILENCE);
     }
 
     Cursor next() {
+        Cursor event = nextUnlessEnded();
+        if (event == null) {
+            throw new Outage("The source at " + server + " ended the log's stream.", null);
+        }
+        return event;
+    }
+
+    @Nullable
+    Cursor nextUnlessEnded() {
         packet.clear();
         Oversize.endTurn();
         try {
-            if (!source.receive(packet)) {
-                throw new Outage("The source at " + server + " ended the log's stream.", null);
-            }
-            return new Cursor(packet.array(), 1, packet.size() - 1);
+            return source.receive(packet) ? new Cursor(packet.array(), 1, packet.size() - 1) : null;
         } catch (SourceError e) {
             if (e.denied()) {
                 throw new Refusal(
@@ -80,12 +113,12 @@ final class Dump implements AutoCloseable {
                         e);
             }
             if (e.code() == CANNOT_SEND && GONE.matcher(e.answer()).find()) {
-                throw new Purged(e);
+                throw new Gap.Purged(e);
             }
-            throw new Refusal(
-                    e.getMessage()
-                            + "\nThe source may be another database. Point --source at a server that has this pipeline's history, or start again under another --name with --overwrite.",
-                    e);
+            if (e.code() == CANNOT_SEND && e.answer().contains("Cannot replicate anonymous")) {
+                throw Gap.withoutGtids();
+            }
+            throw new Unsent(e);
         }
     }
 

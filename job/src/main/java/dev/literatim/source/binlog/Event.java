@@ -7,6 +7,7 @@ import dev.literatim.bytes.Damaged;
 record Event(int code, int flags, long seconds, long serverId, Cursor body) {
     static final int HEADER = 19;
     static final int LENGTH_AT = 9;
+    static final int END_AT = 13;
 
     static Event read(Cursor whole) {
         int size = whole.remaining();

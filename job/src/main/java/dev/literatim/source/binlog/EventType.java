@@ -22,8 +22,9 @@ enum EventType {
     MARIADB_GTID(162),
     ANONYMOUS_GTID(34),
     INCIDENT(26),
-    /** Rotations and heartbeats, which the server makes up as it sends. */
-    MADE_UP(4, 27, 41),
+    /** Names the next file. */
+    ROTATE(4),
+    HEARTBEAT(27, 41),
     /** Notes, lists of earlier GTIDs, group replication's own records, and the context of a logged statement. */
     WITHOUT_EFFECT(3, 5, 9, 11, 13, 14, 17, 28, 29, 35, 36, 37, 160, 161, 163, 164),
     UNKNOWN;

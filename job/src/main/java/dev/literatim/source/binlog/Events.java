@@ -26,6 +26,9 @@ final class Events {
     private final Bytes unpacked = new Bytes();
     private boolean checksummed;
     private ServerVersion writer;
+    private String file = "";
+    private long fileStart;
+    private long fileEnd;
 
     Events(ServerVersion server) {
         writer = server;
@@ -36,27 +39,53 @@ final class Events {
         return writer;
     }
 
+    /** The file that the current event is in. */
+    String file() {
+        return file;
+    }
+
+    /** Where the current event, or the compressed transaction that holds it, starts in its file. */
+    long start() {
+        return fileStart;
+    }
+
+    long end() {
+        return fileEnd;
+    }
+
     void accept(Cursor bytes, Consumer<Event> consumer) {
         int start = bytes.position();
         int end = start + bytes.remaining();
         Event event = Event.read(bytes);
         if (event.type() == EventType.FORMAT_DESCRIPTION) {
             describe(event.body());
-        } else if (event.type() != EventType.MADE_UP) {
+            consumer.accept(event);
+        } else if (event.type() == EventType.ROTATE) {
+            // The first comes before any description, so only the event itself shows whether it has a checksum.
+            Cursor body = (sumHolds(bytes.array(), start, end) ? event.withoutLast(CHECKSUM) : event).body();
+            body.take(Long.BYTES);
+            file = body.utf8(body.remaining());
+        } else if (event.type() != EventType.HEARTBEAT) {
             if (checksummed) {
                 event = event.withoutLast(CHECKSUM);
-                crc.reset();
-                crc.update(bytes.array(), start, end - CHECKSUM - start);
-                if (crc.getValue() != Cursor.littleEndian(bytes.array(), end - CHECKSUM, CHECKSUM)) {
+                if (!sumHolds(bytes.array(), start, end)) {
                     throw new Damaged("an event that fails its checksum");
                 }
             }
+            fileEnd = Cursor.littleEndian(bytes.array(), start + Event.END_AT, 4);
+            fileStart = fileEnd - (end - start);
             if (event.type() == EventType.PAYLOAD) {
                 unpack(event.body(), consumer);
             } else {
                 consumer.accept(event);
             }
         }
+    }
+
+    private boolean sumHolds(byte[] event, int start, int end) {
+        crc.reset();
+        crc.update(event, start, end - CHECKSUM - start);
+        return crc.getValue() == Cursor.littleEndian(event, end - CHECKSUM, CHECKSUM);
     }
 
     private void describe(Cursor body) {

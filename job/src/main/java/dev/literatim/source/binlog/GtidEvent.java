@@ -14,12 +14,16 @@ import java.util.UUID;
  *
  * @param begins it also stands for BEGIN; otherwise the transaction is one statement, unless that is BEGIN
  * @param withoutEffect it is the start or the rollback of one of MariaDB's two-phase ALTERs
+ * @param commitMicros when the server where it began committed it; 0 if the event does not say
  */
-record GtidEvent(Gtid gtid, boolean begins, boolean withoutEffect) {
+record GtidEvent(Gtid gtid, boolean begins, boolean withoutEffect, long commitMicros) {
     private static final int STANDALONE = 1;
     private static final int HAS_COMMIT_ID = 2;
     private static final int HAS_XID = 64 | 128;
     private static final int ALTER_STARTS_OR_FAILS = 2 | 8;
+    private static final int LOGICAL_CLOCK = 17;
+    private static final int MICROS = 7;
+    private static final long ORIGINAL_FOLLOWS = 1L << 55;
 
     /** Spells each server's UUID only once while its transactions follow each other. */
     static final class Origins {
@@ -43,9 +47,19 @@ record GtidEvent(Gtid gtid, boolean begins, boolean withoutEffect) {
             default -> {
                 body.u8();
                 UUID origin = new UUID(Long.reverseBytes(body.fixed(8)), Long.reverseBytes(body.fixed(8)));
-                yield new GtidEvent(new Gtid.MySql(origins.spell(origin), body.fixed(8)), false, false);
+                yield new GtidEvent(
+                        new Gtid.MySql(origins.spell(origin), body.fixed(8)), false, false, commitMicros(body));
             }
         };
+    }
+
+    private static long commitMicros(Cursor rest) {
+        if (rest.remaining() < LOGICAL_CLOCK + MICROS) {
+            return 0;
+        }
+        rest.take(LOGICAL_CLOCK);
+        long immediate = rest.fixed(MICROS);
+        return (immediate & ORIGINAL_FOLLOWS) == 0 ? immediate : rest.fixed(MICROS);
     }
 
     private static GtidEvent tagged(Cursor body) {
@@ -58,7 +72,8 @@ record GtidEvent(Gtid gtid, boolean begins, boolean withoutEffect) {
                             gtid.getServerId() + (gtid.getTag() == null ? "" : ":" + gtid.getTag()),
                             gtid.getTransactionId()),
                     false,
-                    false);
+                    false,
+                    0);
         } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException e) {
             throw new Damaged("a tagged GTID that cannot be read (" + e.getMessage() + ")");
         }
@@ -79,6 +94,7 @@ record GtidEvent(Gtid gtid, boolean begins, boolean withoutEffect) {
         return new GtidEvent(
                 new Gtid.MariaDb(domain, serverId, sequence),
                 (flags & STANDALONE) == 0,
-                (extra & ALTER_STARTS_OR_FAILS) != 0);
+                (extra & ALTER_STARTS_OR_FAILS) != 0,
+                0);
     }
 }

@@ -35,6 +35,7 @@ final class HeldTransaction implements AutoCloseable {
     private final List<TableMap> tables = new ArrayList<>();
     private final Map<TableMap, Integer> tableNumbers = new HashMap<>();
     private final List<Statement> statements = new ArrayList<>();
+    private final List<TableMap> others = new ArrayList<>();
     private final Map<String, Long> savepoints = new HashMap<>();
     private final Bytes tail = new Bytes();
     private @Nullable TemporaryFile spill;
@@ -73,6 +74,17 @@ final class HeldTransaction implements AutoCloseable {
         statements.add(statement);
     }
 
+    /** The tables outside the pipeline that it has rows for. */
+    List<TableMap> others() {
+        return others;
+    }
+
+    void addOther(TableMap table) {
+        if (!others.contains(table)) {
+            others.add(table);
+        }
+    }
+
     void savepoint(String name) {
         savepoints.put(name, spilled + tail.size());
     }
@@ -82,6 +94,18 @@ final class HeldTransaction implements AutoCloseable {
         long size = savepoints.getOrDefault(name, 0L);
         spilled = Math.min(spilled, size);
         tail.setSize((int) (size - spilled));
+        keepChangesAsText(List.copyOf(statements));
+    }
+
+    void rollBack() {
+        List<Statement> before = List.copyOf(statements);
+        close();
+        keepChangesAsText(before);
+    }
+
+    // A statement is logged before its rollback only if it has changed a table that cannot roll back.
+    private void keepChangesAsText(List<Statement> logged) {
+        logged.stream().filter(Statement.RowChange.class::isInstance).distinct().forEach(this::add);
     }
 
     private void spillTail() {
@@ -136,6 +160,7 @@ final class HeldTransaction implements AutoCloseable {
         tables.clear();
         tableNumbers.clear();
         statements.clear();
+        others.clear();
         savepoints.clear();
         tail.clear();
         spilled = 0;

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.TableState;
 import dev.literatim.change.Stripes;
 import dev.literatim.config.Extent;
 import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.Note;
 import dev.literatim.follow.Admission;
 import dev.literatim.follow.DdlFollower;
 import dev.literatim.follow.Journal;
@@ -20,10 +22,11 @@ import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.server.Definitions;
+import dev.literatim.source.server.LogSettings;
+import dev.literatim.source.server.Lookups;
 import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
-import dev.literatim.source.server.SourcePositions;
 import dev.literatim.source.signal.Dispatch;
 import dev.literatim.source.signal.Outbox;
 import dev.literatim.source.signal.Signal;
@@ -32,7 +35,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -56,14 +59,18 @@ public final class LogFollower implements AutoCloseable {
     private final Lifecycle lifecycle;
     private final Admission admission;
     private final DdlFollower ddl;
+    private final Lookups lookups;
+    private final IndirectWrites indirect;
     private final Dispatch dispatch;
     private final Replay.Parts replays;
     private final PreparedTransactions prepared;
     private final ServerVersion server;
     private final boolean foldsNames;
     private final @Nullable Position goal;
+    private final Resumption start;
 
     private Position position;
+    private Continuity continuity;
     private @Nullable Position hold;
     private long sourceMillis;
     private long lastRequest;
@@ -80,6 +87,7 @@ public final class LogFollower implements AutoCloseable {
             SourceCharacterSets charsets,
             long epoch,
             @Nullable PipelineState stored,
+            Optional<Note.Unlogged> unlogged,
             Stripes stripes,
             Outbox outbox,
             Queue<Signal> inbox) {
@@ -87,25 +95,19 @@ public final class LogFollower implements AutoCloseable {
         this.settings = settings;
         this.charsets = charsets;
 
-        PipelineState state;
         try (SourceConnection source = SourceConnection.open(settings.server())) {
-            SourceChecks.requireUsableLog(source, settings.policy().filter());
-            String logged = SourcePositions.logged(source);
-            state = stored != null
-                    ? stored
-                    : new PipelineState(
-                            new Progress(
-                                    Objects.requireNonNullElse(settings.extent().from(), logged), 0, 0, 0, Map.of()),
-                            Scope.UNKNOWN,
-                            List.of());
-            position = Position.parse(state.progress().position());
-            SourceChecks.requireHistory(source, position);
-            goal = settings.extent().mode() == Extent.Mode.COPY_ONLY
-                    ? Position.parse("")
-                    : settings.extent().untilCaughtUp() ? Position.parse(logged) : null;
+            start = Resumption.of(settings, source, stored == null ? null : stored.progress(), unlogged);
             server = source.version();
             foldsNames = SourceChecks.foldsNames(source);
         }
+        position = start.position();
+        continuity = start.continuity();
+        goal = settings.extent().mode() == Extent.Mode.COPY_ONLY
+                ? Position.parse("")
+                : settings.extent().untilCaughtUp() ? start.logged() : null;
+        PipelineState state = stored != null
+                ? stored
+                : new PipelineState(new Progress("", 0, 0, 0, Map.of(), null), Scope.UNKNOWN, List.of());
         sourceMillis = state.progress().sourceMillis();
         lastRequest = state.progress().lastRequest();
         prepared = new PreparedTransactions(state.progress().prepared());
@@ -114,20 +116,39 @@ public final class LogFollower implements AutoCloseable {
         lifecycle = new Lifecycle(journal, settings.policy());
         admission = new Admission(
                 journal, lifecycle, settings.policy(), new Definitions(settings, charsets, foldsNames), null);
-        ddl = new DdlFollower(journal, lifecycle, admission, settings.policy(), charsets::transcoder);
+        lookups = new Lookups(settings, foldsNames);
+        indirect = new IndirectWrites(settings, journal, lifecycle, lookups, charsets);
+        ddl = new DdlFollower(journal, lifecycle, admission, settings.policy(), lookups, charsets::transcoder);
         dispatch = new Dispatch(spans, journal, this::progress);
         RoutedRows rows =
                 new RoutedRows(journal, lifecycle, settings.policy().format(), charsets, outbox, spans, server);
-        replays = new Replay.Parts(journal, lifecycle, ddl, rows, spans, dispatch);
+        replays = new Replay.Parts(lifecycle, ddl, indirect, rows, spans, dispatch);
+        if (!progress().equals(state.progress())) {
+            dispatch.moved();
+        }
     }
 
     /** Returns only when the pipeline has caught up, and was asked to end there. */
     public void run() {
-        try (prepared) {
+        try (prepared;
+                lookups) {
             lifecycle.reconcile();
+            for (TableState table : journal.catalog().tables()) {
+                if (table.definition() != null && lookups.unfit(table.table())) {
+                    ddl.readAfresh(table.name(), "its rows may not be what the binlog shows");
+                }
+            }
+            if (start.startOver() != null) {
+                startOver(start);
+            } else if (start.spoilsCopies()) {
+                journal.catalog()
+                        .copyingAfter(0)
+                        .forEach(table -> lifecycle.copyAgain(
+                                table, "its copy was begun on another server, or before a restore"));
+            }
             if (journal.catalog().scope().filter() != null) {
                 MissedCascades.describe(journal.catalog(), settings.policy()).forEach(LOG::warn);
-            } else if (settings.extent().mode() == Extent.Mode.STREAM_ONLY) {
+            } else if (settings.extent().mode() == Extent.Mode.STREAM_ONLY && start.startOver() == null) {
                 admission.adopt(this::requireUnaltered, dispatch::send);
             }
             while (!follow()) {
@@ -154,15 +175,22 @@ public final class LogFollower implements AutoCloseable {
     /** Returns false if the log must be opened again. */
     private boolean follow() {
         try (Transactions transactions = new Transactions(
-                settings.policy().filter(), server, charsets, foldsNames, position, prepared, this::committed)) {
+                settings.policy().filter(),
+                server,
+                charsets,
+                foldsNames,
+                position,
+                prepared,
+                new Commits(),
+                continuity)) {
             try {
                 read(transactions);
                 return true;
-            } catch (Dump.Purged purged) {
-                if (prepared.earliest().isEmpty() && settings.onPurge() == SourceSettings.OnPurge.STOP) {
-                    throw purged;
-                }
-                recoverFromPurge();
+            } catch (Gap gap) {
+                recover(gap);
+                return false;
+            } catch (Dump.Unsent unsent) {
+                recover(explain(unsent));
                 return false;
             }
         } catch (Refusal refusal) {
@@ -203,30 +231,64 @@ public final class LogFollower implements AutoCloseable {
         }
     }
 
-    private void recoverFromPurge() {
-        // If only the rows of prepared transactions are gone, their commits will call for a new copy.
-        boolean onlyPrepared = prepared.earliest().isPresent();
-        prepared.close();
-        if (!onlyPrepared) {
-            LOG.warn("The source has purged binlog that this pipeline had not applied.");
-            try (SourceConnection source = SourceConnection.open(settings.server())) {
-                position = Position.parse(SourcePositions.logged(source));
-            }
-            admission.distrust();
-            lifecycle.startOver("the binlog was purged");
+    /** The server's own words seldom say what has become of its log. */
+    private Gap explain(Dump.Unsent unsent) {
+        try (SourceConnection source = SourceConnection.open(settings.server())) {
+            LogSettings.require(LogSettings.problems(source, settings));
+            new History(settings, source).check(position, continuity.bookmark(), Optional.empty());
+        } catch (Gap gap) {
+            return gap;
+        }
+        throw unsent;
+    }
+
+    private void recover(Gap gap) {
+        if (gap instanceof Gap.Purged
+                && gap.getCause() != null
+                && prepared.earliest().isPresent()) {
+            // If only the rows of prepared transactions are gone, their commits will call for a new copy.
+            prepared.close();
+            return;
+        }
+        try (SourceConnection source = SourceConnection.open(settings.server())) {
+            LogSettings.require(LogSettings.problems(source, settings));
+            startOver(Resumption.afterGap(settings, source, continuity.bookmark(), gap));
         }
     }
 
-    private void committed(Gtid gtid, long epochMillis, @Nullable HeldTransaction held) {
-        if (held == null) {
-            lifecycle.copyEverythingAgain(
-                    "an XA transaction was committed whose rows were logged before the pipeline's position");
-        } else if (!held.isEmpty()) {
-            held.replay(gtid.toString(), new Replay(replays, gtid));
+    private void startOver(Resumption resumption) {
+        prepared.close();
+        position = resumption.position();
+        continuity = resumption.continuity();
+        admission.distrust();
+        lifecycle.startOver(requireNonNull(resumption.startOver()));
+        // A refusal must not record the new position without the new copies.
+        dispatch.send();
+    }
+
+    private final class Commits implements Transactions.Listener {
+        @Override
+        public void committed(Gtid gtid, long epochMillis, @Nullable HeldTransaction held) {
+            if (held == null) {
+                lifecycle.copyEverythingAgain(
+                        "an XA transaction was committed whose rows were logged before the pipeline's position");
+            } else {
+                for (TableMap other : held.others()) {
+                    indirect.loggedElsewhere(other, gtid);
+                }
+                if (!held.isEmpty()) {
+                    held.replay(gtid.toString(), new Replay(replays, gtid, position));
+                }
+            }
+            spans.endTransaction();
+            sourceMillis = epochMillis;
+            dispatch.moved();
         }
-        spans.endTransaction();
-        sourceMillis = epochMillis;
-        dispatch.moved();
+
+        @Override
+        public void rotated() {
+            dispatch.moved();
+        }
     }
 
     /** Does what can be done only between transactions. Returns whether the goal has been reached. */
@@ -235,7 +297,11 @@ public final class LogFollower implements AutoCloseable {
             dispatch.send();
         }
         for (Signal signal = inbox.poll(); signal != null; signal = inbox.poll()) {
-            handle(signal);
+            handle(signal, moreWaiting);
+        }
+        if (!journal.isEmpty()) {
+            // If reading a definition refuses, a request that counts as done must have left its table pending.
+            dispatch.send();
         }
         admission.advance(position, dispatch::send);
         for (Iterator<Loaded> copies = loaded.iterator();
@@ -251,27 +317,36 @@ public final class LogFollower implements AutoCloseable {
         return done;
     }
 
-    private void handle(Signal signal) {
-        if (signal instanceof Signal.CopyLoaded copy) {
+    private void handle(Signal signal, BooleanSupplier moreWaiting) {
+        if (signal instanceof Signal.SourceSeen seen) {
+            continuity.hear(seen, position, !held() && !moreWaiting.getAsBoolean());
+        } else if (signal instanceof Signal.CopyLoaded copy) {
             loaded.add(new Loaded(copy.copy(), Position.parse(copy.high()), copy.exactAt()));
         } else if (signal instanceof Signal.Hold wanted) {
             hold = wanted.position() == null ? null : Position.parse(wanted.position());
         } else if (signal instanceof Signal.CopySpoiled copy) {
             lifecycle.tablesOf(copy.copy()).forEach(table -> lifecycle.copyAgain(table, copy.reason()));
         } else if (signal instanceof Signal.CopyRequested request && request.number() > lastRequest) {
+            ddl.readAfresh(new TableName(request.database(), request.table()), "that was asked for");
             lastRequest = request.number();
             dispatch.moved();
-            ddl.readAfresh(new TableName(request.database(), request.table()), "that was asked for");
         }
     }
 
     private Progress progress() {
-        return new Progress(position.toString(), sourceMillis, journal.lastId(), lastRequest, prepared.positions());
+        return new Progress(
+                position.toString(),
+                sourceMillis,
+                journal.lastId(),
+                lastRequest,
+                prepared.positions(),
+                continuity.bookmark());
     }
 
     /** May be called from any thread, to end a read that is waiting. */
     @Override
     public void close() {
+        lookups.close();
         Dump open = dump;
         if (open != null) {
             open.close();

@@ -53,6 +53,10 @@ public final class LogScan {
                 false);
     }
 
+    static Optional<Gtid> firstOf(SourceSettings settings, String after, String upTo, Predicate<Statement> statements) {
+        return first(settings, after, upTo, statements, false);
+    }
+
     /** As {@link #firstDdl}, and with TRUNCATE: whatever a snapshot does not hide. */
     public static Optional<Gtid> firstDdlOrTruncate(
             SourceSettings settings, String after, String upTo, Set<TableName> tables) {
@@ -112,7 +116,8 @@ public final class LogScan {
                         SourceChecks.foldsNames(source),
                         position,
                         prepared,
-                        listener);
+                        listener,
+                        Transactions.Places.IGNORED);
                 Dump dump = new Dump(settings.server())) {
             dump.start(position.toString());
             while (!(transactions.between() && enough.getAsBoolean())) {
@@ -123,7 +128,7 @@ public final class LogScan {
         }
     }
 
-    private static boolean reaches(Statement statement, Set<TableName> tables) {
+    static boolean reaches(Statement statement, Set<TableName> tables) {
         if (statement instanceof Statement.DropDatabase drop) {
             return tables.stream().anyMatch(table -> table.database().equals(drop.name()));
         }

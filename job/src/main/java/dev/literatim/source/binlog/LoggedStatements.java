@@ -1,11 +1,7 @@
 package dev.literatim.source.binlog;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.ddl.Statement;
-import dev.literatim.position.Gtid;
-import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +17,8 @@ final class LoggedStatements {
             return Optional.empty();
         }
         if (statement instanceof Statement.RowChange change) {
-            return mayReach(change, query.databasesWritten(), filter) ? Optional.of(change) : Optional.empty();
+            return Optional.<Statement>of(change.within(query.databasesWritten()))
+                    .filter(unused -> mayReach(change, query.databasesWritten(), filter));
         }
         List<TableName> doubtful =
                 query.failed() || event.usedTemporaryTable() ? tablesOf(statement, query.failed()) : List.of();
@@ -33,28 +30,10 @@ final class LoggedStatements {
                                 query.failed() ? "it failed part of the way" : "it may have meant a temporary table"));
     }
 
-    static Refusal asText(List<TableName> named, Gtid gtid) {
-        String tables = named.isEmpty()
-                ? "tables that cannot be told from its text"
-                : named.stream().map(TableName::toString).collect(joining(", "));
-        return new Refusal("A change to " + tables + " was logged as a statement and not as rows (at " + gtid
-                + "), so its values are not in the binlog.\n"
-                + "Make every session use binlog_format=ROW. Then run: literatim recopy "
-                + (named.isEmpty() ? "'*.*'" : tables.replace(",", "")));
-    }
-
-    // Triggers and functions can write to tables that the text does not name. MySQL lists their databases.
     private static boolean mayReach(Statement.RowChange change, @Nullable List<String> databases, TableFilter filter) {
-        if (databases == null || change.tables().stream().anyMatch(filter::includes)) {
-            return true;
-        }
-        if (change.tables().isEmpty() && databases.isEmpty()) {
-            return true;
-        }
-        return databases.stream()
-                .anyMatch(database -> filter.mayInclude(database)
-                        && change.tables().stream()
-                                .noneMatch(table -> table.database().equals(database)));
+        return databases == null
+                || databases.stream().anyMatch(filter::mayInclude)
+                || change.tables().stream().anyMatch(filter::includes);
     }
 
     // The servers set the flag for temporary tables on every DROP TABLE, and on CREATE TABLE ... LIKE one.

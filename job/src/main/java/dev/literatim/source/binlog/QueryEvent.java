@@ -37,7 +37,7 @@ final class QueryEvent {
     private int utf8mb4Collation;
     private boolean explicitTimestamps;
     private @Nullable String timeZone;
-    private @Nullable List<String> databasesWritten = List.of();
+    private @Nullable List<String> databasesWritten;
 
     QueryEvent(Event event) {
         Cursor body = event.body();
@@ -58,11 +58,24 @@ final class QueryEvent {
         }
     }
 
+    /** Passes over the header, the status variables and the default database. */
+    static void skipToText(Cursor body) {
+        body.take(8);
+        int databaseLength = body.u8();
+        body.take(2);
+        body.take(body.fixed(2) + databaseLength + 1);
+    }
+
     Statement parse(ServerVersion server, SourceCharacterSets charsets, boolean foldsNames) {
         if (Arrays.equals(sql, BEGIN)) {
             return new Statement.WithinTransaction();
         }
         readStatus();
+        if (databasesWritten != null) {
+            databasesWritten = databasesWritten.stream()
+                    .map(name -> Definitions.fold(name, foldsNames))
+                    .toList();
+        }
         Collation usual = Collation.named("utf8mb4_general_ci");
         return Ddl.parse(
                 sql,
@@ -85,7 +98,10 @@ final class QueryEvent {
         return error != 0;
     }
 
-    /** After {@link #parse}: every database that MySQL says the statement wrote to, or null if they were too many. */
+    /**
+     * After {@link #parse}: every database that MySQL says the statement used; null on MariaDB, and if they were too
+     * many.
+     */
     @Nullable
     List<String> databasesWritten() {
         return databasesWritten;

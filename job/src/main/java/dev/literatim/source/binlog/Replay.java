@@ -4,25 +4,31 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.change.LoggedRows;
 import dev.literatim.ddl.Statement;
 import dev.literatim.follow.DdlFollower;
-import dev.literatim.follow.Journal;
 import dev.literatim.follow.Lifecycle;
 import dev.literatim.position.Gtid;
+import dev.literatim.position.Position;
 import dev.literatim.source.signal.Dispatch;
 import dev.literatim.source.signal.Spans;
-import java.util.List;
-import java.util.Objects;
 
 /** Passes one committed transaction's rows on, and follows its statements, in the order that they were logged. */
 final class Replay implements HeldTransaction.Visitor {
     /** What all of a follower's replays work on. */
     record Parts(
-            Journal journal, Lifecycle lifecycle, DdlFollower ddl, RoutedRows rows, Spans spans, Dispatch dispatch) {}
+            Lifecycle lifecycle,
+            DdlFollower ddl,
+            IndirectWrites indirect,
+            RoutedRows rows,
+            Spans spans,
+            Dispatch dispatch) {}
 
     private final Parts parts;
     private final Gtid gtid;
+    private final Position position;
     private boolean afterStatement;
 
-    Replay(Parts parts, Gtid gtid) {
+    /** The position is the one before the transaction. */
+    Replay(Parts parts, Gtid gtid, Position position) {
+        this.position = position;
         this.parts = parts;
         this.gtid = gtid;
     }
@@ -48,27 +54,18 @@ final class Replay implements HeldTransaction.Visitor {
         if (statement instanceof Statement.RowChange change) {
             changedAsText(change);
         } else {
+            parts.indirect().followed(statement);
             parts.ddl().follow(statement);
         }
     }
 
-    /** A pending table's copy will hold the change, which is what makes a new copy the remedy. */
     private void changedAsText(Statement.RowChange change) {
-        List<TableState> named = change.tables().stream()
-                .map(parts.lifecycle()::find)
-                .filter(Objects::nonNull)
-                .toList();
-        List<TableState> tables = named.isEmpty() ? parts.journal().catalog().tables() : named;
-        TableState only = named.size() == 1 ? named.get(0) : null;
-        if (change.emptiesTable()
-                && only != null
-                && only.definition() != null
-                && only.table().engine().equals("memory")) {
+        TableState only =
+                change.emptiesTable() ? parts.lifecycle().find(change.tables().get(0)) : null;
+        if (only != null && only.definition() != null && only.table().engine().equals("memory")) {
             parts.ddl().follow(new Statement.Truncate(only.name()));
-        } else if (tables.stream()
-                .anyMatch(
-                        table -> table.phase() == TableState.Phase.LIVE || table.phase() == TableState.Phase.COPYING)) {
-            throw LoggedStatements.asText(named.stream().map(TableState::name).toList(), gtid);
+        } else {
+            parts.indirect().loggedAsText(change, gtid, position);
         }
     }
 }

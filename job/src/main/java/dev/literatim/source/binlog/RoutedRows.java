@@ -14,6 +14,7 @@ import dev.literatim.encode.Format;
 import dev.literatim.follow.Journal;
 import dev.literatim.follow.Lifecycle;
 import dev.literatim.follow.RowRouter;
+import dev.literatim.schema.Engine;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.source.server.SourceCharacterSets;
@@ -83,6 +84,9 @@ final class RoutedRows {
             }
             if (table.phase() == TableState.Phase.PENDING || table.phase() == TableState.Phase.SEQUENCE) {
                 router.passOver(table, shape);
+                return;
+            }
+            if (Engine.of(table.table().engine()) == Engine.BLACKHOLE) {
                 return;
             }
             known = check(map, table, rows.gtid());

@@ -2,6 +2,7 @@ package dev.literatim.source.binlog;
 
 import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Damaged;
+import dev.literatim.catalog.Bookmark;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.ddl.Statement;
 import dev.literatim.position.Gtid;
@@ -25,9 +26,29 @@ final class Transactions implements AutoCloseable {
     interface Listener {
         /** The position does not hold the transaction yet. The rows are null for XA rows that were never seen. */
         void committed(Gtid gtid, long epochMillis, @Nullable HeldTransaction held);
+
+        /** The log has gone on in another file. */
+        default void rotated() {}
+    }
+
+    /** Is told where in the source's files the reading stands. */
+    interface Places {
+        Places IGNORED = new Places() {};
+
+        /** A file begins, which was made at that time. Returns whether that is news. */
+        default boolean entered(String file, long seconds, boolean rereading) {
+            return false;
+        }
+
+        /** A transaction begins that the position does not hold yet. */
+        default void opening(Gtid gtid, Position position) {}
+
+        default void passed(Bookmark.@Nullable Fingerprint last, long end) {}
     }
 
     private final TableFilter filter;
+    private final Places places;
+    private final Fingerprinter fingerprinter = new Fingerprinter();
     private final Function<QueryEvent, Statement> parser;
     private final Events events;
     private final boolean foldsNames;
@@ -54,7 +75,9 @@ final class Transactions implements AutoCloseable {
             boolean foldsNames,
             Position position,
             PreparedTransactions prepared,
-            Listener listener) {
+            Listener listener,
+            Places places) {
+        this.places = places;
         this.filter = filter;
         this.foldsNames = foldsNames;
         this.position = position;
@@ -78,11 +101,15 @@ final class Transactions implements AutoCloseable {
         try {
             events.accept(event, this::accept);
         } catch (Damaged damage) {
-            throw new Refusal(
-                    "The source's binlog has " + damage.getMessage() + " (" + where()
-                            + ").\nRead from a server whose log is sound, or start again under another --name with --overwrite.",
-                    damage);
+            throw damaged(damage, where());
         }
+    }
+
+    static Refusal damaged(Damaged damage, String where) {
+        return new Refusal(
+                "The source's binlog has " + damage.getMessage() + " (" + where
+                        + ").\nRead from a server whose log is sound, or start again under another --name with --overwrite.",
+                damage);
     }
 
     private String where() {
@@ -90,6 +117,7 @@ final class Transactions implements AutoCloseable {
     }
 
     private void accept(Event event) {
+        fingerprinter.see(event);
         switch (event.type()) {
             case GTID, TAGGED_GTID, MARIADB_GTID -> open(GtidEvent.read(event, origins));
             case TABLE_MAP -> map(event.body());
@@ -98,11 +126,14 @@ final class Transactions implements AutoCloseable {
             case XID -> end(event, held);
             case XA_PREPARE -> prepare(event);
             case INCIDENT -> incident(event);
-            case ANONYMOUS_GTID ->
-                throw new Refusal(
-                        "The source's binlog has a transaction without a GTID. Set gtid_mode=ON there, and start again under another --name with --overwrite.");
-            case WITHOUT_EFFECT, MADE_UP -> {}
-            case UNKNOWN, FORMAT_DESCRIPTION, PAYLOAD -> {
+            case ANONYMOUS_GTID -> throw Gap.withoutGtids();
+            case FORMAT_DESCRIPTION -> {
+                if (places.entered(events.file(), event.seconds(), reread != null)) {
+                    listener.rotated();
+                }
+            }
+            case WITHOUT_EFFECT, ROTATE, HEARTBEAT -> {}
+            case UNKNOWN, PAYLOAD -> {
                 if (!event.ignorable()) {
                     throw new Refusal(
                             "The source's binlog has an event of the unknown type " + event.code() + " (" + where()
@@ -121,6 +152,10 @@ final class Transactions implements AutoCloseable {
         }
         current = event;
         begun = event.begins();
+        fingerprinter.open(event, events.start());
+        if (!rereading()) {
+            places.opening(event.gtid(), position);
+        }
     }
 
     private GtidEvent current() {
@@ -152,7 +187,9 @@ final class Transactions implements AutoCloseable {
                     rows.body().remaining() / (rows.kind().updates() ? 2 : 1),
                     table.table().name()::toString);
             held.add(table.table(), rows, event.seconds() * 1000);
-        } else if (table == null && rows.body().remaining() > 2) {
+        } else if (table != null) {
+            held.addOther(table.table());
+        } else if (rows.body().remaining() > 2) {
             // Without any rows it is only the mark that ends a statement.
             throw new Damaged("rows of a table that it has not described");
         }
@@ -170,7 +207,7 @@ final class Transactions implements AutoCloseable {
         } else if (statement instanceof Statement.Commit) {
             end(event, held);
         } else if (statement instanceof Statement.Rollback) {
-            held.close();
+            held.rollBack();
             end(event, held);
         } else if (statement instanceof Statement.XaCommit commit) {
             try (HeldTransaction decided = rereading() ? null : prepared.decide(commit.xid())) {
@@ -210,8 +247,7 @@ final class Transactions implements AutoCloseable {
 
     private void incident(Event event) {
         if (current == null) {
-            throw new Refusal(
-                    "The source's binlog reports that it has lost changes. Start again under another --name with --overwrite.");
+            throw new Gap("The source's binlog reports that it has lost changes.");
         }
         held.add(new Statement.Unreadable(List.of(), "the source reports that its log has lost changes"));
         if (!begun) {
@@ -224,6 +260,7 @@ final class Transactions implements AutoCloseable {
         if (!rereading()) {
             listener.committed(gtid, event.seconds() * 1000, transaction);
             position.add(gtid);
+            places.passed(fingerprinter.current(), events.end());
         }
         if (reread != null) {
             reread.add(gtid);

@@ -82,11 +82,15 @@ public final class Definitions implements Survey.Source {
         }
     }
 
+    /** Refuses a table that cannot be kept in step. */
     public Survey.Finding readWithLabels(SourceConnection source, TableName name) {
         Survey.Finding finding = read(source, name);
-        return finding instanceof Survey.Found found
-                ? new Survey.Found(new Labels(source, charsets, settings).recover(found.table()))
-                : finding;
+        if (!(finding instanceof Survey.Found found)) {
+            return finding;
+        }
+        Engines.requireFollowed(found.table());
+        VirtualColumns.requireSteady(source, found.table(), settings.policy().mapping());
+        return new Survey.Found(new Labels(source, charsets, settings).recover(found.table()));
     }
 
     /** The definition as the server shows it, where a label may have a question mark for another character. */

@@ -1,11 +1,8 @@
 package dev.literatim.source.server;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.literatim.position.Position;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -36,36 +33,12 @@ public final class Retention {
      */
     public static Optional<Integer> spareFiles(SourceConnection source, Position applied) {
         try {
-            List<List<String>> files = source.rows("SHOW BINARY LOGS");
-            int covered = 0;
-            for (int beyond = files.size(); covered < beyond; ) {
-                int middle = (covered + beyond) >>> 1;
-                if (applied.contains(before(source, files.get(middle).get(0)))) {
-                    covered = middle + 1;
-                } else {
-                    beyond = middle;
-                }
-            }
-            return Optional.of(covered - 1);
+            return Optional.of(BinlogFiles.of(source).beginning(applied::contains) - 1);
         } catch (SourceError e) {
             if (e.denied()) {
                 return Optional.empty();
             }
             throw e;
         }
-    }
-
-    private static Position before(SourceConnection source, String file) {
-        if (source.version().mariaDb()) {
-            return Position.parse(source.value("SELECT BINLOG_GTID_POS(" + SourceSql.text(file) + ", 4)"));
-        }
-        return Position.parse(
-                source
-                        .rows("SHOW BINLOG EVENTS IN '"
-                                + file.replace("\\", "\\\\").replace("'", "''") + "' LIMIT 2")
-                        .stream()
-                        .filter(event -> event.get(2).equals("Previous_gtids"))
-                        .map(event -> event.get(5))
-                        .collect(joining()));
     }
 }

@@ -1,5 +1,8 @@
 package dev.literatim.source.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import com.github.shyiko.mysql.binlog.network.protocol.GreetingPacket;
 import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
 import com.github.shyiko.mysql.binlog.network.protocol.command.Command;
@@ -7,6 +10,8 @@ import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.Ledger;
 import dev.literatim.net.MySqlActivity;
 import dev.literatim.net.WatchedSocket;
 import dev.literatim.schema.Outage;
@@ -14,16 +19,20 @@ import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,11 +52,14 @@ public final class SourceConnection implements Queries {
     private static final int COM_QUERY = 3;
     private static final int NULL_CELL = 0xFB;
     private static final Duration TO_CONNECT = Duration.ofSeconds(5);
+    private static final int TRIES_FOR_ONE_SERVER = 30;
 
     // Back-pressure can keep us from reading for as long as a target takes to build an index.
     private static final String SESSION =
             "SET NAMES utf8mb4, character_set_results = binary, time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES',"
-                    + " sql_quote_show_create = 1, sql_select_limit = 18446744073709551615, sql_big_selects = 1, autocommit = 1, net_write_timeout = 604800, wait_timeout = 604800"
+                    + " sql_quote_show_create = 1, sql_select_limit = 18446744073709551615, sql_big_selects = 1, autocommit = 1, net_write_timeout = 604800, wait_timeout = 604800,"
+                    + " completion_type = 'NO_CHAIN', max_sort_length = 65536, lc_messages = 'en_US'"
+                    + " /*!80013 , use_secondary_engine = OFF */ /*M!100304 , system_versioning_asof = DEFAULT */"
                     + " /*!50708 , max_execution_time = 0 */ /*M!100101 , max_statement_time = 0 */ /*!80003 , information_schema_stats_expiry = 0 */ /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */";
 
     private final Endpoint server;
@@ -57,18 +69,20 @@ public final class SourceConnection implements Queries {
     private final ServerVersion version;
     private final byte[] header = new byte[4];
 
-    private SourceConnection(Endpoint server, WatchedSocket socket) throws IOException {
+    private SourceConnection(Endpoint server, InetAddress address, WatchedSocket socket) throws IOException {
         this.server = server;
         this.socket = socket;
         socket.setTcpNoDelay(true);
         socket.setKeepAlive(true);
-        socket.connect(new InetSocketAddress(server.host(), server.port()), (int) TO_CONNECT.toMillis());
+        socket.connect(new InetSocketAddress(address, server.port()), (int) TO_CONNECT.toMillis());
         expectAnswersWithin(TO_CONNECT.multipliedBy(2));
         channel = new PacketChannel(socket);
         GreetingPacket greeting = Handshake.perform(channel, server);
         version = ServerVersion.parse(greeting.getServerVersion());
         id = greeting.getThreadId();
         execute(SESSION);
+        // A weaker level reads rows that are rolled back later, and a stronger one locks them.
+        execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
     }
 
     public static SourceConnection open(Endpoint server) {
@@ -95,21 +109,75 @@ public final class SourceConnection implements Queries {
         }
     }
 
+    /** A name can have several addresses, and a proxy can deal connections out to several servers. */
     private static SourceConnection unwatched(Endpoint server) {
+        Outage failure = null;
+        List<InetAddress> addresses = addresses(server);
+        for (int tries = 0; !addresses.isEmpty() && tries < TRIES_FOR_ONE_SERVER; tries++) {
+            InetAddress address = addresses.remove(0);
+            try {
+                return connect(server, address);
+            } catch (OtherServer e) {
+                addresses.add(address);
+                failure = new Outage(
+                        "The source at " + server
+                                + " is not the same server as a moment ago. Give --source an address that leads to one server.",
+                        null);
+            } catch (Outage e) {
+                failure = e;
+            }
+        }
+        throw requireNonNull(failure);
+    }
+
+    private static final class OtherServer extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private static List<InetAddress> addresses(Endpoint server) {
+        try {
+            return new ArrayList<>(List.of(InetAddress.getAllByName(server.host())));
+        } catch (UnknownHostException e) {
+            throw unreachable(server, "there is no such host", e);
+        }
+    }
+
+    private static SourceConnection connect(Endpoint server, InetAddress address) {
         WatchedSocket socket = new WatchedSocket();
         try {
-            return new SourceConnection(server, socket);
+            SourceConnection source = new SourceConnection(server, address, socket);
+            if (server.identity() != null && !server.identity().equals(source.identity())) {
+                throw new OtherServer();
+            }
+            return source;
         } catch (IOException e) {
             closeQuietly(socket);
-            String why = e instanceof UnknownHostException ? "there is no such host" : describe(e);
-            throw new Outage(
-                    "Cannot connect to the source at " + server + ": " + why
-                            + ". Check the host and port in --source, and that the server is running.",
-                    e);
+            throw unreachable(server, describe(e), e);
         } catch (RuntimeException e) {
             closeQuietly(socket);
             throw e;
         }
+    }
+
+    private static Outage unreachable(Endpoint server, String why, IOException cause) {
+        return new Outage(
+                "Cannot connect to the source at " + server + ": " + why
+                        + ". Check the host and port in --source, and that the server is running.",
+                cause);
+    }
+
+    /** Keeps every later connection to the server that the address leads to now. A vtgate is no such server. */
+    public static SourceSettings pin(SourceSettings settings) {
+        if (settings.vitess() != null) {
+            return settings;
+        }
+        try (SourceConnection source = unwatched(settings.server())) {
+            return settings.pinnedTo(source.identity());
+        }
+    }
+
+    public String identity() {
+        return value(Ledger.MYSQL_IDENTITY);
     }
 
     @Override
@@ -133,6 +201,29 @@ public final class SourceConnection implements Queries {
     public List<List<byte @Nullable []>> cells(String sql) {
         List<List<byte @Nullable []>> rows = new ArrayList<>();
         scan(sql, rows::add);
+        return rows;
+    }
+
+    /** Each row's cells as text, by the names of their columns. */
+    public List<Map<String, String>> named(String sql) {
+        List<String> names = new ArrayList<>();
+        List<Map<String, String>> rows = new ArrayList<>();
+        Bytes row = new Bytes();
+        stream(
+                sql,
+                column -> {
+                    // Its catalog, database, table and that table's own name come first.
+                    IntStream.range(0, 4).forEach(unused -> column.take(column.packed()));
+                    names.add(column.utf8(column.packed()));
+                },
+                row,
+                start -> {
+                    Map<String, String> named = new HashMap<>();
+                    takeCells(row)
+                            .forEach(cell ->
+                                    named.put(names.get(named.size()), cell == null ? "" : new String(cell, UTF_8)));
+                    rows.add(named);
+                });
         return rows;
     }
 
@@ -165,14 +256,18 @@ public final class SourceConnection implements Queries {
 
     /** Appends each row of the result to a buffer, and then tells the caller where it starts. */
     public void stream(String sql, Bytes buffer, IntConsumer rowAt) {
+        stream(sql, column -> {}, buffer, rowAt);
+    }
+
+    private void stream(String sql, Consumer<Cursor> columns, Bytes buffer, IntConsumer rowAt) {
         byte[] command = new Bytes().put(COM_QUERY).putUtf8(sql).toArray();
         send(() -> command);
         Bytes preamble = new Bytes();
         if (!receive(preamble) || preamble.array()[0] == 0) {
             return;
         }
-        while (receive(preamble)) {
-            preamble.clear();
+        while (receive(preamble.clear())) {
+            columns.accept(new Cursor(preamble.array(), 0, preamble.size()));
         }
         for (int start = buffer.size(); receive(buffer); start = buffer.size()) {
             rowAt.accept(start);

@@ -1,16 +1,10 @@
 package dev.literatim.source.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import dev.literatim.position.Position;
 import dev.literatim.schema.Outage;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
@@ -26,19 +20,17 @@ public final class SourcePositions {
 
     /** What the source has logged. */
     public static String logged(SourceConnection source) {
-        return canonical(source.value(
-                source.version().mariaDb() ? "SELECT @@global.gtid_binlog_pos" : "SELECT @@global.gtid_executed"));
+        return (source.version().mariaDb()
+                        ? MariaDbPositions.logged(source)
+                        : Position.parse(source.value("SELECT @@global.gtid_executed")))
+                .toString();
     }
 
     /** Transactions that every later read is sure to see. */
     public static String atMostVisible(SourceConnection source) {
-        if (!source.version().mariaDb()) {
-            return logged(source);
-        }
-        openSnapshot(source);
-        String position = ofMariaDbSnapshot(source);
-        source.execute("COMMIT");
-        return position;
+        return source.version().mariaDb()
+                ? MariaDbPositions.atMostVisible(source).toString()
+                : logged(source);
     }
 
     /** A position that holds every transaction that any earlier read can have seen. */
@@ -73,7 +65,7 @@ public final class SourcePositions {
     }
 
     public static void openSnapshot(SourceConnection source) {
-        source.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+
         source.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
     }
 
@@ -82,8 +74,7 @@ public final class SourcePositions {
      */
     static Optional<String> tryExactSnapshot(SourceConnection source) {
         if (source.version().mariaDb()) {
-            openSnapshot(source);
-            return Optional.of(ofMariaDbSnapshot(source));
+            return MariaDbPositions.tryExactSnapshot(source).map(Position::toString);
         }
         String before = logged(source);
         openSnapshot(source);
@@ -92,25 +83,5 @@ public final class SourcePositions {
         }
         source.execute("COMMIT");
         return Optional.empty();
-    }
-
-    // gtid_binlog_pos runs ahead of what a snapshot sees.
-    private static String ofMariaDbSnapshot(SourceConnection source) {
-        Map<String, String> status = new HashMap<>();
-        source.rows("SHOW SESSION STATUS LIKE 'binlog\\_snapshot\\_%'")
-                .forEach(row -> status.put(row.get(0).toLowerCase(Locale.ROOT), row.get(1)));
-        String file = SourceSql.text(requireNonNull(status.get("binlog_snapshot_file")));
-        byte[] position = source.cells("SELECT BINLOG_GTID_POS(" + file + ", "
-                        + Long.parseLong(requireNonNull(status.get("binlog_snapshot_position"))) + ")")
-                .get(0)
-                .get(0);
-        if (position == null) {
-            throw new Outage("The source could not say at which GTID its snapshot stands.", null);
-        }
-        return canonical(new String(position, UTF_8));
-    }
-
-    private static String canonical(String position) {
-        return Position.parse(position).toString();
     }
 }

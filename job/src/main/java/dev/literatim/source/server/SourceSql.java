@@ -29,4 +29,11 @@ public final class SourceSql {
                 .mapToObj(n -> "SELECT " + n + " n")
                 .collect(joining(" UNION ALL ", "(", ")"));
     }
+
+    /** The session's account, as a GRANT names it. */
+    public static String account(Queries source) {
+        String user = source.value("SELECT CURRENT_USER()");
+        int at = user.lastIndexOf('@');
+        return name(user.substring(0, at)) + "@" + name(user.substring(at + 1));
+    }
 }

@@ -35,6 +35,14 @@ public sealed interface Signal extends SourceEvent {
     /** Commit and wait once this position has been reached. Null lets the log go on. */
     record Hold(@Nullable String position) implements Signal {}
 
+    /**
+     * A look at the source while the job runs.
+     *
+     * @param purged what MySQL has executed and does not have in its log
+     * @param replicated what MariaDB has applied as a replica; null unless it leaves that out of its log
+     */
+    record SourceSeen(String purged, @Nullable String replicated) implements Signal {}
+
     /** The log's follower has reached its goal. */
     record CaughtUp() implements Signal {}
 

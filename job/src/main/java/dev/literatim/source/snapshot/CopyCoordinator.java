@@ -180,7 +180,7 @@ public final class CopyCoordinator {
                     if (load[reader] >= TASKS_PER_READER) {
                         return false;
                     }
-                    readers.assign(reader, new ChunkTask(epoch, plan.tables(), plan.next(source())));
+                    readers.assign(reader, new ChunkTask(epoch, server.identity(), plan.tables(), plan.next(source())));
                     load[reader]++;
                 }
                 finisher.await(plan);

@@ -15,6 +15,7 @@ import dev.literatim.follow.Admission;
 import dev.literatim.follow.DdlFollower;
 import dev.literatim.follow.Journal;
 import dev.literatim.follow.Lifecycle;
+import dev.literatim.follow.Present;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
@@ -81,7 +82,7 @@ public final class VitessFollower implements AutoCloseable {
         PipelineState state = stored != null
                 ? stored
                 : new PipelineState(
-                        new Progress(Vgtid.before(keyspace.shards()).toString(), 0, 0, 0, Map.of()),
+                        new Progress(Vgtid.before(keyspace.shards()).toString(), 0, 0, 0, Map.of(), null),
                         Scope.UNKNOWN,
                         List.of());
         position = Vgtid.parse(state.progress().position());
@@ -101,7 +102,13 @@ public final class VitessFollower implements AutoCloseable {
                 keyspace,
                 tables,
                 lifecycle,
-                new DdlFollower(journal, lifecycle, admission, settings.policy(), keyspace.charsets()::transcoder));
+                new DdlFollower(
+                        journal,
+                        lifecycle,
+                        admission,
+                        settings.policy(),
+                        Present.UNKNOWN,
+                        keyspace.charsets()::transcoder));
         rows = new VitessRows(
                 keyspace, journal, lifecycle, outbox, spans, settings.extent().rowsPerSecond());
         watch = new CopyWatch(position, this::spoiled);
@@ -280,7 +287,7 @@ public final class VitessFollower implements AutoCloseable {
     }
 
     private Progress progress() {
-        return new Progress(position.toString(), sourceMillis, journal.lastId(), lastRequest, Map.of());
+        return new Progress(position.toString(), sourceMillis, journal.lastId(), lastRequest, Map.of(), null);
     }
 
     /** Ends the stream. If the follower goes on, it opens another at its position. */

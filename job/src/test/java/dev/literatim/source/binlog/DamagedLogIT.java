@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
@@ -129,7 +130,8 @@ class DamagedLogIT {
                     events.add(dump.next().rest());
                 } while (!new String(events.get(events.size() - 1), ISO_8859_1).contains("last_event"));
             }
-            events.removeIf(event -> EventType.of(event[4] & 0xFF) == EventType.MADE_UP);
+            events.removeIf(
+                    event -> Set.of(EventType.ROTATE, EventType.HEARTBEAT).contains(EventType.of(event[4] & 0xFF)));
         }
     }
 
@@ -162,7 +164,8 @@ class DamagedLogIT {
                         Position.parse(""),
                         prepared,
                         (gtid, millis, held) ->
-                                Optional.ofNullable(held).ifPresent(rows -> rows.replay(gtid.toString(), decoder)))) {
+                                Optional.ofNullable(held).ifPresent(rows -> rows.replay(gtid.toString(), decoder)),
+                        Transactions.Places.IGNORED)) {
             log.forEach(event -> transactions.accept(new Cursor(event)));
         }
         return out.toString();

@@ -1,0 +1,101 @@
+package dev.literatim.source.binlog;
+
+import dev.literatim.catalog.Bookmark;
+import dev.literatim.position.Gtid;
+import dev.literatim.position.Position;
+import dev.literatim.source.server.BinlogFiles;
+import dev.literatim.source.signal.Signal;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves a follower's bookmark along, and refuses a gap that shows only as the log is read. It belongs to the follower's
+ * thread.
+ */
+final class Continuity implements Transactions.Places {
+    private final String server;
+    private final String replicated;
+    /** MariaDB's domains that have had a transaction in the current file. */
+    private final Set<Long> begun = new HashSet<>();
+
+    private @Nullable Bookmark bookmark;
+    private final boolean suspectsJumps;
+    private String file = "";
+    private long created;
+    private @Nullable Position purged;
+
+    /** Jumps are suspected where a replica may have run without {@code log_slave_updates} since the bookmark. */
+    Continuity(History history, @Nullable Bookmark bookmark, boolean suspectsJumps) {
+        server = history.server();
+        replicated = history.replicated();
+        this.bookmark = bookmark;
+        this.suspectsJumps = suspectsJumps;
+    }
+
+    @Nullable
+    Bookmark bookmark() {
+        return bookmark;
+    }
+
+    @Override
+    public boolean entered(String name, long seconds, boolean rereading) {
+        file = name;
+        created = seconds;
+        begun.clear();
+        if (rereading) {
+            return false;
+        }
+        Bookmark before = bookmark;
+        Bookmark start = new Bookmark(server, file, created, BinlogFiles.FIRST_EVENT, null, replicated, 0);
+        bookmark = before == null ? start : before.movedTo(start);
+        return !bookmark.equals(before);
+    }
+
+    @Override
+    public void opening(Gtid gtid, Position position) {
+        if (!(gtid instanceof Gtid.MariaDb next)) {
+            return;
+        }
+        if (position.contains(next)) {
+            throw new Gap(
+                    "The source has logged " + next
+                            + " after a transaction of the same server with as high a sequence number, so its GTIDs no longer say what came first.",
+                    ", and set gtid_strict_mode=ON on the source",
+                    null);
+        }
+        if (suspectsJumps && !Long.toString(next.server()).equals(server) && begun.add(next.domain())) {
+            long highest = position.highest(next.domain());
+            if (highest > 0 && next.sequence() > highest + 1) {
+                throw Gap.unloggedByReplica();
+            }
+        }
+    }
+
+    @Override
+    public void passed(Bookmark.@Nullable Fingerprint last, long end) {
+        // An offset has 32 bits, and one transaction can take a file beyond them.
+        bookmark = new Bookmark(
+                server,
+                file,
+                created,
+                last == null ? end : Math.max(end, last.at()),
+                last,
+                replicated,
+                Bookmark.gapsOf(bookmark));
+    }
+
+    /**
+     * Takes a later look at the source. What it had purged at the look before must have arrived by the time that the
+     * stream is quiet.
+     */
+    void hear(Signal.SourceSeen seen, Position position, boolean quiet) {
+        if (seen.replicated() != null && !seen.replicated().equals(replicated)) {
+            throw Gap.unloggedByReplica();
+        }
+        if (quiet && purged != null && !position.contains(purged)) {
+            throw new Gap.Purged(null);
+        }
+        purged = Position.parse(seen.purged());
+    }
+}

@@ -1,0 +1,234 @@
+package dev.literatim.source.binlog;
+
+import dev.literatim.bytes.Damaged;
+import dev.literatim.catalog.Bookmark;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.Note;
+import dev.literatim.position.Gtid;
+import dev.literatim.position.Position;
+import dev.literatim.source.server.BinlogFiles;
+import dev.literatim.source.server.Replication;
+import dev.literatim.source.server.SourceChecks;
+import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.SourcePositions;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks that the source's history is the one that a pipeline has followed, and that its log holds all that came after.
+ * A file is only ever appended to, so one that is still there, with the same birth and the same last transaction,
+ * proves both. Otherwise that transaction is looked up by its GTID, on whichever server this is.
+ */
+public final class History {
+    private final SourceSettings settings;
+    private final SourceConnection source;
+    private final String server;
+    private final String replicated;
+    private final Position logged;
+    private final BinlogFiles.Place end;
+
+    /**
+     * What the check found, short of a gap.
+     *
+     * @param sameHistoryAhead what the source held beyond the position, when the pipeline last read from it, it still
+     *     holds
+     * @param restarted the source has been restarted since, or is another server
+     * @param doubt why the log may have a gap, if that cannot be ruled out
+     */
+    public record Verdict(
+            boolean sameHistoryAhead,
+            boolean restarted,
+            @Nullable String doubt) {}
+
+    /** Notes where the log ends. Everything up to there is covered by a later check. */
+    public History(SourceSettings settings, SourceConnection source) {
+        this.settings = settings;
+        this.source = source;
+        server = serverOf(source);
+        replicated = Replication.replicated(source);
+        BinlogFiles.Place before;
+        BinlogFiles.Place after = BinlogFiles.end(source);
+        String position;
+        do {
+            before = after;
+            position = SourcePositions.logged(source);
+            after = BinlogFiles.end(source);
+        } while (!before.file().equals(after.file()));
+        logged = Position.parse(position);
+        end = after;
+    }
+
+    /** Whose GTIDs these are. A copy of a server that would hand out the same GTIDs has the same answer. */
+    public static String serverOf(SourceConnection source) {
+        return source.value(source.version().mariaDb() ? "SELECT @@global.server_id" : "SELECT @@global.server_uuid");
+    }
+
+    String server() {
+        return server;
+    }
+
+    String replicated() {
+        return replicated;
+    }
+
+    Position logged() {
+        return Position.parse(logged.toString());
+    }
+
+    /** A bookmark for {@link #logged}. */
+    Bookmark end(int gaps) {
+        try (LogProbe probe = probe()) {
+            return new Bookmark(
+                    server,
+                    end.file(),
+                    probe.created(new BinlogFiles.Place(end.file(), BinlogFiles.FIRST_EVENT)),
+                    end.offset(),
+                    null,
+                    replicated,
+                    gaps);
+        }
+    }
+
+    /** Refuses a gap. */
+    public Verdict check(Position position, @Nullable Bookmark bookmark, Optional<Note.Unlogged> unlogged) {
+        boolean sameServer = bookmark != null && bookmark.server().equals(server);
+        if (sameServer) {
+            SourceChecks.unknownHistory(source, position).ifPresent(finding -> {
+                throw new Gap(finding, " from it, or point --source at a server that has them", null);
+            });
+        } else {
+            // Copying again from a server that may be the wrong one is not left to an option.
+            SourceChecks.requireHistory(source, position);
+        }
+        unlogged.filter(note -> note.server().equals(server)
+                        && note.gaps() == Bookmark.gapsOf(bookmark)
+                        && !(note.onlyDdl() && settings.trustsFilters()))
+                .ifPresent(note -> {
+                    throw new Gap("The source's binlog may lack changes from the time when this held: " + note.cause());
+                });
+        if (!position.contains(purged(source))) {
+            throw new Gap.Purged(null);
+        }
+        BinlogFiles files = BinlogFiles.of(source);
+        boolean restarted = bookmark == null || !sameServer || bookmark.created() < startedAt();
+        if (bookmark != null && sameServer) {
+            requireReplicatedLogged(bookmark, restarted);
+            if (intact(bookmark, files)) {
+                requireGtids(files, new BinlogFiles.Place(bookmark.file(), bookmark.offset()));
+                return new Verdict(true, restarted, null);
+            }
+        }
+        boolean confirmed = bookmark != null && confirm(position, bookmark);
+        String doubt = bookmark != null && sameServer && !confirmed ? expired(bookmark, files) : null;
+        // Files that were begun after the position's last transaction.
+        int first = source.version().mariaDb() || (position.toString().isEmpty() && !sameServer)
+                ? files.files().size()
+                : files.beginning(before -> !before.contains(position));
+        if (first < files.files().size()) {
+            requireGtids(files, new BinlogFiles.Place(files.files().get(first).file(), BinlogFiles.FIRST_EVENT));
+        }
+        return new Verdict(sameServer && !confirmed && doubt == null, restarted, doubt);
+    }
+
+    /** What MySQL has executed and does not have in its log. */
+    public static Position purged(SourceConnection source) {
+        return Position.parse(source.version().mariaDb() ? "" : source.value("SELECT @@global.gtid_purged"));
+    }
+
+    private long startedAt() {
+        return Long.parseLong(source.value("SELECT UNIX_TIMESTAMP()"))
+                - Long.parseLong(
+                        source.rows("SHOW GLOBAL STATUS LIKE 'Uptime'").get(0).get(1));
+    }
+
+    private boolean intact(Bookmark bookmark, BinlogFiles files) {
+        int index = files.indexOf(bookmark.file());
+        if (index < 0 || files.files().get(index).offset() < bookmark.offset()) {
+            return false;
+        }
+        Bookmark.Fingerprint last = bookmark.last() == null || bookmark.last().at() == 0 ? null : bookmark.last();
+        try (LogProbe probe = probe()) {
+            return probe.created(new BinlogFiles.Place(
+                                    bookmark.file(), last == null ? BinlogFiles.FIRST_EVENT : last.at()))
+                            == bookmark.created()
+                    && (last == null
+                            || probe.next().filter(last::sameOnOneServer).isPresent());
+        } catch (Damaged | Dump.Unsent e) {
+            // No event starts there any more.
+            return false;
+        }
+    }
+
+    /**
+     * Refuses a source that has another transaction under the last one's GTID. Returns false if that cannot be told.
+     */
+    private boolean confirm(Position position, Bookmark bookmark) {
+        Bookmark.Fingerprint last = bookmark.last();
+        if (last == null) {
+            return false;
+        }
+        try (LogProbe probe = probe()) {
+            if (probe.find(position, Gtid.parse(last.gtid()))
+                    .filter(bookmark.server().equals(server) ? last::sameOnOneServer : last::sameOnAnyServer)
+                    .isPresent()) {
+                return true;
+            }
+        } catch (Gap.Purged e) {
+            return false;
+        } catch (Damaged e) {
+            throw Transactions.damaged(e, "at " + last.gtid());
+        }
+        throw differs("it has given the GTID " + last.gtid() + " to another transaction");
+    }
+
+    /** Refuses unless the bookmark's file has merely expired. Returns what is in doubt then. */
+    private @Nullable String expired(Bookmark bookmark, BinlogFiles files) {
+        long unread = files.files().get(0).number() - new BinlogFiles.Place(bookmark.file(), 0).number() - 1;
+        if (unread < 0) {
+            throw differs("its file " + bookmark.file()
+                    + " is no longer the one that was read, so the same GTIDs may name other transactions");
+        }
+        return unread == 0 || source.version().mariaDb()
+                ? null
+                : "the source has purged files that were never read, and they may have held transactions without a GTID";
+    }
+
+    private static Gap differs(String how) {
+        return new Gap(
+                "The source's history is not the one that this pipeline followed: " + how
+                        + ". It has lost the end of its binlog, was restored or reset, or is another database.",
+                " from it, or point --source at a server that has the pipeline's history",
+                null);
+    }
+
+    // A dump by GTID starts at the newest file that it can, and so passes over these without a word.
+    private void requireGtids(BinlogFiles files, BinlogFiles.Place from) {
+        if (!source.version().mariaDb()
+                && Stream.concat(
+                                Stream.of(from),
+                                files.files().stream()
+                                        .skip(files.indexOf(from.file()) + 1L)
+                                        .map(file -> new BinlogFiles.Place(file.file(), BinlogFiles.FIRST_EVENT)))
+                        .anyMatch(files::anonymousAt)) {
+            throw Gap.withoutGtids();
+        }
+    }
+
+    /**
+     * A replica that logs its updates may pass over a transaction that changes nothing, so it is judged only after a
+     * restart.
+     */
+    private void requireReplicatedLogged(Bookmark bookmark, boolean restarted) {
+        Position before = Position.parse(bookmark.replicated());
+        if (Position.parse(replicated).lastOfEachDomain().stream()
+                        .anyMatch(last -> !before.contains(last) && !logged.contains(last))
+                && (!Replication.logsUpdates(source) || (restarted && !Replication.filtered(source)))) {
+            throw Gap.unloggedByReplica();
+        }
+    }
+
+    private LogProbe probe() {
+        return new LogProbe(settings.server(), source.version());
+    }
+}

@@ -1,0 +1,77 @@
+package dev.literatim.source.binlog;
+
+import dev.literatim.bytes.Cursor;
+import dev.literatim.catalog.Bookmark;
+import dev.literatim.change.Oversize;
+import dev.literatim.config.Endpoint;
+import dev.literatim.position.Gtid;
+import dev.literatim.position.Position;
+import dev.literatim.schema.ServerVersion;
+import dev.literatim.source.server.BinlogFiles;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Reads a few events, to see whether a file or a transaction is the one that the pipeline knows. */
+final class LogProbe implements AutoCloseable {
+    private final Dump dump;
+    private final Events events;
+    private final Fingerprinter fingerprinter = new Fingerprinter();
+    private final GtidEvent.Origins origins = new GtidEvent.Origins();
+    private long created = -1;
+
+    LogProbe(Endpoint server, ServerVersion version) {
+        dump = new Dump(server);
+        events = new Events(version);
+    }
+
+    /** When a file was begun. The probe goes on from the place. */
+    long created(BinlogFiles.Place place) {
+        dump.startToEnd(place);
+        while (created < 0) {
+            accept(dump.next());
+        }
+        return created;
+    }
+
+    /** Of the next transaction; empty at the log's end. */
+    Optional<Bookmark.Fingerprint> next() {
+        return find(unused -> true);
+    }
+
+    /** Of one of a position's transactions; empty if the log does not have it. */
+    Optional<Bookmark.Fingerprint> find(Position position, Gtid gtid) {
+        dump.startToEnd(position.before(gtid).toString());
+        // MariaDB sends a domain in order, so whatever comes first in it is the answer.
+        return find(seen -> gtid instanceof Gtid.MariaDb wanted
+                ? ((Gtid.MariaDb) seen).domain() == wanted.domain()
+                : seen.equals(gtid));
+    }
+
+    private Optional<Bookmark.Fingerprint> find(Predicate<Gtid> wanted) {
+        for (Cursor event = dump.nextUnlessEnded(); event != null; event = dump.nextUnlessEnded()) {
+            accept(event);
+            Bookmark.Fingerprint seen = fingerprinter.current();
+            if (seen != null && wanted.test(Gtid.parse(seen.gtid()))) {
+                return Optional.of(seen);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private void accept(Cursor bytes) {
+        events.accept(bytes, event -> {
+            switch (event.type()) {
+                case FORMAT_DESCRIPTION -> created = created < 0 ? event.seconds() : created;
+                case GTID, TAGGED_GTID, MARIADB_GTID ->
+                    fingerprinter.open(GtidEvent.read(event, origins), events.start());
+                default -> fingerprinter.see(event);
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        dump.close();
+        Oversize.endTurn();
+    }
+}

@@ -1,0 +1,92 @@
+package dev.literatim.source.binlog;
+
+import dev.literatim.catalog.Bookmark;
+import dev.literatim.catalog.Progress;
+import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.Note;
+import dev.literatim.position.Position;
+import dev.literatim.source.server.Engines;
+import dev.literatim.source.server.Replication;
+import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.SourcePositions;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Where a follower starts, once the source's history has been checked.
+ *
+ * @param logged what the source had logged by then
+ * @param startOver why every table must be copied again, if it must
+ * @param spoilsCopies chunks may have been read from a history that is not this one
+ */
+record Resumption(
+        Position position,
+        Continuity continuity,
+        Position logged,
+        @Nullable String startOver,
+        boolean spoilsCopies) {
+    private static final Logger LOG = LoggerFactory.getLogger(Resumption.class);
+
+    /** The progress is null for a new pipeline. */
+    static Resumption of(
+            SourceSettings settings,
+            SourceConnection source,
+            @Nullable Progress progress,
+            Optional<Note.Unlogged> unlogged) {
+        History history = new History(settings, source);
+        String stored = progress == null ? settings.extent().from() : progress.position();
+        if (stored == null) {
+            return fromNow(history, 0, null);
+        }
+        Position position = Position.parse(stored);
+        Bookmark bookmark = progress == null ? null : progress.bookmark();
+        boolean completed = bookmark == null && position.completeFrom(history.logged());
+        History.Verdict verdict;
+        try {
+            verdict = history.check(position, bookmark, unlogged);
+        } catch (Gap gap) {
+            return afterGap(settings, source, bookmark, gap);
+        }
+        if (verdict.doubt() != null) {
+            return fromNow(history, Bookmark.gapsOf(bookmark) + 1, verdict.doubt());
+        }
+        Position logged = history.logged();
+        if (verdict.restarted()) {
+            Engines.openMemoryTables(source, settings.policy().filter());
+            logged = Position.parse(SourcePositions.logged(source));
+        }
+        boolean suspectsJumps = bookmark != null
+                && verdict.restarted()
+                && bookmark.server().equals(history.server())
+                && source.version().mariaDb()
+                && !history.replicated().isEmpty()
+                && !Replication.filtered(source);
+        boolean spoilsCopies = bookmark == null ? completed : !verdict.sameHistoryAhead();
+        if (position.contains(history.logged())) {
+            // No more of the log may be read in this run.
+            bookmark = bookmark == null ? history.end(0) : bookmark.movedTo(history.end(0));
+        }
+        return new Resumption(position, new Continuity(history, bookmark, suspectsJumps), logged, null, spoilsCopies);
+    }
+
+    /** Goes on from the end of the log if the user allows that, and otherwise refuses. */
+    static Resumption afterGap(SourceSettings settings, SourceConnection source, @Nullable Bookmark bookmark, Gap gap) {
+        if (settings.onPurge() == SourceSettings.OnPurge.STOP) {
+            throw gap;
+        }
+
+        LOG.warn("{}", gap.finding());
+        return fromNow(new History(settings, source), Bookmark.gapsOf(bookmark) + 1, "the binlog has a gap");
+    }
+
+    private static Resumption fromNow(History history, int gaps, @Nullable String startOver) {
+        return new Resumption(
+                history.logged(),
+                new Continuity(history, history.end(gaps), false),
+                history.logged(),
+                startOver,
+                false);
+    }
+}

@@ -1,0 +1,100 @@
+package dev.literatim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.literatim.testbed.Flavor;
+import dev.literatim.testbed.Sql;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** The source's tables and sessions do not behave as the binlog suggests. */
+class SourceTablesIT {
+    private static final String TABLE = "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (0);";
+
+    @EachSource
+    @OnlyInFull("MARIADB")
+    void copiesOnlyCommittedRowsWhateverTheServersDefaults(Flavor flavor) {
+        try (Rig rig = Rig.of(flavor, Flavor.POSTGRES);
+                Sql session = rig.source.connect()) {
+            rig.sql(TABLE);
+            session.execute(rig.named("BEGIN; INSERT INTO @DB@.t VALUES (3)"));
+            String isolation = flavor == Flavor.MARIADB ? "tx_isolation" : "transaction_isolation";
+            rig.source.with(
+                    List.of(isolation + "='READ-UNCOMMITTED'", "completion_type='RELEASE'", "lc_messages='de_DE'"),
+                    () -> assertThat(rig.catchUp()).doesNotContain("Trying again"));
+            session.execute("ROLLBACK");
+            rig.assertEqual();
+        }
+    }
+
+    @EachSource
+    void passesAStatementOnlyIfItCannotHaveWrittenToThePipeline(Flavor flavor) {
+        try (Rig rig = Rig.of(flavor, Flavor.POSTGRES)) {
+            rig.sql(TABLE + """
+                    CREATE TABLE sums (chunk INT PRIMARY KEY, crc TEXT); CREATE TABLE inbox (id INT PRIMARY KEY);
+                    CREATE TRIGGER pass AFTER INSERT ON inbox FOR EACH ROW INSERT INTO t VALUES (NEW.id);
+                    DELIMITER //
+                    CREATE FUNCTION bump() RETURNS INT DETERMINISTIC BEGIN UPDATE t SET id = id + 10; RETURN 1; END//
+                    DELIMITER ;
+                    CREATE USER @DB@ IDENTIFIED BY 's3cr'; GRANT SELECT ON @DB@.* TO @DB@; GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO @DB@""");
+            rig.sourceUrl = rig.named("mysql://@DB@:s3cr@127.0.0.1:" + rig.source.port() + "/@DB@");
+            String[] onlyT = {"--include", "t"};
+            rig.catchUp(onlyT);
+            rig.sql("""
+                    SET binlog_format = STATEMENT;
+                    REPLACE INTO `@DB@`.`sums` (chunk, crc) SELECT 1, COALESCE(LOWER(CONV(BIT_XOR(CAST(CRC32(CONCAT_WS('#', `id`)) AS UNSIGNED)), 10, 16)), 0) FROM `@DB@`.`t` FORCE INDEX(`PRIMARY`) WHERE ((`id` >= 0));
+                    UPDATE sums SET crc = 'x' WHERE chunk IN (1, 2)""");
+            assertThat(rig.refusal(onlyT)).contains("may not see whether", rig.named("GRANT TRIGGER ON `@DB@`.*"));
+            rig.sql("GRANT TRIGGER ON @DB@.* TO @DB@");
+            assertThat(rig.catchUp(onlyT)).doesNotContain("again");
+
+            Map.of(
+                            "INSERT INTO inbox VALUES (1)",
+                            "has a trigger",
+                            "INSERT INTO sums VALUES (bump() + 5, '')",
+                            "calls a stored function")
+                    .forEach((statement, cause) -> {
+                        rig.sql("SET binlog_format = STATEMENT;" + statement);
+                        assertThat(rig.refusal(onlyT))
+                                .contains("logged as a statement", cause, rig.named("recopy '@DB@.*'"));
+                        rig.command("recopy", List.of(onlyT), "@DB@.*").expect(0);
+                        rig.catchUp(onlyT);
+                    });
+            rig.sql("SET binlog_format = STATEMENT; INSERT INTO inbox VALUES (2); DROP TRIGGER pass");
+            assertThat(rig.refusal(onlyT)).contains("have been changed since");
+        }
+    }
+
+    @EachSource
+    @OnlyInFull("MYSQL84")
+    void noticesAWriteThroughAMergeTableThatIsLeftOut(Flavor flavor) {
+        try (Rig rig = Rig.of(flavor, Flavor.POSTGRES)) {
+            rig.sql(
+                    "CREATE TABLE calls (id INT PRIMARY KEY) ENGINE = MyISAM; CREATE TABLE all_calls (id INT PRIMARY KEY) ENGINE = MERGE UNION = (calls) INSERT_METHOD = LAST");
+            assertThat(rig.command("check").expect(1)).contains("all_calls is a MERGE table");
+            String[] without = {"--exclude", "all_calls"};
+            rig.catchUp(without);
+            rig.sql("INSERT INTO all_calls VALUES (1)");
+            assertThat(rig.refusal(without)).contains("through the MERGE table", rig.named("recopy @DB@.calls"));
+            rig.sql("DROP TABLE all_calls");
+            rig.catchUpAndCompare(without);
+        }
+    }
+
+    @Test
+    void aRequestForANewCopyOutlivesARefusal() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql(TABLE);
+            rig.catchUp();
+            rig.sql(
+                    "SET sql_log_bin = 0; ALTER TABLE t ADD at TIMESTAMP NULL, ADD day DATE AS (DATE(at)); INSERT INTO t (id) VALUES (1)");
+            rig.command("recopy", "t").expect(0);
+            assertThat(rig.refusal())
+                    .contains("t.day is a virtual column", "time zone", rig.named("--exclude-columns @DB@.t.day"));
+            assertThat(rig.refusal()).contains("t.day is a virtual column");
+            rig.catchUp("--exclude-columns", "@DB@.t.day");
+            assertThat(rig.copy("SELECT id FROM @DB@.t WHERE at IS NULL")).containsExactlyInAnyOrder("0", "1");
+        }
+    }
+}

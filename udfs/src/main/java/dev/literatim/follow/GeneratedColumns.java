@@ -1,0 +1,131 @@
+package dev.literatim.follow;
+
+import dev.literatim.schema.Column;
+import dev.literatim.schema.DataType;
+import dev.literatim.schema.Table;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the generated columns whose value depends on the session that computes it. If such a column is virtual, the
+ * binlog has the writer's value and a copy has the reader's, and the source itself holds neither.
+ */
+public final class GeneratedColumns {
+    private static final Pattern TOKEN =
+            Pattern.compile("`(?:[^`]|``)*+`|'(?:[^'\\\\]|\\\\.)*+'|[\\p{L}\\p{N}_$]++|\\S", Pattern.DOTALL);
+    /** MariaDB allows these in a virtual column. */
+    private static final Set<String> OF_THE_MOMENT = Set.of(
+            "now",
+            "sysdate",
+            "curdate",
+            "curtime",
+            "current_date",
+            "current_time",
+            "current_timestamp",
+            "localtime",
+            "localtimestamp",
+            "utc_date",
+            "utc_time",
+            "utc_timestamp",
+            "rand",
+            "uuid",
+            "uuid_short",
+            "sys_guid",
+            "random_bytes",
+            "user",
+            "current_user",
+            "current_role",
+            "session_user",
+            "system_user",
+            "database",
+            "schema",
+            "connection_id");
+    /** These give one of their arguments unchanged. */
+    private static final Set<String> CHOOSING =
+            Set.of("coalesce", "ifnull", "greatest", "least", "null", "(", ")", ",");
+
+    private final Table table;
+
+    private GeneratedColumns(Table table) {
+        this.table = table;
+    }
+
+    /** For each such column, what it depends on. Only the virtual ones count as inputs to others. */
+    public static Map<Column, String> unsteady(Table table, Predicate<Column> virtual) {
+        Map<Column, String> found = new LinkedHashMap<>();
+        for (Column column : table.columns()) {
+            if (column.generatedFrom() != null && !column.generatedFrom().regionMatches(true, 0, "ROW ", 0, 4)) {
+                String cause = new GeneratedColumns(table).cause(column, tokens(column.generatedFrom()), found);
+                if (cause != null && virtual.test(column)) {
+                    found.put(column, cause);
+                }
+            }
+        }
+        return found;
+    }
+
+    private static List<String> tokens(String expression) {
+        return TOKEN.matcher(expression.toLowerCase(Locale.ROOT))
+                .results()
+                .map(MatchResult::group)
+                .toList();
+    }
+
+    private @Nullable String cause(Column column, List<String> tokens, Map<Column, String> known) {
+        String zone = "the time zone of the session";
+        boolean instant = column.type().base() == DataType.TIMESTAMP;
+        if (instant && !tokens.stream().allMatch(token -> CHOOSING.contains(token) || isTimestamp(token))) {
+            return zone;
+        }
+        for (int i = 0; i < tokens.size(); i++) {
+            String token = tokens.get(i);
+            boolean call = at(tokens, i + 1).equals("(");
+            Optional<Column> input = call ? Optional.empty() : column(token);
+            if (input.filter(known::containsKey).isPresent()) {
+                return known.get(input.get());
+            }
+            if ((input.isEmpty() && OF_THE_MOMENT.contains(token))
+                    || (token.equals("unix_timestamp") && at(tokens, i + 2).equals(")"))) {
+                return "the moment or the session in which it is read";
+            }
+            boolean wholeArgument =
+                    at(tokens, i - 1).equals("(") && at(tokens, i + 1).equals(")");
+            boolean zoneFree = at(tokens, i + 1).equals("is")
+                    || (wholeArgument && Set.of("isnull", "unix_timestamp").contains(at(tokens, i - 2)));
+            if ((!instant && !call && isTimestamp(token) && !zoneFree)
+                    || (call && token.equals("from_unixtime"))
+                    || (call
+                            && token.equals("unix_timestamp")
+                            && !(isTimestamp(at(tokens, i + 2))
+                                    && at(tokens, i + 3).equals(")")))) {
+                return zone;
+            }
+        }
+        return null;
+    }
+
+    private static String at(List<String> tokens, int index) {
+        return index < 0 || index >= tokens.size() ? "" : tokens.get(index);
+    }
+
+    private boolean isTimestamp(String token) {
+        return column(token)
+                .filter(column -> column.type().base() == DataType.TIMESTAMP)
+                .isPresent();
+    }
+
+    private Optional<Column> column(String token) {
+        return table.findColumn(
+                token.length() > 1 && token.startsWith("`")
+                        ? token.substring(1, token.length() - 1).replace("``", "`")
+                        : token);
+    }
+}
