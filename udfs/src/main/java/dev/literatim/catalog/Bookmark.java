@@ -33,7 +33,7 @@ public record Bookmark(
     public record Fingerprint(String gtid, long at, long commitMicros, long seconds, long checksum) {
         public boolean sameOnAnyServer(Fingerprint other) {
             return gtid.equals(other.gtid)
-                    && (commitMicros != 0 && other.commitMicros != 0
+                    && ((commitMicros != 0 && other.commitMicros != 0)
                             ? commitMicros == other.commitMicros
                             : seconds == other.seconds);
         }
