@@ -46,13 +46,14 @@ public final class Preflight {
         try (SourceConnection source = SourceConnection.open(settings.server());
                 Ledger ledger = ledgers.get()) {
             reach(ledger);
-            LogSettings.require(SourceWatch.problems(settings, source, ledgers));
+            List<LogSettings.Problem> problems = SourceWatch.problems(settings, source, ledgers);
             if (ledger.serverIdentity()
                     .filter(source.value(Ledger.MYSQL_IDENTITY)::equals)
                     .isPresent()) {
                 throw new Refusal(Target.SAME_SERVER);
             }
             judge(SourceChecks.unmatched(source, settings), settings, ledger);
+            LogSettings.require(problems);
         }
     }
 

@@ -76,8 +76,7 @@ public final class LogSettings {
             add(
                     "The user " + settings.server().user()
                             + " may not read the source's binlog status, which shows whether it logs every change.",
-                    "Run there: GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + SourceSql.account(source)
-                            + ";",
+                    "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + SourceSql.account(source) + ";",
                     Loss.NOTHING);
             return;
         }
