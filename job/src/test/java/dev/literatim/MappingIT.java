@@ -106,6 +106,37 @@ class MappingIT {
     }
 
     @Test
+    void whatWasHiddenStaysHidden() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            String rule = "--mask=users.email=constant:x";
+            String renamed = "--mask=users.mail=constant:x";
+            rig.sql(
+                    "CREATE TABLE users (id INT PRIMARY KEY, email VARCHAR(40)); INSERT INTO users VALUES (1, 'private')");
+            rig.catchUp(rule, "--exclude=_*");
+            assertThat(rig.refusal(rule, renamed, "--exclude=_*"))
+                    .contains(rig.named("--future-columns @DB@.users.mail"));
+            assertThat(rig.refusal("--mask=users.emial=constant:x", "--future-columns=users.emial"))
+                    .contains(rig.named("--reveal @DB@.users.email"));
+
+            rig.sql("""
+ CREATE TABLE _users_gho LIKE users; ALTER TABLE _users_gho CHANGE email mail VARCHAR(40);
+ INSERT INTO _users_gho SELECT * FROM users; RENAME TABLE users TO _users_del, _users_gho TO users""");
+            String remedy = rig.named("--reveal @DB@.users.mail");
+            assertThat(rig.command("check", rule, "--exclude=_*").expect(1)).contains(remedy);
+            assertThat(rig.refusal(rule, "--exclude=_*")).contains(remedy);
+            rig.catchUp(rule, renamed);
+            assertThat(rig.copy("SELECT mail FROM @DB@.users UNION ALL SELECT email FROM @DB@._users_del"))
+                    .containsExactly("x", "x");
+
+            rig.sql("CREATE TABLE report AS SELECT mail AS contact FROM users");
+            assertThat(rig.refusal(rule, renamed)).contains(rig.named("--reveal @DB@.report.contact"));
+            rig.catchUp(rule, "--mask=report.contact=constant:x", "--reveal=users.mail");
+            assertThat(rig.copy("SELECT mail, contact FROM @DB@.users, @DB@.report"))
+                    .containsExactly("private,x");
+        }
+    }
+
+    @Test
     void aRefusalDoesNotShowAMaskedKey() {
         try (Rig rig = Rig.into(Flavor.POSTGRES)) {
             rig.sql(

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -174,6 +175,28 @@ class TlsIT {
                 queries.add("ssl-ca=" + authority);
             }
             checkFromAfar(rig, queries.get(0), queries.get(1), 0);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MYSQL84", "POSTGRES"})
+    @Tag(Matrix.FULL)
+    void fallingBackToPlainTextDoesNotExposeThePassword(Flavor to) throws IOException {
+        try (Server source = Servers.own(Flavor.MYSQL84, Server.Role.SOURCE, "--tls-version=");
+                Server target = Servers.own(to, Server.Role.TARGET);
+                Rig rig = new Rig(source, target)) {
+            rig.fill(1);
+            source.execute("FLUSH PRIVILEGES");
+            target.restart(
+                    to == Flavor.POSTGRES
+                            ? "--hba_file=" + target.place("rules.conf", "host all all all password\n".getBytes(UTF_8))
+                            : "--tls-version=");
+            assertThat(checkFromAfar(rig, "ssl-mode=preferred", "ssl-mode=preferred", 1))
+                    .contains(
+                            "asks for the password in clear",
+                            "--source with ?ssl-mode=disabled",
+                            "--target with ?ssl-mode=disabled");
+            checkFromAfar(rig, "ssl-mode=disabled", "ssl-mode=disabled", 0);
         }
     }
 }

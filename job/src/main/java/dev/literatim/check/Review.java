@@ -1,5 +1,6 @@
 package dev.literatim.check;
 
+import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
 import dev.literatim.change.Oversize;
@@ -7,6 +8,7 @@ import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.Note;
 import dev.literatim.delivery.Target;
+import dev.literatim.follow.Concealment;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -59,6 +61,7 @@ public final class Review {
         if (settings.vitess() != null) {
             tables.addAll(new KeyspaceReview(settings, findings).tables());
             Finding.collecting(findings, this::target);
+            hiddenColumns();
             return;
         }
         onSource(source -> {
@@ -71,6 +74,7 @@ public final class Review {
             }
         });
         Finding.collecting(findings, this::target);
+        hiddenColumns();
         String from =
                 state == null ? settings.extent().from() : state.progress().position();
         if (from != null && sourceIdentity != null) {
@@ -92,6 +96,16 @@ public final class Review {
                 }
             });
         }
+    }
+
+    /** The source's tables as they are now, beside what the pipeline has hidden. */
+    private void hiddenColumns() {
+        Catalog catalog = Catalog.of(state);
+        Concealment concealment = new Concealment(catalog, target.mapping());
+        catalog.tables().stream()
+                .filter(table -> settings.policy().filter().includes(table.name()))
+                .forEach(table -> Finding.collecting(findings, () -> concealment.requireRulesKept(table)));
+        tables.forEach(table -> Finding.collecting(findings, () -> concealment.requireSafe(table)));
     }
 
     private void target() {

@@ -77,6 +77,7 @@ public final class Preflight {
      * nothing must not make the pipeline let go of tables.
      */
     private static void judge(List<String> unmatched, SourceSettings settings, Ledger ledger) {
+        RuleChecks.requireKept(unmatched, settings, ledger);
         if (unmatched.isEmpty()) {
             return;
         }

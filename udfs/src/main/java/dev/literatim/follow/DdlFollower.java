@@ -126,6 +126,14 @@ public final class DdlFollower {
         if (!alter.newName().equals(alter.name())) {
             rename(List.of(new Statement.RenameTables.Move(alter.name(), alter.newName())));
         }
+        if (table != null && table.definition() != null) {
+            for (TableName other :
+                    alter.others().stream().filter(policy.filter()::includes).toList()) {
+                // Rows move both ways, between tables with the same columns.
+                policy.mapping().requireStillHidden(table.table(), table.table().withName(other));
+                policy.mapping().requireStillHidden(table.table().withName(other), table.table());
+            }
+        }
         alter.others().forEach(other -> readAfresh(other, "it traded rows with a partition of " + alter.name()));
     }
 

@@ -90,6 +90,7 @@ class ConcealmentTest {
                 lifecycle,
                 admission,
                 policy,
+                Present.UNKNOWN,
                 charset -> Transcoder.forUnicode(charset).orElseThrow());
         lifecycle.reconcile();
         for (String entry : log) {

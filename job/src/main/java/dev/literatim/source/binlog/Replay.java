@@ -37,6 +37,7 @@ final class Replay implements HeldTransaction.Visitor {
     public void rows(TableMap table, boolean cascadesUnlogged, LoggedRows logged) {
         if (afterStatement && !parts.spans().transactionHasRows()) {
             // CREATE TABLE ... SELECT. If its rows are lost in a crash, the table is simply made again.
+            parts.lifecycle().filledByQuery(table.name());
             parts.dispatch().send();
         }
         afterStatement = false;

@@ -75,7 +75,11 @@ public final class SourceChecks {
 
     public static List<String> idle(Set<String> rules) {
         return rules.stream()
-                .map(rule -> rule + " names nothing on the source.\nCheck its spelling and case, or remove it.")
+                .map(rule -> rule + " names nothing on the source.\nCheck its spelling and case, or remove it."
+                        + (rule.startsWith("--rename")
+                                ? ""
+                                : " If its column is yet to come, add --future-columns"
+                                        + rule.substring(rule.indexOf(' '))))
                 .toList();
     }
 

@@ -76,7 +76,7 @@ public final class SourceConnection implements Queries {
         socket.setKeepAlive(true);
         socket.connect(new InetSocketAddress(address, server.port()), (int) TO_CONNECT.toMillis());
         expectAnswersWithin(TO_CONNECT.multipliedBy(2));
-        channel = new PacketChannel(socket);
+        channel = new LoginChannel(socket, server);
         GreetingPacket greeting = Handshake.perform(channel, server);
         version = ServerVersion.parse(greeting.getServerVersion());
         id = greeting.getThreadId();

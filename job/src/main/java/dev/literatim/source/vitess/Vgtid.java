@@ -54,6 +54,17 @@ public record Vgtid(SortedMap<String, Shard> shards) {
         shards.values().forEach(shard -> shard.copying().put(table, ""));
     }
 
+    /** As if these tables' copies had not begun, so that none of their keys is stored. */
+    Vgtid withoutKeysOf(Predicate<String> tables) {
+        Vgtid stored = new Vgtid(new TreeMap<>());
+        shards.forEach((name, shard) -> {
+            SortedMap<String, String> copying = new TreeMap<>(shard.copying());
+            copying.replaceAll((table, key) -> !key.isEmpty() && tables.test(table) ? "" : key);
+            stored.shards.put(name, new Shard(shard.gtid(), copying));
+        });
+        return stored;
+    }
+
     void keepCopying(Predicate<String> wanted) {
         shards.values().forEach(shard -> shard.copying().keySet().removeIf(wanted.negate()));
     }

@@ -119,6 +119,9 @@ public final class VitessFollower implements AutoCloseable {
 
         try {
             lifecycle.reconcile();
+            position.copying().stream()
+                    .filter(this::hasHiddenKey)
+                    .forEach(table -> spoiled(table, "its key is hidden, so its copy cannot be resumed"));
             boolean withShard = keyspace.options().keys() == Vitess.ShardKeys.ADD_SHARD;
             live().filter(table -> table.table().columns().stream().anyMatch(ShardColumn::is) != withShard)
                     .forEach(table -> lifecycle.readAfresh(table.name(), "--shard-keys has changed"));
@@ -251,6 +254,12 @@ public final class VitessFollower implements AutoCloseable {
         return journal.catalog().tables().stream().filter(table -> table.phase() == TableState.Phase.LIVE);
     }
 
+    private boolean hasHiddenKey(String name) {
+        TableState table = lifecycle.find(new TableName(keyspace.name(), name));
+        return table != null
+                && (table.definition() == null || settings.policy().mapping().hidesKeyOf(table.table()));
+    }
+
     private void spoiled(String table, String reason) {
         ddl.follower().readAfresh(new TableName(keyspace.name(), table), reason);
     }
@@ -287,7 +296,13 @@ public final class VitessFollower implements AutoCloseable {
     }
 
     private Progress progress() {
-        return new Progress(position.toString(), sourceMillis, journal.lastId(), lastRequest, Map.of(), null);
+        return new Progress(
+                position.withoutKeysOf(this::hasHiddenKey).toString(),
+                sourceMillis,
+                journal.lastId(),
+                lastRequest,
+                Map.of(),
+                null);
     }
 
     /** Ends the stream. If the follower goes on, it opens another at its position. */
