@@ -115,7 +115,7 @@ class ControlTablesIT {
             rig.inTarget("ALTER TABLE @DB@.t MODIFY v VARCHAR(100)");
             rig.sql("INSERT INTO t VALUES (2, REPEAT('x', 150))");
             for (String infile : List.of("local_infile=1", "local_infile=0")) {
-                rig.target.with(List.of(infile), () -> assertThat(rig.refusal()).contains("column 'v'"));
+                rig.target.with(List.of(infile), () -> assertThat(rig.refusal()).containsPattern("column '?v\\b"));
             }
             rig.inTarget("ALTER TABLE @DB@.t MODIFY v VARCHAR(200)");
             rig.target.with(List.of("local_infile=0"), rig::catchUpAndCompare);

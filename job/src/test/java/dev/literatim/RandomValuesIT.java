@@ -90,7 +90,7 @@ class RandomValuesIT {
                     "SET sql_mode = ''; CREATE TABLE t (id BIGINT PRIMARY KEY, yes BOOL, day DATE, moment DATETIME, v TEXT); INSERT INTO t SELECT n, n % 2, 0, 0, REPEAT('x', 500) FROM "
                             + Sql.numbers(900)
                             + "; CREATE TABLE own (id BIGINT PRIMARY KEY, v TEXT) SELECT id, v FROM t");
-            rig.inTarget("SET ROLE copier; CREATE SCHEMA @DB@; CREATE TABLE @DB@.own (id float8, v text)");
+            rig.inTarget("SET ROLE copier; CREATE SCHEMA @DB@; CREATE TABLE @DB@.own (id numeric, v text)");
 
             rig.catchUp("--zero-dates", "minus-infinity", "--type", "tinyint(1)=boolean");
 

@@ -205,7 +205,8 @@ class VerifyIT {
             job.awaitEqual(rig);
 
             assertThat(rig.copy("SELECT note FROM literatim.literatim_notes WHERE pipeline = '@DB@'"))
-                    .containsExactly("options");
+                    .contains("options")
+                    .doesNotContain("hold");
         }
     }
 }

@@ -1,30 +1,20 @@
 package dev.literatim.check;
 
-import dev.literatim.catalog.TableFilter;
+import dev.literatim.net.MySqlGrants;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourceSql;
 import java.util.List;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What SHOW GRANTS says that a MySQL or MariaDB user may do to whole databases. */
+/** A MySQL or MariaDB user's privileges on whole databases, and the statements that grant more. */
 final class Grants {
-    private static final Pattern LINE =
-            Pattern.compile("GRANT (.+?) ON (?:\\*|`((?:[^`]|``)+)`)\\.\\* TO .*", Pattern.DOTALL);
 
-    private final List<MatchResult> lines;
+    private final MySqlGrants granted;
     private final String account;
 
     /** Takes the answers to SHOW GRANTS and to CURRENT_USER(). */
     Grants(List<String> shown, String user) {
-        lines = shown.stream()
-                .map(LINE::matcher)
-                .filter(Matcher::matches)
-                .map(Matcher::toMatchResult)
-                .toList();
+        granted = new MySqlGrants(shown);
         int at = user.lastIndexOf('@');
         account = SourceSql.name(user.substring(0, at)) + "@" + SourceSql.name(user.substring(at + 1));
     }
@@ -37,18 +27,7 @@ final class Grants {
 
     /** A null database asks for the privilege on all of them. */
     boolean allow(String privilege, @Nullable String database) {
-        return lines.stream()
-                .filter(line -> line.group(2) == null
-                        || (database != null && TableFilter.matches(glob(line.group(2)), database)))
-                .flatMap(line -> Stream.of(line.group(1).split(", ", -1)))
-                .anyMatch(granted -> granted.equals(privilege) || granted.equals("ALL PRIVILEGES"));
-    }
-
-    private static String glob(String like) {
-        return like.replace("``", "`")
-                .replaceAll("[*?]", "\\\\$0")
-                .replaceAll("(?<!\\\\)%", "*")
-                .replaceAll("(?<!\\\\)_", "?");
+        return granted.allow(privilege, database);
     }
 
     String granting(String privileges, @Nullable String database) {

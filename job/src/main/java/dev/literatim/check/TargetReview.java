@@ -2,18 +2,28 @@ package dev.literatim.check;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.follow.Policy;
+import dev.literatim.schema.Index;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.postgres.PostgresDialect;
 import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.Misfit;
 import dev.literatim.sink.sql.Place;
 import dev.literatim.sink.sql.SqlCopy;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.SqlTarget;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Looks at a SQL target's settings, the user's privileges there, and the tables that are in the way. */
 final class TargetReview {
@@ -53,6 +63,9 @@ final class TargetReview {
             tables.forEach(table -> names(postgres, table));
         } else {
             mySql(schemas);
+            mySqlRules(tables.stream()
+                    .filter(table -> !owned.contains(table.name()))
+                    .toList());
             tables.forEach(table ->
                     Finding.collecting(findings, () -> copy.tables().script(new Place(table.name(), table))));
         }
@@ -66,6 +79,34 @@ final class TargetReview {
                     .filter(name -> !owned.contains(name))
                     .forEach(this::requireEmpty);
         }
+        Finding.collecting(findings, target::requireOneServer);
+        List<TableName> names = tables.stream().map(Table::name).toList();
+        Finding.collecting(findings, () -> copy.requireApart(names));
+        misfits(copy::misfitsOfControlTables, Misfit::fix);
+        misfits(
+                () -> copy.misfitsBeforehand(
+                        tables.stream()
+                                .filter(table -> !owned.contains(table.name()))
+                                .toList(),
+                        names,
+                        target.overwrite()),
+                Misfit::remedyBeforehand);
+    }
+
+    /** Compares the tables that the pipeline has with the definitions that it has recorded. */
+    void reviewOwned(List<Table> tables, Policy policy) {
+        misfits(() -> copy.misfitsInUse(policy, tables.stream().map(Table::name).toList()), Misfit::remedyInUse);
+    }
+
+    private void misfits(Supplier<List<Misfit>> finder, Function<Misfit, String> remedy) {
+        Finding.collecting(
+                findings,
+                () -> finder.get()
+                        .forEach(misfit -> findings.add(new Finding(
+                                misfit.stops(Misfit.Stops.WRITES) ? Finding.Level.PROBLEM : Finding.Level.WARNING,
+                                misfit.cause(),
+                                remedy.apply(misfit)))));
+        session.rollBack();
     }
 
     private void names(PostgresDialect postgres, Table table) {
@@ -141,6 +182,13 @@ final class TargetReview {
             String lacking = MYSQL_PRIVILEGES.stream()
                     .filter(privilege -> !grants.allow(privilege, schema))
                     .collect(joining(", "));
+            if (!schema.equals(target.controlSchema()) && !grants.allow("TRIGGER", schema)) {
+                findings.add(new Finding(
+                        Finding.Level.UNKNOWN,
+                        "Which triggers the target has in " + schema
+                                + " is unknown, since this user may not see them. The job stops if one runs.",
+                        grants.granting("TRIGGER", schema)));
+            }
             if (lacking.matches("(CREATE|ALTER|DROP).*")) {
                 withoutDdl(
                         schema,
@@ -153,6 +201,41 @@ final class TargetReview {
                         Finding.Level.WARNING,
                         "The cut-over will not be able to create foreign keys in " + schema + ".",
                         grants.granting("REFERENCES", schema)));
+            }
+        }
+    }
+
+    /** The settings that make the target refuse tables or rows. */
+    private void mySqlRules(List<Table> newTables) {
+        Map<String, String> values = new HashMap<>();
+        session.query(
+                        "SHOW SESSION VARIABLES WHERE variable_name IN ('sql_require_primary_key', 'sql_generate_invisible_primary_key', 'innodb_force_primary_key',"
+                                + " 'enforce_storage_engine', 'log_bin', 'binlog_format', 'transaction_read_only', 'tx_read_only')",
+                        row -> Map.entry(row.getString(1), Objects.toString(row.getString(2), "")))
+                .forEach(entry -> values.put(entry.getKey(), entry.getValue()));
+        Predicate<String> on = name -> "ON".equals(values.get(name));
+        Stream.of("transaction_read_only", "tx_read_only")
+                .filter(on)
+                .limit(1)
+                .forEach(name -> problem("The target is read-only.", "SET GLOBAL " + name + " = OFF;"));
+        if (on.test("log_bin") && "STATEMENT".equals(values.get("binlog_format"))) {
+            problem(
+                    "The target logs statements, which it cannot do for the job's transactions.",
+                    "SET GLOBAL binlog_format = 'ROW';");
+        }
+        if (!values.getOrDefault("enforce_storage_engine", "").matches("|InnoDB")) {
+            problem("The target enforces another engine than InnoDB.", "SET GLOBAL enforce_storage_engine = NULL;");
+        }
+        for (String rule : List.of("sql_require_primary_key", "innodb_force_primary_key")) {
+            if (on.test(rule) && !on.test("sql_generate_invisible_primary_key")) {
+                newTables.stream()
+                        .filter(table -> table.rowKey()
+                                .filter(key -> key.kind() == Index.Kind.PRIMARY || rule.startsWith("innodb"))
+                                .isEmpty())
+                        .filter(table -> !copy.tables().exists(table.name()))
+                        .forEach(table -> problem(
+                                "The target will not create " + table.name() + ", which has no primary key.",
+                                "SET GLOBAL " + rule + " = OFF;"));
             }
         }
     }

@@ -4,6 +4,7 @@ import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
+import dev.literatim.follow.Policy;
 import dev.literatim.schema.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +24,25 @@ public interface Ledger extends AutoCloseable {
     /** The answer to {@link #MYSQL_IDENTITY}, if the target is such a server. */
     default Optional<String> serverIdentity() {
         return Optional.empty();
+    }
+
+    /** Fails as an outage if the target takes no writes just now. */
+    default void requireWritable() {}
+
+    /** Whether the target has lost that takeover, as it does when it is restored or fails over to an older state. */
+    default boolean predates(long epoch) {
+        return false;
+    }
+
+    /** Follows a takeover, and does what the last attempt recorded and left undone. */
+    default void resume(Takeover takeover, Policy policy) {}
+
+    /** Refuses to go on if one of the pipeline's tables is no longer fit to hold the source's rows. */
+    default void requireFitTables(Takeover takeover, Policy policy) {}
+
+    /** Returns this ledger, once it is sure to be on the server where that takeover was made. Otherwise closes it. */
+    default Ledger besideTakeover(long epoch) {
+        return this;
     }
 
     /** Fences off every earlier writer. A job that held the pipeline before is refused if another has it now. */

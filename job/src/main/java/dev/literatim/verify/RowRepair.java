@@ -64,6 +64,12 @@ final class RowRepair {
                 .isEmpty()) {
             return false;
         }
+        moment.copy().replacingRows(place, () -> replace(rows));
+        moment.copy().session().commit();
+        return true;
+    }
+
+    private void replace(List<Verdict.Spoiled> rows) {
         delete(rows.stream()
                 .map(Verdict.Spoiled::inTarget)
                 .filter(Objects::nonNull)
@@ -84,8 +90,6 @@ final class RowRepair {
                     });
         }
         write(read);
-        moment.copy().session().commit();
-        return true;
     }
 
     private void write(Bytes read) {

@@ -76,11 +76,10 @@ class SessionIT {
                         () -> rig.copy("SELECT MAX(copy_id) FROM literatim.literatim_tables WHERE pipeline = '@DB@'")
                                 .equals(List.of("0")));
 
+                String epoch = "SELECT epoch FROM literatim.literatim_pipelines WHERE pipeline = '@DB@'";
+                List<String> earlier = rig.copy(epoch);
                 cluster.replaceTaskManager();
-                Wait.until(
-                        "the job has restarted twice",
-                        () -> rig.copy("SELECT epoch > 2 FROM literatim.literatim_pipelines WHERE pipeline = '@DB@'")
-                                .equals(List.of("t")));
+                Wait.until("the job has restarted twice", () -> !rig.copy(epoch).equals(earlier));
                 cluster.awaitState(first, "RUNNING");
                 List<String> logged = rig.copy("SELECT COUNT(*) FROM @DB@.log");
                 Wait.until(

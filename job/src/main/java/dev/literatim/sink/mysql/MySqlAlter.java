@@ -1,5 +1,7 @@
 package dev.literatim.sink.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Step;
 import dev.literatim.encode.Fields;
@@ -93,8 +95,11 @@ final class MySqlAlter {
             clauses.add("ADD COLUMN "
                     + types.definition(
                             column, column.nullable() || column.type().base().largeObject()) + place);
-            afterwards.add(
-                    "UPDATE " + table + " SET " + dialect.quote(column) + " = " + values.literal(column.type(), field));
+            afterwards.add("UPDATE " + table + " SET "
+                    + Stream.concat(
+                                    Stream.of(dialect.quote(column) + " = " + values.literal(column.type(), field)),
+                                    dialect.keepingOthers(change.targetAfter(), List.of(column)).stream())
+                            .collect(joining(", ")));
             if (!column.nullable() && column.type().base().largeObject()) {
                 afterwards.add("ALTER TABLE " + table + " MODIFY " + types.definition(column, false));
             }

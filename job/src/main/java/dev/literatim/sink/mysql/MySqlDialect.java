@@ -6,17 +6,23 @@ import dev.literatim.config.Endpoint;
 import dev.literatim.config.Tls;
 import dev.literatim.delivery.Ledger;
 import dev.literatim.encode.MySqlFormat;
+import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
+import dev.literatim.schema.Table;
 import dev.literatim.sink.sql.ControlTable;
 import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.Finishing;
+import dev.literatim.sink.sql.Inspector;
+import dev.literatim.sink.sql.LockWaits;
+import dev.literatim.sink.sql.Rejection;
 import dev.literatim.sink.sql.Sessions;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
 import dev.literatim.sink.sql.TargetTables;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -67,13 +73,23 @@ public record MySqlDialect(@Override MySqlFormat format) implements Dialect {
     }
 
     @Override
-    public List<String> sessionSettings() {
-        // Strict, but open to the dates that a lax source can hold.
-        return List.of(
-                "SET NAMES utf8mb4, sql_mode = 'STRICT_TRANS_TABLES,ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',"
-                        + " foreign_key_checks = 0, sql_safe_updates = 0, sql_select_limit = 18446744073709551615, wait_timeout = 604800"
-                        + " /*!50700 , explicit_defaults_for_timestamp = 1 */ /*M!101000 , explicit_defaults_for_timestamp = 1 */ ",
-                "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+    public void pinSettings(SqlSession session) {
+        MySqlSettings.pin(session);
+    }
+
+    @Override
+    public Rejection rejection(SQLException failure) {
+        return MySqlErrors.kind(failure);
+    }
+
+    @Override
+    public Inspector inspector(SqlSession session) {
+        return new MySqlInspector(session);
+    }
+
+    @Override
+    public LockWaits lockWaits(SqlSession session) {
+        return new MySqlLockWaits(session);
     }
 
     @Override
@@ -88,6 +104,7 @@ public record MySqlDialect(@Override MySqlFormat format) implements Dialect {
             return false;
         }
         return PASSING.contains(failure.getErrorCode())
+                || MySqlErrors.readOnly(failure)
                 || String.valueOf(failure.getSQLState()).startsWith("08")
                 || failure.getCause() instanceof IOException
                 || (failure.getCause() instanceof SQLException cause && passes(cause));
@@ -134,6 +151,17 @@ public record MySqlDialect(@Override MySqlFormat format) implements Dialect {
                 + columns.stream()
                         .map(column -> column + " = VALUES(" + column + ")")
                         .collect(joining(", "));
+    }
+
+    @Override
+    public List<String> keepingOthers(Table table, Collection<Column> assigned) {
+        // ON UPDATE CURRENT_TIMESTAMP passes over a column that is assigned, even to itself.
+        return table.columns().stream()
+                .filter(column -> column.type().base() == DataType.TIMESTAMP
+                        || column.type().base() == DataType.DATETIME)
+                .filter(column -> !assigned.contains(column))
+                .map(column -> quote(column) + " = " + quote(column))
+                .toList();
     }
 
     @Override

@@ -52,7 +52,8 @@ final class MySqlLoad {
         plain.clear();
         for (int at = 0; at < length; ) {
             int measure = Fields.measureLine(lines, at);
-            if (measure > 0 && infileAllowed) {
+            // A trigger that the user may not see is noticed only when an INSERT fires it.
+            if (measure > 0 && infileAllowed && (at > 0 || !session.inspector().hidesTriggers(place.name()))) {
                 plain.put(lines, at, measure);
             } else {
                 List<Fields.Field> fields = Fields.readLine(new Cursor(lines, at, Math.abs(measure)));
@@ -118,14 +119,24 @@ final class MySqlLoad {
                     statement.unwrap(org.mariadb.jdbc.Statement.class).setLocalInfileInputStream(file);
                 }
                 statement.execute(sql);
+                long unlisted = open.unwrap(org.mariadb.jdbc.Connection.class)
+                        .getContext()
+                        .getWarning();
                 long truncations = 0;
                 for (SQLWarning warning = statement.getWarnings();
                         warning != null;
                         warning = warning.getNextWarning()) {
+                    unlisted--;
                     boolean foreseen = warning.getErrorCode() == TRUNCATED && ++truncations <= foreseenTruncations;
                     if (!foreseen && !DEPRECATIONS.contains(warning.getErrorCode())) {
                         throw new SQLException(warning.getMessage(), "HY000", warning.getErrorCode());
                     }
+                }
+                if (unlisted > 0) {
+                    throw new SQLException(
+                            "It has skipped or changed rows, and max_error_count is too low for it to say how.",
+                            "HY000",
+                            MySqlErrors.FORBIDDEN_BY_OPTION);
                 }
                 return true;
             }

@@ -2,6 +2,7 @@ package dev.literatim.sink.mysql;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.delivery.Ledger;
 import dev.literatim.net.MySqlActivity;
 import dev.literatim.sink.sql.Sessions;
 import dev.literatim.sink.sql.SqlSession;
@@ -16,6 +17,17 @@ final class MySqlSessions implements Sessions {
     @Override
     public String ownId() {
         return "SELECT CONNECTION_ID()";
+    }
+
+    @Override
+    public String server() {
+        return Ledger.MYSQL_IDENTITY;
+    }
+
+    @Override
+    public String tryWriting(String table) {
+        // Whether read_only applies depends on the user's privileges.
+        return "DELETE FROM " + table + " WHERE FALSE";
     }
 
     @Override

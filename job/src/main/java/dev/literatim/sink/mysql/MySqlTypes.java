@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.sink.sql.Dialect;
@@ -20,12 +21,17 @@ import java.util.stream.Stream;
 final class MySqlTypes {
     private final Dialect dialect;
     private final ServerVersion version;
+
+    /** Older MariaDB does not let a session turn this on. */
+    private final boolean explicitDefaults;
     /** From our spelling of a collation to the server's. */
     private final Map<String, String> collations = new HashMap<>();
 
     MySqlTypes(SqlSession session) {
         dialect = session.dialect();
         version = MySqlValues.versionOf(session);
+        explicitDefaults = session.query("SELECT @@explicit_defaults_for_timestamp", row -> row.getBoolean(1))
+                .get(0);
         session.strings(
                         mariaDbAtLeast(101_000)
                                 ? "SELECT full_collation_name FROM information_schema.collation_character_set_applicability"
@@ -39,10 +45,14 @@ final class MySqlTypes {
 
     /** Generated and invisible columns become plain ones, since their values are copied. */
     String definition(Column column, boolean nullable) {
-        return dialect.quote(column) + " " + type(column.type()) + (nullable ? " NULL" : " NOT NULL");
+        // A default keeps such a server from adding DEFAULT and ON UPDATE CURRENT_TIMESTAMP. A later DEFAULT overrides
+        // it.
+        boolean promoted = !nullable && column.type().base() == DataType.TIMESTAMP && !explicitDefaults;
+        return dialect.quote(column) + " " + type(column.type()) + (nullable ? " NULL" : " NOT NULL")
+                + (promoted ? " DEFAULT 0" : "");
     }
 
-    private String type(ColumnType type) {
+    String type(ColumnType type) {
         String name = type.base().name();
         String sign = (type.unsigned() ? " UNSIGNED" : "") + (type.zerofill() ? " ZEROFILL" : "");
         String length = "(" + type.length() + ")";
@@ -66,10 +76,10 @@ final class MySqlTypes {
     }
 
     /** The same collation, or its twin in the other family, or else one that tells all different values apart. */
-    private String collation(ColumnType type) {
+    String collation(ColumnType type) {
         String name = requireNonNull(type.collation()).name();
         String charset = type.charset().equals("gb18030") ? "utf8mb4" : type.charset();
-        boolean pads = !name.contains("_0900_") && !name.contains("_nopad");
+        boolean pads = MySqlTypeFit.pads(requireNonNull(type.collation()));
         Stream<String> candidates = Stream.of(
                 name,
                 name.replaceFirst("^utf8mb4_0900_(a._c.)$", "utf8mb4_uca1400_nopad_$1"),

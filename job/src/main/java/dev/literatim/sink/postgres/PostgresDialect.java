@@ -16,6 +16,9 @@ import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.ControlTable;
 import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.Finishing;
+import dev.literatim.sink.sql.Inspector;
+import dev.literatim.sink.sql.LockWaits;
+import dev.literatim.sink.sql.Rejection;
 import dev.literatim.sink.sql.Sessions;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
@@ -84,12 +87,23 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     }
 
     @Override
-    public List<String> sessionSettings() {
-        // Our statements find rows by their keys. Plans that scan a whole table, or compile first, never pay.
-        return List.of(
-                "SET TIME ZONE 'UTC'; SET standard_conforming_strings = on; SET intervalstyle = postgres; SET extra_float_digits = 3; SET bytea_output = hex;"
-                        + " SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0;"
-                        + " SET enable_seqscan = off; SET jit = off");
+    public void pinSettings(SqlSession session) {
+        PostgresSettings.pin(session);
+    }
+
+    @Override
+    public Rejection rejection(SQLException failure) {
+        return PostgresErrors.kind(failure);
+    }
+
+    @Override
+    public Inspector inspector(SqlSession session) {
+        return new PostgresInspector(session, this);
+    }
+
+    @Override
+    public LockWaits lockWaits(SqlSession session) {
+        return new PostgresLockWaits(session);
     }
 
     @Override

@@ -75,7 +75,9 @@ record PostgresIndex(String signature, Index.Kind kind, String columns, TargetTa
                     + hashed.stream()
                             .map(column -> " " + column.id() + ":" + dialect.type(table, column))
                             .collect(joining());
-            indexes.put(signature, plain(signature, RowHash.of(dialect, table, dialect::quote)));
+            indexes.put(
+                    signature,
+                    plain(signature, RowHash.of(dialect, table, column -> RowHash.asOwnType(dialect, table, column))));
         }
         return List.copyOf(indexes.values());
     }

@@ -75,9 +75,10 @@ final class PostgresRows implements TargetRows {
     private String alike(Place place, List<List<Fields.Field>> values, List<Integer> counts) {
         Table table = place.table();
         List<Column> columns = table.columns();
-        Function<Column, String> own = column -> "t." + dialect.quote(column);
+        Function<Column, String> own = column -> "t." + RowHash.asOwnType(dialect, table, column);
         Function<Column, String> given = column -> unnested(table, columns, column);
-        return "ctid = ANY (ARRAY(SELECT found.ctid FROM unnest(%s, ARRAY%s) AS k (%s, n), LATERAL (SELECT t.ctid FROM %s t WHERE %s = %s AND %s = %s LIMIT k.n) found))"
+        // Each partition numbers its rows for itself.
+        return "(tableoid, ctid) IN (SELECT found.tableoid, found.ctid FROM unnest(%s, ARRAY%s) AS k (%s, n), LATERAL (SELECT t.tableoid, t.ctid FROM %s t WHERE %s = %s AND %s = %s LIMIT k.n) found)"
                 .formatted(
                         arrays(values, columns.size()),
                         counts,

@@ -13,6 +13,16 @@ final class PostgresSessions implements Sessions {
     }
 
     @Override
+    public String server() {
+        return "SELECT extract(epoch FROM pg_postmaster_start_time())::text";
+    }
+
+    @Override
+    public String tryWriting(String table) {
+        return "DO $$BEGIN IF current_setting('transaction_read_only') = 'on' THEN RAISE read_only_sql_transaction USING MESSAGE = 'it is read-only'; END IF; END$$";
+    }
+
+    @Override
     public String working(long id) {
         return "SELECT pid FROM pg_stat_activity WHERE pid = " + id
                 + " AND state NOT LIKE 'idle%' AND wait_event_type IS DISTINCT FROM 'Client'";

@@ -26,6 +26,13 @@ final class RowHash {
         return hash.toString();
     }
 
+    /** A column of a wider type can hash and print differently. A cast to its own type leaves no trace in an index. */
+    static String asOwnType(PostgresDialect dialect, Table table, Column column) {
+        String type = dialect.type(table, column);
+        return dialect.quote(column)
+                + (type.matches("smallint|integer|bigint|numeric.*|real|jsonb") ? "::" + type : "");
+    }
+
     static List<Column> columns(PostgresDialect dialect, Table table) {
 
         return table.columns().stream()

@@ -125,10 +125,15 @@ final class Cascades {
     private void change(Cascade cascade, Place place, Map<Column, Fields.Field> assigned, String condition) {
         String purpose = "follow a foreign key into " + place.name();
         if (cascade.deletesRows()) {
+            control.guard().deleting(place);
             session.execute(purpose, "DELETE FROM " + dialect.quote(place.name()) + " WHERE " + condition);
         } else if (!assigned.isEmpty()) {
-            String assignments = assigned.entrySet().stream()
-                    .map(one -> dialect.quote(one.getKey()) + " = " + rows.literal(place, one.getKey(), one.getValue()))
+            control.guard().updating(place);
+            String assignments = Stream.concat(
+                            assigned.entrySet().stream()
+                                    .map(one -> dialect.quote(one.getKey()) + " = "
+                                            + rows.literal(place, one.getKey(), one.getValue())),
+                            dialect.keepingOthers(place.table(), assigned.keySet()).stream())
                     .collect(joining(", "));
             session.execute(
                     purpose, "UPDATE " + dialect.quote(place.name()) + " SET " + assignments + " WHERE " + condition);

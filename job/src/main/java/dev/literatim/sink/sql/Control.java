@@ -8,13 +8,16 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
+import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.Target;
 import dev.literatim.mapping.MappedCatalog;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,7 @@ final class Control {
     private final String tag;
     private final TargetTables tables;
     private final MappedCatalog mapped;
+    private final TableGuard guard;
 
     /** A pipeline's own row. Its progress is null until its first commit. */
     record Head(long epoch, String owner, @Nullable Progress progress, List<TargetTables.Deferred> unfinished) {}
@@ -42,6 +46,11 @@ final class Control {
                 .toString()
                 .substring(0, 8);
         tables = session.dialect().tables(session, tag);
+        guard = new TableGuard(this);
+    }
+
+    TableGuard guard() {
+        return guard;
     }
 
     SqlSession session() {
@@ -121,6 +130,14 @@ final class Control {
                 pipeline);
     }
 
+    List<Ledger.Request> requestsAfter(long number) {
+        return session.query(
+                "SELECT request, table_name FROM " + own(ControlTable.REQUESTS) + " AND request > ? ORDER BY request",
+                row -> new Ledger.Request(row.getLong(1), StateJson.read(row.getString(2), TableName.class)),
+                pipeline,
+                number);
+    }
+
     /** Lets a later takeover find this session. */
     Control enlisted() {
         session.dialect().sessions().enlist(session, tag);
@@ -151,16 +168,20 @@ final class Control {
      * came first.
      */
     boolean claim(@Nullable Head seen, String owner) {
+        // By the clock, so that a target which has gone back to an older state never gives out the same epoch again.
+        long epoch = Math.max(System.currentTimeMillis(), seen == null ? 0 : seen.epoch() + 1);
         return (seen == null
                         ? session.update(
-                                "INSERT INTO " + table(ControlTable.PIPELINES) + " VALUES (?, ?, 1, ?, '', '', ?, '')",
+                                "INSERT INTO " + table(ControlTable.PIPELINES) + " VALUES (?, ?, ?, ?, '', '', ?, '')",
                                 pipeline,
                                 StateJson.VERSION,
+                                epoch,
                                 owner,
                                 StateJson.writeText(Scope.UNKNOWN))
                         : session.update(
                                 "UPDATE " + table(ControlTable.PIPELINES)
-                                        + " SET epoch = epoch + 1, owner = ? WHERE pipeline = ? AND epoch = ?",
+                                        + " SET epoch = ?, owner = ? WHERE pipeline = ? AND epoch = ?",
+                                epoch,
                                 owner,
                                 pipeline,
                                 seen.epoch()))
@@ -220,6 +241,7 @@ final class Control {
     }
 
     void record(long epoch, CatalogChange change) {
+        guard.follow(change);
         if (change.scope() != null) {
             set(epoch, "scope = ?", StateJson.writeText(change.scope()));
         }
@@ -245,11 +267,19 @@ final class Control {
 
     /** Runs recorded DDL, and strikes each statement off before the next. */
     void finish(long epoch, List<TargetTables.Deferred> statements) {
+        finish(epoch, statements, this::run);
+    }
+
+    void run(TargetTables.Deferred statement) {
+        session.patience().repeating(() -> tables.run(statement));
+    }
+
+    void finish(long epoch, List<TargetTables.Deferred> statements, Consumer<TargetTables.Deferred> running) {
         if (!statements.isEmpty()) {
             tables.exclusively(() -> {
                 requireEpoch(epoch);
                 for (int i = 0; i < statements.size(); i++) {
-                    tables.run(statements.get(i));
+                    running.accept(statements.get(i));
                     recordUnfinished(epoch, statements.subList(i + 1, statements.size()));
                     session.commit();
                 }

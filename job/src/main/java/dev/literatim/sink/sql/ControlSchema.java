@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Brings the control tables into being, and issues no DDL at all when they are as they should be. */
 final class ControlSchema {
@@ -29,11 +30,26 @@ final class ControlSchema {
         return missing(columnTypes());
     }
 
+    /** The ways in which the control tables would not keep what commits with the rows. */
+    List<Misfit> misfits() {
+        return session
+                .inspector()
+                .read(Stream.of(ControlTable.values())
+                        .map(table -> table.in(schema))
+                        .toList())
+                .values()
+                .stream()
+                .flatMap(table -> table.peculiarities().stream())
+                .filter(Misfit::inDefinition)
+                .toList();
+    }
+
     void ensure() {
         List<String> statements = missing();
         for (int i = 0; i < statements.size(); i++) {
             try {
-                session.execute(statements.get(i));
+                String statement = statements.get(i);
+                session.patience().repeating(() -> session.execute(statement));
                 session.commit();
             } catch (SqlSession.Rejected rejected) {
                 session.rollBack();

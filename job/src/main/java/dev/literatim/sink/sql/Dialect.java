@@ -6,9 +6,11 @@ import dev.literatim.config.Endpoint;
 import dev.literatim.encode.Format;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.io.Serializable;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
@@ -21,8 +23,8 @@ public interface Dialect extends Serializable {
 
     JdbcConnectionOptions.JdbcConnectionOptionsBuilder connectionOptions(Endpoint server);
 
-    /** The statements that pin every setting on which the meaning of our SQL depends. */
-    List<String> sessionSettings();
+    /** Pins every setting on which the meaning of our SQL depends. */
+    void pinSettings(SqlSession session);
 
     /** More settings, for a session that only loads chunks. */
     List<String> bulkSettings();
@@ -37,6 +39,9 @@ public interface Dialect extends Serializable {
 
     /** Whether trying again later can help. */
     boolean passes(SQLException failure);
+
+    /** The kind of a failure that does not pass. */
+    Rejection rejection(SQLException failure);
 
     /** A name as the target has it, without quotes. */
     String adapt(String name);
@@ -64,6 +69,15 @@ public interface Dialect extends Serializable {
     Optional<String> identityQuery();
 
     Sessions sessions();
+
+    LockWaits lockWaits(SqlSession session);
+
+    Inspector inspector(SqlSession session);
+
+    /** The assignments that keep an UPDATE of these columns from changing any of the table's others. */
+    default List<String> keepingOthers(Table table, Collection<Column> assigned) {
+        return List.of();
+    }
 
     TargetRows rows(SqlSession session);
 

@@ -1,5 +1,6 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
 import dev.literatim.sink.InFlight;
 import java.util.concurrent.ExecutorService;
@@ -43,7 +44,7 @@ final class Errands implements AutoCloseable {
     void discard() {
         try {
             running.await(0);
-        } catch (Refusal undone) {
+        } catch (Refusal | Outage undone) {
             running = new InFlight();
         }
         afterwards = null;

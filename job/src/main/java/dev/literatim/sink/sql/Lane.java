@@ -36,6 +36,7 @@ final class Lane implements AutoCloseable {
 
     Lane(Control control, Catalog catalog, NetChanges.Baseline baseline) {
         this.control = control;
+        control.guard().learn(catalog);
         changes = new RowChanges(
                 control, control.session().dialect().rows(control.session()).besideOtherWriters(), catalog, baseline);
     }

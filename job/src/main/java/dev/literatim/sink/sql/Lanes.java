@@ -30,14 +30,14 @@ final class Lanes implements AutoCloseable {
     private final Map<Long, Integer> chosen = new HashMap<>();
 
     /** The control is the pipeline's own session, which takes no rows. */
-    Lanes(Control control, Catalog catalog, SqlTarget target) {
+    Lanes(Control control, Catalog catalog, SqlTarget target, long epoch) {
         this.control = control;
         this.catalog = catalog;
         new Notes(control).read(Note.KeptWhole.class).ifPresent(note -> keptWhole.addAll(note.tables()));
         spread = new Spread(catalog, target.dialect(), target.writers(), keptWhole);
         try {
             while (lanes.size() < target.writers()) {
-                lanes.add(new Lane(target.connect().enlisted(), catalog, target.baseline()));
+                lanes.add(new Lane(target.connectWriter(epoch), catalog, target.baseline()));
             }
         } catch (RuntimeException e) {
             close();

@@ -12,7 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Collects changes and writes their net effect, table by table. The target has no foreign keys, so the order between
+ * Collects changes and writes their net effect, table by table. No foreign key acts in the target, so the order between
  * tables matters only around a cascade.
  */
 final class RowChanges {
@@ -55,26 +55,32 @@ final class RowChanges {
                         operation == Operation.PARENT_UPDATED ? line.fields() : null);
             } else {
                 if (cascades.reach(segment.table())) {
-                    flush();
+                    write();
                 }
                 changesOf(segment.table()).add(operation, Slice.of(key), line);
             }
         }
         if (bytes >= FULL_BYTES) {
-            flush();
+            write();
         }
     }
 
     private TableChanges changesOf(long table) {
         TableChanges changes = tables.get(table);
         if (changes == null) {
-            changes = new TableChanges(control.session(), rows, control.place(catalog.get(table)), baseline, lines);
+            changes = new TableChanges(control, rows, catalog.get(table), baseline, lines);
             tables.put(table, changes);
         }
         return changes;
     }
 
+    /** Writes what is left, and refuses if a table was not fit for its rows. A commit or DDL may follow. */
     void flush() {
+        write();
+        control.guard().approve();
+    }
+
+    private void write() {
         tables.values().forEach(TableChanges::flush);
         tables.clear();
         cascades.flush();

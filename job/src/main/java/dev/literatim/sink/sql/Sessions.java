@@ -7,6 +7,12 @@ import java.util.List;
 public interface Sessions {
     String ownId();
 
+    /** Gives something that tells this server from its replicas and clones. */
+    String server();
+
+    /** Fails if this session may not write. It is given the quoted name of a table, which need not exist. */
+    String tryWriting(String table);
+
     /** Gives a row if the session is running a statement, and is not itself waiting for the network. */
     String working(long id);
 

@@ -29,7 +29,10 @@ final class SqlChunkWriter implements ChunkWriter {
             control.requireEpoch(epoch);
             if (open) {
                 if (length > 0) {
-                    rows.load(control.place(control.mapped().of(piece.table())), lines, length);
+                    Place place = control.place(control.mapped().of(piece.table()));
+                    control.guard().writing(place);
+                    rows.load(place, lines, length);
+                    control.guard().approve();
                 }
                 record(piece.chunk());
             }

@@ -2,16 +2,20 @@ package dev.literatim.sink.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
 import dev.literatim.delivery.Note;
 import dev.literatim.delivery.Snapshots;
+import dev.literatim.follow.Policy;
 import dev.literatim.position.Position;
+import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The target's tables for the commands that work beside the job, on one session. */
 public final class SqlCopy implements Snapshots, AutoCloseable {
@@ -35,6 +39,41 @@ public final class SqlCopy implements Snapshots, AutoCloseable {
 
     public TargetTables tables() {
         return control.tables();
+    }
+
+    /** Runs work that deletes and loads a table's rows, and refuses before the commit if the table is not fit. */
+    public void replacingRows(Place place, Runnable work) {
+        control.guard().deleting(place);
+        work.run();
+        control.guard().approve();
+    }
+
+    public List<Misfit> misfitsOfControlTables() {
+        return control.schema().misfits();
+    }
+
+    /** Of the tables that the pipeline has, and that a run would go on with. */
+    public List<Misfit> misfitsInUse(Policy policy, List<TableName> pipeline) {
+        PipelineState state = control.schema().exists() ? control.state() : null;
+        if (state == null || !control.head().orElseThrow().unfinished().isEmpty()) {
+            return List.of();
+        }
+        Set<TableName> names = canonical(pipeline);
+        return control.guard().misfits(new Resumption(control, state, policy).continued(), () -> names);
+    }
+
+    /** Of the tables that the target has in the place of these. */
+    public List<Misfit> misfitsBeforehand(List<Table> tables, List<TableName> pipeline, boolean overwrite) {
+        return new Newcomers(control, overwrite).misfits(tables, canonical(pipeline));
+    }
+
+    /** Refuses two names that the target takes for one. */
+    public void requireApart(List<TableName> names) {
+        new Newcomers(control, false).requireApart(names);
+    }
+
+    private Set<TableName> canonical(List<TableName> names) {
+        return names.stream().map(session.inspector()::canonical).collect(Collectors.toSet());
     }
 
     /** The statements that the control tables still need. */

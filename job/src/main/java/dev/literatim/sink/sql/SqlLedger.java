@@ -10,6 +10,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.Note;
 import dev.literatim.delivery.Target;
+import dev.literatim.follow.Policy;
 import dev.literatim.position.Position;
 import dev.literatim.schema.TableName;
 import java.util.List;
@@ -18,13 +19,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a pipeline's record from the control tables. Each call is a transaction of its own. */
 final class SqlLedger implements Ledger {
+    private final SqlTarget target;
     private final Control control;
     private final SqlSession session;
     private boolean tablesExist;
     private boolean enlisted;
 
-    SqlLedger(Control control) {
-        this.control = control;
+    SqlLedger(SqlTarget target) {
+        this.target = target;
+        control = target.connect();
         this.session = control.session();
     }
 
@@ -54,7 +57,7 @@ final class SqlLedger implements Ledger {
             }
             seen = now;
         }
-        return claimed(seen == null ? 1 : seen.epoch() + 1);
+        return claimed();
     }
 
     @Override
@@ -66,16 +69,58 @@ final class SqlLedger implements Ledger {
             throw new Target.Fenced(control.pipeline());
         }
         enlist();
-        return claimed(seen.epoch() + 1);
+        return claimed();
     }
 
-    private Takeover claimed(long epoch) {
+    private Takeover claimed() {
+        long epoch = control.head().orElseThrow().epoch();
+        ServerMark.write(control, epoch);
         session.commit();
         // A chunk writer that saw the last epoch holds its table's row until it commits.
         control.tableStates(" AND copy_id <> 0 FOR UPDATE");
         session.commit();
         control.finish(epoch, control.head().orElseThrow().unfinished());
         return committed(new Takeover(epoch, control.state()));
+    }
+
+    @Override
+    public void resume(Takeover takeover, Policy policy) {
+        if (takeover.state() != null) {
+            new Resumption(control, takeover.state(), policy).finishDdl(takeover.epoch());
+            session.commit();
+        }
+    }
+
+    @Override
+    public void requireFitTables(Takeover takeover, Policy policy) {
+        Misfit.refuse(control.schema().misfits(), Misfit::fix);
+        if (takeover.state() != null) {
+            control.guard().requireFit(new Resumption(control, takeover.state(), policy).continued());
+        }
+        session.commit();
+    }
+
+    @Override
+    public void requireWritable() {
+        try {
+            session.execute(
+                    "take a write", session.dialect().sessions().tryWriting(control.table(ControlTable.REQUESTS)));
+        } catch (SqlSession.Rejected forAnotherReason) {
+            // The job's own statements will show whether that reason matters.
+        }
+        session.rollBack();
+    }
+
+    @Override
+    public boolean predates(long epoch) {
+        return committed(tablesExist()
+                && control.head().filter(head -> head.epoch() < epoch).isPresent());
+    }
+
+    @Override
+    public Ledger besideTakeover(long epoch) {
+        ServerMark.require(control, epoch, target);
+        return this;
     }
 
     @Override
@@ -154,22 +199,19 @@ final class SqlLedger implements Ledger {
         enlist();
         // Where DDL commits by itself, the row's lock ends early, and the other lock keeps the table in its place.
         control.tables().exclusively(() -> {
-            if (control.holdCopy(table)) {
-                control.tables().index(control.place(control.mapped().of(table)), TargetTables.Stage.LOADED);
-                control.tables().deferred().forEach(control.tables()::run);
-            }
+            session.patience().undoing(() -> {
+                if (control.holdCopy(table)) {
+                    control.tables().index(control.place(control.mapped().of(table)), TargetTables.Stage.LOADED);
+                }
+            });
+            control.tables().deferred().forEach(control::run);
             session.commit();
         });
     }
 
     @Override
     public List<Request> requestsAfter(long number) {
-        return committed(session.query(
-                "SELECT request, table_name FROM " + control.own(ControlTable.REQUESTS)
-                        + " AND request > ? ORDER BY request",
-                row -> new Request(row.getLong(1), StateJson.read(row.getString(2), TableName.class)),
-                control.pipeline(),
-                number));
+        return committed(control.requestsAfter(number));
     }
 
     @Override

@@ -5,11 +5,17 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.Step;
+import dev.literatim.catalog.TableState;
 import dev.literatim.change.Segment;
 import dev.literatim.delivery.LogWriter;
 import dev.literatim.position.Position;
+import dev.literatim.schema.TableName;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +29,7 @@ final class SqlLogWriter implements LogWriter {
     private final SqlSpool spool;
     private final RowChanges live;
     private final Steps steps;
+    private final Newcomers newcomers;
     private final Overlap overlap;
     private final @Nullable Lanes lanes;
     private Duration lastCommit = Duration.ZERO;
@@ -37,8 +44,10 @@ final class SqlLogWriter implements LogWriter {
                         ? List.of()
                         : LaneMark.beyond(
                                 control, Position.parse(state.progress().position())));
-        lanes = target.writers() == 1 ? null : new Lanes(control, catalog, target);
+        lanes = target.writers() == 1 ? null : new Lanes(control, catalog, target, epoch);
+        control.guard().learn(catalog);
         spool = new SqlSpool(control);
+        newcomers = new Newcomers(control, target.overwrite());
         live = new RowChanges(control, target.dialect().rows(control.session()), catalog, target.baseline());
         steps = new Steps(control, catalog, spool, target);
     }
@@ -79,15 +88,38 @@ final class SqlLogWriter implements LogWriter {
             // The entries change first, which waits for the chunk writers that are using these tables.
             control.record(epoch, change);
             CatalogChange mapped = control.mapped().of(change);
-            steps.take(mapped);
+            control.session().patience().undoing(() -> {
+                newcomers.admit(mapped, catalog);
+                steps.take(mapped);
+            });
             catalog.apply(mapped);
+            mapped.steps().forEach(control.guard().extraColumns()::follow);
             List<TargetTables.Deferred> deferred = control.tables().deferred();
             if (!deferred.isEmpty()) {
                 control.recordUnfinished(epoch, deferred);
+                control.session().commit();
+                control.finish(epoch, deferred);
             }
+            control.guard().requireFit(altered(mapped));
             control.session().commit();
-            control.finish(epoch, deferred);
         });
+    }
+
+    /** The tables that the change has altered or replaced. A column of another type may have been outgrown. */
+    private List<Place> altered(CatalogChange change) {
+        Set<TableName> names =
+                change.steps().stream().flatMap(SqlLogWriter::altered).collect(Collectors.toSet());
+        return change.changed().stream()
+                .filter(table -> table.phase() == TableState.Phase.LIVE && names.contains(table.name()))
+                .map(control::place)
+                .toList();
+    }
+
+    private static Stream<TableName> altered(Step step) {
+        if (step instanceof Step.FinishCopy finish) {
+            return finish.tables().stream().filter(TableState::shadow).map(TableState::name);
+        }
+        return step instanceof Step.Alter alter ? Stream.of(alter.after().name()) : Stream.empty();
     }
 
     @Override

@@ -35,6 +35,8 @@ public final class SqlSession implements AutoCloseable {
     private final Endpoint server;
     private final Dialect dialect;
     private final Connection connection;
+    private final Patience patience;
+    private final Inspector inspector;
     private Unsent unsent = new Unsent();
     private final Errands errands = new Errands();
     private final AtomicReference<@Nullable WatchedSocket> socket = new AtomicReference<>();
@@ -73,10 +75,13 @@ public final class SqlSession implements AutoCloseable {
     SqlSession(Endpoint server, Dialect dialect) {
         this.server = server;
         this.dialect = dialect;
+        patience = new Patience(dialect.lockWaits(this));
+        inspector = dialect.inspector(this);
         connection = WatchedSocket.catching(socket, () -> Connecting.to(server, dialect));
         try {
+            // First, since a setting such as sql_select_limit can keep any query from being answered.
+            dialect.pinSettings(this);
             watch();
-            dialect.sessionSettings().forEach(this::execute);
             call("begin a transaction", open -> {
                 open.setAutoCommit(false);
                 return true;
@@ -107,6 +112,15 @@ public final class SqlSession implements AutoCloseable {
                     || (e.getCause() instanceof SQLException failure
                             && dialect.sessions().full(failure));
         }
+    }
+
+    /** All DDL is to be run through this. */
+    public Patience patience() {
+        return patience;
+    }
+
+    public Inspector inspector() {
+        return inspector;
     }
 
     public Dialect dialect() {
@@ -158,7 +172,7 @@ public final class SqlSession implements AutoCloseable {
             }
             throw new Rejected(
                     "The target at " + server + " refused to " + purpose + ": " + answer(e)
-                            + "\nNothing has been lost. Remove the cause there, such as a missing privilege, and run again.",
+                            + "\nNothing has been lost. " + dialect.rejection(e).remedy(),
                     answer(e),
                     e);
         }
@@ -276,9 +290,14 @@ public final class SqlSession implements AutoCloseable {
         });
     }
 
-    public void rollBack() {
+    /** Forgets the work that has not been sent or answered, ahead of a rollback. */
+    public void discardWaiting() {
         errands.discard();
         unsent = new Unsent();
+    }
+
+    public void rollBack() {
+        discardWaiting();
         call("roll back", open -> {
             open.rollback();
             return true;

@@ -57,17 +57,17 @@ public record SqlTarget(
 
     @Override
     public Ledger openLedger() {
-        return new SqlLedger(connect());
+        return new SqlLedger(this);
     }
 
     @Override
     public LogWriter openLogWriter(long epoch) {
-        return new SqlLogWriter(connect().enlisted(), epoch, this);
+        return new SqlLogWriter(connectWriter(epoch), epoch, this);
     }
 
     @Override
     public ChunkWriter openChunkWriter(long epoch) {
-        return new SqlChunkWriter(connect().enlisted(), epoch);
+        return new SqlChunkWriter(connectWriter(epoch), epoch);
     }
 
     @Override
@@ -81,6 +81,15 @@ public record SqlTarget(
 
     NetChanges.Baseline baseline() {
         return rows == Rows.EXACT ? NetChanges.Baseline.EXACT : NetChanges.Baseline.UNCERTAIN;
+    }
+
+    /** Refuses an address that leads to several servers. */
+    public void requireOneServer() {
+        ServerMark.requireOneServer(this);
+    }
+
+    Control connectWriter(long epoch) {
+        return ServerMark.require(connect(), epoch, this).enlisted();
     }
 
     Control connect() {

@@ -93,7 +93,8 @@ final class Steps {
             Place place = control.place(table);
             tables.index(place, TargetTables.Stage.CONVERGED);
             if (table.shadow()) {
-                additions.swapIn(table);
+                // Waiting for this lock must not undo the replay and the indexes.
+                control.session().patience().undoing(() -> additions.swapIn(table));
             }
         }
     }

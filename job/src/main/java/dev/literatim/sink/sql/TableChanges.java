@@ -5,6 +5,7 @@ import dev.literatim.apply.Slice;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Damaged;
+import dev.literatim.catalog.TableState;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Fields;
 import dev.literatim.encode.Operation;
@@ -23,17 +24,22 @@ import org.jspecify.annotations.Nullable;
 /** One table's unwritten changes: either a net effect, or a run of updates that name only some columns. */
 final class TableChanges {
     private final SqlSession session;
+    private final TableGuard guard;
     private final TargetRows rows;
+    private final TableState state;
     private final Place place;
     private final NetChanges.Baseline baseline;
     private final Bytes lines;
     private final List<String> patches = new ArrayList<>();
+    private final List<Slice> replaced = new ArrayList<>();
     private @Nullable NetChanges net;
 
-    TableChanges(SqlSession session, TargetRows rows, Place place, NetChanges.Baseline baseline, Bytes scratch) {
-        this.session = session;
+    TableChanges(Control control, TargetRows rows, TableState state, NetChanges.Baseline baseline, Bytes scratch) {
+        this.session = control.session();
+        this.guard = control.guard();
         this.rows = rows;
-        this.place = place;
+        this.state = state;
+        this.place = control.place(state);
         this.baseline = baseline;
         this.lines = scratch;
     }
@@ -48,6 +54,9 @@ final class TableChanges {
             net = NetChanges.forTable(place.table(), baseline);
         }
         net.add(operation, key, line);
+        if (operation == Operation.UPDATE) {
+            replaced.add(key);
+        }
     }
 
     private void patch(List<Fields.Field> identity, List<Fields.Field> fields) {
@@ -57,15 +66,18 @@ final class TableChanges {
         Dialect dialect = session.dialect();
         String row = rows.oneRow(place, identity);
         StringJoiner assignments = new StringJoiner(", ");
+        List<Column> assigned = new ArrayList<>();
         for (int i = 0; i < fields.size(); i++) {
             Column column = place.table().columns().get(i);
             Fields.Field field =
                     fields.get(i).mark() == Fields.EDITS ? edited(column, row, fields.get(i)) : fields.get(i);
             if (field.mark() != Fields.ABSENT) {
+                assigned.add(column);
                 assignments.add(dialect.quote(column) + " = " + rows.literal(place, column, field));
             }
         }
         if (assignments.length() > 0) {
+            dialect.keepingOthers(place.table(), assigned).forEach(assignments::add);
             patches.add("UPDATE " + dialect.quote(place.name()) + " SET " + assignments + " WHERE " + row);
         }
     }
@@ -100,12 +112,20 @@ final class TableChanges {
 
     void flush() {
         if (!patches.isEmpty()) {
+            guard.updating(place);
             expect(patches.size(), "update", patches);
             patches.clear();
         }
         if (net != null) {
+            if (!replaced.isEmpty()
+                    && state.phase() == TableState.Phase.LIVE
+                    && place.table().rowKey().isPresent()) {
+                guard.extraColumns().requireEmpty(place, state.kept(), rows, replaced);
+            }
+            replaced.clear();
             List<NetChanges.Removal> removals = net.removals();
             if (!removals.isEmpty()) {
+                guard.deleting(place);
                 expect(
                         removals.stream().mapToLong(NetChanges.Removal::count).sum(),
                         "delete from",
@@ -113,6 +133,7 @@ final class TableChanges {
             }
             net.additions(lines.clear());
             if (lines.size() > 0) {
+                guard.writing(place);
                 rows.load(place, lines.array(), lines.size());
             }
             lines.clear();

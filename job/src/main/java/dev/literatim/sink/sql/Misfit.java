@@ -1,0 +1,67 @@
+package dev.literatim.sink.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * One way in which a table of the target differs from the one that the job would make.
+ *
+ * @param problem reads on from the table's name
+ * @param fix whole sentences
+ * @param inDefinition it lies in the table itself, so a new copy removes it, and not in something attached to it
+ */
+public record Misfit(TableName table, String problem, String fix, Stops stops, boolean inDefinition) {
+    /** What it stops, from least to most. */
+    public enum Stops {
+        /** If it does any harm, the target refuses the statement. */
+        NOTHING,
+        /** Only cascades and partial row images are applied by UPDATE. */
+        UPDATES,
+        WRITES,
+        EVERYTHING
+    }
+
+    public static Misfit defined(TableName table, String problem, String fix) {
+        return new Misfit(table, problem, fix, Stops.EVERYTHING, true);
+    }
+
+    public static Misfit attached(TableName table, String problem, String fix, Stops stops) {
+        return new Misfit(table, problem, fix, stops, false);
+    }
+
+    public boolean stops(Stops work) {
+        return stops.compareTo(work) >= 0;
+    }
+
+    public String cause() {
+        return "The target's table " + table + " " + problem + ".";
+    }
+
+    /** For a table that the pipeline has not used yet. */
+    public String remedyBeforehand() {
+        return inDefinition ? fix + " Or drop the table, and the job makes it." : fix;
+    }
+
+    /** For one that holds the pipeline's rows, which may have been changed along with it. */
+    public String remedyInUse() {
+        if (inDefinition) {
+            return "Something else has changed the target. Run: literatim recopy " + table;
+        }
+        return fix;
+    }
+
+    static void refuse(List<Misfit> misfits, Function<Misfit, String> remedy) {
+        int most = 10;
+        if (!misfits.isEmpty()) {
+            throw new Refusal(misfits.stream()
+                            .limit(most)
+                            .map(one -> one.cause() + "\n" + remedy.apply(one))
+                            .collect(joining("\n"))
+                    + (misfits.size() > most ? "\nliteratim check lists " + (misfits.size() - most) + " more." : ""));
+        }
+    }
+}

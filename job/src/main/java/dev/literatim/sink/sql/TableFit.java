@@ -1,0 +1,185 @@
+package dev.literatim.sink.sql;
+
+import dev.literatim.schema.Column;
+import dev.literatim.schema.DataType;
+import dev.literatim.schema.ForeignKey;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Compares one of the target's tables with the definition that it must hold. */
+final class TableFit {
+    private final Dialect dialect;
+    private final Inspector inspector;
+    private final Supplier<Set<TableName>> pipeline;
+    private final Table table;
+    private final TableName name;
+    private final List<Misfit> misfits = new ArrayList<>();
+
+    /** The supplier gives the canonical names of the pipeline's tables. */
+    TableFit(Dialect dialect, Inspector inspector, Supplier<Set<TableName>> pipeline, Table table) {
+        this.dialect = dialect;
+        this.inspector = inspector;
+        this.pipeline = pipeline;
+        this.table = table;
+        name = table.name();
+    }
+
+    List<Misfit> of(TargetTable found) {
+        misfits.addAll(found.peculiarities());
+        columns(found);
+        found.uniqueKeys().forEach(this::uniqueKey);
+        found.foreignKeys().forEach(this::foreignKey);
+        found.triggers().forEach(this::trigger);
+        found.partitions().stream()
+                .filter(partition -> pipeline.get().contains(partition))
+                .forEach(partition -> misfits.add(Misfit.attached(
+                        name,
+                        "has the partition " + partition + ", which is another of the pipeline's tables",
+                        "Detach it.",
+                        Misfit.Stops.EVERYTHING)));
+        return misfits;
+    }
+
+    private String key(Column column) {
+        return inspector.canonicalColumn(dialect.quote(column));
+    }
+
+    private String key(String column) {
+        return inspector.canonicalColumn(dialect.quote(column));
+    }
+
+    private void columns(TargetTable found) {
+        Map<String, TargetTable.Field> fields = new LinkedHashMap<>();
+        found.columns().forEach(field -> fields.put(key(field.name()), field));
+        List<Column> rowKey = table.keyColumns();
+        List<Column> referring = table.foreignKeys().stream()
+                .filter(ForeignKey::cascades)
+                .flatMap(key -> table.columnsOf(key).stream())
+                .toList();
+        for (Column column : table.columns()) {
+            TargetTable.Field field = fields.remove(key(column));
+            if (field == null) {
+                misfits.add(Misfit.defined(
+                        name,
+                        "lacks the column " + column.name(),
+                        "Add it as " + inspector.ownType(table, column) + ", or leave it out with --exclude-columns."));
+            } else if (referring.contains(column)) {
+                column(column, Inspector.Role.REFERENCE, field);
+            } else if (rowKey.isEmpty()) {
+                column(column, Inspector.Role.WHOLE_ROW, field);
+            } else {
+                column(column, rowKey.contains(column) ? Inspector.Role.KEY : Inspector.Role.VALUE, field);
+            }
+        }
+        fields.values().forEach(this::extraColumn);
+    }
+
+    private void column(Column column, Inspector.Role role, TargetTable.Field field) {
+        String has = "has the column " + column.name() + " as ";
+        if (field.filling() == TargetTable.Filling.GENERATED) {
+            misfits.add(Misfit.defined(
+                    name, has + "a generated one, which cannot take the source's values", "Make it a plain column."));
+        } else if (!inspector.holds(table, column, role, field)) {
+            String why = inspector.holds(table, column, Inspector.Role.VALUE, field)
+                    ? ", whose collation would find other rows by this key than the source's does"
+                    : ", which does not hold each of the source's values exactly";
+            misfits.add(Misfit.defined(
+                    name,
+                    has + (field.type() + " " + field.collation()).strip() + why,
+                    "Give it the type " + inspector.ownType(table, column) + "."));
+        } else if (inspector.nullable(column)
+                && (!field.nullable() || field.filling() == TargetTable.Filling.COUNTER)) {
+            // MySQL takes NULL for the next number or the present time.
+            boolean replaces = column.nullable()
+                    && (field.filling() == TargetTable.Filling.COUNTER
+                            || column.type().base() == DataType.TIMESTAMP);
+            misfits.add(new Misfit(
+                    name,
+                    has + "NOT NULL, and the source's may be null",
+                    "Make it nullable.",
+                    replaces ? Misfit.Stops.EVERYTHING : Misfit.Stops.NOTHING,
+                    replaces));
+        }
+    }
+
+    private void extraColumn(TargetTable.Field field) {
+        if (field.filling() == TargetTable.Filling.DEFAULT
+                && !field.nullable()
+                && field.initial().isEmpty()) {
+            misfits.add(Misfit.attached(
+                    name,
+                    "has the column " + field.name() + ", which the source lacks, as NOT NULL without a default",
+                    "Drop that column, make it nullable, or give it a default.",
+                    Misfit.Stops.WRITES));
+        }
+    }
+
+    private void uniqueKey(TargetTable.Key key) {
+        Set<String> columns = key.columns().stream().map(this::key).collect(Collectors.toSet());
+        boolean sourcesOwn = table.columns().stream()
+                .map(this::key)
+                .collect(Collectors.toSet())
+                .containsAll(columns);
+        boolean implied = table.indexes().stream()
+                .filter(index -> index.unique() && index.onColumnsOnly())
+                .anyMatch(
+                        index -> table.columnsOf(index).stream().map(this::key).allMatch(columns::contains));
+        if (sourcesOwn && !implied) {
+            boolean rival = key.primary() && table.rowKey().isPresent();
+            misfits.add(new Misfit(
+                    name,
+                    "has the " + (key.primary() ? "primary key" : "unique key " + key.name()) + " on "
+                            + String.join(", ", key.columns()) + ", where the source allows duplicates",
+                    "Drop that key.",
+                    rival ? Misfit.Stops.EVERYTHING : Misfit.Stops.NOTHING,
+                    rival));
+        }
+    }
+
+    private void foreignKey(TargetTable.Link link) {
+        boolean parentIsOwn = isOwn(link.parent());
+        String problem =
+                "is part of the foreign key " + link.name() + " from " + link.child() + " to " + link.parent() + ". ";
+        String fix = "Run: ALTER TABLE " + dialect.quote(link.child()) + " DROP CONSTRAINT "
+                + dialect.quote(link.name()) + "; The cut-over adds the source's foreign keys.";
+        if (parentIsOwn && link.acts()) {
+            misfits.add(Misfit.attached(
+                    name,
+                    problem
+                            + "The job applies an update as a delete and an insert, so that key would delete or change the children",
+                    fix,
+                    Misfit.Stops.EVERYTHING));
+        } else {
+            boolean certain = parentIsOwn && isOwn(link.child()) && !link.deferred();
+            misfits.add(Misfit.attached(
+                    name,
+                    problem
+                            + "The job writes tables in any order, and applies an update as a delete and an insert, so that key can reject its rows",
+                    fix,
+                    certain ? Misfit.Stops.EVERYTHING : Misfit.Stops.NOTHING));
+        }
+    }
+
+    private boolean isOwn(TableName other) {
+        return other.equals(inspector.canonical(name)) || pipeline.get().contains(other);
+    }
+
+    private void trigger(TargetTable.Trigger trigger) {
+        new TriggerReach(inspector, pipeline)
+                .harm(name, trigger)
+                .ifPresent(harm -> misfits.add(Misfit.attached(
+                        name,
+                        "has " + trigger.title() + ", which " + harm,
+                        "Drop it until the cut-over.",
+                        trigger.events().equals(Set.of(TargetTable.Event.UPDATE))
+                                ? Misfit.Stops.UPDATES
+                                : Misfit.Stops.EVERYTHING)));
+    }
+}

@@ -1,0 +1,156 @@
+package dev.literatim.sink.sql;
+
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.TableState;
+import dev.literatim.schema.TableName;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a session from committing rows to a table that is not fit for them. It looks after the rows are written, since
+ * the locks that they took keep the table as it is until the commit.
+ */
+final class TableGuard {
+    private final Control control;
+    private final Inspector inspector;
+    private final ExtraColumns extraColumns;
+    private final Map<TableName, Place> written = new LinkedHashMap<>();
+    private final Set<TableName> updated = new HashSet<>();
+    private final Set<TableName> shrunk = new HashSet<>();
+
+    /** The canonical names of the pipeline's tables, by id. They are read when they are first needed. */
+    private @Nullable Map<Long, TableName> names;
+
+    private @Nullable Set<TableName> distinctNames;
+
+    TableGuard(Control control) {
+        this.control = control;
+        inspector = control.session().inspector();
+        extraColumns = new ExtraColumns(control.session());
+    }
+
+    ExtraColumns extraColumns() {
+        return extraColumns;
+    }
+
+    /** A session that applies the log must know the tables' extra columns before it replaces a row. */
+    void learn(Catalog catalog) {
+        read(catalog.tables().stream()
+                .filter(table -> table.phase() == TableState.Phase.LIVE || table.phase() == TableState.Phase.COPYING)
+                .map(control::place)
+                .toList());
+        control.session().commit();
+    }
+
+    /** To be called before each write. */
+    void writing(Place place) {
+        if (written.put(place.name(), place) == null) {
+            inspector.beforeWriting(place.name());
+        }
+    }
+
+    void deleting(Place place) {
+        writing(place);
+        shrunk.add(place.name());
+    }
+
+    void updating(Place place) {
+        deleting(place);
+        updated.add(place.name());
+    }
+
+    /** Refuses if a table that has been written to is unfit. To be called before a commit, and before DDL. */
+    void approve() {
+        if (written.isEmpty()) {
+            return;
+        }
+        List<Place> places = List.copyOf(written.values());
+        Set<TableName> byUpdate = Set.copyOf(updated);
+        Set<TableName> parents = Set.copyOf(shrunk);
+        written.clear();
+        updated.clear();
+        shrunk.clear();
+        Misfit.refuse(inspector.harm(), Misfit::remedyInUse);
+        if (!parents.isEmpty()) {
+            Misfit.refuse(inspector.orphans(parents, this::inPipeline), Misfit::remedyInUse);
+        }
+        Map<TableName, TargetTable> found = read(places);
+        Misfit.refuse(
+                places.stream()
+                        .flatMap(place -> misfits(place, found, this::pipeline).stream()
+                                .filter(misfit -> misfit.stops(
+                                        byUpdate.contains(place.name()) ? Misfit.Stops.UPDATES : Misfit.Stops.WRITES)))
+                        .toList(),
+                Misfit::remedyInUse);
+    }
+
+    /** Refuses if one of these tables may not hold what the job has written to it. */
+    void requireFit(List<Place> places) {
+        Misfit.refuse(
+                misfits(places, this::pipeline).stream()
+                        .filter(misfit -> misfit.stops(Misfit.Stops.EVERYTHING))
+                        .toList(),
+                Misfit::remedyInUse);
+    }
+
+    List<Misfit> misfits(List<Place> places, Supplier<Set<TableName>> pipeline) {
+        Map<TableName, TargetTable> found = read(places);
+        return places.stream()
+                .flatMap(place -> misfits(place, found, pipeline).stream())
+                .toList();
+    }
+
+    Map<TableName, TargetTable> read(List<Place> places) {
+        Map<TableName, TargetTable> found = places.isEmpty()
+                ? Map.of()
+                : inspector.read(places.stream().map(Place::name).toList());
+        places.forEach(place ->
+                Optional.ofNullable(found.get(place.name())).ifPresent(table -> extraColumns.see(place, table)));
+        return found;
+    }
+
+    List<Misfit> misfits(Place place, Map<TableName, TargetTable> found, Supplier<Set<TableName>> pipeline) {
+        TargetTable table = found.get(place.name());
+        return table == null
+                ? List.of(Misfit.defined(place.table().name(), "is missing", "Create it."))
+                : new TableFit(control.session().dialect(), inspector, pipeline, place.table()).of(table);
+    }
+
+    boolean inPipeline(TableName name) {
+        return pipeline().contains(inspector.canonical(name));
+    }
+
+    Set<TableName> pipeline() {
+        if (names == null) {
+            names = new HashMap<>();
+            follow(new CatalogChange(List.of(), control.tableStates(""), List.of(), null));
+        }
+        if (distinctNames == null) {
+            distinctNames = new HashSet<>(names.values());
+        }
+        return distinctNames;
+    }
+
+    /** Takes a change that has not been mapped. */
+    void follow(CatalogChange change) {
+        Map<Long, TableName> known = names;
+        if (known != null) {
+            change.removed().forEach(known::remove);
+            change.changed().stream()
+                    .filter(table -> table.phase() != TableState.Phase.KEPT)
+                    .forEach(table -> known.put(
+                            table.id(),
+                            inspector.canonical(
+                                    control.mapped().mapping().naming().table(table.name()))));
+            distinctNames = null;
+        }
+    }
+}
