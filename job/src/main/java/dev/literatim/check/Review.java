@@ -126,7 +126,9 @@ public final class Review {
                     .map(table -> sql.mapping().naming().table(table.name()))
                     .collect(Collectors.toSet());
             try (SqlCopy copy = sql.openCopy()) {
-                new TargetReview(sql, copy, findings).review(mapped(), owned);
+                TargetReview review = new TargetReview(sql, copy, findings);
+                review.review(mapped(), owned);
+                review.reviewOwned(mapped(), settings.policy());
             }
         }
     }

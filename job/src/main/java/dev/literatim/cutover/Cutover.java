@@ -146,7 +146,7 @@ public final class Cutover implements AutoCloseable {
         String answer = "";
         for (Finishing.Way way : task.ways()) {
             try {
-                way.statements().forEach(session::execute);
+                session.patience().repeating(() -> way.statements().forEach(session::execute));
                 session.commit();
                 Optional.ofNullable(way.caveat())
                         .ifPresent(caveat -> left.add(new Finding(

@@ -49,7 +49,8 @@ final class Attempt implements AutoCloseable {
                 // failover.
                 SourceSettings pinned = SourceConnection.pin(settings);
                 Ledger.Takeover takeover = takingOver.apply(ledger);
-                CopyFinisher finisher = new CopyFinisher(pinned.server(), ledgers, readers::tellFollower);
+                CopyFinisher finisher = new CopyFinisher(
+                        pinned.server(), () -> ledgers.get().besideTakeover(takeover.epoch()), readers::tellFollower);
                 workers.start("copy finisher", finisher::run);
                 readers.follow(takeover.epoch(), pinned.server().identity());
                 new CopyCoordinator(pinned, ledger, takeover.epoch(), readers, finisher, inbox).run(takeover.state());

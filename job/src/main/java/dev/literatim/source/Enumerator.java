@@ -36,6 +36,7 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
     private final SplitEnumeratorContext<Split> context;
     private final Map<Integer, Signal.Hello> ready = new HashMap<>();
     private volatile ChangeSource.Claim claim;
+    private volatile long lastEpoch;
     private @Nullable Remote readers;
 
     Enumerator(
@@ -82,8 +83,14 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
     private Ledger.Takeover takeOver(Ledger ledger, List<String> checkpointed) {
         Ledger.Takeover takeover = settings.standIn()
                 ? ledger.standIn()
-                : recordOptions(ledger, ledger.takeOver(claim.owner(), claim.held()));
+                : recordOptions(ledger, ledger.takeOver(claim.owner(), claim.held() && !ledger.predates(lastEpoch)));
         claim = new ChangeSource.Claim(claim.owner(), true);
+        lastEpoch = takeover.epoch();
+        ledger.resume(takeover, settings.policy());
+        // A stand-in works for verify, which must get as far as reporting such a table.
+        if (!settings.standIn()) {
+            ledger.requireFitTables(takeover, settings.policy());
+        }
         for (String position : ledger.partlyApplied()) {
             try (SourceConnection source = SourceConnection.open(settings.server())) {
                 SourceChecks.requireHistory(source, Position.parse(position));

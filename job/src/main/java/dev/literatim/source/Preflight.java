@@ -70,6 +70,7 @@ public final class Preflight {
     private static void reach(Ledger ledger) {
         ledger.requireOpen();
         ledger.progress();
+        ledger.requireWritable();
     }
 
     /**

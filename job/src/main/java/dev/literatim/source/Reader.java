@@ -125,7 +125,7 @@ final class Reader implements SourceReader<Batch, Split> {
     private void followLog(long epoch, SourceSettings pinned) throws InterruptedException {
         PipelineState state;
         Optional<Note.Unlogged> unlogged;
-        try (Ledger ledger = ledgers.get()) {
+        try (Ledger ledger = ledgers.get().besideTakeover(epoch)) {
             unlogged = ledger.note(Note.Unlogged.class);
             state = ledger.state();
             // These are acted on before any of the log is read.

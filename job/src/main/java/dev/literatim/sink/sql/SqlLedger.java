@@ -79,7 +79,7 @@ final class SqlLedger implements Ledger {
         // A chunk writer that saw the last epoch holds its table's row until it commits.
         control.tableStates(" AND copy_id <> 0 FOR UPDATE");
         session.commit();
-        control.finish(epoch, control.head().orElseThrow().unfinished());
+
         return committed(new Takeover(epoch, control.state()));
     }
 
