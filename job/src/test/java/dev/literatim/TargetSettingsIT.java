@@ -27,14 +27,16 @@ class TargetSettingsIT {
             rig.sql("ALTER TABLE t ADD x INT; INSERT INTO t VALUES (2, '', 3)");
             AtomicInteger tries = new AtomicInteger();
             rig.proxyToTarget().intercept((request, link) -> {
-                if (request.contains("ADD COLUMN") && tries.incrementAndGet() == 2) {
+                if (request.contains("ADD COLUMN")
+                        && !request.contains("unfinished_ddl")
+                        && tries.incrementAndGet() == 2) {
                     // This would never be answered if the first try still had its place in the queue.
                     reader.execute(rig.named("SELECT * FROM @DB@.t"));
                     report.execute("COMMIT");
                 }
                 return request;
             });
-            assertThat(rig.catchUp()).contains("Waiting for a lock").doesNotContainIgnoringCase("restart");
+            assertThat(rig.catchUp()).contains("Waiting for a lock").containsOnlyOnce("WARN");
             assertThat(tries).hasValue(2);
             rig.assertEqual();
         }
