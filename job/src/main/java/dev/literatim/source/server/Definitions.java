@@ -22,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -84,17 +85,21 @@ public final class Definitions implements Survey.Source {
 
     /** Refuses a table that cannot be kept in step. */
     public Survey.Finding readWithLabels(SourceConnection source, TableName name) {
-        Survey.Finding finding = read(source, name);
-        if (!(finding instanceof Survey.Found found)) {
-            return finding;
-        }
-        Engines.requireFollowed(found.table());
-        VirtualColumns.requireSteady(source, found.table(), settings.policy().mapping());
-        return new Survey.Found(new Labels(source, charsets, settings).recover(found.table()));
+        Survey.Finding finding = read(source, name, (table, shown) -> {
+            Engines.requireFollowed(table);
+            VirtualColumns.requireSteady(table, shown, settings.policy().mapping());
+        });
+        return finding instanceof Survey.Found found
+                ? new Survey.Found(new Labels(source, charsets, settings).recover(found.table()))
+                : finding;
     }
 
     /** The definition as the server shows it, where a label may have a question mark for another character. */
     public Survey.Finding read(SourceConnection source, TableName name) {
+        return read(source, name, (table, shown) -> {});
+    }
+
+    private Survey.Finding read(SourceConnection source, TableName name, BiConsumer<Table, byte[]> check) {
         List<byte @Nullable []> shown;
         try {
             shown = source.cells("SHOW CREATE TABLE " + SourceSql.name(name)).get(0);
@@ -111,7 +116,9 @@ public final class Definitions implements Survey.Source {
         if (source.version().mariaDb() && isSequence(source, name, statement)) {
             return new Survey.Sequence();
         }
-        return new Survey.Found(parse(statement, name, source.version(), charsets, foldsNames));
+        Table table = parse(statement, name, source.version(), charsets, foldsNames);
+        check.accept(table, statement);
+        return new Survey.Found(table);
     }
 
     /** Takes the answer to SHOW CREATE TABLE. */

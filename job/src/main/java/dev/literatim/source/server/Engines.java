@@ -38,7 +38,7 @@ public final class Engines {
     }
 
     /** Refuses a table that can change without a trace in the binlog. */
-    static void requireFollowed(Table table) {
+    public static void requireFollowed(Table table) {
         Engine engine = Engine.of(table.engine());
         if (!engine.followed()) {
             throw new Refusal(

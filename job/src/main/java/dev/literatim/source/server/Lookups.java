@@ -2,6 +2,7 @@ package dev.literatim.source.server;
 
 import dev.literatim.config.SourceSettings;
 import dev.literatim.follow.Present;
+import dev.literatim.schema.Column;
 import dev.literatim.schema.Engine;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Table;
@@ -72,8 +73,20 @@ public final class Lookups implements Present, AutoCloseable {
     public boolean unfit(Table table) {
         return !Engine.of(table.engine()).followed()
                 || !VirtualColumns.unsteady(
-                                this::source, table, settings.policy().mapping())
+                                table,
+                                column -> !stored(table.name(), column),
+                                settings.policy().mapping())
                         .isEmpty();
+    }
+
+    private boolean stored(TableName table, Column column) {
+        return !source().rows(
+                        "SELECT 1 FROM information_schema.columns WHERE table_schema = %s AND table_name = %s AND column_name = %s AND extra REGEXP 'STORED|PERSISTENT'"
+                                .formatted(
+                                        SourceSql.text(table.database()),
+                                        SourceSql.text(table.table()),
+                                        SourceSql.text(column.name())))
+                .isEmpty();
     }
 
     /**

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.config.SourceSettings;
 import dev.literatim.config.Vitess;
+import dev.literatim.mapping.Mapping;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Refusal;
@@ -45,6 +46,10 @@ public final class Keyspace implements AutoCloseable {
 
     String name() {
         return settings.server().database();
+    }
+
+    Mapping mapping() {
+        return settings.policy().mapping();
     }
 
     Vitess options() {

@@ -13,8 +13,10 @@ import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.server.Definitions;
+import dev.literatim.source.server.Engines;
 import dev.literatim.source.server.Queries;
 import dev.literatim.source.server.SourceSql;
+import dev.literatim.source.server.VirtualColumns;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -117,7 +119,10 @@ public final class VitessTables implements Survey.Source {
         byte[] shown = requireNonNull(shard.cells("SHOW CREATE TABLE " + SourceSql.name(name.table()))
                 .get(0)
                 .get(1));
-        return Optional.of(Definitions.parse(shown, name, shard.version(), keyspace.charsets(), false));
+        Table table = Definitions.parse(shown, name, shard.version(), keyspace.charsets(), false);
+        Engines.requireFollowed(table);
+        VirtualColumns.requireSteady(table, shown, keyspace.mapping());
+        return Optional.of(table);
     }
 
     /** Only the primary key stays unique: shards do not know of each other, and a copy's rows are of different ages. */
