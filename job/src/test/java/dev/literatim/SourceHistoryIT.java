@@ -169,7 +169,7 @@ class SourceHistoryIT {
             replica.restartWith();
             insert(rig, 3, 3);
             awaitReplica(rig, replica, 3);
-            assertThat(rig.refusal()).contains("without logging them");
+            assertThat(List.of(rig.refusal(), rig.refusal())).allMatch(said -> said.contains("without logging them"));
             rig.catchUpAndCompare("--on-purge", "recopy");
 
             replica.execute("STOP " + replica.replica());

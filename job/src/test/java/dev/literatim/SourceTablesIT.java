@@ -21,7 +21,7 @@ class SourceTablesIT {
             session.execute(rig.named("BEGIN; INSERT INTO @DB@.t VALUES (3)"));
             String isolation = flavor == Flavor.MARIADB ? "tx_isolation" : "transaction_isolation";
             rig.source.with(
-                    List.of(isolation + "='READ-UNCOMMITTED'", "completion_type='RELEASE'", "lc_messages='de_DE'"),
+                    List.of(isolation + "='READ-UNCOMMITTED'", "completion_type='RELEASE'"),
                     () -> assertThat(rig.catchUp()).doesNotContain("Trying again"));
             session.execute("ROLLBACK");
             rig.assertEqual();

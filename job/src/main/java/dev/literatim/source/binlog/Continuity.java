@@ -20,22 +20,29 @@ final class Continuity implements Transactions.Places {
     private final Set<Long> begun = new HashSet<>();
 
     private @Nullable Bookmark bookmark;
-    private final boolean suspectsJumps;
+    /** The one that is recorded until the suspect stretch has been read, so that a later run suspects it too. */
+    private final @Nullable Bookmark first;
+
+    private @Nullable Position suspectUntil;
     private String file = "";
     private long created;
     private @Nullable Position purged;
 
-    /** Jumps are suspected where a replica may have run without {@code log_slave_updates} since the bookmark. */
-    Continuity(History history, @Nullable Bookmark bookmark, boolean suspectsJumps) {
+    /**
+     * Where a replica may have run without {@code log_slave_updates} since the bookmark, a jump in its primary's
+     * numbers is taken for a gap up to the given position.
+     */
+    Continuity(History history, @Nullable Bookmark bookmark, @Nullable Position suspectUntil) {
         server = history.server();
         replicated = history.replicated();
         this.bookmark = bookmark;
-        this.suspectsJumps = suspectsJumps;
+        this.suspectUntil = suspectUntil;
+        first = bookmark;
     }
 
     @Nullable
     Bookmark bookmark() {
-        return bookmark;
+        return suspectUntil == null ? bookmark : first;
     }
 
     @Override
@@ -64,7 +71,7 @@ final class Continuity implements Transactions.Places {
                     ", and set gtid_strict_mode=ON on the source",
                     null);
         }
-        if (suspectsJumps && !Long.toString(next.server()).equals(server) && begun.add(next.domain())) {
+        if (suspectUntil != null && !Long.toString(next.server()).equals(server) && begun.add(next.domain())) {
             long highest = position.highest(next.domain());
             if (highest > 0 && next.sequence() > highest + 1) {
                 throw Gap.unloggedByReplica();
@@ -73,7 +80,10 @@ final class Continuity implements Transactions.Places {
     }
 
     @Override
-    public void passed(Bookmark.@Nullable Fingerprint last, long end) {
+    public void passed(Bookmark.@Nullable Fingerprint last, long end, Position position) {
+        if (suspectUntil != null && position.contains(suspectUntil)) {
+            suspectUntil = null;
+        }
         // An offset has 32 bits, and one transaction can take a file beyond them.
         bookmark = new Bookmark(
                 server,

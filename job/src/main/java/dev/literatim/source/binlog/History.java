@@ -165,7 +165,7 @@ public final class History {
      */
     private boolean confirm(Position position, Bookmark bookmark) {
         Bookmark.Fingerprint last = bookmark.last();
-        if (last == null) {
+        if (last == null || (!source.version().mariaDb() && purged(source).contains(Gtid.parse(last.gtid())))) {
             return false;
         }
         try (LogProbe probe = probe()) {

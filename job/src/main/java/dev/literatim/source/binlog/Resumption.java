@@ -58,6 +58,7 @@ record Resumption(
             logged = Position.parse(SourcePositions.logged(source));
         }
         boolean suspectsJumps = bookmark != null
+                && !position.contains(history.logged())
                 && verdict.restarted()
                 && bookmark.server().equals(history.server())
                 && source.version().mariaDb()
@@ -68,7 +69,12 @@ record Resumption(
             // No more of the log may be read in this run.
             bookmark = bookmark == null ? history.end(0) : bookmark.movedTo(history.end(0));
         }
-        return new Resumption(position, new Continuity(history, bookmark, suspectsJumps), logged, null, spoilsCopies);
+        return new Resumption(
+                position,
+                new Continuity(history, bookmark, suspectsJumps ? history.logged() : null),
+                logged,
+                null,
+                spoilsCopies);
     }
 
     /** Goes on from the end of the log if the user allows that, and otherwise refuses. */
@@ -83,10 +89,6 @@ record Resumption(
 
     private static Resumption fromNow(History history, int gaps, @Nullable String startOver) {
         return new Resumption(
-                history.logged(),
-                new Continuity(history, history.end(gaps), false),
-                history.logged(),
-                startOver,
-                false);
+                history.logged(), new Continuity(history, history.end(gaps), null), history.logged(), startOver, false);
     }
 }

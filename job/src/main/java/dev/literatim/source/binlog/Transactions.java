@@ -43,7 +43,7 @@ final class Transactions implements AutoCloseable {
         /** A transaction begins that the position does not hold yet. */
         default void opening(Gtid gtid, Position position) {}
 
-        default void passed(Bookmark.@Nullable Fingerprint last, long end) {}
+        default void passed(Bookmark.@Nullable Fingerprint last, long end, Position position) {}
     }
 
     private final TableFilter filter;
@@ -260,7 +260,7 @@ final class Transactions implements AutoCloseable {
         if (!rereading()) {
             listener.committed(gtid, event.seconds() * 1000, transaction);
             position.add(gtid);
-            places.passed(fingerprinter.current(), events.end());
+            places.passed(fingerprinter.current(), events.end(), position);
         }
         if (reread != null) {
             reread.add(gtid);
