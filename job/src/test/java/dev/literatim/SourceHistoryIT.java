@@ -81,6 +81,9 @@ class SourceHistoryIT {
             assertThat(rig.command("status").expect(0)).contains("history is not the one");
             refusesUntilCopiedAgain(rig, "history is not the one", "to another transaction");
 
+            // The writers' own positions must not outlive the history that they belong to.
+            insert(rig, 65, 70);
+            rig.catchUp("--writers", "2");
             rig.sql(reset(source));
             insert(rig, 63, 64);
             refusesUntilCopiedAgain(rig, "transactions that the source does not have");

@@ -31,7 +31,7 @@ class StoredFormatsIT {
             CREATE TABLE a (id INT PRIMARY KEY, e ENUM('x','y') NOT NULL DEFAULT 'y', made DATETIME DEFAULT NOW(), UNIQUE (e, id)); INSERT INTO a VALUES (1, 'x', NULL);
             CREATE TABLE b (id INT PRIMARY KEY, a INT, FOREIGN KEY (a) REFERENCES a (id) ON DELETE SET NULL); INSERT INTO b SELECT seq, NULL FROM seq_1_to_1002""";
     private static final String SPOOLED =
-            "SET server_id = 1; UPDATE b SET a = 1 WHERE id = 1; DELETE FROM b WHERE id = 2; INSERT INTO b VALUES (0, 1)";
+            "SET server_id = 1, timestamp = 1700000002; UPDATE b SET a = 1 WHERE id = 1; DELETE FROM b WHERE id = 2; INSERT INTO b VALUES (0, 1)";
 
     @ParameterizedTest
     @ValueSource(strings = {"postgres", "mysql84", "json"})
@@ -39,19 +39,22 @@ class StoredFormatsIT {
         if (Boolean.getBoolean("literatim.record")) {
             withRig(kind, rig -> record(rig, STORED.resolve(StateJson.VERSION + "/" + kind)));
         }
-        for (int version = 1; version <= StateJson.VERSION; version++) {
+        // The usual run tries the first version on every kind of target, and the later ones on a folder.
+        int newest = Matrix.IS_FULL || kind.equals("json") ? StateJson.VERSION : 1;
+        for (int version = 1; version <= newest; version++) {
             Path stored = STORED.resolve(version + "/" + kind);
             withRig(kind, rig -> resume(rig, stored));
         }
     }
 
+    // With a fixed id and clock, every new source writes the very log that the stored bookmarks were taken in.
     private static void withRig(String kind, Consumer<Rig> work) {
-        try (Server source = Servers.own(Flavor.MARIADB, Server.Role.SOURCE);
+        try (Server source = Servers.own(Flavor.MARIADB, Server.Role.SOURCE, "--server-id=99");
                 Server target = kind.equals("json")
                         ? null
                         : Servers.own(Flavor.valueOf(kind.toUpperCase(Locale.ROOT)), Server.Role.TARGET);
                 Rig rig = new Rig(source, target, "golden")) {
-            source.script("", "DROP DATABASE golden; RESET MASTER; " + TABLES);
+            source.script("", "DROP DATABASE golden; SET timestamp = 1700000000; RESET MASTER; " + TABLES);
             work.accept(rig);
         }
     }

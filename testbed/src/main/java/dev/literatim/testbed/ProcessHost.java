@@ -58,7 +58,11 @@ final class ProcessHost implements Host {
 
     private List<String> dataOptions() {
         return Commands.of(
-                "--no-defaults", "--datadir=" + home + "/data", Commands.AS_ROOT ? List.of("--user=root") : List.of());
+                "--no-defaults",
+                "--datadir=" + home + "/data",
+                // A server that starts deletes the temporary tables in this folder, whichever server they belong to.
+                "--tmpdir=" + home,
+                Commands.AS_ROOT ? List.of("--user=root") : List.of());
     }
 
     @Override

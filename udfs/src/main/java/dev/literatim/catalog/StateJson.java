@@ -13,7 +13,7 @@ import java.io.UncheckedIOException;
 /** The one JSON form of checkpoints and control records. Only a record's components are written. */
 public final class StateJson {
     /** Raise it, and go on reading every earlier one, whenever a stored record or the spool changes shape. */
-    public static final int VERSION = 1;
+    public static final int VERSION = 2;
 
     private static final ObjectMapper MAPPER = JsonMapper.builder(JsonTree.PARSERS.copy())
             .defaultPropertyInclusion(

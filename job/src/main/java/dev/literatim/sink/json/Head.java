@@ -28,6 +28,6 @@ record Head(
     static final Head NEW = new Head(StateJson.VERSION, 0, "", null, 0, Map.of(), 0, List.of());
 
     Head takenOverBy(String job) {
-        return new Head(version, epoch + 1, job, progress, catalog, spools, lastFile, publishing);
+        return new Head(StateJson.VERSION, epoch + 1, job, progress, catalog, spools, lastFile, publishing);
     }
 }

@@ -180,7 +180,8 @@ final class Control {
                                 StateJson.writeText(Scope.UNKNOWN))
                         : session.update(
                                 "UPDATE " + table(ControlTable.PIPELINES)
-                                        + " SET epoch = ?, owner = ? WHERE pipeline = ? AND epoch = ?",
+                                        + " SET format_version = ?, epoch = ?, owner = ? WHERE pipeline = ? AND epoch = ?",
+                                StateJson.VERSION,
                                 epoch,
                                 owner,
                                 pipeline,

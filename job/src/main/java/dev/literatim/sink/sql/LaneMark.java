@@ -29,6 +29,14 @@ record LaneMark(int lane, int lanes, String position, Set<Long> whole, Set<Long>
                 .toList();
     }
 
+    static void eraseAll(Control control) {
+        control.session()
+                .update(
+                        "DELETE FROM " + control.own(ControlTable.NOTES) + " AND note LIKE ?",
+                        control.pipeline(),
+                        NOTE + "%");
+    }
+
     void write(Control control) {
         new Notes(control).write(NOTE + lane, this);
     }

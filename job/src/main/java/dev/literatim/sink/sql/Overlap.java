@@ -19,6 +19,10 @@ final class Overlap {
         marks.forEach(mark -> held.add(new Held(mark, Position.parse(mark.position()))));
     }
 
+    void end() {
+        held.clear();
+    }
+
     boolean over() {
         return held.isEmpty();
     }

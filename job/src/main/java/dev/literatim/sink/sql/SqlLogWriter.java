@@ -1,6 +1,7 @@
 package dev.literatim.sink.sql;
 
 import dev.literatim.bytes.Cursor;
+import dev.literatim.catalog.Bookmark;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.PipelineState;
@@ -33,12 +34,14 @@ final class SqlLogWriter implements LogWriter {
     private final Overlap overlap;
     private final @Nullable Lanes lanes;
     private Duration lastCommit = Duration.ZERO;
+    private int gaps;
 
     SqlLogWriter(Control control, long epoch, SqlTarget target) {
         this.control = control;
         this.epoch = epoch;
         PipelineState state = control.state();
         catalog = control.mapped().of(state);
+        gaps = state == null ? 0 : Bookmark.gapsOf(state.progress().bookmark());
         overlap = new Overlap(
                 state == null
                         ? List.of()
@@ -78,6 +81,12 @@ final class SqlLogWriter implements LogWriter {
             long began = System.nanoTime();
             live.flush();
             overlap.reached(progress);
+            if (gaps != Bookmark.gapsOf(progress.bookmark())) {
+                // The same GTIDs may name other transactions from here on.
+                gaps = Bookmark.gapsOf(progress.bookmark());
+                overlap.end();
+                LaneMark.eraseAll(control);
+            }
             control.record(epoch, progress);
             if (change == null) {
                 control.session().commit();

@@ -2,6 +2,7 @@ package dev.literatim.source.server;
 
 import dev.literatim.config.SourceSettings;
 import dev.literatim.follow.Present;
+import dev.literatim.net.MySqlGrants;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Engine;
 import dev.literatim.schema.ForeignKey;
@@ -20,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 public final class Lookups implements Present, AutoCloseable {
     private static final Pattern UNION = Pattern.compile("\\bUNION=\\(((?:`(?:[^`]|``)*+`[.,]?)*+)\\)");
     private static final Pattern NAME = Pattern.compile("(?:`((?:[^`]|``)*+)`\\.)?`((?:[^`]|``)*+)`");
-    private static final Pattern TRIGGER_GRANT = Pattern.compile(
-            "GRANT (?:[A-Z_ ,]*?\\bTRIGGER\\b[A-Z_ ,]*?|ALL PRIVILEGES) ON (?:\\*|`((?:[^`]|``)+)`)\\.(?:\\*|`((?:[^`]|``)+)`) TO ");
     private static final int NO_DATABASE = 1046;
     private static final int NO_SUCH_FUNCTION = 1305;
 
@@ -125,19 +124,9 @@ public final class Lookups implements Present, AutoCloseable {
                         "SELECT 1 FROM information_schema.triggers WHERE event_object_schema = %s AND event_object_table = %s"
                                 .formatted(SourceSql.text(name.database()), SourceSql.text(name.table())))
                 .isEmpty();
-        return found || seesTriggers(name) ? Optional.of(found) : Optional.empty();
-    }
-
-    private boolean seesTriggers(TableName name) {
-        return source().rows("SHOW GRANTS").stream()
-                .map(row -> TRIGGER_GRANT.matcher(row.get(0)))
-                .filter(Matcher::lookingAt)
-                .anyMatch(grant -> grant.group(1) == null
-                        || (grant.group(2) == null
-                                ? !source().value("SELECT " + SourceSql.text(name.database()) + " LIKE "
-                                                + SourceSql.text(plain(grant.group(1))) + " COLLATE utf8mb4_bin")
-                                        .equals("0")
-                                : name.equals(new TableName(plain(grant.group(1)), plain(grant.group(2))))));
+        MySqlGrants grants = new MySqlGrants(
+                source().rows("SHOW GRANTS").stream().map(row -> row.get(0)).toList());
+        return found || grants.allow("TRIGGER", name.database()) ? Optional.of(found) : Optional.empty();
     }
 
     /** The server looks for a stored function only if it has no keyword or function of that name itself. */
