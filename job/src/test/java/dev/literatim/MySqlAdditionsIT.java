@@ -122,4 +122,133 @@ class MySqlAdditionsIT {
             assertThat(rig.copy("SHOW TRIGGERS FROM @DB@")).hasSize(1);
         }
     }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL84", "MARIADB", "MYSQL57"})
+    @Tag(Matrix.FULL)
+    void commentsDefaultsAndTypesOutliveTheFirstCopyAnAlterAndANewCopy(Flavor target) {
+        try (Rig rig = Rig.into(target)) {
+            rig.sql(
+                    "CREATE TABLE t (id INT PRIMARY KEY, n SMALLINT, v VARCHAR(9), made DATETIME, KEY (n)); INSERT INTO t VALUES (1, 1, 'a', NULL)");
+            rig.inTarget(
+                    "CREATE SCHEMA @DB@",
+                    "CREATE TABLE @DB@.t (id INT PRIMARY KEY, n BIGINT DEFAULT 7 COMMENT 'counted'"
+                            + (target == Flavor.MARIADB ? " CHECK (n > 0)" : "")
+                            + ", v VARCHAR(50) COLLATE utf8mb4_czech_ci, made DATETIME DEFAULT NOW()) COMMENT 'ours'");
+            rig.catchUp();
+            assertThat(rig.copy("SHOW CREATE TABLE @DB@.t").get(0)).contains("'ours'", "KEY `n`");
+            for (String change : List.of(
+                    "CHANGE n m INT, MODIFY v VARCHAR(20), MODIFY made DATETIME(3) FIRST",
+                    "MODIFY m TINYINT, MODIFY made DATETIME(2)")) {
+                rig.sql("ALTER TABLE t " + change);
+                rig.catchUp();
+                assertThat(rig.copy("SHOW CREATE TABLE @DB@.t").get(0))
+                        .contains("'ours'", "`m` bigint", "'counted'", "varchar(50)", "czech")
+                        .containsPattern("DEFAULT '?7")
+                        .containsIgnoringCase("DEFAULT current_timestamp(");
+            }
+            rig.command("verify").expect(0);
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void aFullTextIndexUnderTheSourcesNameOutlivesANewCopy() {
+        try (Rig rig = Rig.into(Flavor.MYSQL84)) {
+            rig.sql(
+                    "CREATE TABLE t (id INT PRIMARY KEY, v TEXT, FULLTEXT words (v)); INSERT INTO t VALUES (1, 'needle')");
+            rig.catchUp();
+            rig.inTarget("CREATE FULLTEXT INDEX words ON @DB@.t (v)");
+            rig.command("recopy", "t").expect(0);
+            rig.catchUp();
+            assertThat(rig.copy("SELECT id FROM @DB@.t WHERE MATCH (v) AGAINST ('needle' IN BOOLEAN MODE)"))
+                    .containsExactly("1");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL84", "MARIADB", "MYSQL57"})
+    @Tag(Matrix.FULL)
+    void aColumnIsNotTakenFromUnderAViewATriggerOrAnIndex(Flavor target) {
+        try (Rig rig = Rig.into(target)) {
+            rig.sql("CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT, c INT, d INT, e INT)");
+            rig.catchUp();
+            rig.inTarget(
+                    "CREATE VIEW @DB@.of_a AS SELECT x.a FROM @DB@.t x",
+                    "CREATE VIEW @DB@.of_b AS SELECT b FROM @DB@.t",
+                    "CREATE VIEW @DB@.of_d AS SELECT d FROM @DB@.t",
+                    "CREATE VIEW @DB@.of_id AS SELECT id AS a FROM @DB@.t",
+                    "CREATE TRIGGER @DB@.told AFTER INSERT ON @DB@.t FOR EACH ROW SET @n = NEW.c",
+                    "ALTER TABLE @DB@.t ADD KEY pair (c, id), ADD KEY single (c)");
+            rig.sql("ALTER TABLE t MODIFY e TINYINT, DROP a");
+            assertThat(rig.refusal()).contains("of_a").doesNotContain("of_b", "of_id");
+            rig.inTarget("DROP VIEW @DB@.of_a");
+            rig.catchUp();
+            rig.sql("ALTER TABLE t CHANGE b bb INT");
+            assertThat(rig.refusal()).contains("of_b");
+            rig.inTarget("DROP VIEW @DB@.of_b");
+            rig.sql("ALTER TABLE t DROP c, DROP d");
+            assertThat(rig.refusal()).contains("told", "pair").doesNotContain("index `single`,");
+            rig.inTarget("DROP TRIGGER @DB@.told", "DROP INDEX pair ON @DB@.t");
+            assertThat(rig.refusal()).contains("of_d");
+            rig.inTarget("DROP VIEW @DB@.of_d");
+            assertThat(rig.catchUp()).contains("`single` goes with the column");
+            assertThat(rig.copy("SELECT COUNT(*) FROM @DB@.of_id")).containsExactly("0");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void aNewCopyLeavesNoRowWithoutItsParent() {
+        try (Rig rig = Rig.into(Flavor.MYSQL84)) {
+            furnish(rig);
+            rig.inTarget("INSERT INTO @DB@.notes VALUES (2)");
+            rig.sql("SET sql_log_bin = 0; DELETE FROM t WHERE id = 2");
+            rig.command("recopy", "t").expect(0);
+            assertThat(rig.refusal()).contains("foreign key about");
+            assertThat(rig.copy("SELECT id FROM @DB@.t ORDER BY id")).containsExactly("1", "2");
+            rig.inTarget("UPDATE @DB@.notes SET id = 1");
+            rig.catchUp();
+            assertThat(rig.copy("SELECT id FROM @DB@.t")).containsExactly("1");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void aForeignKeyFollowsItsParentThroughRenamesAndSwaps() {
+        try (Rig rig = Rig.into(Flavor.MYSQL84)) {
+            furnish(rig);
+            rig.inTarget("INSERT INTO @DB@.notes VALUES (2)");
+            List<String> before = definitions(rig);
+            String ghost = "CREATE TABLE fresh LIKE t; INSERT INTO fresh SELECT * FROM t; ";
+            for (String change : List.of(
+                    "RENAME TABLE t TO u; RENAME TABLE u TO t",
+                    ghost + "RENAME TABLE t TO old, fresh TO t; DROP TABLE old",
+                    ghost + "RENAME TABLE t TO old; RENAME TABLE fresh TO t; DROP TABLE old",
+                    ghost
+                            + "ALTER TABLE fresh FORCE, ADD x DATETIME DEFAULT NOW(); RENAME TABLE t TO old; RENAME TABLE fresh TO t; DROP TABLE old; ALTER TABLE t DROP x")) {
+                rig.sql(change);
+                rig.catchUp();
+                assertThat(definitions(rig)).as(change).isEqualTo(before);
+                assertThat(rig.copy("SELECT id, remark FROM @DB@.t ORDER BY id"))
+                        .containsExactly("1,mine", "2,none");
+            }
+            rig.sql("CREATE TABLE fresh LIKE t; RENAME TABLE t TO old, fresh TO t");
+            assertThat(rig.refusal()).contains("foreign key about");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void fillingANewColumnLetsNoTriggerChangeTheRows() {
+        try (Rig rig = Rig.into(Flavor.MYSQL84)) {
+            rig.fill(1);
+            rig.catchUp();
+            rig.inTarget("CREATE TRIGGER @DB@.stamp BEFORE UPDATE ON @DB@.t FOR EACH ROW SET NEW.v = 'spoiled'");
+            rig.sql("ALTER TABLE t ADD size ENUM('s', 'm') DEFAULT 'm'");
+            assertThat(rig.refusal()).contains("trigger stamp");
+            rig.inTarget("DROP TRIGGER @DB@.stamp");
+            rig.catchUpAndCompare();
+        }
+    }
 }

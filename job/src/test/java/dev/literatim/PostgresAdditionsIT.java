@@ -246,6 +246,70 @@ class PostgresAdditionsIT {
         }
     }
 
+    @Test
+    void policiesStayWithTheNameThroughASwapInTwoStatements() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql(TABLE);
+            rig.catchUp();
+            rig.inTarget(READER, POLICY, "CREATE INDEX mine ON @DB@.t (tenant)");
+            rig.sql(
+                    "CREATE TABLE fresh LIKE t; ALTER TABLE fresh ADD x INT; INSERT INTO fresh SELECT *, 5 FROM t; RENAME TABLE t TO old");
+            rig.catchUp();
+            rig.sql("ALTER TABLE fresh RENAME TO t; UPDATE old SET n = 0");
+            rig.catchUpAndCompare();
+            assertThat(asReader(rig, "SELECT x FROM @DB@.t")).containsExactly("5");
+            assertThat(rig.copy("SELECT tablename FROM pg_indexes WHERE schemaname = '@DB@' AND indexname = 'mine'"))
+                    .containsExactly("t");
+            assertThat(asReader(rig, "SELECT id FROM @DB@.old")).isEmpty();
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void anAlterInPlaceKeepsChosenTypesAndStopsAtAnIndexOverOtherColumns() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql(TABLE);
+            rig.catchUp();
+            rig.inTarget(
+                    "ALTER TABLE @DB@.t ALTER n TYPE numeric, ALTER v TYPE varchar(9) COLLATE \"POSIX\"; CREATE UNIQUE INDEX pair ON @DB@.t (tenant, n); CREATE INDEX single ON @DB@.t (tenant)");
+            rig.sql("ALTER TABLE t MODIFY n BIGINT, MODIFY v VARCHAR(20), DROP tenant");
+            assertThat(rig.refusal()).contains("pair", "--on-drop keep");
+            rig.inTarget("DROP INDEX @DB@.pair");
+            assertThat(rig.catchUp()).contains("single goes with the column");
+            assertThat(rig.copy("SELECT DISTINCT pg_typeof(n), pg_collation_for(v) FROM @DB@.t"))
+                    .containsExactly("numeric,\"POSIX\"");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void forcedPoliciesTablespacesAndGrantsThatWerePassedOnOutliveANewCopy() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql(TABLE);
+            rig.inTarget("CREATE USER @DB@ PASSWORD 's3cr' IN ROLE copier BYPASSRLS");
+            rig.targetUrl = rig.named(rig.targetUrl.replaceFirst("//.*@", "//@DB@:s3cr@"));
+            String[] options = {"--control-schema", "@DB@_control"};
+            rig.catchUp(options);
+            rig.inTarget(
+                    "SET allow_in_place_tablespaces = on",
+                    "CREATE TABLESPACE @DB@ OWNER @DB@ LOCATION ''",
+                    "CREATE ROLE @DB@_reader; CREATE ROLE @DB@_lead ROLE @DB@; GRANT USAGE ON SCHEMA @DB@ TO @DB@_reader, @DB@_lead; SET search_path = @DB@",
+                    """
+                    SET ROLE @DB@; ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY, SET TABLESPACE @DB@; CREATE POLICY own ON t USING (n < 15);
+                    CREATE INDEX mine ON t (n) TABLESPACE @DB@; CREATE MATERIALIZED VIEW total TABLESPACE @DB@ AS SELECT sum(n) FROM t;
+                    GRANT SELECT ON t, total TO @DB@_lead WITH GRANT OPTION; SET ROLE @DB@_lead; GRANT SELECT ON t, total TO @DB@_reader""");
+            String placed =
+                    "SELECT relname, relforcerowsecurity FROM pg_class WHERE relnamespace = '@DB@'::regnamespace AND reltablespace <> 0 ORDER BY 1";
+            List<String> catalog = rig.copy(CATALOG);
+            rig.sql("ALTER TABLE t MODIFY n TINYINT");
+            rig.catchUp(options);
+            assertThat(rig.copy(CATALOG)).isEqualTo(catalog);
+            assertThat(rig.copy(placed)).containsExactly("mine,f", "t,t", "total,f");
+            assertThat(asReader(rig, "SELECT id FROM @DB@.t")).containsExactly("1");
+            assertThat(asReader(rig, "TABLE @DB@.total")).containsExactly("30");
+        }
+    }
+
     private static boolean succeeds(Server server, String database, String statement) {
         try {
             server.executeIn(database, statement);

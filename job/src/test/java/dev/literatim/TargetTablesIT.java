@@ -7,6 +7,7 @@ import dev.literatim.testbed.Flavor;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -31,7 +32,7 @@ class TargetTablesIT {
         try (Rig rig = Rig.into(Flavor.POSTGRES)) {
             rig.sql(FAMILY
                     + "; CREATE TABLE typed (id INT PRIMARY KEY, login VARBINARY(20), price DECIMAL(9,3), made DATETIME(6), twice INT, gone INT);"
-                    + Stream.of("stamped", "counted", "ruled", "viewed", "unlogged", "inherited", "hidden")
+                    + Stream.of("stamped", "counted", "ruled", "viewed", "unlogged", "inherited", "hidden", "closed")
                             .map(name -> "CREATE TABLE " + name + " (id INT PRIMARY KEY);")
                             .collect(joining()));
             asJob(
@@ -44,7 +45,8 @@ class TargetTablesIT {
                     CREATE TABLE @DB@.ruled (id int); CREATE RULE keep AS ON DELETE TO @DB@.ruled DO INSTEAD NOTHING;
                     CREATE VIEW @DB@.viewed AS SELECT 1 AS id WHERE FALSE; CREATE UNLOGGED TABLE @DB@.unlogged (id int);
                     CREATE TABLE @DB@.inherited (id int); CREATE TABLE @DB@.heir () INHERITS (@DB@.inherited);
-                    CREATE TABLE @DB@.hidden (id int); ALTER TABLE @DB@.hidden ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY""");
+                    CREATE TABLE @DB@.hidden (id int); ALTER TABLE @DB@.hidden ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+                    RESET ROLE; CREATE TABLE @DB@.closed (id int PRIMARY KEY); GRANT SELECT ON @DB@.closed TO copier""");
 
             assertThat(rig.command("check").expect(1))
                     .contains(
@@ -61,10 +63,10 @@ class TargetTablesIT {
                             "viewed is a view",
                             "is unlogged",
                             "is inherited by",
-                            "row-level security");
+                            "row-level security",
+                            rig.named("GRANT INSERT, UPDATE, DELETE ON \"@DB@\".\"closed\" TO copier;"));
             assertThat(rig.refusal("--include", "@DB@.typed")).contains("login as text", "bytea");
-            assertThat(rig.refusal("--include", "@DB@.c*", "--overwrite"))
-                    .contains("cannot be replaced by --overwrite", "foreign key owner");
+            assertThat(rig.refusal("--include", "@DB@.c*", "--overwrite")).contains("foreign key owner");
             assertThat(rig.refusal("--include", "@DB@.customer")).contains("foreign key owner");
         }
     }
@@ -88,11 +90,6 @@ class TargetTablesIT {
             rig.catchUp();
             assertThat(rig.copy("SELECT * FROM @DB@.log")).containsExactly("2,2.000,NULL,b");
             assertThat(rig.copy("SELECT what FROM @DB@_own.audit")).containsExactly("INSERT", "DELETE", "INSERT");
-
-            rig.inTarget("UPDATE @DB@.customer SET note = 'mine'");
-            rig.sql("UPDATE customer SET logins = 3");
-            assertThat(rig.refusal()).contains("note", "an update would lose them");
-            rig.inTarget("UPDATE @DB@.customer SET note = NULL");
 
             // While the job runs: the key appears just before the parent's update reaches the target.
             rig.sql("UPDATE customer SET logins = 2");
@@ -184,6 +181,35 @@ class TargetTablesIT {
             assertThat(rig.copy("SELECT * FROM @DB@_own.note")).containsExactly("2");
             rig.inTarget("DELETE FROM @DB@_own.note");
             rig.catchUpAndCompare();
+        }
+    }
+
+    @EachSqlTarget
+    @Tag(Matrix.FULL)
+    void aNewCopyMendsWhatItIsAdvisedFor(Flavor target) {
+        try (Rig rig = Rig.into(target)) {
+            rig.sql(
+                    "CREATE TABLE t (id VARCHAR(9) COLLATE utf8mb4_bin PRIMARY KEY, n INT); INSERT INTO t VALUES ('a', 5)");
+            rig.catchUp();
+            rig.inTarget(
+                    target == Flavor.POSTGRES
+                            ? "CREATE COLLATION @DB@.lax (provider = icu, locale = 'und-u-ks-level2', deterministic = false);"
+                                    + " ALTER TABLE @DB@.t SET UNLOGGED, DROP n, ADD n int GENERATED ALWAYS AS (1) STORED, ALTER id TYPE text COLLATE @DB@.lax"
+                            : "ALTER TABLE @DB@.t ENGINE = MyISAM, MODIFY n INT AS (1) STORED, MODIFY id VARCHAR(9) COLLATE utf8mb4_general_ci");
+            assertThat(rig.refusal()).contains(rig.named("literatim recopy @DB@.t"));
+            rig.command("recopy", "t").expect(0);
+            rig.catchUp();
+            rig.sql("INSERT INTO t VALUES ('A', 5)");
+            rig.catchUpAndCompare();
+
+            rig.inTarget(
+                    "CREATE TABLE @DB@.log (id INT, n INT, CONSTRAINT other PRIMARY KEY (id, n))",
+                    target == Flavor.POSTGRES ? "ALTER TABLE @DB@.log OWNER TO copier" : "DO 0");
+            rig.sql("CREATE TABLE log (id INT PRIMARY KEY, n INT)");
+            rig.catchUp();
+            rig.inTarget("ALTER TABLE @DB@.log DROP " + (target == Flavor.POSTGRES ? "CONSTRAINT other" : "PRIMARY KEY")
+                    + ", ADD PRIMARY KEY (n)");
+            assertThat(rig.refusal()).contains("Drop that key").doesNotContain("recopy");
         }
     }
 

@@ -207,6 +207,9 @@ public final class Verifier implements Comparer {
         SourceCharacterSets charsets = new SourceCharacterSets(settings.server());
         try (SourceConnection source = SourceConnection.open(settings.server());
                 SqlCopy copy = target.openCopy()) {
+            if (copy.hasExtraColumns(target.mapping().table(table.table()))) {
+                return false;
+            }
             return aligner.exactly(source, copy, List.of(table.id()), moment -> {
                 if (moment.tables().isEmpty()
                         || !moment.tables()

@@ -56,6 +56,10 @@ public final class Fields {
         return out.put('\\').put(mark);
     }
 
+    public static void write(Field field, Bytes out) {
+        escape(field.value(), 0, field.value().length, field.mark() == 0 ? out : mark(field.mark(), out));
+    }
+
     static void escape(byte[] bytes, int offset, int length, Bytes out) {
         int plainFrom = offset;
         int end = offset + length;

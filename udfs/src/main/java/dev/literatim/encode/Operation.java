@@ -9,9 +9,11 @@ import java.util.List;
  */
 public enum Operation {
     INSERT('i'),
-    /** Replaces a row that keeps its key. A change of key is a delete and an insert. */
+    /** Replaces a row that keeps its key. */
     UPDATE('u'),
     DELETE('d'),
+    /** A delete that is half of an update which changes the key, or has none. The other half is the next insert. */
+    SUPERSEDE('s'),
     /** An update whose line has absent or edited fields. */
     PATCH('p'),
     /** The key is the foreign key's number and then the parent's values. */

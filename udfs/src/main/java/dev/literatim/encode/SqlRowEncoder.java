@@ -43,7 +43,7 @@ final class SqlRowEncoder implements RowEncoder {
         if (!after.complete()) {
             change(Operation.PATCH, before, after, out);
         } else if (keyless || after.changed(key)) {
-            deleted(before, out);
+            change(Operation.SUPERSEDE, before, null, out);
             inserted(after, out);
         } else {
             change(Operation.UPDATE, before, after, out);

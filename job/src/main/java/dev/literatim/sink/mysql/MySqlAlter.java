@@ -8,33 +8,48 @@ import dev.literatim.encode.Fields;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.sink.sql.ColumnPlan;
 import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.SqlSession;
+import dev.literatim.sink.sql.TargetTables.Deferred;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The one ALTER TABLE that takes a table from one definition to the next, and the statements that complete it. */
 final class MySqlAlter {
+    private static final Logger LOG = LoggerFactory.getLogger(MySqlAlter.class);
+
     private final Dialect dialect;
     private final MySqlTypes types;
     private final MySqlValues values;
     private final Step.Alter change;
     private final List<String> clauses = new ArrayList<>();
-    private final List<String> afterwards = new ArrayList<>();
+    private final List<Deferred> afterwards = new ArrayList<>();
+    private final Shown shown;
+    private final PresentColumns present;
+    private final ColumnUsers users;
 
-    MySqlAlter(Dialect dialect, MySqlTypes types, MySqlValues values, Step.Alter change, Set<String> existingIndexes) {
-        this.dialect = dialect;
+    MySqlAlter(SqlSession session, MySqlTypes types, Step.Alter change) {
         this.types = types;
-        this.values = values;
         this.change = change;
+        dialect = session.dialect();
+        values = new MySqlValues(session);
+        TableName table = change.before().name();
+        shown = Shown.of(session, table);
+        present = new PresentColumns(session, types, table, shown, this::renamed);
+        users = new ColumnUsers(session, table);
         List<MySqlIndex> before = MySqlIndex.of(dialect, change.before());
         List<MySqlIndex> after = MySqlIndex.of(dialect, change.after());
         without(before, after)
-                .map(index -> index.source().name())
-                .filter(existingIndexes::contains)
-                .forEach(name -> clauses.add("DROP INDEX " + dialect.quote(name)));
+                .map(index -> dialect.quote(index.source().name()))
+                .filter(shown.indexes()::containsKey)
+                .forEach(name -> clauses.add("DROP INDEX " + name));
         columns();
         without(after, before).forEach(index -> clauses.add("ADD " + index.clause()));
     }
@@ -49,16 +64,18 @@ final class MySqlAlter {
     }
 
     /** Each can be run twice. */
-    List<String> afterwards() {
+    List<Deferred> afterwards() {
         return afterwards;
     }
 
     private void columns() {
         Table before = change.targetBefore();
         Table after = change.targetAfter();
-        before.columns().stream()
+        List<String> dropped = before.columns().stream()
                 .filter(column -> after.findColumn(column.id()).isEmpty())
-                .forEach(column -> clauses.add("DROP COLUMN " + dialect.quote(column)));
+                .map(dialect::quote)
+                .toList();
+        dropped.forEach(column -> drop(column, dropped));
         boolean reordered = !shared(before, after).equals(shared(after, before));
         String place = " FIRST";
         for (Column column : after.columns()) {
@@ -68,10 +85,52 @@ final class MySqlAlter {
                 add(column, place);
             } else if (reordered
                     || !types.definition(former.get(), former.get().nullable()).equals(definition)) {
-                clauses.add("CHANGE " + dialect.quote(former.get()) + " " + definition + (reordered ? place : ""));
+                String name = dialect.quote(former.get());
+                users.requireRenamable(name, dialect.quote(column));
+                clauses.add("CHANGE " + name + " " + present.definition(after, column, name, former.get())
+                        + (reordered ? place : ""));
             }
             place = " AFTER " + dialect.quote(column);
         }
+    }
+
+    /** The server would narrow an index of the user's to its other columns, and drop one that has none. */
+    private void drop(String column, List<String> dropped) {
+        List<String> ours = MySqlIndex.of(dialect, change.before()).stream()
+                .map(index -> dialect.quote(index.source().name()))
+                .toList();
+        List<String> harmed = new ArrayList<>(users.of(column));
+        for (String index : shown.indexes().keySet()) {
+            List<String> columns = shown.columnsOf(index);
+            if (!among(ours, index) && among(columns, column)) {
+                if (columns.stream().allMatch(one -> among(dropped, one))) {
+                    LOG.warn(
+                            "The index {} goes with the column {} of {}.",
+                            index,
+                            column,
+                            change.before().name());
+                } else {
+                    harmed.add("the index " + index);
+                }
+            }
+        }
+        if (!harmed.isEmpty()) {
+            throw ColumnPlan.droppedInPlace(change.before().name(), column, String.join(", ", harmed));
+        }
+        clauses.add("DROP COLUMN " + column);
+    }
+
+    private String renamed(String former) {
+        return change.targetBefore().columns().stream()
+                .filter(column -> dialect.quote(column).equalsIgnoreCase(former))
+                .flatMap(column -> change.targetAfter().findColumn(column.id()).stream())
+                .map(dialect::quote)
+                .findFirst()
+                .orElse(former);
+    }
+
+    private static boolean among(List<String> names, String name) {
+        return names.stream().anyMatch(name::equalsIgnoreCase);
     }
 
     private static List<Integer> shared(Table table, Table other) {
@@ -95,18 +154,23 @@ final class MySqlAlter {
             clauses.add("ADD COLUMN "
                     + types.definition(
                             column, column.nullable() || column.type().base().largeObject()) + place);
-            afterwards.add("UPDATE " + table + " SET "
-                    + Stream.concat(
-                                    Stream.of(dialect.quote(column) + " = " + values.literal(column.type(), field)),
-                                    dialect.keepingOthers(change.targetAfter(), List.of(column)).stream())
-                            .collect(joining(", ")));
+            afterwards.add(Deferred.update(
+                    change.after().name(),
+                    "UPDATE " + table + " SET "
+                            + Stream.concat(
+                                            Stream.of(dialect.quote(column) + " = "
+                                                    + values.literal(column.type(), field)),
+                                            dialect.keepingOthers(change.targetAfter(), List.of(column)).stream())
+                                    .collect(joining(", "))));
             if (!column.nullable() && column.type().base().largeObject()) {
-                afterwards.add("ALTER TABLE " + table + " MODIFY " + types.definition(column, false));
+                afterwards.add(new Deferred(
+                        "ALTER TABLE " + table + " MODIFY " + types.definition(column, false), null, null));
             }
         } else {
             clauses.add("ADD COLUMN " + types.definition(column, column.nullable()) + " DEFAULT "
                     + values.literal(column.type(), field) + place);
-            afterwards.add("ALTER TABLE " + table + " ALTER COLUMN " + dialect.quote(column) + " DROP DEFAULT");
+            afterwards.add(new Deferred(
+                    "ALTER TABLE " + table + " ALTER COLUMN " + dialect.quote(column) + " DROP DEFAULT", null, null));
         }
     }
 }

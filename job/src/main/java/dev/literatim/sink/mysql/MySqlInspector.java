@@ -10,8 +10,10 @@ import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.Dialect;
+import dev.literatim.sink.sql.Finishing;
 import dev.literatim.sink.sql.Inspector;
 import dev.literatim.sink.sql.Misfit;
+import dev.literatim.sink.sql.Place;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetTable;
 import java.sql.ResultSet;
@@ -161,7 +163,7 @@ final class MySqlInspector implements Inspector {
                                 fact.get(3),
                                 fact.get(4),
                                 fact.get(5).equals("YES"),
-                                filling(fact.get(6)),
+                                filling(fact.get(6), fact.get(7)),
                                 fact.get(7)));
             case "statistics" -> key(table, fact.get(2)).columns().add(fact.get(3));
             default ->
@@ -176,9 +178,12 @@ final class MySqlInspector implements Inspector {
         }
     }
 
-    private static TargetTable.Filling filling(String extra) {
+    private static TargetTable.Filling filling(String extra, String initial) {
         if (GENERATED.matcher(extra).find()) {
             return TargetTable.Filling.GENERATED;
+        }
+        if (lower(extra).contains("on update") && Finishing.NOW.matcher(initial).matches()) {
+            return TargetTable.Filling.STAMP;
         }
         return extra.contains("auto_increment") ? TargetTable.Filling.COUNTER : TargetTable.Filling.DEFAULT;
     }
@@ -299,6 +304,7 @@ final class MySqlInspector implements Inspector {
 
     @Override
     public List<Misfit> harmOfEmptying(Collection<TableName> tables, Predicate<TableName> inPipeline) {
+        outside.forget();
         return fromOutside(
                         tables,
                         inPipeline.or(
@@ -308,12 +314,22 @@ final class MySqlInspector implements Inspector {
                 .toList();
     }
 
-    private Stream<TargetTable.Link> fromOutside(Collection<TableName> parents, Predicate<TableName> inPipeline) {
-        return unenforcedKeysTo(parents).stream().filter(link -> !inPipeline.test(link.child()));
+    @Override
+    public List<Misfit> harmOfReplacing(TableName table, Place fresh, Predicate<TableName> inPipeline) {
+        outside.forget();
+        return fromOutside(List.of(table), inPipeline)
+                .filter(link -> outside.orphansUnder(link, fresh))
+                .map(outside::misfit)
+                .toList();
     }
 
     @Override
-    public List<TargetTable.Link> unenforcedKeysTo(Collection<TableName> parents) {
-        return outside.to(parents.stream().map(this::canonical).collect(Collectors.toSet()));
+    public void renamed() {
+        outside.forget();
+    }
+
+    private Stream<TargetTable.Link> fromOutside(Collection<TableName> parents, Predicate<TableName> inPipeline) {
+        return outside.to(parents.stream().map(this::canonical).collect(Collectors.toSet())).stream()
+                .filter(link -> !inPipeline.test(link.child()));
     }
 }

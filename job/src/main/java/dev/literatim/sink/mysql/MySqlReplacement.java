@@ -27,8 +27,7 @@ record MySqlReplacement(SqlSession session, MySqlTables tables) implements Repla
 
     @Override
     public void prepare(Swap swap, String controlSchema) {
-        tables.defer(new Deferred(
-                "try out the new copy of " + swap.name(), null, null, new Task(swap, true, controlSchema)));
+        tables.defer(Deferred.task("try out the new copy of " + swap.name(), new Task(swap, true, controlSchema)));
     }
 
     @Override
@@ -37,11 +36,8 @@ record MySqlReplacement(SqlSession session, MySqlTables tables) implements Repla
             ensureSchema(swap.aside());
             tables.foresee(swap.aside(), true);
         }
-        tables.defer(new Deferred(
-                "put the new copy of " + swap.name() + " in its place",
-                null,
-                null,
-                new Task(swap, false, controlSchema)));
+        tables.defer(Deferred.task(
+                "put the new copy of " + swap.name() + " in its place", new Task(swap, false, controlSchema)));
         tables.foresee(swap.fresh().name(), false);
         tables.foresee(swap.name(), true);
     }
@@ -141,7 +137,7 @@ record MySqlReplacement(SqlSession session, MySqlTables tables) implements Repla
 
     /** Each can be run twice. */
     private List<String> copying(TableName name, TableName aside) {
-        String columns = Shown.of(session, name).columns().entrySet().stream()
+        String columns = Shown.of(session, tables.presentName(name)).columns().entrySet().stream()
                 .filter(column -> !column.getValue().startsWith(" GENERATED"))
                 .map(column -> column.getKey())
                 .collect(Collectors.joining(", "));
@@ -172,8 +168,8 @@ record MySqlReplacement(SqlSession session, MySqlTables tables) implements Repla
     private void keepingComment(TableName before, TableName after, Runnable take) {
         List<String> comments = session.strings(
                 "SELECT table_comment FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
-                before.database(),
-                before.table());
+                tables.presentName(before).database(),
+                tables.presentName(before).table());
         take.run();
         comments.stream()
                 .filter(comment -> !comment.isEmpty() && !comment.matches(Shown.MARK))

@@ -7,6 +7,7 @@ import dev.literatim.apply.NetChanges;
 import dev.literatim.encode.Fields;
 import dev.literatim.encode.MySqlFormat;
 import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Index;
 import dev.literatim.schema.Table;
@@ -14,6 +15,7 @@ import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.Place;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
+import dev.literatim.sink.sql.TargetTable;
 import dev.literatim.text.JsonTypes;
 import java.sql.ResultSet;
 import java.util.ArrayList;
@@ -171,6 +173,19 @@ final class MySqlRows implements TargetRows {
         return values.typedJson(column)
                 .map(typed -> "CAST(" + typed + " AS BINARY)")
                 .orElseGet(() -> printed(column));
+    }
+
+    @Override
+    public ColumnType carrier(TargetTable.Field field) {
+        return MySqlTypeFit.parse(field.type(), field.collation())
+                .orElseGet(() -> ColumnType.of(DataType.LONGBLOB, 0, 0));
+    }
+
+    @Override
+    public Fields.Field toLoad(Column column, byte @Nullable [] value) {
+        boolean delicate =
+                column.type().base() == DataType.JSON || column.type().base() == DataType.ENUM;
+        return delicate && value != null ? new Fields.Field(Fields.DELICATE, value) : Fields.Field.of(value);
     }
 
     private String printed(Column column) {

@@ -1,6 +1,7 @@
 package dev.literatim.sink.mysql;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.literatim.catalog.Step;
 import dev.literatim.schema.Outage;
@@ -22,8 +23,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects DDL to be run after the commit. A statement that must not run twice also sets a table's comment to a mark of
- * its own, or moves a table that bears one, so that after a crash the mark shows whether it ran.
+ * Collects DDL to be run after the commit. A statement that must not run twice adds an index, sets a table's comment to
+ * a mark of its own, or moves a table that bears one, so that after a crash the mark shows whether it ran.
  */
 final class MySqlTables implements TargetTables {
     private final SqlSession session;
@@ -33,6 +34,7 @@ final class MySqlTables implements TargetTables {
     /** Whether a table will exist once the collected statements have run, for those that they create or remove. */
     private final Map<TableName, Boolean> foreseen = new HashMap<>();
 
+    private final Map<TableName, TableName> origins = new HashMap<>();
     private @Nullable MySqlTypes types;
 
     MySqlTables(SqlSession session, String tag) {
@@ -109,12 +111,17 @@ final class MySqlTables implements TargetTables {
                 .filter(index -> index.stage() == stage)
                 .toList();
         Set<String> existing = wanted.isEmpty() ? Set.of() : indexes(place.name());
-        alter(
-                place.name(),
-                wanted.stream()
-                        .filter(index -> !existing.contains(index.source().name()))
-                        .map(index -> "ADD " + index.clause())
-                        .toList());
+        List<MySqlIndex> lacking = wanted.stream()
+                .filter(index -> !existing.contains(index.source().name()))
+                .toList();
+        if (!lacking.isEmpty()) {
+            collected.add(Deferred.indexing(
+                    place.name(),
+                    lacking.get(0).source().name(),
+                    lacking.stream()
+                            .map(index -> "ADD " + index.clause())
+                            .collect(joining(", ", "ALTER TABLE " + dialect.quote(place.name()) + " ", ""))));
+        }
     }
 
     private Set<String> indexes(TableName name) {
@@ -128,14 +135,9 @@ final class MySqlTables implements TargetTables {
 
     @Override
     public void alter(Step.Alter change) {
-        MySqlAlter alter = new MySqlAlter(
-                dialect,
-                types(),
-                new MySqlValues(session),
-                change,
-                indexes(change.before().name()));
+        MySqlAlter alter = new MySqlAlter(session, types(), change);
         alter(change.before().name(), alter.clauses());
-        alter.afterwards().forEach(this::repeatable);
+        collected.addAll(alter.afterwards());
     }
 
     private void alter(TableName table, List<String> clauses) {
@@ -162,6 +164,7 @@ final class MySqlTables implements TargetTables {
             foreseen.put(move.from(), false);
         }
         moves.forEach(move -> foreseen.put(move.to(), true));
+        origins.putAll(moves.stream().collect(toMap(Step.Rename.Move::to, move -> presentName(move.from()))));
         parking.addAll(arriving);
         renameMarked(moves.get(0).from(), moves.get(0).to(), parking);
     }
@@ -169,6 +172,11 @@ final class MySqlTables implements TargetTables {
     @Override
     public MySqlReplacement replacement() {
         return new MySqlReplacement(session, this);
+    }
+
+    /** What a table is called until the collected statements have run. */
+    TableName presentName(TableName name) {
+        return origins.getOrDefault(name, name);
     }
 
     void defer(Deferred statement) {
@@ -213,6 +221,7 @@ final class MySqlTables implements TargetTables {
         List<Deferred> statements = List.copyOf(collected);
         collected.clear();
         foreseen.clear();
+        origins.clear();
         return statements;
     }
 
@@ -234,12 +243,21 @@ final class MySqlTables implements TargetTables {
     public void run(Deferred statement) {
         if (statement.task() != null) {
             replacement().run(statement.task());
-        } else if (statement.marks() == null
-                || comment(statement.marks())
-                        .filter(comment -> comment.equals(statement.mark()))
-                        .isEmpty()) {
+        } else if (!done(statement)) {
             session.execute(statement.sql());
         }
+    }
+
+    private boolean done(Deferred statement) {
+        TableName table = statement.marks();
+        if (table == null) {
+            return false;
+        }
+        return statement.index() != null
+                ? indexes(table).contains(statement.index())
+                : comment(table)
+                        .filter(comment -> comment.equals(statement.mark()))
+                        .isPresent();
     }
 
     @Override

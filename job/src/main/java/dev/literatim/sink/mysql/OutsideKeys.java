@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.Misfit;
+import dev.literatim.sink.sql.Place;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetTable;
 import java.time.Duration;
@@ -65,10 +66,27 @@ final class OutsideKeys {
 
     /** Whether the key's table has a row without a parent. */
     boolean orphans(TargetTable.Link link) {
+        return orphans(link, link.parent());
+    }
+
+    /** The same, if the parent had this table's rows. One that lacks the key's columns is refused for that. */
+    boolean orphansUnder(TargetTable.Link link, Place fresh) {
+        return requireNonNull(keys.get(link)).stream()
+                        .allMatch(
+                                pair -> fresh.table().findColumn(pair.parent()).isPresent())
+                && orphans(link, fresh.name());
+    }
+
+    /** The next question reads the keys anew. */
+    void forget() {
+        readAt = System.nanoTime() - KEPT_FOR.toNanos();
+    }
+
+    private boolean orphans(TargetTable.Link link, TableName parent) {
         Dialect dialect = session.dialect();
         return refers(
                 link,
-                " AND NOT EXISTS (SELECT 1 FROM " + dialect.quote(link.parent()) + " p WHERE "
+                " AND NOT EXISTS (SELECT 1 FROM " + dialect.quote(parent) + " p WHERE "
                         + requireNonNull(keys.get(link)).stream()
                                 .map(pair ->
                                         "p." + dialect.quote(pair.parent()) + " = c." + dialect.quote(pair.child()))
@@ -90,7 +108,7 @@ final class OutsideKeys {
             if (requireNonNull(keys.get(link)).equals(now.get(link))) {
                 throw rejected;
             }
-            readAt -= KEPT_FOR.toNanos();
+            forget();
             return false;
         }
     }

@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -28,8 +30,10 @@ record Shown(
     static final String MARK = "literatim [0-9a-f-]{36}";
 
     private static final Pattern NAME = Pattern.compile("`_*`");
+    private static final Pattern NOW =
+            Pattern.compile("(?i)(?<= DEFAULT | ON UPDATE )current_timestamp(?:\\(\\d?\\))?");
     private static final Pattern ATTRIBUTE = Pattern.compile(
-            " (?:DEFAULT (?!NULL)|ON UPDATE |AUTO_INCREMENT|COMMENT |CHECK \\(|INVISIBLE|GENERATED |/\\*!\\d+ (?!SRID))");
+            " (?:DEFAULT (?!NULL)|ON UPDATE |AUTO_INCREMENT|COMMENT |CHECK \\(|INVISIBLE|GENERATED |/\\*!\\d+ )");
 
     static Shown of(SqlSession session, TableName table) {
         session.execute("SET SESSION sql_quote_show_create = 1");
@@ -77,6 +81,26 @@ record Shown(
         } else {
             others.add(clause);
         }
+    }
+
+    /** Gives the present time in a column's attributes this many digits, which must be the column's own. */
+    static String withScale(String attributes, int scale) {
+        return replacing(NOW, attributes, unused -> "CURRENT_TIMESTAMP(" + scale + ")");
+    }
+
+    static String withNames(String clause, UnaryOperator<String> renamed) {
+        return replacing(NAME, clause, renamed);
+    }
+
+    private static String replacing(Pattern pattern, String clause, UnaryOperator<String> replacement) {
+        StringBuilder replaced = new StringBuilder();
+        int from = 0;
+        for (MatchResult found : pattern.matcher(masked(clause)).results().toList()) {
+            replaced.append(clause, from, found.start())
+                    .append(replacement.apply(clause.substring(found.start(), found.end())));
+            from = found.end();
+        }
+        return replaced + clause.substring(from);
     }
 
     /** The quoted names in a clause. */

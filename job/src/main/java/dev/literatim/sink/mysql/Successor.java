@@ -3,6 +3,7 @@ package dev.literatim.sink.mysql;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.schema.Column;
 import dev.literatim.schema.Index;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds the table that follows one to which the user has added: a likeness of the old one, altered to the new
@@ -30,6 +32,8 @@ final class Successor {
     private final Shown old;
     private final Attachments attachments;
     private final ColumnPlan plan;
+    private final PresentColumns present;
+    private final ColumnUsers columnUsers;
 
     Successor(SqlSession session, MySqlTypes types, Swap swap, TableName next) {
         this.session = session;
@@ -40,6 +44,8 @@ final class Successor {
         old = Shown.of(session, swap.name());
         attachments = new Attachments(session, swap.name());
         plan = ColumnPlan.of(session, swap, List.copyOf(old.columns().keySet()));
+        present = new PresentColumns(session, types, swap.name(), old, this::renamed);
+        columnUsers = new ColumnUsers(session, swap.name());
     }
 
     /** Describes the columns, indexes, constraints and triggers that the user has added to a table. */
@@ -76,14 +82,51 @@ final class Successor {
                         .anyMatch(index::equalsIgnoreCase);
     }
 
+    /** Without a lineage, an index is the job's if the new copy has one of its name, or has none of its columns. */
+    private boolean ours(String index) {
+        if (!swap.lineage().columns().isEmpty()) {
+            return ours(dialect, old, swap.lineage(), index);
+        }
+        List<String> dropped =
+                plan.dropped().stream().map(ColumnPlan.Dropped::name).toList();
+        return dropped.containsAll(old.columnsOf(index))
+                || Stream.concat(
+                                MySqlIndex.of(dialect, swap.fresh().table()).stream()
+                                        .map(one -> one.source().name()),
+                                Stream.of("PRIMARY", MySqlIndex.ROWS))
+                        .map(dialect::quote)
+                        .anyMatch(index::equalsIgnoreCase);
+    }
+
     /** Otherwise the new copy can serve as it is. */
     boolean needed() {
         return !additions(session, swap.name(), old, swap.lineage()).isEmpty()
-                || !old.options().equals(Shown.of(session, swap.fresh().name()).options());
+                || !old.indexes().keySet().stream().allMatch(this::ours)
+                || !old.options().equals(Shown.of(session, swap.fresh().name()).options())
+                || plan.dropped().stream()
+                        .anyMatch(column -> !columnUsers.of(column.name()).isEmpty())
+                || plan.matches().stream().anyMatch(this::concernsTheUser);
+    }
+
+    private boolean concernsTheUser(ColumnPlan.Match match) {
+        String former = match.former();
+        return former != null
+                && (present.keepsType(swap.fresh().table(), match.column(), former, made(match))
+                        || (!former.equalsIgnoreCase(dialect.quote(match.column()))
+                                && !columnUsers.of(former).isEmpty()));
+    }
+
+    private static @Nullable Column made(ColumnPlan.Match match) {
+        return match.origin() == null ? null : match.origin().column();
     }
 
     /** Makes it without rows, and tries out on it what it can be given only once the old table is gone. */
     void make() {
+        if (Shown.masked(old.options()).contains("WITH SYSTEM VERSIONING")) {
+            throw new Refusal(
+                    "A new copy of %s would lose the history that the target keeps of it.%nSave that, run this, and run again: ALTER TABLE %s DROP SYSTEM VERSIONING;"
+                            .formatted(swap.name(), dialect.quote(swap.name())));
+        }
         List<String> clauses = clauses();
         plan.users().stream()
                 .filter(column -> !attributes(column).matches("(?s) (DEFAULT|GENERATED|AUTO_INCREMENT).*"))
@@ -134,11 +177,7 @@ final class Successor {
         plan.dropped().forEach(column -> clauses.add(drop(column, references)));
         String place = " FIRST";
         for (ColumnPlan.Match match : plan.matches()) {
-            String definition = types.definition(match.column(), match.column().nullable());
-            clauses.add(
-                    match.former() == null
-                            ? "ADD COLUMN " + definition + place
-                            : "CHANGE " + match.former() + " " + definition + attributes(match.former()) + place);
+            clauses.add(column(match) + place);
             place = " AFTER " + dialect.quote(match.column());
             references.stream()
                     .filter(reference -> reference.column().equalsIgnoreCase(match.former()))
@@ -153,7 +192,7 @@ final class Successor {
                     && open.removeIf(one -> index.getValue()
                             .replace(" ", "")
                             .startsWith(one.clause().replace(" ", "")));
-            if (!same && ours(dialect, old, swap.lineage(), index.getKey())) {
+            if (!same && ours(index.getKey())) {
                 clauses.add("DROP INDEX " + index.getKey());
             } else if (primary) {
                 // The user's own key, such as one with the partitioning column, stays.
@@ -161,21 +200,35 @@ final class Successor {
             }
         }
         open.forEach(index -> clauses.add("ADD " + index.clause()));
+        if (!old.options().matches("(?is) ENGINE=(InnoDB|RocksDB)\\b.*")) {
+            clauses.add("ENGINE = InnoDB, ROW_FORMAT = DEFAULT");
+        }
         return clauses;
+    }
+
+    private String column(ColumnPlan.Match match) {
+        String former = match.former();
+        if (former == null || attributes(former).startsWith(" GENERATED")) {
+            return (former == null ? "" : "DROP COLUMN " + former + ", ") + "ADD COLUMN "
+                    + types.definition(match.column(), match.column().nullable());
+        }
+        columnUsers.requireRenamable(former, dialect.quote(match.column()));
+        return "CHANGE " + former + " " + present.definition(swap.fresh().table(), match.column(), former, made(match));
     }
 
     private String drop(ColumnPlan.Dropped column, List<Attachments.Reference> references) {
         List<String> users = Stream.of(
                         old.indexes().keySet().stream()
-                                .filter(index -> !ours(dialect, old, swap.lineage(), index)
-                                        && old.columnsOf(index).contains(column.name()))
+                                .filter(index ->
+                                        !ours(index) && old.columnsOf(index).contains(column.name()))
                                 .map(index -> "the index " + index),
                         old.checks().entrySet().stream()
                                 .filter(check -> Shown.names(check.getValue()).contains(column.name()))
                                 .map(check -> "the check " + check.getKey()),
                         references.stream()
                                 .filter(reference -> reference.column().equalsIgnoreCase(column.name()))
-                                .map(Attachments.Reference::description))
+                                .map(Attachments.Reference::description),
+                        columnUsers.of(column.name()).stream())
                 .flatMap(kind -> kind)
                 .toList();
         if (users.isEmpty()) {

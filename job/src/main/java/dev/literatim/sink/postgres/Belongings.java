@@ -75,7 +75,7 @@ record Belongings(SqlSession session, String table) {
                         WHERE d.refclassid = 'pg_class'::regclass AND d.refobjid IN (TABLE used) AND d.refobjsubid > 0)
                 SELECT owner::regrole::text, quote_ident(current_user), min(what), count(*) FROM owned WHERE NOT pg_has_role(owner, 'USAGE') GROUP BY owner ORDER BY 1""".formatted(named),
                 row -> new Obstacle(
-                        "%s owns the %s%s, so the job will stop at a schema change or a new copy that must alter it."
+                        "%s owns the %s%s, so the job will stop when it must alter that: for an index, a schema change or a new copy."
                                 .formatted(
                                         row.getString(1),
                                         row.getString(3),

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,8 +38,11 @@ final class Dependents {
     /** Each comes before those that it depends on. */
     private final List<Dependent> found = new ArrayList<>();
 
-    /** @param blocks otherwise PostgreSQL would drop it with the column, in silence */
-    record User(String description, boolean blocks) {}
+    /**
+     * @param blocks otherwise PostgreSQL would drop it with the column, in silence
+     * @param columns the quoted names of all that it uses in the table
+     */
+    record User(String description, boolean blocks, List<String> columns) {}
 
     Dependents(PostgresAccess access, TableName table) {
         this.access = access;
@@ -52,11 +56,18 @@ final class Dependents {
         return session.query(
                 """
                 SELECT COALESCE((SELECT pg_describe_object('pg_class'::regclass, ev_class, 0) FROM pg_rewrite WHERE d.classid = 'pg_rewrite'::regclass AND oid = d.objid AND rulename = '_RETURN'),
-                    pg_describe_object(d.classid, d.objid, d.objsubid)), bool_and(d.deptype = 'n')
+                    pg_describe_object(d.classid, d.objid, d.objsubid)), bool_and(d.deptype = 'n'),
+                    min(ARRAY(SELECT a.attname::text FROM pg_depend o JOIN pg_attribute a ON a.attrelid = o.refobjid AND a.attnum = o.refobjsubid
+                        WHERE (o.classid, o.objid, o.refclassid, o.refobjid) = (d.classid, d.objid, d.refclassid, d.refobjid) AND a.attnum > 0))
                 FROM pg_depend d WHERE NOT (d.classid = 'pg_attrdef'::regclass AND d.deptype <> 'n')
                     AND NOT (d.classid = 'pg_class'::regclass AND (COALESCE(obj_description(d.objid, 'pg_class'), '') LIKE 'literatim %' OR pg_partition_root(d.objid) <> d.objid IS TRUE))
                     AND NOT (d.classid = 'pg_constraint'::regclass AND EXISTS (SELECT FROM pg_constraint WHERE oid = d.objid AND contype IN ('p', 'n'))) AND""" + ON_COLUMN + " GROUP BY 1 ORDER BY 1",
-                row -> new User(row.getString(1), row.getBoolean(2)),
+                row -> new User(
+                        row.getString(1),
+                        row.getBoolean(2),
+                        Stream.of((String[]) row.getArray(3).getArray())
+                                .map(access.dialect()::quote)
+                                .toList()),
                 quoted,
                 new String[] {column});
     }

@@ -7,10 +7,15 @@ import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
-/** The ALTER TABLE clauses that take a table's columns from one definition to the next. */
-record PostgresAlter(PostgresDialect dialect, Step.Alter change) {
+/**
+ * The ALTER TABLE clauses that take a table's columns from one definition to the next.
+ *
+ * @param present the table's columns before the change, by quoted name
+ */
+record PostgresAlter(PostgresDialect dialect, Step.Alter change, Map<String, Reshaping.Attribute> present) {
     static String definition(PostgresDialect dialect, Table table, Column column) {
         return dialect.quote(column) + " " + dialect.type(table, column)
                 + (dialect.format().nullable(column) ? "" : " NOT NULL");
@@ -54,8 +59,15 @@ record PostgresAlter(PostgresDialect dialect, Step.Alter change) {
                 .toList();
     }
 
+    /** A type that the user has chosen stays for as long as it holds the source's values. */
     private boolean retypes(Column former, Column column) {
-        return !dialect.type(change.targetAfter(), column).equals(dialect.type(change.targetBefore(), former));
+        String made = dialect.type(change.targetBefore(), former);
+        String wanted = dialect.type(change.targetAfter(), column);
+        Reshaping.Attribute old = present.get(dialect.quote(former));
+        return !wanted.equals(made)
+                && (old == null
+                        || PostgresTypeFit.same(made, old.type())
+                        || !PostgresTypeFit.holds(column.type(), wanted, old.type()));
     }
 
     /** Each is a statement of its own. */
@@ -77,7 +89,8 @@ record PostgresAlter(PostgresDialect dialect, Step.Alter change) {
             String using = type.startsWith("bit(")
                     ? " USING lpad(" + name + "::text, " + column.type().length() + ", '0')::" + type
                     : "";
-            clauses.add("ALTER COLUMN " + name + " TYPE " + type + using);
+            Reshaping.Attribute old = present.get(dialect.quote(former));
+            clauses.add("ALTER COLUMN " + name + " TYPE " + type + (old == null ? "" : old.collationFor(type)) + using);
         }
         if (dialect.format().nullable(column) != dialect.format().nullable(former)) {
             clauses.add("ALTER COLUMN " + name + (dialect.format().nullable(column) ? " DROP" : " SET") + " NOT NULL");

@@ -33,11 +33,15 @@ record PostgresChecks(PostgresDialect dialect, Table table) {
                         "Its ENUM columns also allow '', which some rows hold in the place of an unknown label."));
     }
 
+    static String name(PostgresDialect dialect, String column) {
+        return dialect.quote(column + "_values");
+    }
+
     private String clauses(Supplier<Stream<String>> moreLabels) {
         return table.columns().stream()
                 .flatMap(column -> condition(column, moreLabels.get()).stream()
                         .map(condition -> "DROP CONSTRAINT IF EXISTS %1$s, ADD CONSTRAINT %1$s CHECK (%2$s)"
-                                .formatted(dialect.quote(column.name() + "_values"), condition)))
+                                .formatted(name(dialect, column.name()), condition)))
                 .collect(joining(", "));
     }
 

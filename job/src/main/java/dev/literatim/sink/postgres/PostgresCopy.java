@@ -26,11 +26,17 @@ record PostgresCopy(PostgresDialect dialect, Place place) {
     private static final int BINARY_FROM = 256 << 10;
 
     void run(Connection open, byte[] lines, int length) throws SQLException {
+        // The columns that only the target has, whose ids are negative, are carried as text whatever their types.
+        if (length < BINARY_FROM
+                || length > SqlSession.MOST_COPIED
+                || place.table().columns().stream().anyMatch(column -> column.id() < 0)) {
+            text(begin(open, ""), lines, length);
+            return;
+        }
         List<String> types = place.table().columns().stream()
                 .map(column -> dialect.type(place.table(), column))
                 .toList();
-        Optional<PostgresBinary> binary =
-                length >= BINARY_FROM && length <= SqlSession.MOST_COPIED ? PostgresBinary.of(types) : Optional.empty();
+        Optional<PostgresBinary> binary = PostgresBinary.of(types);
         if (binary.isPresent() && has(open, types)) {
             binary(begin(open, " (FORMAT binary)"), binary.get(), lines, length);
         } else {

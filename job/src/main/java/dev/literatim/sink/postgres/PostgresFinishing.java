@@ -10,6 +10,7 @@ import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.Finishing;
 import dev.literatim.sink.sql.SqlSession;
+import dev.literatim.sink.sql.TargetTable;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -137,6 +138,15 @@ record PostgresFinishing(SqlSession session, PostgresDialect dialect) implements
                 "SELECT 'DROP INDEX IF EXISTS ' || indexrelid::regclass::text FROM pg_index WHERE indrelid = to_regclass(?) AND obj_description(indexrelid, 'pg_class') ~ '^literatim (ROWS|FOLDED)'",
                 dialect.quote(table.name()));
         return drops.isEmpty() ? List.of() : List.of(new Way(drops, null));
+    }
+
+    @Override
+    public List<String> undoing(TableName name, TargetTable table) {
+        return List.of(
+                "DROP TRIGGER IF EXISTS on_update ON " + dialect.quote(name),
+                table.columns().stream()
+                        .map(column -> "DROP CONSTRAINT IF EXISTS " + PostgresChecks.name(dialect, column.name()))
+                        .collect(joining(", ", "ALTER TABLE " + dialect.quote(name) + " ", "")));
     }
 
     private String alter(Table table) {

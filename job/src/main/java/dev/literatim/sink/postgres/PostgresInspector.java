@@ -29,6 +29,11 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
 
     private static final String COMPILED = "l.lanname IN ('c', 'internal')";
 
+    /** What the trigger g amounts to, if its function is one of PostgreSQL's own that set the column named first. */
+    private static final String FILLS_ONE_COLUMN = "CASE WHEN " + COMPILED
+            + " AND p.proname IN ('tsvector_update_trigger', 'tsvector_update_trigger_column', 'moddatetime', 'insert_username')"
+            + " THEN 'NEW.' || quote_ident(split_part(encode(g.tgargs, 'escape'), '\\000', 1)) || ' := NULL; RETURN NEW;' END";
+
     /** Each row is one fact about the table at that place in the list. */
     private static final String FACTS = """
             WITH RECURSIVE member (place, oid, root) AS (
@@ -39,7 +44,9 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
               SELECT m.place, i.inhrelid, FALSE FROM member m, LATERAL (SELECT inhrelid FROM pg_inherits WHERE inhparent = m.oid OFFSET 0) i)
             SELECT m.place, f.fact FROM member m, LATERAL (
               SELECT ARRAY['table', n.nspname::text, c.relname::text, m.root::text, c.relkind::text, c.relpersistence::text,
-                  c.relispartition::text, (m.root AND c.relrowsecurity AND row_security_active(c.oid))::text]
+                  c.relispartition::text, (m.root AND c.relrowsecurity AND row_security_active(c.oid))::text, quote_ident(current_user)]
+                  || ARRAY(SELECT p FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) p WHERE m.root AND c.relkind IN ('r', 'p')
+                    AND NOT CASE p WHEN 'DELETE' THEN has_table_privilege(c.oid, p) ELSE has_any_column_privilege(c.oid, p) END)
                 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = m.oid
               UNION ALL
               SELECT ARRAY['column', a.attname::text,
@@ -62,13 +69,13 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
                 WHERE g.tgrelid = m.oid AND k.contype = 'f' AND k.conparentid = 0 AND g.tgenabled %1$s
               UNION ALL
               SELECT ARRAY['trigger', g.tgname::text, g.tgtype::text, p.source, p.compiled::text]
-                FROM pg_trigger g, LATERAL (SELECT %2$s AS source, %3$s AS compiled FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
+                FROM pg_trigger g, LATERAL (SELECT COALESCE(%4$s, %2$s) AS source, %3$s AS compiled FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
                   WHERE p.oid = g.tgfoid AND p.proname !~ '^(RI_FKey_|unique_key_recheck$)' OFFSET 0) p
                 WHERE g.tgrelid = m.oid AND g.tgenabled %1$s
               UNION ALL
               SELECT ARRAY['rule', r.rulename::text, r.ev_type::text, r.is_instead::text, pg_get_ruledef(r.oid)]
                 FROM pg_rewrite r WHERE m.root AND r.ev_class = m.oid AND r.ev_type <> '1' AND r.ev_enabled %1$s
-              OFFSET 0) f (fact)""".formatted(FIRES, SOURCE, COMPILED);
+              OFFSET 0) f (fact)""".formatted(FIRES, SOURCE, COMPILED, FILLS_ONE_COLUMN);
 
     /** The bits of pg_trigger.tgtype. */
     private static final int BEFORE_EACH_ROW = 3;
@@ -172,6 +179,16 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
                             name,
                             subject + "unlogged, so a crash or a failover would empty it",
                             "Run: ALTER TABLE " + dialect.quote(member) + " SET LOGGED;"));
+        }
+        List<String> denied = fact.subList(9, fact.size());
+        if (!denied.isEmpty()) {
+            String privileges = String.join(", ", denied);
+            table.peculiarities()
+                    .add(Misfit.attached(
+                            name,
+                            "does not grant " + privileges + " to the job's user",
+                            "Run: GRANT " + privileges + " ON " + dialect.quote(name) + " TO " + fact.get(8) + ";",
+                            denied.equals(List.of("UPDATE")) ? Misfit.Stops.UPDATES : Misfit.Stops.WRITES));
         }
         if (!root) {
             table.partitions().add(member);

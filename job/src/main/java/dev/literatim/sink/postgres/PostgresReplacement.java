@@ -3,6 +3,7 @@ package dev.literatim.sink.postgres;
 import dev.literatim.catalog.Step;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
+import dev.literatim.sink.sql.ColumnPlan;
 import dev.literatim.sink.sql.Lineage;
 import dev.literatim.sink.sql.Replacement;
 import dev.literatim.sink.sql.SqlSession;
@@ -130,14 +131,12 @@ record PostgresReplacement(SqlSession session, PostgresDialect dialect, Postgres
     @Override
     public void alter(Step.Alter change, Runnable take) {
         TableName name = change.after().name();
-        PostgresAlter alter = new PostgresAlter(dialect, change);
+        PostgresAlter alter = new PostgresAlter(dialect, change, Reshaping.attributes(session, name));
         Dependents dependents = new Dependents(access(), name);
         for (String column : alter.dropped()) {
             for (Dependents.User user : dependents.usersOf(column)) {
-                if (user.blocks()) {
-                    throw new Refusal(
-                            "The source has dropped the column %s of %s, on which the %s depends.%nDrop or change that and run again, or keep the column with --on-drop keep."
-                                    .formatted(column, name, user.description()));
+                if (user.blocks() || !alter.dropped().containsAll(user.columns())) {
+                    throw ColumnPlan.droppedInPlace(name, column, "the " + user.description());
                 }
                 LOG.warn("The {} goes with the column {} of {}.", user.description(), column, name);
             }

@@ -7,10 +7,13 @@ import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.encode.Fields;
 import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
 import dev.literatim.sink.sql.Place;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
+import dev.literatim.sink.sql.TargetTable;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.StringJoiner;
@@ -175,6 +178,11 @@ final class PostgresRows implements TargetRows {
     @Override
     public String field(Column column) {
         return dialect.quote(column) + "::text";
+    }
+
+    @Override
+    public ColumnType carrier(TargetTable.Field field) {
+        return ColumnType.of(DataType.LONGTEXT, 0, 0);
     }
 
     @Override

@@ -135,7 +135,7 @@ final class PostgresTables implements TargetTables {
                                             + dialect.quote(one.name())
                                     : "DROP INDEX " + dialect.quote(new TableName(table.database(), one.name()))));
         }
-        new PostgresAlter(dialect, change)
+        new PostgresAlter(dialect, change, Reshaping.attributes(session, table))
                 .clauses()
                 .forEach(clause -> session.execute("ALTER TABLE " + dialect.quote(table) + " " + clause));
         add(table, without(after, before));

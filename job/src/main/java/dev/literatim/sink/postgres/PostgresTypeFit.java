@@ -60,6 +60,10 @@ final class PostgresTypeFit {
         };
     }
 
+    static boolean same(String own, String found) {
+        return Type.parse(own).equals(Type.parse(found));
+    }
+
     private static boolean holdsDigits(Type type, int whole, int scale) {
         if (INTEGERS.contains(type.name())) {
             return scale == 0 && whole <= DIGITS.get(INTEGERS.indexOf(type.name()));

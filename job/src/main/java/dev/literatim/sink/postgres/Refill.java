@@ -65,6 +65,11 @@ final class Refill {
         Dependents keys = new Dependents(access, swap.name()).ofRows();
         keys.drop();
         empty(rehearsal);
+        session.strings(
+                        "SELECT format('ALTER TABLE %s SET LOGGED', oid::regclass) FROM pg_class WHERE relpersistence = 'u' AND oid IN "
+                                + Dependents.FAMILY,
+                        table)
+                .forEach(session::execute);
         Dependents remade = reshaping.apply(access);
         // A trigger that was made again is enabled on every partition.
         pauses().forEach(pause -> session.execute(pause.begin()));

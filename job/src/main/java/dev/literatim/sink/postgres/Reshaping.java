@@ -6,6 +6,7 @@ import dev.literatim.schema.Index;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.ColumnPlan;
+import dev.literatim.sink.sql.Inspector;
 import dev.literatim.sink.sql.Lineage;
 import dev.literatim.sink.sql.Replacement.Swap;
 import dev.literatim.sink.sql.SqlSession;
@@ -31,9 +32,16 @@ final class Reshaping {
 
     /**
      * @param collation the clause, if it is not the type's own
+     * @param folds its collation takes different values for equal
      * @param defaulted new rows get a value without being given one
      */
-    record Attribute(String type, boolean notNull, String collation, boolean generated, boolean defaulted) {}
+    record Attribute(
+            String type, boolean notNull, String collation, boolean folds, boolean generated, boolean defaulted) {
+        /** The clause that keeps the collation through a change to this type. */
+        String collationFor(String changed) {
+            return changed.matches("text|character.*|varchar.*") ? collation : "";
+        }
+    }
 
     /**
      * One of our indexes, or the primary key.
@@ -60,6 +68,7 @@ final class Reshaping {
                         """
                         SELECT a.attname, format_type(a.atttypid, a.atttypmod), a.attnotnull,
                             COALESCE((SELECT format(' COLLATE %s.%I', collnamespace::regnamespace, collname) FROM pg_collation WHERE oid = a.attcollation AND oid <> t.typcollation), ''),
+                            EXISTS (SELECT FROM pg_collation WHERE oid = a.attcollation AND NOT collisdeterministic),
                             a.attgenerated <> '', a.atthasdef OR a.attidentity <> ''
                         FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
                         WHERE a.attrelid = to_regclass(?) AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum""",
@@ -70,7 +79,8 @@ final class Reshaping {
                                         row.getBoolean(3),
                                         row.getString(4),
                                         row.getBoolean(5),
-                                        row.getBoolean(6))),
+                                        row.getBoolean(6),
+                                        row.getBoolean(7))),
                         session.dialect().quote(table))
                 .forEach(entry -> found.put(entry.getKey(), entry.getValue()));
         return found;
@@ -143,10 +153,15 @@ final class Reshaping {
                 namings.add("RENAME COLUMN " + spare + " TO " + name);
             }
             Attribute old = present(match.former());
-            if (retypes(match, old)) {
+            if (old.generated()) {
+                clauses.add("ALTER COLUMN " + name + " DROP EXPRESSION");
+            }
+            boolean miscollated =
+                    old.folds() && Inspector.Role.of(swap.fresh().table(), match.column()) != Inspector.Role.VALUE;
+            if (retypes(match, old) || miscollated) {
                 retyped.add(name);
                 clauses.add("ALTER COLUMN " + name + " TYPE " + fresh.type()
-                        + (fresh.type().matches("text|character.*") ? old.collation() : "") + " USING NULL");
+                        + (miscollated ? "" : old.collationFor(fresh.type())) + " USING NULL");
             }
             if (notNull(match, old) != old.notNull()) {
                 clauses.add("ALTER COLUMN " + name + (old.notNull() ? " DROP" : " SET") + " NOT NULL");

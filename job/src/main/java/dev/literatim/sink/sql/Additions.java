@@ -6,6 +6,7 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Step;
 import dev.literatim.catalog.TableState;
+import dev.literatim.mapping.Naming;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,14 +53,7 @@ final class Additions {
             } else if (step instanceof Step.Alter alter) {
                 replacement.alter(alter, () -> take.accept(step));
             } else if (step instanceof Step.Create create) {
-                TableName name = create.table().name();
-                if (successions.stayed(name)) {
-                    empty(
-                            requireNonNull(catalog.find(name)).with(name, create.table()),
-                            List.of(TargetTables.Stage.values()));
-                } else {
-                    claiming(List.of(name), guards, () -> take.accept(step));
-                }
+                create(create, catalog, guards, take);
             } else if (step instanceof Step.BeginCopy begin) {
                 begin(begin, waiting, guards, take);
             } else if (step instanceof Step.FinishCopy finish) {
@@ -90,57 +84,88 @@ final class Additions {
         }
     }
 
+    private void create(Step.Create create, Catalog catalog, Guards guards, Consumer<Step> take) {
+        TableName name = create.table().name();
+        List<TargetTables.Stage> all = List.of(TargetTables.Stage.values());
+        if (requireNonNull(successions).stayed(name)) {
+            TableState table = requireNonNull(catalog.find(name)).with(name, create.table());
+            empty(table, lineage(table), all);
+        } else if (!overwrite(
+                TableState.unknown(0, name, TableState.Phase.PENDING).with(name, create.table()), all)) {
+            take.accept(create);
+        }
+        entered(name, guards);
+    }
+
+    private void entered(TableName name, Guards guards) {
+        guards.enter(name);
+        requireNonNull(successions).taken(name);
+    }
+
+    /**
+     * Empties a table that is in the way, if the user has allowed that and there is need. Returns whether it did. A
+     * table that could not hold the source's rows was not made for them, so its other columns go.
+     */
+    private boolean overwrite(TableState table, List<TargetTables.Stage> indexes) {
+        if (!target.overwrite() || !tables.exists(table.name())) {
+            return false;
+        }
+        boolean fit =
+                control
+                        .guard()
+                        .misfits(List.of(new Place(table.name(), table.table())), control.guard()::pipeline)
+                        .stream()
+                        .noneMatch(misfit -> misfit.stops(Misfit.Stops.WRITES));
+        if (fit && !tables.hasRows(table.name())) {
+            return false;
+        }
+        empty(table, fit ? Lineage.of(table.table(), List.of(), Naming.SAME) : Lineage.UNKNOWN, indexes);
+        return true;
+    }
+
     private void begin(Step.BeginCopy begin, Set<Long> waiting, Guards guards, Consumer<Step> take) {
         List<TableState> claimed = new ArrayList<>();
         for (TableState table : begin.tables()) {
             if (!table.shadow() && waiting.contains(table.id())) {
                 // It has taken the name of a table that stayed for it.
-                empty(table, List.of());
-            } else {
+                empty(table, lineage(table), List.of());
+            } else if (table.shadow() || !overwrite(table, List.of())) {
                 claimed.add(table);
             }
         }
-        claiming(
-                claimed.stream()
-                        .filter(table -> !table.shadow())
-                        .map(TableState::name)
-                        .toList(),
-                guards,
-                () -> take.accept(new Step.BeginCopy(begin.copy(), claimed)));
+        take.accept(new Step.BeginCopy(begin.copy(), claimed));
+        claimed.stream().filter(table -> !table.shadow()).forEach(table -> entered(table.name(), guards));
         shadows(claimed)
                 .forEach(table -> replacement.prepare(
                         swap(table, control.place(table), table.kept().isEmpty() ? null : table.name()),
                         target.controlSchema()));
     }
 
-    private void claiming(List<TableName> names, Guards guards, Runnable claim) {
-        if (target.overwrite()) {
-            names.forEach(guards::vacate);
-        }
-        claim.run();
-        names.forEach(guards::enter);
-    }
-
     /** Gives a table its new definition and no rows, for a copy that goes straight into it. */
-    private void empty(TableState table, List<TargetTables.Stage> indexes) {
+    private void empty(TableState table, Lineage lineage, List<TargetTables.Stage> indexes) {
         Place blank =
                 control.place(table.live(table.table(), "", List.of()).copying(table.table(), table.copy(), false, ""));
         tables.create(blank);
         indexes.stream()
                 .filter(stage -> stage != TargetTables.Stage.CREATED)
                 .forEach(stage -> tables.index(blank, stage));
-        replacement.swapIn(swap(table, blank, null), target.controlSchema());
+        replacement.swapIn(new Replacement.Swap(table.name(), lineage, blank, null), target.controlSchema());
     }
 
     void swapIn(TableState table) {
-        replacement.swapIn(
-                swap(table, control.place(table), requireNonNull(successions).aside(table.name())),
-                target.controlSchema());
+        Replacement.Swap swap =
+                swap(table, control.place(table), requireNonNull(successions).aside(table.name()));
+        control.guard().requireNoOrphans(swap.name(), swap.fresh());
+        replacement.swapIn(swap, target.controlSchema());
         replacement.discard(shadow(table));
     }
 
     private Replacement.Swap swap(TableState table, Place fresh, @Nullable TableName aside) {
-        return new Replacement.Swap(table.name(), lineages.read(table.id()).orElse(Lineage.UNKNOWN), fresh, aside);
+        return new Replacement.Swap(table.name(), lineage(table), fresh, aside);
+    }
+
+    private Lineage lineage(TableState table) {
+        return lineages.read(table.id()).orElse(Lineage.UNKNOWN);
     }
 
     private TableName shadow(TableState table) {

@@ -120,4 +120,11 @@ public record ColumnPlan(List<Match> matches, List<Dropped> dropped, List<String
                 "The new copy of %s has no column %s, on which this depends: %s.%nDrop or change that, and run again. If the source has only renamed the column, give it the new name in the target instead. The old table is as it was."
                         .formatted(table, column, String.join(", ", objects)));
     }
+
+    /** The refusal for something of the user's that would be lost or broken with a column. */
+    public static Refusal droppedInPlace(TableName table, String column, String objects) {
+        return new Refusal(
+                "The source has dropped the column %s of %s, on which this depends: %s.%nDrop or change that and run again, or keep the column with --on-drop keep."
+                        .formatted(column, table, objects));
+    }
 }

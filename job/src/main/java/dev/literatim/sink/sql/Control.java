@@ -272,7 +272,12 @@ final class Control {
     }
 
     void run(TargetTables.Deferred statement) {
-        session.patience().repeating(() -> tables.run(statement));
+        Runnable run = () -> session.patience().repeating(() -> tables.run(statement));
+        if (statement.updates() == null) {
+            run.run();
+        } else {
+            guard.fillingColumn(statement.updates(), run);
+        }
     }
 
     void finish(long epoch, List<TargetTables.Deferred> statements, Consumer<TargetTables.Deferred> running) {

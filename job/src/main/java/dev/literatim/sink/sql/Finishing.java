@@ -4,6 +4,7 @@ import dev.literatim.encode.Fields;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
@@ -55,6 +56,13 @@ public interface Finishing {
 
     /** Drops the indexes that served only the job. */
     List<Way> tidy(Table table);
+
+    /**
+     * The statements that remove those of the stamps and checks which would keep a job from filling the table again.
+     */
+    default List<String> undoing(TableName name, TargetTable table) {
+        return List.of();
+    }
 
     static String clause(Dialect dialect, Table table, ForeignKey key, Table parent) {
         Function<ForeignKey.Action, String> words = action -> action == ForeignKey.Action.RESTRICT

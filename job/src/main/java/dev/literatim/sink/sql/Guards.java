@@ -44,6 +44,13 @@ final class Guards {
         });
     }
 
+    /** The table that gave up this name has it again. */
+    void forget(TableName name) {
+        if (vacated.removeIf(one -> one.name().equals(name))) {
+            notes.write(NOTE, vacated);
+        }
+    }
+
     /** A table has just been given this name. */
     void enter(TableName name) {
         Optional<Vacated> former =
@@ -54,8 +61,7 @@ final class Guards {
                         "{} is another table now. The earlier one was closed to some readers, so this one is too, until you give it policies and grants of its own.",
                         name);
             }
-            vacated.remove(former.get());
-            notes.write(NOTE, vacated);
+            forget(name);
         }
         Matcher ghost = GHOST.matcher(name.table());
         // pt-online-schema-change puts more underscores in front while the name is taken.

@@ -20,7 +20,16 @@ public interface Inspector {
         /** A column of a table without a key. */
         WHOLE_ROW,
         /** A cascade finds children by it, so it must compare as the source's does. */
-        REFERENCE
+        REFERENCE;
+
+        public static Role of(Table table, Column column) {
+            if (table.foreignKeys().stream()
+                    .anyMatch(key -> key.cascades() && key.columns().contains(column.id()))) {
+                return REFERENCE;
+            }
+            List<Column> key = table.keyColumns();
+            return key.isEmpty() ? WHOLE_ROW : key.contains(column) ? KEY : VALUE;
+        }
     }
 
     /** A name as the catalog has it, so that two names of one table are equal. */
@@ -69,8 +78,11 @@ public interface Inspector {
         return List.of();
     }
 
-    /** The foreign keys that refer to these tables, and that the job's session does not enforce. */
-    default List<TargetTable.Link> unenforcedKeysTo(Collection<TableName> parents) {
+    /** Is told once tables have changed their names. */
+    default void renamed() {}
+
+    /** As {@link #harmOfEmptying}, for giving a table the rows of another. */
+    default List<Misfit> harmOfReplacing(TableName table, Place fresh, Predicate<TableName> inPipeline) {
         return List.of();
     }
 }

@@ -6,6 +6,7 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.Progress;
 import dev.literatim.change.Segment;
 import dev.literatim.delivery.Note;
+import dev.literatim.encode.Operation;
 import dev.literatim.schema.Outage;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,11 +54,19 @@ final class Lanes implements AutoCloseable {
         }
         while (segment.changes().hasMore()) {
             Spread.Change change = Spread.Change.read(segment.changes());
-            if (spread.movesRow(segment.table(), change)) {
+            if (spread.movesRow(segment.table(), change) || movesExtraValues(segment.table(), change)) {
                 throw keepWhole(segment.table());
             }
             lanes.get(Spread.laneOfKey(change.key(), lanes.size())).add(segment.table(), change.whole());
         }
+    }
+
+    private boolean movesExtraValues(long table, Spread.Change change) {
+        return change.operation() == Operation.SUPERSEDE
+                && !control.guard()
+                        .extraColumns()
+                        .of(control.place(catalog.get(table)))
+                        .isEmpty();
     }
 
     private Outage keepWhole(long table) {
@@ -67,7 +76,7 @@ final class Lanes implements AutoCloseable {
         control.session().commit();
         return new Outage(
                 "A key of " + catalog.get(table).name()
-                        + " was changed without its whole row being logged, so one writer takes that table from now on.",
+                        + " was changed, and the row has values that the log does not show, so one writer takes that table from now on.",
                 null);
     }
 

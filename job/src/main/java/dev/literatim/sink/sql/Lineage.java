@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns includes those that are left out now, since an earlier run may have copied them
  * @param key the columns that identify a row
- * @param indexes the names of the source's indexes
+ * @param indexes the names of those of the source's indexes that a target is given
  */
 public record Lineage(List<Origin> columns, List<String> key, List<String> indexes) {
     /** For a copy that began before lineages were kept. Every column counts as the pipeline's. */
@@ -49,7 +49,10 @@ public record Lineage(List<Origin> columns, List<String> key, List<String> index
         return new Lineage(
                 Stream.concat(present, dropped).toList(),
                 table.keyColumns().stream().map(Column::name).map(named).toList(),
-                table.indexes().stream().map(Index::name).toList());
+                table.indexes().stream()
+                        .filter(Index::ordinary)
+                        .map(Index::name)
+                        .toList());
     }
 
     private static Origin origin(Column column, UnaryOperator<String> named) {

@@ -12,9 +12,18 @@ import java.util.function.Function;
  *
  * @param problem reads on from the table's name
  * @param fix whole sentences
- * @param inDefinition it lies in the table itself, so a new copy removes it, and not in something attached to it
  */
-public record Misfit(TableName table, String problem, String fix, Stops stops, boolean inDefinition) {
+public record Misfit(TableName table, String problem, String fix, Stops stops, Seat seat) {
+    /** Where it lies, and so what removes it. */
+    public enum Seat {
+        /** In the columns or the storage, which a new copy makes anew. */
+        DEFINITION,
+        /** In a rule that the user has laid on the columns. A new copy keeps that, and {@code --overwrite} does not. */
+        CONSTRAINT,
+        /** In something attached to the table, which only the user may remove. */
+        ATTACHMENT
+    }
+
     /** What it stops, from least to most. */
     public enum Stops {
         /** If it does any harm, the target refuses the statement. */
@@ -26,11 +35,19 @@ public record Misfit(TableName table, String problem, String fix, Stops stops, b
     }
 
     public static Misfit defined(TableName table, String problem, String fix) {
-        return new Misfit(table, problem, fix, Stops.EVERYTHING, true);
+        return new Misfit(table, problem, fix, Stops.EVERYTHING, Seat.DEFINITION);
+    }
+
+    static Misfit constrained(TableName table, String problem, String fix, Stops stops) {
+        return new Misfit(table, problem, fix, stops, Seat.CONSTRAINT);
     }
 
     public static Misfit attached(TableName table, String problem, String fix, Stops stops) {
-        return new Misfit(table, problem, fix, stops, false);
+        return new Misfit(table, problem, fix, stops, Seat.ATTACHMENT);
+    }
+
+    boolean inDefinition() {
+        return seat == Seat.DEFINITION;
     }
 
     public boolean stops(Stops work) {
@@ -43,12 +60,12 @@ public record Misfit(TableName table, String problem, String fix, Stops stops, b
 
     /** For a table that the pipeline has not used yet. */
     public String remedyBeforehand() {
-        return inDefinition ? fix + " Or drop the table, and the job makes it." : fix;
+        return inDefinition() ? fix + " Or drop the table, and the job makes it." : fix;
     }
 
     /** For one that holds the pipeline's rows, which may have been changed along with it. */
     public String remedyInUse() {
-        if (inDefinition) {
+        if (inDefinition()) {
             return "Something else has changed the target. Run: literatim recopy " + table;
         }
         return fix;

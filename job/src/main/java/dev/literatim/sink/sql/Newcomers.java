@@ -1,7 +1,5 @@
 package dev.literatim.sink.sql;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.StateJson;
@@ -61,14 +59,13 @@ final class Newcomers {
                 table -> vacated.contains(inspector.canonical(table.name())) || owned(catalog.find(table.name())));
         List<Place> places = places(tables);
         Map<TableName, TargetTable> found = control.guard().read(places);
+        List<String> reopening = overwrite ? reopen(places, found) : List.of();
         Misfit.refuse(
                 misfits(places, found, control.guard()::pipeline).stream()
                         .filter(misfit -> misfit.stops(Misfit.Stops.WRITES))
                         .toList(),
                 Misfit::remedyBeforehand);
-        if (overwrite) {
-            dropKeysOfCutOver(found);
-        }
+        reopening.forEach(control.session()::execute);
         requireNoOrphans(change);
     }
 
@@ -79,7 +76,11 @@ final class Newcomers {
     /** For {@code check}. */
     List<Misfit> misfits(List<Table> tables, Set<TableName> pipeline) {
         List<Place> places = places(tables);
-        return misfits(places, control.guard().read(places), () -> pipeline);
+        Map<TableName, TargetTable> found = control.guard().read(places);
+        if (overwrite) {
+            reopen(places, found);
+        }
+        return misfits(places, found, () -> pipeline);
     }
 
     private static List<Place> places(List<Table> tables) {
@@ -88,18 +89,30 @@ final class Newcomers {
 
     private List<Misfit> misfits(
             List<Place> places, Map<TableName, TargetTable> found, Supplier<Set<TableName>> pipeline) {
-        if (overwrite) {
-            return beyondOverwriting(found);
+        Stream<Place> taken = places.stream().filter(place -> found.containsKey(place.name()));
+        if (!overwrite) {
+            return taken.flatMap(place -> withRows(place, control.guard().misfits(place, found, pipeline)))
+                    .toList();
         }
-        return places.stream()
-                .filter(place -> found.containsKey(place.name()))
-                .flatMap(place -> withRows(place, control.guard().misfits(place, found, pipeline)))
+        // The table gets the source's columns and no rows, and keeps what is attached to it.
+        return Stream.concat(
+                        taken.flatMap(place -> control.guard().misfits(place, found, pipeline).stream())
+                                .filter(misfit -> misfit.seat() == Misfit.Seat.ATTACHMENT),
+                        found.isEmpty()
+                                ? Stream.empty()
+                                : inspector
+                                        .harmOfEmptying(
+                                                found.keySet(),
+                                                child -> pipeline.get().contains(child))
+                                        .stream())
                 .toList();
     }
 
     /** The remedy for a misfit is to drop the table, so the user must hear that it has rows. */
     private Stream<Misfit> withRows(Place place, List<Misfit> misfits) {
-        if (misfits.stream().noneMatch(Misfit::inDefinition)
+        if (misfits.stream()
+                        .noneMatch(
+                                misfit -> misfit.seat() != Misfit.Seat.ATTACHMENT && misfit.stops(Misfit.Stops.WRITES))
                 || !control.tables().hasRows(place.name())) {
             return misfits.stream();
         }
@@ -107,53 +120,32 @@ final class Newcomers {
                 Stream.of(Misfit.attached(
                         place.name(),
                         "has rows that this pipeline did not write",
-                        "Save those that you need. --overwrite replaces the table.",
+                        "Save those that you need. --overwrite replaces them, and gives the table the source's columns.",
                         Misfit.Stops.EVERYTHING)),
                 misfits.stream());
     }
 
-    /** To overwrite a table is to drop it, and with it things that the job cannot make again. */
-    private List<Misfit> beyondOverwriting(Map<TableName, TargetTable> found) {
-        if (found.isEmpty()) {
-            return List.of();
-        }
-        Set<TableName> cutOver = cutOver();
-        List<TargetTable.Link> unenforced = inspector.unenforcedKeysTo(found.keySet());
-        List<Misfit> misfits = new ArrayList<>();
-        found.forEach((name, table) -> {
-            TableName canonical = inspector.canonical(name);
-            boolean finished = cutOver.contains(canonical);
-            Stream<String> keys = Stream.concat(
-                            table.foreignKeys().stream(),
-                            unenforced.stream().filter(link -> link.parent().equals(canonical)))
-                    .filter(link -> !finished || !cutOver.contains(link.child()))
-                    .map(link -> "the foreign key " + link.name() + " of " + link.child());
-            Stream<String> others = finished
-                    ? Stream.empty()
-                    : Stream.concat(
-                            table.triggers().stream().map(TargetTable.Trigger::title),
-                            table.partitions().stream().limit(1).map(one -> "its partitions"));
-            String lost = Stream.concat(keys, others).distinct().collect(joining(", "));
-            if (!lost.isEmpty()) {
-                misfits.add(Misfit.attached(
-                        name,
-                        "cannot be replaced by --overwrite without harm to " + lost,
-                        "Empty the table and run without --overwrite, or drop it yourself.",
-                        Misfit.Stops.EVERYTHING));
-            }
-        });
-        return misfits;
-    }
-
-    /** A cut-over has added these, and they would keep their parents from being dropped. */
-    private void dropKeysOfCutOver(Map<TableName, TargetTable> found) {
+    /**
+     * Gives the statements that take back what a cut-over has added to these tables, as far as that would be in a job's
+     * way. Its foreign keys are struck from what was found.
+     */
+    private List<String> reopen(List<Place> places, Map<TableName, TargetTable> found) {
+        Set<TableName> cutOver = found.isEmpty() ? Set.of() : cutOver();
         Dialect dialect = control.session().dialect();
-        found.values().stream()
-                .flatMap(table -> table.foreignKeys().stream())
-                .distinct()
-                .forEach(link -> control.session()
-                        .execute("ALTER TABLE " + dialect.quote(link.child()) + " DROP CONSTRAINT IF EXISTS "
-                                + dialect.quote(link.name())));
+        List<String> statements = new ArrayList<>();
+        for (Place place : places) {
+            TargetTable table = found.get(place.name());
+            if (table != null && cutOver.contains(inspector.canonical(place.name()))) {
+                List<TargetTable.Link> added = table.foreignKeys().stream()
+                        .filter(link -> cutOver.contains(link.child()))
+                        .toList();
+                table.foreignKeys().removeAll(added);
+                added.forEach(link -> statements.add("ALTER TABLE " + dialect.quote(link.child())
+                        + " DROP CONSTRAINT IF EXISTS " + dialect.quote(link.name())));
+                statements.addAll(dialect.finishing(control.session()).undoing(place.name(), table));
+            }
+        }
+        return statements;
     }
 
     /** The canonical names of the tables of pipelines that have been cut over. */
@@ -177,7 +169,7 @@ final class Newcomers {
 
     private void requireNoOrphans(CatalogChange change) {
         List<TableName> emptied = change.steps().stream()
-                .filter(step -> !(step instanceof Step.BeginCopy))
+                .filter(step -> step instanceof Step.Drop || step instanceof Step.Truncate)
                 .flatMap(step -> step.emptied().stream())
                 .toList();
         Misfit.refuse(

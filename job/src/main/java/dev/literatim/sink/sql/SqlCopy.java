@@ -48,6 +48,14 @@ public final class SqlCopy implements Snapshots, AutoCloseable {
         control.guard().approve();
     }
 
+    /** Whether replacing one of this table's rows would lose values in columns that only the target has. */
+    public boolean hasExtraColumns(Table table) {
+        Place place = new Place(table.name(), table);
+        control.guard().read(List.of(place));
+        session.rollBack();
+        return !control.guard().extraColumns().of(place).isEmpty();
+    }
+
     public List<Misfit> misfitsOfControlTables() {
         return control.schema().misfits();
     }

@@ -32,6 +32,7 @@ final class SqlLogWriter implements LogWriter {
     private final Steps steps;
     private final Newcomers newcomers;
     private final Overlap overlap;
+    private final boolean overwrite;
     private final @Nullable Lanes lanes;
     private Duration lastCommit = Duration.ZERO;
     private int gaps;
@@ -50,7 +51,8 @@ final class SqlLogWriter implements LogWriter {
         lanes = target.writers() == 1 ? null : new Lanes(control, catalog, target, epoch);
         control.guard().learn(catalog);
         spool = new SqlSpool(control);
-        newcomers = new Newcomers(control, target.overwrite());
+        overwrite = target.overwrite();
+        newcomers = new Newcomers(control, overwrite);
         live = new RowChanges(control, target.dialect().rows(control.session()), catalog, target.baseline());
         steps = new Steps(control, catalog, spool, target);
     }
@@ -109,6 +111,9 @@ final class SqlLogWriter implements LogWriter {
                 control.session().commit();
                 control.finish(epoch, deferred);
             }
+            if (mapped.steps().stream().anyMatch(Step.Rename.class::isInstance)) {
+                control.session().inspector().renamed();
+            }
             control.guard().requireFit(altered(mapped));
             control.session().commit();
         });
@@ -116,17 +121,24 @@ final class SqlLogWriter implements LogWriter {
 
     /** The tables that the change has altered or replaced. A column of another type may have been outgrown. */
     private List<Place> altered(CatalogChange change) {
-        Set<TableName> names =
-                change.steps().stream().flatMap(SqlLogWriter::altered).collect(Collectors.toSet());
+        Set<TableName> names = change.steps().stream().flatMap(this::altered).collect(Collectors.toSet());
         return change.changed().stream()
                 .filter(table -> table.phase() == TableState.Phase.LIVE && names.contains(table.name()))
                 .map(control::place)
                 .toList();
     }
 
-    private static Stream<TableName> altered(Step step) {
+    private Stream<TableName> altered(Step step) {
         if (step instanceof Step.FinishCopy finish) {
-            return finish.tables().stream().filter(TableState::shadow).map(TableState::name);
+            return finish.tables().stream()
+                    .filter(table -> table.shadow() || overwrite)
+                    .map(TableState::name);
+        }
+        if (step instanceof Step.Create create && overwrite) {
+            return Stream.of(create.table().name());
+        }
+        if (step instanceof Step.Rename rename) {
+            return rename.moves().stream().map(Step.Rename.Move::to);
         }
         return step instanceof Step.Alter alter ? Stream.of(alter.after().name()) : Stream.empty();
     }

@@ -62,9 +62,16 @@ public final class SqlSession implements AutoCloseable {
 
         private final String answer;
 
-        Rejected(String message, String answer, Throwable cause) {
+        private final Rejection kind;
+
+        Rejected(String message, String answer, Rejection kind, Throwable cause) {
             super(message, cause);
             this.answer = answer;
+            this.kind = kind;
+        }
+
+        public Rejection kind() {
+            return kind;
         }
 
         public String answer() {
@@ -174,6 +181,7 @@ public final class SqlSession implements AutoCloseable {
                     "The target at " + server + " refused to " + purpose + ": " + answer(e)
                             + "\nNothing has been lost. " + dialect.rejection(e).remedy(),
                     answer(e),
+                    dialect.rejection(e),
                     e);
         }
     }

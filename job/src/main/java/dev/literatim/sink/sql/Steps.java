@@ -34,7 +34,7 @@ final class Steps {
     private void take(Step step) {
         if (step instanceof Step.Create create) {
             Place place = new Place(create.table().name(), create.table());
-            if (target.rows() != SqlTarget.Rows.ADOPTED || target.overwrite() || !tables.exists(place.name())) {
+            if (target.rows() != SqlTarget.Rows.ADOPTED || !tables.exists(place.name())) {
                 claim(place);
             }
             tables.index(place, TargetTables.Stage.LOADED);
@@ -62,7 +62,8 @@ final class Steps {
     /** An empty table that the user has made is used as it is. */
     private void claim(Place place) {
         if (tables.exists(place.name())) {
-            if (target.overwrite()) {
+            if (target.overwrite() && !place.name().equals(place.table().name())) {
+                // Another pipeline of this name has left its shadow.
                 tables.dropIfExists(place.name());
             } else if (tables.hasRows(place.name())) {
                 throw new Refusal(

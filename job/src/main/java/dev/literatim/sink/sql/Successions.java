@@ -24,6 +24,8 @@ final class Successions {
     private final Replacement replacement;
     private final Lineages lineages;
     private final Guards guards;
+    private final TableGuard guard;
+    private final Departures departures;
     private final CatalogChange change;
     private final Catalog catalog;
     private final String controlSchema;
@@ -46,6 +48,8 @@ final class Successions {
         tables = control.tables();
         replacement = tables.replacement();
         lineages = new Lineages(control);
+        guard = control.guard();
+        departures = new Departures(control, catalog);
     }
 
     void drop(Step.Drop drop, List<Step> later) {
@@ -91,9 +95,43 @@ final class Successions {
                 arrival.ifPresent(moves::remove);
             }
         }
+        moves.removeIf(move -> rename.moves().stream()
+                        .noneMatch(other ->
+                                other.to().equals(move.from()) || other.from().equals(move.to()))
+                && completesSwap(move, rename));
         if (!moves.isEmpty()) {
             plainly(new Step.Rename(moves));
         }
+    }
+
+    /** A new table has been given this name. */
+    void taken(TableName name) {
+        departures.take(name);
+    }
+
+    /** Where an earlier statement has moved the name's table aside, that one is brought back and succeeded. */
+    private boolean completesSwap(Move move, Step.Rename rename) {
+        TableState holder = departures.take(move.to()).orElse(null);
+        TableState ghost = catalog.find(move.from());
+        TableState heir = after(move.to()).orElse(null);
+        if (holder == null
+                || ghost == null
+                || heir == null
+                || holder.phase() != TableState.Phase.LIVE
+                || rename.moves().stream().anyMatch(other -> other.from().equals(holder.name()))
+                || !tables.exists(holder.name())
+                || !replacement
+                        .additions(ghost.name(), lineages.ofMapped(ghost))
+                        .isEmpty()) {
+            return false;
+        }
+        Lineage lineage = lineages.ofMapped(holder);
+        requireNoOrphans(holder.name(), heir, move.from());
+        Step.Rename back = new Step.Rename(List.of(new Move(holder.name(), move.to())));
+        replacement.rename(back, () -> take.accept(back));
+        guards.forget(move.to());
+        replace(move.to(), lineage, heir, move.from(), holder.name());
+        return true;
     }
 
     /** Whether the table of this name was to be dropped, and is still there. */
@@ -132,7 +170,11 @@ final class Successions {
         if (step instanceof Step.Rename rename) {
             rename.moves().forEach(move -> guards.vacate(move.from()));
             replacement.rename(rename, () -> take.accept(rename));
-            rename.moves().forEach(move -> guards.enter(move.to()));
+            rename.moves().forEach(move -> departures.leave(move.from()));
+            for (Move move : rename.moves()) {
+                guards.enter(move.to());
+                taken(move.to());
+            }
         } else {
             guards.vacate(((Step.Drop) step).name());
             take.accept(step);
@@ -163,6 +205,19 @@ final class Successions {
                     "The source has put %s in the place of %s, and only one can keep what was added to it in the target. The first has: %s. The second has: %s.%nDrop what was added to one of them, and run again. Both are as they were."
                             .formatted(arriving, name, String.join(", ", brought), String.join(", ", held)));
         }
+        requireNoOrphans(name, heir, arriving);
+        replace(name, lineage, heir, arriving, aside);
+        return true;
+    }
+
+    private void requireNoOrphans(TableName holder, TableState heir, @Nullable TableName arriving) {
+        if (arriving != null && heir.phase() == TableState.Phase.LIVE) {
+            guard.requireNoOrphans(holder, new Place(arriving, heir.table()));
+        }
+    }
+
+    private void replace(
+            TableName name, Lineage lineage, TableState heir, @Nullable TableName arriving, @Nullable TableName aside) {
         if (arriving != null && heir.phase() == TableState.Phase.LIVE) {
             replacement.swapIn(
                     new Replacement.Swap(name, lineage, new Place(arriving, heir.table()), aside), controlSchema);
@@ -179,6 +234,5 @@ final class Successions {
         if (aside != null) {
             guards.enter(aside);
         }
-        return true;
     }
 }

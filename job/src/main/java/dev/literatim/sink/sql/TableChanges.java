@@ -17,6 +17,7 @@ import dev.literatim.text.JsonEdit;
 import dev.literatim.text.Transcoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
@@ -31,8 +32,13 @@ final class TableChanges {
     private final NetChanges.Baseline baseline;
     private final Bytes lines;
     private final List<String> patches = new ArrayList<>();
-    private final List<Slice> replaced = new ArrayList<>();
+    private final boolean keyless;
+    private final ExtraValues extra;
     private @Nullable NetChanges net;
+    /** Stands before the net effect if the table has extra columns. */
+    private @Nullable Heirs heirs;
+
+    private boolean updated;
 
     TableChanges(Control control, TargetRows rows, TableState state, NetChanges.Baseline baseline, Bytes scratch) {
         this.session = control.session();
@@ -42,6 +48,13 @@ final class TableChanges {
         this.place = control.place(state);
         this.baseline = baseline;
         this.lines = scratch;
+        keyless = place.table().keyColumns().isEmpty();
+        extra = new ExtraValues(
+                session, rows, place, live() ? guard.extraColumns().of(place) : List.of());
+    }
+
+    private boolean live() {
+        return state.phase() == TableState.Phase.LIVE;
     }
 
     void add(Operation operation, Slice key, Slice line) {
@@ -49,13 +62,19 @@ final class TableChanges {
             patch(key.fields(), line.fields());
             return;
         }
-        if (net == null) {
+        if (net == null || (heirs != null && keyless && operation == Operation.SUPERSEDE)) {
             flush();
             net = NetChanges.forTable(place.table(), baseline);
+            heirs = extra.none() ? null : new Heirs(net, keyless);
         }
-        net.add(operation, key, line);
-        if (operation == Operation.UPDATE) {
-            replaced.add(key);
+        updated |= operation == Operation.UPDATE || operation == Operation.SUPERSEDE;
+        if (heirs == null) {
+            net.add(operation, key, line);
+            return;
+        }
+        heirs.add(operation, key, line);
+        if (keyless && updated && operation == Operation.INSERT) {
+            flush();
         }
     }
 
@@ -117,12 +136,13 @@ final class TableChanges {
             patches.clear();
         }
         if (net != null) {
-            if (!replaced.isEmpty()
-                    && state.phase() == TableState.Phase.LIVE
-                    && place.table().rowKey().isPresent()) {
-                guard.extraColumns().requireEmpty(place, state.kept(), rows, replaced);
+            if (updated && live()) {
+                guard.extraColumns().relyOn(place);
             }
-            replaced.clear();
+            updated = false;
+            List<Heirs.Heir> held = heirs == null ? List.of() : heirs.all();
+            Map<Slice, byte[]> ends =
+                    extra.read(held.stream().map(Heirs.Heir::origin).toList());
             List<NetChanges.Removal> removals = net.removals();
             if (!removals.isEmpty()) {
                 guard.deleting(place);
@@ -132,13 +152,30 @@ final class TableChanges {
                         rows.removing(place, removals));
             }
             net.additions(lines.clear());
+            held.stream()
+                    .filter(heir -> !ends.containsKey(heir.origin()))
+                    .forEach(heir -> put(heir.fields()).put('\n'));
+            load(place);
+            held.forEach(heir -> Optional.ofNullable(ends.get(heir.origin()))
+                    .ifPresent(end -> put(heir.fields()).put(end)));
             if (lines.size() > 0) {
-                guard.writing(place);
-                rows.load(place, lines.array(), lines.size());
+                load(extra.widened());
             }
-            lines.clear();
             net = null;
+            heirs = null;
         }
+    }
+
+    private Bytes put(Slice fields) {
+        return lines.put(fields.array(), fields.offset(), fields.length());
+    }
+
+    private void load(Place into) {
+        if (lines.size() > 0) {
+            guard.writing(place);
+            rows.load(into, lines.array(), lines.size());
+        }
+        lines.clear();
     }
 
     private void expect(long expected, String doing, List<String> statements) {

@@ -2,12 +2,12 @@ package dev.literatim.sink.sql;
 
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
-import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -36,7 +36,7 @@ final class TableFit {
         columns(found);
         found.uniqueKeys().forEach(this::uniqueKey);
         found.foreignKeys().forEach(this::foreignKey);
-        found.triggers().forEach(this::trigger);
+        triggers(found);
         found.partitions().stream()
                 .filter(partition -> pipeline.get().contains(partition))
                 .forEach(partition -> misfits.add(Misfit.attached(
@@ -58,11 +58,6 @@ final class TableFit {
     private void columns(TargetTable found) {
         Map<String, TargetTable.Field> fields = new LinkedHashMap<>();
         found.columns().forEach(field -> fields.put(key(field.name()), field));
-        List<Column> rowKey = table.keyColumns();
-        List<Column> referring = table.foreignKeys().stream()
-                .filter(ForeignKey::cascades)
-                .flatMap(key -> table.columnsOf(key).stream())
-                .toList();
         for (Column column : table.columns()) {
             TargetTable.Field field = fields.remove(key(column));
             if (field == null) {
@@ -70,12 +65,8 @@ final class TableFit {
                         name,
                         "lacks the column " + column.name(),
                         "Add it as " + inspector.ownType(table, column) + ", or leave it out with --exclude-columns."));
-            } else if (referring.contains(column)) {
-                column(column, Inspector.Role.REFERENCE, field);
-            } else if (rowKey.isEmpty()) {
-                column(column, Inspector.Role.WHOLE_ROW, field);
             } else {
-                column(column, rowKey.contains(column) ? Inspector.Role.KEY : Inspector.Role.VALUE, field);
+                column(column, Inspector.Role.of(table, column), field);
             }
         }
         fields.values().forEach(this::extraColumn);
@@ -100,12 +91,11 @@ final class TableFit {
             boolean replaces = column.nullable()
                     && (field.filling() == TargetTable.Filling.COUNTER
                             || column.type().base() == DataType.TIMESTAMP);
-            misfits.add(new Misfit(
+            misfits.add(Misfit.constrained(
                     name,
                     has + "NOT NULL, and the source's may be null",
                     "Make it nullable.",
-                    replaces ? Misfit.Stops.EVERYTHING : Misfit.Stops.NOTHING,
-                    replaces));
+                    replaces ? Misfit.Stops.EVERYTHING : Misfit.Stops.NOTHING));
         }
     }
 
@@ -113,7 +103,7 @@ final class TableFit {
         if (field.filling() == TargetTable.Filling.DEFAULT
                 && !field.nullable()
                 && field.initial().isEmpty()) {
-            misfits.add(Misfit.attached(
+            misfits.add(Misfit.constrained(
                     name,
                     "has the column " + field.name() + ", which the source lacks, as NOT NULL without a default",
                     "Drop that column, make it nullable, or give it a default.",
@@ -133,13 +123,12 @@ final class TableFit {
                         index -> table.columnsOf(index).stream().map(this::key).allMatch(columns::contains));
         if (sourcesOwn && !implied) {
             boolean rival = key.primary() && table.rowKey().isPresent();
-            misfits.add(new Misfit(
+            misfits.add(Misfit.constrained(
                     name,
                     "has the " + (key.primary() ? "primary key" : "unique key " + key.name()) + " on "
                             + String.join(", ", key.columns()) + ", where the source allows duplicates",
                     "Drop that key.",
-                    rival ? Misfit.Stops.EVERYTHING : Misfit.Stops.NOTHING,
-                    rival));
+                    rival ? Misfit.Stops.EVERYTHING : Misfit.Stops.NOTHING));
         }
     }
 
@@ -171,15 +160,17 @@ final class TableFit {
         return other.equals(inspector.canonical(name)) || pipeline.get().contains(other);
     }
 
-    private void trigger(TargetTable.Trigger trigger) {
-        new TriggerReach(inspector, pipeline)
-                .harm(name, trigger)
-                .ifPresent(harm -> misfits.add(Misfit.attached(
-                        name,
-                        "has " + trigger.title() + ", which " + harm,
-                        "Drop it until the cut-over.",
-                        trigger.events().equals(Set.of(TargetTable.Event.UPDATE))
-                                ? Misfit.Stops.UPDATES
-                                : Misfit.Stops.EVERYTHING)));
+    private void triggers(TargetTable found) {
+        if (found.triggers().isEmpty()) {
+            return;
+        }
+        Set<String> extra = found.columns().stream()
+                .map(TargetTable.Field::name)
+                .filter(field -> table.columns().stream()
+                        .noneMatch(column -> dialect.quote(column).equalsIgnoreCase(dialect.quote(field))))
+                .map(field -> field.toLowerCase(Locale.ROOT))
+                .collect(Collectors.toSet());
+        TriggerReach reach = new TriggerReach(inspector, pipeline);
+        found.triggers().forEach(trigger -> reach.misfit(name, trigger, extra).ifPresent(misfits::add));
     }
 }

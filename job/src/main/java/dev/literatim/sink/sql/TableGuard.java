@@ -92,6 +92,26 @@ final class TableGuard {
                 Misfit::remedyInUse);
     }
 
+    /** Runs the UPDATE that gives a new column its values, and refuses if a trigger may have changed others. */
+    void fillingColumn(TableName name, Runnable update) {
+        inspector.beforeWriting(name);
+        update.run();
+        Misfit.refuse(inspector.harm(), Misfit::remedyInUse);
+        Misfit.refuse(
+                inspector.read(List.of(name)).values().stream()
+                        .flatMap(table -> table.triggers().stream())
+                        .filter(trigger -> trigger.events().contains(TargetTable.Event.UPDATE))
+                        .flatMap(trigger ->
+                                new TriggerReach(inspector, this::pipeline).misfit(name, trigger, Set.of()).stream())
+                        .toList(),
+                Misfit::remedyInUse);
+    }
+
+    /** Refuses a swap after which rows outside the pipeline would lack their parents. */
+    void requireNoOrphans(TableName table, Place fresh) {
+        Misfit.refuse(inspector.harmOfReplacing(table, fresh, this::inPipeline), Misfit::remedyInUse);
+    }
+
     /** Refuses if one of these tables may not hold what the job has written to it. */
     void requireFit(List<Place> places) {
         Misfit.refuse(

@@ -3,6 +3,7 @@ package dev.literatim.sink.sql;
 import dev.literatim.apply.NetChanges;
 import dev.literatim.encode.Fields;
 import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,14 @@ public interface TargetRows {
 
     /** An expression whose bytes are the column's field. */
     String field(Column column);
+
+    /** A type under which the values of a column that only the target has are read and loaded again unchanged. */
+    ColumnType carrier(TargetTable.Field field);
+
+    /** Takes what {@link #field} gave, and makes it fit for {@link #load}. */
+    default Fields.Field toLoad(Column column, byte @Nullable [] value) {
+        return Fields.Field.of(value);
+    }
 
     /**
      * Reads a table's rows one at a time, however many there are. Each expression must give text or bytes, as

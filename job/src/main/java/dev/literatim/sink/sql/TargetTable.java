@@ -42,7 +42,9 @@ public record TargetTable(
     public enum Filling {
         DEFAULT,
         COUNTER,
-        GENERATED
+        GENERATED,
+        /** The present time, as on every update. */
+        STAMP
     }
 
     public record Key(String name, boolean primary, List<String> columns) {}

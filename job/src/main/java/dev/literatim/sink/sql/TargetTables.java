@@ -13,14 +13,32 @@ public interface TargetTables {
     /**
      * A statement that may have to be run again after a crash.
      *
-     * @param marks null if running it twice does no harm; otherwise the table that has {@code mark} for its comment
-     *     once the statement has run
+     * @param marks null if running it twice does no harm; otherwise the table that has {@code mark} for its comment, or
+     *     else {@code index} among its indexes, once the statement has run
      * @param task if there is one, it is run instead, and {@code sql} only describes it
+     * @param updates the table whose rows it updates, and whose triggers it fires
      */
     record Deferred(
-            String sql, @Nullable TableName marks, @Nullable String mark, Replacement.@Nullable Task task) {
+            String sql,
+            @Nullable TableName marks,
+            @Nullable String mark,
+            @Nullable String index,
+            Replacement.@Nullable Task task,
+            @Nullable TableName updates) {
         public Deferred(String sql, @Nullable TableName marks, @Nullable String mark) {
-            this(sql, marks, mark, null);
+            this(sql, marks, mark, null, null, null);
+        }
+
+        public static Deferred indexing(TableName table, String index, String sql) {
+            return new Deferred(sql, table, null, index, null, null);
+        }
+
+        public static Deferred task(String description, Replacement.Task task) {
+            return new Deferred(description, null, null, null, task, null);
+        }
+
+        public static Deferred update(TableName table, String sql) {
+            return new Deferred(sql, null, null, null, null, table);
         }
     }
 

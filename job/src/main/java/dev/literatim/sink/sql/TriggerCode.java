@@ -121,9 +121,16 @@ final class TriggerCode {
         return new Named(last == i ? null : at(last - 2), at(last));
     }
 
-    /** Whether, as a trigger that runs before each row of these events, it may change the row or pass it over. */
-    boolean altersRow(Set<TargetTable.Event> events) {
-        return places("new").anyMatch(this::assigns) || !returnsRow(events);
+    /**
+     * Whether, as a trigger that runs before each row of these events, it may change the row or pass it over.
+     *
+     * @param extra the columns that it is free to set, in lower case
+     */
+    boolean altersRow(Set<TargetTable.Event> events, Set<String> extra) {
+        return places("new")
+                        .filter(row -> !(at(row + 1).equals(".") && extra.contains(at(row + 2))))
+                        .anyMatch(this::assigns)
+                || !returnsRow(events);
     }
 
     private boolean assigns(int row) {

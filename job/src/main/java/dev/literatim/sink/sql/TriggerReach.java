@@ -23,13 +23,25 @@ final class TriggerReach {
         this.pipeline = pipeline;
     }
 
+    /** Takes the table's columns that the source lacks, in lower case. */
+    Optional<Misfit> misfit(TableName table, TargetTable.Trigger trigger, Set<String> extra) {
+        return harm(table, trigger, extra)
+                .map(harm -> Misfit.attached(
+                        table,
+                        "has " + trigger.title() + ", which " + harm,
+                        "Drop it until the cut-over.",
+                        trigger.events().equals(Set.of(TargetTable.Event.UPDATE))
+                                ? Misfit.Stops.UPDATES
+                                : Misfit.Stops.EVERYTHING));
+    }
+
     /** How the trigger can change what the pipeline's tables hold, to read on after "which". */
-    Optional<String> harm(TableName table, TargetTable.Trigger trigger) {
+    private Optional<String> harm(TableName table, TargetTable.Trigger trigger, Set<String> extra) {
         if (trigger.body() == null) {
             return Optional.of("is in a language that the job cannot read");
         }
         TriggerCode code = new TriggerCode(trigger.body());
-        if (trigger.before() && code.altersRow(trigger.events())) {
+        if (trigger.before() && code.altersRow(trigger.events(), extra)) {
             return Optional.of("can change or skip the rows that the job writes");
         }
         Set<String> routines = new HashSet<>();

@@ -26,4 +26,13 @@ class ShownTest {
         assertThat(shown.checks()).containsExactly(entry("`c`", " CHECK ((`e` <> 'x'))"));
         assertThat(shown.options()).isEqualTo(" ENGINE=InnoDB");
     }
+
+    @Test
+    void thePresentTimeTakesItsColumnsDigits() {
+        assertThat(Shown.withScale(
+                        " DEFAULT current_timestamp() ON UPDATE CURRENT_TIMESTAMP COMMENT ' DEFAULT CURRENT_TIMESTAMP'",
+                        3))
+                .isEqualTo(
+                        " DEFAULT CURRENT_TIMESTAMP(3) ON UPDATE CURRENT_TIMESTAMP(3) COMMENT ' DEFAULT CURRENT_TIMESTAMP'");
+    }
 }

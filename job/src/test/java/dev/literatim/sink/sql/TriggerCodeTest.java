@@ -19,13 +19,15 @@ class TriggerCodeTest {
                 "BEGIN IF NEW.n > 1 THEN RETURN NULL; END IF; RETURN NEW; END           | true",
                 "BEGIN RETURN OLD; END                                                  | true",
                 "CALL mend(NEW.n)                                                       | true",
+                "SET NEW.mine = 1, NEW.n = 2                                            | true",
+                "BEGIN NEW.mine := NEW.n; RETURN NEW; END                               | false",
                 "INSERT INTO audit VALUES (NEW.id, NEW.n)                               | false",
                 "INSERT audit SET id = NEW.id                                           | false",
                 "BEGIN /* NEW.n := 1; */ IF NEW.n = 1 THEN PERFORM f(); END IF; RETURN NEW; END | false",
                 "BEGIN INSERT INTO audit SELECT NEW.*; RETURN COALESCE(NEW, OLD); END   | false"
             })
     void tellsWhetherATriggerBeforeAnInsertAltersTheRow(String body, boolean alters) {
-        assertThat(new TriggerCode(body).altersRow(Set.of(TargetTable.Event.INSERT)))
+        assertThat(new TriggerCode(body).altersRow(Set.of(TargetTable.Event.INSERT), Set.of("mine")))
                 .isEqualTo(alters);
     }
 
