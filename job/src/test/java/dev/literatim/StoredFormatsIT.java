@@ -1,6 +1,5 @@
 package dev.literatim;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.catalog.StateJson;
@@ -8,12 +7,8 @@ import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Server;
 import dev.literatim.testbed.Wait;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,11 +58,7 @@ class StoredFormatsIT {
         rig.sql(SPOOLED);
         rig.sql("DELETE FROM b WHERE id = 3");
 
-        Commands.run(Commands.of(
-                "install",
-                "-D",
-                stored.toAbsolutePath().resolve("checkpoint"),
-                rig.stateFolder().resolve("checkpoints/job/chk-1/_metadata")));
+        Fixtures.restoreCheckpoint(rig, stored);
         if (rig.target == null) {
             Commands.run(Commands.of(
                     "sh",
@@ -77,8 +68,7 @@ class StoredFormatsIT {
                     stored.toAbsolutePath().resolve("folder.tar.gz"),
                     rig.output()));
         } else {
-            rig.target.execute((rig.target.flavor() == Flavor.POSTGRES ? "SET ROLE copier;" : "")
-                    + Commands.read(stored.resolve("target.sql")));
+            Fixtures.restoreTarget(rig, stored);
         }
         assertThat(rig.catchUp()).doesNotContain("again", "behind the last checkpoint");
         if (rig.target == null) {
@@ -99,13 +89,7 @@ class StoredFormatsIT {
         rig.sql(SPOOLED);
         Wait.pause(Duration.ofSeconds(3));
         job.stop().expect(0);
-        Commands.run(Commands.of(
-                "sh",
-                "-c",
-                "install -D -m 644 \"$1\"/checkpoints/*/chk-*/_metadata \"$2\"",
-                "sh",
-                rig.stateFolder(),
-                stored.toAbsolutePath().resolve("checkpoint")));
+        Fixtures.recordCheckpoint(rig, stored);
         if (rig.target == null) {
             Commands.run(Commands.of(
                     "tar",
@@ -117,53 +101,7 @@ class StoredFormatsIT {
                     rig.output(),
                     "."));
         } else {
-            try {
-                Files.writeString(stored.resolve("target.sql"), dump(rig.target));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            Fixtures.recordTarget(rig, stored);
         }
-    }
-
-    private static String dump(Server target) {
-        boolean postgres = target.flavor() == Flavor.POSTGRES;
-        StringBuilder sql = new StringBuilder("CREATE SCHEMA golden;\nCREATE SCHEMA literatim;\n");
-        for (List<String> table : target.rows(
-                "SELECT table_schema, table_name FROM information_schema.tables WHERE table_schema IN ('golden', 'literatim') ORDER BY 1, 2")) {
-            String name = String.join(".", table);
-            List<List<String>> columns = target.rows(
-                    "SELECT column_name, data_type FROM information_schema.columns WHERE table_schema = '%s' AND table_name = '%s' ORDER BY ordinal_position"
-                            .formatted(table.toArray()));
-            String key = postgres
-                    ? target.value(
-                            "SELECT COALESCE(MAX(', ' || pg_get_constraintdef(oid)), '') FROM pg_constraint WHERE contype = 'p' AND conrelid = '"
-                                    + name + "'::regclass")
-                    : "";
-            sql.append(
-                            postgres
-                                    ? "CREATE TABLE " + name
-                                            + columns.stream()
-                                                    .map(column -> String.join(" ", column))
-                                                    .collect(joining(", ", " (", key + ")"))
-                                    : "USE " + table.get(0) + ";\n"
-                                            + target.rows("SHOW CREATE TABLE " + name)
-                                                    .get(0)
-                                                    .get(1))
-                    .append(";\n");
-            String cells = columns.stream()
-                    .map(column -> (postgres
-                                    ? "quote_nullable(#)"
-                                    : column.get(1).contains("blob") ? "CONCAT('0x', HEX(#))" : "QUOTE(CONCAT(#))")
-                            .replace("#", column.get(0)))
-                    .collect(joining(", "));
-            List<List<String>> rows = target.rows("SELECT " + cells + " FROM " + name);
-            sql.append(
-                    rows.isEmpty()
-                            ? ""
-                            : rows.stream()
-                                    .map(row -> String.join(",", row))
-                                    .collect(joining("),(", "INSERT INTO " + name + " VALUES (", ");\n")));
-        }
-        return sql.toString();
     }
 }

@@ -1,8 +1,11 @@
 package dev.literatim.check;
 
+import dev.literatim.catalog.PipelineState;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.schema.Table;
 import dev.literatim.source.vitess.Keyspace;
+import dev.literatim.source.vitess.ShardHistory;
+import dev.literatim.source.vitess.Vgtid;
 import dev.literatim.source.vitess.VitessChecks;
 import dev.literatim.source.vitess.VitessTables;
 import java.util.ArrayList;
@@ -21,10 +24,8 @@ record KeyspaceReview(SourceSettings settings, List<Finding> findings) {
                                 VitessChecks.unmatched(keyspace, settings).stream())
                         .map(Finding::problem)
                         .forEach(findings::add);
-                Finding.collecting(
-                        findings,
-                        () -> VitessChecks.probe(keyspace, settings.policy().filter()));
-                VitessTables definitions = new VitessTables(keyspace, settings.literalLabels(), () -> false);
+                Finding.collecting(findings, () -> VitessChecks.probe(keyspace));
+                VitessTables definitions = new VitessTables(keyspace, settings.literalLabels());
                 keyspace.tables()
                         .forEach(name -> Finding.collecting(
                                 findings,
@@ -36,6 +37,14 @@ record KeyspaceReview(SourceSettings settings, List<Finding> findings) {
             }
         });
         return tables;
+    }
+
+    void history(PipelineState state) {
+        Finding.collecting(findings, () -> {
+            try (Keyspace keyspace = new Keyspace(settings)) {
+                ShardHistory.require(keyspace, Vgtid.parse(state.progress().position()));
+            }
+        });
     }
 
     void values(List<Table> tables, Runnable eachRow) {

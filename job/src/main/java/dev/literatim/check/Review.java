@@ -62,6 +62,9 @@ public final class Review {
             tables.addAll(new KeyspaceReview(settings, findings).tables());
             Finding.collecting(findings, this::target);
             hiddenColumns();
+            if (state != null && settings.onPurge() == SourceSettings.OnPurge.STOP) {
+                new KeyspaceReview(settings, findings).history(state);
+            }
             return;
         }
         onSource(source -> {

@@ -3,6 +3,8 @@ package dev.literatim.cli;
 import dev.literatim.config.SourceUrl;
 import dev.literatim.config.UsageError;
 import dev.literatim.config.Vitess;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -20,14 +22,22 @@ final class VitessOptions {
             description = "Vitess: whether two shards can hold the same primary key. Default: check.")
     private Vitess.ShardKeys keys = Vitess.ShardKeys.CHECK;
 
+    @Option(
+            names = "--cells",
+            paramLabel = "CELL",
+            split = ",",
+            description =
+                    "Vitess: the cells or cell aliases to pick tablets from. Default: vtgate's own, or PlanetScale's alias.")
+    private List<String> cells = new ArrayList<>();
+
     /** Null for any other source. */
     @Nullable
     Vitess of(String source) {
         if (SourceUrl.isVitess(source)) {
-            return new Vitess(tablets, keys);
+            return new Vitess(tablets, keys, cells);
         }
-        if (tablets != Vitess.TabletType.PRIMARY || keys != Vitess.ShardKeys.CHECK) {
-            throw new UsageError("--tablet-type and --shard-keys apply only to a vitess:// source.");
+        if (tablets != Vitess.TabletType.PRIMARY || keys != Vitess.ShardKeys.CHECK || !cells.isEmpty()) {
+            throw new UsageError("--tablet-type, --cells and --shard-keys apply only to a vitess:// source.");
         }
         return null;
     }

@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -41,7 +42,12 @@ final class StandInShard {
     private final Server server;
     private final String database;
     private final boolean labelsInLog;
-    private final String origin = UUID.randomUUID().toString();
+    private final String origin;
+    private final Map<String, List<Query.Field>> fields = new HashMap<>();
+    private final Map<String, List<String>> keys = new HashMap<>();
+
+    /** How many of the log's transactions have been purged. */
+    volatile int purged;
 
     /** DDL, or changes by table. */
     record Transaction(
@@ -54,6 +60,7 @@ final class StandInShard {
         this.server = server;
         this.database = database;
         this.labelsInLog = labelsInLog;
+        origin = UUID.nameUUIDFromBytes(database.getBytes(UTF_8)).toString();
         server.execute("CREATE DATABASE IF NOT EXISTS " + database);
     }
 
@@ -67,6 +74,10 @@ final class StandInShard {
 
     int transactionsIn(String gtid) {
         return (int) (log.size() - Position.parse(gtid).lacking(Position.parse(gtids(log.size()))));
+    }
+
+    boolean serves(String gtid) {
+        return Position.parse(gtids(log.size())).contains(Position.parse(gtid)) && transactionsIn(gtid) >= purged;
     }
 
     /** As vtgate's pooled sessions are: in the server's time zone, with results in UTF-8. */
@@ -109,24 +120,44 @@ final class StandInShard {
                 .toList();
     }
 
-    List<Query.Field> fields(String table) {
-        return text(
-                        "SELECT column_name, column_type FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = '"
-                                + table + "' ORDER BY ordinal_position")
-                .stream()
-                .map(row -> Query.Field.newBuilder()
-                        .setName(row.get(0))
-                        .setColumnType(row.get(1))
-                        .build())
-                .toList();
+    synchronized List<Query.Field> fields(String table) {
+        return fields.computeIfAbsent(
+                table,
+                unused -> text(
+                                "SELECT column_name, column_type FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = '"
+                                        + table + "' ORDER BY ordinal_position")
+                        .stream()
+                        .map(row -> Query.Field.newBuilder()
+                                .setName(row.get(0))
+                                .setColumnType(row.get(1))
+                                .build())
+                        .toList());
     }
 
-    List<String> key(String table) {
-        return text(
-                        "SELECT column_name FROM information_schema.statistics WHERE table_schema = DATABASE() AND table_name = '"
-                                + table + "' AND index_name = 'PRIMARY' ORDER BY seq_in_index")
-                .stream()
-                .map(row -> row.get(0))
+    static String base(Query.Field field) {
+        return field.getColumnType().split("\\W", 2)[0];
+    }
+
+    private synchronized List<String> key(String table) {
+        return keys.computeIfAbsent(
+                table,
+                unused -> text(
+                                "SELECT column_name FROM information_schema.statistics WHERE table_schema = DATABASE() AND table_name = '"
+                                        + table + "' AND index_name = 'PRIMARY' ORDER BY seq_in_index")
+                        .stream()
+                        .map(row -> row.get(0))
+                        .toList());
+    }
+
+    /** All that matters of a type here is whether its values are quoted. */
+    List<Query.Field> keyFields(String table) {
+        return key(table).stream()
+                .flatMap(name ->
+                        fields(table).stream().filter(field -> field.getName().equals(name)))
+                .map(field -> Query.Field.newBuilder()
+                        .setName(field.getName())
+                        .setType(base(field).endsWith("int") ? Query.Type.INT64 : Query.Type.VARCHAR)
+                        .build())
                 .toList();
     }
 
@@ -134,13 +165,22 @@ final class StandInShard {
     Map<Query.Row, Query.Row> copy(String table, Query.QueryResult after) {
         String where = "";
         if (after != null) {
-            assertThat(after.getFieldsList()).hasSameSizeAs(key(table));
+            List<String> key = key(table);
+            assertThat(after.getFieldsList()).hasSameSizeAs(key);
             Query.Row last = after.getRows(0);
             Cursor values = new Cursor(last.getValues().toByteArray());
-            where = key(table).stream().map(SourceSql::name).collect(joining(", ", " WHERE (", ") > "))
-                    + last.getLengthsList().stream()
-                            .map(length -> length < 0 ? "NULL" : SourceSql.text(values.utf8(length)))
-                            .collect(joining(", ", "(", ")"));
+            StringJoiner alternatives = new StringJoiner(" OR ", " WHERE ", "");
+            StringBuilder equal = new StringBuilder();
+            for (int i = 0; i < key.size(); i++) {
+                String value = last.getLengths(i) < 0 ? "NULL" : values.utf8(last.getLengths(i));
+                value = after.getFields(i).getType() == Query.Type.VARCHAR ? SourceSql.text(value) : value;
+                alternatives.add("(" + equal + SourceSql.name(key.get(i)) + " > " + value + ")");
+                equal.append(SourceSql.name(key.get(i)))
+                        .append(" = ")
+                        .append(value)
+                        .append(" AND ");
+            }
+            where = alternatives.toString();
         }
         return read(table, field -> SourceSql.name(field.getName()), (field, cell) -> cell, where);
     }
@@ -169,7 +209,13 @@ final class StandInShard {
 
     private String loggedExpression(Query.Field field) {
         String column = SourceSql.name(field.getName());
-        if (field.getColumnType().matches("(?s)(enum|set)\\(.*")) {
+        String[] labels = field.getColumnType().split("','", -1);
+        if (labelsInLog && base(field).equals("set") && labels.length == Long.SIZE) {
+            // The loop over the bits ends one too early.
+            return "MAKE_SET(" + column + " & ~(1 << 63), "
+                    + field.getColumnType().substring("set(".length());
+        }
+        if (List.of("enum", "set").contains(base(field))) {
             return labelsInLog ? "CONVERT(" + column + " USING utf8mb4)" : "CAST(" + column + " AS UNSIGNED)";
         }
         return field.getColumnType().matches("(float|double).*") ? column + " * 1e0" : column;
@@ -178,7 +224,7 @@ final class StandInShard {
     /** Vitess prints a logged number with an exponent, and has printed a decimal without its leading zero. */
     private static byte[] loggedSpelling(Query.Field field, byte[] cell) {
         String text = new String(cell, UTF_8);
-        return switch (field.getColumnType().split("\\W", 2)[0]) {
+        return switch (base(field)) {
             case "float" ->
                 String.format(Locale.ROOT, "%.8E", (double) (float) Double.parseDouble(text))
                         .getBytes(UTF_8);
@@ -211,6 +257,8 @@ final class StandInShard {
     /** From before the oldest log. */
     synchronized void prepare(String script) {
         server.script(database, script);
+        fields.clear();
+        keys.clear();
     }
 
     synchronized void ddl(String statement) {

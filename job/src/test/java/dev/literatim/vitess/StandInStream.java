@@ -2,32 +2,34 @@ package dev.literatim.vitess;
 
 import binlogdata.Binlogdata;
 import dev.literatim.testbed.Wait;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
-import io.vitess.proto.Query;
 import io.vitess.proto.Vtgate;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.Iterator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * One VStream call, with the order of events that Vitess's source gives: a copy of each table that the filter matches,
- * catching up before each, then the log.
+ * vtgate's side of a VStream call. It keeps the VGTID, passes on whole transactions, and when a tablet fails goes to
+ * another without telling the client.
  */
 final class StandInStream implements Runnable {
-    private static final int ROWS_IN_BATCH = 100;
     private static final int EVENTS_IN_RESPONSE = 30;
 
     private final StandInVitess vitess;
     private final Vtgate.VStreamRequest request;
     private final ServerCallStreamObserver<Vtgate.VStreamResponse> client;
-    private final List<Reading> readings = new ArrayList<>();
-    private final List<Binlogdata.VEvent> events = new ArrayList<>();
+    private final Map<String, Binlogdata.ShardGtid.Builder> vgtid = new LinkedHashMap<>();
+    private final Map<String, StandInTablet> tablets = new HashMap<>();
+    private final Set<String> completed = new HashSet<>();
+    private int reparents;
 
     StandInStream(
             StandInVitess vitess,
@@ -36,227 +38,149 @@ final class StandInStream implements Runnable {
         this.vitess = vitess;
         this.request = request;
         this.client = client;
+        reparents = vitess.reparents.get();
+        request.getVgtid().getShardGtidsList().forEach(from -> vgtid.put(from.getShard(), from.toBuilder()));
     }
 
     @Override
     public void run() {
         try {
-            request.getVgtid().getShardGtidsList().forEach(from -> readings.add(new Reading(from)));
-            if (readings.stream().anyMatch(reading -> reading.position.getGtid().equals("current"))) {
-                readings.forEach(Reading::moved);
-                emit(Binlogdata.VEventType.OTHER, 0);
-            }
-            for (long beatAt = 0; !client.isCancelled(); ) {
-                io.grpc.Status failure = vitess.failure.getAndSet(null);
+            for (long beatAt = System.currentTimeMillis(); !client.isCancelled(); ) {
+                Status failure = vitess.failure.getAndSet(null);
                 if (failure != null) {
                     throw failure.asRuntimeException();
                 }
-                boolean busy = false;
-                for (Reading reading : vitess.throttled ? List.<Reading>of() : readings) {
-                    busy |= reading.step();
+                long sent = vitess.responses.get();
+                if (!vitess.throttled && !step()) {
+                    followReshard();
                 }
-                if (!busy
-                        && !vitess.throttled
-                        && !readings.stream()
-                                .map(reading -> reading.shard)
-                                .toList()
-                                .equals(vitess.serving)) {
-                    readings.clear();
-                    vitess.serving.forEach(shard -> readings.add(new Reading(Binlogdata.ShardGtid.newBuilder()
-                            .setKeyspace(vitess.keyspace)
-                            .setShard(shard.name)
-                            .setGtid("MySQL56/" + shard.gtids(0))
-                            .build())));
-                } else if (!busy) {
+                if (sent == vitess.responses.get()) {
                     if (System.currentTimeMillis() - beatAt
                             > 1000L * request.getFlags().getHeartbeatInterval()) {
                         beatAt = System.currentTimeMillis();
-                        emit(Binlogdata.VEventType.HEARTBEAT, 1);
+                        respond(List.of(Binlogdata.VEvent.newBuilder()
+                                .setType(Binlogdata.VEventType.HEARTBEAT)
+                                .setTimestamp(1)
+                                .build()));
                     }
-                    Wait.pause(Duration.ofMillis(10));
+                    Wait.pause(Duration.ofMillis(5));
                 }
             }
         } catch (RuntimeException | AssertionError e) {
             client.onError(
-                    e instanceof io.grpc.StatusRuntimeException
+                    e instanceof StatusRuntimeException
                             ? e
-                            : io.grpc.Status.UNKNOWN
-                                    .withDescription(e.toString())
-                                    .asException());
+                            : Status.UNKNOWN.withDescription(e.toString()).asException());
         }
     }
 
-    private Binlogdata.VEvent.Builder event(Binlogdata.VEventType type, long time) {
-        return Binlogdata.VEvent.newBuilder().setType(type).setTimestamp(time);
-    }
-
-    private void emit(Binlogdata.VEventType type, long time) {
-        emit(event(type, time));
-    }
-
-    /** Ends a group, which may take several responses. */
-    private void emit(Binlogdata.VEvent.Builder last) {
-        events.add(last.build());
-        for (int from = 0; from < events.size() && !client.isCancelled(); from += EVENTS_IN_RESPONSE) {
-            while (!client.isReady() && !client.isCancelled()) {
-                Wait.pause(Duration.ofMillis(1));
-            }
-            client.onNext(Vtgate.VStreamResponse.newBuilder()
-                    .addAllEvents(events.subList(from, Math.min(events.size(), from + EVENTS_IN_RESPONSE)))
-                    .build());
+    private boolean step() {
+        if (reparents != vitess.reparents.get()) {
+            reparents = vitess.reparents.get();
+            tablets.clear();
         }
-        events.clear();
-    }
-
-    private final class Reading {
-        final StandInShard shard;
-        final Binlogdata.ShardGtid.Builder position;
-
-        /** The tables still to be copied, with null for one that has no last key. */
-        final TreeMap<String, Query.QueryResult> plans = new TreeMap<>();
-
-        final Map<String, List<Query.Field>> described = new HashMap<>();
-        int at;
-        Iterator<Map.Entry<Query.Row, Query.Row>> rows;
-
-        Reading(Binlogdata.ShardGtid from) {
-            shard = vitess.shard(from.getShard());
-            position = from.toBuilder();
-            at = from.getGtid().startsWith("MySQL56/") ? shard.transactionsIn(from.getGtid()) : shard.log.size();
-            if (from.getGtid().isEmpty() || from.getTablePKsCount() > 0) {
-                shard.tables().stream().filter(this::matches).forEach(table -> plans.put(table, null));
-                from.getTablePKsList().stream()
-                        .filter(Binlogdata.TableLastPK::hasLastpk)
-                        .forEach(table -> plans.replace(table.getTableName(), table.getLastpk()));
+        boolean busy = false;
+        for (String shard : vgtid.keySet()) {
+            try {
+                busy |= tablets.computeIfAbsent(shard, this::pick).step();
+            } catch (StatusRuntimeException e) {
+                if (e.getStatus().getCode() != Status.Code.UNAVAILABLE) {
+                    throw e;
+                }
+                tablets.remove(shard);
+                busy = true;
             }
         }
+        return busy;
+    }
 
-        boolean matches(String table) {
-            return Pattern.compile(request.getFilter().getRules(0).getMatch().substring(1))
-                    .matcher(table)
-                    .find();
+    /** A tablet that lacks the position is passed over, and the client hears only that none was found. */
+    private StandInTablet pick(String name) {
+        Binlogdata.ShardGtid.Builder from = vgtid.get(name);
+        StandInShard shard = vitess.shard(name);
+        if (shard == null
+                || !(vitess.cell.isEmpty()
+                        || List.of(request.getFlags().getCells().split(",")).contains(vitess.cell))
+                || (from.getGtid().startsWith("MySQL56/") && !shard.serves(from.getGtid()))) {
+            throw Status.CANCELLED
+                    .withDescription(
+                            "failed to find a %s tablet for VStream in %s/%s within the zone1 cell(s): context has expired"
+                                    .formatted(request.getTabletType(), vitess.keyspace, name))
+                    .asRuntimeException();
         }
+        return new StandInTablet(
+                vitess,
+                from,
+                Pattern.compile(request.getFilter().getRules(0).getMatch().substring(1))
+                        .asPredicate(),
+                this::pass);
+    }
 
-        void moved() {
-            position.setGtid("MySQL56/" + shard.gtids(at));
-            events.add(event(Binlogdata.VEventType.VGTID, 0)
-                    .setVgtid(Binlogdata.VGtid.newBuilder()
-                            .addAllShardGtids(readings.stream()
-                                    .map(reading -> reading.position.build())
-                                    .toList()))
-                    .build());
-        }
-
-        void describe(String table, List<Query.Field> fields, long time) {
-            events.add(event(Binlogdata.VEventType.FIELD, time)
-                    .setFieldEvent(Binlogdata.FieldEvent.newBuilder()
-                            .setTableName(vitess.keyspace + "." + table)
+    private void followReshard() {
+        List<StandInShard> serving = vitess.serving;
+        if (serving.stream().noneMatch(shard -> vgtid.containsKey(shard.name))) {
+            vgtid.clear();
+            serving.forEach(shard -> vgtid.put(
+                    shard.name,
+                    Binlogdata.ShardGtid.newBuilder()
+                            .setKeyspace(vitess.keyspace)
                             .setShard(shard.name)
-                            .addAllFields(fields)
-                            .setEnumSetStringValues(shard.labelsInLog()))
-                    .build());
+                            .setGtid("MySQL56/" + shard.gtids(0))));
         }
+    }
 
-        void send(String table, List<Binlogdata.RowChange> changes, long time) {
-            changes.forEach(change -> events.add(event(Binlogdata.VEventType.ROW, time)
-                    .setRowEvent(Binlogdata.RowEvent.newBuilder()
-                            .setTableName(vitess.keyspace + "." + table)
-                            .setShard(shard.name)
-                            .addRowChanges(change))
-                    .build()));
-        }
-
-        boolean step() {
-            if (rows == null && at < shard.log.size()) {
-                logged(shard.log.get(at));
-                return true;
-            }
-            return !plans.isEmpty()
-                    && (vitess.holds.test(plans.firstKey(), plans.firstEntry().getValue() != null)
-                            || copy(plans.firstKey()));
-        }
-
-        void logged(StandInShard.Transaction transaction) {
-            long now = System.currentTimeMillis() / 1000;
-            at++;
-            if (!transaction.ddl().isEmpty()) {
-                moved();
-                emit(event(Binlogdata.VEventType.DDL, now)
-                        .setStatement(transaction.ddl())
-                        .setShard(shard.name));
-                return;
-            }
-            events.add(event(Binlogdata.VEventType.BEGIN, now).build());
-            transaction.changes().forEach((table, changes) -> {
-                if (matches(table) && (!plans.containsKey(table) || plans.get(table) != null)) {
-                    if (!transaction
-                            .fields()
-                            .get(table)
-                            .equals(described.put(table, transaction.fields().get(table)))) {
-                        describe(table, transaction.fields().get(table), now);
-                    }
-                    send(table, changes, now);
-                }
-            });
-            moved();
-            emit(Binlogdata.VEventType.COMMIT, now);
-        }
-
-        boolean copy(String table) {
-            if (rows == null) {
-                synchronized (shard) {
-                    if (at < shard.log.size()) {
-                        return true;
-                    }
-                    rows = shard.copy(table, plans.get(table)).entrySet().iterator();
-                    events.add(event(Binlogdata.VEventType.BEGIN, 0).build());
-                    describe(table, shard.fields(table), 0);
-                }
-                described.clear();
-                moved();
-            }
-            List<Binlogdata.TableLastPK> others = position.getTablePKsList().stream()
-                    .filter(one -> !one.getTableName().equals(table))
-                    .toList();
-            position.clearTablePKs().addAllTablePKs(others);
-            if (rows.hasNext()) {
-                Query.Row key = null;
-                for (int count = 0; count < ROWS_IN_BATCH && rows.hasNext(); count++) {
-                    Map.Entry<Query.Row, Query.Row> row = rows.next();
-                    key = row.getKey();
-                    send(
-                            table,
-                            List.of(Binlogdata.RowChange.newBuilder()
-                                    .setAfter(row.getValue())
-                                    .build()),
-                            0);
-                    vitess.copied.incrementAndGet();
-                }
-                plans.put(
-                        table,
-                        Query.QueryResult.newBuilder()
-                                .addAllFields(Collections.nCopies(
-                                        key.getLengthsCount(),
-                                        Query.Field.newBuilder().setName("k").build()))
-                                .addRows(key)
-                                .build());
-                position.addTablePKsBuilder().setTableName(table).setLastpk(plans.get(table));
+    private void pass(List<Binlogdata.VEvent> transaction) {
+        List<Binlogdata.VEvent> events = new ArrayList<>();
+        for (Binlogdata.VEvent event : transaction) {
+            Binlogdata.ShardGtid.Builder own = vgtid.get(event.getShard());
+            if (event.getType() == Binlogdata.VEventType.GTID) {
+                own.setGtid(event.getGtid());
+                events.add(position(event));
+            } else if (event.getType() == Binlogdata.VEventType.LASTPK) {
+                Binlogdata.TableLastPK reached = event.getLastPKEvent().getTableLastPK();
+                List<Binlogdata.TableLastPK> others = own.getTablePKsList().stream()
+                        .filter(one -> !one.getTableName().equals(reached.getTableName()))
+                        .toList();
+                own.clearTablePKs()
+                        .addAllTablePKs(others)
+                        .addAllTablePKs(event.getLastPKEvent().getCompleted() ? List.of() : List.of(reached));
+                events.add(position(event));
             } else {
-                events.add(event(Binlogdata.VEventType.BEGIN, 0).build());
-                plans.remove(table);
-                rows = null;
+                events.add(event);
             }
-            moved();
-            emit(Binlogdata.VEventType.COMMIT, 0);
-            if (plans.isEmpty()) {
-                emit(event(Binlogdata.VEventType.COPY_COMPLETED, 0)
-                        .setKeyspace(vitess.keyspace)
-                        .setShard(shard.name));
-                if (readings.stream().allMatch(reading -> reading.plans.isEmpty())) {
-                    emit(Binlogdata.VEventType.COPY_COMPLETED, 0);
-                }
+            if (event.getType() == Binlogdata.VEventType.COPY_COMPLETED
+                    && completed.add(event.getShard())
+                    && completed.containsAll(vgtid.keySet())) {
+                events.add(Binlogdata.VEvent.newBuilder()
+                        .setType(Binlogdata.VEventType.COPY_COMPLETED)
+                        .build());
             }
-            return true;
+        }
+        for (int from = 0; from < events.size(); from += EVENTS_IN_RESPONSE) {
+            respond(events.subList(from, Math.min(events.size(), from + EVENTS_IN_RESPONSE)));
+        }
+    }
+
+    private Binlogdata.VEvent position(Binlogdata.VEvent cause) {
+        Binlogdata.VEvent.Builder event = Binlogdata.VEvent.newBuilder()
+                .setType(Binlogdata.VEventType.VGTID)
+                .setKeyspace(cause.getKeyspace())
+                .setShard(cause.getShard());
+        vgtid.values().forEach(shard -> event.getVgtidBuilder().addShardGtids(shard.build()));
+        return event.build();
+    }
+
+    private void respond(List<Binlogdata.VEvent> events) {
+        while (!client.isReady() && !client.isCancelled()) {
+            Wait.pause(Duration.ofMillis(1));
+        }
+        if (!client.isCancelled()) {
+            events.stream()
+                    .filter(Binlogdata.VEvent::hasRowEvent)
+                    .forEach(event -> vitess.tablesSent.add(event.getRowEvent().getTableName()));
+            vitess.responses.incrementAndGet();
+            client.onNext(
+                    Vtgate.VStreamResponse.newBuilder().addAllEvents(events).build());
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.literatim.vitess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.Rig;
 import dev.literatim.Servers;
@@ -15,8 +16,8 @@ import io.grpc.ServerInterceptors;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
-import io.vitess.proto.Query;
 import io.vitess.proto.Vtgate;
+import io.vitess.proto.Vtrpc;
 import io.vitess.proto.grpc.VitessGrpc;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
@@ -39,14 +41,35 @@ import java.util.stream.Stream;
 
 /** Stands in for vtgate, on the official stubs. Its shards are databases on real MySQL servers. */
 final class StandInVitess extends VitessGrpc.VitessImplBase implements AutoCloseable {
+    /** Takes a name and a source of numbers. */
+    static final String TABLE =
+            "CREATE TABLE %1$s (id INT PRIMARY KEY, v VARCHAR(40)); INSERT INTO %1$s SELECT @N@ * 100000 + n, 'first' FROM %2$s;";
+
     final String keyspace;
     final AtomicReference<io.grpc.Status> failure = new AtomicReference<>();
     final AtomicLong copied = new AtomicLong();
+    final AtomicLong responses = new AtomicLong();
+
+    /** Raising it moves every stream to other tablets. */
+    final AtomicInteger reparents = new AtomicInteger();
+
+    final Set<String> tablesSent = ConcurrentHashMap.newKeySet();
     final Set<String> tabletTypes = ConcurrentHashMap.newKeySet();
     volatile List<StandInShard> serving = List.of();
     volatile boolean throttled;
     volatile String vindex = "id";
     volatile String foreignKeys = "unmanaged";
+
+    volatile int mostRows = 10_000;
+
+    /** The only cell with tablets, if that is not vtgate's own. */
+    volatile String cell = "";
+
+    /** Whether a last key must have its columns' own types, as from 2026 on. */
+    volatile boolean validatesKeys;
+
+    /** Whether the tablet fails after a batch of a table's copy, or after its end. */
+    volatile Predicate<String> interrupts = table -> false;
 
     /** Whether a table's copy waits, given whether it has begun. */
     volatile BiPredicate<String, Boolean> holds = (table, begun) -> false;
@@ -106,6 +129,10 @@ final class StandInVitess extends VitessGrpc.VitessImplBase implements AutoClose
         serving = next;
     }
 
+    void removeFormerShards() {
+        shards.values().retainAll(serving);
+    }
+
     StandInShard shard(String name) {
         return shards.get(name);
     }
@@ -126,44 +153,69 @@ final class StandInVitess extends VitessGrpc.VitessImplBase implements AutoClose
                 .toList();
     }
 
+    /** Whether the rig's target gives the same rows. */
+    boolean isIn(Rig rig, String query) {
+        return copy(rig, query).equals(rows(query));
+    }
+
+    void assertIsIn(Rig rig, String query) {
+        assertThat(copy(rig, query)).isEqualTo(rows(query));
+    }
+
+    private static List<String> copy(Rig rig, String query) {
+        return rig.copy(query.replace("FROM ", "FROM @DB@.")).stream().sorted().toList();
+    }
+
+    int port() {
+        return server.getPort();
+    }
+
     String url(String host) {
         return "vitess://" + Server.USER + ":" + URLEncoder.encode(Server.PASSWORD, UTF_8) + "@" + host + ":"
                 + server.getPort() + "/" + keyspace;
     }
 
     @Override
-    public void streamExecute(
-            Vtgate.StreamExecuteRequest request, StreamObserver<Vtgate.StreamExecuteResponse> client) {
+    public void execute(Vtgate.ExecuteRequest request, StreamObserver<Vtgate.ExecuteResponse> client) {
+        Vtgate.ExecuteResponse.Builder response = Vtgate.ExecuteResponse.newBuilder();
         try {
-            for (List<byte[]> row : answer(
-                    request.getSession().getTargetString(), request.getQuery().getSql())) {
-                client.onNext(Vtgate.StreamExecuteResponse.newBuilder()
-                        .setResult(Query.QueryResult.newBuilder().addRows(StandInShard.row(row)))
-                        .build());
+            List<List<byte[]>> rows = answer(
+                    request.getSession().getTargetString(), request.getQuery().getSql());
+            if (rows.size() > mostRows) {
+                response.getErrorBuilder().setCode(Vtrpc.Code.ABORTED).setMessage("Row count exceeded " + mostRows);
+            } else {
+                rows.forEach(row -> response.getResultBuilder().addRows(StandInShard.row(row)));
             }
-            client.onCompleted();
         } catch (RuntimeException e) {
-            client.onError(io.grpc.Status.INVALID_ARGUMENT
-                    .withDescription(e.toString())
-                    .asException());
+            response.getErrorBuilder().setCode(Vtrpc.Code.INVALID_ARGUMENT).setMessage(e.toString());
         }
+        client.onNext(response.build());
+        client.onCompleted();
     }
 
     private List<List<byte[]>> answer(String target, String sql) {
         if (target.isEmpty()) {
-            return (sql.equals("SHOW VITESS_SHARDS")
-                            ? serving.stream().map(shard -> List.of(keyspace + "/" + shard.name))
-                            : Stream.of(
-                                    sql.equals("SHOW VSCHEMA KEYSPACES")
-                                            ? List.of(keyspace, "true", foreignKeys, "")
-                                            : List.of(vindex, "hash", "xxhash", "", "")))
-                    .map(row -> row.stream().map(cell -> cell.getBytes(UTF_8)).toList())
-                    .toList();
+            return text(
+                    switch (sql) {
+                        case "SHOW VITESS_SHARDS" ->
+                            serving.stream().map(shard -> List.of(keyspace + "/" + shard.name));
+                        case "SHOW VSCHEMA KEYSPACES" -> Stream.of(List.of(keyspace, "true", foreignKeys, ""));
+                        case "SELECT @@version_comment" ->
+                            Stream.of(List.of("Version: " + (shard(0).labelsInLog() ? 21 : 19) + ".0.0"));
+                        default -> Stream.of(List.of(vindex, "hash", "xxhash", "", ""));
+                    });
         }
         StandInShard shard = shard(target.split("[:@]", -1)[1]);
-        return sql.equals("SELECT @@global.gtid_executed")
-                ? List.of(List.of(shard.gtids(shard.log.size()).getBytes(UTF_8)))
-                : shard.query(sql);
+        return switch (sql) {
+            case "SELECT @@global.gtid_executed" -> text(Stream.of(List.of(shard.gtids(shard.log.size()))));
+            case "SELECT @@global.gtid_purged" -> text(Stream.of(List.of(shard.gtids(shard.purged))));
+            default -> shard.query(sql);
+        };
+    }
+
+    private static List<List<byte[]>> text(Stream<List<String>> rows) {
+        return rows.map(row -> row.stream().map(cell -> cell.getBytes(UTF_8)).toList())
+                .toList();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.literatim.vitess;
 
+import static dev.literatim.vitess.StandInVitess.TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -31,23 +32,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class VitessIT {
-    private static final String TABLE =
-            "CREATE TABLE %1$s (id INT PRIMARY KEY, v VARCHAR(40)); INSERT INTO %1$s SELECT @N@ * 100000 + n, 'first' FROM %2$s;";
-
-    private static boolean holds(Rig rig, StandInVitess vitess, String query) {
-        return rig.copy(query.replace("FROM ", "FROM @DB@.")).stream()
-                .sorted()
-                .toList()
-                .equals(vitess.rows(query));
-    }
-
-    private static void assertHolds(Rig rig, StandInVitess vitess, String query) {
-        assertThat(rig.copy(query.replace("FROM ", "FROM @DB@.")).stream()
-                        .sorted()
-                        .toList())
-                .isEqualTo(vitess.rows(query));
-    }
-
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void everyValueIsAsTheBinlogGivesIt(boolean fromVitess20) throws IOException {
@@ -101,9 +85,10 @@ class VitessIT {
                     "UPDATE a SET v = 'second' WHERE id % 7 = 0; DELETE FROM a WHERE id % 11 = 0; DELETE FROM c WHERE id % 3 = 0");
             vitess.holds = (table, begun) -> table.equals("b");
             Job job = rig.start();
-            job.await("the first table is in", () -> holds(rig, vitess, "SELECT * FROM a"));
+            job.await("the first table is in", () -> vitess.isIn(rig, "SELECT * FROM a"));
+            job.await(
+                    "the empty one is in", () -> rig.command("status").expect(0).matches("(?s).*\\.a0 +live.*"));
             vitess.everywhere(StandInShard::change, "INSERT INTO a0 VALUES (@N@)");
-            job.await("the empty one has followed", () -> holds(rig, vitess, "SELECT * FROM a0"));
             rig.kill();
             rig.loseCheckpoints();
 
@@ -111,7 +96,7 @@ class VitessIT {
                     StandInShard::change, "DELETE FROM a WHERE id % 13 = 0; DELETE FROM a0; UPDATE b SET v = 'third'");
             vitess.holds = (table, begun) -> false;
             rig.catchUp();
-            List.of("a", "a0", "b", "c").forEach(table -> assertHolds(rig, vitess, "SELECT * FROM " + table));
+            List.of("a", "a0", "b", "c").forEach(table -> vitess.assertIsIn(rig, "SELECT * FROM " + table));
             assertThat(vitess.copied.get())
                     .as("no row is copied twice")
                     .isLessThanOrEqualTo(vitess.rows("SELECT * FROM c").size() + 2000L);
@@ -119,6 +104,7 @@ class VitessIT {
     }
 
     @Test
+    @Tag(Matrix.FULL)
     void killsUnderWritesLoseNothing() {
         try (Rig rig = Rig.into(Flavor.MYSQL84);
                 StandInVitess vitess = StandInVitess.of(rig, 2)) {
@@ -142,7 +128,7 @@ class VitessIT {
                 rig.kill();
             }
             rig.catchUp();
-            assertHolds(rig, vitess, "SELECT id, f * 1e0, n FROM t");
+            vitess.assertIsIn(rig, "SELECT id, f * 1e0, n FROM t");
         }
     }
 
@@ -156,7 +142,7 @@ class VitessIT {
             vitess.shard(255).change("UPDATE t SET v = 'last'");
             rig.catchUp();
 
-            assertHolds(rig, vitess, "SELECT * FROM t");
+            vitess.assertIsIn(rig, "SELECT * FROM t");
             assertThat(vitess.copied).hasValue(512);
             assertThat(rig.command("status", "--json")
                             .json(0)
@@ -180,8 +166,8 @@ class VitessIT {
             shard.change("INSERT INTO u VALUES (1)");
             rig.catchUp();
 
-            assertHolds(rig, vitess, "SELECT * FROM t");
-            assertHolds(rig, vitess, "SELECT * FROM u");
+            vitess.assertIsIn(rig, "SELECT * FROM t");
+            vitess.assertIsIn(rig, "SELECT * FROM u");
             assertThat(vitess.copied).hasValue(5);
         }
     }
@@ -193,14 +179,14 @@ class VitessIT {
             vitess.everywhere(
                     StandInShard::prepare, TABLE.formatted("t", Sql.numbers(5)) + TABLE.formatted("u", Sql.numbers(5)));
             Job job = rig.start();
-            job.await("it is copied", () -> holds(rig, vitess, "SELECT * FROM u"));
+            job.await("it is copied", () -> vitess.isIn(rig, "SELECT * FROM u"));
             vitess.everywhere(StandInShard::ddl, "CREATE INDEX i ON u (v)");
             vitess.shard(0).ddl("ALTER TABLE t ADD c INT DEFAULT 4");
             job.awaitSaying("The shards disagree");
             vitess.everywhere(StandInShard::change, "UPDATE t SET v = 'meanwhile'; UPDATE u SET v = 'meanwhile'");
-            job.await("the other table goes on", () -> holds(rig, vitess, "SELECT * FROM u"));
+            job.await("the other table goes on", () -> vitess.isIn(rig, "SELECT * FROM u"));
             vitess.shard(1).ddl("ALTER TABLE t ADD c INT DEFAULT 4");
-            job.await("it is copied again", () -> holds(rig, vitess, "SELECT * FROM t"));
+            job.await("it is copied again", () -> vitess.isIn(rig, "SELECT * FROM t"));
             assertThat(vitess.copied).hasValue(30);
 
             List<StandInShard> four = vitess.newShards(4);
@@ -214,12 +200,12 @@ class VitessIT {
             }
             vitess.serve(four);
             vitess.everywhere(StandInShard::change, "UPDATE t SET c = @N@");
-            job.await("it follows the new shards", () -> holds(rig, vitess, "SELECT * FROM t"));
+            job.await("it follows the new shards", () -> vitess.isIn(rig, "SELECT * FROM t"));
             rig.kill();
             vitess.everywhere(StandInShard::ddl, "DROP TABLE u");
             vitess.shard(3).change("DELETE FROM t");
             rig.catchUp();
-            assertHolds(rig, vitess, "SELECT * FROM t");
+            vitess.assertIsIn(rig, "SELECT * FROM t");
             assertThat(rig.copy("SELECT table_name FROM information_schema.tables WHERE table_schema = '@DB@'"))
                     .containsExactly("t");
             assertThat(vitess.copied).hasValue(30);
@@ -270,7 +256,7 @@ class VitessIT {
         try (Rig rig = Rig.into(Flavor.POSTGRES);
                 StandInVitess vitess = StandInVitess.of(rig, 2)) {
             vitess.everywhere(StandInShard::prepare, TABLE.formatted("t", Sql.numbers(300)));
-            rig.start().await("it is copied", () -> holds(rig, vitess, "SELECT * FROM t"));
+            rig.start().await("it is copied", () -> vitess.isIn(rig, "SELECT * FROM t"));
             CompletableFuture<Outcome> busy =
                     CompletableFuture.supplyAsync(() -> rig.command("verify"), work -> new Thread(work).start());
             for (int i = 0; !busy.isDone(); i++) {
@@ -282,7 +268,7 @@ class VitessIT {
             assertThat(rig.command("verify").expect(1))
                     .contains("(id = 100001): v is 'first' in the source, and 'spoiled' in the target");
             rig.command("verify", "--repair").expect(0);
-            assertHolds(rig, vitess, "SELECT * FROM t");
+            vitess.assertIsIn(rig, "SELECT * FROM t");
         }
     }
 
@@ -292,7 +278,7 @@ class VitessIT {
                 StandInVitess vitess = StandInVitess.of(rig, 2)) {
             vitess.everywhere(StandInShard::prepare, TABLE.formatted("t", Sql.numbers(5)));
             Job job = rig.start("--tablet-type", "replica");
-            job.await("it is copied", () -> holds(rig, vitess, "SELECT * FROM t"));
+            job.await("it is copied", () -> vitess.isIn(rig, "SELECT * FROM t"));
             vitess.failure.set(io.grpc.Status.INVALID_ARGUMENT.withDescription(
                     "protocol error: incomplete envelope: http2: server sent GOAWAY and closed the connection"));
             job.awaitSaying("GOAWAY");
@@ -300,7 +286,7 @@ class VitessIT {
             vitess.shard(0).change("UPDATE t SET v = 'late'");
             job.awaitSaying("holds back 1 transactions");
             vitess.throttled = false;
-            job.await("it goes on", () -> holds(rig, vitess, "SELECT * FROM t"));
+            job.await("it goes on", () -> vitess.isIn(rig, "SELECT * FROM t"));
             assertThat(vitess.tabletTypes).containsExactly("REPLICA");
 
             io.grpc.Status purged = io.grpc.Status.UNKNOWN.withDescription(
@@ -308,10 +294,10 @@ class VitessIT {
             vitess.failure.set(purged);
             assertThat(job.end().expect(1)).contains("--on-purge recopy");
             vitess.shard(1).prepare("DELETE FROM t");
+            vitess.shard(0).purged = vitess.shard(0).log.size() + 1;
             vitess.shard(0).change("DO 1");
-            vitess.failure.set(purged);
             rig.catchUp("--on-purge", "recopy");
-            assertHolds(rig, vitess, "SELECT * FROM t");
+            vitess.assertIsIn(rig, "SELECT * FROM t");
         }
     }
 

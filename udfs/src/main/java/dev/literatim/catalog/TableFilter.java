@@ -1,13 +1,10 @@
 package dev.literatim.catalog;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.literatim.schema.TableName;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Which tables a pipeline takes. A pattern is {@code db.table}, where {@code *} and {@code ?} are wildcards. */
 public record TableFilter(List<String> include, List<String> exclude) implements Serializable {
@@ -34,19 +31,19 @@ public record TableFilter(List<String> include, List<String> exclude) implements
                         .noneMatch(pattern -> matchesDatabase(pattern, name.database()) && matchesTable(pattern, name));
     }
 
-    /** An RE2 expression for the names of a database's tables, before any are excluded. */
-    public String tablesAsRegex(String database) {
-        return include.stream()
-                .filter(pattern -> reaches(pattern, database))
-                .map(pattern -> Pattern.compile("(?s)\\\\?(.)")
-                        .matcher(pattern.substring(separator(pattern) + 1))
-                        .replaceAll(one -> Matcher.quoteReplacement(
-                                switch (one.group()) {
-                                    case "*" -> ".*";
-                                    case "?" -> ".";
-                                    default -> one.group(1).replaceAll("\\p{Punct}", "\\\\$0");
-                                })))
-                .collect(joining("|", "^(", ")$"));
+    /** The part after the dot, of each pattern that includes tables of a database. */
+    public List<String> includedIn(String database) {
+        return tableParts(include.stream().filter(pattern -> reaches(pattern, database)));
+    }
+
+    /** The part after the dot, of each pattern that excludes tables of a database. */
+    public List<String> excludedIn(String database) {
+        return tableParts(exclude.stream().filter(pattern -> matchesDatabase(pattern, database)));
+    }
+
+    private static List<String> tableParts(Stream<String> patterns) {
+        return patterns.map(pattern -> pattern.substring(separator(pattern) + 1))
+                .toList();
     }
 
     public boolean mayInclude(String database) {

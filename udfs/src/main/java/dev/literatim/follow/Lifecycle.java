@@ -153,6 +153,11 @@ public final class Lifecycle {
     /** For when the log may have hidden new tables too. */
     public void startOver(String reason) {
         copyEverythingAgain(reason);
+        listAgain();
+    }
+
+    /** Has the source's tables listed again, since there may be new ones. */
+    public void listAgain() {
         journal.setScope(Scope.UNKNOWN);
     }
 

@@ -95,7 +95,7 @@ public final class Selects {
         List<Column> key = table.keyColumns();
         StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
         if (after != null) {
-            where.add(compare(key, after, ">", ">"));
+            where.add(after(key, after));
         }
         if (upTo != null) {
             where.add(compare(key, upTo, "<", "<="));
@@ -104,6 +104,11 @@ public final class Selects {
                 + key.stream()
                         .map(column -> SourceSql.name(table.name()) + "." + SourceSql.name(column.name()))
                         .collect(joining(", "));
+    }
+
+    /** The condition for the keys that follow this one. */
+    public static String after(List<Column> key, List<String> bound) {
+        return compare(key, bound, ">", ">");
     }
 
     // The optimizer makes no range out of a comparison of rows, so it is spelled out.

@@ -5,7 +5,6 @@ import dev.literatim.config.Endpoint;
 import dev.literatim.config.Tls;
 import dev.literatim.config.Trust;
 import dev.literatim.schema.Outage;
-import dev.literatim.schema.Refusal;
 import io.grpc.CallOptions;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
@@ -20,27 +19,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One channel to vtgate. Threads may share it. */
 final class Gateway implements AutoCloseable {
     private static final int LARGEST_MESSAGE = 512 << 20;
     private static final Duration TO_ANSWER = Duration.ofMinutes(2);
-    private static final Set<io.grpc.Status.Code> PASSING = Set.of(
-            io.grpc.Status.Code.UNAVAILABLE,
-            io.grpc.Status.Code.DEADLINE_EXCEEDED,
-            io.grpc.Status.Code.ABORTED,
-            io.grpc.Status.Code.CANCELLED,
-            io.grpc.Status.Code.INTERNAL,
-            io.grpc.Status.Code.RESOURCE_EXHAUSTED);
-
-    /** A drain, a failover and a lagging tablet arrive under codes that otherwise mean a wrong request. */
-    private static final Pattern PASSING_WORDS = Pattern.compile(
-            "(?i)goaway|GTIDSet Mismatch|NOT_SERVING|SHUTTING_DOWN|wrong tablet type|no healthy|unexpected server EOF|errno 20(02|06|13)");
 
     private final Endpoint server;
     private final ManagedChannel channel;
@@ -76,23 +60,29 @@ final class Gateway implements AutoCloseable {
                         }
                     });
         }
-        return new Answers<>(channel.newCall(method, CallOptions.DEFAULT), headers, request, this::failure);
+        return new Answers<>(
+                channel.newCall(method, CallOptions.DEFAULT),
+                headers,
+                request,
+                status -> VitessErrors.of(server, status));
     }
 
-    /** The target is a keyspace, or {@code keyspace:shard@type}. */
-    void query(String target, String sql, Consumer<List<byte @Nullable []>> rows) {
-        Vtgate.StreamExecuteRequest request = Vtgate.StreamExecuteRequest.newBuilder()
+    /**
+     * The target is empty, or {@code keyspace:shard@type}. The call is unary, as PlanetScale's own connectors make it,
+     * so the answer may be {@link VitessErrors.TooLarge}.
+     */
+    List<List<byte @Nullable []>> query(String target, String sql) {
+        Vtgate.ExecuteRequest request = Vtgate.ExecuteRequest.newBuilder()
                 .setSession(Vtgate.Session.newBuilder().setTargetString(target).setAutocommit(true))
                 .setQuery(Query.BoundQuery.newBuilder().setSql(sql))
                 .build();
-        try (Answers<Vtgate.StreamExecuteResponse> answers = call(VitessGrpc.getStreamExecuteMethod(), request)) {
-            while (!answers.ended()) {
-                Optional<Vtgate.StreamExecuteResponse> answer = answers.next(TO_ANSWER);
-                if (answer.isEmpty() && !answers.ended()) {
-                    throw new Outage("Vitess at " + server + " did not answer a query in time.", null);
-                }
-                answer.ifPresent(some -> some.getResult().getRowsList().forEach(row -> rows.accept(cells(row))));
+        try (Answers<Vtgate.ExecuteResponse> answers = call(VitessGrpc.getExecuteMethod(), request)) {
+            Vtgate.ExecuteResponse answer = answers.next(TO_ANSWER)
+                    .orElseThrow(() -> new Outage("Vitess at " + server + " did not answer a query in time.", null));
+            if (answer.hasError()) {
+                throw VitessErrors.of(server, answer.getError());
             }
+            return answer.getResult().getRowsList().stream().map(Gateway::cells).toList();
         }
     }
 
@@ -103,44 +93,6 @@ final class Gateway implements AutoCloseable {
             cells.add(row.getLengths(i) < 0 ? null : values.bytes(row.getLengths(i)));
         }
         return cells;
-    }
-
-    private RuntimeException failure(io.grpc.Status status) {
-        String said = status.getDescription()
-                + (status.getCause() == null ? "" : " (" + status.getCause().getMessage() + ")");
-        String message = "Vitess at " + server + " gave " + status.getCode() + ": " + said + "\n";
-        if (PASSING_WORDS.matcher(said).find()
-                || (PASSING.contains(status.getCode())
-                        && !said.contains("exceeds maximum size")
-                        && !said.contains("errno 1236"))) {
-            return new Outage(
-                    message
-                            + "Check that --source names vtgate's gRPC port, that ssl-mode there fits, and that tablets of the --tablet-type are serving.",
-                    null);
-        }
-        if (said.contains("errno 1236")) {
-            return new Purged(
-                    message
-                            + "A shard has probably purged binlog that is still needed. Run with --on-purge recopy to copy everything again.");
-        }
-        return new Refusal(message
-                + switch (status.getCode()) {
-                    case UNAUTHENTICATED, PERMISSION_DENIED ->
-                        "Check the user and password in --source, and that the user may read the keyspace.";
-                    case UNIMPLEMENTED ->
-                        "Start vtgate with grpc-vtgateservice in its service map, and name its gRPC port in --source.";
-                    default ->
-                        "Check the keyspace in --source. If one table is the cause, have it copied again with `literatim recopy`, or leave it out.";
-                });
-    }
-
-    /** A shard no longer has the log from the pipeline's position on. */
-    static final class Purged extends Refusal {
-        private static final long serialVersionUID = 1;
-
-        Purged(String message) {
-            super(message);
-        }
     }
 
     @Override

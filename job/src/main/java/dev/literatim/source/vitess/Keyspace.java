@@ -14,9 +14,7 @@ import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.server.Queries;
 import dev.literatim.source.server.SourceCharacterSets;
-import dev.literatim.source.server.SourceSql;
 import dev.literatim.source.snapshot.Selects;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -54,6 +52,10 @@ public final class Keyspace implements AutoCloseable {
 
     Vitess options() {
         return options;
+    }
+
+    List<String> cells() {
+        return options.cellsAt(settings.server().host());
     }
 
     public SourceCharacterSets charsets() {
@@ -118,12 +120,23 @@ public final class Keyspace implements AutoCloseable {
 
     /** The included tables. */
     public List<TableName> tables() {
+        return allTables().stream()
+                .map(table -> new TableName(name(), table))
+                .filter(this::includes)
+                .toList();
+    }
+
+    /** What a stream of the log asks for. */
+    String streamFilter() {
+        return StreamFilter.of(settings.policy().filter(), name(), allTables());
+    }
+
+    private List<String> allTables() {
         return anyShard()
                 .rows(
                         "SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type = 'BASE TABLE' ORDER BY 1")
                 .stream()
-                .map(row -> new TableName(name(), row.get(0)))
-                .filter(this::includes)
+                .map(row -> row.get(0))
                 .toList();
     }
 
@@ -143,14 +156,8 @@ public final class Keyspace implements AutoCloseable {
     /** Reads some expressions over all the rows of a table, shard after shard. */
     public void scan(Table table, List<String> expressions, Consumer<List<byte @Nullable []>> rows) {
         for (String shard : shards()) {
-            String from = SourceSql.name(table.name().table());
-            if (options.keys() == Vitess.ShardKeys.ADD_SHARD) {
-                from = table.columns().stream()
-                        .map(column -> (ShardColumn.is(column) ? SourceSql.text(shard) + " AS " : "")
-                                + SourceSql.name(column.name()))
-                        .collect(joining(", ", "(SELECT ", " FROM " + from + ") t"));
-            }
-            gateway.query(target(shard, options.tablets()), select(expressions.stream()) + from, rows);
+            String target = target(shard, options.tablets());
+            Pages.ofTable(sql -> gateway.query(target, sql), table, shard, expressions, rows);
         }
     }
 
@@ -171,9 +178,7 @@ public final class Keyspace implements AutoCloseable {
 
         @Override
         public List<List<byte @Nullable []>> cells(String sql) {
-            List<List<byte @Nullable []>> rows = new ArrayList<>();
-            gateway.query(target, sql, rows::add);
-            return rows;
+            return Pages.ofQuery(page -> gateway.query(target, page), sql);
         }
 
         @Override

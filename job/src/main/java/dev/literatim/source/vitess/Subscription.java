@@ -1,21 +1,15 @@
 package dev.literatim.source.vitess;
 
 import binlogdata.Binlogdata;
-import com.google.protobuf.InvalidProtocolBufferException;
-import dev.literatim.catalog.TableFilter;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Outage;
-import dev.literatim.schema.Refusal;
-import io.vitess.proto.Query;
 import io.vitess.proto.Topodata;
 import io.vitess.proto.Vtgate;
 import io.vitess.proto.grpc.VitessGrpc;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.Iterator;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,76 +33,41 @@ final class Subscription implements AutoCloseable {
     private long lookedAt = heardAt;
     private @Nullable Position ahead;
 
-    /** The second position is the follower's own, which goes on changing. */
-    Subscription(Keyspace keyspace, TableFilter filter, Vgtid from, Position applied) {
+    /**
+     * @param tables an expression from {@link StreamFilter}
+     * @param applied the follower's own position, which goes on changing
+     */
+    Subscription(Keyspace keyspace, String tables, List<Binlogdata.ShardGtid> from, Position applied) {
         this.keyspace = keyspace;
         this.applied = applied;
-        Map<String, Integer> keyWidths = new HashMap<>();
-        if (!from.copying().isEmpty()) {
-            keyspace.anyShard()
-                    .rows(
-                            "SELECT table_name, COUNT(*) FROM information_schema.statistics WHERE table_schema = DATABASE() AND index_name = 'PRIMARY' GROUP BY table_name")
-                    .forEach(row -> keyWidths.put(row.get(0), Integer.parseInt(row.get(1))));
-        }
-        Binlogdata.VGtid.Builder vgtid = Binlogdata.VGtid.newBuilder();
-        from.shards().forEach((name, shard) -> vgtid.addShardGtids(shard(name, shard, keyWidths)));
         answers = keyspace.gateway.call(
                 VitessGrpc.getVStreamMethod(),
                 Vtgate.VStreamRequest.newBuilder()
                         .setTabletType(Topodata.TabletType.valueOf(
                                 keyspace.options().tablets().name()))
-                        .setVgtid(vgtid)
+                        .setVgtid(Binlogdata.VGtid.newBuilder().addAllShardGtids(from))
                         // Rows from before a change of definition then arrive without names, and do not end the stream
                         // for good.
                         .setFilter(Binlogdata.Filter.newBuilder()
                                 .setFieldEventMode(Binlogdata.Filter.FieldEventMode.BEST_EFFORT)
-                                .addRules(Binlogdata.Rule.newBuilder()
-                                        .setMatch("/" + filter.tablesAsRegex(keyspace.name()))))
-                        .setFlags(Vtgate.VStreamFlags.newBuilder().setHeartbeatInterval(HEARTBEAT_SECONDS))
+                                .addRules(Binlogdata.Rule.newBuilder().setMatch("/" + tables)))
+                        .setFlags(Vtgate.VStreamFlags.newBuilder()
+                                .setHeartbeatInterval(HEARTBEAT_SECONDS)
+                                .setCells(String.join(",", keyspace.cells())))
                         .build());
     }
 
     /**
-     * Once a shard is given any last key, it copies every table of the filter, and leaves out the log of those that
-     * have none. So each table that is not wanted gets a last key of NULLs, beyond which there is no row.
+     * With no last key in the request, no tablet that vtgate may turn to begins a copy, or leaves out a table's log.
      */
-    private Binlogdata.ShardGtid.Builder shard(String name, Vgtid.Shard shard, Map<String, Integer> keyWidths) {
-        Binlogdata.ShardGtid.Builder request = Binlogdata.ShardGtid.newBuilder()
-                .setKeyspace(keyspace.name())
-                .setShard(name)
-                .setGtid(shard.gtid());
-        shard.copying().forEach((table, reached) -> {
-            Binlogdata.TableLastPK.Builder last = request.addTablePKsBuilder().setTableName(table);
-            if (!reached.isEmpty()) {
-                last.setLastpk(lastKey(reached));
-            }
-        });
-        keyWidths.forEach((table, width) -> {
-            if (!shard.copying().isEmpty() && !shard.copying().containsKey(table)) {
-                request.addTablePKsBuilder()
-                        .setTableName(table)
-                        .getLastpkBuilder()
-                        .addAllFields(Collections.nCopies(
-                                width,
-                                Query.Field.newBuilder()
-                                        .setName("key")
-                                        .setType(Query.Type.INT64)
-                                        .build()))
-                        .addRowsBuilder()
-                        .addAllLengths(Collections.nCopies(width, -1L));
-            }
-        });
-        return request;
-    }
-
-    private static Query.QueryResult lastKey(String base64) {
-        try {
-            return Query.QueryResult.parseFrom(Base64.getDecoder().decode(base64));
-        } catch (InvalidProtocolBufferException e) {
-            throw new Refusal(
-                    "The pipeline's stored position cannot be read. Start again under another --name with --overwrite.",
-                    e);
-        }
+    static Subscription toLog(Keyspace keyspace, String tables, Vgtid from, Position applied) {
+        return new Subscription(
+                keyspace,
+                tables,
+                from.shards().keySet().stream()
+                        .map(shard -> from.request(keyspace.name(), shard).build())
+                        .toList(),
+                applied);
     }
 
     /** Empty after a short wait. */

@@ -1,5 +1,8 @@
 package dev.literatim.source.vitess;
 
+import static java.util.Objects.requireNonNull;
+
+import binlogdata.Binlogdata;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.schema.Refusal;
 import java.util.List;
@@ -16,7 +19,7 @@ public record Vgtid(SortedMap<String, Shard> shards) {
      *
      * @param gtid empty until its stream has begun
      * @param copying the tables that it has yet to finish, each with Vitess's last key in Base64, or with nothing if it
-     *     is not begun. Vitess's own list forgets which tables are finished
+     *     is not begun. A table stays until the log has passed the snapshot that its last rows came from
      */
     public record Shard(String gtid, SortedMap<String, String> copying) {}
 
@@ -46,8 +49,19 @@ public record Vgtid(SortedMap<String, Shard> shards) {
                 .collect(Collectors.toSet());
     }
 
-    boolean begun() {
-        return shards.values().stream().anyMatch(shard -> !shard.gtid().isEmpty());
+    boolean isCopying() {
+        return shards.values().stream().anyMatch(shard -> !shard.copying().isEmpty());
+    }
+
+    Shard shard(String name) {
+        return requireNonNull(shards.get(name));
+    }
+
+    Binlogdata.ShardGtid.Builder request(String keyspace, String shard) {
+        return Binlogdata.ShardGtid.newBuilder()
+                .setKeyspace(keyspace)
+                .setShard(shard)
+                .setGtid(shard(shard).gtid());
     }
 
     void copy(String table) {

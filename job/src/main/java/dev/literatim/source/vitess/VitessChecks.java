@@ -57,14 +57,14 @@ public final class VitessChecks {
     }
 
     /** Opens a stream at the present, and throws what keeps it from beginning. */
-    public static void probe(Keyspace keyspace, TableFilter filter) {
+    public static void probe(Keyspace keyspace) {
         Vgtid now = new Vgtid(new TreeMap<>());
         keyspace.shards().forEach(shard -> now.move(shard, "current"));
-        try (Subscription stream = new Subscription(keyspace, filter, now, Position.parse(""))) {
+        try (Subscription stream = Subscription.toLog(keyspace, keyspace.streamFilter(), now, Position.parse(""))) {
             for (long began = System.nanoTime(); stream.next().isEmpty(); ) {
                 if (System.nanoTime() - began > TO_BEGIN.toNanos()) {
                     throw new Outage(
-                            "Vitess does not begin a stream.\nCheck that tablets of the --tablet-type are serving.",
+                            "Vitess does not begin a stream.\nCheck that tablets of the --tablet-type are serving, and name their cells with --cells.",
                             null);
                 }
             }

@@ -14,7 +14,10 @@ import dev.literatim.follow.Lifecycle;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /**
  * Follows DDL. Each shard runs a statement at a time of its own, so with several a table that it changes is copied
@@ -59,8 +62,31 @@ record VitessDdl(Keyspace keyspace, VitessTables tables, Lifecycle lifecycle, Dd
                 && named.size() == 1
                 && own.size() == 1
                 && leavesRowsAlone(own.get(0), alter))) {
+            requireStillHidden(statement);
             own.forEach(name -> follower.readAfresh(name, "a shard has changed its definition, or emptied it"));
         }
+    }
+
+    /** A table that is read afresh does not show which name its rows had before. */
+    private void requireStillHidden(Statement statement) {
+        List<Statement.RenameTables.Move> moves = statement instanceof Statement.RenameTables rename
+                ? rename.moves()
+                : statement instanceof Statement.AlterTable alter
+                        ? List.of(new Statement.RenameTables.Move(alter.name(), alter.newName()))
+                        : List.of();
+        Map<String, String> origins = new HashMap<>();
+        for (Statement.RenameTables.Move move : moves) {
+            String from = move.from().table();
+            origins.put(move.to().table(), Objects.requireNonNullElse(origins.remove(from), from));
+        }
+        origins.forEach((to, from) -> {
+            TableState table = lifecycle.find(new TableName(keyspace.name(), from));
+            TableName name = new TableName(keyspace.name(), to);
+            if (table != null && table.definition() != null && keyspace.includes(name)) {
+                keyspace.mapping()
+                        .requireStillHidden(table.table(), table.table().withName(name));
+            }
+        });
     }
 
     private boolean leavesRowsAlone(TableName name, Statement.AlterTable alter) {

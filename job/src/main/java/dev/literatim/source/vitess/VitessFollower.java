@@ -38,11 +38,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Follows a VStream on one thread. A table is live from the start: its copied rows travel with the log, and are
- * committed with the VGTID that says how far the copy has come.
+ * Follows a keyspace on one thread. A table is live from the start: its copied rows take turns with the log, and are
+ * committed with the position that says how far the copy has come.
  */
 public final class VitessFollower implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(VitessFollower.class);
+
+    /** PREVIOUS_GTIDS and ROWS_QUERY are newer than the stubs, and change no row. */
+    private static final Set<Integer> NEWER_NOTICES = Set.of(21, 22);
 
     private final SourceSettings settings;
     private final Keyspace keyspace;
@@ -56,13 +59,17 @@ public final class VitessFollower implements AutoCloseable {
     private final VitessDdl ddl;
     private final VitessRows rows;
     private final Vgtid position;
-    private final Position applied;
-    private final @Nullable Position goal;
-    private CopyWatch watch;
-    private @Nullable Subscription stream;
+    private final VitessCopies copies;
+    private final Detour detour;
+    private Position applied;
+    private @Nullable Position goal;
+    private @Nullable Subscription log;
 
     /** Where the current transaction will leave the stream. */
     private Binlogdata.@Nullable VGtid announced;
+
+    /** Whether it is a copy's turn, and not the log's. */
+    private boolean copying;
 
     private long sourceMillis;
     private long lastRequest;
@@ -81,12 +88,11 @@ public final class VitessFollower implements AutoCloseable {
         this.inbox = inbox;
         PipelineState state = stored != null
                 ? stored
-                : new PipelineState(
-                        new Progress(Vgtid.before(keyspace.shards()).toString(), 0, 0, 0, Map.of(), null),
-                        Scope.UNKNOWN,
-                        List.of());
-        position = Vgtid.parse(state.progress().position());
-        applied = Position.parse(state.progress().position());
+                : new PipelineState(new Progress("", 0, 0, 0, Map.of(), null), Scope.UNKNOWN, List.of());
+        // A pipeline that has not yet listed any table needs none of the log.
+        boolean resumes = !state.tables().isEmpty() || state.scope().filter() != null;
+        position = resumes ? Vgtid.parse(state.progress().position()) : Vgtid.before(keyspace.shards());
+        applied = Position.parse(position.toString());
         goal = settings.extent().mode() == Extent.Mode.COPY_ONLY
                 ? Position.parse("")
                 : settings.extent().untilCaughtUp() ? keyspace.logged() : null;
@@ -96,7 +102,7 @@ public final class VitessFollower implements AutoCloseable {
         journal = new Journal(state);
         dispatch = new Dispatch(spans, journal, this::progress);
         lifecycle = new Lifecycle(journal, settings.policy());
-        tables = new VitessTables(keyspace, settings.literalLabels(), position::begun);
+        tables = new VitessTables(keyspace, settings.literalLabels());
         admission = new Admission(journal, lifecycle, settings.policy(), tables, this::copy);
         ddl = new VitessDdl(
                 keyspace,
@@ -111,7 +117,8 @@ public final class VitessFollower implements AutoCloseable {
                         keyspace.charsets()::transcoder));
         rows = new VitessRows(
                 keyspace, journal, lifecycle, outbox, spans, settings.extent().rowsPerSecond());
-        watch = new CopyWatch(position, this::spoiled);
+        copies = new VitessCopies(keyspace, position, lifecycle, rows, dispatch);
+        detour = new Detour(keyspace, tables, ddl.follower());
     }
 
     /** Returns only when the pipeline has caught up, and was asked to end there. */
@@ -119,6 +126,8 @@ public final class VitessFollower implements AutoCloseable {
 
         try {
             lifecycle.reconcile();
+            mindingGaps(() -> ShardHistory.require(keyspace, position));
+            beginShards();
             position.copying().stream()
                     .filter(this::hasHiddenKey)
                     .forEach(table -> spoiled(table, "its key is hidden, so its copy cannot be resumed"));
@@ -126,92 +135,127 @@ public final class VitessFollower implements AutoCloseable {
             live().filter(table -> table.table().columns().stream().anyMatch(ShardColumn::is) != withShard)
                     .forEach(table -> lifecycle.readAfresh(table.name(), "--shard-keys has changed"));
             if (journal.catalog().scope().filter() == null && settings.extent().mode() == Extent.Mode.STREAM_ONLY) {
-                beginIdleShards();
                 admission.adopt(survey -> {}, dispatch::send);
             }
             while (rows.withinTransaction() || !attend()) {
-                read();
+                mindingGaps(this::read);
             }
         } catch (Refusal refusal) {
             // The refusal travels behind what has been sent. The rest is read again by the next run.
             LOG.debug("Stopping", refusal);
             spans.refuse(
-                    journal.isEmpty() && position.begun() ? progress() : null, requireNonNull(refusal.getMessage()));
+                    journal.isEmpty() && journal.catalog().scope().filter() != null ? progress() : null,
+                    requireNonNull(refusal.getMessage()));
             throw new Outbox.Ended();
         }
     }
 
     private void read() {
+
+        if (copying) {
+            closeLog();
+            copies.read(applied);
+            return;
+        }
+        if (log == null) {
+            announced = null;
+            log = Subscription.toLog(
+                    keyspace,
+                    detour.isTaken() ? StreamFilter.only(liveNames()) : keyspace.streamFilter(),
+                    position,
+                    applied);
+        }
+        Optional<Binlogdata.VEvent> event;
         try {
-            if (stream == null) {
-                beginIdleShards();
-                announced = null;
-                watch = new CopyWatch(position, this::spoiled);
-                stream = new Subscription(keyspace, settings.policy().filter(), position, applied);
-            }
-            stream.next().ifPresent(this::accept);
-        } catch (Gateway.Purged purged) {
-            if (settings.onPurge() == SourceSettings.OnPurge.STOP || rows.withinTransaction()) {
-                throw purged;
-            }
-            LOG.warn("A shard has purged binlog that this pipeline had not applied.");
-            position.shards().clear();
-            position.shards().putAll(Vgtid.before(keyspace.shards()).shards());
-            admission.distrust();
-            lifecycle.startOver("the binlog was purged");
-            close();
+            event = log.next();
+        } catch (Outage outage) {
+            ShardHistory.explain(outage, keyspace, position);
+            throw outage;
+        } catch (VitessErrors.LabelsUnknown failure) {
+            requireBetweenTransactions(failure);
+            detour.take(failure, live());
+            // The narrow filter will hide the DDL of new tables.
+            lifecycle.listAgain();
+            closeLog();
+            return;
+        }
+        event.ifPresent(this::accept);
+    }
+
+    private void mindingGaps(Runnable work) {
+        try {
+            work.run();
+        } catch (VitessErrors.Gap gap) {
+            startOver(gap);
         }
     }
 
-    /** An empty GTID would ask for a copy. */
-    private void beginIdleShards() {
-        Predicate<Vgtid.Shard> idle =
-                shard -> shard.gtid().isEmpty() && shard.copying().isEmpty();
-        if (position.shards().values().stream().anyMatch(idle)) {
-            keyspace.positions()
-                    .forEach((name, gtid) -> Optional.ofNullable(
-                                    position.shards().get(name))
-                            .filter(idle)
-                            .ifPresent(unused -> move(name, gtid)));
+    private void startOver(VitessErrors.Gap gap) {
+        if (settings.onPurge() == SourceSettings.OnPurge.STOP) {
+            throw gap;
+        }
+        requireBetweenTransactions(gap);
+        LOG.warn("{}", String.valueOf(gap.getMessage()).lines().findFirst().orElse(""));
+        close();
+        position.shards().clear();
+        position.shards().putAll(Vgtid.before(keyspace.shards()).shards());
+        applied = Position.parse("");
+        beginShards();
+        askAgain();
+        lifecycle.startOver("a shard's binlog has a gap");
+    }
+
+    /** Only a restart takes back the rows of half a transaction. */
+    private void requireBetweenTransactions(Refusal failure) {
+        if (rows.withinTransaction()) {
+            throw new Outage("Vitess has failed in the middle of a transaction.", failure);
+        }
+    }
+
+    /** A shard that has sent nothing yet begins at its present. */
+    private void beginShards() {
+        if (position.shards().values().stream().anyMatch(shard -> shard.gtid().isEmpty())) {
+            Map<String, String> present = keyspace.positions();
+            for (String shard : List.copyOf(position.shards().keySet())) {
+                if (position.shard(shard).gtid().isEmpty()) {
+                    move(
+                            shard,
+                            Optional.ofNullable(present.get(shard))
+                                    .orElseThrow(() -> new Refusal(
+                                            "The keyspace was resharded before the copy of its shard " + shard
+                                                    + " began.\nStart again under another --name with --overwrite.")));
+                }
+            }
         }
     }
 
     private void accept(Binlogdata.VEvent event) {
         switch (event.getType()) {
-            case FIELD -> {
-                Binlogdata.FieldEvent fields = event.getFieldEvent();
-                boolean ofCopy = watch.isCopy(event, fields.getShard());
-                rows.describe(fields, ofCopy);
-                if (ofCopy) {
-                    watch.begin(
-                            fields.getShard(), rows.name(fields.getTableName()).table());
+            case FIELD -> rows.describe(event.getFieldEvent(), false);
+            case ROW -> {
+                if (!copies.isUnbegun(
+                        rows.name(event.getRowEvent().getTableName()).table())) {
+                    rows.add(event.getRowEvent(), false, event.getTimestamp() * 1000);
                 }
             }
-            case ROW ->
-                rows.add(
-                        event.getRowEvent(),
-                        watch.isCopy(event, event.getRowEvent().getShard()),
-                        event.getTimestamp() * 1000);
             case VGTID -> announced = event.getVgtid();
             case DDL -> {
                 ddl.follow(event.getStatement(), position);
                 commit(event);
             }
             case COMMIT, OTHER -> commit(event);
-            case COPY_COMPLETED -> {
-                watch.completed(event.getShard());
-                dispatch.moved();
+            case BEGIN, JOURNAL, VERSION, SAVEPOINT -> {}
+            default -> {
+                if (!NEWER_NOTICES.contains(event.getTypeValue())) {
+                    throw new Refusal(
+                            "Vitess has sent an event of the type " + event.getType() + " (" + event.getTypeValue()
+                                    + "), whose effect on the rows is not known.\nThe shards need binlog_format=ROW. Then start again under another --name with --overwrite.");
+                }
             }
-            case BEGIN, JOURNAL, VERSION, SAVEPOINT, LASTPK -> {}
-            default ->
-                throw new Refusal(
-                        "Vitess has sent an event of the type " + event.getType()
-                                + ", whose effect on the rows is not known.\nThe shards need binlog_format=ROW. Then start again under another --name with --overwrite.");
         }
     }
 
     private void commit(Binlogdata.VEvent event) {
-        rows.flush();
         if (announced == null) {
             if (rows.withinTransaction()) {
                 throw new Outage("Vitess has ended a transaction without giving its position.", null);
@@ -224,12 +268,9 @@ public final class VitessFollower implements AutoCloseable {
         if (!shards.equals(position.shards().keySet())) {
             reshard(shards);
         }
-        for (Binlogdata.ShardGtid shard : announced.getShardGtidsList()) {
-            move(shard.getShard(), shard.getGtid());
-            watch.advance(shard);
-        }
+        announced.getShardGtidsList().forEach(shard -> move(shard.getShard(), shard.getGtid()));
         announced = null;
-        spans.endTransaction();
+        rows.endTransaction();
         sourceMillis = event.getTimestamp() == 0 ? sourceMillis : event.getTimestamp() * 1000;
     }
 
@@ -241,6 +282,17 @@ public final class VitessFollower implements AutoCloseable {
             lifecycle.copyEverythingAgain("its rows have moved to other shards");
         }
         position.shards().keySet().retainAll(shards);
+        askAgain();
+    }
+
+    /** Drops what was waited for, which the log may now never reach. */
+    private void askAgain() {
+        copies.askAgain();
+        detour.askAgain();
+        admission.distrust();
+        if (goal != null && settings.extent().mode() != Extent.Mode.COPY_ONLY) {
+            goal = keyspace.logged();
+        }
     }
 
     private void move(String shard, String gtid) {
@@ -252,6 +304,10 @@ public final class VitessFollower implements AutoCloseable {
 
     private Stream<TableState> live() {
         return journal.catalog().tables().stream().filter(table -> table.phase() == TableState.Phase.LIVE);
+    }
+
+    private Set<String> liveNames() {
+        return live().map(table -> table.name().table()).collect(Collectors.toSet());
     }
 
     private boolean hasHiddenKey(String name) {
@@ -266,8 +322,7 @@ public final class VitessFollower implements AutoCloseable {
 
     private void copy(TableState table) {
         lifecycle.replace(table);
-        position.copy(table.name().table());
-        close();
+        copies.add(table.name().table());
     }
 
     /** Does what can be done only between transactions. Returns whether the goal has been reached. */
@@ -280,18 +335,23 @@ public final class VitessFollower implements AutoCloseable {
             }
         }
         if (!journal.isEmpty()) {
-            position.keepCopying(live().map(table -> table.name().table()).collect(Collectors.toSet())::contains);
+            copies.forget(Predicate.not(liveNames()::contains));
             dispatch.send();
+            if (detour.isTaken()) {
+                // A live table may have a new name.
+                closeLog();
+            }
         }
-        if (tables.worthAsking()) {
+        if (detour.endsAt(applied)) {
+            admission.distrust();
+            closeLog();
+        }
+        if (!detour.isTaken() && tables.worthAsking()) {
             admission.advance(applied, dispatch::send);
         }
-        boolean done = goal != null
-                && lifecycle.settled()
-                && position.shards().values().stream()
-                        .allMatch(shard -> shard.copying().isEmpty())
-                && applied.contains(goal);
-        dispatch.sendIfDue(done, () -> stream != null && stream.moreWaiting());
+        copying = !detour.isTaken() && copies.haveTurn(applied);
+        boolean done = goal != null && lifecycle.settled() && !position.isCopying() && applied.contains(goal);
+        dispatch.sendIfDue(done, () -> log == null ? copies.moreWaiting() : log.moreWaiting());
         return done;
     }
 
@@ -305,12 +365,17 @@ public final class VitessFollower implements AutoCloseable {
                 null);
     }
 
-    /** Ends the stream. If the follower goes on, it opens another at its position. */
+    /** If the follower goes on, it opens another stream at its position. */
+    private void closeLog() {
+        if (log != null) {
+            log.close();
+            log = null;
+        }
+    }
+
     @Override
     public void close() {
-        if (stream != null) {
-            stream.close();
-            stream = null;
-        }
+        closeLog();
+        copies.close();
     }
 }

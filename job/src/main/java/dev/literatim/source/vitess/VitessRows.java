@@ -114,6 +114,7 @@ final class VitessRows {
             lifecycle.readAfresh(name, difference.get());
             return null;
         }
+        FullSets.require(table, keyspace.mapping(), () -> !ofCopy && event.getEnumSetStringValues());
         Header.Announcement schema = schemas.computeIfAbsent(
                 state.id(),
                 unused -> keyspace.charsets()
@@ -177,7 +178,12 @@ final class VitessRows {
         return !rounded.isEmpty() || spans.transactionHasRows();
     }
 
-    void flush() {
+    void endTransaction() {
+        flush();
+        spans.endTransaction();
+    }
+
+    private void flush() {
         if (!rounded.isEmpty()) {
             Routed to = requireNonNull(roundedFrom);
             for (List<byte @Nullable []> row : ExactFloats.of(keyspace.primary(to.shard()), to.table(), rounded)) {

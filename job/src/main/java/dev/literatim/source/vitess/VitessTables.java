@@ -7,6 +7,7 @@ import dev.literatim.config.Vitess;
 import dev.literatim.follow.Survey;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Index;
 import dev.literatim.schema.Refusal;
@@ -23,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,14 +41,12 @@ public final class VitessTables implements Survey.Source {
 
     private final Keyspace keyspace;
     private final boolean literalLabels;
-    private final BooleanSupplier streaming;
+
     private long retryAt = System.nanoTime();
 
-    /** Until the stream has begun, there is no log that an answer would have to wait for. */
-    public VitessTables(Keyspace keyspace, boolean literalLabels, BooleanSupplier streaming) {
+    public VitessTables(Keyspace keyspace, boolean literalLabels) {
         this.keyspace = keyspace;
         this.literalLabels = literalLabels;
-        this.streaming = streaming;
     }
 
     /** False for a while after the shards were found to disagree. */
@@ -87,7 +86,7 @@ public final class VitessTables implements Survey.Source {
                             name -> read(name, shards).ifPresent(table -> findings.put(name, new Survey.Found(table))));
         }
         return new Survey(
-                streaming.getAsBoolean() ? keyspace.logged().toString() : "",
+                keyspace.logged().toString(),
                 findings,
                 everythingIn == null
                         ? null
@@ -97,6 +96,18 @@ public final class VitessTables implements Survey.Source {
                                         keyspace.shard(shards.get(0))
                                                 .value(
                                                         "SELECT default_collation_name FROM information_schema.schemata WHERE schema_name = DATABASE()"))));
+    }
+
+    /** Whether some shard now gives the table other columns. */
+    boolean hasChanged(Table known) {
+        Function<Table, List<Map.Entry<String, ColumnType>>> columns =
+                table -> ShardColumn.without(table.columns()).stream()
+                        .map(column -> Map.entry(column.name(), column.type()))
+                        .toList();
+        return keyspace.shards().stream()
+                .anyMatch(shard -> !shown(keyspace.shard(shard), known.name())
+                        .map(columns)
+                        .equals(Optional.of(columns.apply(known))));
     }
 
     /** As the first shard has it. */
@@ -172,6 +183,7 @@ public final class VitessTables implements Survey.Source {
                                 + " has a label with a ?, which may stand for a four-byte character that Vitess cannot show.\nIf it is a real question mark, pass --literal-labels. Otherwise leave the table out with --exclude.");
             }
         }
+        FullSets.require(table, keyspace.mapping(), () -> FullSets.labelsInLog(keyspace));
         if (table.foreignKeys().stream().anyMatch(ForeignKey::cascades)
                 && keyspace.own().rows("SHOW VSCHEMA KEYSPACES").stream()
                         .noneMatch(row -> row.get(0).equals(keyspace.name()) && row.contains("managed"))) {

@@ -1,0 +1,63 @@
+package dev.literatim.source.vitess;
+
+import dev.literatim.config.Vitess;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Outage;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds out whether the shards' logs still lead on from a position. vtgate does not say why they do not. */
+public final class ShardHistory {
+    private ShardHistory() {}
+
+    /** One replica's purge proves nothing yet, since vtgate would try the others. */
+    public static void require(Keyspace keyspace, Vgtid position) {
+        for (String shard : keyspace.shards()) {
+            Optional.ofNullable(position.shards().get(shard))
+                    .filter(own -> !own.gtid().isEmpty())
+                    .ifPresent(own -> {
+                        requireNothingLost(keyspace, shard, Position.parse(own.gtid()));
+                        if (keyspace.options().tablets() == Vitess.TabletType.PRIMARY) {
+                            requireNothingPurged(keyspace, shard, Position.parse(own.gtid()));
+                        }
+                    });
+        }
+    }
+
+    /** Throws the gap that lies behind a stream's failure, if there is one. */
+    static void explain(Outage outage, Keyspace keyspace, Vgtid position) {
+        if (VitessErrors.foundNoTablet(outage)) {
+            List<String> serving = keyspace.shards();
+            for (String shard : position.shards().keySet()) {
+                if (!String.valueOf(outage.getMessage()).contains(keyspace.name() + "/" + shard + " ")) {
+                    continue;
+                }
+                if (!serving.contains(shard)) {
+                    throw new VitessErrors.Gap("The keyspace was resharded, and the tablets of its former shard "
+                            + shard + " are gone with binlog that this pipeline has not applied.");
+                }
+                Position applied = Position.parse(position.shard(shard).gtid());
+                requireNothingLost(keyspace, shard, applied);
+                requireNothingPurged(keyspace, shard, applied);
+            }
+        }
+    }
+
+    private static void requireNothingPurged(Keyspace keyspace, String shard, Position applied) {
+        if (!applied.contains(Position.parse(keyspace.shard(shard).value("SELECT @@global.gtid_purged")))) {
+            throw new VitessErrors.Gap("The shard " + shard + " has purged binlog that this pipeline has not applied.");
+        }
+    }
+
+    /** A replica may merely be behind. */
+    private static void requireNothingLost(Keyspace keyspace, String shard, Position applied) {
+        if (Stream.of(keyspace.shard(shard), keyspace.primary(shard))
+                .noneMatch(tablet -> Position.parse(tablet.value("SELECT @@global.gtid_executed"))
+                        .contains(applied))) {
+            throw new VitessErrors.Gap(
+                    "The shard " + shard
+                            + " lacks transactions that this pipeline has applied, as after a restore or a failover that lost them.");
+        }
+    }
+}
