@@ -20,8 +20,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -110,6 +112,35 @@ class ChangeStreamIT {
                 assertThatThrownBy(() -> row.get("zero")).hasMessageContaining("not in the calendar");
                 assertThatThrownBy(() -> row.get("u", Long.class)).hasMessageContaining("read as BigInteger");
                 assertThatThrownBy(() -> row.get("nothing")).hasMessageContaining("It has i, u, d");
+            }
+        }
+    }
+
+    @Test
+    void afterASwapEachNameHasTheRightRowsAndTheDocumentNullIsNotNull() throws Exception {
+        try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
+            rig.sql("CREATE TABLE a (id INT PRIMARY KEY, j JSON); CREATE TABLE b LIKE a");
+            String before = rig.source.value("SELECT @@gtid_executed");
+            rig.sql("INSERT INTO a VALUES (1, NULL), (2, 'null'); INSERT INTO b VALUES (3, 'null')");
+            try (CloseableIterator<Change> changes = ChangeStream.of(rig.sourceUrl)
+                    .changesAfter(before)
+                    .addTo(flink().enableCheckpointing(50))
+                    .executeAndCollect()) {
+                List<String> held = new ArrayList<>();
+                for (int rows = 0; rows < 6; ) {
+                    Change change = changes.next();
+                    if (change.kind() == Change.Kind.TRUNCATE) {
+                        held.removeIf(row -> row.startsWith(change.table()));
+                        continue;
+                    }
+                    held.add(change.table() + change.after().get("id") + " "
+                            + Objects.requireNonNullElse(change.after().get("j"), "NULL"));
+                    if (++rows == 3) {
+                        assertThat(held).containsExactly("a1 NULL", "a2 null", "b3 null");
+                        rig.sql("RENAME TABLE a TO c, b TO a");
+                    }
+                }
+                assertThat(held).containsExactlyInAnyOrder("c1 NULL", "c2 null", "a3 null");
             }
         }
     }

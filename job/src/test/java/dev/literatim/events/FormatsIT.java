@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.literatim.Matrix;
 import dev.literatim.Rig;
 import dev.literatim.Servers;
 import dev.literatim.testbed.Commands;
@@ -27,6 +28,7 @@ import org.apache.flink.formats.json.debezium.DebeziumJsonDeserializationSchema;
 import org.apache.flink.formats.json.maxwell.MaxwellJsonDeserializationSchema;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.data.RowData;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -36,7 +38,7 @@ class FormatsIT {
     private static final String CHANGES =
             "INSERT INTO t VALUES (2, 'é \"b\"', -0.10); UPDATE t SET name = NULL WHERE id = 1; UPDATE t SET price = 3 WHERE id = 2; DELETE FROM t WHERE id = 1";
 
-    private static DeserializationSchema<RowData> reader(String format) {
+    static DeserializationSchema<RowData> reader(String format) {
         org.apache.flink.table.types.DataType row = DataTypes.ROW(
                 DataTypes.FIELD("id", DataTypes.INT()),
                 DataTypes.FIELD("name", DataTypes.STRING()),
@@ -110,6 +112,61 @@ class FormatsIT {
                                             "table-drop")
                                     : List.of("CREATE", "INSERT", "ALTER", "TRUNCATE", "TRUNCATE", "ERASE"));
             assertThat(rig.events().get(1).at(where)).isEqualTo(Rig.json(row));
+        }
+    }
+
+    /** What each event says of the columns {@code j} and {@code always} in the row that it leaves. */
+    @ParameterizedTest
+    @CsvSource({"literatim, /after", "debezium, /after", "maxwell, /data", "canal, /data/0"})
+    @Tag(Matrix.FULL)
+    void theDocumentNullIsToldFromNull(String format, String row) {
+        try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
+            rig.sql(
+                    "CREATE TABLE t (id INT PRIMARY KEY, j JSON, always JSON NOT NULL); INSERT INTO t VALUES (1, NULL, '1'), (2, 'null', 'null')");
+            rig.catchUp("--format", format);
+            rig.sql(
+                    "INSERT INTO t VALUES (3, 'null', '1'); UPDATE t SET j = 'null' WHERE id = 1; UPDATE t SET j = NULL WHERE id = 2");
+            rig.catchUp("--format", format);
+
+            assertThat(rig.events())
+                    .map(event -> Stream.of("j", "always")
+                            .map(column ->
+                                    event.at("/json_nulls/after").toString().contains('"' + column + '"')
+                                            ? "null"
+                                            : event.at(row).get(column).isNull()
+                                                    ? "NULL"
+                                                    : event.at(row).get(column).asText())
+                            .collect(joining(" ")))
+                    .containsExactly("NULL 1", "null null", "null 1", "null 1", "NULL null");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "literatim, /source/table, /after",
+        "debezium, /source/table, /after",
+        "maxwell, /table, /data",
+        "canal, /table, /data/0"
+    })
+    @Tag(Matrix.FULL)
+    void afterASwapEachNameHasTheRightRows(String format, String table, String row) {
+        try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
+            rig.sql(
+                    "CREATE TABLE a (id INT PRIMARY KEY); CREATE TABLE b (id INT); CREATE TABLE c LIKE a; INSERT INTO a VALUES (1); INSERT INTO b VALUES (2); INSERT INTO c VALUES (3)");
+            rig.catchUp("--format", format);
+            rig.sql("RENAME TABLE a TO x, b TO a, x TO b; ALTER TABLE c RENAME TO d; INSERT INTO a VALUES (4)");
+            rig.catchUp("--format", format);
+
+            List<String> held = new ArrayList<>();
+            for (JsonNode event : rig.events()) {
+                String name = event.at(table).asText();
+                if (event.at(row).isObject()) {
+                    held.add(name + event.at(row).get("id").asText());
+                } else {
+                    held.removeIf(earlier -> earlier.startsWith(name));
+                }
+            }
+            assertThat(held).containsExactlyInAnyOrder("a2", "a4", "b1", "d3");
         }
     }
 

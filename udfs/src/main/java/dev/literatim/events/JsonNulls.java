@@ -1,14 +1,16 @@
 package dev.literatim.events;
 
 import dev.literatim.bytes.Bytes;
-import dev.literatim.encode.JsonObjects;
 import dev.literatim.encode.Row;
+import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Adds the member {@code json_nulls} to an event in which some {@code null} is a JSON document, and not NULL. */
 final class JsonNulls implements Events {
+    static final String MEMBER = "json_nulls";
+
     private final Events events;
     private final Table table;
     private final int[] columns;
@@ -20,7 +22,10 @@ final class JsonNulls implements Events {
     }
 
     static Events over(Events events, Table table) {
-        int[] columns = JsonObjects.withTwoNulls(table);
+        // Columns that are NOT NULL too, since a consumer does not know which those are.
+        int[] columns = table.positionsOf(table.columns().stream()
+                .filter(column -> column.type().base() == DataType.JSON)
+                .toList());
         return columns.length == 0 ? events : new JsonNulls(events, table, columns);
     }
 
@@ -58,7 +63,7 @@ final class JsonNulls implements Events {
         for (int column : columns) {
             if (isNull(before, column) || isNull(after, column)) {
                 out.setSize(out.size() - 1);
-                out.putUtf8(",\"json_nulls\":{\"before\":" + names(before) + ",\"after\":" + names(after) + "}}");
+                out.putUtf8(",\"" + MEMBER + "\":{\"before\":" + names(before) + ",\"after\":" + names(after) + "}}");
                 return;
             }
         }
