@@ -23,9 +23,13 @@ public record Finding(Level level, String text, @Nullable String fix) {
 
     /** From a refusal's message, whose first line or else sentence is the cause, and the rest the remedy. */
     static Finding problem(@Nullable String message) {
+        return of(Level.PROBLEM, message);
+    }
+
+    static Finding of(Level level, @Nullable String message) {
         String text = String.valueOf(message);
         String[] parts = text.split(text.contains("\n") ? "\\R" : "(?<=\\.) ", 2);
-        return new Finding(Level.PROBLEM, parts[0], parts.length < 2 ? null : parts[1]);
+        return new Finding(level, parts[0], parts.length < 2 ? null : parts[1]);
     }
 
     /** Runs one check, so that a refusal in it does not hide what the others find. */

@@ -8,10 +8,12 @@ import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.Note;
 import dev.literatim.delivery.Target;
+import dev.literatim.encode.Format;
 import dev.literatim.follow.Concealment;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import dev.literatim.sink.kafka.KafkaTarget;
 import dev.literatim.sink.sql.Place;
 import dev.literatim.sink.sql.SqlCopy;
 import dev.literatim.sink.sql.SqlTarget;
@@ -45,6 +47,7 @@ public final class Review {
     private final List<Finding> findings = new ArrayList<>();
     private final List<Table> tables = new ArrayList<>();
     private final LongAdder read = new LongAdder();
+    private Format format;
     private volatile long estimated;
     private @Nullable String sourceIdentity;
     private @Nullable PipelineState state;
@@ -53,6 +56,7 @@ public final class Review {
     public Review(SourceSettings settings, Target target) {
         this.settings = settings;
         this.target = target;
+        format = target.format();
         charsets = new SourceCharacterSets(settings.server());
     }
 
@@ -122,6 +126,9 @@ public final class Review {
             state = ledger.state();
             unlogged = state == null ? Optional.empty() : ledger.note(Note.Unlogged.class);
         }
+        if (target instanceof KafkaTarget kafka) {
+            format = KafkaReview.review(kafka, mapped(), findings);
+        }
         if (target instanceof SqlTarget sql) {
             Set<TableName> owned = Stream.ofNullable(state)
                     .flatMap(known -> known.tables().stream())
@@ -168,8 +175,8 @@ public final class Review {
             Finding.collecting(found, () -> {
                 try (SourceConnection source = SourceConnection.open(settings.server())) {
                     for (Table table = first; table != null; table = open.poll()) {
-                        found.addAll(ValueReview.onServer(source, target.format(), charsets)
-                                .of(table, read::increment));
+                        found.addAll(
+                                ValueReview.onServer(source, format, charsets).of(table, read::increment));
                     }
                 } finally {
                     Oversize.endTurn();

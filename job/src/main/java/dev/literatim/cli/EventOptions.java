@@ -5,7 +5,6 @@ import dev.literatim.delivery.Target;
 import dev.literatim.encode.JsonCells;
 import dev.literatim.events.Envelope;
 import dev.literatim.events.EventFormat;
-import dev.literatim.mapping.Mapping;
 import dev.literatim.sink.kafka.Brokers;
 import dev.literatim.sink.kafka.KafkaTarget;
 import dev.literatim.sink.mysql.MySqlDialect;
@@ -53,7 +52,7 @@ final class EventOptions {
         return new EventFormat(envelope, cells, jsonAsText, EventFormat.Framing.LINES, schemaEvents, pipeline);
     }
 
-    Target kafka(String url, JsonCells cells, Mapping mapping, String pipeline, boolean overwrite) {
+    Target kafka(String url, JsonCells cells, TargetOptions.Pipeline pipeline, boolean overwrite) {
         Map<String, String> settings = new HashMap<>();
         for (String property : properties) {
             String[] halves = property.split("=", 2);
@@ -67,9 +66,11 @@ final class EventOptions {
         }
         return new KafkaTarget(
                 Brokers.parse(url, settings),
-                new EventFormat(envelope, cells, jsonAsText, EventFormat.Framing.MESSAGES, schemaEvents, pipeline),
-                mapping,
-                pipeline,
+                new EventFormat(
+                        envelope, cells, jsonAsText, EventFormat.Framing.MESSAGES, schemaEvents, pipeline.name()),
+                pipeline.mapping(),
+                pipeline.filter(),
+                pipeline.name(),
                 topicPrefix,
                 overwrite);
     }

@@ -193,8 +193,11 @@ final class PipelineOptions {
         SqlTarget.Rows rows = extent.mode() == Extent.Mode.STREAM_ONLY
                 ? SqlTarget.Rows.ADOPTED
                 : SourceUrl.isVitess(source) ? SqlTarget.Rows.SUSPECT : SqlTarget.Rows.EXACT;
+        // Commands that copy nothing need not say what the pipeline includes.
+        TableFilter filter = SourceUrl.filter(
+                sourceServer(), include.isEmpty() && database.isEmpty() ? List.of("*.*") : include, exclude);
         return target.target(
-                new TargetOptions.Pipeline(name(), stateFolder(), database, mapping.mapping(database), rows));
+                new TargetOptions.Pipeline(name(), stateFolder(), database, filter, mapping.mapping(database), rows));
     }
 
     SqlTarget sqlTarget(String command) {

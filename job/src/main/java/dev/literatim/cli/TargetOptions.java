@@ -1,5 +1,6 @@
 package dev.literatim.cli;
 
+import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.UsageError;
 import dev.literatim.delivery.Target;
@@ -63,7 +64,8 @@ final class TargetOptions {
      *
      * @param database the one in the source's URL
      */
-    record Pipeline(String name, Path stateFolder, String database, Mapping mapping, SqlTarget.Rows rows) {}
+    record Pipeline(
+            String name, Path stateFolder, String database, TableFilter filter, Mapping mapping, SqlTarget.Rows rows) {}
 
     String url() {
         return url;
@@ -110,7 +112,7 @@ final class TargetOptions {
             case "postgresql", "postgres" -> sql(5432, values.postgres(mapping.naming()), pipeline);
             case "mysql", "mariadb" -> sql(3306, values.mySql(events), pipeline);
             case "elasticsearch", "opensearch" -> search(pipeline);
-            case "kafka" -> events.kafka(url, values.json(), mapping, name, overwrite);
+            case "kafka" -> events.kafka(url, values.json(), pipeline, overwrite);
             case "file" -> JsonTarget.toFolder(events.lines(values.json(), name), mapping, name, folder());
             default ->
                 throw new UsageError(

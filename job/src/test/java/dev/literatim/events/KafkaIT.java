@@ -1,6 +1,7 @@
 package dev.literatim.events;
 
-import static java.util.stream.Collectors.joining;
+import static dev.literatim.events.Kafka.messages;
+import static dev.literatim.events.Kafka.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.Job;
@@ -8,13 +9,9 @@ import dev.literatim.Outcome;
 import dev.literatim.Rig;
 import dev.literatim.Servers;
 import dev.literatim.Writers;
-import dev.literatim.testbed.Flavor;
-import dev.literatim.testbed.KafkaServer;
 import dev.literatim.testbed.Server;
 import dev.literatim.testbed.Sql;
 import dev.literatim.testbed.Wait;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,52 +19,9 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.StringDeserializer;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 class KafkaIT {
-    private static KafkaServer kafka;
-
-    @BeforeAll
-    static void start() {
-        kafka = new KafkaServer();
-    }
-
-    private static Rig rig() {
-        Rig rig = Rig.toJson(Flavor.MYSQL84);
-        rig.targetUrl = "kafka://" + kafka.address();
-        return rig;
-    }
-
-    /** All that is committed, in order within each partition. */
-    private static List<ConsumerRecord<String, String>> messages(String topic) {
-        try (KafkaConsumer<String, String> consumer = new KafkaConsumer<>(
-                Map.of(
-                        "bootstrap.servers",
-                        kafka.address(),
-                        "isolation.level",
-                        "read_committed",
-                        "auto.offset.reset",
-                        "earliest",
-                        "fetch.max.wait.ms",
-                        20),
-                new StringDeserializer(),
-                new StringDeserializer())) {
-            consumer.assign(consumer.partitionsFor(topic).stream()
-                    .map(one -> new TopicPartition(topic, one.partition()))
-                    .toList());
-            Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
-            List<ConsumerRecord<String, String>> messages = new ArrayList<>();
-            while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
-                consumer.poll(Duration.ofMillis(50)).forEach(messages::add);
-            }
-            return messages;
-        }
-    }
-
     /** A commit shows a moment after the job has ended. */
     private static List<ConsumerRecord<String, String>> atLeast(int count, String topic) {
         Wait.until(topic + " has " + count + " messages", () -> messages(topic).size() >= count);
@@ -191,19 +145,14 @@ class KafkaIT {
     }
 
     @Test
-    void everyPartitionIsToldOfANewCopyAndSchemaEventsHaveATopic() {
+    void schemaEventsHaveATopic() {
         try (Rig rig = rig()) {
             rig.sql("CREATE TABLE t (id INT PRIMARY KEY, v INT); INSERT INTO t VALUES (1, 1)");
             rig.catchUp("--schema-events");
             rig.sql("ALTER TABLE t ADD c INT; ALTER TABLE t MODIFY v TINYINT");
             rig.catchUp("--schema-events");
 
-            List<ConsumerRecord<String, String>> messages = atLeast(5, rig.named("@DB@.t"));
-            assertThat(messages.stream()
-                            .collect(Collectors.groupingBy(
-                                    ConsumerRecord::partition, Collectors.mapping(KafkaIT::summary, joining(" "))))
-                            .values())
-                    .containsExactlyInAnyOrder("r1 t r1", "t", "t");
+            assertThat(atLeast(2, rig.named("@DB@.t"))).map(KafkaIT::summary).containsExactly("r1", "r1");
             assertThat(atLeast(3, rig.named("literatim.@DB@.schema")))
                     .map(message -> Rig.json(message.value()).at("/tableChanges/0"))
                     .map(change -> change.get("type").asText()
@@ -247,7 +196,7 @@ class KafkaIT {
     void passesSaslSettingsOnAndShowsNoSecret() {
         try (Rig rig = rig()) {
             rig.fill(1);
-            rig.targetUrl = "kafka://" + kafka.saslAddress();
+            rig.targetUrl = "kafka://" + Kafka.SERVER.saslAddress();
             Function<String, String[]> sasl = secret -> new String[] {
                 "--kafka-property",
                 "security.protocol=SASL_PLAINTEXT",

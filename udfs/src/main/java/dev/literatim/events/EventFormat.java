@@ -87,11 +87,17 @@ public record EventFormat(
     /** Earlier messages stay under the keys that they were given. */
     @Override
     public @Nullable String obstacle(Table before, Table after) {
-        Function<Table, List<List<Object>>> key = table -> table.keyColumns().stream()
-                .map(column -> List.<Object>of(
-                        column.name(), column.type().family(), column.type().scale()))
-                .toList();
-        return framing == Framing.LINES || key.apply(before).equals(key.apply(after)) ? null : "its key has changed";
+        return framing == Framing.LINES || keySpelling(before).equals(keySpelling(after))
+                ? null
+                : "the keys of its messages have changed";
+    }
+
+    public KeySpelling keySpelling(Table table) {
+        return KeySpelling.of(envelope, cells, table);
+    }
+
+    EventFormat in(Envelope other) {
+        return new EventFormat(other, cells, jsonAsText, framing, schemaEvents, pipeline);
     }
 
     public Notice truncation(TableName table, long epochMillis) {

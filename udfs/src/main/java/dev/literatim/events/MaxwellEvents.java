@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * {@code bootstrap-insert}.
  */
 final class MaxwellEvents implements Events {
+    /** Comes before a column's name in a message's key. */
+    static final String IN_KEY = "pk.";
+
     private static final byte[] INSERT = Events.utf8(",\"type\":\"insert\",\"data\":");
     private static final byte[] UPDATE = Events.utf8(",\"type\":\"update\",\"data\":");
     private static final byte[] DELETE = Events.utf8(",\"type\":\"delete\",\"data\":");
@@ -35,7 +38,7 @@ final class MaxwellEvents implements Events {
         objects = new JsonObjects(table, cells);
         keys = new JsonObjects(
                 table.columns().stream()
-                        .map(column -> "pk." + column.name().toLowerCase(Locale.ROOT))
+                        .map(column -> IN_KEY + column.name().toLowerCase(Locale.ROOT))
                         .toList(),
                 cells);
         key = table.positionsOf(table.keyColumns());

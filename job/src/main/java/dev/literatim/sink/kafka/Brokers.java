@@ -19,9 +19,12 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.ApplicationRecoverableException;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TransactionAbortableException;
@@ -45,10 +48,14 @@ public record Brokers(String addresses, Map<String, String> properties) implemen
             "value.serializer",
             "key.deserializer",
             "value.deserializer",
+            "partitioner.class",
             "partitioner.ignore.keys");
 
     private static final Pattern URL = Pattern.compile("(?i)kafka://(([\\w.-]+|\\[[0-9a-f:]+])(:\\d{1,5})?,?)++/?");
     private static final int LARGEST_MESSAGE = 64 << 20;
+
+    /** The longest that brokers allow by default, in milliseconds, since one source transaction must fit. */
+    private static final int LONGEST_TRANSACTION = 900_000;
 
     public static Brokers parse(String url, Map<String, String> properties) {
         if (!URL.matcher(url).matches()) {
@@ -79,6 +86,15 @@ public record Brokers(String addresses, Map<String, String> properties) implemen
         return settings;
     }
 
+    int transactionTimeout() {
+        String given = properties.get("transaction.timeout.ms");
+        return given != null && given.matches("\\d{1,9}") ? Integer.parseInt(given) : LONGEST_TRANSACTION;
+    }
+
+    boolean compresses() {
+        return !properties.getOrDefault("compression.type", "none").equals("none");
+    }
+
     Admin admin() {
         return call(
                 "be reached",
@@ -97,8 +113,7 @@ public record Brokers(String addresses, Map<String, String> properties) implemen
                 "linger.ms",
                 5));
         if (transactionalId != null) {
-            // The longest that brokers allow by default, since one source transaction must fit.
-            usual.putAll(Map.of("transactional.id", transactionalId, "transaction.timeout.ms", 900_000));
+            usual.putAll(Map.of("transactional.id", transactionalId, "transaction.timeout.ms", LONGEST_TRANSACTION));
         }
         return call(
                 "be reached",
@@ -113,7 +128,9 @@ public record Brokers(String addresses, Map<String, String> properties) implemen
                                 "isolation.level",
                                 "read_committed",
                                 "auto.offset.reset",
-                                "none",
+                                "earliest",
+                                "default.api.timeout.ms",
+                                15_000,
                                 "allow.auto.create.topics",
                                 false,
                                 "fetch.max.wait.ms",
@@ -151,10 +168,19 @@ public record Brokers(String addresses, Map<String, String> properties) implemen
                     root);
         }
         // The cause is left out, since it can repeat a part of sasl.jaas.config.
-        return new Refusal(message
-                + (root instanceof RecordTooLargeException
-                        ? "\nRaise max.message.bytes on the topic, or leave the large column out with --exclude-columns."
-                        : "\nNothing has been lost. Check --kafka-property and this user's rights, and run again."));
+        return new Refusal(message + "\n" + remedy(root));
+    }
+
+    private static String remedy(Throwable cause) {
+        if (cause instanceof RecordTooLargeException) {
+            return "Raise max.message.bytes on the topic, or leave the large column out with --exclude-columns.";
+        } else if (cause instanceof InvalidRecordException
+                && String.valueOf(cause.getMessage()).contains("without key")) {
+            return "The table has no key, so give its topic cleanup.policy=delete, and run again.";
+        } else if (cause instanceof PolicyViolationException || cause instanceof InvalidReplicationFactorException) {
+            return "Create the topic yourself, with settings that the brokers allow, and run again.";
+        }
+        return "Nothing has been lost. Check --kafka-property and this user's rights, and run again.";
     }
 
     private String withoutSecrets(String message) {

@@ -2,6 +2,7 @@ package dev.literatim.sink.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.CatalogChange;
@@ -13,49 +14,52 @@ import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.stored.Head;
 import dev.literatim.sink.stored.Outlet;
-import dev.literatim.sink.stored.Store;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Sends each table's events to its topic. A table without a key keeps to the first partition, so that its events stay
- * in order.
- */
+/** Sends each table's events to its topic, and the changes that wait for a copy to the spool's. */
 final class KafkaOutlet implements Outlet {
-    /** A compacted topic takes no message without a key, and no row has this one. */
-    private static final byte[] WHOLE_TABLE = "{}".getBytes(UTF_8);
+    private static final String TAKEN = "taken";
 
     private final KafkaTarget target;
     private final KafkaStore store;
-    private final Transactions transactions;
     private final Topics topics;
-    private final Map<TableName, String> names = new HashMap<>();
+    private final Transactions transactions;
+    private final TableTopics tables;
+    /** The tables of the copy that is being finished, and those of them whose topics have been deleted. */
+    private List<TableName> finishing = List.of();
+
+    private final Set<TableName> withoutTopic = new HashSet<>();
     private boolean spooled = true;
 
-    KafkaOutlet(KafkaTarget target, Store store, long epoch) {
+    /** A sweep commits in the middle of a change. The steps that were committed with it must not be taken again. */
+    record Taken(long change, int steps) {}
+
+    KafkaOutlet(KafkaTarget target, KafkaStore store, long epoch) {
         this.target = target;
-        this.store = (KafkaStore) store;
+        this.store = store;
+        topics = store.topics();
         transactions = new Transactions(target, store, epoch);
-        topics = new Topics(target.brokers());
+        try {
+            tables = new TableTopics(target, store, transactions);
+        } catch (RuntimeException e) {
+            transactions.close();
+            throw e;
+        }
     }
 
     @Override
     public void apply(TableState table, Cursor messages) {
-        String topic = names.computeIfAbsent(table.name(), target::topic);
-        while (messages.hasMore()) {
-            byte[] key = messages.sized().rest();
-            byte[] value = messages.sized().rest();
-            transactions.send(
-                    key.length == 0
-                            ? new ProducerRecord<>(topic, 0, null, value)
-                            : new ProducerRecord<>(topic, key, value.length == 0 ? null : value));
+        if (!withoutTopic.contains(table.name())) {
+            tables.send(table.name(), messages);
         }
     }
 
@@ -76,73 +80,70 @@ final class KafkaOutlet implements Outlet {
             return;
         }
         AtomicLong found = new AtomicLong();
-        try (TopicReader reader = new TopicReader(target.brokers(), target.spoolTopic())) {
-            reader.readTo(
-                    topics.offset(new TopicPartition(target.spoolTopic(), 0), OffsetSpec.latest()), (key, part) -> {
-                        if (key.equals(Long.toString(copy))) {
-                            found.incrementAndGet();
-                            segments.accept(requireNonNull(part));
-                        }
-                    });
+        Parts joined = new Parts();
+        BiConsumer<String, byte @Nullable []> ofThisCopy = (key, part) -> {
+            if (key.equals(Long.toString(copy))) {
+                found.incrementAndGet();
+                segments.accept(requireNonNull(part));
+            }
+        };
+        Topics.Topic spool = topics.create(OwnTopics.spool(target));
+        try (PartitionReader reader = new PartitionReader(target.brokers())) {
+            reader.seek(spool.partition(0), topics.starts(spool).get(0));
+            reader.readTo(topics.ends(spool).get(0), message -> joined.accept(message, ofThisCopy));
         }
-        if (found.get() != parts) {
-            throw new Refusal(
-                    "The topic " + target.spoolTopic()
-                            + " has lost changes that were waiting for a copy.\nSet its retention.ms to -1, and start again under another --name with --overwrite.");
+        if (found.get() != parts && !TopicCheck.requested(target, store).containsAll(finishing)) {
+            throw new Refusal("The topic " + target.spoolTopic()
+                    + " has lost changes that were waiting for a copy.\nSet its retention.ms to -1, and run: literatim recopy "
+                    + finishing.stream().map(TableName::toString).collect(joining(" ")));
         }
     }
 
     @Override
-    public void take(Head head, CatalogChange change, Consumer<Step.FinishCopy> finishing) {
+    public void take(Head head, CatalogChange change, Consumer<Step.FinishCopy> replaying) {
         long millis = requireNonNull(head.progress()).sourceMillis();
         store.settle();
-        for (Step step : change.steps()) {
-            if (step instanceof Step.Create create) {
-                open(create.table().name(), false, millis);
-            } else if (step instanceof Step.BeginCopy begin) {
-                begin.tables().forEach(table -> open(table.name(), table.shadow(), millis));
-            } else if (step instanceof Step.Rename rename) {
-
-                rename.moves().forEach(move -> open(move.to(), false, millis));
-            } else if (step instanceof Step.FinishCopy finish) {
-                finishing.accept(finish);
+        int taken = store.get(TAKEN, Taken.class)
+                .filter(earlier -> earlier.change() == head.changes())
+                .map(Taken::steps)
+                .orElse(0);
+        for (int i = taken; i < change.steps().size(); i++) {
+            Step step = change.steps().get(i);
+            if (i > taken) {
+                transactions.record(TAKEN, StateJson.write(new Taken(head.changes(), i)));
             }
-            step.emptied().forEach(table -> truncate(table, millis));
+            take(step, millis, replaying);
             for (EventFormat.Notice notice : target.spelling().definitions(step, change::definition, millis)) {
-                topics.create(target.schemaTopic(), 1, Map.of("retention.ms", "-1"));
+                topics.create(OwnTopics.schema(target));
                 transactions.send(new ProducerRecord<>(
                         target.schemaTopic(), 0, notice.table().toString().getBytes(UTF_8), notice.event()));
             }
         }
     }
 
-    /** The topic outlives its table, so a note says that its messages are this pipeline's. */
-    private void open(TableName table, boolean owned, long millis) {
-        String topic = target.topic(table);
-        String note = "topic/" + topic;
-        TableName holder = store.get(note, TableName.class).orElse(null);
-        if (holder != null && !holder.equals(table)) {
-            throw new Refusal("Two tables would share the topic " + topic + ". Give one another name with --rename.");
+    /** Within a step, whatever must not be sent twice comes after the last sweep. */
+    private void take(Step step, long millis, Consumer<Step.FinishCopy> replaying) {
+        if (step instanceof Step.Create create) {
+            tables.create(create.table(), millis);
+        } else if (step instanceof Step.BeginCopy begin) {
+            begin.tables().forEach(table -> tables.beginCopy(table.table(), table.shadow(), millis));
+        } else if (step instanceof Step.FinishCopy finish) {
+            finishing = finish.tables().stream().map(TableState::name).toList();
+            finishing.forEach(table -> tables.topic(table)
+                    .ifPresentOrElse(topic -> tables.finishCopy(topic, table, millis), () -> withoutTopic.add(table)));
+            replaying.accept(finish);
+            withoutTopic.clear();
+        } else {
+            step.emptied().stream()
+                    .filter(table -> !passesOn(step, table))
+                    .forEach(table -> tables.empty(table, millis));
         }
-        if (holder == null) {
-            if (!owned && topics.hasMessages(topic)) {
-                if (!target.overwrite()) {
-                    throw new Refusal(
-                            "The topic " + topic
-                                    + " has messages that this pipeline did not write.\nDelete it, give a --topic-prefix, or pass --overwrite to write after them. To resume an earlier pipeline, give its --name.");
-                }
-                truncate(table, millis);
-            }
-            store.put(note, StateJson.write(table));
-        }
-        topics.create(topic, null, Map.of());
     }
 
-    private void truncate(TableName table, long millis) {
-        byte[] event = target.spelling().truncation(table, millis).event();
-        topics.partitions(target.topic(table))
-                .forEach(partition -> transactions.send(
-                        new ProducerRecord<>(partition.topic(), partition.partition(), WHOLE_TABLE, event)));
+    /** A table that takes another's name is copied again, which replaces the other's rows. */
+    private static boolean passesOn(Step step, TableName name) {
+        return step instanceof Step.Rename rename
+                && rename.moves().stream().anyMatch(move -> move.to().equals(name));
     }
 
     @Override
@@ -152,7 +153,7 @@ final class KafkaOutlet implements Outlet {
         transactions.commit();
         if (spooled && head.spools().isEmpty()) {
             spooled = false;
-            topics.empty(new TopicPartition(target.spoolTopic(), 0));
+            topics.find(target.spoolTopic()).filter(topics::hasMessages).ifPresent(topics::empty);
         }
     }
 
@@ -168,8 +169,6 @@ final class KafkaOutlet implements Outlet {
 
     @Override
     public void close() {
-        try (topics) {
-            transactions.close();
-        }
+        transactions.close();
     }
 }

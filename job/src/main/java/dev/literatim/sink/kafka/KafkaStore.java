@@ -2,41 +2,77 @@ package dev.literatim.sink.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.literatim.schema.Outage;
+import dev.literatim.schema.Refusal;
 import dev.literatim.sink.stored.Store;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.apache.kafka.clients.admin.OffsetSpec;
+import java.util.function.LongSupplier;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The records in the control topic, of which it keeps the latest in memory. */
 final class KafkaStore implements Store {
-    private final Brokers brokers;
-    private final String topic;
-    private final Topics topics;
-    private final TreeMap<String, byte[]> values = new TreeMap<>();
-    private @Nullable TopicReader reader;
-    private @Nullable Producer<byte[], byte[]> producer;
+    /** The key of the first record that a pipeline writes, and so of the first that retention would remove. */
+    static final String OLDEST = "prefix";
 
-    KafkaStore(Brokers brokers, String topic) {
+    private final Brokers brokers;
+    private final String name;
+    private final Topics topics;
+    private final Parts parts = new Parts();
+    private final TreeMap<String, byte[]> values = new TreeMap<>();
+    private Topics.@Nullable Topic topic;
+    private @Nullable PartitionReader reader;
+    private @Nullable Producer<byte[], byte[]> producer;
+    private Runnable watch = () -> {};
+
+    KafkaStore(Brokers brokers, String name) {
         this.brokers = brokers;
-        this.topic = topic;
+        this.name = name;
         topics = new Topics(brokers);
     }
 
-    private Optional<TopicReader> reader() {
-        if (reader == null && !topics.partitions(topic).isEmpty()) {
-            reader = new TopicReader(brokers, topic);
-        }
-        return Optional.ofNullable(reader);
+    /** For as long as this store is open. */
+    Topics topics() {
+        return topics;
     }
 
-    private void keep(String key, byte @Nullable [] value) {
-        values.compute(key, (unused, former) -> value);
+    /** As it was when it was first found. Empty for a new pipeline. */
+    Optional<Topics.Topic> topic() {
+        if (topic == null) {
+            topics.find(name).ifPresent(this::open);
+        }
+        return Optional.ofNullable(topic);
+    }
+
+    private void open(Topics.Topic found) {
+        long start = topics.starts(found).get(0);
+        topic = found;
+        reader = new PartitionReader(brokers);
+        reader.seek(found.partition(0), start);
+        if (start > 0 && get(OLDEST).isEmpty()) {
+            throw lost("has lost records, which a cleanup.policy other than compact lets happen");
+        }
+    }
+
+    private Refusal lost(String how) {
+        return new Refusal("The topic " + name + ", which holds the pipeline's position, " + how
+                + ".\nDelete what there is of it, and run again with --overwrite, which copies every table again.");
+    }
+
+    Refusal deleted() {
+        return lost("has been deleted");
+    }
+
+    /** A producer would have the brokers create the topic again, empty and with their default settings. */
+    private void requireSameTopic() {
+        if (topic != null && !topics.deleted(Map.of(name, topic.id())).isEmpty()) {
+            throw deleted();
+        }
     }
 
     /**
@@ -44,30 +80,55 @@ final class KafkaStore implements Store {
      * decided.
      */
     void settle() {
-        reader().ifPresent(open ->
-                open.readTo(topics.offset(new TopicPartition(topic, 0), OffsetSpec.latest()), this::keep));
+        readTo(() -> topics.ends(requireNonNull(topic)).get(0));
+    }
+
+    private void readCommitted() {
+        readTo(() -> requireNonNull(reader).committedEnd());
+    }
+
+    private void readTo(LongSupplier end) {
+        if (topic().isPresent()) {
+            try {
+                requireNonNull(reader).readTo(end.getAsLong(), message -> parts.accept(message, this::keep));
+            } catch (Outage e) {
+                requireSameTopic();
+                throw e;
+            }
+        }
+    }
+
+    private void keep(String key, byte @Nullable [] value) {
+        values.compute(key, (unused, former) -> value);
     }
 
     @Override
     public Optional<byte[]> get(String key) {
-        reader().ifPresent(open -> open.readCommitted(this::keep));
+        readCommitted();
         return Optional.ofNullable(values.get(key));
     }
 
     @Override
     public List<byte[]> list(String prefix) {
-        reader().ifPresent(open -> open.readCommitted(this::keep));
+        readCommitted();
         return List.copyOf(values.subMap(prefix, prefix + Character.MAX_VALUE).values());
+    }
+
+    /** Has a check run at each write, which for a running job means at each of its heartbeats. */
+    void watch(Runnable check) {
+        watch = check;
     }
 
     @Override
     public void put(String key, byte @Nullable [] value) {
+        requireSameTopic();
+        watch.run();
         if (producer == null) {
             producer = brokers.producer(null);
         }
-        for (ProducerRecord<byte[], byte[]> part : Parts.of(topic, key, value)) {
+        for (ProducerRecord<byte[], byte[]> part : Parts.of(name, key, value)) {
             brokers.call(
-                    "take a record for " + topic,
+                    "take a record for " + name,
                     () -> requireNonNull(producer).send(part).get());
         }
         keep(key, value);
@@ -76,7 +137,7 @@ final class KafkaStore implements Store {
     @Override
     public void close() {
         try (topics;
-                TopicReader unused = reader) {
+                PartitionReader unused = reader) {
             if (producer != null) {
                 producer.close(Duration.ZERO);
             }

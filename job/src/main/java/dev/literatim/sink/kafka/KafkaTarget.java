@@ -2,16 +2,22 @@ package dev.literatim.sink.kafka;
 
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.StateJson;
+import dev.literatim.catalog.TableFilter;
 import dev.literatim.encode.Format;
 import dev.literatim.events.EventFormat;
+import dev.literatim.mapping.ColumnPattern;
 import dev.literatim.mapping.Mapping;
+import dev.literatim.mapping.Naming;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.stored.Claim;
 import dev.literatim.sink.stored.Outlet;
 import dev.literatim.sink.stored.Store;
 import dev.literatim.sink.stored.StoredTarget;
-import java.util.Map;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Kafka as a target.
@@ -22,12 +28,12 @@ public record KafkaTarget(
         Brokers brokers,
         EventFormat spelling,
         @Override Mapping mapping,
+        TableFilter filter,
         @Override String pipeline,
         String prefix,
         boolean overwrite)
         implements StoredTarget {
     private static final int LONGEST_NAME = 249;
-    private static final String PREFIX = "prefix";
 
     /** Also the transactional id. */
     String controlTopic() {
@@ -36,6 +42,10 @@ public record KafkaTarget(
 
     String spoolTopic() {
         return "literatim." + pipeline + ".spool";
+    }
+
+    String keysTopic() {
+        return "literatim." + pipeline + ".keys";
     }
 
     String schemaTopic() {
@@ -47,9 +57,22 @@ public record KafkaTarget(
         if (name.length() > LONGEST_NAME) {
             throw new Refusal(
                     "'" + name
-                            + "' is too long for the name of a topic.\nShorten --topic-prefix, and start again under another --name.");
+                            + "' is too long for the name of a topic.\nShorten --topic-prefix. If the pipeline has written to other topics, start again under another --name.");
         }
         return name;
+    }
+
+    /** Those that may hide a column of the table, which is given by its name here. None shows a secret. */
+    List<String> hidingRules(TableName table) {
+        boolean renamed = !mapping.naming().equals(Naming.SAME);
+        Predicate<ColumnPattern> applies =
+                columns -> renamed || new ColumnPattern(columns.tables(), "*").matches(table, "");
+        return Stream.concat(
+                        mapping.leftOut().stream().filter(applies).map(ColumnPattern::toString),
+                        mapping.masks().stream()
+                                .filter(mask -> applies.test(mask.columns()))
+                                .map(mask -> mask.columns() + "=" + mask))
+                .toList();
     }
 
     @Override
@@ -67,30 +90,38 @@ public record KafkaTarget(
         return new KafkaStore(brokers, controlTopic());
     }
 
-    @Override
-    public void claim(Store store, Claim seen, Claim next) {
-        String earlier = store.get(PREFIX, String.class).orElse(prefix);
-        if (!earlier.equals(prefix)) {
+    void requireSamePrefix(KafkaStore store) {
+        String earlier = store.get(KafkaStore.OLDEST, String.class).orElse(prefix);
+        if (!earlier.equals(prefix)
+                && !(store.list(TopicState.KEYS).isEmpty()
+                        && store.list(Upgrade.NOTES).isEmpty())) {
             throw new Refusal("The pipeline '" + pipeline + "' writes to topics with the prefix '" + earlier
                     + "'.\nGive that as --topic-prefix, or start again under another --name.");
-        }
-        try (Topics topics = new Topics(brokers)) {
-            topics.create(
-                    controlTopic(),
-                    1,
-                    Map.of("cleanup.policy", "compact", "segment.bytes", Integer.toString(16 << 20)));
-            topics.create(
-                    spoolTopic(), 1, Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1"));
-        }
-        try (Transactions transactions = new Transactions(this, store, seen.epoch())) {
-            transactions.record(Claim.KEY, StateJson.write(next));
-            transactions.record(PREFIX, StateJson.write(prefix));
-            transactions.commit();
         }
     }
 
     @Override
+    public void claim(Store opened, Claim seen, Claim next) {
+        KafkaStore store = (KafkaStore) opened;
+        requireSamePrefix(store);
+        TopicCheck check = new TopicCheck(this, store);
+        check.requireIntact();
+        OwnTopics.of(this).forEach(store.topics()::create);
+        try (Transactions transactions = new Transactions(this, store, seen.epoch())) {
+            if (!store.get(KafkaStore.OLDEST, String.class).equals(Optional.of(prefix))) {
+                transactions.record(KafkaStore.OLDEST, StateJson.write(prefix));
+            }
+            transactions.record(Claim.KEY, StateJson.write(next));
+            transactions.commit();
+            if (!store.list(Upgrade.NOTES).isEmpty()) {
+                new Upgrade(this, store, transactions).run();
+            }
+        }
+        store.watch(check::requireIntactIfDue);
+    }
+
+    @Override
     public Outlet openOutlet(Store store, long epoch, Catalog catalog) {
-        return new KafkaOutlet(this, store, epoch);
+        return new KafkaOutlet(this, (KafkaStore) store, epoch);
     }
 }

@@ -3,9 +3,9 @@ package dev.literatim.sink.stored;
 import dev.literatim.delivery.Note;
 
 /** The keys of the records beside the {@link Head}. */
-final class Keys {
+public final class Keys {
     static final String TABLES = "table/";
-    static final String REQUESTS = "request/";
+    public static final String REQUESTS = "request/";
 
     private Keys() {}
 

@@ -1,0 +1,176 @@
+package dev.literatim.sink.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.literatim.bytes.Cursor;
+import dev.literatim.catalog.StateJson;
+import dev.literatim.events.KeySpelling;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps each table's topic such that the last message of each key gives the table. A key stays in its partition for as
+ * long as the topic exists, and rows without a key keep to the first, so that each row's events stay in order.
+ *
+ * <p>A topic that has been deleted is passed over, since {@link TopicCheck} stops the job until a new copy fills it.
+ */
+final class TableTopics {
+    private static final Logger LOG = LoggerFactory.getLogger(TableTopics.class);
+
+    private final KafkaTarget target;
+    private final Topics topics;
+    private final Transactions transactions;
+    private final Sweep sweep;
+    private final Map<String, TopicState> states = new HashMap<>();
+    private final Map<TableName, KeyList> lists = new HashMap<>();
+
+    TableTopics(KafkaTarget target, KafkaStore store, Transactions transactions) {
+        this.target = target;
+        this.transactions = transactions;
+        topics = store.topics();
+        sweep = new Sweep(target, topics, transactions, transactions.keyList());
+        store.list(TopicState.KEYS, TopicState.class).forEach(this::remember);
+    }
+
+    private void remember(TopicState state) {
+        String topic = target.topic(state.table());
+        states.put(topic, state);
+        transactions.expect(topic, state.id(), () -> TopicCheck.deleted(topic, state.table()));
+    }
+
+    private void record(TopicState state) {
+        remember(state);
+        transactions.record(TopicState.KEYS + target.topic(state.table()), StateJson.write(state));
+    }
+
+    private TopicState state(TableName table) {
+        return requireNonNull(states.get(target.topic(table)));
+    }
+
+    /** Empty if it has been deleted. */
+    Optional<Topics.Topic> topic(TableName table) {
+        String name = target.topic(table);
+        return states.containsKey(name) ? topics.find(name, state(table).id()) : Optional.empty();
+    }
+
+    void send(TableName table, Cursor messages) {
+        KeyList keys = lists.computeIfAbsent(table, unused -> new KeyList(target, target.topic(table)));
+        String topic = keys.topic();
+        int partitions = requireNonNull(states.get(topic)).partitions();
+        byte[] last = null;
+        boolean present = false;
+        while (messages.hasMore()) {
+            byte[] key = messages.sized().rest();
+            byte[] value = messages.sized().rest();
+            if (key.length == 0) {
+                transactions.send(new ProducerRecord<>(topic, 0, null, value));
+                continue;
+            }
+            // A delete and its tombstone need one entry.
+            if (last != null && !Arrays.equals(last, key)) {
+                transactions.send(keys.entry(last, present));
+            }
+            last = key;
+            present = value.length > 0;
+            transactions.send(
+                    new ProducerRecord<>(topic, TopicState.partitionOf(key, partitions), key, present ? value : null));
+        }
+        if (last != null) {
+            transactions.send(keys.entry(last, present));
+        }
+    }
+
+    /** For a table that is empty. */
+    void create(Table table, long millis) {
+        restart(open(table.name(), false), table, millis);
+    }
+
+    /**
+     * Rows that the copy sends again replace themselves, and the others are removed at its end. Where that cannot be
+     * relied on, all are removed now: a late delete under an old key would take a new row from a consumer that goes by
+     * the row's values.
+     */
+    void beginCopy(Table table, boolean owned, long millis) {
+        Topics.Topic topic = open(table.name(), owned);
+        TopicState state = state(table.name());
+        if (state.mixed() || !target.spelling().keySpelling(table).equals(state.key()) || !sweep.listed(state)) {
+            restart(topic, table, millis);
+        } else {
+            record(state.copyingFrom(sweep.now(topic), target.hidingRules(table.name())));
+        }
+    }
+
+    void finishCopy(Topics.Topic topic, TableName table, long millis) {
+        TopicState state = state(table);
+        TopicState.Mark began = state.copy();
+        if (began != null) {
+            if (!sweep.before(topic, state, began, millis).isEmpty()) {
+                LOG.warn(
+                        "Both {} and {} lost messages during the copy, so rows that are gone may have got no delete.",
+                        topic.name(),
+                        target.keysTopic());
+            }
+            record(state.from(began, state.key(), target.hidingRules(table)));
+        }
+    }
+
+    void empty(TableName table, long millis) {
+        topic(table).ifPresent(topic -> {
+            TopicState state = state(table);
+            sweep.all(topic, state, millis);
+            record(state.from(sweep.now(topic), state.key(), target.hidingRules(table)));
+        });
+    }
+
+    private void restart(Topics.Topic topic, Table table, long millis) {
+        TopicState state = state(table.name());
+        KeySpelling key = target.spelling().keySpelling(table);
+        sweep.all(topic, state, millis);
+        record(state.from(sweep.now(topic), key, target.hidingRules(table.name())));
+    }
+
+    private Topics.Topic open(TableName table, boolean owned) {
+        String name = target.topic(table);
+        TopicState known = states.get(name);
+        if (known != null && !known.table().equals(table)) {
+            throw TopicCheck.shared(name);
+        }
+        Optional<Topics.Topic> same = topic(table);
+        if (same.isPresent()) {
+            return same.get();
+        }
+        Topics.Topic topic = topics.create(Topics.Plan.withDefaults(name));
+        boolean used = topics.hasMessages(topic);
+        if (used && !(owned && known != null) && !target.overwrite()) {
+            throw TopicCheck.foreign(name);
+        }
+        if (known == null) {
+            TopicState.Mark floor = used ? TopicState.Mark.UNLISTED : sweep.now(topic);
+            remember(new TopicState(table, topic.id(), topic.partitions(), null, used, List.of(), floor, null));
+        } else {
+            // Consumers still hold the rows of the topic that was deleted.
+            TopicState.Mark floor = known.floor().at(Collections.nCopies(topic.partitions(), -1L));
+            remember(new TopicState(
+                    table,
+                    topic.id(),
+                    topic.partitions(),
+                    known.key(),
+                    used || known.mixed(),
+                    known.hidden(),
+                    floor,
+                    null));
+        }
+        // The topic is the pipeline's before any delete of a sweep is committed to it.
+        record(state(table));
+        return topic;
+    }
+}

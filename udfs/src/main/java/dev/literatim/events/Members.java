@@ -1,0 +1,44 @@
+package dev.literatim.events;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.literatim.text.JsonTree;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a JSON object apart and puts it together again. Each value stays the very text that it was. */
+final class Members {
+    private Members() {}
+
+    /** A new map in the members' order, which is empty if the text is not an object. */
+    static Map<String, String> of(@Nullable String json) {
+        Map<String, String> members = new LinkedHashMap<>();
+        if (json == null) {
+            return members;
+        }
+        try (JsonParser parser = JsonTree.PARSERS.createParser(json.toCharArray())) {
+            if (parser.nextToken() == JsonToken.START_OBJECT) {
+                for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                    parser.nextToken();
+                    int start = (int) parser.currentTokenLocation().getCharOffset();
+                    parser.skipChildren().finishToken();
+                    members.put(name, json.substring(start, (int)
+                            parser.currentLocation().getCharOffset()));
+                }
+            }
+        } catch (IOException e) {
+            members.clear();
+        }
+        return members;
+    }
+
+    static String print(Map<String, String> members) {
+        return members.entrySet().stream()
+                .map(member -> Events.quoted(member.getKey()) + ":" + member.getValue())
+                .collect(joining(",", "{", "}"));
+    }
+}
