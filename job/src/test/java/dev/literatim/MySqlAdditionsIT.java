@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a user adds to a table in MySQL or MariaDB outlives new copies, or the job stops with the table whole. */
 class MySqlAdditionsIT {
@@ -249,6 +250,25 @@ class MySqlAdditionsIT {
             assertThat(rig.refusal()).contains("trigger stamp");
             rig.inTarget("DROP TRIGGER @DB@.stamp");
             rig.catchUpAndCompare();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"MODIFY n TINYINT, DROP tenant", "MODIFY n TINYINT, ADD x INT; UPDATE t SET id = -1 WHERE id = 1"
+            })
+    @Tag(Matrix.FULL)
+    void aRefusedSwapIsNotTriedAgainOnceItsTableIsExcluded(String change) {
+        try (Rig rig = Rig.into(Flavor.MYSQL84)) {
+            furnish(rig);
+            List<String> before = rig.copy("SELECT * FROM @DB@.t");
+            rig.sql("CREATE TABLE other (id INT PRIMARY KEY); ALTER TABLE t " + change);
+            assertThat(rig.refusal()).contains("The old table is as it was");
+            rig.sql("INSERT INTO other VALUES (1)");
+            rig.catchUp("--exclude", "@DB@.t");
+            assertThat(rig.copy("SELECT id FROM @DB@.other")).containsExactly("1");
+            assertThat(rig.copy("SELECT * FROM @DB@.t")).isEqualTo(before);
+            assertThat(rig.copy("SHOW TABLES FROM @DB@")).noneMatch(name -> name.startsWith("_literatim"));
         }
     }
 }

@@ -310,6 +310,28 @@ class PostgresAdditionsIT {
         }
     }
 
+    @Test
+    @Tag(Matrix.FULL)
+    void theWorkTablesOfARenamedTableAreClosedToo() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            String[] options = {"--rename", "@DB@.orders=t"};
+            rig.sql(TABLE + "; RENAME TABLE t TO orders");
+            rig.catchUp(options);
+            rig.inTarget(READER, POLICY);
+            List<String> ghosts =
+                    List.of("_orders_gho", "_orders_20260102030405_new", "lhmn_orders", "__osc_new_orders");
+            ghosts.forEach(ghost ->
+                    rig.sql("CREATE TABLE %1$s LIKE orders; INSERT INTO %1$s SELECT * FROM orders".formatted(ghost)));
+            rig.catchUp(options);
+            for (String ghost : ghosts) {
+                assertThat(rig.copy("SELECT id FROM @DB@." + ghost)).hasSize(2);
+                assertThat(asReader(rig, "SELECT id FROM @DB@." + ghost))
+                        .as(ghost)
+                        .isEmpty();
+            }
+        }
+    }
+
     private static boolean succeeds(Server server, String database, String statement) {
         try {
             server.executeIn(database, statement);

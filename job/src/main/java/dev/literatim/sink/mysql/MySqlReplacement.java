@@ -2,6 +2,7 @@ package dev.literatim.sink.mysql;
 
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.Step;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.Lineage;
@@ -58,11 +59,11 @@ record MySqlReplacement(SqlSession session, MySqlTables tables) implements Repla
             drop(chores);
             drop(next);
             Optional<Successor> successor = successor(task, next);
-            successor.ifPresent(Successor::make);
+            successor.ifPresent(one -> build(one, task, next));
             if (task.rehearsal()) {
                 drop(next);
             } else if (successor.isPresent()) {
-                successor.get().fill();
+
                 if (swap.aside() != null) {
                     copying(swap.name(), swap.aside()).forEach(session::execute);
                 }
@@ -77,6 +78,19 @@ record MySqlReplacement(SqlSession session, MySqlTables tables) implements Repla
         }
         if (!task.rehearsal()) {
             finish(swap, chores);
+        }
+    }
+
+    private void build(Successor successor, Task task, TableName next) {
+        try {
+            successor.make();
+            if (!task.rehearsal()) {
+                successor.fill();
+            }
+        } catch (Refusal refusal) {
+            session.rollBack();
+            drop(next);
+            throw refusal;
         }
     }
 

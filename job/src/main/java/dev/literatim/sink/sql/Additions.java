@@ -39,7 +39,7 @@ final class Additions {
         if (steps.isEmpty() && change.removed().isEmpty()) {
             return;
         }
-        Guards guards = new Guards(control, catalog);
+        Guards guards = new Guards(control, change);
         Set<Long> waiting = lineages.waiting();
         successions = new Successions(control, target.controlSchema(), guards, change, catalog, take);
         hideSpool(steps);

@@ -1,12 +1,11 @@
 package dev.literatim.sink.sql;
 
-import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.mapping.GhostTables;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,18 +17,18 @@ final class Guards {
     private static final Logger LOG = LoggerFactory.getLogger(Guards.class);
     private static final String NOTE = "guards";
 
-    /** What gh-ost and pt-online-schema-change call the table that they fill with another's rows. */
-    private static final Pattern GHOST = Pattern.compile("(?s)_(.+)_(?:gho|new)");
-
+    private final Control control;
     private final Notes notes;
     private final Replacement replacement;
-    private final Catalog catalog;
+    private final CatalogChange change;
     private final List<Vacated> vacated = new ArrayList<>();
 
     record Vacated(TableName name, Replacement.Guard guard) {}
 
-    Guards(Control control, Catalog catalog) {
-        this.catalog = catalog;
+    /** The change has been mapped and recorded. */
+    Guards(Control control, CatalogChange change) {
+        this.control = control;
+        this.change = change;
         notes = new Notes(control);
         replacement = control.tables().replacement();
         notes.read(NOTE, Vacated[].class).ifPresent(all -> vacated.addAll(List.of(all)));
@@ -63,14 +62,20 @@ final class Guards {
             }
             forget(name);
         }
-        Matcher ghost = GHOST.matcher(name.table());
-        // pt-online-schema-change puts more underscores in front while the name is taken.
-        for (String stem = ghost.matches() ? "_" + ghost.group(1) : ""; stem.startsWith("_"); ) {
-            stem = stem.substring(1);
-            TableName model = new TableName(name.database(), stem);
-            if (catalog.find(model) != null) {
-                replacement.guardOf(model).ifPresent(guard -> replacement.restrict(name, guard));
-            }
+        originals(name)
+                .forEach(model -> replacement.guardOf(model).ifPresent(guard -> replacement.restrict(name, guard)));
+    }
+
+    /** The tables whose rows this one may hold for an online schema change, which goes by the source's names. */
+    private List<TableName> originals(TableName name) {
+        if (GhostTables.originals(name).isEmpty()) {
+            return List.of();
         }
+        return change.changed().stream()
+                .filter(table -> table.name().equals(name))
+                .flatMap(table -> control.tableStates(" AND table_id = " + table.id()).stream())
+                .flatMap(table -> GhostTables.originals(table.name()).stream())
+                .map(control.mapped().mapping().naming()::table)
+                .toList();
     }
 }

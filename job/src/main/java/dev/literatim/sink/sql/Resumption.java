@@ -5,6 +5,7 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
 import dev.literatim.delivery.Ledger;
 import dev.literatim.follow.Policy;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.util.List;
 import java.util.Set;
@@ -33,6 +34,10 @@ final class Resumption {
     /** Runs the DDL that is recorded, unless the user has since given up the tables that it is for. */
     void finishDdl(long epoch) {
         control.finish(epoch, control.head().orElseThrow().unfinished(), statement -> {
+            if (statement.task() != null) {
+                finishTask(epoch, statement, statement.task());
+                return;
+            }
             List<TableState> concerned = state.tables().stream()
                     .filter(table -> concerns(statement, table))
                     .toList();
@@ -49,6 +54,31 @@ final class Resumption {
                 giveUp(epoch, concerned);
             }
         });
+    }
+
+    /** A swap that has begun must end, so it is given up only once it has refused to begin. */
+    private void finishTask(long epoch, TargetTables.Deferred statement, Replacement.Task task) {
+        try {
+            control.run(statement);
+        } catch (Refusal refusal) {
+            List<TableState> concerned = state.tables().stream()
+                    .filter(table -> control.mapped()
+                            .mapping()
+                            .naming()
+                            .table(table.name())
+                            .equals(task.swap().name()))
+                    .toList();
+            if (refusal instanceof SqlSession.Rejected
+                    || concerned.isEmpty()
+                    || !concerned.stream().allMatch(this::excluded)) {
+                throw refusal;
+            }
+            if (!task.rehearsal()) {
+                control.tables().dropIfExists(task.swap().fresh().name());
+                control.tables().deferred().forEach(control::run);
+            }
+            giveUp(epoch, concerned);
+        }
     }
 
     private boolean concerns(TargetTables.Deferred statement, TableState table) {
