@@ -1,0 +1,169 @@
+package dev.literatim.follow;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.StateJson;
+import dev.literatim.catalog.Step;
+import dev.literatim.catalog.TableFilter;
+import dev.literatim.catalog.TableState;
+import dev.literatim.ddl.Sample;
+import dev.literatim.ddl.Statement;
+import dev.literatim.encode.MySqlFormat;
+import dev.literatim.mapping.Mapping;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Collation;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.text.Transcoder;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** One pipeline's catalog over the database d, with a map for its source. It tells what the target is asked to do. */
+final class Following {
+    private static final String ORIGIN = "3e11fa47-71ca-11e1-9e33-c80aa9429562:1-";
+
+    private final Map<TableName, Table> source = new LinkedHashMap<>();
+    Journal journal =
+            new Journal(new PipelineState(new Progress("", 0, 0, 0, Map.of(), null), Scope.UNKNOWN, List.of()));
+    Lifecycle lifecycle;
+    Admission admission;
+    DdlFollower ddl;
+    RowRouter router;
+
+    /** How many transactions the source has logged, and how many of them have been read. */
+    int logged = 1;
+
+    int read = 1;
+
+    /** Each table is a name and its columns in brackets. */
+    Following(OnDrop onDrop, String... tables) {
+        Stream.of(tables).forEach(this::sourceHas);
+        restart(onDrop, "d.tmp");
+    }
+
+    /** With every table copied. */
+    static Following live(OnDrop onDrop, String... tables) {
+        Following following = new Following(onDrop, tables);
+        following.settle();
+        return following;
+    }
+
+    static TableName name(String table) {
+        return new TableName("d", table);
+    }
+
+    void sourceHas(String definition) {
+        Statement.CreateTable create = (Statement.CreateTable) Sample.MYSQL.parse("CREATE TABLE " + definition);
+        source.put(create.name(), create.definition().apply(Collation.named("utf8mb4_general_ci")));
+    }
+
+    void sourceLacks(String table) {
+        source.remove(name(table));
+    }
+
+    /** A new run, from the stored form of the catalog. */
+    void restart(OnDrop onDrop, String... excluded) {
+        journal = new Journal(StateJson.read(
+                StateJson.write(new PipelineState(
+                        new Progress("", 0, journal.lastId(), 0, Map.of(), null),
+                        journal.catalog().scope(),
+                        List.copyOf(journal.catalog().tables()))),
+                PipelineState.class));
+        Policy policy =
+                new Policy(new TableFilter(List.of("d.*"), List.of(excluded)), onDrop, new MySqlFormat(), Mapping.NONE);
+        lifecycle = new Lifecycle(journal, policy);
+        admission = new Admission(journal, lifecycle, policy, this::survey, null);
+        ddl = new DdlFollower(
+                journal,
+                lifecycle,
+                admission,
+                policy,
+                Present.UNKNOWN,
+                charset -> Transcoder.forUnicode(charset).orElseThrow());
+        router = new RowRouter(journal, lifecycle, policy.format());
+        lifecycle.reconcile();
+    }
+
+    private Survey survey(Set<TableName> names, TableFilter all, Predicate<TableName> known) {
+        Map<TableName, Survey.Finding> found = new LinkedHashMap<>();
+        source.forEach((name, table) -> {
+            if (names.contains(name) || (all != null && all.includes(name) && !known.test(name))) {
+                found.put(name, new Survey.Found(table));
+            }
+        });
+        names.forEach(name -> found.putIfAbsent(name, new Survey.Missing()));
+        return new Survey(
+                ORIGIN + logged, found, all == null ? null : Map.of("d", Collation.named("utf8mb4_general_ci")));
+    }
+
+    List<String> follow(String... statements) {
+        Stream.of(statements).map(Sample.MYSQL::parse).forEach(ddl::follow);
+        return steps();
+    }
+
+    List<String> admit() {
+        admission.advance(Position.parse(ORIGIN + read), () -> {});
+        return steps();
+    }
+
+    List<String> finishCopies() {
+        List.copyOf(journal.catalog().tables()).forEach(table -> lifecycle.finish(table.copy(), null));
+        return steps();
+    }
+
+    List<String> settle() {
+        return Stream.concat(admit().stream(), finishCopies().stream()).toList();
+    }
+
+    TableState table(String name) {
+        return journal.catalog().find(name(name));
+    }
+
+    List<String> columns(String table) {
+        return table(table).table().columns().stream().map(Column::name).toList();
+    }
+
+    /** Those since the last call, each in a few words. */
+    List<String> steps() {
+        return Stream.ofNullable(journal.drain())
+                .flatMap(change -> change.steps().stream())
+                .map(Following::words)
+                .toList();
+    }
+
+    private static String words(Step step) {
+        if (step instanceof Step.Create create) {
+            return "create " + create.table().name().table();
+        } else if (step instanceof Step.Alter alter) {
+            return "alter " + alter.after().name().table() + " to "
+                    + alter.targetAfter().columns().stream().map(Column::name).collect(joining(","));
+        } else if (step instanceof Step.Rename rename) {
+            return rename.moves().stream()
+                    .map(move -> move.from().table() + ">" + move.to().table())
+                    .sorted()
+                    .collect(joining(" ", "rename ", ""));
+        } else if (step instanceof Step.Truncate truncate) {
+            return "truncate " + truncate.name().table();
+        } else if (step instanceof Step.Drop drop) {
+            return "drop " + drop.name().table();
+        } else if (step instanceof Step.BeginCopy begin) {
+            return "copy " + names(begin.tables()) + (begin.tables().get(0).exact() ? " exactly" : "")
+                    + (begin.tables().get(0).shadow() ? " aside" : "");
+        } else if (step instanceof Step.AbandonCopy abandon) {
+            return "abandon " + names(abandon.tables());
+        }
+        return "finish " + names(((Step.FinishCopy) step).tables());
+    }
+
+    private static String names(List<TableState> tables) {
+        return tables.stream().map(table -> table.name().table()).sorted().collect(joining(","));
+    }
+}
