@@ -6,6 +6,7 @@ import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Sql;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The source's tables and sessions do not behave as the binlog suggests. */
@@ -46,7 +47,7 @@ class SourceTablesIT {
                     REPLACE INTO `@DB@`.`sums` (chunk, crc) SELECT 1, COALESCE(LOWER(CONV(BIT_XOR(CAST(CRC32(CONCAT_WS('#', `id`)) AS UNSIGNED)), 10, 16)), 0) FROM `@DB@`.`t` FORCE INDEX(`PRIMARY`) WHERE ((`id` >= 0));
                     UPDATE sums SET crc = 'x' WHERE chunk IN (1, 2)""");
             assertThat(rig.refusal(onlyT)).contains("may not see whether", rig.named("GRANT TRIGGER ON `@DB@`.*"));
-            rig.sql("GRANT TRIGGER ON @DB@.* TO @DB@");
+            rig.sql("GRANT TRIGGER ON @DB@.* TO @DB@; DROP TRIGGER IF EXISTS mysql.elsewhere");
             assertThat(rig.catchUp(onlyT)).doesNotContain("again");
 
             Map.of(
@@ -63,6 +64,55 @@ class SourceTablesIT {
                     });
             rig.sql("SET binlog_format = STATEMENT; INSERT INTO inbox VALUES (2); DROP TRIGGER pass");
             assertThat(rig.refusal(onlyT)).contains("have been changed since");
+        }
+    }
+
+    /** Amazon RDS logs its heartbeat so, whatever the server's format. */
+    @Test
+    void passesAStatementOnTheServersOwnTables() {
+        try (Rig rig = Rig.of(Flavor.MARIADB, Flavor.POSTGRES)) {
+            rig.sql(TABLE + "CREATE TABLE mysql.beat_@DB@ (id INT PRIMARY KEY, value BIGINT)");
+            rig.catchUp();
+            rig.sql("""
+                    SET binlog_format = STATEMENT;
+                    INSERT INTO mysql.beat_@DB@(id, value) values (1,1585112070935) ON DUPLICATE KEY UPDATE value = 1585112070935;
+                    DELETE FROM mysql.beat_@DB@ where id = 2; INSERT INTO mysql.beat_@DB@ SELECT 3, COUNT(*) FROM mysql.db;
+                    DROP TABLE mysql.beat_@DB@""");
+            assertThat(rig.catchUp()).doesNotContain("again");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void noticesAFunctionThatWritesWhileItFillsANewTable() {
+        try (Rig rig = Rig.of(Flavor.MARIADB, Flavor.POSTGRES)) {
+            rig.sql(TABLE + """
+
+                    DELIMITER //
+                    CREATE FUNCTION bump() RETURNS INT DETERMINISTIC BEGIN UPDATE t SET id = id + 10; RETURN 1; END//
+                    """);
+            rig.catchUp();
+            rig.sql("SET binlog_format = STATEMENT; CREATE TABLE plain (n DECIMAL(9)) SELECT COUNT(*) n FROM t");
+            rig.catchUpAndCompare();
+            rig.sql("SET binlog_format = STATEMENT; CREATE TABLE bumped SELECT bump() n");
+            assertThat(rig.refusal()).contains("logged as a statement", "calls a stored function");
+            rig.command("recopy", "@DB@.*").expect(0);
+            rig.catchUpAndCompare();
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void refusesAVirtualColumnInTheSessionsLanguage() {
+        try (Rig rig = Rig.of(Flavor.MARIADB, Flavor.POSTGRES)) {
+            rig.sql("CREATE TABLE other (id INT PRIMARY KEY)");
+            rig.catchUp();
+            rig.sql("""
+                    CREATE TABLE t (d DATE PRIMARY KEY, month VARCHAR(20) AS (MONTHNAME(d)));
+                    SET lc_time_names = 'de_DE'; INSERT INTO t (d) VALUES ('2024-01-01')""");
+            assertThat(rig.refusal()).contains("t.month is a virtual column", "lc_time_names");
+            rig.catchUp("--exclude-columns", "t.month");
+            assertThat(rig.copy("SELECT * FROM @DB@.t")).containsExactly("2024-01-01");
         }
     }
 

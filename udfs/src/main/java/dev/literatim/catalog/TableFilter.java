@@ -25,10 +25,20 @@ public record TableFilter(List<String> include, List<String> exclude) implements
         return dot > 0 && dot < text.length() - 1;
     }
 
+    /** An excluded table's rows stay out when they lie in its {@link GhostTables}, unless one is included by name. */
     public boolean includes(TableName name) {
         return include.stream().anyMatch(pattern -> reaches(pattern, name.database()) && matchesTable(pattern, name))
-                && exclude.stream()
-                        .noneMatch(pattern -> matchesDatabase(pattern, name.database()) && matchesTable(pattern, name));
+                && !excludes(name)
+                && (GhostTables.originals(name).stream().noneMatch(this::excludes) || namesExactly(name));
+    }
+
+    private boolean excludes(TableName name) {
+        return exclude.stream()
+                .anyMatch(pattern -> matchesDatabase(pattern, name.database()) && matchesTable(pattern, name));
+    }
+
+    private boolean namesExactly(TableName name) {
+        return include.contains(inDatabase(name.database(), name.table()));
     }
 
     /** The part after the dot, of each pattern that includes tables of a database. */

@@ -4,6 +4,7 @@ import dev.literatim.schema.Engine;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what follows CREATE TABLE. */
 final class CreateParser {
@@ -23,6 +24,7 @@ final class CreateParser {
     };
 
     private final Tokens in;
+    private @Nullable References query;
 
     CreateParser(Tokens in) {
         this.in = in;
@@ -50,7 +52,8 @@ final class CreateParser {
                     Table empty = new Table(name, List.of(), List.of(), List.of(), database, "innodb", null);
                     return new Reshaping(empty, edits, rules).result(database);
                 },
-                fillsItself);
+                fillsItself,
+                query);
     }
 
     private void body(Edits edits) {
@@ -68,6 +71,7 @@ final class CreateParser {
             partitioned |= in.at("PARTITION BY");
             if (in.atAny(QUERIES) && !in.at("WITH SYSTEM VERSIONING")) {
                 edits.unlogged = "it is filled by a query";
+                query = References.of(in);
                 return;
             }
             if (partitioned) {

@@ -18,6 +18,9 @@ public record References(Set<TableName> read, Set<String> called) {
             Set.of("WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "UNION", "WINDOW", "SET", "DUPLICATE", "SELECT");
     private static final Set<String> NO_TABLE = Set.of("DUAL", "SELECT", "WITH", "VALUES", "LATERAL");
 
+    /** Stands among the called words for a function that is certain to be a stored one. */
+    static final String STORED = "";
+
     /** Reads the rest of a statement. */
     static References of(Tokens in) {
         References found = new References(new LinkedHashSet<>(), new LinkedHashSet<>());
@@ -37,7 +40,7 @@ public record References(Set<TableName> read, Set<String> called) {
             String word = token.keyword();
             int depth = Math.max(0, in.depth());
             if (token.isName() && in.at("(")) {
-                found.called.add(qualified ? "" : word);
+                found.called.add(qualified ? STORED : word);
             }
             qualified = word.equals(".");
             if (word.equals("(")) {

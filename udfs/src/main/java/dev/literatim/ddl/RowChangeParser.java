@@ -38,11 +38,12 @@ final class RowChangeParser {
                 };
         boolean emptiesTable = verb.equals("DELETE") && tables.size() == 1 && in.atEnd();
         // The table of an INSERT stands before a bracket, as a function does.
-        return new Statement.RowChange(
-                tables,
-                emptiesTable,
-                References.of(verb.equals("INSERT") || verb.equals("REPLACE") ? in : whole),
-                null);
+        References references = References.of(verb.equals("INSERT") || verb.equals("REPLACE") ? in : whole);
+        if (tables.isEmpty()) {
+            // It was logged for what it wrote, which may have been anything.
+            references.called().add(References.STORED);
+        }
+        return new Statement.RowChange(tables, emptiesTable, references, null);
     }
 
     private static List<TableName> tablesBefore(String end, Tokens in) {

@@ -71,8 +71,8 @@ public sealed interface Statement {
         }
     }
 
-    /** CREATE TRIGGER or DROP TRIGGER. */
-    record TriggerChange() implements Statement {}
+    /** CREATE TRIGGER or DROP TRIGGER. A trigger lies in its table's database. */
+    record TriggerChange(String database) implements Statement {}
 
     /** With IF EXISTS, a name may be a table's, which stays. */
     record DropViews(List<TableName> names) implements Statement {}
@@ -90,8 +90,14 @@ public sealed interface Statement {
      *
      * @param definition gives the table, from its database's default collation; may throw {@link DdlException}
      * @param fillsItself it holds a SELECT, or attaches existing data, so it gets rows that the log does not show
+     * @param query what its SELECT reads and calls; null if it has none
      */
-    record CreateTable(TableName name, boolean ifNotExists, Function<Collation, Table> definition, boolean fillsItself)
+    record CreateTable(
+            TableName name,
+            boolean ifNotExists,
+            Function<Collation, Table> definition,
+            boolean fillsItself,
+            @Nullable References query)
             implements Statement {}
 
     record CreateTableLike(TableName name, boolean ifNotExists, TableName model) implements Statement {

@@ -186,6 +186,10 @@ final class StatementParser {
                 in.next();
             }
         }
-        return in.at("TRIGGER") ? new Statement.TriggerChange() : new Statement.Harmless();
+        if (!in.accept("TRIGGER")) {
+            return new Statement.Harmless();
+        }
+        in.accept("IF EXISTS", "IF NOT EXISTS");
+        return new Statement.TriggerChange(in.tableName().database());
     }
 }

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.literatim.catalog.Cascade;
 import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.GhostTables;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.TableState;
-import dev.literatim.mapping.GhostTables;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.ColumnType;
@@ -21,6 +21,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -73,6 +74,13 @@ public final class Admission {
         if (survey != null) {
             touchedDatabases.add(name);
         }
+    }
+
+    /** The table as the source has it now, which may be later than the log's position. */
+    Optional<Table> describe(TableName name) {
+        return source.survey(Set.of(name), null, unused -> false).findings().get(name) instanceof Survey.Found found
+                ? Optional.of(found.table())
+                : Optional.empty();
     }
 
     /** Drops the answers, when a statement may have changed any table. */

@@ -2,9 +2,9 @@ package dev.literatim.follow;
 
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.Exposure;
+import dev.literatim.catalog.GhostTables;
 import dev.literatim.catalog.TableState;
 import dev.literatim.mapping.Disclosures;
-import dev.literatim.mapping.GhostTables;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -89,10 +90,11 @@ public final class Concealment {
     }
 
     /** For a table that a query has just filled. */
-    void requireNotSelected(Table table) {
+    void requireNotSelected(Supplier<Optional<Table>> filled) {
         if (!hiddenNames.isEmpty()) {
-            known().filter(model -> !model.table().equals(table.name()))
-                    .forEach(model -> disclosures.requireNotSelected(model, table));
+            filled.get()
+                    .ifPresent(table -> known().filter(model -> !model.table().equals(table.name()))
+                            .forEach(model -> disclosures.requireNotSelected(model, table)));
         }
     }
 

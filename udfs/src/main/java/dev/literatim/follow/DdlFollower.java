@@ -44,6 +44,9 @@ public final class DdlFollower {
 
     public void follow(Statement statement) {
         if (statement instanceof Statement.CreateTable create) {
+            if (create.query() != null && makes(create.name(), create.ifNotExists())) {
+                lifecycle.requireNotSelected(() -> admission.describe(create.name()));
+            }
             create(
                     create.name(),
                     create.ifNotExists(),
@@ -84,8 +87,12 @@ public final class DdlFollower {
         }
     }
 
+    private boolean makes(TableName name, boolean ifNotExists) {
+        return policy.filter().includes(name) && !(ifNotExists && lifecycle.find(name) != null);
+    }
+
     private void create(TableName name, boolean ifNotExists, Supplier<@Nullable Table> definition) {
-        if (!policy.filter().includes(name) || (ifNotExists && lifecycle.find(name) != null)) {
+        if (!makes(name, ifNotExists)) {
             return;
         }
         drop(name);

@@ -3,6 +3,7 @@ package dev.literatim.follow;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class GeneratedColumns {
     private static final Pattern TOKEN =
             Pattern.compile("`(?:[^`]|``)*+`|'(?:[^'\\\\]|\\\\.)*+'|[\\p{L}\\p{N}_$]++|\\S", Pattern.DOTALL);
+    /** The name of a day or a month. */
+    private static final Pattern NAME_IN_FORMAT = Pattern.compile("%[abMW]");
     /** MariaDB allows these in a virtual column. */
     private static final Set<String> OF_THE_MOMENT = Set.of(
             "now",
@@ -73,9 +76,10 @@ public final class GeneratedColumns {
     }
 
     private static List<String> tokens(String expression) {
-        return TOKEN.matcher(expression.toLowerCase(Locale.ROOT))
+        return TOKEN.matcher(expression)
                 .results()
                 .map(MatchResult::group)
+                .map(token -> token.startsWith("'") ? token : token.toLowerCase(Locale.ROOT))
                 .toList();
     }
 
@@ -96,6 +100,10 @@ public final class GeneratedColumns {
                     || (token.equals("unix_timestamp") && at(tokens, i + 2).equals(")"))) {
                 return "the moment or the session in which it is read";
             }
+            String setting = call ? settingOf(token, arguments(tokens, i + 1)) : null;
+            if (setting != null) {
+                return "the session's " + setting;
+            }
             boolean wholeArgument =
                     at(tokens, i - 1).equals("(") && at(tokens, i + 1).equals(")");
             boolean zoneFree = at(tokens, i + 1).equals("is")
@@ -110,6 +118,38 @@ public final class GeneratedColumns {
             }
         }
         return null;
+    }
+
+    /** The session's variable that a call takes notice of, besides the time zone. */
+    private static @Nullable String settingOf(String function, List<String> arguments) {
+        return switch (function) {
+            case "dayname", "monthname" -> "lc_time_names";
+            // MariaDB takes a locale as a third argument.
+            case "date_format" ->
+                arguments.size() == 2
+                                && NAME_IN_FORMAT.matcher(arguments.get(1)).find()
+                        ? "lc_time_names"
+                        : null;
+            case "week" -> arguments.size() == 1 ? "default_week_format" : null;
+            default -> null;
+        };
+    }
+
+    /** The texts between the commas of the bracket that opens there. */
+    private static List<String> arguments(List<String> tokens, int opening) {
+        List<StringBuilder> arguments = new ArrayList<>(List.of(new StringBuilder()));
+        int depth = 0;
+        for (String token : tokens.subList(opening + 1, tokens.size())) {
+            depth += token.equals("(") ? 1 : token.equals(")") ? -1 : 0;
+            if (depth < 0) {
+                break;
+            } else if (depth == 0 && token.equals(",")) {
+                arguments.add(new StringBuilder());
+            } else {
+                arguments.get(arguments.size() - 1).append(token);
+            }
+        }
+        return arguments.stream().map(StringBuilder::toString).toList();
     }
 
     private static String at(List<String> tokens, int index) {

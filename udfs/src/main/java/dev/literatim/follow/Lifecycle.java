@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -66,6 +67,8 @@ public final class Lifecycle {
             requireMappable(table);
             if (policy.retypes(table)) {
                 copyAgain(table, "the options that choose its types or masks have changed");
+            } else if (table.definition() != null && HiddenDefaults.showsAny(table.table(), policy.mapping())) {
+                put(table);
             }
         }
         if (!policy.filter().equals(catalog.scope().filter())) {
@@ -107,7 +110,12 @@ public final class Lifecycle {
 
     /** Refuses the rows of a CREATE TABLE … SELECT that may hold hidden values. */
     public void filledByQuery(TableName name) {
-        Optional.ofNullable(find(name)).map(TableState::definition).ifPresent(concealment::requireNotSelected);
+        requireNotSelected(() -> Optional.ofNullable(find(name)).map(TableState::definition));
+    }
+
+    /** Asks for the definition only if the pipeline hides something. */
+    void requireNotSelected(Supplier<Optional<Table>> filled) {
+        concealment.requireNotSelected(filled);
     }
 
     /** Refuses a definition that was read from the source, if it may show hidden values. */

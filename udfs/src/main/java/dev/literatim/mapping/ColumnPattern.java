@@ -2,6 +2,7 @@ package dev.literatim.mapping;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.catalog.GhostTables;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.schema.TableName;
 import java.io.Serializable;

@@ -19,9 +19,7 @@ public final class HiddenDefaults {
     }
 
     private static Column withheld(TableName table, Column column, Mapping mapping) {
-        if (column.defaultText() == null
-                || !(column.fill() instanceof Fill.Constant)
-                || !mapping.hides(table, column.name())) {
+        if (!hasHiddenLiteral(table, column, mapping)) {
             return column;
         }
         // Only a hash depends on the value. A row that leaves such a column out is then read from the source.
@@ -30,6 +28,21 @@ public final class HiddenDefaults {
                         ? new Fill.Computed()
                         : new Fill.Constant(new byte[0]),
                 WITHHELD);
+    }
+
+    /** An empty default gives nothing away, and withholding it would cost a copy whenever a row leaves it out. */
+    private static boolean hasHiddenLiteral(TableName table, Column column, Mapping mapping) {
+        return column.defaultText() != null
+                && column.fill() instanceof Fill.Constant constant
+                && constant.cell().length > 0
+                && mapping.hides(table, column.name());
+    }
+
+    /** Whether a stored definition still has such a default, as format version 1 kept them. */
+    public static boolean showsAny(Table table, Mapping mapping) {
+        return table.columns().stream()
+                .anyMatch(column ->
+                        hasHiddenLiteral(table.name(), column, mapping) && !WITHHELD.equals(column.defaultText()));
     }
 
     /** Whether a definition that was made from a stored one lacks a default that its own rules need. */

@@ -27,6 +27,14 @@ class TableFilterTest {
                 .isEqualTo(included);
     }
 
+    @ParameterizedTest
+    @CsvSource({"_cards_gho, false", "__cards_new, false", "lhmn_cards, false", "_cards_old, true", "_users_gho, true"})
+    void anExclusionReachesGhostsThatAreNotIncludedByName(String table, boolean included) {
+        assertThat(new TableFilter(List.of("d.*", "d._cards_old"), List.of("d.cards"))
+                        .includes(new TableName("d", table)))
+                .isEqualTo(included);
+    }
+
     @Test
     void anExclusionWinsAndADatabasesNameIsNeverAPattern() {
         TableFilter filter = new TableFilter(List.of(TableFilter.inDatabase("a*", "*")), List.of("*.tmp_*"));

@@ -129,7 +129,7 @@ class DdlTest {
                 "/*!50003 CREATE*/ /*!50017 DEFINER=CURRENT_USER()*/ /*!50003 TRIGGER g */"
             })
     void recognisesAChangeOfTriggers(String sql) {
-        assertThat(Sample.MYSQL.parse(sql)).isInstanceOf(Statement.TriggerChange.class);
+        assertThat(Sample.MYSQL.parse(sql)).isEqualTo(new Statement.TriggerChange("d"));
     }
 
     @ParameterizedTest

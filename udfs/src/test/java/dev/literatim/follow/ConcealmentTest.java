@@ -17,6 +17,8 @@ import dev.literatim.mapping.Mask;
 import dev.literatim.mapping.Naming;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Collation;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Fill;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.Transcoder;
@@ -218,6 +220,35 @@ class ConcealmentTest {
         run(MASK, log.split("; ", -1));
         run(MASK);
         assertThat(state.tables()).isNotEmpty().allMatch(table -> table.phase() == TableState.Phase.LIVE);
+    }
+
+    @Test
+    void aQueryThatIsLoggedAsTextFillsANewTable() {
+        sourceHas(USERS, "report (id INT PRIMARY KEY, contact VARCHAR(40))");
+        refuses(MASK, "d.report.contact", "CREATE TABLE report (PRIMARY KEY (id)) SELECT id, email contact FROM users");
+    }
+
+    @Test
+    void aDefaultThatWasStoredEarlierIsTakenOut() {
+        state = new PipelineState(
+                state.progress(),
+                state.scope(),
+                state.tables().stream()
+                        .map(table -> table.with(table.name(), ((Survey.Found) source.get(table.name())).table()))
+                        .toList());
+        assertThat(StateJson.writeText(state)).contains("secret");
+        run(MASK);
+        assertThat(StateJson.writeText(state)).doesNotContain("secret");
+    }
+
+    @Test
+    void anEmptyDefaultStaysKnown() {
+        run(MASK + " notes.body=hash", "CREATE TABLE notes (n INT PRIMARY KEY, body VARCHAR(9) NOT NULL DEFAULT '')");
+        assertThat(state.tables().stream()
+                        .flatMap(table -> table.table().findColumn("body").stream())
+                        .map(Column::fill))
+                .singleElement()
+                .isInstanceOf(Fill.Constant.class);
     }
 
     @Test

@@ -29,6 +29,9 @@ class GeneratedColumnsTest {
                 "g INT AS (ts > '2020-01-01')",
                 "g INT AS (TIMESTAMPDIFF(DAY, dt, CURRENT_TIMESTAMP))",
                 "g INT AS (UNIX_TIMESTAMP())",
+                "g TEXT AS (MonthName(dt))",
+                "g TEXT AS (DATE_FORMAT(IFNULL(dt, 0), '%e %M'))",
+                "g INT AS (WEEK(IFNULL(dt, 0)))",
                 "g TEXT AS (user())"
             })
     void findsAColumnThatDependsOnTheSession(String column) {
@@ -43,6 +46,9 @@ class GeneratedColumnsTest {
                 "g INT AS (UNIX_TIMESTAMP(ts))",
                 "g TIMESTAMP AS (COALESCE(ts, ts2))",
                 "g DATE AS (DATE(dt))",
+                "g TEXT AS (DATE_FORMAT(dt, '%Y-%m-%w'))",
+                "g TEXT AS (DATE_FORMAT(dt, '%M', 'de_DE'))",
+                "g INT AS (WEEK(dt, 3))",
                 "g TEXT AS (CONCAT('ts', user))",
                 "kept DATE AS (DATE(ts)) STORED, g INT AS (YEAR(kept))"
             })

@@ -127,9 +127,8 @@ final class IndirectWrites {
     }
 
     private Optional<Doubt> doubt(Statement.RowChange change, Position position) {
-        if (change.tables().isEmpty()
-                || change.references().called().stream()
-                        .anyMatch(word -> functions.computeIfAbsent(word, source::mayBeStoredFunction))) {
+        if (change.references().called().stream()
+                .anyMatch(word -> functions.computeIfAbsent(word, source::mayBeStoredFunction))) {
             return because("it calls a stored function");
         }
         if (change.emptiesTable()
@@ -142,7 +141,7 @@ final class IndirectWrites {
         Set<TableName> asked = new HashSet<>();
         for (TableName name : Stream.concat(change.tables().stream(), change.references().read().stream())
                 .toList()) {
-            if (!baseTables.contains(name) && lifecycle.find(name) == null) {
+            if (!baseTables.contains(name) && lifecycle.find(name) == null && !serversOwn(name)) {
                 if (source.engine(name)
                         .filter(engine -> !engine.isEmpty() && Engine.of(engine) != Engine.MERGE)
                         .isEmpty()) {
@@ -159,7 +158,7 @@ final class IndirectWrites {
                             && inStep(journal.catalog().get(reference.child())))) {
                 return because("a foreign key cascades from " + name);
             }
-            if (!withoutTriggers.contains(name)) {
+            if (!withoutTriggers.contains(name) && !serversOwn(name)) {
                 Optional<Boolean> triggers = source.hasTriggers(name);
                 if (triggers.isEmpty()) {
                     return Optional.of(
@@ -177,14 +176,23 @@ final class IndirectWrites {
                         settings,
                         position.toString(),
                         source.logged(),
-                        later -> later instanceof Statement.TriggerChange
-                                || asked.stream().anyMatch(name -> redefines(later, name)));
+                        later -> asked.stream().anyMatch(name -> redefines(later, name) || retriggers(later, name)));
         if (between.isPresent()) {
             return because("triggers or its tables have been changed since, at " + between.get());
         }
         baseTables.addAll(asked);
         withoutTriggers.addAll(change.tables());
         return Optional.empty();
+    }
+
+    /** No trigger can be made there. A managed service logs statements there, and hides the tables from its users. */
+    private static boolean serversOwn(TableName name) {
+        return name.database().equals("mysql");
+    }
+
+    private static boolean retriggers(Statement statement, TableName name) {
+        return statement instanceof Statement.TriggerChange change
+                && change.database().equals(name.database());
     }
 
     private static Optional<Doubt> because(String cause) {

@@ -1,10 +1,13 @@
 package dev.literatim.source.binlog;
 
 import dev.literatim.catalog.TableFilter;
+import dev.literatim.ddl.References;
 import dev.literatim.ddl.Statement;
+import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.TableName;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Weighs a statement against what its event says about how it ran. */
@@ -28,6 +31,15 @@ final class LoggedStatements {
                         : new Statement.Unreadable(
                                 doubtful,
                                 query.failed() ? "it failed part of the way" : "it may have meant a temporary table"));
+    }
+
+    /** MariaDB lets the functions in a CREATE TABLE … SELECT write to other tables, which MySQL forbids. */
+    static Optional<Statement> sideEffectOf(Statement statement, ServerVersion server) {
+        References query = statement instanceof Statement.CreateTable create ? create.query() : null;
+        return query == null || query.called().isEmpty() || !server.mariaDb()
+                ? Optional.empty()
+                : Optional.of(
+                        new Statement.RowChange(List.of(), false, new References(Set.of(), query.called()), null));
     }
 
     private static boolean mayReach(Statement.RowChange change, @Nullable List<String> databases, TableFilter filter) {

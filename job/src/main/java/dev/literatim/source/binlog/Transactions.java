@@ -219,6 +219,7 @@ final class Transactions implements AutoCloseable {
             end(event, held);
         } else {
             if (!rereading()) {
+                LoggedStatements.sideEffectOf(statement, events.writer()).ifPresent(held::add);
                 LoggedStatements.effectOf(statement, query, event, filter).ifPresent(held::add);
             }
             if (!begun) {

@@ -1,4 +1,4 @@
-package dev.literatim.mapping;
+package dev.literatim.catalog;
 
 import dev.literatim.schema.TableName;
 import java.util.List;
