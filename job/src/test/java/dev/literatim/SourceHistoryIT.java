@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The source's log is not the one that the pipeline followed, or does not hold all that has happened. */
 class SourceHistoryIT {
@@ -103,6 +104,11 @@ class SourceHistoryIT {
                     "SET GLOBAL gtid_mode = OFF_PERMISSIVE; SET GLOBAL gtid_mode = ON_PERMISSIVE; SET GLOBAL gtid_mode = ON;";
             rig.sql(TABLE);
             rig.catchUp();
+            if (flavor != Flavor.MYSQL57) {
+                rig.sql("FLUSH LOCAL BINARY LOGS;".repeat(3));
+                purge(source);
+                assertThat(rig.catchUp()).as("only empty files were purged").doesNotContain("again");
+            }
             rig.sql(off + on);
             assertThat(rig.catchUp()).as("nothing was written meanwhile").doesNotContain("again");
 
@@ -186,6 +192,101 @@ class SourceHistoryIT {
     }
 
     @Test
+    @Tag(Matrix.FULL)
+    void noticesAMariaDbReplicaThatWasSeededAfterThePosition() {
+        try (Server primary = Servers.own(Flavor.MARIADB, Server.Role.SOURCE);
+                Server replica = Servers.own(Flavor.MARIADB, Server.Role.SOURCE);
+                Rig rig = on(primary)) {
+            rig.sql(TABLE);
+            rig.catchUp();
+            insert(rig, 1, 2);
+            replica.script(
+                    "",
+                    rig.named("SET sql_log_bin = 0; CREATE DATABASE @DB@; USE @DB@;" + TABLE
+                            + ", (1), (2); SET GLOBAL gtid_slave_pos = '" + primary.value("SELECT @@gtid_binlog_pos")
+                            + "'"));
+            replica.follow(primary);
+            insert(rig, 3, 3);
+            awaitReplica(rig, replica, 3);
+            rig.source = replica;
+            rig.sourceUrl = replica.url(rig.database);
+            refusesUntilCopiedAgain(rig, "without logging them");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"whole", "gap in the middle", "gap at the end"})
+    @Tag(Matrix.FULL)
+    void failsOverToAMariaDbReplicaOnlyIfItHasLoggedEverything(String log) {
+        try (Server primary = Servers.own(Flavor.MARIADB, Server.Role.SOURCE);
+                Server replica = Servers.own(Flavor.MARIADB, Server.Role.SOURCE);
+                Rig rig = on(primary)) {
+            rig.sql(TABLE);
+            replica.follow(primary);
+            rig.catchUp();
+            if (!log.equals("whole")) {
+                insert(rig, 1, 1);
+                rig.catchUp();
+            }
+            insert(rig, 2, 2);
+            awaitReplica(rig, replica, 2);
+            replica.execute("STOP REPLICA");
+            replica.restartWith("--log-slave-updates=" + (log.equals("whole") ? "ON" : "OFF"));
+            insert(rig, 3, 4);
+            awaitReplica(rig, replica, 4);
+            replica.execute("STOP REPLICA");
+            replica.restartWith();
+            if (!log.equals("gap at the end")) {
+                insert(rig, 5, 5);
+                awaitReplica(rig, replica, 5);
+            }
+            replica.execute("STOP REPLICA", "RESET REPLICA ALL");
+            rig.source = replica;
+            rig.sourceUrl = replica.url(rig.database);
+            insert(rig, 6, 6);
+            if (log.equals("whole")) {
+                assertThat(rig.catchUp()).doesNotContain("again");
+                rig.assertEqual();
+            } else {
+                assertThat(List.of(rig.refusal(), rig.refusal()))
+                        .allMatch(said -> said.contains("without logging them"));
+                rig.catchUpAndCompare("--on-purge", "recopy");
+            }
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void remembersAMariaDbServerThatLostItsIdWithItsBinlog() {
+        try (Server source = Servers.own(Flavor.MARIADB, Server.Role.SOURCE);
+                Rig rig = on(source)) {
+            rig.sql(TABLE);
+            rig.catchUp();
+            source.restartWith("--skip-log-bin", "--server-id=1");
+            insert(rig, 1, 2);
+            assertThat(rig.refusal()).contains("keeps no binlog");
+            source.restartWith();
+            assertThat(rig.command("check", "--skip-values", "--on-purge", "recopy")
+                            .expect(0))
+                    .contains("Every table will be copied again");
+            refusesUntilCopiedAgain(rig, "may lack changes", "keeps no binlog");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void tryingOutADatabaseThatIsNotLoggedCostsNoCopy() {
+        try (Server source = Servers.own(Flavor.MARIADB, Server.Role.SOURCE, "--binlog-ignore-db=other");
+                Rig rig = on(source)) {
+            rig.sql(TABLE + "; CREATE DATABASE other");
+            rig.catchUp("--trust-binlog-filters");
+            assertThat(rig.refusal("--trust-binlog-filters", "--include", "@DB@.*,other.*"))
+                    .contains("leaves other out of its binlog");
+            assertThat(rig.catchUp("--trust-binlog-filters")).doesNotContain("again");
+        }
+    }
+
+    @Test
     void followsMariaDbWhereNumbersFallBetweenServers() {
         try (Server source = Servers.own(Flavor.MARIADB, Server.Role.SOURCE);
                 Rig rig = on(source)) {
@@ -250,11 +351,14 @@ class SourceHistoryIT {
 
             replica.execute("STOP " + replica.replica(), delay + 0);
             assertThat(rig.command("cutover", "--writes-stopped").expect(1)).contains("replication is stopped");
+            assertThat(rig.command("check", "--skip-values").expect(0)).contains("replication is stopped");
             replica.execute("START " + replica.replica());
             Wait.until(
                     "the replica is level",
                     () -> rig.command("status").printed().contains("has applied all"));
-            assertThat(rig.command("cutover").expect(1)).contains("--writes-stopped");
+            assertThat(rig.command("cutover").expect(1)).contains("at the primary", "--writes-stopped");
+            replica.execute("CREATE DATABASE only_here");
+            assertThat(rig.command("cutover").expect(1)).doesNotContain("at the primary");
             rig.command("cutover", "--writes-stopped").expect(0);
             assertThat(rig.copy("SELECT id FROM @DB@.t")).containsExactlyInAnyOrder("0", "1");
         }

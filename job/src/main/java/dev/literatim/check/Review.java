@@ -18,9 +18,9 @@ import dev.literatim.sink.sql.Place;
 import dev.literatim.sink.sql.SqlCopy;
 import dev.literatim.sink.sql.SqlTarget;
 import dev.literatim.source.binlog.History;
-import dev.literatim.source.binlog.LogScan;
 import dev.literatim.source.server.LogSettings;
 import dev.literatim.source.server.SourceCharacterSets;
+import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.TableSize;
 import java.util.ArrayList;
@@ -86,20 +86,18 @@ public final class Review {
                 state == null ? settings.extent().from() : state.progress().position();
         if (from != null && sourceIdentity != null) {
             onSource(source -> {
+                SourceChecks.mistypedExclusions(source, settings.policy().filter(), state)
+                        .forEach(problem -> findings.add(Finding.problem(problem)));
                 if (LogSettings.problems(source, settings).isEmpty()) {
-                    Optional.ofNullable(new History(settings, source)
-                                    .check(
-                                            Position.parse(from),
-                                            state == null
-                                                    ? null
-                                                    : state.progress().bookmark(),
-                                            unlogged)
-                                    .doubt())
-                            .ifPresent(doubt -> findings.add(new Finding(
+                    new History(settings, source)
+                            .forecast(
+                                    Position.parse(from),
+                                    state == null ? null : state.progress().bookmark(),
+                                    unlogged)
+                            .ifPresent(reason -> findings.add(new Finding(
                                     Finding.Level.WARNING,
-                                    "Every table will be copied again, since " + doubt + ".",
+                                    "Every table will be copied again, since " + reason + ".",
                                     null)));
-                    LogScan.probe(settings.server(), from);
                 }
             });
         }

@@ -9,11 +9,13 @@ import dev.literatim.delivery.Ledger;
 import dev.literatim.follow.MissedCascades;
 import dev.literatim.follow.Survey;
 import dev.literatim.mapping.Naming;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.SourceWatch;
 import dev.literatim.source.server.Definitions;
 import dev.literatim.source.server.ExactSnapshots;
+import dev.literatim.source.server.Replication;
 import dev.literatim.source.server.Retention;
 import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.server.SourceChecks;
@@ -56,6 +58,11 @@ final class SourceReview {
                     "The user " + settings.server().user() + " may not read the source's binlog.",
                     grants.granting("REPLICATION SLAVE, REPLICATION CLIENT", null)));
         }
+        stoppedChannels()
+                .forEach(channel -> findings.add(new Finding(
+                        Finding.Level.WARNING,
+                        "The source is " + channel + ", so the pipeline gets none of that server's changes.",
+                        "Start its replication, or point --source at the primary.")));
         Retention.of(source)
                 .filter(kept -> kept.compareTo(ENOUGH_LOG) < 0)
                 .ifPresent(kept -> findings.add(new Finding(
@@ -65,6 +72,18 @@ final class SourceReview {
                         source.version().mySqlAtLeast(80_000)
                                 ? "SET PERSIST binlog_expire_logs_seconds = 604800;"
                                 : "SET GLOBAL expire_logs_days = 7;")));
+    }
+
+    private List<Replication.Channel> stoppedChannels() {
+        try {
+            return Replication.channels(source).stream()
+                    .filter(channel -> !channel.running())
+                    .toList();
+        } catch (Refusal hidden) {
+            Finding problem = Finding.problem(hidden.getMessage());
+            findings.add(new Finding(Finding.Level.UNKNOWN, problem.text(), problem.fix()));
+            return List.of();
+        }
     }
 
     /** The definitions that can be read and mapped. */

@@ -16,6 +16,7 @@ import dev.literatim.sink.sql.Finishing;
 import dev.literatim.sink.sql.SqlCopy;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.SqlTarget;
+import dev.literatim.source.binlog.History;
 import dev.literatim.source.binlog.LogScan;
 import dev.literatim.source.server.Replication;
 import dev.literatim.source.server.SourceConnection;
@@ -66,12 +67,25 @@ public final class Cutover implements AutoCloseable {
                 .filter(channel -> !writesStopped || !channel.level())
                 .findFirst()
                 .map(channel -> "The source is " + channel + ". Its primary may hold writes that it does not.\n"
-                        + "Point --source at the primary, or stop the application, let the replica catch up and pass --writes-stopped."
-                        + (channel.running() ? "" : " If it has been promoted, run RESET REPLICA ALL there."));
+                        + (hasOwnTransactions() ? "Stop" : "Point --source at the primary, or stop")
+                        + " the application, let the replica catch up and pass --writes-stopped."
+                        + (channel.running()
+                                ? ""
+                                : " If it has been promoted, run RESET %s ALL there."
+                                        .formatted(source.version().mySqlAtLeast(80_022) ? "REPLICA" : "SLAVE")));
         return replica.isPresent() || writesStopped || !Replication.clustered(source)
                 ? replica
                 : Optional.of(
                         "The source is one member of a cluster, whose other members may still take writes.\nStop the application, and pass --writes-stopped.");
+    }
+
+    /** A replica's own are in the pipeline's position, and its primary is then refused for lacking them. */
+    private boolean hasOwnTransactions() {
+        String server = History.serverOf(source);
+        return source.version().mariaDb()
+                ? Position.parse(began).lastOfEachServer().stream()
+                        .anyMatch(last -> Long.toString(last.server()).equals(server))
+                : began.contains(server);
     }
 
     public long transactionsBehind() {

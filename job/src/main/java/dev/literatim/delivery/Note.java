@@ -45,9 +45,15 @@ public sealed interface Note {
     /**
      * A source was seen with a setting under which its binlog misses changes. Nothing in the log shows that afterwards.
      *
-     * @param server as in a {@link Bookmark}
+     * @param server as in a {@link Bookmark}, or {@link #ANY_SERVER}
      * @param gaps the bookmark's count at the time. The note is spent once that has risen
      * @param onlyDdl what is missed is DDL from sessions in a database that the binlog leaves out
      */
-    record Unlogged(String server, int gaps, String cause, boolean onlyDdl) implements Note {}
+    record Unlogged(String server, int gaps, String cause, boolean onlyDdl) implements Note {
+        public static final String ANY_SERVER = "";
+
+        public boolean concerns(String other) {
+            return server.equals(ANY_SERVER) || server.equals(other);
+        }
+    }
 }

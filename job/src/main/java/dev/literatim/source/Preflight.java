@@ -1,6 +1,7 @@
 package dev.literatim.source;
 
 import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.TableFilter;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.Ledger;
@@ -53,6 +54,10 @@ public final class Preflight {
                 throw new Refusal(Target.SAME_SERVER);
             }
             judge(SourceChecks.unmatched(source, settings), settings, ledger);
+            TableFilter filter = settings.policy().filter();
+            if (!filter.exclude().isEmpty()) {
+                requireNone(SourceChecks.mistypedExclusions(source, filter, ledger.state()));
+            }
             LogSettings.require(problems);
         }
     }

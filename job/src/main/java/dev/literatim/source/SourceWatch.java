@@ -1,22 +1,29 @@
 package dev.literatim.source;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.literatim.catalog.Bookmark;
 import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.Note;
 import dev.literatim.schema.Outage;
 import dev.literatim.source.binlog.History;
+import dev.literatim.source.server.Definitions;
 import dev.literatim.source.server.LogSettings;
 import dev.literatim.source.server.Replication;
+import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourceError;
 import dev.literatim.source.signal.Signal;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,16 +44,12 @@ public final class SourceWatch {
     public static List<LogSettings.Problem> problems(
             SourceSettings settings, SourceConnection source, Supplier<Ledger> ledgers) {
         List<LogSettings.Problem> problems = LogSettings.problems(source, settings);
-        LogSettings.Problem worst = problems.stream()
-                .max(Comparator.comparing(LogSettings.Problem::loss))
-                .orElse(null);
-        if (worst == null
-                || worst.loss() == LogSettings.Loss.NOTHING
-                || !note(worst, History.serverOf(source), ledgers)) {
+        if (worst(problems).isEmpty()) {
             return problems;
         }
+        Optional<LogSettings.Problem> noted = note(settings, source, ledgers);
         return problems.stream()
-                .map(problem -> problem.equals(worst)
+                .map(problem -> noted.filter(problem::equals).isPresent()
                         ? new LogSettings.Problem(
                                 problem.cause(),
                                 problem.remedy()
@@ -56,19 +59,55 @@ public final class SourceWatch {
                 .toList();
     }
 
-    private static boolean note(LogSettings.Problem problem, String server, Supplier<Ledger> ledgers) {
+    private static Optional<LogSettings.Problem> worst(List<LogSettings.Problem> problems) {
+        return problems.stream()
+                .filter(problem -> problem.loss() != LogSettings.Loss.NOTHING)
+                .max(Comparator.comparing(LogSettings.Problem::loss));
+    }
+
+    private static Optional<LogSettings.Problem> note(
+            SourceSettings settings, SourceConnection source, Supplier<Ledger> ledgers) {
         try (Ledger ledger = ledgers.get()) {
             PipelineState state = ledger.state();
             if (state == null || ledger.note(Note.CutOver.class).isPresent()) {
-                return false;
+                return Optional.empty();
             }
-            int gaps = Bookmark.gapsOf(state.progress().bookmark());
-            if (ledger.note(Note.Unlogged.class)
-                    .filter(note -> note.server().equals(server) && note.gaps() == gaps && !note.onlyDdl())
-                    .isEmpty()) {
-                ledger.leave(new Note.Unlogged(server, gaps, problem.cause(), problem.loss() == LogSettings.Loss.DDL));
-            }
-            return true;
+            // Nothing has been missed of the databases that these options would only add.
+            TableFilter followed =
+                    requireNonNullElse(state.scope().filter(), settings.policy().filter());
+            Optional<LogSettings.Problem> worst = worst(LogSettings.problems(source, settings, followed));
+            Bookmark bookmark = state.progress().bookmark();
+            worst.ifPresent(problem -> leave(
+                    new Note.Unlogged(
+                            server(source, followed),
+                            Bookmark.gapsOf(bookmark),
+                            problem.cause(),
+                            problem.loss() == LogSettings.Loss.DDL),
+                    bookmark,
+                    ledger));
+            return worst;
+        }
+    }
+
+    /** A MariaDB server is known by its id, which it tends to lose with the lines that turn its binlog on. */
+    private static String server(SourceConnection source, TableFilter followed) {
+        return source.version().mariaDb()
+                        && source.value("SELECT NOT @@log_bin AND @@global.server_id <= 1")
+                                .equals("1")
+                        && !Definitions.databases(source, followed, SourceChecks.foldsNames(source))
+                                .isEmpty()
+                ? Note.Unlogged.ANY_SERVER
+                : History.serverOf(source);
+    }
+
+    /** The ledger holds one such note, and another server's must not push out that of the pipeline's own. */
+    private static void leave(Note.Unlogged note, @Nullable Bookmark bookmark, Ledger ledger) {
+        if (ledger.note(Note.Unlogged.class)
+                .filter(earlier -> earlier.gaps() == note.gaps() && !earlier.onlyDdl())
+                .filter(earlier ->
+                        earlier.concerns(note.server()) || (bookmark != null && earlier.concerns(bookmark.server())))
+                .isEmpty()) {
+            ledger.leave(note);
         }
     }
 

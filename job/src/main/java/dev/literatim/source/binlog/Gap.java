@@ -11,6 +11,9 @@ class Gap extends Refusal {
 
     static final String REMEDY = "Pass --on-purge recopy to copy every table again";
 
+    /** Why the tables are copied again then. */
+    static final String REASON = "the binlog has a gap";
+
     private final String finding;
 
     Gap(String finding) {

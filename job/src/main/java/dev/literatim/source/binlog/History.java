@@ -10,8 +10,10 @@ import dev.literatim.source.server.BinlogFiles;
 import dev.literatim.source.server.Replication;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.server.SourceError;
 import dev.literatim.source.server.SourcePositions;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -101,7 +103,7 @@ public final class History {
             // Copying again from a server that may be the wrong one is not left to an option.
             SourceChecks.requireHistory(source, position);
         }
-        unlogged.filter(note -> note.server().equals(server)
+        unlogged.filter(note -> note.concerns(server)
                         && note.gaps() == Bookmark.gapsOf(bookmark)
                         && !(note.onlyDdl() && settings.trustsFilters()))
                 .ifPresent(note -> {
@@ -113,14 +115,24 @@ public final class History {
         BinlogFiles files = BinlogFiles.of(source);
         boolean restarted = bookmark == null || !sameServer || bookmark.created() < startedAt();
         if (bookmark != null && sameServer) {
-            requireReplicatedLogged(bookmark, restarted);
+            Position before = Position.parse(bookmark.replicated());
+            requireReplicatedLogged(last -> !before.contains(last), restarted);
             if (intact(bookmark, files)) {
                 requireGtids(files, new BinlogFiles.Place(bookmark.file(), bookmark.offset()));
                 return new Verdict(true, restarted, null);
             }
         }
+        if (!sameServer && source.version().mariaDb()) {
+            position.lastOfEachDomain().forEach(last -> requireLoggedAfter(position, last));
+            if (bookmark != null) {
+                requireReplicatedLogged(
+                        last -> position.highest(last.domain()) > 0
+                                && last.sequence() > position.highest(last.domain()),
+                        true);
+            }
+        }
         boolean confirmed = bookmark != null && confirm(position, bookmark);
-        String doubt = bookmark != null && sameServer && !confirmed ? expired(bookmark, files) : null;
+        String doubt = bookmark != null && sameServer && !confirmed ? expired(bookmark, files, restarted) : null;
         // Files that were begun after the position's last transaction.
         int first = source.version().mariaDb() || (position.toString().isEmpty() && !sameServer)
                 ? files.files().size()
@@ -129,6 +141,43 @@ public final class History {
             requireGtids(files, new BinlogFiles.Place(files.files().get(first).file(), BinlogFiles.FIRST_EVENT));
         }
         return new Verdict(sameServer && !confirmed && doubt == null, restarted, doubt);
+    }
+
+    /** Why a run would copy every table again, if it would. Refuses what the run would refuse at its start. */
+    public Optional<String> forecast(Position position, @Nullable Bookmark bookmark, Optional<Note.Unlogged> unlogged) {
+        try {
+            String doubt = check(position, bookmark, unlogged).doubt();
+            LogScan.probe(settings.server(), position.toString());
+            return Optional.ofNullable(doubt);
+        } catch (Gap gap) {
+            if (settings.onPurge() == SourceSettings.OnPurge.STOP) {
+                throw gap;
+            }
+            return Optional.of(Gap.REASON);
+        }
+    }
+
+    /**
+     * A MariaDB replica that was loaded from a backup has no record of where its log begins, and a dump from an earlier
+     * position starts at whatever it has.
+     */
+    private void requireLoggedAfter(Position position, Gtid.MariaDb last) {
+        if (lookUp(position, last)
+                .filter(found -> ((Gtid.MariaDb) Gtid.parse(found.gtid())).sequence() > last.sequence() + 1)
+                .isPresent()) {
+            throw new Gap.Purged(null);
+        }
+    }
+
+    private Optional<Bookmark.Fingerprint> lookUp(Position position, Gtid gtid) {
+        try (LogProbe probe = probe()) {
+            return probe.find(position, gtid);
+        } catch (Gap.Purged e) {
+            // The server then knows where its log begins, and refuses a dump from before that.
+            return Optional.empty();
+        } catch (Damaged e) {
+            throw Transactions.damaged(e, "at " + gtid);
+        }
     }
 
     /** What MySQL has executed and does not have in its log. */
@@ -169,10 +218,16 @@ public final class History {
             return false;
         }
         try (LogProbe probe = probe()) {
-            if (probe.find(position, Gtid.parse(last.gtid()))
-                    .filter(bookmark.server().equals(server) ? last::sameOnOneServer : last::sameOnAnyServer)
+            Optional<Bookmark.Fingerprint> found = probe.find(position, Gtid.parse(last.gtid()));
+            boolean sameServer = bookmark.server().equals(server);
+            if (found.filter(sameServer ? last::sameOnOneServer : last::sameOnAnyServer)
                     .isPresent()) {
                 return true;
+            }
+            if (!sameServer
+                    && found.filter(next -> !next.gtid().equals(last.gtid())).isPresent()) {
+                // This MariaDB server's log begins just after it.
+                return false;
             }
         } catch (Gap.Purged e) {
             return false;
@@ -183,15 +238,29 @@ public final class History {
     }
 
     /** Refuses unless the bookmark's file has merely expired. Returns what is in doubt then. */
-    private @Nullable String expired(Bookmark bookmark, BinlogFiles files) {
+    private @Nullable String expired(Bookmark bookmark, BinlogFiles files, boolean restarted) {
         long unread = files.files().get(0).number() - new BinlogFiles.Place(bookmark.file(), 0).number() - 1;
         if (unread < 0) {
             throw differs("its file " + bookmark.file()
                     + " is no longer the one that was read, so the same GTIDs may name other transactions");
         }
-        return unread == 0 || source.version().mariaDb()
+        return unread == 0 || source.version().mariaDb() || (!restarted && gtidModeUntouched())
                 ? null
                 : "the source has purged files that were never read, and they may have held transactions without a GTID";
+    }
+
+    /** Whether MySQL is known to have had one {@code gtid_mode} since it was started. */
+    private boolean gtidModeUntouched() {
+        try {
+            return !source.rows(
+                            "SELECT 1 FROM performance_schema.variables_info WHERE variable_name = 'gtid_mode' AND variable_source <> 'DYNAMIC'")
+                    .isEmpty();
+        } catch (SourceError e) {
+            if (!e.denied() && !e.noSuchTable()) {
+                throw e;
+            }
+            return false;
+        }
     }
 
     private static Gap differs(String how) {
@@ -217,12 +286,11 @@ public final class History {
 
     /**
      * A replica that logs its updates may pass over a transaction that changes nothing, so it is judged only after a
-     * restart.
+     * restart or a failover.
      */
-    private void requireReplicatedLogged(Bookmark bookmark, boolean restarted) {
-        Position before = Position.parse(bookmark.replicated());
+    private void requireReplicatedLogged(Predicate<Gtid.MariaDb> needed, boolean restarted) {
         if (Position.parse(replicated).lastOfEachDomain().stream()
-                        .anyMatch(last -> !before.contains(last) && !logged.contains(last))
+                        .anyMatch(last -> needed.test(last) && !logged.contains(last))
                 && (!Replication.logsUpdates(source) || (restarted && !Replication.filtered(source)))) {
             throw Gap.unloggedByReplica();
         }

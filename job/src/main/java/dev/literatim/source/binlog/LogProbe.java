@@ -38,12 +38,12 @@ final class LogProbe implements AutoCloseable {
         return find(unused -> true);
     }
 
-    /** Of one of a position's transactions; empty if the log does not have it. */
+    /** Of one of a position's transactions. If the log lacks it, MariaDB gives its server's next, and MySQL none. */
     Optional<Bookmark.Fingerprint> find(Position position, Gtid gtid) {
         dump.startToEnd(position.before(gtid).toString());
-        // MariaDB sends a domain in order, so whatever comes first in it is the answer.
+        // MariaDB sends one server's transactions in a domain in order, so the first of those is the answer.
         return find(seen -> gtid instanceof Gtid.MariaDb wanted
-                ? ((Gtid.MariaDb) seen).domain() == wanted.domain()
+                ? seen instanceof Gtid.MariaDb one && one.domain() == wanted.domain() && one.server() == wanted.server()
                 : seen.equals(gtid));
     }
 

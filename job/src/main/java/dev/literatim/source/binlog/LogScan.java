@@ -36,7 +36,7 @@ public final class LogScan {
     }
 
     /** Refuses a user who may not read the log, and a position that has been purged. */
-    public static void probe(Endpoint server, String position) {
+    static void probe(Endpoint server, String position) {
         try (Dump dump = new Dump(server)) {
             dump.start(position);
             dump.next();

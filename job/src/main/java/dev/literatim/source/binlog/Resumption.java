@@ -60,7 +60,6 @@ record Resumption(
         boolean suspectsJumps = bookmark != null
                 && !position.contains(history.logged())
                 && verdict.restarted()
-                && bookmark.server().equals(history.server())
                 && source.version().mariaDb()
                 && !history.replicated().isEmpty()
                 && !Replication.filtered(source);
@@ -84,7 +83,7 @@ record Resumption(
         }
 
         LOG.warn("{}", gap.finding());
-        return fromNow(new History(settings, source), Bookmark.gapsOf(bookmark) + 1, "the binlog has a gap");
+        return fromNow(new History(settings, source), Bookmark.gapsOf(bookmark) + 1, Gap.REASON);
     }
 
     private static Resumption fromNow(History history, int gaps, @Nullable String startOver) {

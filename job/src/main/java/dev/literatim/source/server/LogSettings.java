@@ -2,6 +2,7 @@ package dev.literatim.source.server;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
@@ -14,6 +15,7 @@ import java.util.Map;
 public final class LogSettings {
     private final SourceConnection source;
     private final SourceSettings settings;
+    private final TableFilter filter;
     private final Map<String, String> variables = new HashMap<>();
     private final List<Problem> problems = new ArrayList<>();
 
@@ -26,18 +28,24 @@ public final class LogSettings {
 
     public record Problem(String cause, String remedy, Loss loss) {}
 
-    private LogSettings(SourceConnection source, SourceSettings settings) {
+    private LogSettings(SourceConnection source, SourceSettings settings, TableFilter filter) {
+        this.filter = filter;
         this.source = source;
         this.settings = settings;
     }
 
     public static List<Problem> problems(SourceConnection source, SourceSettings settings) {
+        return problems(source, settings, settings.policy().filter());
+    }
+
+    /** For other tables than the settings name. */
+    public static List<Problem> problems(SourceConnection source, SourceSettings settings, TableFilter filter) {
         ServerVersion version = source.version();
         if (version.number() < (version.mariaDb() ? 100_200 : 50_700)) {
             return List.of(new Problem(
                     "The source is too old.", "Literatim needs MySQL 5.7 or MariaDB 10.2, or later.", Loss.NOTHING));
         }
-        LogSettings review = new LogSettings(source, settings);
+        LogSettings review = new LogSettings(source, settings, filter);
         review.variables();
         review.status();
         return review.problems;
@@ -106,7 +114,7 @@ public final class LogSettings {
         boolean foldsNames = SourceChecks.foldsNames(source);
         List<String> listed = List.of(
                 Definitions.fold(only.isEmpty() ? ignored : only, foldsNames).split(",", -1));
-        List<String> unlogged = Definitions.databases(source, settings.policy().filter(), foldsNames).keySet().stream()
+        List<String> unlogged = Definitions.databases(source, filter, foldsNames).keySet().stream()
                 .filter(database -> listed.contains(database) == only.isEmpty())
                 .toList();
         if (!unlogged.isEmpty()) {

@@ -1,5 +1,8 @@
 package dev.literatim.source.server;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.position.Position;
@@ -13,6 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Compares the source with what the options and the pipeline's position take it for. */
 public final class SourceChecks {
@@ -71,6 +75,35 @@ public final class SourceChecks {
             }
         }
         return idle(rules.keySet());
+    }
+
+    /** A new exclusion that names nothing is taken for a misspelling if it comes as another goes. */
+    public static List<String> mistypedExclusions(
+            SourceConnection source, TableFilter now, @Nullable PipelineState state) {
+        TableFilter earlier = state == null ? null : state.scope().filter();
+        if (earlier == null) {
+            return List.of();
+        }
+        List<String> added = now.exclude().stream()
+                .filter(pattern -> !earlier.exclude().contains(pattern))
+                .toList();
+        if (added.isEmpty() || now.exclude().containsAll(earlier.exclude())) {
+            return List.of();
+        }
+        List<TableName> reached =
+                Definitions.list(source, new TableFilter(now.include(), List.of()), foldsNames(source));
+        String uncovered = reached.stream()
+                .filter(new TableFilter(earlier.include(), List.of())::includes)
+                .filter(name -> now.includes(name) && !earlier.includes(name))
+                .map(TableName::toString)
+                .collect(joining(", "));
+        return added.stream()
+                .filter(pattern -> !uncovered.isEmpty()
+                        && reached.stream().noneMatch(new TableFilter(List.of(pattern), List.of())::includes))
+                .map(pattern ->
+                        "--exclude %s names no table, and these options would copy %s, which the last run left out.%nCheck its spelling and case. If that is meant, run once without it."
+                                .formatted(pattern, uncovered))
+                .toList();
     }
 
     public static List<String> idle(Set<String> rules) {
