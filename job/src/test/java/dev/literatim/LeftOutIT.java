@@ -26,6 +26,21 @@ class LeftOutIT {
     }
 
     @Test
+    @Tag(Matrix.FULL)
+    void anOnlineSchemaChangeGivesAHiddenColumnAnothersName() {
+        try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
+            String[] rules = {"--include", "cards", "--exclude-columns", "cards.pan"};
+            rig.sql(TABLES + "; ALTER TABLE cards ADD expiry DATE, ADD number VARCHAR(19)");
+            rig.catchUp(rules);
+            rig.sql("""
+                    CREATE TABLE _cards_new LIKE cards; ALTER TABLE _cards_new DROP number, CHANGE pan number VARCHAR(19);
+                    INSERT INTO _cards_new SELECT id, pan, expiry FROM cards; RENAME TABLE cards TO _cards_old, _cards_new TO cards""");
+            assertThat(rig.refusal(rules)).contains(rig.named("--reveal @DB@.cards.number"));
+            assertThat(rig.events().toString()).doesNotContain("secret");
+        }
+    }
+
+    @Test
     void anExclusionIsMistypedOnALaterRun() {
         try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
             rig.sql(TABLES);

@@ -23,6 +23,11 @@ record Losses(Table before, Table after, Rules rules) {
                 && (Engine.of(before.engine()) != Engine.ORDINARY || Engine.of(after.engine()) != Engine.ORDINARY)) {
             return "its engine became " + after.engine();
         }
+        // The log has the session's time zone only if the statement used it, as one that rebuilds such a column does.
+        if (rules.session().timeZone() != null
+                && !GeneratedColumns.unsteady(after, column -> true).isEmpty()) {
+            return "the source may have computed a generated column again, in another time zone";
+        }
         return after.columns().stream()
                 .map(this::of)
                 .filter(Objects::nonNull)

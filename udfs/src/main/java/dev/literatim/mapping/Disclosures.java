@@ -11,10 +11,13 @@ import dev.literatim.schema.Fill;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -90,14 +93,42 @@ public record Disclosures(Mapping mapping) {
         for (Entry hidden : earlier.hidden()) {
             refuseAny(
                     table,
-                    now.find(hidden.name()).isEmpty()
-                            ? now.columns().stream()
-                                    .filter(column ->
-                                            earlier.find(column.name()).isEmpty())
-                            : usurper(earlier, hidden, now).stream(),
+                    Stream.concat(
+                                    now.find(hidden.name()).isEmpty()
+                                            ? now.columns().stream()
+                                                    .filter(column -> earlier.find(column.name())
+                                                            .isEmpty())
+                                            : usurper(earlier, hidden, now).stream(),
+                                    now.columns().stream().filter(column -> gaveItsName(column, earlier, hidden, now)))
+                            .distinct(),
                     "%s.%s is masked or left out, and may have been renamed where the binlog does not show it."
                             .formatted(earlier.table(), hidden.name()));
         }
+    }
+
+    /**
+     * Whether a column that was shown has changed as it would if the hidden one had taken its name: it has that one's
+     * type and place, and had another type or place before.
+     */
+    private static boolean gaveItsName(Entry column, Exposure earlier, Entry hidden, Exposure now) {
+        List<String> before = names(earlier);
+        if (!column.type().equals(hidden.type()) || !before.contains(name(column))) {
+            return false;
+        }
+        List<String> traded = new ArrayList<>(before);
+        Collections.swap(traded, before.indexOf(name(hidden)), before.indexOf(name(column)));
+        List<String> after = names(now).stream().filter(before::contains).toList();
+        Predicate<List<String>> explains =
+                order -> order.stream().filter(after::contains).toList().equals(after);
+        return explains.test(traded) && !(explains.test(before) && earlier.has(column));
+    }
+
+    private static List<String> names(Exposure table) {
+        return table.columns().stream().map(Disclosures::name).toList();
+    }
+
+    private static String name(Entry column) {
+        return column.name().toLowerCase(Locale.ROOT);
     }
 
     /** The column of the same type that stands where a hidden one stood, which has given its name to another. */

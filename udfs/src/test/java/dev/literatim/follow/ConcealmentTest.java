@@ -158,11 +158,28 @@ class ConcealmentTest {
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
-            value = {"old VARCHAR(40), nick VARCHAR(40), email TEXT | old", "nick VARCHAR(40), email VARCHAR(40) | nick"
+            value = {
+                "old VARCHAR(40), nick VARCHAR(40), email TEXT | d.users.old,d.users.nick",
+                "nick VARCHAR(40), email VARCHAR(40) | d.users.nick"
             })
-    void anotherColumnHasTakenTheName(String columns, String heir) {
+    void anotherColumnHasTakenTheName(String columns, String heirs) {
         sourceHas("users (id INT PRIMARY KEY, " + columns + ")");
-        refuses(MASK, "d.users." + heir, "recopy");
+        refuses(MASK, heirs, "recopy");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "nick VARCHAR(40), email VARCHAR(40) | email VARCHAR(40), nick VARCHAR(40)",
+                "email VARCHAR(40), age INT, nick VARCHAR(40) | nick VARCHAR(40), age INT",
+                "nick VARCHAR(40), age INT, email VARCHAR(40) | age INT, nick VARCHAR(40)",
+                "email VARCHAR(40), nick VARCHAR(9) | nick VARCHAR(40)"
+            })
+    void theColumnHasTakenTheNameOfOneThatIsShown(String before, String after) {
+        run(MASK + " users.*", "DROP TABLE users", "CREATE TABLE users (id INT PRIMARY KEY, " + before + ")");
+        sourceHas("users (id INT PRIMARY KEY, " + after + ")");
+        refuses(MASK, "d.users.nick", "recopy");
     }
 
     @Test

@@ -2,7 +2,7 @@ package dev.literatim.source.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.literatim.follow.GeneratedColumns;
+import dev.literatim.ddl.GeneratedColumns;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Refusal;

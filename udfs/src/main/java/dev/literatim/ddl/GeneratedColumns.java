@@ -1,4 +1,4 @@
-package dev.literatim.follow;
+package dev.literatim.ddl;
 
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;

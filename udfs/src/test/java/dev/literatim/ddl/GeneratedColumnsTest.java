@@ -1,9 +1,8 @@
-package dev.literatim.follow;
+package dev.literatim.ddl;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.literatim.ddl.Sample;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
 import org.junit.jupiter.api.Test;
