@@ -139,6 +139,10 @@ final class TableGuard {
 
     List<Misfit> misfits(Place place, Map<TableName, TargetTable> found, Supplier<Set<TableName>> pipeline) {
         TargetTable table = found.get(place.name());
+        if (table != null && !place.name().equals(place.table().name())) {
+            // A shadow's storage is the job's choice: it is unlogged where a publication would send it.
+            table.peculiarities().removeIf(Misfit::inDefinition);
+        }
         return table == null
                 ? List.of(Misfit.defined(place.table().name(), "is missing", "Create it."))
                 : new TableFit(control.session().dialect(), inspector, pipeline, place.table()).of(table);
