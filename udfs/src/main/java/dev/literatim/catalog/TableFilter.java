@@ -25,11 +25,11 @@ public record TableFilter(List<String> include, List<String> exclude) implements
         return dot > 0 && dot < text.length() - 1;
     }
 
-    /** An excluded table's rows stay out when they lie in its {@link GhostTables}, unless one is included by name. */
+    /** An excluded table's rows stay out when they lie in its {@link GhostNames}, unless one is included by name. */
     public boolean includes(TableName name) {
         return include.stream().anyMatch(pattern -> reaches(pattern, name.database()) && matchesTable(pattern, name))
                 && !excludes(name)
-                && (GhostTables.originals(name).stream().noneMatch(this::excludes) || namesExactly(name));
+                && (GhostNames.originals(name).stream().noneMatch(this::excludes) || namesExactly(name));
     }
 
     private boolean excludes(TableName name) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.literatim.catalog.Cascade;
 import dev.literatim.catalog.Catalog;
-import dev.literatim.catalog.GhostTables;
+import dev.literatim.catalog.GhostNames;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.TableState;
 import dev.literatim.position.Position;
@@ -142,7 +142,7 @@ public final class Admission {
                 .sorted(Comparator.comparing(
                                 (Map.Entry<TableName, Survey.Finding> one) -> one.getValue() instanceof Survey.Found)
                         .thenComparing(
-                                one -> !GhostTables.originals(one.getKey()).isEmpty()))
+                                one -> !GhostNames.originals(one.getKey()).isEmpty()))
                 .toList();
     }
 

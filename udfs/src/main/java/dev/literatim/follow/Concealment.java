@@ -2,7 +2,7 @@ package dev.literatim.follow;
 
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.Exposure;
-import dev.literatim.catalog.GhostTables;
+import dev.literatim.catalog.GhostNames;
 import dev.literatim.catalog.TableState;
 import dev.literatim.mapping.Disclosures;
 import dev.literatim.mapping.Mapping;
@@ -74,7 +74,7 @@ public final class Concealment {
         }
         Stream.concat(
                         earlier.stream(),
-                        GhostTables.originals(table.name()).stream().flatMap(name -> exposureOf(name).stream()))
+                        GhostNames.originals(table.name()).stream().flatMap(name -> exposureOf(name).stream()))
                 .forEach(predecessor -> disclosures.requireNoHeir(predecessor, table));
         if (earlier.isEmpty() && catalog.scope().listedBefore() && (former == null || !former.owned())) {
             if (hasHiddenName(table)) {
@@ -122,7 +122,7 @@ public final class Concealment {
     void leaving(TableState table, Journal journal) {
         if (table.definition() != null
                 && hasHiddenName(table.table())
-                && GhostTables.originals(table.name()).stream().noneMatch(name -> catalog.find(name) != null)) {
+                && GhostNames.originals(table.name()).stream().noneMatch(name -> catalog.find(name) != null)) {
             remembered.put(table.name(), disclosures.of(table));
             journal.setRemembered(remembered.values());
         }

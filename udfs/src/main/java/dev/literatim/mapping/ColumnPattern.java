@@ -2,7 +2,7 @@ package dev.literatim.mapping;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.literatim.catalog.GhostTables;
+import dev.literatim.catalog.GhostNames;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.schema.TableName;
 import java.io.Serializable;
@@ -42,19 +42,19 @@ public record ColumnPattern(String tables, String column) implements Serializabl
 
     /** A pattern for just this column, which serves the table's ghosts too. */
     static String naming(TableName table, String column) {
-        List<TableName> originals = GhostTables.originals(table);
+        List<TableName> originals = GhostNames.originals(table);
         TableName named = originals.isEmpty() ? table : originals.get(0);
         return Stream.of(named.database(), named.table(), column)
                 .map(part -> part.replaceAll("[\\\\*?.]", "\\\\$0"))
                 .collect(joining("."));
     }
 
-    /** What holds for a table holds for its {@link GhostTables}. */
+    /** What holds for a table holds for its {@link GhostNames}. */
     public boolean matches(TableName table, String name) {
         TableFilter filter = new TableFilter(List.of(tables), List.of());
         return TableFilter.matches(column.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT))
                 && (filter.includes(table)
-                        || GhostTables.originals(table).stream().anyMatch(filter::includes));
+                        || GhostNames.originals(table).stream().anyMatch(filter::includes));
     }
 
     @Override

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The tables in which an online schema change keeps another table's rows, before or after the swap. */
-public final class GhostTables {
+public final class GhostNames {
     /** Those of gh-ost, pt-online-schema-change and Spirit; of LHM; and of Facebook's OnlineSchemaChange. */
     private static final List<Pattern> NAMES = Stream.of(
                     "_(.+?)(?:_\\d{14})?_(?:gho|del|new|old)",
@@ -16,7 +16,7 @@ public final class GhostTables {
             .map(Pattern::compile)
             .toList();
 
-    private GhostTables() {}
+    private GhostNames() {}
 
     /** The tables that one of this name may stand for. Empty for an ordinary name. */
     public static List<TableName> originals(TableName ghost) {
