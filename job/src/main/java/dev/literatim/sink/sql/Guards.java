@@ -1,7 +1,7 @@
 package dev.literatim.sink.sql;
 
 import dev.literatim.catalog.CatalogChange;
-import dev.literatim.mapping.GhostTables;
+import dev.literatim.catalog.GhostNames;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,13 +68,13 @@ final class Guards {
 
     /** The tables whose rows this one may hold for an online schema change, which goes by the source's names. */
     private List<TableName> originals(TableName name) {
-        if (GhostTables.originals(name).isEmpty()) {
+        if (GhostNames.originals(name).isEmpty()) {
             return List.of();
         }
         return change.changed().stream()
                 .filter(table -> table.name().equals(name))
                 .flatMap(table -> control.tableStates(" AND table_id = " + table.id()).stream())
-                .flatMap(table -> GhostTables.originals(table.name()).stream())
+                .flatMap(table -> GhostNames.originals(table.name()).stream())
                 .map(control.mapped().mapping().naming()::table)
                 .toList();
     }
