@@ -26,6 +26,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <aws.version>2.59.7</aws.version>
     <grpc.version>1.85.1</grpc.version>
     <assembly.skipAssembly>false</assembly.skipAssembly>
     <flink.version>2.2.1</flink.version>

@@ -60,6 +60,55 @@
       <artifactId>kafka-clients</artifactId>
       <version>4.4.0</version>
     </dependency>
+    <!-- The low-level client, which sends any request to any server, OpenSearch included. -->
+    <dependency>
+      <groupId>co.elastic.clients</groupId>
+      <artifactId>elasticsearch-rest5-client</artifactId>
+      <version>9.5.6</version>
+      <!-- Only its sniffer reads JSON. -->
+      <exclusions>
+        <exclusion>
+          <groupId>jakarta.json</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.eclipse.parsson</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- AWS's signer and its chain of credentials. The chain needs the next two to assume a role, as on Kubernetes. -->
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>auth</artifactId>
+      <version>${aws.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>sts</artifactId>
+      <version>${aws.version}</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache5-client</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache-client</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>url-connection-client</artifactId>
+      <version>${aws.version}</version>
+      <scope>runtime</scope>
+    </dependency>
     <!-- Only its generated stubs are used. -->
     <dependency>
       <groupId>io.vitess</groupId>
@@ -197,6 +246,13 @@
             <configuration>
               <outputFile>${project.build.directory}/literatim.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <relocations>
+                <!-- AWS's classes refer to these, and Flink has its own. -->
+                <relocation>
+                  <pattern>org.reactivestreams</pattern>
+                  <shadedPattern>dev.literatim.shaded.reactivestreams</shadedPattern>
+                </relocation>
+              </relocations>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>

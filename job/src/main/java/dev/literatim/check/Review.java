@@ -14,6 +14,7 @@ import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.kafka.KafkaTarget;
+import dev.literatim.sink.search.SearchTarget;
 import dev.literatim.sink.sql.Place;
 import dev.literatim.sink.sql.SqlCopy;
 import dev.literatim.sink.sql.SqlTarget;
@@ -126,6 +127,9 @@ public final class Review {
         }
         if (target instanceof KafkaTarget kafka) {
             format = KafkaReview.review(kafka, mapped(), findings);
+        }
+        if (target instanceof SearchTarget search) {
+            SearchReview.review(search, mapped(), findings);
         }
         if (target instanceof SqlTarget sql) {
             Set<TableName> owned = Stream.ofNullable(state)

@@ -9,6 +9,7 @@ import dev.literatim.documents.Relation;
 import dev.literatim.encode.JsonCells;
 import dev.literatim.mapping.Naming;
 import dev.literatim.schema.TableName;
+import dev.literatim.sink.search.Cluster;
 import dev.literatim.sink.search.SearchTarget;
 import java.io.File;
 import java.io.IOException;
@@ -27,6 +28,18 @@ final class SearchOptions {
             paramLabel = "SECRET",
             description = "Search: an encoded API key, in place of a user. It may be in LITERATIM_API_KEY instead.")
     private String apiKey = "";
+
+    @Option(
+            names = "--aws-region",
+            paramLabel = "REGION",
+            description =
+                    "Search: sign requests for Amazon OpenSearch Service in this region, with the credentials that AWS's tools would find.")
+    private String awsRegion = "";
+
+    @Option(
+            names = "--trust-ingest-pipelines",
+            description = "Search: take indexes that have an ingest pipeline. It may only add fields.")
+    private boolean trustsPipelines;
 
     @Option(
             names = "--index-mapping",
@@ -49,7 +62,18 @@ final class SearchOptions {
                     "Search: put columns of a row's parent into its document, as in 'orders.customer=customers(name)'. May be repeated.")
     private List<String> embeds = new ArrayList<>();
 
-    String apiKey() {
+    boolean trustsPipelines() {
+        return trustsPipelines;
+    }
+
+    Cluster cluster(String url, String password) {
+        if (!awsRegion.matches("[a-z0-9-]*")) {
+            throw new UsageError("--aws-region takes a region's code, such as eu-west-1.");
+        }
+        return Cluster.parse(url, password, apiKey(), awsRegion);
+    }
+
+    private String apiKey() {
         String key = (apiKey.isEmpty() ? Secrets.from(null, "LITERATIM_API_KEY") : apiKey).strip();
         if (!key.matches("[\\w+/=-]*")) {
             throw new UsageError("--api-key takes the key in its encoded form, which is Base64.");
@@ -109,9 +133,14 @@ final class SearchOptions {
     /** Refuses options that the target would ignore. */
     void requireUsed(Target target) {
         if (!(target instanceof SearchTarget)
-                && !(apiKey.isEmpty() && bodies.isEmpty() && nests.isEmpty() && embeds.isEmpty())) {
+                && (trustsPipelines
+                        || !(apiKey.isEmpty()
+                                && awsRegion.isEmpty()
+                                && bodies.isEmpty()
+                                && nests.isEmpty()
+                                && embeds.isEmpty()))) {
             throw new UsageError(
-                    "--api-key, --index-mapping, --nest and --embed apply only to an elasticsearch:// or opensearch:// target.");
+                    "--api-key, --aws-region, --trust-ingest-pipelines, --index-mapping, --nest and --embed apply only to an elasticsearch:// or opensearch:// target.");
         }
     }
 }

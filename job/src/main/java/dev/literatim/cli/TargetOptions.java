@@ -137,18 +137,13 @@ final class TargetOptions {
     }
 
     private Target search(Pipeline pipeline) {
-        Endpoint server = Endpoint.parseService("--target", url, 9200, password());
-        if (!server.database().isEmpty()) {
-            throw new UsageError(
-                    "--target names only the search cluster. Each index takes its name from its table, which --rename can change.");
-        }
         return new SearchTarget(
-                server,
-                search.apiKey(),
+                search.cluster(url, password()),
                 search.format(values.json(), pipeline.mapping().naming(), pipeline.database()),
                 pipeline.mapping(),
                 pipeline.name(),
-                overwrite);
+                overwrite,
+                search.trustsPipelines());
     }
 
     private Path folder() {

@@ -66,15 +66,15 @@ public final class Trust {
         return socket;
     }
 
-    public static SSLSocketFactory sockets(Tls tls, String option) {
-        return sockets(null, managers(tls, option));
+    public static SSLSocketFactory sockets(KeyManager @Nullable [] keys, TrustManager[] trust) {
+        return context(keys, trust).getSocketFactory();
     }
 
-    public static SSLSocketFactory sockets(KeyManager @Nullable [] keys, TrustManager[] trust) {
+    public static SSLContext context(KeyManager @Nullable [] keys, TrustManager[] trust) {
         try {
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(keys, trust, null);
-            return context.getSocketFactory();
+            return context;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("Every Java has TLS", e);
         }

@@ -54,9 +54,9 @@ public interface Ledger extends AutoCloseable {
     }
 
     /**
-     * The job that has the pipeline calls this every second, for targets that cannot otherwise tell that it is running.
+     * The job that has the pipeline calls this about every second. It fails if the target has changed under the job.
      */
-    default void beat() {}
+    default void watch() {}
 
     /** Whether a job is connected, where that can be told. */
     default Optional<Boolean> running() {

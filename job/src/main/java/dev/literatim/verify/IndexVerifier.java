@@ -26,6 +26,7 @@ public final class IndexVerifier implements Comparer {
     private final SearchTarget target;
     private final Limits limits;
     private final Ledger ledger;
+    private final SearchCopy copy;
     private final Aligner aligner;
     private final SourceCharacterSets charsets;
     private final LongAdder compared = new LongAdder();
@@ -36,6 +37,7 @@ public final class IndexVerifier implements Comparer {
         this.target = target;
         this.limits = limits;
         ledger = target.openLedger();
+        copy = target.openCopy();
         aligner = new Aligner(settings, ledger, driver);
         charsets = new SourceCharacterSets(settings.server());
     }
@@ -80,7 +82,6 @@ public final class IndexVerifier implements Comparer {
                                 .anyMatch(relation -> relation.related().equals(naming.table(other.name()))))
                 .map(TableState::id)
                 .toList();
-        SearchCopy copy = target.openCopy();
         Opened opened = aligner.exactly(
                 source, copy, ids, moment -> copy.read(name, 2).map(passes -> new Opened(moment, passes)));
         try (Moment<SearchCopy> moment = opened.moment()) {
@@ -111,6 +112,8 @@ public final class IndexVerifier implements Comparer {
 
     @Override
     public void close() {
-        ledger.close();
+        try (copy) {
+            ledger.close();
+        }
     }
 }

@@ -142,13 +142,10 @@ public final class KeyspaceVerifier implements Comparer {
                 IntStream.range(0, view.key()).toArray(),
                 rows -> keyspace.scan(table, expressions, cells -> view.fromCells(cells, rows)),
                 rows -> {
-                    SearchCopy copy = search.openCopy();
-                    try {
+                    try (SearchCopy copy = search.openCopy()) {
                         copy.open(mapped.name(), 1)
                                 .forEach(pass -> pass.pages(
                                         page -> page.values().forEach(document -> view.fromDocument(document, rows))));
-                    } finally {
-                        copy.releaseSnapshot();
                     }
                 });
     }

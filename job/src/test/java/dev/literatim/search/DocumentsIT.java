@@ -1,9 +1,11 @@
 package dev.literatim.search;
 
+import static dev.literatim.search.Search.T;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.Job;
+import dev.literatim.Matrix;
 import dev.literatim.OnlyInFull;
 import dev.literatim.Rig;
 import dev.literatim.Servers;
@@ -11,16 +13,16 @@ import dev.literatim.ValueCases;
 import dev.literatim.Writers;
 import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.SearchServer;
+import dev.literatim.testbed.Sql;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class DocumentsIT {
-    private static final String T = "SELECT id, JSON_OBJECT('id', id, 'v', v) FROM t";
-
     @ParameterizedTest
     @EnumSource
     void valuesAreExactAndCanBeSearched(SearchServer.Kind kind) {
@@ -94,6 +96,41 @@ class DocumentsIT {
             search.rig.command("verify").expect(0);
             search.rig.sql("SET sql_log_bin = 0; UPDATE t SET j = NULL WHERE id = 3");
             assertThat(search.rig.command("verify").expect(1)).contains("JSON null");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @Tag(Matrix.FULL)
+    void columnsWithDotsAndUnderscoresAreFoundByCascadesAndAliases(SearchServer.Kind kind) {
+        try (Search search = new Search(kind)) {
+            search.rig.sql("""
+                    CREATE TABLE p (`_key` INT PRIMARY KEY, `No.` VARCHAR(9) UNIQUE, `a.b` INT, `a.c` JSON, total_fields INT, `_id` INT, UNIQUE (`a.b`));
+                    CREATE TABLE c (`c.id` INT PRIMARY KEY, `_p` INT, `Ref no.` VARCHAR(9), `p.a.b` INT,
+                      FOREIGN KEY (`_p`) REFERENCES p (`_key`) ON DELETE CASCADE,
+                      FOREIGN KEY (`Ref no.`) REFERENCES p (`No.`) ON DELETE CASCADE,
+                      FOREIGN KEY (`p.a.b`) REFERENCES p (`a.b`) ON DELETE CASCADE);
+                    INSERT INTO p SELECT n, n, n, '{".": 1, "_id": 2}', n, n FROM %s;
+                    INSERT INTO c VALUES (1, 1, NULL, NULL), (2, NULL, '2', NULL), (3, NULL, NULL, 3), (4, 4, '4', 4)""".formatted(Sql.numbers(4)));
+            assertThat(search.rig.command("check").expect(1)).contains("column _id", "--rename");
+            assertThat(search.rig.refusal()).contains("column _id", "--rename");
+            String[] options = {"--rename", "@DB@.p._id=old_id", "--nest", "p.children=c by p.a.b"};
+            search.rig.catchUp(options);
+            search.send(
+                    "PUT", "/" + search.indexOf("c") + "/_alias/@DB@.some", "{\"filter\":{\"term\":{\"p.a.b\":4}}}");
+
+            search.rig.sql("DELETE FROM p WHERE `_key` < 4");
+            search.rig.catchUp(options);
+            assertThat(search.documents("c")).containsOnlyKeys("4");
+            search.rig.command("recopy", "c", List.of(options)).expect(0);
+            search.rig.command("verify", List.of(options)).expect(0);
+            assertThat(search.documents("some")).containsOnlyKeys("4");
+
+            search.rig.sql("ALTER TABLE p ADD a INT");
+            assertThat(search.rig.refusal(options)).contains("a.b", "--rename");
+            search.rig
+                    .command("run", "--until=caught-up", List.of(options), "--rename=@DB@.p.a=b")
+                    .expect(0);
         }
     }
 

@@ -19,18 +19,20 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class RelationsIT {
-    private static final String[] RULES = {
-        "--nest", "orders.lines=items(n, qty)", "--embed", "orders.customer=customers(name)"
+    static final String[] RULES = {"--nest", "orders.lines=items(n, qty)", "--embed", "orders.customer=customers(name)"
     };
-    private static final String ORDERS = """
+    static final String ORDERS = """
             SELECT id, JSON_OBJECT('id', id, 'customer_id', customer_id,
               'lines', CAST(CONCAT('[', COALESCE((SELECT GROUP_CONCAT(JSON_OBJECT('n', n, 'qty', qty) ORDER BY n) FROM items WHERE order_id = o.id), ''), ']') AS JSON),
               'customer', (SELECT JSON_OBJECT('name', name) FROM customers c WHERE c.id = customer_id)) FROM orders o""";
-    private static final String ITEMS =
+    static final String ITEMS =
             "SELECT n, JSON_OBJECT('n', n, 'order_id', order_id, 'product_id', product_id, 'qty', qty) FROM items";
 
     private static Search shop(SearchServer.Kind kind) {
-        Search search = new Search(kind);
+        return shop(new Search(kind));
+    }
+
+    static Search shop(Search search) {
         search.rig.sql("""
                 CREATE TABLE customers (id VARCHAR(9) PRIMARY KEY, name VARCHAR(30), secret INT);
                 CREATE TABLE products (id INT PRIMARY KEY);
@@ -44,7 +46,7 @@ class RelationsIT {
         return search;
     }
 
-    private static String change(Random random) {
+    static String change(Random random) {
         int customer = 1 + random.nextInt(25);
         int order = 1 + random.nextInt(70);
         int item = 1 + random.nextInt(250);

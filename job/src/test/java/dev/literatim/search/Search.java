@@ -17,16 +17,38 @@ import java.util.TreeMap;
 final class Search implements AutoCloseable {
     private static final Map<SearchServer.Kind, SearchServer> SERVERS = new HashMap<>();
 
-    final Rig rig = Rig.toJson(Flavor.MYSQL84);
+    /** Gives the documents of the table that {@link Rig#fill} makes. */
+    static final String T = "SELECT id, JSON_OBJECT('id', id, 'v', v) FROM t";
+
+    static final String CONTROL = "literatim~@DB@~control";
+
+    final Rig rig;
     final SearchServer server;
+
+    /** The end of a search's query. */
+    String preference = "";
 
     Search() {
         this(SearchServer.Kind.OPENSEARCH);
     }
 
     Search(SearchServer.Kind kind) {
-        server = SERVERS.computeIfAbsent(kind, SearchServer::new);
+        this(shared(kind), Rig.toJson(Flavor.MYSQL84));
+    }
+
+    Search(SearchServer server, Rig rig) {
+        this.server = server;
+        this.rig = rig;
         rig.targetUrl = server.url();
+    }
+
+    static SearchServer shared(SearchServer.Kind kind) {
+        return SERVERS.computeIfAbsent(kind, SearchServer::new);
+    }
+
+    /** The index behind a table's alias. */
+    String indexOf(String table) {
+        return send("GET", "/@DB@." + table + "/_alias", "").fieldNames().next();
     }
 
     JsonNode send(String method, String path, String json) {
@@ -43,7 +65,7 @@ final class Search implements AutoCloseable {
     Map<String, JsonNode> find(String table, String query) {
         send("POST", "/@DB@." + table + "/_refresh", "");
         Map<String, JsonNode> found = new TreeMap<>();
-        send("POST", "/@DB@." + table + "/_search?size=10000", query)
+        send("POST", "/@DB@." + table + "/_search?size=10000" + preference, query)
                 .at("/hits/hits")
                 .forEach(hit -> found.put(hit.get("_id").asText(), hit.get("_source")));
         return found;
@@ -76,7 +98,7 @@ final class Search implements AutoCloseable {
     }
 
     List<String> ownIndexes() {
-        return send("GET", "/literatim~@DB@~*/_alias", "")
+        return send("GET", "/literatim~@DB@~*/_alias?expand_wildcards=all", "")
                 .propertyStream()
                 .map(Map.Entry::getKey)
                 .toList();

@@ -1,40 +1,33 @@
 package dev.literatim.search;
 
+import static dev.literatim.search.Search.T;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import dev.literatim.Certificates;
 import dev.literatim.Gate;
 import dev.literatim.Job;
 import dev.literatim.Matrix;
 import dev.literatim.OnlyInFull;
-import dev.literatim.Rig;
 import dev.literatim.Servers;
 import dev.literatim.Writers;
-import dev.literatim.testbed.Flavor;
+import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.SearchServer;
-import dev.literatim.testbed.Server;
 import dev.literatim.testbed.Sql;
 import dev.literatim.testbed.TcpProxy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.URLEncoder;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class SearchFaultsIT {
-    private static final String T = "SELECT id, JSON_OBJECT('id', id, 'v', v) FROM t";
-
     private static String change(Random random) {
         int id = 1 + random.nextInt(300);
         return random.nextInt(3) == 0
@@ -87,6 +80,48 @@ class SearchFaultsIT {
 
             assertThat(zombie.end().expect(1)).contains("Another job has taken over");
             search.assertHolds("t", T);
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void theHeartbeatGoesOnWhileAQueryOnTheSourceHangs() {
+        try (Search search = new Search()) {
+            search.rig.fill(3000);
+            Gate gate = new Gate(search.rig.proxyToSource(), "OFFSET");
+            search.rig.start().await("it is planning chunks", gate::reached);
+
+            assertThat(search.rig
+                            .command("status", "--json")
+                            .json(0)
+                            .get("running")
+                            .asBoolean())
+                    .isTrue();
+            search.rig.kill();
+            gate.open();
+            assertThat(search.rig
+                            .command("status", "--json")
+                            .json(0)
+                            .get("running")
+                            .asBoolean())
+                    .isFalse();
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void aJobThatVerifyTookForDeadComesBack() {
+        try (Search search = new Search()) {
+            search.rig.fill(3);
+            Job job = search.rig.start();
+            job.await("it is copied", () -> search.holds("t", T));
+            Commands.run(Commands.of("sh", "-c", "kill -STOP " + job.process().pid()));
+            search.rig.sql("UPDATE t SET v = 'by verify'");
+            assertThat(search.rig.command("verify").expect(0)).contains("applies the binlog itself");
+            Commands.run(Commands.of("sh", "-c", "kill -CONT " + job.process().pid()));
+
+            search.rig.sql("UPDATE t SET v = 'by the job'");
+            job.await("it has gone on", () -> search.holds("t", T));
         }
     }
 
@@ -147,28 +182,6 @@ class SearchFaultsIT {
             assertThat(bulks.get()).isGreaterThan(5);
             assertThat(largest.get()).isBetween(1 << 20, (4 << 20) + 1000);
             search.assertHolds("t", T);
-        }
-    }
-
-    @Test
-    @Tag(Matrix.FULL)
-    void takesTlsAndPasswords(@TempDir Path keys) throws Exception {
-        try (SearchServer server = new SearchServer(SearchServer.Kind.ELASTICSEARCH, Certificates.in(keys));
-                Rig rig = Rig.toJson(Flavor.MYSQL84)) {
-            rig.fill(3);
-            String account = "elasticsearch://elastic:" + URLEncoder.encode(Server.PASSWORD, UTF_8) + "@";
-            String tls = ":" + server.port() + "?ssl-mode=verify-identity&ssl-ca=" + keys;
-            rig.targetUrl = account + "localhost" + tls + "/other.pem";
-            assertThat(rig.refusal()).contains("ssl-ca");
-            rig.targetUrl = account + "127.0.0.1" + tls + "/ca.pem";
-            assertThat(rig.refusal()).contains("127.0.0.1", "subject alternative");
-            rig.targetUrl = "elasticsearch://elastic:wrong@localhost" + tls + "/ca.pem";
-            assertThat(rig.refusal()).contains("Check the user and password");
-            rig.targetUrl = account + "localhost" + tls + "/ca.pem";
-            rig.catchUp();
-
-            assertThat(rig.command("verify", "--json").json(0).get("rows").asInt())
-                    .isEqualTo(3);
         }
     }
 

@@ -117,6 +117,7 @@ public record DocumentFormat(JsonCells cells, List<Relation> relations, Map<Tabl
                             + "' cannot be the name of an index.\nGive the table another with --rename, without spaces or signs, or leave it out with --exclude.");
         }
         relations.forEach(relation -> relation.requireFit(table));
+        FieldNames.requireFit(table, relations);
         if (sought(table).stream().anyMatch(column -> column.type().family() == DataType.Family.SET)) {
             throw new Refusal(
                     table.name()

@@ -3,6 +3,7 @@ package dev.literatim.sink.search;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.schema.Outage;
+import dev.literatim.schema.Refusal;
 import dev.literatim.sink.InFlight;
 import dev.literatim.sink.stored.Head;
 import dev.literatim.text.JsonText;
@@ -11,6 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,8 +27,16 @@ final class Bulk implements AutoCloseable {
     /** Someone else's edit raises a document's version by one, and must not outrank our next write. */
     private static final int VERSION_STEP = 16;
 
+    /** An epoch can have a second writer, and the first removes some records after its last head. */
+    private static final int GAP_AFTER_HEAD = 1 << 28;
+
+    private static final Pattern CURRENT_VERSION = Pattern.compile("current version \\[(\\d+)]");
+    private static final String PATH =
+            "/_bulk?require_alias=true&filter_path=ingest_took,items.*.status,items.*.error,items.delete._index";
+
     private final Client client;
     private final Fence fence;
+    private final boolean trustsPipelines;
     private final ExecutorService senders = Executors.newFixedThreadPool(AT_ONCE, work -> {
         Thread thread = new Thread(work, "Literatim bulk");
         thread.setDaemon(true);
@@ -36,12 +47,17 @@ final class Bulk implements AutoCloseable {
     private List<Item> items = new ArrayList<>();
     private long version;
 
-    private record Item(Place place, String id, int start, int end) {}
+    private record Item(Place place, String id, int start, int end) {
+        String label() {
+            return "the document '" + id + "' of " + place.label();
+        }
+    }
 
-    Bulk(Client client, Fence fence) {
-        this.client = client;
+    Bulk(Fence fence, boolean trustsPipelines) {
         this.fence = fence;
-        version = Math.max(fence.firstVersion(), fence.control().read(Head.KEY).version());
+        this.trustsPipelines = trustsPipelines;
+        client = fence.indexes().client();
+        version = Math.max(fence.firstVersion(), fence.control().read(Head.KEY).version()) + GAP_AFTER_HEAD;
     }
 
     /** Null deletes the document. */
@@ -59,7 +75,8 @@ final class Bulk implements AutoCloseable {
                 .put('~')
                 .putDecimal(fence.epoch());
         JsonText.putString(id, body.putUtf8("\",\"_id\":"));
-        body.putUtf8(",\"version_type\":\"external\",\"version\":")
+        // The same version again is a request that was sent twice, and passes.
+        body.putUtf8(",\"version_type\":\"external_gte\",\"version\":")
                 .putDecimal(version)
                 .putUtf8("}}\n");
         if (document != null) {
@@ -94,12 +111,12 @@ final class Bulk implements AutoCloseable {
         byte[] next = request;
         Backoff backoff = new Backoff();
         for (List<Item> open = within; ; ) {
-            JsonNode results = client.tree(client.send(
-                            "take documents",
-                            "POST",
-                            "/_bulk?require_alias=true&filter_path=items.*.status,items.*.error",
-                            next))
-                    .path("items");
+            JsonNode answer = client.tree(
+                    client.send("take documents", "POST", PATH + (trustsPipelines ? ",items.index.result" : ""), next));
+            if (answer.has("ingest_took") && !trustsPipelines) {
+                throw new Outage("An index has been given an ingest pipeline.", null);
+            }
+            JsonNode results = answer.path("items");
             if (results.size() != open.size()) {
                 throw new Outage(
                         "The search cluster answered for " + results.size() + " of " + open.size() + " documents.",
@@ -109,18 +126,11 @@ final class Bulk implements AutoCloseable {
             String reason = "";
             for (int i = 0; i < open.size(); i++) {
                 JsonNode result = results.get(i).elements().next();
-                int status = result.path("status").asInt();
-                // A conflict means that this very write, or a later one, is there already.
-                if (result.has("error") && status != HttpURLConnection.HTTP_CONFLICT) {
+                if (result.path("status").asInt() == Client.BUSY) {
                     reason = Client.reason(result.path("error"));
-                    if (status != Client.BUSY) {
-                        throw client.failure(
-                                "take the document '" + open.get(i).id() + "' of "
-                                        + open.get(i).place().label(),
-                                status,
-                                reason);
-                    }
                     again.add(open.get(i));
+                } else {
+                    requireDone(open.get(i), result);
                 }
             }
             if (again.isEmpty()) {
@@ -132,6 +142,37 @@ final class Bulk implements AutoCloseable {
             next = rest.toArray();
             open = again;
         }
+    }
+
+    private void requireDone(Item item, JsonNode result) {
+        int status = result.path("status").asInt();
+        if (result.has("error")) {
+            String reason = Client.reason(result.path("error"));
+            throw status == HttpURLConnection.HTTP_CONFLICT
+                    ? outranked(item, reason)
+                    : client.failure("take " + item.label(), status, reason);
+        }
+        // require_alias does not hold for a delete, which creates an index of that name instead.
+        if (result.has("_index")
+                && !result.path("_index").asText().equals(item.place().index())) {
+            throw client.failure(
+                    "delete " + item.label(),
+                    HttpURLConnection.HTTP_NOT_FOUND,
+                    "its index, or our alias of it, is gone");
+        }
+        if (result.path("result").asText().equals("noop")) {
+            throw new Refusal("An ingest pipeline has dropped " + item.label()
+                    + ".\nChange it so that it only adds fields, and run again.");
+        }
+    }
+
+    private RuntimeException outranked(Item item, String reason) {
+        fence.requireLatest();
+        Matcher current = CURRENT_VERSION.matcher(reason);
+        String message = "Something else has written " + item.label() + " with a higher version: " + reason + "\n";
+        return current.find() && Long.parseLong(current.group(1)) <= fence.lastVersion()
+                ? new Outage(message + "The job's next epoch outranks it.", null)
+                : new Refusal(message + "Have the table copied again with `literatim recopy`.");
     }
 
     /** Returns once the cluster has made every write durable. */

@@ -1,36 +1,34 @@
 package dev.literatim.sink.search;
 
+import static java.net.HttpURLConnection.HTTP_ENTITY_TOO_LARGE;
+import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
+import static java.net.HttpURLConnection.HTTP_INTERNAL_ERROR;
+import static java.net.HttpURLConnection.HTTP_MULT_CHOICE;
+import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
+import static java.net.HttpURLConnection.HTTP_UNAUTHORIZED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.literatim.config.Endpoint;
-import dev.literatim.config.Tls;
-import dev.literatim.config.Trust;
 import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
 import dev.literatim.text.JsonTree;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.HttpURLConnection;
-import java.net.URI;
 import java.net.URLEncoder;
-import java.time.Duration;
-import javax.net.ssl.HttpsURLConnection;
-import javax.net.ssl.SSLSocketFactory;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Speaks HTTP to a search cluster. Threads may share one. */
-final class Client {
+/** Speaks JSON to a search cluster, and tells its passing troubles from its refusals. Threads may share one. */
+final class Client implements AutoCloseable {
     static final ObjectMapper JSON = new ObjectMapper(JsonTree.PARSERS.copy());
     static final int BUSY = 429;
-    private static final Duration TO_CONNECT = Duration.ofSeconds(5);
-    private static final Duration TO_ANSWER = Duration.ofMinutes(3);
 
-    private final Endpoint server;
-    private final String authorization;
-    private final @Nullable SSLSocketFactory sockets;
+    /** A restore closes indexes and doubles aliases, and a node that restarts forgets its searches. */
+    private static final Pattern PASSING = Pattern.compile(
+            "index_closed_exception|search_context_missing|No search context found|no write index is defined|snapshot_in_progress");
+
+    private final Cluster cluster;
+    private final Transport transport;
 
     /** The cluster understood a request, and will not do it. */
     static final class Rejected extends Refusal {
@@ -45,15 +43,17 @@ final class Client {
         }
     }
 
-    Client(Endpoint server, String apiKey) {
-        this.server = server;
-        authorization =
-                !apiKey.isEmpty() ? "ApiKey " + apiKey : server.user().isEmpty() ? "" : server.basicAuthorization();
-        sockets = server.tls().mode() == Tls.Mode.DISABLED ? null : Trust.sockets(server.tls(), "--target");
+    Client(Cluster cluster) {
+        this.cluster = cluster;
+        transport = new Transport(cluster);
     }
 
+    /** As RFC 3986 has it, so that a gateway that checks a signature finds nothing to respell. */
     static String escaped(String segment) {
-        return URLEncoder.encode(segment, UTF_8).replace("+", "%20");
+        return URLEncoder.encode(segment, UTF_8)
+                .replace("+", "%20")
+                .replace("*", "%2A")
+                .replace("%7E", "~");
     }
 
     /** The purpose reads on from "could not". */
@@ -74,65 +74,43 @@ final class Client {
             return JSON.readTree(answer);
         } catch (IOException e) {
             throw new Refusal(
-                    "The server at " + server
+                    "The server at " + cluster
                             + " does not answer in JSON. Check that --target names the HTTP port of Elasticsearch or OpenSearch.");
         }
     }
 
     String send(String purpose, String method, String path, byte[] body) {
         for (Backoff backoff = new Backoff(); ; ) {
-            int status;
-            String answer;
+            Transport.Answer answer;
             try {
-                HttpURLConnection connection = open(method, path, body);
-                status = connection.getResponseCode();
-                try (InputStream in = status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
-                    answer = in == null ? "" : new String(in.readAllBytes(), UTF_8);
-                }
+                answer = transport.exchange(method, path, body);
             } catch (IOException e) {
                 throw new Outage(
-                        "The search cluster at " + server + " cannot be reached: " + e
+                        "The search cluster at " + cluster + " cannot be reached: " + e
                                 + "\nCheck the host and port in --target, and that ssl-mode and ssl-ca there fit the server.",
                         e);
             }
-            if (status < 300) {
-                return answer;
+            if (answer.status() < HTTP_MULT_CHOICE) {
+                return answer.body();
             }
-            String reason = answer.startsWith("{") ? reason(tree(answer).path("error")) : "HTTP status " + status;
-            if (status != BUSY) {
-                throw failure(purpose, status, reason);
+            if (answer.status() != BUSY) {
+                throw failure(purpose, answer.status(), reason(answer));
             }
-            backoff.pause(reason);
+            backoff.pause(reason(answer));
         }
     }
 
-    private HttpURLConnection open(String method, String path, byte[] body) throws IOException {
-        HttpURLConnection connection =
-                (HttpURLConnection) URI.create((sockets == null ? "http://" : "https://") + server + path)
-                        .toURL()
-                        .openConnection();
-        if (connection instanceof HttpsURLConnection secure && sockets != null) {
-            secure.setSSLSocketFactory(sockets);
-            if (server.tls().mode() != Tls.Mode.VERIFY_IDENTITY) {
-                secure.setHostnameVerifier((host, session) -> true);
-            }
+    private String reason(Transport.Answer answer) {
+        JsonNode body = answer.body().startsWith("{") ? tree(answer.body()) : JSON.createObjectNode();
+        if (body.has("error")) {
+            return reason(body.get("error"));
         }
-        connection.setConnectTimeout((int) TO_CONNECT.toMillis());
-        connection.setReadTimeout((int) TO_ANSWER.toMillis());
-        connection.setInstanceFollowRedirects(false);
-        connection.setRequestMethod(method);
-        connection.setRequestProperty("Accept", "application/json");
-        connection.setRequestProperty("Content-Type", "application/json");
-        if (!authorization.isEmpty()) {
-            connection.setRequestProperty("Authorization", authorization);
-        }
-        if (body.length > 0) {
-            connection.setDoOutput(true);
-            try (OutputStream out = connection.getOutputStream()) {
-                out.write(body);
-            }
-        }
-        return connection;
+        // AWS's gateway goes on, after the first line, to repeat the request with its session token.
+        return body.path(body.has("Message") ? "Message" : "message")
+                .asText()
+                .lines()
+                .findFirst()
+                .orElse("HTTP status " + answer.status());
     }
 
     static String reason(JsonNode error) {
@@ -143,23 +121,39 @@ final class Client {
     }
 
     RuntimeException failure(String purpose, int status, String reason) {
-        String message = "The search cluster at " + server + " could not " + purpose + ": " + reason + "\n";
-        return status >= 500
-                ? new Outage(message + "Check the cluster's health.", null)
-                : new Rejected(
-                        status,
-                        reason,
-                        message
-                                + switch (status) {
-                                    case 401 -> "Check the user and password in --target, or --api-key.";
-                                    case 403 ->
-                                        "The account needs all privileges on the indexes literatim~* and on the tables' own names.";
-                                    case 404 ->
-                                        "If one of the pipeline's indexes has been deleted, have its table copied again with `literatim recopy`.";
-                                    case 413 ->
-                                        "Raise http.max_content_length, or leave the large column out with --exclude-columns.";
-                                    default ->
-                                        "Nothing has been lost. Change --index-mapping, or the column with --rename or --exclude-columns, and run again.";
-                                });
+        String message = "The search cluster at " + cluster + " could not " + purpose + ": " + reason + "\n";
+        return status >= HTTP_INTERNAL_ERROR
+                        || (!reason.contains("parsing_exception")
+                                && PASSING.matcher(reason).find())
+                ? new Outage(message + "Check the health of the cluster and of that index.", null)
+                : new Rejected(status, reason, message + remedy(status, reason));
+    }
+
+    private String remedy(int status, String reason) {
+        return switch (status) {
+            case HTTP_UNAUTHORIZED -> "Check the user and password in --target, or --api-key.";
+            case HTTP_FORBIDDEN ->
+                reason.startsWith("cluster_block")
+                        ? "Lift that block, and run again."
+                        : (cluster.awsRegion().isEmpty()
+                                        ? ""
+                                        : "Check --aws-region, the AWS credentials and the domain's access policy. ")
+                                + "The account needs all privileges on the indexes literatim~* and on the tables' own names, and on OpenSearch the cluster permissions cluster_composite_ops and indices:data/read/scroll*.";
+            case HTTP_NOT_FOUND -> "If one of the pipeline's indexes has been deleted, a run copies its table again.";
+            case HTTP_ENTITY_TOO_LARGE ->
+                "Raise http.max_content_length, or leave the large column out with --exclude-columns.";
+            default ->
+                "Nothing has been lost. Change --index-mapping, or the column with --rename or --exclude-columns, and run again.";
+        };
+    }
+
+    /** See {@link Transport#leftAWriteBehind}. */
+    boolean leftAWriteBehind() {
+        return transport.leftAWriteBehind();
+    }
+
+    @Override
+    public void close() {
+        transport.close();
     }
 }

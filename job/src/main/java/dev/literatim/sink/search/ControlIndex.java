@@ -3,6 +3,8 @@ package dev.literatim.sink.search;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.documents.Document;
+import dev.literatim.schema.Outage;
+import dev.literatim.schema.Refusal;
 import dev.literatim.sink.stored.Head;
 import dev.literatim.sink.stored.Store;
 import java.net.HttpURLConnection;
@@ -15,9 +17,17 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A pipeline's records, as the documents of an index of their own. */
+/** A pipeline's records, as the documents of an index of their own. It owns the client. */
 final class ControlIndex implements Store {
+    /** What a message calls its contents. */
+    static final String LABEL = "the pipeline's records";
+
+    private static final Map<String, Object> MAPPINGS =
+            Map.of("dynamic", false, "properties", Map.of("key", Map.of("type", "keyword")));
+
     private final Client client;
+    private final Reads reads;
+    private final Names names;
     private final String index;
     private final Map<String, List<byte[]>> listed = new HashMap<>();
     private long listedAt;
@@ -31,34 +41,69 @@ final class ControlIndex implements Store {
 
     ControlIndex(Client client, Names names) {
         this.client = client;
+        this.names = names;
+        reads = new Reads(client);
         index = names.control();
     }
 
-    void create() {
-        new Indexes(client)
-                .create(
-                        index,
-                        Map.of(
-                                "settings",
-                                Map.of("number_of_shards", 1, "auto_expand_replicas", "0-1"),
-                                "mappings",
-                                Map.of("dynamic", false, "properties", Map.of("key", Map.of("type", "keyword")))));
+    Names names() {
+        return names;
+    }
+
+    Indexes indexes() {
+        return new Indexes(client);
+    }
+
+    Reads reads() {
+        return reads;
+    }
+
+    /** Creates the index, or puts its settings right. */
+    void prepare() {
+        if (indexes().find(index).isEmpty()) {
+            indexes().create(index, Map.of("settings", Indexes.small(), "mappings", MAPPINGS));
+            indexes().describe(index).hazards().stream().findFirst().ifPresent(hazard -> {
+                indexes().change(List.of(Indexes.delete(index)));
+                throw new Refusal(hazard.refusalOfNewIndex(LABEL));
+            });
+        }
+        IndexState state = indexes().describe(index);
+        if (!state.mappings().at("/properties/key/type").asText().equals("keyword")) {
+            throw new Refusal(
+                    "The index " + index
+                            + " was not made by Literatim, and its records cannot be searched.\nDelete it, and run with --overwrite.");
+        }
+        if (needsMending(state)) {
+            indexes().set(index, Hazard.SAFE);
+        }
+    }
+
+    static boolean needsMending(IndexState control) {
+        return control.hazards().stream().anyMatch(hazard -> hazard.kind() != Hazard.Kind.STATIC);
+    }
+
+    Refusal damaged() {
+        return new Refusal("The index " + index
+                + " has lost some of its records.\nDelete it, and run with --overwrite to copy every table again.");
     }
 
     static byte[] document(String key, byte[] value) {
         return StateJson.write(Map.of("key", key, "value", value));
     }
 
-    private String path(String key) {
-        return "/" + Client.escaped(index) + "/_doc/" + Client.escaped(key);
+    private static String endpoint(String key) {
+        return "/_doc/" + Client.escaped(key);
     }
 
     Versioned read(String key) {
         try {
-            JsonNode found = client.call("give the pipeline's record", "GET", path(key), null);
+            JsonNode found = client.call("give the pipeline's record", "GET", reads.byId(index, endpoint(key)), null);
+            if (!found.at("/_source/value").isTextual()) {
+                throw damaged();
+            }
             return new Versioned(
                     found.path("_version").asLong(),
-                    Optional.of(found.path("_source").path("value").asText()));
+                    Optional.of(found.at("/_source/value").asText()));
         } catch (Client.Rejected e) {
             if (e.status == HttpURLConnection.HTTP_NOT_FOUND) {
                 return new Versioned(0, Optional.empty());
@@ -69,22 +114,36 @@ final class ControlIndex implements Store {
 
     /** Does nothing if the record has this version already, or a later one. */
     void raise(String key, long version, byte[] value) {
-        unless(
-                HttpURLConnection.HTTP_CONFLICT,
-                () -> client.send(
-                        "take the pipeline's record",
-                        "PUT",
-                        path(key) + "?version_type=external&version=" + version,
-                        document(key, value)));
+        succeeds(() -> write(key, "&version_type=external&version=" + version, value), HttpURLConnection.HTTP_CONFLICT);
     }
 
-    private static void unless(int status, Runnable request) {
+    private void write(String key, String parameters, byte[] value) {
+        Runnable request = () -> client.send(
+                "take the pipeline's record",
+                "PUT",
+                "/" + Client.escaped(names.records()) + endpoint(key) + "?require_alias=true" + parameters,
+                document(key, value));
+        if (!succeeds(request, HttpURLConnection.HTTP_NOT_FOUND)
+                && !succeeds(
+                        () -> {
+                            indexes().change(List.of(Indexes.add(index, names.records())));
+                            request.run();
+                        },
+                        HttpURLConnection.HTTP_NOT_FOUND)) {
+            throw new Outage("The index " + index + " has been deleted.", null);
+        }
+    }
+
+    /** False if the request is rejected with that status. */
+    private static boolean succeeds(Runnable request, int status) {
         try {
             request.run();
+            return true;
         } catch (Client.Rejected e) {
             if (e.status != status) {
                 throw e;
             }
+            return false;
         }
     }
 
@@ -101,7 +160,7 @@ final class ControlIndex implements Store {
             listed.clear();
             listedAt = head;
         }
-        return listed.computeIfAbsent(prefix, this::search);
+        return head == 0 ? List.of() : listed.computeIfAbsent(prefix, this::search);
     }
 
     private List<byte[]> search(String prefix) {
@@ -121,9 +180,8 @@ final class ControlIndex implements Store {
     }
 
     private void search(String prefix, boolean values, Consumer<Map<String, Document>> pages) {
-        Scroll.refresh(client, index);
-        Scroll.each(
-                client,
+        reads.refresh(index);
+        reads.each(
                 index,
                 Map.of(
                         "_source",
@@ -136,12 +194,16 @@ final class ControlIndex implements Store {
     @Override
     public void put(String key, byte @Nullable [] value) {
         if (value == null) {
-            unless(HttpURLConnection.HTTP_NOT_FOUND, () -> client.call("remove a record", "DELETE", path(key), null));
+            succeeds(
+                    () -> client.call("remove a record", "DELETE", "/" + Client.escaped(index) + endpoint(key), null),
+                    HttpURLConnection.HTTP_NOT_FOUND);
         } else {
-            client.send("take the pipeline's record", "PUT", path(key), document(key, value));
+            write(key, "", value);
         }
     }
 
     @Override
-    public void close() {}
+    public void close() {
+        client.close();
+    }
 }

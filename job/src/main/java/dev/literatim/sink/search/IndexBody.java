@@ -45,13 +45,37 @@ record IndexBody(DocumentFormat format, boolean unsignedLong) {
                 sought.put("normalizer", "lowercase");
             }
         }
-        if (!body.toString().contains("total_fields")) {
-            body.withObjectProperty("settings")
-                    .put(
-                            "index.mapping.total_fields.limit",
-                            USUAL_FIELD_LIMIT + 2 * mappings.findValues("type").size());
+        ObjectNode settings = settings(body);
+        int objects = table.columns().stream()
+                .mapToInt(column -> column.name().split("\\.", -1).length - 1)
+                .sum();
+        settings.putIfAbsent(
+                "index.mapping.total_fields.limit",
+                body.numberNode(
+                        USUAL_FIELD_LIMIT + 2 * mappings.findValues("type").size() + objects));
+        return body.set("settings", settings);
+    }
+
+    /** Those of the body that creates an index, flat. A template may not make its translog asynchronous. */
+    static ObjectNode settings(JsonNode body) {
+        ObjectNode settings = flat(body.path("settings"));
+        settings.putIfAbsent(Hazard.DURABILITY, settings.textNode(Hazard.SAFE.get(Hazard.DURABILITY)));
+        return settings;
+    }
+
+    /** Settings under their whole names, as the cluster gives them. */
+    static ObjectNode flat(JsonNode settings) {
+        ObjectNode flat = Client.JSON.createObjectNode();
+        settings.forEachEntry((name, value) -> flatten(name, value, flat));
+        return flat;
+    }
+
+    private static void flatten(String path, JsonNode value, ObjectNode flat) {
+        if (value.isObject()) {
+            value.forEachEntry((name, inner) -> flatten(path + "." + name, inner, flat));
+        } else {
+            flat.set(path.startsWith("index.") ? path : "index." + path, value);
         }
-        return body;
     }
 
     /** The mappings for the columns that an ALTER has added. */

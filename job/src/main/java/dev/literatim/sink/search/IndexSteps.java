@@ -23,8 +23,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes one change's steps. New indexes have names that follow from the change, so it can be done again after a crash.
- * Users see nothing until the aliases move, all at once.
+ * Takes one change's steps. After a crash they are taken again, with new indexes. Users see nothing until the aliases
+ * move, all at once.
  */
 final class IndexSteps {
     private final SearchTarget target;
@@ -33,6 +33,7 @@ final class IndexSteps {
     private final Places places;
     private final long change;
     private final Carried carried;
+    private final Aliases aliases;
 
     /** The names that have come to stand for other rows. */
     private final Set<TableName> replaced = new HashSet<>();
@@ -45,7 +46,8 @@ final class IndexSteps {
         this.catalog = catalog;
         this.places = places;
         this.change = change;
-        carried = new Carried(fence.indexes().client(), fence.names());
+        carried = new Carried(target, fence.indexes());
+        aliases = new Aliases(target, fence.indexes());
     }
 
     /** A finished copy's spool must have been applied. */
@@ -57,9 +59,9 @@ final class IndexSteps {
             String path = "/"
                     + Client.escaped(
                             places.inService(alter.after().name()).orElseThrow().index()) + "/_mapping";
-            withBody(body -> fence.indexes()
+            fence.guarded(() -> withBody(body -> fence.indexes()
                     .client()
-                    .call("add fields for " + alter.after().name(), "PUT", path, body.added(alter)));
+                    .call("add fields for " + alter.after().name(), "PUT", path, body.added(alter))));
         } else if (step instanceof Step.Rename rename) {
             Map<TableName, String> moved = new HashMap<>();
             rename.moves()
@@ -104,33 +106,38 @@ final class IndexSteps {
                         !other.equals(table) && DocumentFormat.alias(other).equals(alias))
                 .findAny()
                 .ifPresent(other -> {
-                    throw new Refusal(other + " and " + table + " would share the index " + alias
-                            + ".\nGive one another name with --rename, and start again under another --name.");
+                    throw Aliases.shared(other, table);
                 });
-        if (!target.overwrite()
-                && fence.indexes().behind(alias).keySet().stream()
-                        .anyMatch(index -> !index.startsWith(fence.names().prefix()))) {
-            throw taken(alias);
-        }
+        aliases.requireFree(table);
     }
 
     private String make(Table table, Map<Relation, Relation.Join> joins) {
-        String index = fence.names().index(change, made++, table.name());
-        Optional<Place> serving = places.inService(table.name());
+        String index = fence.names().index(change, made++, fence.epoch(), table.name());
+        Optional<IndexState> serving = places.inService(table.name())
+                .filter(place -> !places.lost(place))
+                .map(Place::index)
+                .or(() -> aliases.holder(table.name()))
+                .flatMap(fence.indexes()::find);
         withBody(maker -> {
             ObjectNode body = maker.of(table, joins);
-            if (serving.isPresent()
-                    && !fence.indexes().behind(serving.get().index()).isEmpty()) {
-                carried.withSettings(serving.get().index(), body);
+            serving.ifPresent(old -> {
+                carried.withSettings(old, body);
                 // Related rows get their fields only once the copy is done.
                 if (target.documents().relations().stream()
                         .noneMatch(relation -> relation.host().equals(table.name()))) {
-                    carried.requireAliasesFit(serving.get().index(), body);
+                    Carried.requireAliasesFit(old, body);
                 }
-            }
+            });
             fence.indexes().create(index, body);
         });
+        // Only now does it show what the cluster's templates have added.
+        IndexState fresh = fence.indexes().describe(index);
+        fresh.hazards().stream().filter(target::refuses).findFirst().ifPresent(hazard -> {
+            fence.change(List.of(Indexes.delete(index)));
+            throw new Refusal(hazard.refusalOfNewIndex(table.name().toString()));
+        });
         fence.change(List.of(Indexes.add(index, fence.pen(index))));
+        places.identities.put(index, fresh.identity());
         return index;
     }
 
@@ -145,8 +152,12 @@ final class IndexSteps {
         }
     }
 
-    /** Builds anew the index of each table whose documents take in rows that have all been replaced. */
-    void reassemble(Assembly assembly, Lookup lookup, Bulk bulk) {
+    /**
+     * Builds anew the index of each table whose documents take in rows that have all been replaced. False if there is
+     * none.
+     */
+    boolean reassemble(Assembly assembly, Lookup lookup, Bulk bulk) {
+        int before = made;
         for (TableName host : target.documents().relations().stream()
                 .filter(relation -> replaced.stream().anyMatch(relation::involves))
                 .map(Relation::host)
@@ -167,6 +178,7 @@ final class IndexSteps {
                 serve(host, fresh.index());
             }
         }
+        return made > before;
     }
 
     void publish(Lookup lookup) {
@@ -175,39 +187,25 @@ final class IndexSteps {
                 replaced.stream().map(DocumentFormat::alias).distinct().toList()) {
             Optional<TableName> served = replaced.stream()
                     .filter(table -> DocumentFormat.alias(table).equals(alias)
-                            && places.inService(table).isPresent())
+                            && places.inService(table).filter(this::fitToShow).isPresent())
                     .findAny();
-            Optional<Place> wanted = served.flatMap(places::inService);
-            List<Object> inherited = new ArrayList<>();
-            for (String index : fence.indexes().behind(alias).keySet()) {
-                if (wanted.isPresent()
-                        ? !index.equals(wanted.get().index())
-                        : index.startsWith(fence.names().prefix())) {
-                    if (!index.startsWith(fence.names().prefix()) && !target.overwrite()) {
-                        throw taken(alias);
-                    }
-                    actions.add(index.equals(alias) ? Indexes.delete(index) : Indexes.remove(index, alias));
-                    if (wanted.isPresent() && index.startsWith(fence.names().prefix())) {
-                        inherited.addAll(carried.moving(
-                                index,
-                                wanted.get().index(),
-                                IndexBody.own(target.documents(), served.orElseThrow()),
-                                alias));
-                    }
-                }
+            if (served.isPresent()) {
+                Place wanted = places.inService(served.get()).orElseThrow();
+                lookup.refresh(wanted);
+                actions.addAll(aliases.serving(served.get(), wanted.index()));
+            } else {
+                actions.addAll(aliases.withdrawing(alias));
             }
-            wanted.ifPresent(place -> {
-                lookup.refresh(place);
-                actions.add(Indexes.add(place.index(), alias));
-            });
-            actions.addAll(inherited);
         }
         fence.change(actions);
     }
 
-    private static Refusal taken(String alias) {
-        return new Refusal(
-                "The search cluster has an index " + alias
-                        + " that this pipeline did not create.\nDelete it, or pass --overwrite to replace it. To resume an earlier pipeline, give its --name.");
+    /**
+     * A lost index may follow a rename if users see it already, but not the empty one that stands for a deleted one.
+     */
+    private boolean fitToShow(Place place) {
+        return !places.lost(place)
+                || !fence.indexes().describe(place.index()).aliasNames().stream()
+                        .allMatch(fence.names()::own);
     }
 }

@@ -2,6 +2,7 @@ package dev.literatim.sink.search;
 
 import dev.literatim.documents.Document;
 import dev.literatim.documents.DocumentFormat;
+import dev.literatim.documents.FieldNames;
 import dev.literatim.schema.Column;
 import java.util.Collection;
 import java.util.HashMap;
@@ -17,10 +18,12 @@ final class Lookup {
     static final int AT_ONCE = 500;
 
     private final Client client;
+    private final Reads reads;
     private final Set<String> refreshed = new HashSet<>();
 
-    Lookup(Client client) {
+    Lookup(Client client, Reads reads) {
         this.client = client;
+        this.reads = reads;
     }
 
     void written(Place place) {
@@ -29,7 +32,7 @@ final class Lookup {
 
     void refresh(Place place) {
         if (refreshed.add(place.index())) {
-            Scroll.refresh(client, place.index());
+            reads.refresh(place.index());
         }
     }
 
@@ -39,7 +42,7 @@ final class Lookup {
         for (String item : Document.items(Document.parse(client.text(
                         "give documents of " + place.label(),
                         "POST",
-                        "/" + Client.escaped(place.index()) + "/_mget",
+                        reads.byId(place.index(), "/_mget"),
                         Map.of("ids", ids)))
                 .get("docs"))) {
             Document result = Document.parse(item);
@@ -47,7 +50,7 @@ final class Lookup {
                 String reason = Client.reason(client.tree(result.get("error")));
                 throw client.failure(
                         "give a document of " + place.label(),
-                        reason.startsWith("index_not_found") ? 404 : 503,
+                        reason.startsWith("security_exception") ? 403 : 503,
                         reason);
             }
             if (result.get("found").equals("true")) {
@@ -59,7 +62,7 @@ final class Lookup {
 
     void all(Place place, Consumer<Map<String, Document>> pages) {
         refresh(place);
-        Scroll.each(client, place.index(), Scroll.ALL, pages);
+        reads.each(place.index(), Scroll.ALL, pages);
     }
 
     /** The documents whose columns hold one of these lists of spelled values. Null matches nothing. */
@@ -76,14 +79,14 @@ final class Lookup {
                     .<Object>mapToObj(i -> Map.of(
                             "terms",
                             Map.of(
-                                    columns.get(i).name() + "." + IndexBody.SOUGHT,
+                                    FieldNames.path(columns.get(i).name()) + "." + IndexBody.SOUGHT,
                                     some.stream()
                                             .map(one -> one.get(i))
                                             .distinct()
                                             .toList())))
                     .toList();
             refresh(place);
-            Scroll.each(client, place.index(), Map.of("query", Map.of("bool", Map.of("filter", filters))), page -> {
+            reads.each(place.index(), Map.of("query", Map.of("bool", Map.of("filter", filters))), page -> {
                 page.values().removeIf(document -> !some.contains(comparable(columns, document.values(columns))));
                 pages.accept(page);
             });

@@ -6,7 +6,9 @@ import dev.literatim.sink.stored.Store;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Which index holds which table. It is stored under the number of the catalog's changes, so it takes effect with the
@@ -24,6 +26,11 @@ record Placement(List<Live> live, Map<Long, String> building) {
         return head.changes() == 0
                 ? Optional.of(new Placement(List.of(), Map.of()))
                 : store.get(KEYS + head.changes(), Placement.class);
+    }
+
+    Set<String> indexes() {
+        return Stream.concat(live.stream().map(Live::index), building.values().stream())
+                .collect(Collectors.toSet());
     }
 
     Map<TableName, String> byName() {

@@ -6,12 +6,14 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** The writer's own, changing, view of its {@link Placement}. */
+/** The writer's own, changing, view of its {@link Placement} and its {@link Identities}. */
 final class Places {
     final Map<TableName, String> live;
     final Map<Long, String> building;
+    final Map<String, String> identities;
 
-    Places(Placement stored) {
+    Places(Placement stored, Identities known) {
+        identities = new HashMap<>(known.byIndex());
         live = new HashMap<>(stored.byName());
         building = new HashMap<>(stored.building());
     }
@@ -22,6 +24,10 @@ final class Places {
                         .map(entry -> new Placement.Live(entry.getKey(), entry.getValue()))
                         .toList(),
                 building);
+    }
+
+    boolean lost(Place place) {
+        return Identities.LOST.equals(identities.get(place.index()));
     }
 
     /** Where a table's rows go now. */

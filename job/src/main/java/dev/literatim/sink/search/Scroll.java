@@ -1,13 +1,16 @@
 package dev.literatim.sink.search;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.documents.Document;
 import dev.literatim.schema.Outage;
+import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** The documents that matched a query when it was opened, a page at a time. */
+/** All the documents that matched a query when it was opened, a page at a time, or else an outage. */
 public final class Scroll implements AutoCloseable {
     static final Map<String, Object> ALL = Map.of("query", Map.of("match_all", Map.of()));
     private static final int PAGE = 500;
@@ -17,66 +20,72 @@ public final class Scroll implements AutoCloseable {
     private final String keptFor;
     private String id = "";
     private long left;
-    private Map<String, Document> first;
+    private List<String> hits;
 
-    /** The index must have been refreshed. */
-    Scroll(Client client, String index, Map<String, Object> request, Duration betweenPages) {
+    /** The parameters end the query. */
+    Scroll(Client client, String index, String parameters, Map<String, Object> request, Duration betweenPages) {
         this.client = client;
         purpose = "search " + index;
         keptFor = betweenPages.toSeconds() + "s";
-        Document answer = Document.parse(client.text(
-                purpose,
-                "POST",
+        Document found = ask(
                 "/" + Client.escaped(index) + "/_search?allow_partial_search_results=false&sort=_doc&size=" + PAGE
-                        + "&scroll=" + keptFor,
-                request));
-        left = Long.parseLong(
-                Document.parse(Document.parse(answer.get("hits")).get("total")).get("value"));
-        first = page(answer);
+                        + "&scroll=" + keptFor + parameters,
+                request);
+        left = Long.parseLong(Document.parse(found.get("total")).get("value"));
+        hits = Document.items(found.get("hits"));
     }
 
-    static void refresh(Client client, String index) {
-        if (client.call("refresh " + index, "POST", "/" + Client.escaped(index) + "/_refresh", null)
-                        .path("_shards")
-                        .path("failed")
-                        .asInt()
-                > 0) {
-            throw new Outage("The search cluster could not refresh every shard of " + index + ".", null);
+    private Document ask(String path, Map<String, Object> request) {
+        Document answer;
+        try {
+            answer = Document.parse(client.text(purpose, "POST", path, request));
+        } catch (Client.Rejected e) {
+            throw e.status == HttpURLConnection.HTTP_NOT_FOUND ? new Outage(String.valueOf(e.getMessage()), null) : e;
         }
+        id = Document.text(answer.get("_scroll_id"));
+        JsonNode shards = client.tree(answer.get("_shards"));
+        if (shards.path("successful").asInt() < shards.path("total").asInt()
+                || shards.path("failed").asInt() > 0
+                || answer.get("timed_out").equals("true")) {
+            throw incomplete();
+        }
+        return Document.parse(answer.get("hits"));
     }
 
-    static void each(Client client, String index, Map<String, Object> request, Consumer<Map<String, Document>> pages) {
-        try (Scroll scroll = new Scroll(client, index, request, Duration.ofMinutes(10))) {
-            scroll.pages(pages);
-        }
+    private Outage incomplete() {
+        return new Outage("The search cluster left documents out when asked to " + purpose + ".", null);
     }
 
     /** Each page maps ids to documents. */
     public void pages(Consumer<Map<String, Document>> visitor) {
-        for (Map<String, Document> page = first;
-                ;
-                page = page(Document.parse(
-                        client.text(purpose, "POST", "/_search/scroll", Map.of("scroll", keptFor, "scroll_id", id))))) {
-            first = Map.of();
-            if (page.isEmpty() && left > 0) {
-                throw new Outage("The search cluster left documents out when asked to " + purpose + ".", null);
+        while (true) {
+            if (hits.isEmpty() && left > 0) {
+                throw incomplete();
             }
-            visitor.accept(page);
+            left -= hits.size();
+            visit(visitor);
             if (left <= 0) {
                 return;
             }
+            hits = Document.items(ask("/_search/scroll", Map.of("scroll", keptFor, "scroll_id", id))
+                    .get("hits"));
         }
     }
 
-    private Map<String, Document> page(Document answer) {
-        id = Document.text(answer.get("_scroll_id"));
+    private void visit(Consumer<Map<String, Document>> visitor) {
         Map<String, Document> page = new LinkedHashMap<>();
-        for (String item : Document.items(Document.parse(answer.get("hits")).get("hits"))) {
+        for (String item : hits) {
             Document hit = Document.parse(item);
-            page.put(Document.text(hit.get("_id")), Document.parse(hit.get("_source")));
+            String key = Document.text(hit.get("_id"));
+            // Someone who writes with a routing of their own can put an id into a second shard.
+            if (page.containsKey(key)) {
+                visitor.accept(page);
+                page = new LinkedHashMap<>();
+            }
+            page.put(key, Document.parse(hit.get("_source")));
         }
-        left -= page.size();
-        return page;
+        hits = List.of();
+        visitor.accept(page);
     }
 
     @Override

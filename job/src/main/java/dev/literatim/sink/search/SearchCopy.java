@@ -20,19 +20,17 @@ import org.jspecify.annotations.Nullable;
  * The indexes, for a comparison. A snapshot is only a head, until {@link #read} shows that the documents stood there
  * too.
  */
-public final class SearchCopy implements Snapshots {
+public final class SearchCopy implements Snapshots, AutoCloseable {
     /** The source is read between the opening of a search and its second page. */
     private static final Duration LONGEST_SCAN = Duration.ofHours(12);
 
-    private final Client client;
     private final ControlIndex control;
     private final List<Scroll> open = new ArrayList<>();
     private long version;
     private @Nullable Head head;
 
-    SearchCopy(Client client, Names names) {
-        this.client = client;
-        control = new ControlIndex(client, names);
+    SearchCopy(ControlIndex control) {
+        this.control = control;
     }
 
     @Override
@@ -54,9 +52,9 @@ public final class SearchCopy implements Snapshots {
     /** Opens so many passes over what users find under a table's name, or none if they find nothing. */
     public List<Scroll> open(TableName table, int passes) {
         String alias = DocumentFormat.alias(table);
-        if (!new Indexes(client).behind(alias).isEmpty()) {
-            Scroll.refresh(client, alias);
-            IntStream.range(0, passes).forEach(pass -> open.add(new Scroll(client, alias, Scroll.ALL, LONGEST_SCAN)));
+        if (!control.indexes().behind(alias).isEmpty()) {
+            control.reads().refresh(alias);
+            IntStream.range(0, passes).forEach(pass -> open.add(control.reads().open(alias, Scroll.ALL, LONGEST_SCAN)));
         }
         return List.copyOf(open);
     }
@@ -72,5 +70,12 @@ public final class SearchCopy implements Snapshots {
     public void releaseSnapshot() {
         open.forEach(Scroll::close);
         open.clear();
+    }
+
+    @Override
+    public void close() {
+        try (control) {
+            releaseSnapshot();
+        }
     }
 }

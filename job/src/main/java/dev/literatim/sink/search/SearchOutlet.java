@@ -7,16 +7,20 @@ import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.Step;
 import dev.literatim.catalog.TableState;
 import dev.literatim.documents.DocumentChange;
+import dev.literatim.documents.DocumentFormat;
 import dev.literatim.encode.Operation;
-import dev.literatim.schema.Refusal;
+import dev.literatim.schema.Outage;
 import dev.literatim.sink.stored.Head;
 import dev.literatim.sink.stored.Outlet;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +36,7 @@ final class SearchOutlet implements Outlet {
     private final Places places;
     private final Bulk bulk;
     private final Lookup lookup;
+    private final Watch watch;
     private final Marks marks;
     private final Assembly assembly;
     private final Pending pending;
@@ -42,20 +47,17 @@ final class SearchOutlet implements Outlet {
         this.target = target;
         this.fence = fence;
         this.catalog = catalog;
+        ControlIndex control = fence.control();
         places = new Places(
-                Placement.at(fence.control(), Head.of(fence.control())).orElseThrow(this::damaged));
-        bulk = new Bulk(fence.indexes().client(), fence);
-        lookup = new Lookup(fence.indexes().client());
+                Placement.at(control, Head.of(control)).orElseThrow(control::damaged), Identities.of(control));
+        bulk = new Bulk(fence, target.trustsPipelines());
+        lookup = new Lookup(fence.indexes().client(), control.reads());
+        watch = new Watch(target, fence);
         marks = new Marks(bulk, fence.control());
         assembly = new Assembly(target.documents().relations(), catalog, places, lookup);
         pending = new Pending(places, bulk, lookup, assembly, marks);
         cascades = new DocumentCascades(catalog, places, bulk, lookup, pending, assembly, marks);
         assembly.resume();
-    }
-
-    private Refusal damaged() {
-        return new Refusal("The index " + fence.names().control()
-                + " has lost some of its records.\nStart again under another --name with --overwrite.");
     }
 
     @Override
@@ -88,7 +90,7 @@ final class SearchOutlet implements Outlet {
     @Override
     public void replay(long copy, long parts, Consumer<byte[]> segments) {
         for (long part = 1; part <= parts; part++) {
-            segments.accept(fence.control().get(SPOOL + copy + "/" + part).orElseThrow(this::damaged));
+            segments.accept(fence.control().get(SPOOL + copy + "/" + part).orElseThrow(fence.control()::damaged));
         }
     }
 
@@ -104,7 +106,10 @@ final class SearchOutlet implements Outlet {
             steps.take(step);
         }
         assembly.resume();
-        steps.reassemble(assembly, lookup, bulk);
+        if (steps.reassemble(assembly, lookup, bulk)) {
+            // A new index must not vouch for documents that came out of a restored one.
+            watch.look();
+        }
         steps.publish(lookup);
         changed = true;
     }
@@ -121,6 +126,7 @@ final class SearchOutlet implements Outlet {
         records.forEach(bulk::record);
         if (changed) {
             bulk.record(Placement.KEYS + head.changes(), StateJson.write(places.stored()));
+            bulk.record(Identities.KEY, StateJson.write(new Identities(places.identities)));
         }
         bulk.drain();
         bulk.record(Head.KEY, StateJson.write(head));
@@ -130,17 +136,32 @@ final class SearchOutlet implements Outlet {
             sweep(head);
             changed = false;
         }
+        if (fence.indexes().client().leftAWriteBehind()) {
+            // Once the cluster has forgotten a later delete, that write could bring its document back.
+            throw new Outage(
+                    "A host of the search cluster gave no answer, and another has done its work. The job starts a new epoch, in which the first can write nothing late.",
+                    null);
+        }
     }
 
     private void sweep(Head head) {
-        Set<String> needed = new HashSet<>(places.live.values());
-        needed.addAll(places.building.values());
+        Set<String> needed = new HashSet<>(places.stored().indexes());
         needed.addAll(List.of(fence.names().control(), fence.names().token(fence.epoch())));
-        fence.change(fence.own().keySet().stream()
-                .filter(index ->
-                        !needed.contains(index) && fence.names().epochOf(index).orElse(0) <= fence.epoch())
-                .map(Indexes::delete)
-                .toList());
+        places.identities.keySet().retainAll(needed);
+        // An index that the record has forgotten serves its table until a new copy takes the alias.
+        Set<String> served = catalog.tables().stream()
+                .map(table -> DocumentFormat.alias(table.name()))
+                .collect(Collectors.toSet());
+        List<Object> actions = new ArrayList<>();
+        fence.indexes().behind(fence.names().all()).forEach((index, aliases) -> {
+            if (fence.names().own(index)
+                    && !needed.contains(index)
+                    && fence.names().maker(index) <= fence.epoch()
+                    && Collections.disjoint(served, aliases)) {
+                actions.add(Indexes.delete(index));
+            }
+        });
+        fence.change(actions);
         bulk.record(Placement.KEYS + (head.changes() - 1), null);
         fence.control().keys(SPOOL).stream()
                 .filter(key -> !head.spools().containsKey(Long.parseLong(key.split("/", -1)[1])))

@@ -1,7 +1,6 @@
 package dev.literatim.sink.search;
 
 import dev.literatim.catalog.Catalog;
-import dev.literatim.config.Endpoint;
 import dev.literatim.documents.DocumentFormat;
 import dev.literatim.encode.Format;
 import dev.literatim.mapping.Mapping;
@@ -9,15 +8,20 @@ import dev.literatim.sink.stored.Claim;
 import dev.literatim.sink.stored.Outlet;
 import dev.literatim.sink.stored.Store;
 import dev.literatim.sink.stored.StoredTarget;
+import java.util.stream.Stream;
 
-/** Elasticsearch or OpenSearch as a target. The API key is empty if there is none. */
+/**
+ * Elasticsearch or OpenSearch as a target.
+ *
+ * @param trustsPipelines the user vouches that the indexes' ingest pipelines only add fields
+ */
 public record SearchTarget(
-        Endpoint server,
-        String apiKey,
+        Cluster cluster,
         DocumentFormat documents,
         @Override Mapping mapping,
         @Override String pipeline,
-        boolean overwrite)
+        boolean overwrite,
+        boolean trustsPipelines)
         implements StoredTarget {
     @Override
     public Format format() {
@@ -26,32 +30,59 @@ public record SearchTarget(
 
     @Override
     public String description() {
-        return "the search cluster at " + server;
+        return "the search cluster at " + cluster;
+    }
+
+    Names names() {
+        return Names.of(pipeline);
+    }
+
+    boolean refuses(Hazard hazard) {
+        return !(trustsPipelines && hazard.kind() == Hazard.Kind.PIPELINE);
     }
 
     @Override
     public Store openStore() {
-        return new ControlIndex(new Client(server, apiKey), Names.of(pipeline));
+        return openControl();
+    }
+
+    ControlIndex openControl() {
+        return new ControlIndex(new Client(cluster), names());
     }
 
     public SearchCopy openCopy() {
-        return new SearchCopy(new Client(server, apiKey), Names.of(pipeline));
+        return new SearchCopy(openControl());
     }
 
-    private Fence fence(long epoch) {
-        Client client = new Client(server, apiKey);
-        return new Fence(
-                pipeline, Names.of(pipeline), new Indexes(client), new ControlIndex(client, Names.of(pipeline)), epoch);
+    /** Versions rise with the epoch, and the documents keep theirs when the record is deleted or restored. */
+    @Override
+    public long lastEpoch(Store store, Claim seen) {
+        long traced = Survey.lastEpoch(
+                names(),
+                ((ControlIndex) store)
+                        .indexes().behind(names().all()).entrySet().stream()
+                                .flatMap(index -> Stream.concat(Stream.of(index.getKey()), index.getValue().stream())));
+        // If another job has claimed it meanwhile, the trace is that job's, and this claim must lose.
+        return traced > seen.epoch() && Claim.of(store).equals(seen) ? traced : seen.epoch();
+    }
+
+    private Fence fence(Store store, long epoch, Claim claim) {
+        return new Fence(pipeline, (ControlIndex) store, epoch, claim.epoch() == epoch && claim.byStandIn());
     }
 
     @Override
     public void claim(Store store, Claim seen, Claim next) {
-        fence(next.epoch()).claim(next);
+        new Takeover(this, fence(store, next.epoch(), next)).run(next);
+    }
+
+    @Override
+    public Runnable watch(Store store, Claim claim) {
+        return new Watch(this, fence(store, claim.epoch(), claim))::lookIfDue;
     }
 
     @Override
     public Outlet openOutlet(Store store, long epoch, Catalog catalog) {
-        return new SearchOutlet(this, fence(epoch), catalog);
+        return new SearchOutlet(this, fence(store, epoch, Claim.of(store)), catalog);
     }
 
     @Override

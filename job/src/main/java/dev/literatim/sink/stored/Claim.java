@@ -1,10 +1,20 @@
 package dev.literatim.sink.stored;
 
-/** Who has the pipeline. Only a takeover writes it. */
-public record Claim(long epoch, String owner) {
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who has the pipeline. Only a takeover writes it.
+ *
+ * @param standIn true if another command runs the job in its owner's absence, and otherwise null
+ */
+public record Claim(long epoch, String owner, @Nullable Boolean standIn) {
     public static final String KEY = "claim";
 
     public static Claim of(Store store) {
-        return store.get(KEY, Claim.class).orElse(new Claim(0, ""));
+        return store.get(KEY, Claim.class).orElse(new Claim(0, "", null));
+    }
+
+    public boolean byStandIn() {
+        return standIn != null;
     }
 }

@@ -10,26 +10,28 @@ import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.Note;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.TableName;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a pipeline's record from a store. */
 final class StoredLedger implements Ledger {
-    private static final String PULSE = "pulse";
-    private static final Duration LONGEST_BETWEEN_BEATS = Duration.ofSeconds(5);
-
     private final StoredTarget target;
     private final Store store;
+    private Runnable watch = () -> {};
+    private @Nullable Pulse pulse;
 
     StoredLedger(StoredTarget target) {
         this.target = target;
         store = target.openStore();
+    }
+
+    @Override
+    public boolean predates(long epoch) {
+        return Claim.of(store).epoch() < epoch;
     }
 
     @Override
@@ -38,19 +40,22 @@ final class StoredLedger implements Ledger {
         if (heldBefore && seen.epoch() > 0 && !seen.owner().equals(owner)) {
             throw new Target.Fenced(target.pipeline());
         }
-        return claim(seen, owner);
+        return claim(seen, new Claim(target.lastEpoch(store, seen) + 1, owner, null));
     }
 
     @Override
     public Takeover standIn() {
         Claim seen = Claim.of(store);
-        return claim(seen, seen.owner());
+        return claim(seen, new Claim(target.lastEpoch(store, seen) + 1, seen.owner(), true));
     }
 
-    private Takeover claim(Claim seen, String owner) {
-        Claim next = new Claim(seen.epoch() + 1, owner);
+    private Takeover claim(Claim seen, Claim next) {
         target.claim(store, seen, next);
-        beat();
+        Pulse.beat(store);
+        if (pulse == null) {
+            pulse = new Pulse(target);
+        }
+        watch = target.watch(store, next);
         Set<Long> unsure = Unsure.of(store).tables();
         if (!unsure.isEmpty()) {
             Catalog.of(state()).tables().stream()
@@ -70,22 +75,13 @@ final class StoredLedger implements Ledger {
     }
 
     @Override
-    public void beat() {
-        store.put(PULSE, StateJson.write(System.currentTimeMillis()));
+    public void watch() {
+        watch.run();
     }
 
-    /** Watches for a beat, since two machines' clocks cannot be compared. */
     @Override
     public Optional<Boolean> running() {
-        Optional<Long> first = store.get(PULSE, Long.class);
-        for (long began = System.nanoTime();
-                System.nanoTime() - began < LONGEST_BETWEEN_BEATS.toNanos();
-                LockSupport.parkNanos(100_000_000)) {
-            if (!store.get(PULSE, Long.class).equals(first)) {
-                return Optional.of(true);
-            }
-        }
-        return Optional.of(false);
+        return Optional.of(Pulse.felt(store));
     }
 
     @Override
@@ -164,6 +160,9 @@ final class StoredLedger implements Ledger {
 
     @Override
     public void close() {
+        if (pulse != null) {
+            pulse.close();
+        }
         store.close();
     }
 }

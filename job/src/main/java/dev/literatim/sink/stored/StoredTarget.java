@@ -11,8 +11,18 @@ public interface StoredTarget extends Target {
 
     Store openStore();
 
+    /** The highest epoch that has been used. It is above the claim's if the record has been lost or restored. */
+    default long lastEpoch(Store store, Claim seen) {
+        return seen.epoch();
+    }
+
     /** Replaces the claim that was seen, and fences off every earlier writer. */
     void claim(Store store, Claim seen, Claim next);
+
+    /** What {@link Ledger#watch} does for as long as this claim is the ledger's. */
+    default Runnable watch(Store store, Claim claim) {
+        return () -> {};
+    }
 
     /** The catalog is the writer's own, and changes just before each {@link Outlet#take}. */
     Outlet openOutlet(Store store, long epoch, Catalog catalog);

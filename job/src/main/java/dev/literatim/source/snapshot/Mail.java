@@ -34,7 +34,7 @@ final class Mail {
         lookedAt = System.nanoTime();
         passOnHold();
         if (++looks % LOOKS_BETWEEN_REQUESTS == 0) {
-            ledger.beat();
+            ledger.watch();
             ledger.requireOpen();
             for (Ledger.Request request : ledger.requestsAfter(lastRequest)) {
                 lastRequest = request.number();

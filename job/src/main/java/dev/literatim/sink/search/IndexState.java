@@ -1,0 +1,43 @@
+package dev.literatim.sink.search;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * What the cluster says of one index.
+ *
+ * @param aliases each one's definition, by its name
+ * @param settings flat
+ */
+record IndexState(String name, JsonNode aliases, JsonNode settings, JsonNode mappings) {
+    private static final String HISTORY = "index.history.uuid";
+
+    static IndexState of(String name, JsonNode about) {
+        return new IndexState(name, about.path("aliases"), about.path("settings"), about.path("mappings"));
+    }
+
+    Set<String> aliasNames() {
+        return aliases.propertyStream().map(Map.Entry::getKey).collect(Collectors.toSet());
+    }
+
+    /**
+     * Changes whenever the index's documents may have been replaced. One that is deleted and then made or restored has
+     * a new UUID. One that is restored in place keeps that, and gets a new history.
+     */
+    String identity() {
+        return settings.path("index.uuid").asText() + " "
+                + settings.path(HISTORY).asText();
+    }
+
+    /** For want of a recorded identity. We always give {@code dynamic}, and an index that a write has made lacks it. */
+    boolean looksReplaced() {
+        return settings.has(HISTORY) || !mappings.has("dynamic");
+    }
+
+    List<Hazard> hazards() {
+        return Hazard.in(settings, mappings);
+    }
+}

@@ -1,0 +1,123 @@
+package dev.literatim.sink.search;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.literatim.documents.DocumentFormat;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What can be known about a search cluster before a run. It changes nothing. */
+public final class SearchCheck implements AutoCloseable {
+    private static final int MOST_NAMED = 3;
+
+    private final SearchTarget target;
+    private final ControlIndex control;
+
+    public SearchCheck(SearchTarget target) {
+        this.target = target;
+        control = target.openControl();
+    }
+
+    /** The account may not read the index templates. */
+    public static final class TemplatesHidden extends Exception {
+        private static final long serialVersionUID = 1;
+    }
+
+    /** The problems are refusals, each with its remedy on a second line. */
+    public record Indexed(List<String> problems, List<String> warnings) {}
+
+    /** Of the indexes that the pipeline has already. */
+    public Indexed indexes() {
+        Survey survey = Survey.of(target, control, null);
+        List<String> warnings = new ArrayList<>();
+        survey.lost().forEach((use, reason) -> {
+            if (use.current()) {
+                warnings.add(use.name() + " will be copied again, since " + reason + ".");
+            }
+        });
+        survey.astray()
+                .forEach(use -> warnings.add(
+                        "The alias " + DocumentFormat.alias(use.name()) + " will be put back on its table's index."));
+        return new Indexed(survey.refusals(), warnings);
+    }
+
+    /** One check for each table, which refuses it if its name is taken. Here and below the tables are the target's. */
+    public List<Runnable> names(List<Table> tables) {
+        Aliases aliases = new Aliases(target, control.indexes());
+        Map<String, TableName> takers = new HashMap<>();
+        return tables.stream()
+                .map(Table::name)
+                .<Runnable>map(table -> () -> {
+                    TableName other = takers.putIfAbsent(DocumentFormat.alias(table), table);
+                    if (other != null) {
+                        throw Aliases.shared(other, table);
+                    }
+                    aliases.requireFree(table);
+                })
+                .toList();
+    }
+
+    /** Refusals, as in {@link Indexed}. */
+    public List<String> privileges(List<Table> tables) {
+        return new Privileges(control.indexes().client(), control.names())
+                .missing(tables.stream()
+                        .map(table -> DocumentFormat.alias(table.name()))
+                        .toList());
+    }
+
+    /** The refusals that new indexes would meet for what --index-mapping gives them. */
+    public List<String> ownBodies(List<Table> tables) {
+        Map<Hazard, List<String>> found = new LinkedHashMap<>();
+        tables.forEach(table -> note(table.name(), Client.JSON.createObjectNode(), found));
+        return refusals(found);
+    }
+
+    /** The same with what the cluster's templates add. */
+    public List<String> templates(List<Table> tables) throws TemplatesHidden {
+        Templates templates = new Templates(control.indexes().client());
+        Map<Hazard, List<String>> found = new LinkedHashMap<>();
+        try {
+            ObjectNode forRecords =
+                    control.indexes().find(control.names().control()).isPresent()
+                            ? Client.JSON.createObjectNode()
+                            : templates.of(control.names().control());
+            Hazard.in(IndexBody.flat(forRecords.path("settings")), forRecords.path("mappings")).stream()
+                    .filter(hazard -> hazard.kind() == Hazard.Kind.STATIC)
+                    .forEach(hazard -> found.put(hazard, new ArrayList<>(List.of(ControlIndex.LABEL))));
+            tables.forEach(table ->
+                    note(table.name(), templates.of(control.names().index(0, 0, 1, table.name())), found));
+        } catch (Client.Rejected e) {
+            throw new TemplatesHidden();
+        }
+        return refusals(found);
+    }
+
+    private void note(TableName table, ObjectNode template, Map<Hazard, List<String>> found) {
+        ObjectNode own = IndexBody.own(target.documents(), table);
+        ObjectNode settings = IndexBody.flat(template.path("settings"));
+        settings.setAll(IndexBody.settings(own));
+        ObjectNode mappings = template.withObjectProperty("mappings").setAll(own.withObjectProperty("mappings"));
+        Hazard.in(settings, mappings).stream()
+                .filter(target::refuses)
+                .forEach(hazard -> found.computeIfAbsent(hazard, unused -> new ArrayList<>())
+                        .add(table.toString()));
+    }
+
+    private static List<String> refusals(Map<Hazard, List<String>> found) {
+        List<String> refusals = new ArrayList<>();
+        found.forEach((hazard, tables) -> refusals.add(hazard.refusalOfNewIndex(
+                tables.size() > MOST_NAMED
+                        ? tables.get(0) + " or of " + (tables.size() - 1) + " other tables"
+                        : String.join(" or ", tables))));
+        return refusals;
+    }
+
+    @Override
+    public void close() {
+        control.close();
+    }
+}
