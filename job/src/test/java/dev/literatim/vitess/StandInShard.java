@@ -266,7 +266,10 @@ final class StandInShard {
         log.add(new Transaction(statement, Map.of(), Map.of()));
     }
 
-    /** As one transaction. A table whose definition it changes is logged as the cut-over of an online DDL. */
+    /**
+     * As one transaction. A table whose definition it changes is logged as the cut-over of an online DDL, and one row
+     * that goes while another comes as a change of key.
+     */
     synchronized void change(String script) {
         Map<String, Contents> before = contents();
         prepare(script);
@@ -297,7 +300,11 @@ final class StandInShard {
                     .forEach(row -> rows.add(Binlogdata.RowChange.newBuilder()
                             .setAfter(row.getValue())
                             .build()));
-            if (!rows.isEmpty()) {
+            if (rows.size() == 2 && !rows.get(0).hasAfter() && !rows.get(1).hasBefore()) {
+                changes.put(
+                        table,
+                        List.of(rows.get(0).toBuilder().mergeFrom(rows.get(1)).build()));
+            } else if (!rows.isEmpty()) {
                 changes.put(table, rows);
             }
         });

@@ -98,6 +98,13 @@ final class StandInStream implements Runnable {
     private StandInTablet pick(String name) {
         Binlogdata.ShardGtid.Builder from = vgtid.get(name);
         StandInShard shard = vitess.shard(name);
+        if (shard == null && !vitess.keepsShardRecords) {
+            throw Status.FAILED_PRECONDITION
+                    .withDescription(
+                            "failed to determine if keyspace %1$s has been resharded: shard provided in VGTID, %2$s, not found in the %1$s keyspace"
+                                    .formatted(vitess.keyspace, name))
+                    .asRuntimeException();
+        }
         if (shard == null
                 || !(vitess.cell.isEmpty()
                         || List.of(request.getFlags().getCells().split(",")).contains(vitess.cell))
@@ -108,9 +115,20 @@ final class StandInStream implements Runnable {
                                     .formatted(request.getTabletType(), vitess.keyspace, name))
                     .asRuntimeException();
         }
+        boolean stale = from.getTablePKsCount() > 0 && vitess.staleSchemas.getAndDecrement() > 0;
+        for (Binlogdata.Rule rule : request.getFilter().getRulesList()) {
+            String match = rule.getMatch();
+            if (from.getTablePKsCount() > 0
+                    && !match.startsWith("/")
+                    && (stale || !shard.tables().contains(match))) {
+                throw Status.UNKNOWN
+                        .withDescription("table " + match + " is not present in the database")
+                        .asRuntimeException();
+            }
+        }
         return new StandInTablet(
                 vitess,
-                from,
+                stale ? from.clone().clearTablePKs() : from,
                 Pattern.compile(request.getFilter().getRules(0).getMatch().substring(1))
                         .asPredicate(),
                 this::pass);

@@ -23,6 +23,9 @@ final class StandInTablet {
     private static final int ROWS_IN_BATCH = 100;
     private static final Pattern NAMED = Pattern.compile("(?:TABLE|ON|TO) `?(\\w+)");
 
+    /** Vitess takes these for leftovers of pt-online-schema-change. */
+    private static final Pattern NEVER_LOGGED = Pattern.compile("_.*_old");
+
     private final StandInVitess vitess;
     private final StandInShard shard;
     private final Predicate<String> filter;
@@ -126,6 +129,7 @@ final class StandInTablet {
             send(
                     NAMED.matcher(transaction.ddl())
                                     .results()
+                                    .limit(transaction.ddl().startsWith("ALTER") ? 1 : Long.MAX_VALUE)
                                     .map(name -> name.group(1))
                                     .anyMatch(filter)
                             ? event(Binlogdata.VEventType.DDL, now).setStatement(transaction.ddl())
@@ -139,7 +143,7 @@ final class StandInTablet {
                     .setStatement("UPDATE …"));
         }
         transaction.changes().forEach((table, changes) -> {
-            if (filter.test(table)) {
+            if (filter.test(table) && !NEVER_LOGGED.matcher(table).matches()) {
                 List<Query.Field> fields =
                         byPresentDefinition(table, transaction.fields().get(table));
                 if (!plans.containsKey(table) || plans.get(table) != null) {
@@ -158,10 +162,11 @@ final class StandInTablet {
     private List<Query.Field> byPresentDefinition(String table, List<Query.Field> logged) {
         List<Query.Field> present =
                 shard.fields(table).stream().limit(logged.size()).toList();
-        if (present.stream()
-                .map(StandInShard::base)
-                .toList()
-                .equals(logged.stream().map(StandInShard::base).toList())) {
+        if (!vitess.staleHistory
+                && present.stream()
+                        .map(StandInShard::base)
+                        .toList()
+                        .equals(logged.stream().map(StandInShard::base).toList())) {
             return present;
         }
         if (shard.labelsInLog() && hasLabels(logged)) {

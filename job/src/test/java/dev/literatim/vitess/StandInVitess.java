@@ -60,6 +60,21 @@ final class StandInVitess extends VitessGrpc.VitessImplBase implements AutoClose
     volatile String vindex = "id";
     volatile String foreignKeys = "unmanaged";
 
+    /** Tables that the VSchema does not have. */
+    volatile Set<String> unrouted = Set.of();
+
+    /** Answers the queries for replicas, other than those for positions. */
+    volatile StandInShard laggingReplica;
+
+    /** Whether the tablets' history of definitions fits none of the log. */
+    volatile boolean staleHistory;
+
+    /** How many more tablets begin a copy with a schema that has no tables yet. */
+    final AtomicInteger staleSchemas = new AtomicInteger();
+
+    /** Whether the topology still has a shard whose tablets are gone. */
+    volatile boolean keepsShardRecords;
+
     volatile int mostRows = 10_000;
 
     /** The only cell with tablets, if that is not vtgate's own. */
@@ -195,6 +210,12 @@ final class StandInVitess extends VitessGrpc.VitessImplBase implements AutoClose
 
     private List<List<byte[]>> answer(String target, String sql) {
         if (target.isEmpty()) {
+            for (String table : unrouted) {
+                if (sql.endsWith(".`" + table + "`")) {
+                    throw new IllegalStateException(
+                            "VT05005: table '%s' does not exist in keyspace '%s'".formatted(table, keyspace));
+                }
+            }
             return text(
                     switch (sql) {
                         case "SHOW VITESS_SHARDS" ->
@@ -206,11 +227,13 @@ final class StandInVitess extends VitessGrpc.VitessImplBase implements AutoClose
                     });
         }
         StandInShard shard = shard(target.split("[:@]", -1)[1]);
-        return switch (sql) {
-            case "SELECT @@global.gtid_executed" -> text(Stream.of(List.of(shard.gtids(shard.log.size()))));
-            case "SELECT @@global.gtid_purged" -> text(Stream.of(List.of(shard.gtids(shard.purged))));
-            default -> shard.query(sql);
-        };
+        synchronized (shard) {
+            return switch (sql) {
+                case "SELECT @@global.gtid_executed" -> text(Stream.of(List.of(shard.gtids(shard.log.size()))));
+                case "SELECT @@global.gtid_purged" -> text(Stream.of(List.of(shard.gtids(shard.purged))));
+                default -> (laggingReplica != null && target.endsWith("@replica") ? laggingReplica : shard).query(sql);
+            };
+        }
     }
 
     private static List<List<byte[]>> text(Stream<List<String>> rows) {

@@ -60,7 +60,10 @@ class VitessLogIT {
             vitess.serve(vitess.newShards(2));
             vitess.everywhere(StandInShard::prepare, TABLE.formatted("t", Sql.numbers(3)));
             vitess.removeFormerShards();
-            assertThat(rig.refusal()).contains("former shard -", "--on-purge recopy");
+            for (boolean recorded : List.of(true, false)) {
+                vitess.keepsShardRecords = recorded;
+                assertThat(rig.refusal()).contains("former shard -", "--on-purge recopy");
+            }
             rig.catchUp("--on-purge", "recopy");
             vitess.assertIsIn(rig, "SELECT * FROM t");
         }
@@ -111,6 +114,36 @@ class VitessLogIT {
             rig.catchUp();
 
             vitess.assertIsIn(rig, "SELECT * FROM t");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void aLogThatNeverFitsItsTableStopsTheJob() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES);
+                StandInVitess vitess = StandInVitess.of(rig, 1)) {
+            vitess.everywhere(StandInShard::prepare, TABLE.formatted("t", Sql.numbers(5)));
+            vitess.staleHistory = true;
+            vitess.interrupts = table -> {
+                if (vitess.copied.get() < 50) {
+                    vitess.shard(0).change("UPDATE t SET v = UUID()");
+                }
+                return false;
+            };
+
+            assertThat(rig.refusal()).contains("t does not match its SHOW CREATE TABLE");
+        }
+    }
+
+    @Test
+    void aTableWhoseLogIsNeverSentIsNotPassedOffAsLive() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES);
+                StandInVitess vitess = StandInVitess.of(rig, 1)) {
+            vitess.everywhere(StandInShard::prepare, LABELLED.formatted("t") + LABELLED.formatted("_t_old"));
+
+            assertThat(rig.catchUp()).contains("_t_old is left out");
+            assertThat(rig.copy("SELECT table_name FROM information_schema.tables WHERE table_schema = '@DB@'"))
+                    .containsExactly("t");
         }
     }
 

@@ -76,6 +76,20 @@ class VitessRetriesIT {
     }
 
     @Test
+    @Tag(Matrix.FULL)
+    void aTabletThatDoesNotKnowTheTableYetDoesNotHoldUpTheCopy() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES);
+                StandInVitess vitess = StandInVitess.of(rig, 1)) {
+            vitess.everywhere(StandInShard::prepare, tables(5, "t"));
+            vitess.staleSchemas.set(1);
+            Job job = rig.start();
+
+            job.await("it is copied", () -> vitess.isIn(rig, "SELECT * FROM t"));
+            assertThat(job.said()).contains("t is not present in the database");
+        }
+    }
+
+    @Test
     void aKeyWithLabelsResumesWithoutSkippingRows() {
         try (Rig rig = Rig.into(Flavor.POSTGRES);
                 StandInVitess vitess = StandInVitess.of(rig, 1)) {

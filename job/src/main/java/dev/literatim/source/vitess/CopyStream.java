@@ -17,7 +17,7 @@ import java.util.TreeSet;
  * keys. It never moves a shard's GTID: what the call sends of the log is read again by the log's own stream.
  */
 final class CopyStream implements AutoCloseable {
-    /** Vitess's own limit on a copy's query. A tablet whose schema lacks the table would say nothing for ever. */
+    /** Vitess's own limit on a copy's query. */
     private static final Duration LONGEST_SILENCE = Duration.ofHours(1);
 
     private final String table;
@@ -51,7 +51,10 @@ final class CopyStream implements AutoCloseable {
                         .build());
             }
         });
-        stream = new Subscription(keyspace, StreamFilter.only(List.of(table)), from, applied);
+        // The first rule decides what is sent. Without the second, a tablet whose schema lacks the table says nothing.
+        String only = "/" + StreamFilter.only(List.of(table));
+        stream =
+                new Subscription(keyspace, table.startsWith("/") ? List.of(only) : List.of(only, table), from, applied);
     }
 
     String table() {

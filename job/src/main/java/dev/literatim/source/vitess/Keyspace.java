@@ -1,7 +1,9 @@
 package dev.literatim.source.vitess;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.literatim.config.SourceSettings;
 import dev.literatim.config.Vitess;
@@ -18,17 +20,27 @@ import dev.literatim.source.snapshot.Selects;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Asks a keyspace about itself. A query for one shard goes to its MySQL as it is. */
+/**
+ * Asks a keyspace about itself. A query for one shard goes to its MySQL as it is. Each query for a replica may reach
+ * another one, which can be behind the stream, so tables and what has been logged are asked of the primaries.
+ */
 public final class Keyspace implements AutoCloseable {
+    private static final String EXECUTED = "SELECT @@global.gtid_executed";
+
     /** Vitess's own tables, and those of its online DDL. */
     private static final Pattern INTERNAL =
             Pattern.compile("_vt_[a-zA-Z]+_[0-9a-f]{32}_\\d{14}_?|_[0-9a-f_]{36}_\\d{14}_(gho|ghc|del|new|vrepl)");
+
+    /** Vitess takes these for leftovers of pt-online-schema-change, and never sends their changes. */
+    private static final Pattern NEVER_LOGGED = Pattern.compile("_.*_old");
 
     final Gateway gateway;
     private final SourceSettings settings;
@@ -64,7 +76,8 @@ public final class Keyspace implements AutoCloseable {
 
     boolean includes(TableName table) {
         return settings.policy().filter().includes(table)
-                && !INTERNAL.matcher(table.table()).matches();
+                && !INTERNAL.matcher(table.table()).matches()
+                && !NEVER_LOGGED.matcher(table.table()).matches();
     }
 
     /** Those that are serving. */
@@ -103,41 +116,93 @@ public final class Keyspace implements AutoCloseable {
         return name() + ":" + shard + "@" + tablets.name().toLowerCase(Locale.ROOT);
     }
 
-    /** What each shard has logged, in Vitess's form. */
+    /** What a tablet of the stream's type has logged in each shard, in Vitess's form. */
     Map<String, String> positions() {
         Map<String, String> positions = new TreeMap<>();
         shards().forEach(shard -> positions.put(
-                shard, Position.VITESS_FLAVOR + Position.parse(shard(shard).value("SELECT @@global.gtid_executed"))));
+                shard, Position.VITESS_FLAVOR + Position.parse(shard(shard).value(EXECUTED))));
         return positions;
     }
 
     /** The transactions of all shards. */
     public Position logged() {
         Position all = Position.parse("");
-        positions().values().forEach(all::addAll);
+        shards().forEach(shard -> all.addAll(primary(shard).value(EXECUTED)));
         return all;
     }
 
-    /** The included tables. */
+    /** The included tables that any shard has. */
     public List<TableName> tables() {
-        return allTables().stream()
-                .map(table -> new TableName(name(), table))
+        return shards().stream()
+                .flatMap(shard -> tablesIn(shard).stream())
+                .distinct()
                 .filter(this::includes)
+                .toList();
+    }
+
+    /** Included or not. */
+    List<TableName> tablesIn(String shard) {
+        return tablesIn(shard, "");
+    }
+
+    private List<TableName> tablesIn(String shard, String condition) {
+        return primary(shard)
+                .rows(
+                        "SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type = 'BASE TABLE'"
+                                + condition + " ORDER BY 1")
+                .stream()
+                .map(row -> new TableName(name(), row.get(0)))
+                .toList();
+    }
+
+    /** The tables that the user has asked for, and whose changes Vitess does not send. */
+    List<TableName> neverLogged() {
+        return tablesIn(shards().get(0)).stream()
+                .filter(settings.policy().filter()::includes)
+                .filter(table -> NEVER_LOGGED.matcher(table.table()).matches())
                 .toList();
     }
 
     /** What a stream of the log asks for. */
     String streamFilter() {
-        return StreamFilter.of(settings.policy().filter(), name(), allTables());
+        String shard = shards().get(0);
+        return StreamFilter.of(
+                        settings.policy().filter(),
+                        name(),
+                        tablesIn(shard).stream().map(TableName::table).toList())
+                + exchangePartners(shard).stream()
+                        .map(table -> "|" + StreamFilter.only(List.of(table)))
+                        .collect(joining());
     }
 
-    private List<String> allTables() {
-        return anyShard()
-                .rows(
-                        "SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type = 'BASE TABLE' ORDER BY 1")
-                .stream()
-                .map(row -> row.get(0))
+    /**
+     * The excluded tables that could exchange a partition with an included one. A tablet sends that ALTER only if the
+     * filter has the partitioned table.
+     */
+    private List<String> exchangePartners(String shard) {
+        List<String> partitioned = tablesIn(shard, " AND create_options LIKE '%partitioned%'").stream()
+                .filter(table -> !includes(table))
+                .map(TableName::table)
                 .toList();
+        if (partitioned.isEmpty()) {
+            return partitioned;
+        }
+        Map<String, Set<String>> columns = columnsIn(shard);
+        Set<Set<String>> included = columns.keySet().stream()
+                .filter(table -> includes(new TableName(name(), table)))
+                .map(columns::get)
+                .collect(toSet());
+        return partitioned.stream()
+                .filter(table -> included.contains(columns.get(table)))
+                .toList();
+    }
+
+    /** The names of each table's columns. */
+    Map<String, Set<String>> columnsIn(String shard) {
+        return primary(shard)
+                .rows("SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = DATABASE()")
+                .stream()
+                .collect(groupingBy(row -> row.get(0), Collectors.mapping(row -> row.get(1), toSet())));
     }
 
     /** Begins a query whose timestamps are in UTC, which a pooled connection's need not be. */

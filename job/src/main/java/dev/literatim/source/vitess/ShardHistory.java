@@ -34,8 +34,7 @@ public final class ShardHistory {
                     continue;
                 }
                 if (!serving.contains(shard)) {
-                    throw new VitessErrors.Gap("The keyspace was resharded, and the tablets of its former shard "
-                            + shard + " are gone with binlog that this pipeline has not applied.");
+                    throw VitessErrors.Gap.ofFormerShard(shard);
                 }
                 Position applied = Position.parse(position.shard(shard).gtid());
                 requireNothingLost(keyspace, shard, applied);

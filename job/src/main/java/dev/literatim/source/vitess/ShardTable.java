@@ -57,13 +57,16 @@ final class ShardTable {
                 .findFirst();
     }
 
+    /** All that a FIELD event says of a type. */
+    static List<Object> shape(ColumnType type) {
+        return List.of(type.base(), type.length(), type.scale(), type.unsigned(), type.members());
+    }
+
     private static boolean fits(
             ColumnType known, String declared, TableName name, ServerVersion server, CharacterSets charsets) {
-        Function<ColumnType, List<Object>> shape =
-                type -> List.of(type.base(), type.length(), type.scale(), type.unsigned(), type.members());
         try {
             String charset = known.collation() != null && known.members().isEmpty() ? known.charset() : "utf8mb4";
-            return shape.apply(Ddl.parseShown(
+            return shape(Ddl.parseShown(
                                     ("CREATE TABLE t (c " + declared + ") DEFAULT CHARSET=" + charset).getBytes(UTF_8),
                                     name,
                                     server,
@@ -72,7 +75,7 @@ final class ShardTable {
                             .columns()
                             .get(0)
                             .type())
-                    .equals(shape.apply(known));
+                    .equals(shape(known));
         } catch (DdlException e) {
             return false;
         }

@@ -34,10 +34,10 @@ final class Subscription implements AutoCloseable {
     private @Nullable Position ahead;
 
     /**
-     * @param tables an expression from {@link StreamFilter}
+     * @param matches each a table's name, or a slash and an expression from {@link StreamFilter}
      * @param applied the follower's own position, which goes on changing
      */
-    Subscription(Keyspace keyspace, String tables, List<Binlogdata.ShardGtid> from, Position applied) {
+    Subscription(Keyspace keyspace, List<String> matches, List<Binlogdata.ShardGtid> from, Position applied) {
         this.keyspace = keyspace;
         this.applied = applied;
         answers = keyspace.gateway.call(
@@ -50,7 +50,11 @@ final class Subscription implements AutoCloseable {
                         // for good.
                         .setFilter(Binlogdata.Filter.newBuilder()
                                 .setFieldEventMode(Binlogdata.Filter.FieldEventMode.BEST_EFFORT)
-                                .addRules(Binlogdata.Rule.newBuilder().setMatch("/" + tables)))
+                                .addAllRules(matches.stream()
+                                        .map(match -> Binlogdata.Rule.newBuilder()
+                                                .setMatch(match)
+                                                .build())
+                                        .toList()))
                         .setFlags(Vtgate.VStreamFlags.newBuilder()
                                 .setHeartbeatInterval(HEARTBEAT_SECONDS)
                                 .setCells(String.join(",", keyspace.cells())))
@@ -63,7 +67,7 @@ final class Subscription implements AutoCloseable {
     static Subscription toLog(Keyspace keyspace, String tables, Vgtid from, Position applied) {
         return new Subscription(
                 keyspace,
-                tables,
+                List.of("/" + tables),
                 from.shards().keySet().stream()
                         .map(shard -> from.request(keyspace.name(), shard).build())
                         .toList(),
@@ -108,7 +112,8 @@ final class Subscription implements AutoCloseable {
                     "Vitess answers, but holds back {} transactions. Its tablet throttler is the likely cause. Waiting.",
                     applied.lacking(ahead));
         }
-        ahead = keyspace.logged();
+        ahead = Position.parse("");
+        keyspace.positions().values().forEach(ahead::addAll);
         lookedAt = System.nanoTime();
     }
 

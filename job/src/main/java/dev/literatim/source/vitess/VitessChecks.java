@@ -45,11 +45,9 @@ public final class VitessChecks {
         Map<String, BiPredicate<TableName, String>> rules =
                 settings.policy().mapping().rules();
         if (!rules.isEmpty()) {
-            keyspace.anyShard()
-                    .rows(
-                            "SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = DATABASE()")
-                    .forEach(row -> rules.values()
-                            .removeIf(rule -> rule.test(new TableName(keyspace.name(), row.get(0)), row.get(1))));
+            keyspace.columnsIn(keyspace.shards().get(0))
+                    .forEach((table, columns) -> columns.forEach(column ->
+                            rules.values().removeIf(rule -> rule.test(new TableName(keyspace.name(), table), column))));
         }
         problems.addAll(SourceChecks.idle(rules.keySet()));
         problems.addAll(SourceChecks.absentTables(settings, () -> tables));

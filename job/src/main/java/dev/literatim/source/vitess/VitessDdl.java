@@ -2,6 +2,7 @@ package dev.literatim.source.vitess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.Vitess;
 import dev.literatim.ddl.Altered;
@@ -12,18 +13,25 @@ import dev.literatim.ddl.Statement;
 import dev.literatim.follow.DdlFollower;
 import dev.literatim.follow.Lifecycle;
 import dev.literatim.schema.Collation;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType;
+import dev.literatim.schema.Fill;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * Follows DDL. Each shard runs a statement at a time of its own, so with several a table that it changes is copied
  * again.
  */
-record VitessDdl(Keyspace keyspace, VitessTables tables, Lifecycle lifecycle, DdlFollower follower) {
+record VitessDdl(Keyspace keyspace, VitessTables tables, Catalog catalog, Lifecycle lifecycle, DdlFollower follower) {
     void follow(String sql, Vgtid position) {
         Collation usual = keyspace.charsets().defaultCollation("utf8mb4");
         Statement statement = Ddl.parse(
@@ -57,13 +65,20 @@ record VitessDdl(Keyspace keyspace, VitessTables tables, Lifecycle lifecycle, Dd
             own.stream()
                     .map(lifecycle::find)
                     .filter(table -> table != null && table.phase() == TableState.Phase.LIVE)
-                    .forEach(table -> tables.requireFit(table.table(), 1));
+                    .forEach(table -> readAfreshUnlessFit(table, 1));
         } else if (!(statement instanceof Statement.AlterTable alter
                 && named.size() == 1
                 && own.size() == 1
                 && leavesRowsAlone(own.get(0), alter))) {
             requireStillHidden(statement);
             own.forEach(name -> follower.readAfresh(name, "a shard has changed its definition, or emptied it"));
+        }
+    }
+
+    /** Only the present definition can be refused: a later statement may have mended the table, or dropped it. */
+    void readAfreshUnlessFit(TableState table, int shards) {
+        if (!tables.isFit(table.table(), shards)) {
+            follower.readAfresh(table.name(), "its definition in the log does not suit the keyspace");
         }
     }
 
@@ -82,11 +97,32 @@ record VitessDdl(Keyspace keyspace, VitessTables tables, Lifecycle lifecycle, Dd
         origins.forEach((to, from) -> {
             TableState table = lifecycle.find(new TableName(keyspace.name(), from));
             TableName name = new TableName(keyspace.name(), to);
-            if (table != null && table.definition() != null && keyspace.includes(name)) {
-                keyspace.mapping()
-                        .requireStillHidden(table.table(), table.table().withName(name));
+            if (table != null && keyspace.includes(name)) {
+                Table before = table.definition() != null ? table.table() : sketch(table.name(), to);
+                keyspace.mapping().requireStillHidden(before, before.withName(name));
             }
         });
+    }
+
+    /** For a table that waits for its definition: the names of its columns, before that and under its new name. */
+    private Table sketch(TableName name, String newName) {
+        Set<String> names =
+                new TreeSet<>(keyspace.columnsIn(keyspace.shards().get(0)).getOrDefault(newName, Set.of()));
+        catalog.scope().remembered().stream()
+                .filter(former -> former.table().equals(name))
+                .forEach(former -> former.columns().forEach(column -> names.add(column.name())));
+        List<Column> columns = new ArrayList<>();
+        names.forEach(column -> columns.add(new Column(
+                columns.size(),
+                column,
+                ColumnType.of(DataType.INT, 0, 0),
+                true,
+                new Fill.Computed(),
+                null,
+                null,
+                false,
+                false)));
+        return new Table(name, columns, List.of(), List.of(), Collation.named("binary"), "InnoDB", null);
     }
 
     private boolean leavesRowsAlone(TableName name, Statement.AlterTable alter) {

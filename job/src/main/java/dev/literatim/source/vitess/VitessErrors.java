@@ -5,6 +5,7 @@ import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
 import io.vitess.proto.Vtrpc;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Tells what an error from vtgate means. Its code says little, since a tablet's error is passed on as text. */
@@ -17,9 +18,12 @@ final class VitessErrors {
             io.grpc.Status.Code.INTERNAL,
             io.grpc.Status.Code.RESOURCE_EXHAUSTED);
 
-    /** A drain, a failover and a lagging tablet arrive under codes that otherwise mean a wrong request. */
+    /** A drain, a failover, a restart and a busy tablet arrive under codes that otherwise mean a wrong request. */
     private static final Pattern PASSING_WORDS = Pattern.compile(
-            "(?i)goaway|NOT_SERVING|SHUTTING_DOWN|wrong tablet type|no healthy|unexpected server EOF|errno (2002|2006|2013|3024)");
+            "(?i)goaway|NOT_SERVING|SHUTTING_DOWN|wrong tablet type|no healthy|unexpected server EOF|ended unexpectedly|stream timeout"
+                    + "|down or nonexistent|context (canceled|deadline exceeded|has expired)|errno (1040|1053|1203|1205|1317|2002|2003|2006|2013|3024)");
+
+    private static final Pattern SHARD_REMOVED = Pattern.compile("shard provided in VGTID, (\\S+), not found");
 
     private static final Pattern NO_TABLET = Pattern.compile("failed to find a \\w+ tablet|GTIDSet Mismatch");
     private static final Pattern TOO_LARGE =
@@ -47,6 +51,13 @@ final class VitessErrors {
         if (said.contains("errno 1236")) {
             return new Gap(message + "A shard has probably purged binlog that is still needed.");
         }
+        Matcher removed = SHARD_REMOVED.matcher(said);
+        if (removed.find()) {
+            return Gap.ofFormerShard(removed.group(1));
+        }
+        if (said.contains("VT05005")) {
+            return new Unrouted(message + "Add the table to the VSchema, or leave it out with --exclude.");
+        }
         if (TOO_LARGE.matcher(said).find()) {
             return new TooLarge(
                     message
@@ -59,6 +70,9 @@ final class VitessErrors {
         }
         if (said.contains("invalid lastpk")) {
             return new KeyRejected(message + "Have the table copied again with `literatim recopy`.");
+        }
+        if (said.contains("is not present in the database")) {
+            return new Outage(message + "Have the tablets reload their schema.", null);
         }
         if (NO_TABLET.matcher(said).find()) {
             return new Outage(
@@ -93,6 +107,20 @@ final class VitessErrors {
 
         Gap(String finding) {
             super(finding + "\nPass --on-purge recopy to copy every table again.");
+        }
+
+        static Gap ofFormerShard(String shard) {
+            return new Gap("The keyspace was resharded, and the tablets of its former shard " + shard
+                    + " are gone with binlog that this pipeline has not applied.");
+        }
+    }
+
+    /** A sharded keyspace's VSchema lacks a table, as it does at first of every new one. */
+    static final class Unrouted extends Refusal {
+        private static final long serialVersionUID = 1;
+
+        Unrouted(String message) {
+            super(message);
         }
     }
 

@@ -64,12 +64,16 @@ public final class VitessFollower implements AutoCloseable {
     private Position applied;
     private @Nullable Position goal;
     private @Nullable Subscription log;
+    private String logFilter = "";
 
     /** Where the current transaction will leave the stream. */
     private Binlogdata.@Nullable VGtid announced;
 
     /** Whether it is a copy's turn, and not the log's. */
     private boolean copying;
+
+    /** The tables, not yet live, for which a listing was last asked. */
+    private Set<TableName> arrivals = Set.of();
 
     private long sourceMillis;
     private long lastRequest;
@@ -107,6 +111,7 @@ public final class VitessFollower implements AutoCloseable {
         ddl = new VitessDdl(
                 keyspace,
                 tables,
+                journal.catalog(),
                 lifecycle,
                 new DdlFollower(
                         journal,
@@ -134,8 +139,9 @@ public final class VitessFollower implements AutoCloseable {
             boolean withShard = keyspace.options().keys() == Vitess.ShardKeys.ADD_SHARD;
             live().filter(table -> table.table().columns().stream().anyMatch(ShardColumn::is) != withShard)
                     .forEach(table -> lifecycle.readAfresh(table.name(), "--shard-keys has changed"));
-            if (journal.catalog().scope().filter() == null && settings.extent().mode() == Extent.Mode.STREAM_ONLY) {
+            if (!isListed() && settings.extent().mode() == Extent.Mode.STREAM_ONLY) {
                 admission.adopt(survey -> {}, dispatch::send);
+                enterPostponed();
             }
             while (rows.withinTransaction() || !attend()) {
                 mindingGaps(this::read);
@@ -143,9 +149,7 @@ public final class VitessFollower implements AutoCloseable {
         } catch (Refusal refusal) {
             // The refusal travels behind what has been sent. The rest is read again by the next run.
             LOG.debug("Stopping", refusal);
-            spans.refuse(
-                    journal.isEmpty() && journal.catalog().scope().filter() != null ? progress() : null,
-                    requireNonNull(refusal.getMessage()));
+            spans.refuse(journal.isEmpty() && isListed() ? progress() : null, requireNonNull(refusal.getMessage()));
             throw new Outbox.Ended();
         }
     }
@@ -159,11 +163,8 @@ public final class VitessFollower implements AutoCloseable {
         }
         if (log == null) {
             announced = null;
-            log = Subscription.toLog(
-                    keyspace,
-                    detour.isTaken() ? StreamFilter.only(liveNames()) : keyspace.streamFilter(),
-                    position,
-                    applied);
+            logFilter = detour.isTaken() ? StreamFilter.only(liveNames()) : keyspace.streamFilter();
+            log = Subscription.toLog(keyspace, logFilter, position, applied);
         }
         Optional<Binlogdata.VEvent> event;
         try {
@@ -241,9 +242,17 @@ public final class VitessFollower implements AutoCloseable {
             case VGTID -> announced = event.getVgtid();
             case DDL -> {
                 ddl.follow(event.getStatement(), position);
+                rows.forgetMisfits();
+                commit(event);
+                if (!detour.isTaken() && !logFilter.equals(keyspace.streamFilter())) {
+                    closeLog();
+                }
+            }
+            case OTHER -> {
+                findArrivals();
                 commit(event);
             }
-            case COMMIT, OTHER -> commit(event);
+            case COMMIT -> commit(event);
             case BEGIN, JOURNAL, VERSION, SAVEPOINT -> {}
             default -> {
                 if (!NEWER_NOTICES.contains(event.getTypeValue())) {
@@ -276,7 +285,7 @@ public final class VitessFollower implements AutoCloseable {
 
     private void reshard(Set<String> shards) {
         LOG.info("The keyspace now has the shards {}.", new TreeSet<>(shards));
-        live().forEach(table -> tables.requireFit(table.table(), shards.size()));
+        live().forEach(table -> ddl.readAfreshUnlessFit(table, shards.size()));
         position.copying().forEach(table -> spoiled(table, "the keyspace was resharded during its copy"));
         if (keyspace.options().keys() == Vitess.ShardKeys.ADD_SHARD) {
             lifecycle.copyEverythingAgain("its rows have moved to other shards");
@@ -320,6 +329,30 @@ public final class VitessFollower implements AutoCloseable {
         ddl.follower().readAfresh(new TableName(keyspace.name(), table), reason);
     }
 
+    private boolean isListed() {
+        return journal.catalog().scope().filter() != null;
+    }
+
+    /** Until the log has reached the listing, another table may yet be renamed to one of these. */
+    private void enterPostponed() {
+        if (isListed()) {
+            tables.drainPostponed(name -> spoiled(name.table(), "its shards disagree"));
+        }
+    }
+
+    /** For a statement that was not sent. {@code ALTER TABLE a RENAME TO b} is not, unless the filter has {@code a}. */
+    private void findArrivals() {
+        Set<String> live = liveNames();
+        Set<TableName> unknown = keyspace.tablesIn(keyspace.shards().get(0)).stream()
+                .filter(name -> keyspace.includes(name) && !live.contains(name.table()))
+                .collect(Collectors.toSet());
+        if (!unknown.isEmpty() && (isListed() || !arrivals.containsAll(unknown))) {
+            arrivals = unknown;
+            admission.distrust();
+            lifecycle.listAgain();
+        }
+    }
+
     private void copy(TableState table) {
         lifecycle.replace(table);
         copies.add(table.name().table());
@@ -348,6 +381,7 @@ public final class VitessFollower implements AutoCloseable {
         }
         if (!detour.isTaken() && tables.worthAsking()) {
             admission.advance(applied, dispatch::send);
+            enterPostponed();
         }
         copying = !detour.isTaken() && copies.haveTurn(applied);
         boolean done = goal != null && lifecycle.settled() && !position.isCopying() && applied.contains(goal);

@@ -47,7 +47,10 @@ final class VitessRows {
     private final Map<List<String>, Binlogdata.FieldEvent> fields = new HashMap<>();
     private final Map<List<String>, Routed> routed = new HashMap<>();
     private final Map<Long, Header.Announcement> schemas = new HashMap<>();
-    private final Map<TableName, Integer> misfits = new HashMap<>();
+
+    /** For each shard and table, the copies that a FIELD event has spoiled with no DDL to explain it. */
+    private final Map<List<String>, Integer> misfits = new HashMap<>();
+
     private final List<List<byte @Nullable []>> rounded = new ArrayList<>();
     private final Bytes body = new Bytes();
     private @Nullable Routed roundedFrom;
@@ -83,6 +86,11 @@ final class VitessRows {
         }
     }
 
+    /** To be told of DDL, which explains why earlier rows did not fit their tables. */
+    void forgetMisfits() {
+        misfits.clear();
+    }
+
     /** Null if the table's rows are passed over. */
     private @Nullable Routed route(List<String> key, boolean ofCopy) {
         if (revision != journal.revision()) {
@@ -107,12 +115,15 @@ final class VitessRows {
         Table table = state.table();
         Optional<String> difference = ShardTable.difference(table, event, server, keyspace.charsets());
         if (difference.isPresent()) {
-            if (ofCopy && misfits.merge(name, 1, Integer::sum) == MOST_MISFITS) {
+            if (misfits.merge(key, 1, Integer::sum) == MOST_MISFITS) {
                 throw new Refusal(name + " does not match its SHOW CREATE TABLE: " + difference.get()
                         + ".\nHave the tablets reload their schema, or leave the table out with --exclude.");
             }
             lifecycle.readAfresh(name, difference.get());
             return null;
+        }
+        if (!ofCopy) {
+            misfits.remove(key);
         }
         FullSets.require(table, keyspace.mapping(), () -> !ofCopy && event.getEnumSetStringValues());
         Header.Announcement schema = schemas.computeIfAbsent(

@@ -19,11 +19,14 @@ import dev.literatim.source.server.Queries;
 import dev.literatim.source.server.SourceSql;
 import dev.literatim.source.server.VirtualColumns;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -42,6 +45,7 @@ public final class VitessTables implements Survey.Source {
     private final Keyspace keyspace;
     private final boolean literalLabels;
 
+    private final List<TableName> postponed = new ArrayList<>();
     private long retryAt = System.nanoTime();
 
     public VitessTables(Keyspace keyspace, boolean literalLabels) {
@@ -49,7 +53,7 @@ public final class VitessTables implements Survey.Source {
         this.literalLabels = literalLabels;
     }
 
-    /** False for a while after the shards were found to disagree. */
+    /** False for a while after a table was found unready. */
     boolean worthAsking() {
         return System.nanoTime() - retryAt >= 0;
     }
@@ -58,32 +62,32 @@ public final class VitessTables implements Survey.Source {
     public Survey survey(Set<TableName> names, @Nullable TableFilter everythingIn, Predicate<TableName> known) {
         List<String> shards = keyspace.shards();
         Map<TableName, Survey.Finding> findings = new LinkedHashMap<>();
-        for (TableName name : names) {
-            List<Optional<Table>> versions = shards.stream()
-                    .map(shard -> shown(keyspace.shard(shard), name))
-                    .toList();
-            if (versions.stream()
-                            .map(table -> table.map(one -> List.of(one.columns(), one.keyColumns())))
-                            .distinct()
-                            .count()
-                    == 1) {
+        Set<TableName> wanted = new LinkedHashSet<>(names);
+        if (everythingIn != null) {
+            postponed.clear();
+            keyspace.tables().stream().filter(known.negate()).forEach(wanted::add);
+            keyspace.neverLogged()
+                    .forEach(name -> LOG.warn(
+                            "{} is left out, since Vitess sends no changes of a table named _*_old. Rename it to have it copied.",
+                            name));
+        }
+        for (TableName name : wanted) {
+            try {
                 findings.put(
                         name,
-                        versions.get(0)
-                                .<Survey.Finding>map(table -> new Survey.Found(adapted(table, shards.size())))
+                        read(name, shards)
+                                .<Survey.Finding>map(Survey.Found::new)
                                 .orElse(new Survey.Missing()));
-            } else {
-                LOG.warn(
-                        "The shards disagree on the definition of {}. Its copy stands still until they agree, and is then made again.",
-                        name);
+            } catch (Disagreement | VitessErrors.Unrouted unready) {
+                if (!names.contains(name)) {
+                    if (unready instanceof VitessErrors.Unrouted) {
+                        throw unready;
+                    }
+                    postponed.add(name);
+                }
+                LOG.warn("{} The table waits for its copy until then.", unready.getMessage());
                 retryAt = System.nanoTime() + BETWEEN_TRIES.toNanos();
             }
-        }
-        if (everythingIn != null) {
-            keyspace.tables().stream()
-                    .filter(known.negate())
-                    .forEach(
-                            name -> read(name, shards).ifPresent(table -> findings.put(name, new Survey.Found(table))));
         }
         return new Survey(
                 keyspace.logged().toString(),
@@ -93,9 +97,15 @@ public final class VitessTables implements Survey.Source {
                         : Map.of(
                                 keyspace.name(),
                                 Collation.named(
-                                        keyspace.shard(shards.get(0))
+                                        keyspace.primary(shards.get(0))
                                                 .value(
                                                         "SELECT default_collation_name FROM information_schema.schemata WHERE schema_name = DATABASE()"))));
+    }
+
+    /** Hands over the tables that a listing has found and could not yet define. */
+    void drainPostponed(Consumer<TableName> tables) {
+        postponed.forEach(tables);
+        postponed.clear();
     }
 
     /** Whether some shard now gives the table other columns. */
@@ -105,35 +115,67 @@ public final class VitessTables implements Survey.Source {
                         .map(column -> Map.entry(column.name(), column.type()))
                         .toList();
         return keyspace.shards().stream()
-                .anyMatch(shard -> !shown(keyspace.shard(shard), known.name())
+                .anyMatch(shard -> !shown(keyspace.primary(shard), known.name())
                         .map(columns)
                         .equals(Optional.of(columns.apply(known))));
     }
 
-    /** As the first shard has it. */
+    /** As the first shard has it. Refused if another holds its rows differently. */
     public Optional<Table> read(TableName name) {
         return read(name, keyspace.shards());
     }
 
     private Optional<Table> read(TableName name, List<String> shards) {
-        return shown(keyspace.shard(shards.get(0)), name).map(table -> adapted(table, shards.size()));
+        Optional<Table> first = shown(keyspace.primary(shards.get(0)), name);
+        for (String shard : shards.subList(1, shards.size())) {
+            if (!shown(keyspace.primary(shard), name).map(VitessTables::shape).equals(first.map(VitessTables::shape))) {
+                throw new Disagreement(
+                        "The shards disagree on the definition of %s: compare %s and %s.%nGive it the same columns and key in all, or leave it out with --exclude."
+                                .formatted(name, shards.get(0), shard));
+            }
+        }
+        return first.map(table -> adapted(table, shards.size()));
+    }
+
+    /** What decides how rows are read and stored. Shards of different ages often differ in defaults and collations. */
+    private static List<Object> shape(Table table) {
+        return List.of(
+                table.keyColumns().stream().map(Column::name).toList(),
+                table.columns().stream()
+                        .map(column -> List.<Object>of(
+                                column.name(),
+                                column.nullable(),
+                                ShardTable.shape(column.type()),
+                                column.type().charset()))
+                        .toList());
     }
 
     private Optional<Table> shown(Queries shard, TableName name) {
-        if (!keyspace.includes(name)
-                || shard.rows(
-                                "SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type = 'BASE TABLE' AND table_name = "
-                                        + SourceSql.text(name.table()))
-                        .isEmpty()) {
+        if (!keyspace.includes(name) || !has(shard, name)) {
             return Optional.empty();
         }
-        byte[] shown = requireNonNull(shard.cells("SHOW CREATE TABLE " + SourceSql.name(name.table()))
-                .get(0)
-                .get(1));
+        byte[] shown;
+        try {
+            shown = requireNonNull(shard.cells("SHOW CREATE TABLE " + SourceSql.name(name.table()))
+                    .get(0)
+                    .get(1));
+        } catch (Refusal failure) {
+            if (has(shard, name)) {
+                throw failure;
+            }
+            return Optional.empty();
+        }
         Table table = Definitions.parse(shown, name, shard.version(), keyspace.charsets(), false);
         Engines.requireFollowed(table);
         VirtualColumns.requireSteady(table, shown, keyspace.mapping());
         return Optional.of(table);
+    }
+
+    private static boolean has(Queries shard, TableName name) {
+        return !shard.rows(
+                        "SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type = 'BASE TABLE' AND table_name = "
+                                + SourceSql.text(name.table()))
+                .isEmpty();
     }
 
     /** Only the primary key stays unique: shards do not know of each other, and a copy's rows are of different ages. */
@@ -162,7 +204,17 @@ public final class VitessTables implements Survey.Source {
         return keyspace.options().keys() == Vitess.ShardKeys.ADD_SHARD ? ShardColumn.addedTo(plain) : plain;
     }
 
-    void requireFit(Table table, int shards) {
+    /** For a definition that the log has given, which need not be the table's present one. */
+    boolean isFit(Table table, int shards) {
+        try {
+            requireFit(table, shards);
+        } catch (Refusal unfit) {
+            return false;
+        }
+        return shards == 1 || table.indexes().stream().noneMatch(index -> index.kind() == Index.Kind.UNIQUE);
+    }
+
+    private void requireFit(Table table, int shards) {
         if (table.rowKey().filter(key -> key.kind() == Index.Kind.PRIMARY).isEmpty()) {
             throw new Refusal(
                     table.name()
@@ -194,7 +246,7 @@ public final class VitessTables implements Survey.Source {
         if (shards > 1 && keyspace.options().keys() == Vitess.ShardKeys.CHECK && !keyDecidesShard(table)) {
             throw new Refusal(
                     "Two shards could hold the same primary key of " + table.name()
-                            + ", since its primary vindex is not within that key.\nPass --shard-keys add-shard to make the shard a part of every key, or --shard-keys unique if your keys come from a sequence.");
+                            + ", since its primary vindex is not within that key.\nPass --shard-keys add-shard to make the shard a part of every key, or --shard-keys unique if your keys come from a sequence. Or leave the table out with --exclude.");
         }
     }
 
@@ -205,5 +257,13 @@ public final class VitessTables implements Survey.Source {
                         .allMatch(name -> table.findColumn(name.strip())
                                 .filter(table.keyColumns()::contains)
                                 .isPresent());
+    }
+
+    private static final class Disagreement extends Refusal {
+        private static final long serialVersionUID = 1;
+
+        Disagreement(String message) {
+            super(message);
+        }
     }
 }

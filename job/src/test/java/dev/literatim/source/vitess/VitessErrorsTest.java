@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.SourceUrl;
 import dev.literatim.config.Vitess;
+import dev.literatim.schema.Outage;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class VitessErrorsTest {
     private static final Endpoint SERVER = SourceUrl.parseVitess("vitess://u@127.0.0.1:1/k", "");
@@ -20,6 +23,19 @@ class VitessErrorsTest {
                         .getMessage())
                 .contains("errno 1146")
                 .doesNotContain("ice");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "UNKNOWN, vstream ended unexpectedly on tablet zone1-0000000100 in k/0",
+        "UNKNOWN, stream timeout",
+        "NOT_FOUND, failed to get tablet connection: tablet: uid:100 is either down or nonexistent",
+        "UNKNOWN, stream (at source tablet) error @ a:1-5: Server shutdown in progress (errno 1053) (sqlstate 08S01)",
+        "UNKNOWN, Lock wait timeout exceeded (errno 1205) (sqlstate HY000) during query: lock tables t read"
+    })
+    void aTabletsRestartIsAnOutage(io.grpc.Status.Code code, String said) {
+        assertThat(VitessErrors.of(SERVER, code.toStatus().withDescription(said)))
+                .isInstanceOf(Outage.class);
     }
 
     @Test
