@@ -30,6 +30,7 @@ import java.util.stream.IntStream;
 /** Compares a Vitess keyspace with its copy, a table at a time. It mends a table by a new copy. */
 public final class KeyspaceVerifier implements Comparer {
     private static final Duration POLL = Duration.ofMillis(200);
+    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(10);
 
     private final Target target;
     private final Driver driver;
@@ -69,6 +70,7 @@ public final class KeyspaceVerifier implements Comparer {
 
     /** Waits until the target has all that the source has now, with every table copied. */
     private PipelineState settle() {
+        long askedAt = System.nanoTime();
         for (Position goal = keyspace.logged(); ; LockSupport.parkNanos(POLL.toNanos())) {
             PipelineState state = ledger.progress() == null ? null : ledger.state();
             waiting = state == null || !settled(state, goal);
@@ -76,6 +78,12 @@ public final class KeyspaceVerifier implements Comparer {
                 return requireNonNull(state);
             }
             driver.keepGoing();
+            if (System.nanoTime() - askedAt > BETWEEN_LOOKS.toNanos()) {
+                // A reshard or a failover may have put the goal out of reach.
+                askedAt = System.nanoTime();
+                Position present = keyspace.logged();
+                goal = present.contains(goal) ? goal : present;
+            }
         }
     }
 

@@ -234,11 +234,12 @@ class VitessIT {
         try (Rig rig = Rig.into(Flavor.POSTGRES);
                 StandInVitess vitess = StandInVitess.of(rig, 1)) {
             vitess.shard(0).prepare("""
-                    CREATE TABLE loose (v INT); CREATE TABLE rounded (f FLOAT PRIMARY KEY); CREATE TABLE labels (id INT PRIMARY KEY, e ENUM('😀'));
+                    CREATE TABLE loose (v INT); CREATE TABLE plain (id INT PRIMARY KEY) ENGINE = MyISAM; CREATE TABLE rounded (f FLOAT PRIMARY KEY); CREATE TABLE labels (id INT PRIMARY KEY, e ENUM('😀'));
                     CREATE TABLE t (id INT PRIMARY KEY, parent INT, d DATE, FOREIGN KEY (parent) REFERENCES t (id) ON DELETE CASCADE); SET sql_mode = ''; INSERT INTO t VALUES (1, NULL, '0000-00-00')""");
             assertThat(rig.command("check").expect(1))
                     .contains(
                             "loose has no primary key",
+                            "plain has the engine myisam",
                             "rounded.f is in the primary key",
                             "labels.e has a label",
                             "foreignKeyMode");

@@ -10,6 +10,7 @@ import dev.literatim.Rig;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Sql;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -189,6 +190,33 @@ class VitessLogIT {
 
             rig.inTarget("DELETE FROM @DB@.t WHERE v = 'ж99'");
             assertThat(rig.command("verify", "--cells", "far").expect(1)).contains("ж99");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void soAreLostTransactionsThatOnlyACopyHasShown() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES);
+                StandInVitess vitess = StandInVitess.of(rig, 1)) {
+            StandInShard shard = vitess.shard(0);
+            vitess.everywhere(StandInShard::prepare, TABLE.formatted("t", Sql.numbers(5)));
+            AtomicInteger steps = new AtomicInteger();
+            vitess.holds = (table, begun) -> {
+                if (steps.incrementAndGet() == 1) {
+                    shard.change("UPDATE t SET v = 'lost'");
+                } else if (begun) {
+                    shard.log.clear();
+                    shard.prepare("UPDATE t SET v = 'first'");
+                }
+                return false;
+            };
+            assertThat(rig.refusal()).contains("lacks transactions");
+            assertThat(rig.copy("SELECT DISTINCT v FROM @DB@.t")).containsExactly("lost");
+
+            vitess.holds = (table, begun) -> false;
+            assertThat(rig.refusal()).contains("lacks transactions");
+            rig.catchUp("--on-purge", "recopy");
+            vitess.assertIsIn(rig, "SELECT * FROM t");
         }
     }
 }

@@ -97,7 +97,12 @@ final class CopyStream implements AutoCloseable {
                     rows.add(event.getRowEvent(), true, 0);
                 }
             }
-            case VGTID -> announced = event.getVgtid();
+            case VGTID -> {
+                announced = event.getVgtid();
+                announced.getShardGtidsList().stream()
+                        .filter(shard -> asked.contains(shard.getShard()) && !finished.contains(shard.getShard()))
+                        .forEach(shard -> position.snapshots().put(shard.getShard(), shard.getGtid()));
+            }
             case COMMIT -> {
                 return commit();
             }
@@ -140,11 +145,6 @@ final class CopyStream implements AutoCloseable {
     /** The shards that have sent their last row. */
     Set<String> finished() {
         return finished;
-    }
-
-    /** Adds the transactions that the copied rows may show. */
-    void addSnapshotsTo(Position transactions) {
-        announced.getShardGtidsList().forEach(shard -> transactions.addAll(shard.getGtid()));
     }
 
     @Override

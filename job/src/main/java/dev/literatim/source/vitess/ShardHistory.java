@@ -4,7 +4,6 @@ import dev.literatim.config.Vitess;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Outage;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds out whether the shards' logs still lead on from a position. vtgate does not say why they do not. */
@@ -13,16 +12,24 @@ public final class ShardHistory {
 
     /** One replica's purge proves nothing yet, since vtgate would try the others. */
     public static void require(Keyspace keyspace, Vgtid position) {
-        for (String shard : keyspace.shards()) {
-            Optional.ofNullable(position.shards().get(shard))
-                    .filter(own -> !own.gtid().isEmpty())
-                    .ifPresent(own -> {
-                        requireNothingLost(keyspace, shard, Position.parse(own.gtid()));
-                        if (keyspace.options().tablets() == Vitess.TabletType.PRIMARY) {
-                            requireNothingPurged(keyspace, shard, Position.parse(own.gtid()));
-                        }
-                    });
+        requireNothingLost(keyspace, position);
+        if (keyspace.options().tablets() == Vitess.TabletType.PRIMARY) {
+            begun(keyspace, position)
+                    .forEach(shard -> requireNothingPurged(
+                            keyspace,
+                            shard,
+                            Position.parse(position.shard(shard).gtid())));
         }
+    }
+
+    static void requireNothingLost(Keyspace keyspace, Vgtid position) {
+        begun(keyspace, position).forEach(shard -> requireNothingLost(keyspace, shard, position.shown(shard)));
+    }
+
+    private static Stream<String> begun(Keyspace keyspace, Vgtid position) {
+        return keyspace.shards().stream()
+                .filter(shard -> position.shards().containsKey(shard)
+                        && !position.shard(shard).gtid().isEmpty());
     }
 
     /** Throws the gap that lies behind a stream's failure, if there is one. */

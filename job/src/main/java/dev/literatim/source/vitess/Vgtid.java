@@ -3,17 +3,31 @@ package dev.literatim.source.vitess;
 import static java.util.Objects.requireNonNull;
 
 import binlogdata.Binlogdata;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.literatim.catalog.StateJson;
+import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** A keyspace's position. It changes in place, and is stored as its JSON. */
-public record Vgtid(SortedMap<String, Shard> shards) {
+/**
+ * A keyspace's position. It changes in place, and is stored as its JSON.
+ *
+ * @param snapshots by shard, the transactions that copied rows may show, until the log has passed them
+ */
+public record Vgtid(
+        SortedMap<String, Shard> shards,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) SortedMap<String, String> snapshots) {
+    public Vgtid {
+        // An empty map is not stored.
+        snapshots = Objects.requireNonNullElseGet(snapshots, TreeMap::new);
+    }
+
     /**
      * One shard's part.
      *
@@ -24,7 +38,7 @@ public record Vgtid(SortedMap<String, Shard> shards) {
     public record Shard(String gtid, SortedMap<String, String> copying) {}
 
     static Vgtid before(List<String> shards) {
-        Vgtid position = new Vgtid(new TreeMap<>());
+        Vgtid position = new Vgtid(new TreeMap<>(), new TreeMap<>());
         shards.forEach(shard -> position.shards.put(shard, new Shard("", new TreeMap<>())));
         return position;
     }
@@ -53,6 +67,13 @@ public record Vgtid(SortedMap<String, Shard> shards) {
         return shards.values().stream().anyMatch(shard -> !shard.copying().isEmpty());
     }
 
+    /** All of a shard's transactions that the target may show. */
+    Position shown(String shard) {
+        Position shown = Position.parse(shard(shard).gtid());
+        shown.addAll(snapshots.getOrDefault(shard, ""));
+        return shown;
+    }
+
     Shard shard(String name) {
         return requireNonNull(shards.get(name));
     }
@@ -70,7 +91,7 @@ public record Vgtid(SortedMap<String, Shard> shards) {
 
     /** As if these tables' copies had not begun, so that none of their keys is stored. */
     Vgtid withoutKeysOf(Predicate<String> tables) {
-        Vgtid stored = new Vgtid(new TreeMap<>());
+        Vgtid stored = new Vgtid(new TreeMap<>(), snapshots);
         shards.forEach((name, shard) -> {
             SortedMap<String, String> copying = new TreeMap<>(shard.copying());
             copying.replaceAll((table, key) -> !key.isEmpty() && tables.test(table) ? "" : key);

@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.BiPredicate;
 
 /** Finds wrong settings and options before a keyspace is read. */
@@ -56,7 +55,7 @@ public final class VitessChecks {
 
     /** Opens a stream at the present, and throws what keeps it from beginning. */
     public static void probe(Keyspace keyspace) {
-        Vgtid now = new Vgtid(new TreeMap<>());
+        Vgtid now = Vgtid.before(List.of());
         keyspace.shards().forEach(shard -> now.move(shard, "current"));
         try (Subscription stream = Subscription.toLog(keyspace, keyspace.streamFilter(), now, Position.parse(""))) {
             for (long began = System.nanoTime(); stream.next().isEmpty(); ) {

@@ -9,6 +9,7 @@ import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.signal.Dispatch;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,6 +32,7 @@ import org.slf4j.LoggerFactory;
 final class VitessCopies implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(VitessCopies.class);
     private static final int MOST_SETBACKS = 3;
+    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(10);
 
     private final Keyspace keyspace;
     private final Vgtid position;
@@ -48,6 +50,8 @@ final class VitessCopies implements AutoCloseable {
 
     /** What the log must reach before the next copy. Null until the shards have been asked. */
     private @Nullable Position awaited;
+
+    private long lookedAt;
 
     VitessCopies(Keyspace keyspace, Vgtid position, Lifecycle lifecycle, VitessRows rows, Dispatch dispatch) {
         this.keyspace = keyspace;
@@ -84,6 +88,23 @@ final class VitessCopies implements AutoCloseable {
     /** To be called when the log will never reach what the shards had, as after a reshard. */
     void askAgain() {
         awaited = null;
+        position.snapshots().clear();
+    }
+
+    private Position present() {
+        lookedAt = System.nanoTime();
+        Position present = keyspace.logged();
+        position.snapshots().values().forEach(present::addAll);
+        return present;
+    }
+
+    /** To be called while the log is read. A failover may have lost the transactions that the next copy waits for. */
+    void requireReachable() {
+        if (awaited != null && position.isCopying() && System.nanoTime() - lookedAt > BETWEEN_LOOKS.toNanos()) {
+            ShardHistory.requireNothingLost(keyspace, position);
+            Position present = present();
+            awaited = present.contains(awaited) ? awaited : present;
+        }
     }
 
     /** Whether a copy is to be read next, and not the log. To be called between transactions. */
@@ -92,11 +113,12 @@ final class VitessCopies implements AutoCloseable {
             return running != null;
         }
         if (awaited == null) {
-            awaited = keyspace.logged();
+            awaited = present();
         }
         if (!applied.contains(awaited)) {
             return false;
         }
+        position.snapshots().clear();
         if (ended != null) {
             for (String shard : ended.finished()) {
                 position.shard(shard).copying().remove(ended.table());
@@ -145,8 +167,7 @@ final class VitessCopies implements AutoCloseable {
             failures.remove(copy.table());
         }
         ended = copy;
-        awaited = keyspace.logged();
-        copy.addSnapshotsTo(awaited);
+        awaited = present();
     }
 
     /** The log is read first, and may show the cause, such as a DROP. */

@@ -161,6 +161,7 @@ public final class VitessFollower implements AutoCloseable {
             copies.read(applied);
             return;
         }
+        copies.requireReachable();
         if (log == null) {
             announced = null;
             logFilter = detour.isTaken() ? StreamFilter.only(liveNames()) : keyspace.streamFilter();

@@ -220,6 +220,11 @@ public final class VitessTables implements Survey.Source {
                     table.name()
                             + " has no primary key, and VStream may send a copied row twice.\nGive it one, or leave it out with --exclude.");
         }
+        if (!Set.of("innodb", "rocksdb").contains(table.engine())) {
+            throw new Refusal(
+                    table.name() + " has the engine " + table.engine()
+                            + ", which has no transactions, and VStream sends its changes without a position.\nMake it an InnoDB table, or leave it out with --exclude.");
+        }
         for (Column column : table.columns()) {
             if (ExactFloats.rounded(column) && table.keyColumns().contains(column)) {
                 throw new Refusal(
