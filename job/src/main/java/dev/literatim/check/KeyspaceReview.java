@@ -10,6 +10,7 @@ import dev.literatim.source.vitess.VitessChecks;
 import dev.literatim.source.vitess.VitessTables;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** Looks at a Vitess keyspace's settings, its stream, its tables and their values. */
@@ -47,14 +48,15 @@ record KeyspaceReview(SourceSettings settings, List<Finding> findings) {
         });
     }
 
-    void values(List<Table> tables, Runnable eachRow) {
+    void values(List<Table> tables, ToLongFunction<Table> largestMessage, Runnable eachRow) {
         try (Keyspace keyspace = new Keyspace(settings)) {
             ValueReview review = new ValueReview(
                     (table, rows) -> keyspace.scan(
                             table, table.columns().stream().map(Keyspace::cell).toList(), rows),
                     settings.policy().format(),
                     keyspace.charsets());
-            tables.forEach(table -> Finding.collecting(findings, () -> findings.addAll(review.of(table, eachRow))));
+            tables.forEach(table -> Finding.collecting(
+                    findings, () -> findings.addAll(review.of(table, largestMessage.applyAsLong(table), eachRow))));
         }
     }
 }

@@ -8,7 +8,6 @@ import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.Note;
 import dev.literatim.delivery.Target;
-import dev.literatim.encode.Format;
 import dev.literatim.follow.Concealment;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
@@ -36,6 +35,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +48,7 @@ public final class Review {
     private final List<Finding> findings = new ArrayList<>();
     private final List<Table> tables = new ArrayList<>();
     private final LongAdder read = new LongAdder();
-    private Format format;
+    private ToLongFunction<Table> largestMessage = table -> Long.MAX_VALUE;
     private volatile long estimated;
     private @Nullable String sourceIdentity;
     private @Nullable PipelineState state;
@@ -57,7 +57,6 @@ public final class Review {
     public Review(SourceSettings settings, Target target) {
         this.settings = settings;
         this.target = target;
-        format = target.format();
         charsets = new SourceCharacterSets(settings.server());
     }
 
@@ -126,7 +125,7 @@ public final class Review {
             unlogged = state == null ? Optional.empty() : ledger.note(Note.Unlogged.class);
         }
         if (target instanceof KafkaTarget kafka) {
-            format = KafkaReview.review(kafka, mapped(), findings);
+            largestMessage = KafkaReview.review(kafka, mapped(), findings);
         }
         if (target instanceof SearchTarget search) {
             SearchReview.review(search, mapped(), findings);
@@ -151,7 +150,7 @@ public final class Review {
             return;
         }
         if (settings.vitess() != null) {
-            new KeyspaceReview(settings, findings).values(tables, read::increment);
+            new KeyspaceReview(settings, findings).values(tables, largestMessage, read::increment);
             return;
         }
         onSource(source -> estimated = tables.stream()
@@ -177,8 +176,8 @@ public final class Review {
             Finding.collecting(found, () -> {
                 try (SourceConnection source = SourceConnection.open(settings.server())) {
                     for (Table table = first; table != null; table = open.poll()) {
-                        found.addAll(
-                                ValueReview.onServer(source, format, charsets).of(table, read::increment));
+                        found.addAll(ValueReview.onServer(source, target.format(), charsets)
+                                .of(table, largestMessage.applyAsLong(table), read::increment));
                     }
                 } finally {
                     Oversize.endTurn();

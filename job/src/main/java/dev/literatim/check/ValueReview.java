@@ -33,22 +33,33 @@ record ValueReview(
                 charsets);
     }
 
-    List<Finding> of(Table table, Runnable eachRow) {
+    /** A row that is larger than a message may be, in bytes, is laid to its largest value. */
+    List<Finding> of(Table table, long largestMessage, Runnable eachRow) {
         CellEncoder[] encoders = format.cellEncoders(table, charsets::transcoder);
         long[] counts = new long[encoders.length];
         Map<Integer, Unfit> firsts = new TreeMap<>();
         Bytes spelled = new Bytes();
         scan.accept(table, cells -> {
+            long size = 0;
+            int largest = 0;
+            int largestSize = 0;
             for (int i = 0; i < encoders.length; i++) {
                 byte[] cell = cells.get(i);
                 try {
                     if (cell != null) {
                         encoders[i].write(cell, 0, cell.length, spelled.clear());
+                        size += spelled.size();
+                        largest = spelled.size() > largestSize ? i : largest;
+                        largestSize = Math.max(largestSize, spelled.size());
                     }
                 } catch (Unfit unfit) {
                     counts[i]++;
                     firsts.putIfAbsent(i, unfit);
                 }
+            }
+            if (size > largestMessage) {
+                counts[largest]++;
+                firsts.putIfAbsent(largest, tooLarge(largestMessage));
             }
             Oversize.endTurn();
             eachRow.run();
@@ -68,5 +79,11 @@ record ValueReview(
                             first.getValue().remedy().replace("DB.TABLE.COLUMN", column));
                 })
                 .toList();
+    }
+
+    private static Unfit tooLarge(long largestMessage) {
+        return new Unfit(
+                "a value that takes its row beyond the " + largestMessage + " bytes that a message may have",
+                "Raise max.message.bytes on the topic, to twice the row for an update, or pass --exclude-columns DB.TABLE.COLUMN.");
     }
 }

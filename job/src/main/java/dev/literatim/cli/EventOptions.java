@@ -72,7 +72,8 @@ final class EventOptions {
                 pipeline.filter(),
                 pipeline.name(),
                 topicPrefix,
-                overwrite);
+                overwrite,
+                pipeline.rows() == SqlTarget.Rows.ADOPTED);
     }
 
     /** Refuses options that the target would ignore. */

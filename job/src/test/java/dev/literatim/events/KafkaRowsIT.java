@@ -11,6 +11,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.literatim.Job;
 import dev.literatim.Matrix;
 import dev.literatim.Rig;
+import dev.literatim.Servers;
+import dev.literatim.Writers;
 import dev.literatim.testbed.Sql;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -261,6 +263,56 @@ class KafkaRowsIT {
             assertThat(rig.refusal()).contains("did not write", "--overwrite");
             rig.catchUp("--overwrite");
             assertInStep(rig, "t", "other");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void aPipelineWithoutACopyLeavesTheRowsThatItFinds() {
+        try (Rig rig = Kafka.rig()) {
+            rig.sql(table("t", 9));
+            rig.catchUp();
+            Kafka.delete(rig.named("literatim.@DB@.control"));
+            rig.catchUp("--mode", "stream-only", "--overwrite");
+            assertInStep(rig, "t");
+
+            rig.sql("TRUNCATE t; INSERT INTO t VALUES (1, 'new')");
+            rig.catchUp("--mode", "stream-only");
+            assertInStep(rig, "t");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void newCopiesThatAreKilledUnderWritesEndRight() {
+        try (Rig rig = Kafka.rig()) {
+            String topic = rig.named("@DB@.t");
+            rig.sql(table("t", 20_000) + "CREATE TABLE loose AS SELECT id, v FROM t LIMIT 3000");
+            rig.catchUp();
+            try (Writers unused = new Writers(
+                    rig,
+                    2,
+                    Servers.SEED,
+                    random -> List.of(
+                                    "REPLACE INTO t VALUES (%d, UUID_SHORT())",
+                                    "DELETE FROM t WHERE id = %d",
+                                    "UPDATE IGNORE t SET id = id + 1 WHERE id = %d",
+                                    "UPDATE loose SET v = UUID_SHORT() WHERE id = %d DIV 7")
+                            .get(random.nextInt(4))
+                            .formatted(random.nextInt(21_000)))) {
+                for (int round = 0; round < 3; round++) {
+                    rig.sql(unlogged("DELETE FROM t WHERE id % 7 = " + round + "; DELETE FROM loose LIMIT 100"));
+                    rig.command("recopy", "t", "loose").expect(0);
+                    long before = Kafka.committedEnd(topic);
+                    rig.start("--max-copy-rate", "4000")
+                            .await("some rows are in", () -> Kafka.committedEnd(topic) > before + 1000);
+                    rig.kill();
+                }
+                rig.catchUp();
+            }
+            rig.catchUp();
+
+            assertInStep(rig, "t", "loose");
         }
     }
 

@@ -106,6 +106,24 @@ class KafkaTopicsIT {
     }
 
     @Test
+    void theTopicOfADroppedTableMayBeDeletedUnderTheJob() {
+        try (Rig rig = Kafka.rig()) {
+            String topic = rig.named("@DB@.t");
+            rig.sql(TABLE);
+            Job job = rig.start();
+            job.awaitSaying("up to date");
+            rig.sql("DROP TABLE t");
+            job.await("the rows are deleted", () -> Kafka.messages(topic).size() == 120);
+            Kafka.delete(topic);
+            rig.sql(TABLE + ";" + CHANGES);
+            job.await("the new rows are in", () -> Kafka.messages(topic).size() == 100);
+            job.stop().expect(0);
+
+            assertInStep(rig, "t");
+        }
+    }
+
+    @Test
     void keysStayInTheirPartitionsWhenMoreAreAdded() {
         try (Rig rig = Kafka.rig()) {
             String topic = rig.named("@DB@.t");
@@ -244,7 +262,7 @@ class KafkaTopicsIT {
     void checkNamesWhatKafkaWouldRefuseAndCreatesNothing() {
         try (Rig rig = Kafka.rig()) {
             rig.sql(TABLE + "; CREATE TABLE loose (v INT); INSERT INTO loose VALUES (1);"
-                    + "CREATE TABLE big (id INT PRIMARY KEY, v LONGTEXT); INSERT INTO big VALUES (1, REPEAT('x', 2000000));"
+                    + "CREATE TABLE big (id INT PRIMARY KEY, v LONGTEXT, w LONGTEXT); INSERT INTO big VALUES (1, REPEAT('x', 700000), REPEAT('x', 600000));"
                     + "CREATE TABLE a_b (v INT); CREATE TABLE `a.b` (v INT)");
             rig.catchUp("--include", "t");
             Kafka.delete(rig.named("literatim.@DB@.control"));
@@ -255,7 +273,7 @@ class KafkaTopicsIT {
                     .contains(
                             rig.named("@DB@.t has messages that this pipeline did not write"),
                             rig.named("@DB@.loose is compacted"),
-                            rig.named("@DB@.big.v holds a value of more than"),
+                            rig.named("@DB@.big.v holds a value that takes its row beyond"),
                             "would collide",
                             "transaction.timeout.ms=900000",
                             "5 problems");

@@ -24,6 +24,7 @@ import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.ApplicationRecoverableException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
+import org.apache.kafka.common.errors.OutOfOrderSequenceException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.RetriableException;
@@ -161,6 +162,7 @@ public record Brokers(String addresses, Map<String, String> properties) implemen
                 || root instanceof InterruptedException
                 || root instanceof ApplicationRecoverableException
                 || root instanceof TransactionAbortableException
+                || root instanceof OutOfOrderSequenceException
                 || root instanceof InvalidTxnStateException) {
             return new Outage(
                     message

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
  * Kafka as a target.
  *
  * @param prefix comes before {@code db.table} in each topic's name
+ * @param streamOnly tables are taken in without a copy, so the rows that their topics have already must stay
  */
 public record KafkaTarget(
         Brokers brokers,
@@ -31,7 +32,8 @@ public record KafkaTarget(
         TableFilter filter,
         @Override String pipeline,
         String prefix,
-        boolean overwrite)
+        boolean overwrite,
+        boolean streamOnly)
         implements StoredTarget {
     private static final int LONGEST_NAME = 249;
 

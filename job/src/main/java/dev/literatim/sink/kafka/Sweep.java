@@ -33,7 +33,7 @@ final class Sweep {
         return new TopicState.Mark(topics.ends(topic), topics.ends(list).get(0), list.id());
     }
 
-    private static boolean hasRowsBefore(TopicState state, TopicState.Mark cut) {
+    static boolean hasRowsBefore(TopicState state, TopicState.Mark cut) {
         return IntStream.range(0, cut.offsets().size())
                 .anyMatch(partition -> state.floor().offset(partition) < cut.offset(partition));
     }

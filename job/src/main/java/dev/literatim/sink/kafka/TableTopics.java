@@ -89,9 +89,15 @@ final class TableTopics {
         }
     }
 
-    /** For a table that is empty. */
+    /** For a table that is empty, or that is taken in without a copy. */
     void create(Table table, long millis) {
-        restart(open(table.name(), false), table, millis);
+        Topics.Topic topic = open(table.name(), false);
+        TopicState state = state(table.name());
+        if (target.streamOnly() && Sweep.hasRowsBefore(state, sweep.now(topic))) {
+            record(state.joinedBy(target.spelling().keySpelling(table)));
+        } else {
+            restart(topic, table, millis);
+        }
     }
 
     /**

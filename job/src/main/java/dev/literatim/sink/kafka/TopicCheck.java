@@ -46,7 +46,7 @@ final class TopicCheck {
     static Refusal foreign(String topic) {
         return new Refusal(
                 "The topic " + topic
-                        + " has messages that this pipeline did not write.\nDelete it, or pass --overwrite to replace its rows. To resume an earlier pipeline, give its --name. A new pipeline can also take a --topic-prefix.");
+                        + " has messages that this pipeline did not write.\nDelete it, or pass --overwrite to take it over. To resume an earlier pipeline, give its --name. A new pipeline can also take a --topic-prefix.");
     }
 
     static Refusal shared(String topic) {

@@ -69,6 +69,11 @@ record TopicState(
         return new TopicState(table, id, partitions, spelling, false, rules, moment, null);
     }
 
+    /** For rows in this spelling, beside the earlier ones. */
+    TopicState joinedBy(KeySpelling spelling) {
+        return new TopicState(table, id, partitions, spelling, mixed || !spelling.equals(key), hidden, floor, null);
+    }
+
     TopicState copyingFrom(Mark moment, List<String> rules) {
         return new TopicState(
                 table,
