@@ -7,7 +7,6 @@ import dev.literatim.schema.Refusal;
 import dev.literatim.sink.stored.Store;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
@@ -28,7 +27,6 @@ final class KafkaStore implements Store {
     private Topics.@Nullable Topic topic;
     private @Nullable PartitionReader reader;
     private @Nullable Producer<byte[], byte[]> producer;
-    private Runnable watch = () -> {};
 
     KafkaStore(Brokers brokers, String name) {
         this.brokers = brokers;
@@ -69,8 +67,8 @@ final class KafkaStore implements Store {
     }
 
     /** A producer would have the brokers create the topic again, empty and with their default settings. */
-    private void requireSameTopic() {
-        if (topic != null && !topics.deleted(Map.of(name, topic.id())).isEmpty()) {
+    void requireSameTopic() {
+        if (topic().flatMap(found -> topics.find(name, found.id())).isEmpty()) {
             throw deleted();
         }
     }
@@ -114,15 +112,9 @@ final class KafkaStore implements Store {
         return List.copyOf(values.subMap(prefix, prefix + Character.MAX_VALUE).values());
     }
 
-    /** Has a check run at each write, which for a running job means at each of its heartbeats. */
-    void watch(Runnable check) {
-        watch = check;
-    }
-
     @Override
     public void put(String key, byte @Nullable [] value) {
         requireSameTopic();
-        watch.run();
         if (producer == null) {
             producer = brokers.producer(null);
         }

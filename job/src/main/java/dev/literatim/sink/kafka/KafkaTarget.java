@@ -106,8 +106,7 @@ public record KafkaTarget(
     public void claim(Store opened, Claim seen, Claim next) {
         KafkaStore store = (KafkaStore) opened;
         requireSamePrefix(store);
-        TopicCheck check = new TopicCheck(this, store);
-        check.requireIntact();
+        new TopicCheck(this, store).requireIntact();
         OwnTopics.of(this).forEach(store.topics()::create);
         try (Transactions transactions = new Transactions(this, store, seen.epoch())) {
             if (!store.get(KafkaStore.OLDEST, String.class).equals(Optional.of(prefix))) {
@@ -119,7 +118,11 @@ public record KafkaTarget(
                 new Upgrade(this, store, transactions).run();
             }
         }
-        store.watch(check::requireIntactIfDue);
+    }
+
+    @Override
+    public Runnable watch(Store store, Claim claim) {
+        return new TopicCheck(this, (KafkaStore) store).watch();
     }
 
     @Override

@@ -73,7 +73,10 @@ final class TopicCheck {
     }
 
     void requireIntact() {
-        Map<String, TopicState> states = inStep();
+        requireIntact(inStep());
+    }
+
+    private void requireIntact(Map<String, TopicState> states) {
         List<Topics.Plan> own = OwnTopics.of(target);
         List<String> keyless = states.entrySet().stream()
                 .filter(one -> one.getValue().keyless())
@@ -95,14 +98,24 @@ final class TopicCheck {
         lost(states).stream().findFirst().ifPresent(refusal -> {
             throw refusal;
         });
-        unusedPartitions(states).stream().filter(warned::add).forEach(LOG::warn);
-        lookedAt = System.nanoTime();
     }
 
-    void requireIntactIfDue() {
-        if (System.nanoTime() - lookedAt > INTERVAL.toNanos()) {
-            requireIntact();
-        }
+    /** Warns of added partitions. What it returns does that and the check again, whenever they are due. */
+    Runnable watch() {
+        warn(inStep());
+        return () -> {
+            if (System.nanoTime() - lookedAt > INTERVAL.toNanos()) {
+                store.requireSameTopic();
+                Map<String, TopicState> states = inStep();
+                requireIntact(states);
+                warn(states);
+                lookedAt = System.nanoTime();
+            }
+        };
+    }
+
+    private void warn(Map<String, TopicState> states) {
+        unusedPartitions(states).stream().filter(warned::add).forEach(LOG::warn);
     }
 
     /** By topic, for the tables whose rows must all be there, and which no copy is about to send again. */
