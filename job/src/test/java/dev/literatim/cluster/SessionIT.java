@@ -12,6 +12,7 @@ import dev.literatim.Writers;
 import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.FlinkCluster;
+import dev.literatim.testbed.SearchServer;
 import dev.literatim.testbed.Wait;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -51,6 +52,26 @@ class SessionIT {
                 Clusters.JAR,
                 Clusters.describe(rig, rig.folder.resolve("pipeline.yaml")));
         return cluster.newestJob();
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void theSearchClientWorksBesideAClustersOwnClasses() {
+        try (SearchServer search = new SearchServer(SearchServer.Kind.OPENSEARCH);
+                Rig rig = Rig.toJson(Flavor.MYSQL84)) {
+            rig.fill(3);
+            rig.targetUrl = search.url();
+            String job = submit(rig);
+            Wait.until(
+                    "the rows can be searched",
+                    () -> search.rest()
+                                    .get(rig.named("/@DB@.t/_count"))
+                                    .path("count")
+                                    .asInt()
+                            == 3);
+            assertThat(cluster.job(job).path("state").asText()).isEqualTo("RUNNING");
+            cluster.cancel(job);
+        }
     }
 
     @Test
