@@ -83,12 +83,13 @@ class KafkaStoredFormatIT {
     private static void resume(Rig rig) {
         Kafka.grow("golden.steady", 5);
         rig.sql("DELETE FROM copying WHERE id = 3; DELETE FROM steady WHERE id > 20");
+        deleteAsFormat1DidInAGrownTopic(rig);
         String said = rig.catchUp(OPTION);
 
         assertThat(said.lines().filter(line -> line.contains("Copying") && line.contains("again")))
-                .singleElement()
-                .asString()
-                .contains("golden.wide");
+                .satisfiesExactlyInAnyOrder(
+                        line -> assertThat(line).contains("golden.wide"),
+                        line -> assertThat(line).contains("golden.emptied"));
         assertThat(said).doesNotContain("behind the last checkpoint");
         for (String table : List.of("steady", "emptied", "wide", "copying")) {
             assertGives(settled("golden." + table), rowsOf(rig, table));
@@ -113,6 +114,26 @@ class KafkaStoredFormatIT {
                 .containsExactly("r1", "r1", "r2", "t", "c1", "c3", "d1", "d3");
     }
 
+    /** The tombstone goes by the new number of partitions, and misses its row. */
+    private static void deleteAsFormat1DidInAGrownTopic(Rig rig) {
+        Kafka.grow("golden.emptied", 7);
+        rig.sql("SET sql_log_bin = 0; DELETE FROM emptied; SET sql_log_bin = 1");
+        try (KafkaProducer<byte[], byte[]> producer = producer()) {
+            var unused = producer.send(new ProducerRecord<>("golden.emptied", "{\"id\":1}".getBytes(UTF_8), null));
+        }
+        assertThat(settled("golden.emptied"))
+                .filteredOn(message -> "{\"id\":1}".equals(message.key()))
+                .map(ConsumerRecord::partition)
+                .anyMatch(partition -> partition >= 3);
+    }
+
+    private static KafkaProducer<byte[], byte[]> producer() {
+        return new KafkaProducer<>(
+                Map.of("bootstrap.servers", Kafka.SERVER.address()),
+                new ByteArraySerializer(),
+                new ByteArraySerializer());
+    }
+
     private static void restore(Rig rig) throws IOException {
         Commands.run(Commands.of(
                 "install",
@@ -122,10 +143,7 @@ class KafkaStoredFormatIT {
         Kafka.create(SPOOL, 1, Map.of("retention.ms", "-1"));
         TABLES.forEach(table -> Kafka.create("golden." + table, 3, Map.of()));
         try (InputStream stored = new GZIPInputStream(Files.newInputStream(STORED.resolve("topics.tsv.gz")));
-                KafkaProducer<byte[], byte[]> producer = new KafkaProducer<>(
-                        Map.of("bootstrap.servers", Kafka.SERVER.address()),
-                        new ByteArraySerializer(),
-                        new ByteArraySerializer())) {
+                KafkaProducer<byte[], byte[]> producer = producer()) {
             new String(stored.readAllBytes(), UTF_8)
                     .lines()
                     .map(line -> line.split("\t", -1))

@@ -145,6 +145,50 @@ class KafkaTopicsIT {
         }
     }
 
+    @Test
+    void aTakeoverLeavesKeysInThePartitionsWhereItFindsThem() {
+        try (Rig rig = Kafka.rig()) {
+            rig.sql(TABLE);
+            rig.catchUp();
+            Kafka.grow(rig.named("@DB@.t"), 5);
+            Kafka.delete(rig.named("literatim.@DB@.control"));
+            rig.sql(CHANGES);
+            rig.catchUp("--overwrite");
+
+            assertInStep(rig, "t");
+        }
+    }
+
+    @Test
+    void aNewTableWhoseTopicIsRefusedCanBeLeftOutAndThenRenamed() {
+        try (Rig rig = Kafka.rig()) {
+            String rename = rig.named("--rename=@DB@.a_b=@DB@.u");
+            rig.sql(TABLE + "; CREATE TABLE `a.b` LIKE t");
+            rig.catchUp();
+            rig.sql("CREATE TABLE a_b LIKE t; INSERT INTO a_b SELECT * FROM t; " + CHANGES);
+
+            assertThat(rig.refusal()).contains("collides", "--exclude");
+            assertThat(rig.refusal(rename)).contains("Give the earlier --rename");
+            assertThat(Kafka.exists(rig.named("@DB@.u"))).isFalse();
+            rig.catchUp("--exclude", "a_b");
+            assertInStep(rig, "t");
+            rig.catchUp(rename);
+            assertGives(settled(rig.named("@DB@.u")), rowsOf(rig, "a_b"));
+        }
+    }
+
+    @Test
+    void tooFewBrokersForTheLogOfTransactionsAreRefused() {
+        try (KafkaServer lone = new KafkaServer("transaction.state.log.replication.factor=3");
+                Rig rig = Rig.toJson(Flavor.MYSQL84)) {
+            rig.targetUrl = "kafka://" + lone.address();
+            rig.sql(TABLE);
+
+            assertThat(rig.command("check").expect(1)).contains("transaction.state.log.replication.factor=1");
+            assertThat(rig.refusal()).contains("transaction.state.log.replication.factor=1");
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"control", "keys", "spool"})
     void anOwnTopicFromWhichKafkaWouldRemoveRecordsIsRefused(String which) {
@@ -178,6 +222,12 @@ class KafkaTopicsIT {
             rig.sql("TRUNCATE loose; INSERT INTO loose VALUES (2)");
             rig.catchUp();
             assertInStep(rig, "loose");
+
+            Kafka.delete(topic);
+            Kafka.create(topic, 1, Map.of("cleanup.policy", "delete"));
+            rig.command("recopy", "loose").expect(0);
+            rig.catchUp();
+            assertThat(settled(topic)).map(Kafka::kind).containsExactly("t", "r");
         }
     }
 
@@ -267,6 +317,7 @@ class KafkaTopicsIT {
             rig.catchUp("--include", "t");
             Kafka.delete(rig.named("literatim.@DB@.control"));
             Kafka.create(rig.named("@DB@.loose"), 1, Map.of("cleanup.policy", "compact"));
+            Kafka.set(rig.named("literatim.@DB@.spool"), "retention.ms", "3600000");
 
             assertThat(rig.command("check", "--kafka-property", "transaction.timeout.ms=900001")
                             .expect(1))
@@ -275,6 +326,7 @@ class KafkaTopicsIT {
                             rig.named("@DB@.loose is compacted"),
                             rig.named("@DB@.big.v holds a value that takes its row beyond"),
                             "would collide",
+                            "spool has retention.ms=3600000",
                             "transaction.timeout.ms=900000",
                             "5 problems");
             assertThat(Stream.of("@DB@.big", "literatim.@DB@.control").map(rig::named))

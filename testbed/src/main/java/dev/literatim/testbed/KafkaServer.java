@@ -14,17 +14,20 @@ import java.util.Map;
  * the {@link SegmentPolicy}. A second port takes SASL/PLAIN with the testbed's account, which may do anything, and with
  * {@link #RESTRICTED_USER}, which has only the rights that a test grants it.
  */
-public final class KafkaServer {
+public final class KafkaServer implements AutoCloseable {
     public static final String RESTRICTED_USER = "restricted";
 
     private final int port = Host.freePort();
     private final int saslPort = Host.freePort();
+    private final Daemon daemon;
 
-    /** It runs until this process ends. */
-    public KafkaServer() {
+    /** It runs until it is closed or this process ends. The given settings replace the usual ones. */
+    public KafkaServer(String... others) {
         Path home = Commands.temporaryFolder();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> Commands.deleteTree(home)));
-        Path settings = Commands.write(home.resolve("server.properties"), """
+        Path settings = Commands.write(
+                home.resolve("server.properties"),
+                """
                 process.roles=broker,controller
                 node.id=1
                 controller.quorum.voters=1@127.0.0.1:%3$d
@@ -45,7 +48,14 @@ public final class KafkaServer {
                 transaction.state.log.min.isr=1
                 transaction.state.log.num.partitions=2
                 """.formatted(
-                port, saslPort, Host.freePort(), home.resolve("data"), Server.USER, Server.PASSWORD, RESTRICTED_USER));
+                                        port,
+                                        saslPort,
+                                        Host.freePort(),
+                                        home.resolve("data"),
+                                        Server.USER,
+                                        Server.PASSWORD,
+                                        RESTRICTED_USER)
+                        + String.join("\n", others));
         List<String> java = Commands.of(
                 Commands.JAVA,
                 "-Xmx1g",
@@ -57,8 +67,8 @@ public final class KafkaServer {
                         + ownClasses());
         Commands.run(
                 Commands.of(java, "kafka.tools.StorageTool", "format", "-t", "literatimTestbedKafkaA", "-c", settings));
-        new Daemon(Commands.of(java, "kafka.Kafka", settings), Map.of(), home.resolve("said"))
-                .await("Kafka listens", this::listens);
+        daemon = new Daemon(Commands.of(java, "kafka.Kafka", settings), Map.of(), home.resolve("said"));
+        daemon.await("Kafka listens", this::listens);
     }
 
     private static Path ownClasses() {
@@ -83,5 +93,10 @@ public final class KafkaServer {
 
     public String saslAddress() {
         return "127.0.0.1:" + saslPort;
+    }
+
+    @Override
+    public void close() {
+        daemon.close();
     }
 }

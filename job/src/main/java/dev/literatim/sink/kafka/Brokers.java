@@ -23,6 +23,7 @@ import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.ApplicationRecoverableException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
+import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.OutOfOrderSequenceException;
 import org.apache.kafka.common.errors.PolicyViolationException;
@@ -179,6 +180,9 @@ public record Brokers(String addresses, Map<String, String> properties) implemen
         } else if (cause instanceof InvalidRecordException
                 && String.valueOf(cause.getMessage()).contains("without key")) {
             return "The table has no key, so give its topic cleanup.policy=delete, and run again.";
+        } else if (cause instanceof InvalidTopicException
+                && String.valueOf(cause.getMessage()).contains("collides")) {
+            return "Kafka takes a dot and an underscore for the same. Run once with the table left out by --exclude, and then give it another name with --rename.";
         } else if (cause instanceof PolicyViolationException || cause instanceof InvalidReplicationFactorException) {
             return "Create the topic yourself, with settings that the brokers allow, and run again.";
         }

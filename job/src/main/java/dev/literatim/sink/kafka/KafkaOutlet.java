@@ -14,6 +14,7 @@ import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.stored.Head;
 import dev.literatim.sink.stored.Outlet;
+import dev.literatim.sink.stored.Unsure;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -38,6 +39,7 @@ final class KafkaOutlet implements Outlet {
     private List<TableName> finishing = List.of();
 
     private final Set<TableName> withoutTopic = new HashSet<>();
+    private final Set<Long> refused = new HashSet<>();
     private boolean spooled = true;
 
     /** A sweep commits in the middle of a change. The steps that were committed with it must not be taken again. */
@@ -112,7 +114,7 @@ final class KafkaOutlet implements Outlet {
             if (i > taken) {
                 transactions.record(TAKEN, StateJson.write(new Taken(head.changes(), i)));
             }
-            take(step, millis, replaying);
+            take(head, step, millis, replaying);
             for (EventFormat.Notice notice : target.spelling().definitions(step, change::definition, millis)) {
                 topics.create(OwnTopics.schema(target));
                 transactions.send(new ProducerRecord<>(
@@ -122,11 +124,13 @@ final class KafkaOutlet implements Outlet {
     }
 
     /** Within a step, whatever must not be sent twice comes after the last sweep. */
-    private void take(Step step, long millis, Consumer<Step.FinishCopy> replaying) {
+    private void take(Head head, Step step, long millis, Consumer<Step.FinishCopy> replaying) {
         if (step instanceof Step.Create create) {
-            tables.create(create.table(), millis);
+            unlessLeftOut(head, create.table().name(), () -> tables.create(create.table(), millis));
         } else if (step instanceof Step.BeginCopy begin) {
-            begin.tables().forEach(table -> tables.beginCopy(table.table(), table.shadow(), millis));
+            begin.tables()
+                    .forEach(table -> unlessLeftOut(
+                            head, table.name(), () -> tables.beginCopy(table.table(), table.shadow(), millis)));
         } else if (step instanceof Step.FinishCopy finish) {
             finishing = finish.tables().stream().map(TableState::name).toList();
             finishing.forEach(table -> tables.topic(table)
@@ -137,6 +141,25 @@ final class KafkaOutlet implements Outlet {
             step.emptied().stream()
                     .filter(table -> !passesOn(step, table))
                     .forEach(table -> tables.empty(table, millis));
+        }
+    }
+
+    /**
+     * A change that was begun is finished before new options count, so a refused table would stop even a run that
+     * excludes it. Should that run end before it has forgotten the table, the next copies it again.
+     */
+    private void unlessLeftOut(Head head, TableName name, Runnable opening) {
+        try {
+            opening.run();
+        } catch (Refusal e) {
+            refused.add(requireNonNull(head.unfinished()).changed().stream()
+                    .filter(table -> !target.filter().includes(table.name())
+                            && target.mapping().naming().table(table.name()).equals(name))
+                    .findFirst()
+                    .orElseThrow(() -> e)
+                    .id());
+            refused.addAll(Unsure.of(store).tables());
+            transactions.record(Unsure.KEY, StateJson.write(new Unsure(refused)));
         }
     }
 

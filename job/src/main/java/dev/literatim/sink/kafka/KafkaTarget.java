@@ -3,6 +3,7 @@ package dev.literatim.sink.kafka;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableFilter;
+import dev.literatim.delivery.Note;
 import dev.literatim.encode.Format;
 import dev.literatim.events.EventFormat;
 import dev.literatim.mapping.ColumnPattern;
@@ -11,6 +12,8 @@ import dev.literatim.mapping.Naming;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.stored.Claim;
+import dev.literatim.sink.stored.Head;
+import dev.literatim.sink.stored.Keys;
 import dev.literatim.sink.stored.Outlet;
 import dev.literatim.sink.stored.Store;
 import dev.literatim.sink.stored.StoredTarget;
@@ -102,10 +105,29 @@ public record KafkaTarget(
         }
     }
 
+    /** A takeover finishes an open change before it compares the options, and would do so on the wrong topics. */
+    private void requireSameNames(KafkaStore store) {
+        Head head = Head.of(store);
+        if (head.unfinished() != null) {
+            mapping.naming()
+                    .requireAs(
+                            store.get(Keys.note(Note.Options.class), Note.Options.class)
+                                    .map(Note.Options::naming)
+                                    .orElse(Naming.SAME),
+                            head.catalog(store).tables().stream()
+                                    .filter(table -> filter.includes(table.name()))
+                                    .toList());
+        }
+    }
+
     @Override
     public void claim(Store opened, Claim seen, Claim next) {
         KafkaStore store = (KafkaStore) opened;
         requireSamePrefix(store);
+        requireSameNames(store);
+        if (seen.epoch() == 0) {
+            store.topics().requireTransactionLog();
+        }
         new TopicCheck(this, store).requireIntact();
         OwnTopics.of(this).forEach(store.topics()::create);
         try (Transactions transactions = new Transactions(this, store, seen.epoch())) {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.acl.AclOperation;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -91,7 +92,7 @@ final class TableTopics {
 
     /** For a table that is empty, or that is taken in without a copy. */
     void create(Table table, long millis) {
-        Topics.Topic topic = open(table.name(), false);
+        Topics.Topic topic = open(table, false);
         TopicState state = state(table.name());
         if (target.streamOnly() && Sweep.hasRowsBefore(state, sweep.now(topic))) {
             record(state.joinedBy(target.spelling().keySpelling(table)));
@@ -106,7 +107,7 @@ final class TableTopics {
      * the row's values.
      */
     void beginCopy(Table table, boolean owned, long millis) {
-        Topics.Topic topic = open(table.name(), owned);
+        Topics.Topic topic = open(table, owned);
         TopicState state = state(table.name());
         if (state.mixed() || !target.spelling().keySpelling(table).equals(state.key()) || !sweep.listed(state)) {
             restart(topic, table, millis);
@@ -144,7 +145,8 @@ final class TableTopics {
         record(state.from(sweep.now(topic), key, target.hidingRules(table.name())));
     }
 
-    private Topics.Topic open(TableName table, boolean owned) {
+    private Topics.Topic open(Table definition, boolean owned) {
+        TableName table = definition.name();
         String name = target.topic(table);
         TopicState known = states.get(name);
         if (known != null && !known.table().equals(table)) {
@@ -159,21 +161,23 @@ final class TableTopics {
         if (used && !(owned && known != null) && !target.overwrite()) {
             throw TopicCheck.foreign(name);
         }
+        // A row's delete and its new copy would have no order if they lay in two partitions.
+        int partitions = used && topic.allows(AclOperation.READ)
+                ? Spread.sample(
+                                target.brokers(),
+                                topics,
+                                topic,
+                                target.spelling().keySpelling(definition))
+                        .partitions()
+                : topic.partitions();
         if (known == null) {
             TopicState.Mark floor = used ? TopicState.Mark.UNLISTED : sweep.now(topic);
-            remember(new TopicState(table, topic.id(), topic.partitions(), null, used, List.of(), floor, null));
+            remember(new TopicState(table, topic.id(), partitions, null, used, List.of(), floor, null));
         } else {
             // Consumers still hold the rows of the topic that was deleted.
             TopicState.Mark floor = known.floor().at(Collections.nCopies(topic.partitions(), -1L));
             remember(new TopicState(
-                    table,
-                    topic.id(),
-                    topic.partitions(),
-                    known.key(),
-                    used || known.mixed(),
-                    known.hidden(),
-                    floor,
-                    null));
+                    table, topic.id(), partitions, known.key(), used || known.mixed(), known.hidden(), floor, null));
         }
         // The topic is the pipeline's before any delete of a sweep is committed to it.
         record(state(table));

@@ -60,7 +60,7 @@ final class TopicCheck {
     static Refusal compacted(String topic) {
         return new Refusal(
                 "The topic " + topic
-                        + " is compacted, so it keeps no message of its table, which has no key.\nGive that topic cleanup.policy=delete. If it had messages, recopy the table too.");
+                        + " is compacted, so it keeps no message of its table, which has no key.\nGive that topic cleanup.policy=delete. If it has lost messages, delete it, create it with that policy, and recopy the table.");
     }
 
     /** The tables, by their names in the target, for which a new copy has been asked and not yet begun. */

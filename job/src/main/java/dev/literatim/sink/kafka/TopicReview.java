@@ -66,7 +66,10 @@ public final class TopicReview {
     }
 
     private void transactions() {
-        collect(() -> topics.requireTransactionalId(target.controlTopic()));
+        collect(() -> {
+            topics.requireTransactionLog();
+            topics.requireTransactionalId(target.controlTopic());
+        });
         String longest = broker.get("transaction.max.timeout.ms");
         if (longest != null && Long.parseLong(longest) < target.brokers().transactionTimeout()) {
             problems.add("The brokers allow no transaction of over " + longest
@@ -86,6 +89,12 @@ public final class TopicReview {
                 requireRights(topic, AclOperation.READ, AclOperation.WRITE);
                 if (plan.name().equals(target.spoolTopic())) {
                     requireRights(topic, AclOperation.DELETE);
+                    plan.preferred().keySet().stream()
+                            .sorted()
+                            .filter(limit -> !settings.getOrDefault(limit, "-1").equals("-1"))
+                            .forEach(limit -> warnings.add(
+                                    "The topic %s has %s=%s. A copy whose waiting changes outlast that must be made again.%nSet it to -1."
+                                            .formatted(plan.name(), limit, settings.get(limit))));
                 }
             }));
         }

@@ -3,6 +3,7 @@ package dev.literatim.sink.kafka;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import dev.literatim.schema.Refusal;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -180,15 +181,35 @@ final class Topics implements AutoCloseable {
 
     /** Of any one broker. Empty if this user may not see them. */
     Map<String, String> brokerSettings() {
-        List<String> one = brokers
-                .call("list its brokers", () -> admin.describeCluster().nodes().get())
-                .stream()
-                .limit(1)
-                .map(Node::idString)
-                .toList();
+        List<String> one = nodes().stream().limit(1).map(Node::idString).toList();
         return settings(ConfigResource.Type.BROKER, one).values().stream()
                 .findFirst()
                 .orElse(Map.of());
+    }
+
+    private Collection<Node> nodes() {
+        return brokers.call(
+                "list its brokers", () -> admin.describeCluster().nodes().get());
+    }
+
+    /** Refuses brokers that are too few to create their log of transactions, for which a producer waits for ever. */
+    void requireTransactionLog() {
+        int replicas = Integer.parseInt(brokerSettings().getOrDefault("transaction.state.log.replication.factor", "1"));
+        int running = nodes().size();
+        if (replicas > running && isMissing("__transaction_state")) {
+            throw new Refusal(
+                    "Kafka at %s cannot run transactions: it wants %d replicas of their log, and its running brokers number %d.%nStart more, or set transaction.state.log.replication.factor=%3$d and transaction.state.log.min.isr=1 on the brokers."
+                            .formatted(brokers, replicas, running));
+        }
+    }
+
+    /** False if this user may not know. */
+    private boolean isMissing(String topic) {
+        try {
+            return find(topic).isEmpty();
+        } catch (Refusal e) {
+            return false;
+        }
     }
 
     private Map<String, Map<String, String>> settings(ConfigResource.Type type, Collection<String> names) {

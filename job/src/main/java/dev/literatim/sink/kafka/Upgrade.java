@@ -8,7 +8,6 @@ import dev.literatim.events.KeySpelling;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.stored.Head;
 import dev.literatim.sink.stored.Unsure;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -33,6 +32,8 @@ final class Upgrade {
     private final KafkaStore store;
     private final Topics topics;
     private final Transactions transactions;
+    /** The tables of which some tombstone may have missed its row, since partitions were added between the two. */
+    private final Set<TableName> scattered = new HashSet<>();
 
     Upgrade(KafkaTarget target, KafkaStore store, Transactions transactions) {
         this.target = target;
@@ -60,7 +61,7 @@ final class Upgrade {
         for (TableName name : store.list(NOTES, TableName.class)) {
             TableState table = tables.get(name);
             TopicState state = read(name, table, requireNonNull(head.progress()).sourceMillis());
-            if (table != null && state.key() != null && state.mixed()) {
+            if (table != null && state.key() != null && (state.mixed() || scattered.contains(name))) {
                 LOG.warn(
                         "{} has rows under keys or in partitions that are no longer theirs, so its table is copied again.",
                         target.topic(name));
@@ -102,8 +103,8 @@ final class Upgrade {
         private final HeldRows held = new HeldRows();
         private final PartitionReader reader = new PartitionReader(target.brokers());
         private final Removal removal;
-        /** The numbers of partitions under which every key so far belongs where it is. */
-        private final BitSet counts = new BitSet();
+        private final Spread ofRows;
+        private final Spread ofMessages;
 
         private boolean misspelled;
         private boolean keyless;
@@ -115,7 +116,8 @@ final class Upgrade {
             // The rows that were to be forgotten may be from before any rule.
             removal =
                     new Removal(target, topic, state.from(state.floor(), state.key(), List.of()), transactions, millis);
-            counts.set(1, topic.partitions() + 1);
+            ofRows = new Spread(topic.partitions());
+            ofMessages = new Spread(topic.partitions());
         }
 
         TopicState run() {
@@ -125,7 +127,13 @@ final class Upgrade {
             List<Long> ends = topics.ends(topic);
             for (int partition = 0; partition < topic.partitions(); partition++) {
                 reader.seek(topic.partition(partition), 0);
-                reader.readTo(ends.get(partition), held::add);
+                reader.readTo(ends.get(partition), message -> {
+                    held.add(message);
+                    ofMessages.add(message);
+                });
+            }
+            if (ofMessages.mixed()) {
+                scattered.add(state.table());
             }
             List<Long> starts = topics.starts(topic);
             held.drain(this::see);
@@ -138,9 +146,9 @@ final class Upgrade {
             return new TopicState(
                     state.table(),
                     topic.id(),
-                    counts.isEmpty() ? topic.partitions() : counts.length() - 1,
+                    ofRows.partitions(),
                     state.key(),
-                    counts.isEmpty() || misspelled,
+                    ofRows.mixed() || misspelled,
                     state.hidden(),
                     new TopicState.Mark(floor, listedFrom, listed ? list.id() : TopicState.NO_ID),
                     null);
@@ -151,9 +159,7 @@ final class Upgrade {
                 keyless = true;
                 return;
             }
-            for (int count = counts.nextSetBit(0); count > 0; count = counts.nextSetBit(count + 1)) {
-                counts.set(count, TopicState.partitionOf(row.row(), count) == row.partition());
-            }
+            ofRows.add(row.row(), row.partition());
             if (row.offset() < held.forgottenBefore(row.partition())) {
                 removal.add(row);
             } else {

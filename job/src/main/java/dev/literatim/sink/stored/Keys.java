@@ -13,7 +13,7 @@ public final class Keys {
         return "chunk/" + copy + "/";
     }
 
-    static String note(Class<? extends Note> kind) {
+    public static String note(Class<? extends Note> kind) {
         return "note/" + Note.nameOf(kind);
     }
 }
