@@ -139,6 +139,72 @@ class IndexSettingsIT {
 
     @Test
     @Tag(Matrix.FULL)
+    void aTemplateThatIgnoresLongKeywordsHidesNoRowFromACascade() {
+        try (Search search = new Search(SearchServer.Kind.ELASTICSEARCH)) {
+            search.rig.sql("""
+                    CREATE TABLE p (url VARCHAR(400) PRIMARY KEY);
+                    CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(400), FOREIGN KEY (v) REFERENCES p (url) ON DELETE CASCADE);
+                    INSERT INTO p VALUES ('short'), (REPEAT('x', 300));
+                    INSERT INTO t SELECT LENGTH(url), url FROM p""");
+            template(search, "{\"settings\":{\"mapping.ignore_above\":256}}");
+            search.rig.catchUp();
+            search.rig.sql("DELETE FROM p WHERE url <> 'short'");
+            search.rig.catchUp();
+
+            search.assertHolds("t", T);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @Tag(Matrix.FULL)
+    void checkNamesAnIndexThatTakesNoWrites(SearchServer.Kind kind) {
+        try (Search search = new Search(kind)) {
+            search.rig.fill(3);
+            search.rig.catchUp();
+            String index = search.indexOf("t");
+            search.send("PUT", "/" + index + "/_settings", "{\"index.blocks.write\":true}");
+            search.send("POST", "/" + index + "/_close", "");
+            assertThat(search.rig.command("check").expect(1))
+                    .contains("PUT " + index + "/_settings {\"index.blocks.write\":null}", "POST " + index + "/_open");
+
+            search.send("POST", "/" + index + "/_open", "");
+            search.send("PUT", "/" + index + "/_settings", "{\"index.blocks.write\":null}");
+            search.rig.command("check").expect(0);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @Tag(Matrix.FULL)
+    void checkTriesOutTheUsersMappingWithWhatATemplateGivesIt(SearchServer.Kind kind) {
+        try (Search search = new Search(kind)) {
+            search.rig.fill(3);
+            String option =
+                    "--index-mapping=t={\"mappings\":{\"properties\":{\"v\":{\"type\":\"text\",\"analyzer\":\"ours\"}}}}";
+            assertThat(search.rig.command("check", option).expect(1)).contains("[ours]", "Change --index-mapping");
+
+            template(search, "{\"settings\":{\"analysis.analyzer.ours.tokenizer\":\"standard\"}}");
+            search.rig.command("check", option).expect(0);
+            search.rig.catchUp(option);
+            search.rig.command("check", option).expect(0);
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void pagesFitASmallResultWindow() {
+        try (Search search = new Search()) {
+            search.rig.fill(250);
+            template(search, "{\"settings\":{\"max_result_window\":100}}");
+            search.rig.catchUp();
+
+            search.rig.command("verify").expect(0);
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
     void verifySeesADocumentThatWasRoutedToAnotherShard() {
         try (Search search = new Search()) {
             search.rig.fill(3);

@@ -4,6 +4,7 @@ import static dev.literatim.search.RelationsIT.ITEMS;
 import static dev.literatim.search.RelationsIT.ORDERS;
 import static dev.literatim.search.RelationsIT.RULES;
 import static dev.literatim.search.Search.T;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.Gate;
@@ -21,6 +22,7 @@ import dev.literatim.testbed.Wait;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -152,6 +154,44 @@ class SeveralNodesIT {
             search.rig.command("status").expect(0);
             assertThat(gate.reached()).isTrue();
             gate.open();
+        }
+    }
+
+    @Test
+    void aHostThatNeverAnswersIsFoundBeforeItIsSentAWrite() {
+        try (Search search = new Search();
+                TcpProxy broken = new TcpProxy(search.server.port());
+                TcpProxy second = new TcpProxy(search.server.port());
+                TcpProxy third = new TcpProxy(search.server.port());
+                TcpProxy fourth = new TcpProxy(search.server.port());
+                TcpProxy fifth = new TcpProxy(search.server.port())) {
+            search.rig.fill(3);
+            broken.intercept((request, link) -> {
+                link.loseAnswer(() -> {});
+                return request;
+            });
+            search.rig.targetUrl = search.server.url()
+                    + Stream.of(broken, second, third, fourth, fifth)
+                            .map(proxy -> ",127.0.0.1:" + proxy.port())
+                            .collect(joining());
+
+            assertThat(search.rig.start("--until", "caught-up").end().expect(0)).doesNotContain("again");
+            search.assertHolds("t", T);
+            assertThat(search.rig.command("check").expect(0))
+                    .contains("127.0.0.1:" + broken.port() + " does not answer");
+        }
+    }
+
+    @Test
+    void hostsOfTwoClustersAreRefused() {
+        try (Search search = new Search()) {
+            search.rig.fill(3);
+            search.rig.targetUrl += ",127.0.0.1:"
+                    + Search.shared(SearchServer.Kind.ELASTICSEARCH).port();
+
+            assertThat(search.rig.command("check").expect(1)).contains("different clusters");
+            assertThat(search.rig.refusal()).contains("different clusters");
+            assertThat(search.ownIndexes()).isEmpty();
         }
     }
 }

@@ -29,6 +29,7 @@ final class Client implements AutoCloseable {
 
     private final Cluster cluster;
     private final Transport transport;
+    private final RollCall hosts;
 
     /** The cluster understood a request, and will not do it. */
     static final class Rejected extends Refusal {
@@ -46,6 +47,18 @@ final class Client implements AutoCloseable {
     Client(Cluster cluster) {
         this.cluster = cluster;
         transport = new Transport(cluster);
+        try {
+            hosts = cluster.hosts().size() > 1 ? transport.callRoll() : RollCall.NONE;
+            hosts.requireOneCluster();
+        } catch (RuntimeException e) {
+            transport.close();
+            throw e;
+        }
+    }
+
+    /** As they were when the client was made. */
+    RollCall hosts() {
+        return hosts;
     }
 
     /** As RFC 3986 has it, so that a gateway that checks a signature finds nothing to respell. */

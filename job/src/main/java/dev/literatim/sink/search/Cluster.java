@@ -21,6 +21,7 @@ import java.util.stream.Stream;
  */
 public record Cluster(List<Endpoint> hosts, String apiKey, String awsRegion) implements Serializable {
     private static final int USUAL_PORT = 9200;
+    private static final int AWS_PORT = 443;
 
     // As in any of our URLs, the last @ ends the password.
     private static final Pattern URL =
@@ -33,7 +34,8 @@ public record Cluster(List<Endpoint> hosts, String apiKey, String awsRegion) imp
                         ? Stream.of(parts.group("hosts").split(",", -1))
                                 .map(host -> parts.group("before") + host + parts.group("after"))
                         : Stream.of(url))
-                .map(one -> Endpoint.parseService("--target", one, USUAL_PORT, password))
+                .map(one ->
+                        Endpoint.parseService("--target", one, awsRegion.isEmpty() ? USUAL_PORT : AWS_PORT, password))
                 .distinct()
                 .toList();
         if (!hosts.get(0).database().isEmpty()) {

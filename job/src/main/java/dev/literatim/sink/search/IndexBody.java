@@ -40,6 +40,8 @@ record IndexBody(DocumentFormat format, boolean unsignedLong) {
                     .withObjectProperty("fields")
                     .putObject(SOUGHT)
                     .put("type", "keyword")
+                    // Elasticsearch takes the default from the index's settings, and finds no longer value.
+                    .put("ignore_above", Integer.MAX_VALUE)
                     .put("doc_values", false);
             if (DocumentFormat.ignoresCase(column)) {
                 sought.put("normalizer", "lowercase");

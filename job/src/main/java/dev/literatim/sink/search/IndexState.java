@@ -1,6 +1,7 @@
 package dev.literatim.sink.search;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,6 +36,22 @@ record IndexState(String name, JsonNode aliases, JsonNode settings, JsonNode map
     /** For want of a recorded identity. We always give {@code dynamic}, and an index that a write has made lacks it. */
     boolean looksReplaced() {
         return settings.has(HISTORY) || !mappings.has("dynamic");
+    }
+
+    /** What stops the job when it next uses the index, each with its remedy on a second line. */
+    List<String> obstacles() {
+        List<String> found = new ArrayList<>();
+        if (settings.path("index.verified_before_close").asBoolean()) {
+            found.add("The index " + name + " is closed.\nRun POST " + name + "/_open");
+        }
+        settings.forEachEntry((setting, value) -> {
+            if (setting.startsWith("index.blocks.") && value.asBoolean()) {
+                found.add("The index " + name + " has the block " + setting + ".\n"
+                        + (setting.endsWith("allow_delete") ? "If a disk is full, make room. Then run" : "Run")
+                        + " PUT %s/_settings {\"%s\":null}".formatted(name, setting));
+            }
+        });
+        return found;
     }
 
     List<Hazard> hazards() {

@@ -13,10 +13,12 @@ final class Reads {
     /** OpenSearch sets bit 27 of its version ids. Search pipelines came in 2.9. */
     private static final long FIRST_WITH_SEARCH_PIPELINES = (1 << 27) + 2_09_00_00;
 
+    private static final int PAGE = 500;
+
     private final Client client;
     private final Map<String, Parameters> known = new ConcurrentHashMap<>();
 
-    /** The ends of queries. Elasticsearch refuses both parameters, and needs neither. */
+    /** The ends of queries. Elasticsearch refuses {@code _primary} and {@code search_pipeline}, and needs neither. */
     private record Parameters(String ofGet, String ofSearch) {}
 
     Reads(Client client) {
@@ -35,9 +37,11 @@ final class Reads {
                     ? "&preference=_primary"
                     : "";
             boolean piped = settings.path("index.version.created").asLong() >= FIRST_WITH_SEARCH_PIPELINES;
-            known.put(index, new Parameters(shards, shards + (piped ? "&search_pipeline=_none" : "")));
+            String size = "&size="
+                    + Math.min(PAGE, settings.path("index.max_result_window").asInt(PAGE));
+            known.put(index, new Parameters(shards, size + shards + (piped ? "&search_pipeline=_none" : "")));
         }
-        return known.getOrDefault(index, new Parameters("", ""));
+        return known.getOrDefault(index, new Parameters("", "&size=" + PAGE));
     }
 
     /** The path of a read by id, which needs no refresh. */

@@ -13,7 +13,6 @@ import java.util.function.Consumer;
 /** All the documents that matched a query when it was opened, a page at a time, or else an outage. */
 public final class Scroll implements AutoCloseable {
     static final Map<String, Object> ALL = Map.of("query", Map.of("match_all", Map.of()));
-    private static final int PAGE = 500;
 
     private final Client client;
     private final String purpose;
@@ -22,14 +21,14 @@ public final class Scroll implements AutoCloseable {
     private long left;
     private List<String> hits;
 
-    /** The parameters end the query. */
+    /** The parameters end the query, and give the size of a page. */
     Scroll(Client client, String index, String parameters, Map<String, Object> request, Duration betweenPages) {
         this.client = client;
         purpose = "search " + index;
         keptFor = betweenPages.toSeconds() + "s";
         Document found = ask(
-                "/" + Client.escaped(index) + "/_search?allow_partial_search_results=false&sort=_doc&size=" + PAGE
-                        + "&scroll=" + keptFor + parameters,
+                "/" + Client.escaped(index) + "/_search?allow_partial_search_results=false&sort=_doc&scroll=" + keptFor
+                        + parameters,
                 request);
         left = Long.parseLong(Document.parse(found.get("total")).get("value"));
         hits = Document.items(found.get("hits"));

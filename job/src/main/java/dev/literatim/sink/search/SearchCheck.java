@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** What can be known about a search cluster before a run. It changes nothing. */
 public final class SearchCheck implements AutoCloseable {
@@ -30,11 +31,13 @@ public final class SearchCheck implements AutoCloseable {
     /** The problems are refusals, each with its remedy on a second line. */
     public record Indexed(List<String> problems, List<String> warnings) {}
 
-    /** Of the indexes that the pipeline has already. */
+    /** Of the hosts, and of the indexes that the pipeline has already. */
     public Indexed indexes() {
         Survey survey = Survey.of(target, control, null);
-        List<String> warnings = new ArrayList<>();
-        survey.lost().forEach((use, reason) -> {
+        List<String> warnings =
+                new ArrayList<>(control.indexes().client().hosts().warnings());
+        Map<Survey.Use, String> lost = survey.lost();
+        lost.forEach((use, reason) -> {
             if (use.current()) {
                 warnings.add(use.name() + " will be copied again, since " + reason + ".");
             }
@@ -42,7 +45,15 @@ public final class SearchCheck implements AutoCloseable {
         survey.astray()
                 .forEach(use -> warnings.add(
                         "The alias " + DocumentFormat.alias(use.name()) + " will be put back on its table's index."));
-        return new Indexed(survey.refusals(), warnings);
+        List<String> problems = new ArrayList<>(survey.refusals());
+        Stream.concat(
+                        Stream.of(control.names().control()),
+                        survey.uses().stream()
+                                .filter(use -> use.current() && !lost.containsKey(use))
+                                .map(Survey.Use::index))
+                .flatMap(index -> Stream.ofNullable(survey.indexes().get(index)))
+                .forEach(index -> problems.addAll(index.obstacles()));
+        return new Indexed(problems, warnings);
     }
 
     /** One check for each table, which refuses it if its name is taken. Here and below the tables are the target's. */
@@ -76,10 +87,11 @@ public final class SearchCheck implements AutoCloseable {
         return refusals(found);
     }
 
-    /** The same with what the cluster's templates add. */
+    /** The same with what the cluster's templates add, and with the cluster's own objections. */
     public List<String> templates(List<Table> tables) throws TemplatesHidden {
         Templates templates = new Templates(control.indexes().client());
         Map<Hazard, List<String>> found = new LinkedHashMap<>();
+        List<String> problems = new ArrayList<>();
         try {
             ObjectNode forRecords =
                     control.indexes().find(control.names().control()).isPresent()
@@ -88,12 +100,34 @@ public final class SearchCheck implements AutoCloseable {
             Hazard.in(IndexBody.flat(forRecords.path("settings")), forRecords.path("mappings")).stream()
                     .filter(hazard -> hazard.kind() == Hazard.Kind.STATIC)
                     .forEach(hazard -> found.put(hazard, new ArrayList<>(List.of(ControlIndex.LABEL))));
-            tables.forEach(table ->
-                    note(table.name(), templates.of(control.names().index(0, 0, 1, table.name())), found));
+            for (Table table : tables) {
+                String index = control.names().index(0, 0, 1, table.name());
+                ObjectNode template = templates.of(index);
+                if (target.documents().bodies().containsKey(table.name())) {
+                    templates
+                            .objection(index, whole(table, template))
+                            .ifPresent(reason -> problems.add("The search cluster would not create the index of "
+                                    + table.name() + ": " + reason + "\nChange --index-mapping."));
+                }
+                note(table.name(), template, found);
+            }
         } catch (Client.Rejected e) {
             throw new TemplatesHidden();
         }
-        return refusals(found);
+        problems.addAll(refusals(found));
+        return problems;
+    }
+
+    /** The user's mappings may rest on an analyzer or a field from a template, or from the index in service. */
+    private ObjectNode whole(Table table, ObjectNode template) {
+        ObjectNode body = new IndexBody(target.documents(), false).of(table, Map.of());
+        new Aliases(target, control.indexes())
+                .holder(table.name())
+                .flatMap(control.indexes()::find)
+                .ifPresent(serving -> new Carried(target, control.indexes()).withSettings(serving, body));
+        IndexBody.flat(template.path("settings")).forEachEntry(body.withObjectProperty("settings")::putIfAbsent);
+        template.at("/mappings/properties").forEachEntry(body.withObject("/mappings/properties")::putIfAbsent);
+        return body;
     }
 
     private void note(TableName table, ObjectNode template, Map<Hazard, List<String>> found) {

@@ -4,7 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.net.HttpURLConnection;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +31,23 @@ final class Templates {
                         null)
                 .path("template");
         return composed instanceof ObjectNode template ? template : ofLegacy(index);
+    }
+
+    /** Why the cluster would not make an index of this body, if it would not. Nothing is stored. */
+    Optional<String> objection(String index, ObjectNode body) {
+        try {
+            client.call(
+                    "try out a mapping",
+                    "POST",
+                    "/_index_template/_simulate",
+                    Map.of("index_patterns", List.of(index), "priority", Integer.MAX_VALUE, "template", body));
+            return Optional.empty();
+        } catch (Client.Rejected e) {
+            if (e.status != HttpURLConnection.HTTP_BAD_REQUEST) {
+                throw e;
+            }
+            return Optional.of(e.reason);
+        }
     }
 
     /** These apply only where no composable template does, and the cluster does not simulate them. */

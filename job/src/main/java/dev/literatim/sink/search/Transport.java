@@ -1,5 +1,6 @@
 package dev.literatim.sink.search;
 
+import static java.net.HttpURLConnection.HTTP_INTERNAL_ERROR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import co.elastic.clients.transport.rest5_client.low_level.HttpAsyncResponseConsumerFactory.BasicAsyncResponseConsumerFactory;
@@ -9,12 +10,16 @@ import co.elastic.clients.transport.rest5_client.low_level.RequestOptions;
 import co.elastic.clients.transport.rest5_client.low_level.Response;
 import co.elastic.clients.transport.rest5_client.low_level.ResponseException;
 import co.elastic.clients.transport.rest5_client.low_level.Rest5Client;
+import dev.literatim.config.Endpoint;
 import dev.literatim.config.Tls;
 import dev.literatim.config.Trust;
 import java.io.IOException;
 import java.net.ProxySelector;
 import java.net.URI;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.config.RequestConfig;
@@ -127,9 +132,39 @@ final class Transport implements AutoCloseable {
         return method.equals("GET") ? 0 : 1;
     }
 
+    /**
+     * Asks each host who it is, and passes over those that fail. Otherwise a write might be the first to meet such a
+     * host, and end every epoch in the same way. No other request may be under way.
+     */
+    RollCall callRoll() {
+        Map<Endpoint, String> answers = new LinkedHashMap<>();
+        Map<Endpoint, String> failures = new LinkedHashMap<>();
+        List<Node> sound = new ArrayList<>();
+        for (int i = 0; i < nodes.size(); i++) {
+            Endpoint host = cluster.hosts().get(i);
+            rest.setNodes(List.of(nodes.get(i)));
+            try {
+                Answer answer = exchange("GET", "/", new byte[0], false);
+                if (answer.status() < HTTP_INTERNAL_ERROR) {
+                    answers.put(host, answer.body());
+                    sound.add(nodes.get(i));
+                } else {
+                    failures.put(host, "HTTP status " + answer.status());
+                }
+            } catch (IOException e) {
+                failures.put(host, e.toString());
+            }
+        }
+        rest.setNodes(sound.isEmpty() ? nodes : sound);
+        return new RollCall(answers, failures);
+    }
+
     /** The path is escaped, and may have a query. */
     Answer exchange(String method, String path, byte[] body) throws IOException {
-        boolean triesEveryHost = rest.getNodes().size() == nodes.size();
+        return exchange(method, path, body, rest.getNodes().size() < nodes.size());
+    }
+
+    private Answer exchange(String method, String path, byte[] body, boolean hasSpareHosts) throws IOException {
         Request request = request(method, path, body);
         Response response;
         try {
@@ -137,7 +172,7 @@ final class Transport implements AutoCloseable {
         } catch (ResponseException e) {
             response = e.getResponse();
         } catch (IOException e) {
-            if (triesEveryHost) {
+            if (!hasSpareHosts) {
                 throw e;
             }
             return exchange(method, path, body);

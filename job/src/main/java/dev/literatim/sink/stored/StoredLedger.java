@@ -24,6 +24,9 @@ final class StoredLedger implements Ledger {
     private Runnable watch = () -> {};
     private @Nullable Pulse pulse;
 
+    /** The number of this ledger's last request, which spares the next a read of all that are waiting. */
+    private long requested;
+
     StoredLedger(StoredTarget target) {
         this.target = target;
         store = target.openStore();
@@ -138,9 +141,10 @@ final class StoredLedger implements Ledger {
     @Override
     public void requestCopy(TableName table) {
         Progress progress = Head.of(store).progress();
-        long done = progress == null ? 0 : progress.lastRequest();
-        long number = done + requestsAfter(done).size() + 1;
+        long taken = Math.max(requested, progress == null ? 0 : progress.lastRequest());
+        long number = taken + requestsAfter(taken).size() + 1;
         store.put(Keys.REQUESTS + number, StateJson.write(new Request(number, table)));
+        requested = number;
     }
 
     @Override

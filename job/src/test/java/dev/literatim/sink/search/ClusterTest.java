@@ -28,6 +28,11 @@ class ClusterTest {
                 .isEqualTo(Tls.Mode.VERIFY_IDENTITY);
     }
 
+    @Test
+    void anAwsDomainIsOnThePortOfHttps() {
+        assertThat(Cluster.parse("opensearch://domain", "", "", "eu-west-1")).hasToString("domain:443");
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
