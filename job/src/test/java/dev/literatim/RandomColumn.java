@@ -93,13 +93,13 @@ record RandomColumn(String type, Supplier<String> value) {
         int bits = 8 * (kind == 4 ? 8 : kind + 1);
         String sign = pick(random, "", " UNSIGNED", " ZEROFILL");
         BigInteger least = sign.isEmpty() ? BigInteger.ONE.shiftLeft(bits - 1).negate() : BigInteger.ZERO;
-        BigInteger span = BigInteger.ONE.shiftLeft(bits).subtract(BigInteger.ONE);
+        BigInteger logBatch = BigInteger.ONE.shiftLeft(bits).subtract(BigInteger.ONE);
         return new RandomColumn(
                 List.of("TINYINT", "SMALLINT", "MEDIUMINT", "INT", "BIGINT").get(kind) + sign,
                 () -> pick(
                         random,
                         least.toString(),
-                        least.add(span).toString(),
+                        least.add(logBatch).toString(),
                         "0",
                         least.add(new BigInteger(bits, random)).toString()));
     }

@@ -53,13 +53,13 @@ class WritersIT {
             Random random = new Random(Servers.SEED);
             try (Writers unused = new Writers(rig, 2, Servers.SEED, WritersIT::change)) {
                 for (int kill = 0; kill < 5; kill++) {
-                    // The job dies just after one lane's commit, before the pipeline's position has moved.
+                    // The job dies just after one worker's commit, before the pipeline's position has moved.
                     AtomicInteger commits = new AtomicInteger(1 + random.nextInt(30));
-                    Set<TcpProxy.Link> lanes = ConcurrentHashMap.newKeySet();
+                    Set<TcpProxy.Link> workers = ConcurrentHashMap.newKeySet();
                     proxy.intercept((request, link) -> {
                         if (request.contains("\"lanes\"") || request.contains("\\\"lanes\\\"")) {
-                            lanes.add(link);
-                        } else if (lanes.remove(link) && commits.decrementAndGet() == 0) {
+                            workers.add(link);
+                        } else if (workers.remove(link) && commits.decrementAndGet() == 0) {
                             link.loseAnswer(rig::kill);
                         }
                         return request;

@@ -2,9 +2,9 @@ package dev.literatim.api;
 
 import dev.literatim.change.BatchType;
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.Extent;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.config.SourceUrl;
+import dev.literatim.config.StartupOptions;
 import dev.literatim.config.UsageError;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;
@@ -26,7 +26,7 @@ public final class ChangeStream {
     private String password = "";
     private List<String> include = List.of();
     private List<String> exclude = List.of();
-    private Extent.Mode mode = Extent.Mode.COPY_AND_STREAM;
+    private StartupOptions.Mode mode = StartupOptions.Mode.COPY_AND_STREAM;
     private @Nullable String from;
     private boolean untilCaughtUp;
     private boolean trustsFilters;
@@ -65,8 +65,8 @@ public final class ChangeStream {
      * Leaves out the copy, and starts after these transactions: a GTID set, or {@code now}. A checkpoint wins over it.
      */
     public ChangeStream changesAfter(String gtids) {
-        mode = Extent.Mode.STREAM_ONLY;
-        from = Extent.position(gtids);
+        mode = StartupOptions.Mode.STREAM_ONLY;
+        from = StartupOptions.position(gtids);
         return this;
     }
 
@@ -102,7 +102,7 @@ public final class ChangeStream {
                 server,
                 new Policy(SourceUrl.filter(server, include, exclude), OnDrop.FOLLOW, new ChangeFormat(), Mapping.NONE),
                 SourceSettings.OnPurge.STOP,
-                new Extent(mode, from, untilCaughtUp, 0),
+                new StartupOptions(mode, from, untilCaughtUp, 0),
                 false,
                 trustsFilters,
                 Map.of(),

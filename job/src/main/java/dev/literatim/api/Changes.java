@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
-import dev.literatim.catalog.Step;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.change.Batch;
-import dev.literatim.change.Header;
-import dev.literatim.change.Reassembly;
+import dev.literatim.change.BatchHeader;
+import dev.literatim.change.FragmentAssembler;
 import dev.literatim.change.Segment;
 import dev.literatim.decode.Decoders;
 import dev.literatim.position.Position;
@@ -51,7 +51,7 @@ final class Changes extends RichFlatMapFunction<Batch, Change> implements Checkp
     @Override
     public void close() {
         if (work != null) {
-            work.reassembly.close();
+            work.assembler.close();
             work.unfinished.close();
             work.spools.values().forEach(TemporarySpool::close);
         }
@@ -59,50 +59,51 @@ final class Changes extends RichFlatMapFunction<Batch, Change> implements Checkp
 
     private static final class Work {
         final Decoders decoders = new Decoders(new ChangeFormat());
-        final Reassembly reassembly = new Reassembly();
+        final FragmentAssembler assembler = new FragmentAssembler();
         final Map<Long, TemporarySpool> spools = new HashMap<>();
         final Bytes decoded = new Bytes();
         final TemporarySpool unfinished = new TemporarySpool();
 
         void take(Batch batch, Collector<Change> out) {
-            if (batch.header() instanceof Header.Announcement schema) {
+            if (batch.header() instanceof BatchHeader.SchemaVersion schema) {
                 decoders.learn(schema.codePages());
                 decoders.learn(schema.layout());
                 return;
             }
-            reassembly.accept(batch).ifPresent(whole -> whole.use(raw -> decoders.decode(raw, decoded)));
+            assembler.accept(batch).ifPresent(whole -> whole.use(raw -> decoders.decode(raw, decoded)));
             Cursor rows = new Cursor(decoded.array(), 0, decoded.size());
-            if (batch.header() instanceof Header.Piece piece
-                    && spools.containsKey(piece.chunk().copy())) {
+            if (batch.header() instanceof BatchHeader.SnapshotBatch snapshotBatch
+                    && spools.containsKey(snapshotBatch.chunk().copy())) {
                 emit(rows, out);
-            } else if (batch.header() instanceof Header.Span span) {
-                take(span, rows, out);
+            } else if (batch.header() instanceof BatchHeader.LogBatch logBatch) {
+                take(logBatch, rows, out);
             }
             decoded.clear();
         }
 
-        private void take(Header.Span span, Cursor segments, Collector<Change> out) {
-            if (span.progress() != null) {
+        private void take(BatchHeader.LogBatch logBatch, Cursor segments, Collector<Change> out) {
+            if (logBatch.progress() != null) {
                 unfinished.replay(segment -> route(segment, out));
                 unfinished.close();
             }
             while (segments.hasMore()) {
-                if (span.progress() == null) {
+                if (logBatch.progress() == null) {
                     unfinished.add(Segment.read(segments));
                 } else {
                     route(Segment.read(segments), out);
                 }
             }
-            if (span.change() != null) {
-                for (Step step : span.change().steps()) {
-                    step.emptied()
+            if (logBatch.change() != null) {
+                for (SchemaOperation operation : logBatch.change().operations()) {
+                    operation
+                            .emptied()
                             .forEach(table -> out.collect(ChangeFormat.truncation(
-                                    table, requireNonNull(span.progress()).sourceMillis())));
-                    take(step, out);
+                                    table, requireNonNull(logBatch.progress()).sourceMillis())));
+                    take(operation, out);
                 }
             }
-            if (span.refusal() != null) {
-                throw new Refusal(span.refusal());
+            if (logBatch.refusal() != null) {
+                throw new Refusal(logBatch.refusal());
             }
         }
 
@@ -114,12 +115,12 @@ final class Changes extends RichFlatMapFunction<Batch, Change> implements Checkp
             }
         }
 
-        private void take(Step step, Collector<Change> out) {
-            if (step instanceof Step.BeginCopy begin) {
+        private void take(SchemaOperation operation, Collector<Change> out) {
+            if (operation instanceof SchemaOperation.BeginCopy begin) {
                 spools.put(begin.copy(), new TemporarySpool());
-            } else if (step instanceof Step.AbandonCopy abandon) {
+            } else if (operation instanceof SchemaOperation.AbandonCopy abandon) {
                 Optional.ofNullable(spools.remove(abandon.copy())).ifPresent(TemporarySpool::close);
-            } else if (step instanceof Step.FinishCopy finish) {
+            } else if (operation instanceof SchemaOperation.FinishCopy finish) {
                 Position snapshot = finish.snapshot();
                 try (TemporarySpool spool = requireNonNull(spools.remove(finish.copy()))) {
                     spool.replay(segment -> {

@@ -1,7 +1,7 @@
 package dev.literatim.check;
 
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +36,7 @@ public record Finding(Level level, String text, @Nullable String fix) {
     static void collecting(List<Finding> findings, Runnable check) {
         try {
             check.run();
-        } catch (Refusal | Outage e) {
+        } catch (Refusal | RetriableException e) {
             findings.add(problem(e.getMessage()));
         }
     }

@@ -5,16 +5,16 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
 import dev.literatim.change.Oversize;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
-import dev.literatim.delivery.Note;
+import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
-import dev.literatim.follow.Concealment;
+import dev.literatim.follow.HiddenColumns;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.kafka.KafkaTarget;
 import dev.literatim.sink.search.SearchTarget;
-import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.PhysicalTable;
 import dev.literatim.sink.sql.SqlCopy;
 import dev.literatim.sink.sql.SqlTarget;
 import dev.literatim.source.binlog.History;
@@ -52,7 +52,7 @@ public final class Review {
     private volatile long estimated;
     private @Nullable String sourceIdentity;
     private @Nullable PipelineState state;
-    private Optional<Note.Unlogged> unlogged = Optional.empty();
+    private Optional<ControlRecord.Unlogged> unlogged = Optional.empty();
 
     public Review(SourceSettings settings, Target target) {
         this.settings = settings;
@@ -72,9 +72,9 @@ public final class Review {
             return;
         }
         onSource(source -> {
-            sourceIdentity = source.value(Ledger.MYSQL_IDENTITY);
+            sourceIdentity = source.value(StateStore.MYSQL_IDENTITY);
             SourceReview review = new SourceReview(settings, source, findings);
-            Finding.collecting(findings, () -> review.log(target::openLedger));
+            Finding.collecting(findings, () -> review.log(target::openState));
             tables.addAll(review.tables(charsets));
             if (target instanceof SqlTarget sql) {
                 findings.addAll(Leftovers.of(source, sql, tables));
@@ -83,7 +83,7 @@ public final class Review {
         Finding.collecting(findings, this::target);
         hiddenColumns();
         String from =
-                state == null ? settings.extent().from() : state.progress().position();
+                state == null ? settings.startup().from() : state.progress().position();
         if (from != null && sourceIdentity != null) {
             onSource(source -> {
                 SourceChecks.mistypedExclusions(source, settings.policy().filter(), state)
@@ -106,23 +106,24 @@ public final class Review {
     /** The source's tables as they are now, beside what the pipeline has hidden. */
     private void hiddenColumns() {
         Catalog catalog = Catalog.of(state);
-        Concealment concealment = new Concealment(catalog, target.mapping());
+        HiddenColumns hiddenColumns = new HiddenColumns(catalog, target.mapping());
         catalog.tables().stream()
                 .filter(table -> settings.policy().filter().includes(table.name()))
-                .forEach(table -> Finding.collecting(findings, () -> concealment.requireRulesKept(table)));
-        tables.forEach(table -> Finding.collecting(findings, () -> concealment.requireSafe(table)));
+                .forEach(table -> Finding.collecting(findings, () -> hiddenColumns.requireRulesKept(table)));
+        tables.forEach(table -> Finding.collecting(findings, () -> hiddenColumns.requireSafe(table)));
     }
 
     private void target() {
-        try (Ledger ledger = target.openLedger()) {
-            if (ledger.serverIdentity()
+        try (StateStore stateStore = target.openState()) {
+            if (stateStore
+                    .serverIdentity()
                     .filter(identity -> identity.equals(sourceIdentity))
                     .isPresent()) {
                 findings.add(Finding.problem(Target.SAME_SERVER));
             }
-            Finding.collecting(findings, ledger::requireOpen);
-            state = ledger.state();
-            unlogged = state == null ? Optional.empty() : ledger.note(Note.Unlogged.class);
+            Finding.collecting(findings, stateStore::requireOpen);
+            state = stateStore.state();
+            unlogged = state == null ? Optional.empty() : stateStore.note(ControlRecord.Unlogged.class);
         }
         if (target instanceof KafkaTarget kafka) {
             largestMessage = KafkaReview.review(kafka, mapped(), findings);
@@ -198,7 +199,7 @@ public final class Review {
                     .map(copy.tables()::createSchema)
                     .forEach(statements::add);
             mapped.forEach(table -> Finding.collecting(
-                    findings, () -> statements.addAll(copy.tables().script(new Place(table.name(), table)))));
+                    findings, () -> statements.addAll(copy.tables().script(new PhysicalTable(table.name(), table)))));
             return statements;
         }
     }

@@ -5,14 +5,14 @@ import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.follow.MissedCascades;
-import dev.literatim.follow.Survey;
+import dev.literatim.follow.SchemaLookup;
 import dev.literatim.mapping.Naming;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.SourceWatch;
+import dev.literatim.source.SourceMonitor;
 import dev.literatim.source.server.Definitions;
 import dev.literatim.source.server.ExactSnapshots;
 import dev.literatim.source.server.Replication;
@@ -46,8 +46,8 @@ final class SourceReview {
         grants = Grants.of(source);
     }
 
-    void log(Supplier<Ledger> ledgers) {
-        SourceWatch.problems(settings, source, ledgers)
+    void log(Supplier<StateStore> stateStores) {
+        SourceMonitor.problems(settings, source, stateStores)
                 .forEach(
                         problem -> findings.add(new Finding(Finding.Level.PROBLEM, problem.cause(), problem.remedy())));
         if (!grants.allow("REPLICATION SLAVE", null)
@@ -108,7 +108,7 @@ final class SourceReview {
                     .ifPresent(other -> findings.add(
                             Finding.problem(Naming.clash(other, name, inTarget).getMessage())));
             Finding.collecting(findings, () -> {
-                if (definitions.readWithLabels(source, name) instanceof Survey.Found found) {
+                if (definitions.readWithLabels(source, name) instanceof SchemaLookup.Found found) {
                     review(found.table());
                     settings.policy().mapping().table(found.table());
                     settings.policy().format().requireFit(found.table());

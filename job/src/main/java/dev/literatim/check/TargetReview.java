@@ -8,8 +8,8 @@ import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.postgres.PostgresDialect;
 import dev.literatim.sink.sql.Dialect;
-import dev.literatim.sink.sql.Misfit;
-import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.PhysicalTable;
+import dev.literatim.sink.sql.SchemaMismatch;
 import dev.literatim.sink.sql.SqlCopy;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.SqlTarget;
@@ -67,7 +67,7 @@ final class TargetReview {
                     .filter(table -> !owned.contains(table.name()))
                     .toList());
             tables.forEach(table ->
-                    Finding.collecting(findings, () -> copy.tables().script(new Place(table.name(), table))));
+                    Finding.collecting(findings, () -> copy.tables().script(new PhysicalTable(table.name(), table))));
         }
         copy.tables()
                 .replacement()
@@ -82,30 +82,34 @@ final class TargetReview {
         Finding.collecting(findings, target::requireOneServer);
         List<TableName> names = tables.stream().map(Table::name).toList();
         Finding.collecting(findings, () -> copy.requireApart(names));
-        misfits(copy::misfitsOfControlTables, Misfit::fix);
-        misfits(
+        mismatches(copy::misfitsOfControlTables, SchemaMismatch::fix);
+        mismatches(
                 () -> copy.misfitsBeforehand(
                         tables.stream()
                                 .filter(table -> !owned.contains(table.name()))
                                 .toList(),
                         names,
                         target.overwrite()),
-                Misfit::remedyBeforehand);
+                SchemaMismatch::remedyBeforehand);
     }
 
     /** Compares the tables that the pipeline has with the definitions that it has recorded. */
     void reviewOwned(List<Table> tables, Policy policy) {
-        misfits(() -> copy.misfitsInUse(policy, tables.stream().map(Table::name).toList()), Misfit::remedyInUse);
+        mismatches(
+                () -> copy.misfitsInUse(policy, tables.stream().map(Table::name).toList()),
+                SchemaMismatch::remedyInUse);
     }
 
-    private void misfits(Supplier<List<Misfit>> finder, Function<Misfit, String> remedy) {
+    private void mismatches(Supplier<List<SchemaMismatch>> finder, Function<SchemaMismatch, String> remedy) {
         Finding.collecting(
                 findings,
                 () -> finder.get()
-                        .forEach(misfit -> findings.add(new Finding(
-                                misfit.stops(Misfit.Stops.WRITES) ? Finding.Level.PROBLEM : Finding.Level.WARNING,
-                                misfit.cause(),
-                                remedy.apply(misfit)))));
+                        .forEach(mismatch -> findings.add(new Finding(
+                                mismatch.stops(SchemaMismatch.Stops.WRITES)
+                                        ? Finding.Level.PROBLEM
+                                        : Finding.Level.WARNING,
+                                mismatch.cause(),
+                                remedy.apply(mismatch)))));
         session.rollBack();
     }
 

@@ -4,8 +4,8 @@ import dev.literatim.check.Finding;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.config.UsageError;
 import dev.literatim.cutover.Cutover;
-import dev.literatim.delivery.Ledger;
-import dev.literatim.delivery.Note;
+import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.schema.Refusal;
 import dev.literatim.sink.sql.SqlTarget;
 import dev.literatim.source.server.SourceConnection;
@@ -62,11 +62,11 @@ final class CutoverCommand implements Callable<Integer> {
         }
         SourceSettings source = SourceConnection.pin(given);
         Comparer.Limits limits = new Comparer.Limits(pipeline.parallelism(), VerifyCommand.USUAL_DIFFERENCES);
-        try (Ledger ledger = target.openLedger()) {
-            Recorded.existing(ledger, pipeline.name());
-            Recorded.requireSameOptions(ledger, source);
-            boolean finished = ledger.note(Note.CutOver.class).isPresent();
-            try (Cutover cutover = new Cutover(source, target, ledger)) {
+        try (StateStore stateStore = target.openState()) {
+            Recorded.existing(stateStore, pipeline.name());
+            Recorded.requireSameOptions(stateStore, source);
+            boolean finished = stateStore.note(ControlRecord.CutOver.class).isPresent();
+            try (Cutover cutover = new Cutover(source, target, stateStore)) {
                 Optional<String> writable = finished ? Optional.empty() : writable(cutover);
                 if (dryRun) {
                     return rehearse(cutover, writable);

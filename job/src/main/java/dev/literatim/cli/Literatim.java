@@ -1,6 +1,6 @@
 package dev.literatim.cli;
 
-import dev.literatim.config.Extent;
+import dev.literatim.config.StartupOptions;
 import dev.literatim.config.UsageError;
 import dev.literatim.config.Vitess;
 import dev.literatim.encode.PostgresFormat;
@@ -65,7 +65,7 @@ public final class Literatim {
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(PostgresFormat.ZeroDates.class, text -> choice(PostgresFormat.ZeroDates.class, text))
-                .registerConverter(Extent.Mode.class, text -> choice(Extent.Mode.class, text))
+                .registerConverter(StartupOptions.Mode.class, text -> choice(StartupOptions.Mode.class, text))
                 .registerConverter(Vitess.ShardKeys.class, text -> choice(Vitess.ShardKeys.class, text))
                 .setExecutionStrategy(Literatim::run)
                 .setParameterExceptionHandler((mistake, unused) -> misused(mistake))

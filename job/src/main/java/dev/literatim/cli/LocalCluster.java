@@ -1,7 +1,7 @@
 package dev.literatim.cli;
 
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import java.net.BindException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -167,7 +167,7 @@ final class LocalCluster implements AutoCloseable {
         }
         return Optional.of(Map.entry(
                 failure.getTimestamp(),
-                ExceptionUtils.findThrowable(thrown, Outage.class)
+                ExceptionUtils.findThrowable(thrown, RetriableException.class)
                         .map(Throwable::getMessage)
                         .orElseGet(thrown::toString)));
     }

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.Extent;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.config.SourceUrl;
+import dev.literatim.config.StartupOptions;
 import dev.literatim.config.UsageError;
 import dev.literatim.delivery.Target;
 import dev.literatim.follow.OnDrop;
@@ -95,7 +95,7 @@ final class PipelineOptions {
     private MappingOptions mapping = new MappingOptions();
 
     @CommandLine.Mixin
-    private ExtentOptions extent = new ExtentOptions();
+    private StartupFlags startup = new StartupFlags();
 
     @CommandLine.Mixin
     private VitessOptions vitess = new VitessOptions();
@@ -106,14 +106,14 @@ final class PipelineOptions {
         if (SourceUrl.isVitess(source)
                 && (target.writers() > 1
                         || onDrop != OnDrop.FOLLOW
-                        || extent.extent(false).from() != null)) {
+                        || startup.startup(false).from() != null)) {
             throw new UsageError("--writers, --on-drop and --from do not apply to a vitess:// source.");
         }
         return new SourceSettings(
                 server,
                 new Policy(filter, onDrop, to.format(), to.mapping()),
                 onPurge,
-                extent.extent(untilCaughtUp),
+                startup.startup(untilCaughtUp),
                 literalLabels,
                 trustsFilters,
                 flags(filter, to),
@@ -134,7 +134,7 @@ final class PipelineOptions {
         add.accept("--include", filter.include());
         add.accept("--exclude", filter.exclude());
         add.accept("--on-drop", onDrop);
-        add.accept("--mode", extent.mode());
+        add.accept("--mode", startup.mode());
         Optional.ofNullable(vitess.of(source)).ifPresent(chosen -> add.accept("--shard-keys", chosen.keys()));
         target.describe(to, add);
         mapping.describe(to.mapping(), add);
@@ -143,11 +143,11 @@ final class PipelineOptions {
     }
 
     int parallelism() {
-        return extent.parallelism();
+        return startup.parallelism();
     }
 
     Optional<Integer> chosenParallelism() {
-        return extent.chosenParallelism();
+        return startup.chosenParallelism();
     }
 
     boolean toStandardOutput() {
@@ -190,7 +190,7 @@ final class PipelineOptions {
     Target target() {
         requireGiven("target", target.url());
         String database = sourceServer().database();
-        SqlTarget.Rows rows = extent.mode() == Extent.Mode.STREAM_ONLY
+        SqlTarget.Rows rows = startup.mode() == StartupOptions.Mode.STREAM_ONLY
                 ? SqlTarget.Rows.ADOPTED
                 : SourceUrl.isVitess(source) ? SqlTarget.Rows.SUSPECT : SqlTarget.Rows.EXACT;
         // Commands that copy nothing need not say what the pipeline includes.

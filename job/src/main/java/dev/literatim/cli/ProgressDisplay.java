@@ -1,9 +1,9 @@
 package dev.literatim.cli;
 
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Failures;
 import dev.literatim.delivery.Target;
-import dev.literatim.source.Standing;
+import dev.literatim.delivery.TargetFailureReporter;
+import dev.literatim.source.ReplicationLag;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -22,8 +22,8 @@ final class ProgressDisplay implements AutoCloseable {
     private final Supplier<Optional<Map.Entry<Long, String>>> lastOutage;
     private final Thread thread = new Thread(this::run, "Literatim progress");
 
-    private Standing.@Nullable Observer observer;
-    private @Nullable Standing copyBegan;
+    private ReplicationLag.@Nullable Observer observer;
+    private @Nullable ReplicationLag copyBegan;
     private long copyBeganAt;
     private long outageAt;
 
@@ -57,13 +57,12 @@ final class ProgressDisplay implements AutoCloseable {
                 LOG.warn(
                         "{} Trying again.",
                         outage.getValue().lines().findFirst().orElse(""));
-                new Failures(target).record(outage.getValue(), false);
+                new TargetFailureReporter(target).record(outage.getValue(), false);
             });
             if (observer == null) {
-                observer = new Standing.Observer(source, target::openLedger);
+                observer = new ReplicationLag.Observer(source, target::openState);
             }
-            observer.look()
-                    .ifPresent(standing -> line.show(ProgressLine.of(standing, rate(standing), line.onTerminal())));
+            observer.look().ifPresent(lag -> line.show(ProgressLine.of(lag, rate(lag), line.onTerminal())));
         } catch (RuntimeException e) {
             // The job meets the same trouble, and reports it.
             LOG.debug("Progress cannot be read", e);
@@ -71,13 +70,13 @@ final class ProgressDisplay implements AutoCloseable {
         }
     }
 
-    private double rate(Standing standing) {
-        if (copyBegan == null || standing.copying() == 0) {
-            copyBegan = standing.copying() == 0 ? null : standing;
+    private double rate(ReplicationLag lag) {
+        if (copyBegan == null || lag.copying() == 0) {
+            copyBegan = lag.copying() == 0 ? null : lag;
             copyBeganAt = System.nanoTime();
             return 0;
         }
-        return (standing.copiedRows() - copyBegan.copiedRows()) * 1e9 / (System.nanoTime() - copyBeganAt);
+        return (lag.copiedRows() - copyBegan.copiedRows()) * 1e9 / (System.nanoTime() - copyBeganAt);
     }
 
     private void disconnect() {

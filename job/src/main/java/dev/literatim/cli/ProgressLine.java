@@ -1,6 +1,6 @@
 package dev.literatim.cli;
 
-import dev.literatim.source.Standing;
+import dev.literatim.source.ReplicationLag;
 import java.util.Locale;
 
 /** Words a pipeline's standing for a person. */
@@ -9,29 +9,29 @@ final class ProgressLine {
 
     private ProgressLine() {}
 
-    static String of(Standing standing, double rowsPerSecond, boolean withBar) {
-        if (standing.copying() == 0) {
-            return standing.behind() == 0
+    static String of(ReplicationLag lag, double rowsPerSecond, boolean withBar) {
+        if (lag.copying() == 0) {
+            return lag.behind() == 0
                     ? "Following the binlog: up to date."
                     : String.format(
                             Locale.ROOT,
                             "Following the binlog: lag %s, %s behind.",
-                            duration(standing.lag().toSeconds()),
-                            Output.count(standing.behind(), "transaction"));
+                            duration(lag.time().toSeconds()),
+                            Output.count(lag.behind(), "transaction"));
         }
-        if (standing.copying() > Standing.Observer.MOST_EXAMINED) {
-            return String.format(Locale.ROOT, "Copying: %,d tables to go.", standing.copying());
+        if (lag.copying() > ReplicationLag.Observer.MOST_EXAMINED) {
+            return String.format(Locale.ROOT, "Copying: %,d tables to go.", lag.copying());
         }
-        long left = standing.estimatedRows() - standing.copiedRows();
+        long left = lag.estimatedRows() - lag.copiedRows();
 
         String time = rowsPerSecond > 0 && left > 0 ? ", " + duration(Math.round(left / rowsPerSecond)) + " left" : "";
         return String.format(
                 Locale.ROOT,
                 "Copying %d table%s %s: %,d rows, %,.0f rows/s%s",
-                standing.copying(),
-                standing.copying() == 1 ? "" : "s",
-                share(standing.copiedRows(), standing.estimatedRows(), withBar),
-                standing.copiedRows(),
+                lag.copying(),
+                lag.copying() == 1 ? "" : "s",
+                share(lag.copiedRows(), lag.estimatedRows(), withBar),
+                lag.copiedRows(),
                 rowsPerSecond,
                 time);
     }

@@ -4,7 +4,7 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.UsageError;
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
@@ -51,9 +51,9 @@ final class RecopyCommand implements Callable<Integer> {
             throw new UsageError("Name the tables to copy again, after the pipeline file.");
         }
         Target target = pipeline.target();
-        try (Ledger ledger = target.openLedger()) {
-            PipelineState state = Recorded.existing(ledger, pipeline.name());
-            ledger.requireOpen();
+        try (StateStore stateStore = target.openState()) {
+            PipelineState state = Recorded.existing(stateStore, pipeline.name());
+            stateStore.requireOpen();
             Set<TableName> tables = new LinkedHashSet<>();
             for (String pattern : pipeline.patterns("recopy", wanted)) {
                 TableFilter filter = new TableFilter(List.of(pattern), List.of());
@@ -70,7 +70,7 @@ final class RecopyCommand implements Callable<Integer> {
                 tables.addAll(matching);
             }
             for (TableName table : tables) {
-                ledger.requestCopy(table);
+                stateStore.requestCopy(table);
                 System.err.println(table + " will be copied again.");
             }
         }

@@ -4,16 +4,16 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
-import dev.literatim.delivery.Note;
+import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.schema.Refusal;
 
 /** What the commands that work on a pipeline which has run before require of its record. */
 final class Recorded {
     private Recorded() {}
 
-    static PipelineState existing(Ledger ledger, String name) {
-        PipelineState state = ledger.state();
+    static PipelineState existing(StateStore stateStore, String name) {
+        PipelineState state = stateStore.state();
         if (state == null) {
             throw new Refusal(
                     "The target has no pipeline named '" + name + "'. Give the same --target and --name as for run.");
@@ -22,8 +22,8 @@ final class Recorded {
     }
 
     /** Refuses to judge or change a copy under other options than it was made with. */
-    static void requireSameOptions(Ledger ledger, SourceSettings settings) {
-        String differences = ledger.note(Note.Options.class).stream()
+    static void requireSameOptions(StateStore stateStore, SourceSettings settings) {
+        String differences = stateStore.note(ControlRecord.Options.class).stream()
                 .flatMap(options -> options.flags().entrySet().stream())
                 .filter(flag -> !flag.getValue().equals(settings.flags().get(flag.getKey())))
                 .map(flag -> "%s was '%s', and is '%s' here.%n"

@@ -1,10 +1,10 @@
 package dev.literatim.cli;
 
-import dev.literatim.config.Extent;
 import dev.literatim.config.SourceSettings;
+import dev.literatim.config.StartupOptions;
 import dev.literatim.config.UsageError;
-import dev.literatim.delivery.Failures;
 import dev.literatim.delivery.Target;
+import dev.literatim.delivery.TargetFailureReporter;
 import dev.literatim.schema.Refusal;
 import dev.literatim.source.Preflight;
 import dev.literatim.topology.Topology;
@@ -56,12 +56,12 @@ final class RunCommand implements Callable<Integer> {
                         stop.requested());
                 progress.end(
                         finished
-                                ? source.extent().mode() == Extent.Mode.COPY_ONLY ? "Copied." : "Caught up."
+                                ? source.startup().mode() == StartupOptions.Mode.COPY_ONLY ? "Copied." : "Caught up."
                                 : "Stopped. The next run goes on from here.");
             }
             stop.succeeded();
         } catch (Refusal e) {
-            new Failures(target).saw(e);
+            new TargetFailureReporter(target).saw(e);
             throw e;
         }
         return CommandLine.ExitCode.OK;

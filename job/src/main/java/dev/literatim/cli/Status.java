@@ -7,11 +7,11 @@ import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
-import dev.literatim.delivery.Note;
+import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.position.Position;
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.Probe;
 import dev.literatim.source.binlog.History;
@@ -98,8 +98,8 @@ record Status(
             @Nullable Long copiedRows,
             @Nullable Long estimatedRows) {}
 
-    static Status of(String name, SourceSettings settings, Ledger ledger) {
-        PipelineState state = Recorded.existing(ledger, name);
+    static Status of(String name, SourceSettings settings, StateStore stateStore) {
+        PipelineState state = Recorded.existing(stateStore, name);
         String position = state.progress().position();
         Map<TableName, Long> estimates = new HashMap<>();
         Vgtid.requireKind(position, settings.vitess() != null);
@@ -123,7 +123,7 @@ record Status(
                     SourceChecks.requireHistory(server.source(), applied);
                 } else {
                     new History(settings, server.source())
-                            .check(applied, state.progress().bookmark(), ledger.note(Note.Unlogged.class));
+                            .check(applied, state.progress().bookmark(), stateStore.note(ControlRecord.Unlogged.class));
                 }
                 long seconds = behind == 0 || passed
                         ? 0
@@ -140,13 +140,14 @@ record Status(
             } else {
                 lag = new Lag(behind, behind == 0 ? Long.valueOf(0) : null);
             }
-        } catch (Refusal | Outage e) {
+        } catch (Refusal | RetriableException e) {
             sourceError = e.getMessage();
         }
         return new Status(
                 name,
-                ledger.running().orElse(null),
-                ledger.note(Note.CutOver.class)
+                stateStore.running().orElse(null),
+                stateStore
+                        .note(ControlRecord.CutOver.class)
                         .map(note -> time(note.atMillis()))
                         .orElse(null),
                 position,
@@ -154,23 +155,25 @@ record Status(
                 replica,
                 purge,
                 sourceError,
-                ledger.note(Note.Failure.class)
+                stateStore
+                        .note(ControlRecord.Failure.class)
                         .map(note -> new LastError(time(note.atMillis()), note.message(), note.stopped()))
                         .orElse(null),
                 state.tables().stream()
                         .filter(table -> table.phase() != TableState.Phase.SEQUENCE)
                         .map(table -> withLog.contains(table.name().table())
                                 ? new TableStatus(table.name().toString(), "copying", null, null)
-                                : of(table, state, ledger, estimates.get(table.name())))
+                                : of(table, state, stateStore, estimates.get(table.name())))
                         .sorted(Comparator.comparing(TableStatus::table))
                         .toList());
     }
 
-    private static TableStatus of(TableState table, PipelineState state, Ledger ledger, @Nullable Long estimate) {
+    private static TableStatus of(
+            TableState table, PipelineState state, StateStore stateStore, @Nullable Long estimate) {
         if (table.phase() != TableState.Phase.COPYING) {
             return new TableStatus(table.name().toString(), table.phase().name().toLowerCase(Locale.ROOT), null, null);
         }
-        List<Chunk> chunks = ledger.chunks(table.copy());
+        List<Chunk> chunks = stateStore.chunks(table.copy());
         if (table.exact()) {
             // The tables of an exact copy are one chunk each, in the order of their ids.
             long place = state.tables().stream()

@@ -1,7 +1,7 @@
 package dev.literatim.cli;
 
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import java.util.List;
 import java.util.Locale;
@@ -28,8 +28,8 @@ final class StatusCommand implements Runnable {
     public void run() {
         Target target = pipeline.target();
         SourceSettings source = pipeline.source(target, false);
-        try (Ledger ledger = target.openLedger()) {
-            Status status = Status.of(pipeline.name(), source, ledger);
+        try (StateStore stateStore = target.openState()) {
+            Status status = Status.of(pipeline.name(), source, stateStore);
             output.print(status, () -> print(status));
         }
     }

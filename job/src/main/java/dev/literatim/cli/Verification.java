@@ -45,15 +45,15 @@ record Verification(boolean equal, long rows, double seconds, List<TableResult> 
     static Verification run(SourceSettings given, Target target, Comparer.Limits limits, boolean repair) {
         SourceSettings settings = SourceConnection.pin(given);
         long began = System.nanoTime();
-        try (StandIn standIn = new StandIn(
+        try (EmbeddedJob job = new EmbeddedJob(
                         settings,
                         repair && target instanceof SqlTarget sql ? sql.underRepair() : target,
                         limits.parallelism());
                 Comparer verifier = settings.vitess() != null
-                        ? new KeyspaceVerifier(settings, target, standIn, limits)
+                        ? new KeyspaceVerifier(settings, target, job, limits)
                         : target instanceof SearchTarget search
-                                ? new IndexVerifier(settings, search, standIn, limits)
-                                : new Verifier(settings, (SqlTarget) target, standIn, limits);
+                                ? new IndexVerifier(settings, search, job, limits)
+                                : new Verifier(settings, (SqlTarget) target, job, limits);
                 StatusLine unused = StatusLine.following(bar -> words(verifier.meter(), bar))) {
             List<Verdict> found = verifier.compare(table -> true);
             Map<TableName, Verdict> afterwards = (repair

@@ -2,10 +2,10 @@ package dev.literatim.cli;
 
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
-import dev.literatim.config.Extent;
 import dev.literatim.config.SourceSettings;
+import dev.literatim.config.StartupOptions;
 import dev.literatim.config.UsageError;
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
@@ -55,12 +55,12 @@ final class VerifyCommand implements Callable<Integer> {
         Target target = Verification.requireTables(pipeline.target());
         SourceSettings source = pipeline.source(target, false);
         Comparer.Limits limits = new Comparer.Limits(pipeline.parallelism(), differences);
-        try (Ledger ledger = target.openLedger()) {
-            PipelineState state = Recorded.existing(ledger, pipeline.name());
-            Recorded.requireSameOptions(ledger, source);
+        try (StateStore stateStore = target.openState()) {
+            PipelineState state = Recorded.existing(stateStore, pipeline.name());
+            Recorded.requireSameOptions(stateStore, source);
             if (repair) {
-                ledger.requireOpen();
-            } else if (source.extent().mode() == Extent.Mode.COPY_ONLY) {
+                stateStore.requireOpen();
+            } else if (source.startup().mode() == StartupOptions.Mode.COPY_ONLY) {
                 requireUnchanged(source, state);
             }
         }

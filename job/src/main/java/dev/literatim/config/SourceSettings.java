@@ -19,19 +19,19 @@ public record SourceSettings(
         Endpoint server,
         Policy policy,
         OnPurge onPurge,
-        Extent extent,
+        StartupOptions startup,
         boolean literalLabels,
         boolean trustsFilters,
         Map<String, String> flags,
         boolean standIn,
         @Nullable Vitess vitess)
         implements Serializable {
-    public SourceSettings asStandIn() {
+    public SourceSettings asEmbedded() {
         return new SourceSettings(
                 server,
                 policy,
                 onPurge,
-                new Extent(Extent.Mode.COPY_AND_STREAM, null, false, extent.rowsPerSecond()),
+                new StartupOptions(StartupOptions.Mode.COPY_AND_STREAM, null, false, startup.rowsPerSecond()),
                 literalLabels,
                 trustsFilters,
                 flags,
@@ -45,7 +45,7 @@ public record SourceSettings(
                 server.pinnedTo(identity),
                 policy,
                 onPurge,
-                extent,
+                startup,
                 literalLabels,
                 trustsFilters,
                 flags,

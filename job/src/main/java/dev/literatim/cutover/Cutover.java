@@ -7,8 +7,8 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
 import dev.literatim.check.Finding;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
-import dev.literatim.delivery.Note;
+import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
@@ -33,17 +33,17 @@ public final class Cutover implements AutoCloseable {
     private final SourceSettings settings;
     private final SqlTarget target;
     private final SourceConnection source;
-    private final Ledger ledger;
+    private final StateStore stateStore;
     private final String began;
 
     /** What became of the plan. A task that the target refused is a problem among the findings. */
     public record Outcome(List<String> done, List<Finding> left) {}
 
-    /** The ledger stays the caller's. */
-    public Cutover(SourceSettings settings, SqlTarget target, Ledger ledger) {
+    /** The state store stays the caller's. */
+    public Cutover(SourceSettings settings, SqlTarget target, StateStore stateStore) {
         this.settings = settings;
         this.target = target;
-        this.ledger = ledger;
+        this.stateStore = stateStore;
         source = SourceConnection.open(settings.server());
         began = SourcePositions.logged(source);
     }
@@ -118,7 +118,7 @@ public final class Cutover implements AutoCloseable {
         });
         try (SqlCopy copy = target.openCopy()) {
             if (copy.lock().filter(at -> at.contains(Position.parse(began))).isEmpty()
-                    || !ledger.copyingAfter(0).isEmpty()) {
+                    || !stateStore.copyingAfter(0).isEmpty()) {
                 throw new Refusal(
                         "The pipeline has begun other work since it was verified, so nothing has been cut over. Run cutover again.");
             }
@@ -150,8 +150,8 @@ public final class Cutover implements AutoCloseable {
             }
             left.addAll(plan.left());
         }
-        ledger.leave(
-                new Note.CutOver(ledger.note(Note.CutOver.class).orElseThrow().atMillis(), failed));
+        stateStore.leave(new ControlRecord.CutOver(
+                stateStore.note(ControlRecord.CutOver.class).orElseThrow().atMillis(), failed));
         return new Outcome(
                 done, left.stream().sorted(Comparator.comparing(Finding::level)).toList());
     }
@@ -160,7 +160,7 @@ public final class Cutover implements AutoCloseable {
         String answer = "";
         for (Finishing.Way way : task.ways()) {
             try {
-                session.patience().repeating(() -> way.statements().forEach(session::execute));
+                session.lockRetry().repeating(() -> way.statements().forEach(session::execute));
                 session.commit();
                 Optional.ofNullable(way.caveat())
                         .ifPresent(caveat -> left.add(new Finding(
@@ -181,7 +181,8 @@ public final class Cutover implements AutoCloseable {
 
     // What has been done is not done again, since the user may have changed it.
     private List<Plan.Task> open(Plan plan) {
-        Optional<List<String>> failed = ledger.note(Note.CutOver.class).map(Note.CutOver::failed);
+        Optional<List<String>> failed =
+                stateStore.note(ControlRecord.CutOver.class).map(ControlRecord.CutOver::failed);
         return plan.tasks().stream()
                 .filter(task -> failed.isEmpty() || failed.get().contains(task.name()))
                 .toList();
@@ -201,7 +202,7 @@ public final class Cutover implements AutoCloseable {
     }
 
     private PipelineState state() {
-        return requireNonNull(ledger.state());
+        return requireNonNull(stateStore.state());
     }
 
     @Override

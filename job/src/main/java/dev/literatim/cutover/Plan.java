@@ -6,7 +6,7 @@ import dev.literatim.check.Leftovers;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.encode.Fields;
 import dev.literatim.encode.Unfit;
-import dev.literatim.follow.Survey;
+import dev.literatim.follow.SchemaLookup;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Fill;
@@ -62,7 +62,8 @@ public final class Plan {
         Definitions definitions = new Definitions(settings, charsets, SourceChecks.foldsNames(source));
         List<Table> tables = names.stream()
                 .map(name -> definitions.readWithLabels(source, name))
-                .flatMap(finding -> finding instanceof Survey.Found found ? Stream.of(found.table()) : Stream.empty())
+                .flatMap(finding ->
+                        finding instanceof SchemaLookup.Found found ? Stream.of(found.table()) : Stream.empty())
                 .toList();
         Map<TableName, Table> mapped =
                 tables.stream().map(target.mapping()::table).collect(Collectors.toMap(Table::name, table -> table));

@@ -3,7 +3,7 @@ package dev.literatim.delivery;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Progress;
-import dev.literatim.change.Header;
+import dev.literatim.change.BatchHeader;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +13,7 @@ public interface LogWriter extends AutoCloseable {
     void write(Cursor segments);
 
     /** Takes a piece of a chunk, if its target {@link Target#loadsInOrder}. Returns the progress of the last commit. */
-    default @Nullable Progress load(Header.Piece piece, Cursor rows) {
+    default @Nullable Progress load(BatchHeader.SnapshotBatch snapshotBatch, Cursor rows) {
         throw new IllegalStateException("This target has writers for its chunks");
     }
 
@@ -21,10 +21,10 @@ public interface LogWriter extends AutoCloseable {
     void commit(Progress progress, @Nullable CatalogChange change);
 
     /** How long to wait for more, once the source has gone quiet. */
-    Duration patience();
+    Duration linger();
 
     /** How long to go on without a commit while there is a backlog. */
-    default Duration stride() {
+    default Duration commitInterval() {
         return Duration.ofSeconds(1);
     }
 

@@ -16,9 +16,9 @@ public interface Target extends Serializable {
 
     String pipeline();
 
-    Ledger openLedger();
+    StateStore openState();
 
-    /** The epoch is that of {@link Ledger#takeOver}. Every commit checks that it is still the latest. */
+    /** The epoch is that of {@link StateStore#takeOver}. Every commit checks that it is still the latest. */
     LogWriter openLogWriter(long epoch);
 
     ChunkWriter openChunkWriter(long epoch);

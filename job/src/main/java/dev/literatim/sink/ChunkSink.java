@@ -3,11 +3,11 @@ package dev.literatim.sink;
 import static java.util.Objects.requireNonNull;
 
 import dev.literatim.change.Batch;
-import dev.literatim.change.Header;
-import dev.literatim.change.Reassembly;
+import dev.literatim.change.BatchHeader;
+import dev.literatim.change.FragmentAssembler;
 import dev.literatim.delivery.ChunkWriter;
-import dev.literatim.delivery.Failures;
 import dev.literatim.delivery.Target;
+import dev.literatim.delivery.TargetFailureReporter;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
@@ -30,7 +30,7 @@ public final class ChunkSink implements Sink<Batch> {
     }
 
     private final class Writer implements SinkWriter<Batch> {
-        private final Reassembly reassembly = new Reassembly();
+        private final FragmentAssembler assembler = new FragmentAssembler();
         private @Nullable ChunkWriter writer;
         private boolean withinChunk;
         private long usedAt;
@@ -43,17 +43,18 @@ public final class ChunkSink implements Sink<Batch> {
         @Override
         public void write(Batch batch, Context context) {
             metrics.received(batch);
-            new Failures(target).watch(() -> reassembly.accept(batch).ifPresent(arrival -> arrival.use(this::load)));
+            new TargetFailureReporter(target)
+                    .watch(() -> assembler.accept(batch).ifPresent(arrival -> arrival.use(this::load)));
         }
 
         private void load(Batch batch) {
-            Header.Piece piece = (Header.Piece) batch.header();
+            BatchHeader.SnapshotBatch snapshotBatch = (BatchHeader.SnapshotBatch) batch.header();
             if (writer == null) {
-                writer = target.openChunkWriter(piece.epoch());
+                writer = target.openChunkWriter(snapshotBatch.epoch());
             }
-            metrics.write(batch, () -> requireNonNull(writer).write(piece, batch.bytes(), batch.length()));
+            metrics.write(batch, () -> requireNonNull(writer).write(snapshotBatch, batch.bytes(), batch.length()));
             metrics.commit(() -> {});
-            withinChunk = !piece.chunk().done();
+            withinChunk = !snapshotBatch.chunk().done();
             usedAt = System.currentTimeMillis();
         }
 
@@ -67,7 +68,7 @@ public final class ChunkSink implements Sink<Batch> {
 
         @Override
         public void close() {
-            reassembly.close();
+            assembler.close();
             disconnect();
         }
 

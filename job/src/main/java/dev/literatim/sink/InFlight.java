@@ -2,8 +2,8 @@ package dev.literatim.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.ExecutionException;
@@ -30,7 +30,7 @@ public final class InFlight {
             throw Refusal.unlessPassing(requireNonNull(e.getCause()));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new Outage("The job was stopped while it wrote to the target.", e);
+            throw new RetriableException("The job was stopped while it wrote to the target.", e);
         }
     }
 }

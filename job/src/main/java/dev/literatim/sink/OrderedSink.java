@@ -1,8 +1,8 @@
 package dev.literatim.sink;
 
 import dev.literatim.change.Batch;
-import dev.literatim.delivery.Failures;
 import dev.literatim.delivery.Target;
+import dev.literatim.delivery.TargetFailureReporter;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
@@ -23,6 +23,6 @@ public final class OrderedSink implements Sink<Batch> {
                 target::openLogWriter,
                 context.getProcessingTimeService(),
                 new WriterMetrics(context.metricGroup()),
-                new Failures(target));
+                new TargetFailureReporter(target));
     }
 }

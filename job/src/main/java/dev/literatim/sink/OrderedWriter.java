@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Progress;
 import dev.literatim.change.Batch;
-import dev.literatim.change.Header;
-import dev.literatim.change.Reassembly;
+import dev.literatim.change.BatchHeader;
+import dev.literatim.change.FragmentAssembler;
 import dev.literatim.delivery.LogWriter;
+import dev.literatim.schema.FailureReporter;
 import dev.literatim.schema.Refusal;
-import dev.literatim.schema.Witness;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -19,7 +19,7 @@ import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts spans back in sequence, and commits between source transactions: soon after the source goes quiet, at each
+ * Puts log batches back in sequence, and commits between source transactions: soon after the source goes quiet, at each
  * change to the catalog, and regularly while there is a backlog.
  */
 final class OrderedWriter implements SinkWriter<Batch> {
@@ -29,9 +29,9 @@ final class OrderedWriter implements SinkWriter<Batch> {
     private final LongFunction<LogWriter> opener;
     private final ProcessingTimeService time;
     private final WriterMetrics metrics;
-    private final Witness witness;
-    private final Map<Long, Reassembly.Arrival> early = new HashMap<>();
-    private final Reassembly reassembly = new Reassembly();
+    private final FailureReporter failureReporter;
+    private final Map<Long, FragmentAssembler.Arrival> early = new HashMap<>();
+    private final FragmentAssembler assembler = new FragmentAssembler();
     private @Nullable LogWriter writer;
     private long next;
     /** What a commit would record now. Null inside a transaction, and when there is nothing new. */
@@ -40,9 +40,13 @@ final class OrderedWriter implements SinkWriter<Batch> {
     private boolean withinTransaction;
     private long due = NEVER;
 
-    OrderedWriter(LongFunction<LogWriter> opener, ProcessingTimeService time, WriterMetrics metrics, Witness witness) {
+    OrderedWriter(
+            LongFunction<LogWriter> opener,
+            ProcessingTimeService time,
+            WriterMetrics metrics,
+            FailureReporter failureReporter) {
         this.metrics = metrics;
-        this.witness = witness;
+        this.failureReporter = failureReporter;
         this.opener = opener;
         this.time = time;
     }
@@ -50,15 +54,15 @@ final class OrderedWriter implements SinkWriter<Batch> {
     @Override
     public void write(Batch batch, Context context) {
         metrics.received(batch);
-        Optional<Reassembly.Arrival> arrival = reassembly.accept(batch);
-        if (batch.header() instanceof Header.Piece piece) {
-            witness.watch(() -> load(piece, arrival.orElseThrow()));
+        Optional<FragmentAssembler.Arrival> arrival = assembler.accept(batch);
+        if (batch.header() instanceof BatchHeader.SnapshotBatch snapshotBatch) {
+            failureReporter.watch(() -> load(snapshotBatch, arrival.orElseThrow()));
             return;
         }
-        arrival.ifPresent(whole -> early.put(((Header.Span) batch.header()).sequence(), whole));
-        witness.watch(() -> {
-            for (Reassembly.Arrival inTurn = early.remove(next); inTurn != null; inTurn = early.remove(++next)) {
-                apply((Header.Span) inTurn.batch().header(), inTurn);
+        arrival.ifPresent(whole -> early.put(((BatchHeader.LogBatch) batch.header()).sequence(), whole));
+        failureReporter.watch(() -> {
+            for (FragmentAssembler.Arrival inTurn = early.remove(next); inTurn != null; inTurn = early.remove(++next)) {
+                apply((BatchHeader.LogBatch) inTurn.batch().header(), inTurn);
             }
         });
     }
@@ -71,25 +75,26 @@ final class OrderedWriter implements SinkWriter<Batch> {
     }
 
     /** A piece commits with whatever the log commits next, or by itself if the log is idle. */
-    private void load(Header.Piece piece, Reassembly.Arrival rows) {
+    private void load(BatchHeader.SnapshotBatch snapshotBatch, FragmentAssembler.Arrival rows) {
         rows.use(whole -> metrics.write(whole, () -> {
-            Progress recorded = writer(piece.epoch()).load(piece, whole.cursor());
+            Progress recorded = writer(snapshotBatch.epoch()).load(snapshotBatch, whole.cursor());
             committable = committable == null && !withinTransaction ? recorded : committable;
         }));
-        commitSoon(piece.chunk().done());
+        commitSoon(snapshotBatch.chunk().done());
     }
 
-    private void apply(Header.Span span, Reassembly.Arrival segments) {
-        segments.use(whole -> metrics.write(whole, () -> writer(span.epoch()).write(whole.cursor())));
-        committable = span.progress();
+    private void apply(BatchHeader.LogBatch logBatch, FragmentAssembler.Arrival segments) {
+        segments.use(
+                whole -> metrics.write(whole, () -> writer(logBatch.epoch()).write(whole.cursor())));
+        committable = logBatch.progress();
         withinTransaction = committable == null;
-        if (span.change() != null || span.refusal() != null) {
-            commit(span.change());
+        if (logBatch.change() != null || logBatch.refusal() != null) {
+            commit(logBatch.change());
         } else {
-            commitSoon(span.quiet());
+            commitSoon(logBatch.quiet());
         }
-        if (span.refusal() != null) {
-            throw new Refusal(span.refusal());
+        if (logBatch.refusal() != null) {
+            throw new Refusal(logBatch.refusal());
         }
     }
 
@@ -100,8 +105,8 @@ final class OrderedWriter implements SinkWriter<Batch> {
         } else if (committable != null) {
             long wanted = now
                     + (quiet
-                                    ? requireNonNull(writer).patience()
-                                    : requireNonNull(writer).stride())
+                                    ? requireNonNull(writer).linger()
+                                    : requireNonNull(writer).commitInterval())
                             .toMillis();
             if (wanted < due) {
                 due = wanted;
@@ -119,7 +124,7 @@ final class OrderedWriter implements SinkWriter<Batch> {
 
     @Override
     public void flush(boolean endOfInput) {
-        witness.watch(() -> commit(null));
+        failureReporter.watch(() -> commit(null));
     }
 
     private void commit(@Nullable CatalogChange change) {
@@ -133,7 +138,7 @@ final class OrderedWriter implements SinkWriter<Batch> {
 
     @Override
     public void close() {
-        reassembly.close();
+        assembler.close();
         committable = null;
         if (writer != null) {
             writer.close();

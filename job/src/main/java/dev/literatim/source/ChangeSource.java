@@ -2,8 +2,8 @@ package dev.literatim.source;
 
 import dev.literatim.change.Batch;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Failures;
 import dev.literatim.delivery.Target;
+import dev.literatim.delivery.TargetFailureReporter;
 import java.util.UUID;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -46,7 +46,11 @@ public final class ChangeSource implements Source<Batch, Split, ChangeSource.Cla
     @Override
     public SourceReader<Batch, Split> createReader(SourceReaderContext context) {
         return new Reader(
-                settings, target::openLedger, new Failures(target), context, context::sendSourceEventToCoordinator);
+                settings,
+                target::openState,
+                new TargetFailureReporter(target),
+                context,
+                context::sendSourceEventToCoordinator);
     }
 
     @Override

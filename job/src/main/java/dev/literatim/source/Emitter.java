@@ -3,9 +3,9 @@ package dev.literatim.source;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
-import dev.literatim.catalog.Step;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.change.Batch;
-import dev.literatim.change.Header;
+import dev.literatim.change.BatchHeader;
 import dev.literatim.change.RowCounts;
 import dev.literatim.source.signal.Signal;
 import dev.literatim.text.CodePage;
@@ -46,11 +46,11 @@ final class Emitter {
     }
 
     void emit(Handover.Item item, SourceOutput<Batch> output) {
-        for (Header.Announcement schema : item.schemas()) {
+        for (BatchHeader.SchemaVersion schema : item.schemas()) {
             if (announced.add(schema.layout().version())) {
                 List<CodePage> fresh = new ArrayList<>(schema.codePages());
                 fresh.removeIf(page -> !codePagesSent.add(page.charset()));
-                collect(Batch.of(new Header.Announcement(schema.layout(), fresh), new byte[0]), output);
+                collect(Batch.of(new BatchHeader.SchemaVersion(schema.layout(), fresh), new byte[0]), output);
             }
         }
         if (item.oversize() == null) {
@@ -58,21 +58,23 @@ final class Emitter {
         } else {
             item.oversize().send(item.batch().header(), batch -> collect(batch, output));
         }
-        if (item.batch().header() instanceof Header.Span span) {
-            if (span.rows() > 0 && span.progress() != null) {
-                fetchLagMillis = item.fetchedMillis() - span.progress().sourceMillis();
+        if (item.batch().header() instanceof BatchHeader.LogBatch logBatch) {
+            if (logBatch.rows() > 0 && logBatch.progress() != null) {
+                fetchLagMillis = item.fetchedMillis() - logBatch.progress().sourceMillis();
             }
-            progress = span.progress() == null ? progress : span.progress();
-            if (span.change() != null) {
-                catalog.apply(span.change());
-                span.change().steps().forEach(this::report);
+            progress = logBatch.progress() == null ? progress : logBatch.progress();
+            if (logBatch.change() != null) {
+                catalog.apply(logBatch.change());
+                logBatch.change().operations().forEach(this::report);
             }
         }
     }
 
     private void collect(Batch batch, SourceOutput<Batch> output) {
-        if (batch.header() instanceof Header.Span span && span.rows() > 0 && span.progress() != null) {
-            output.collect(batch, span.progress().sourceMillis());
+        if (batch.header() instanceof BatchHeader.LogBatch logBatch
+                && logBatch.rows() > 0
+                && logBatch.progress() != null) {
+            output.collect(batch, logBatch.progress().sourceMillis());
         } else {
             output.collect(batch);
         }
@@ -81,10 +83,10 @@ final class Emitter {
         metrics.getIOMetricGroup().getNumBytesInCounter().inc(batch.length());
     }
 
-    private void report(Step step) {
-        if (step instanceof Step.BeginCopy begun) {
+    private void report(SchemaOperation operation) {
+        if (operation instanceof SchemaOperation.BeginCopy begun) {
             enumerator.accept(new Signal.CopyBegun(begun.copy()));
-        } else if (step instanceof Step.AbandonCopy abandoned) {
+        } else if (operation instanceof SchemaOperation.AbandonCopy abandoned) {
             enumerator.accept(new Signal.CopyAbandoned(abandoned.copy()));
         }
     }

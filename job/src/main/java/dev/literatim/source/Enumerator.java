@@ -2,8 +2,8 @@ package dev.literatim.source;
 
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
-import dev.literatim.delivery.Note;
+import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.mapping.Naming;
 import dev.literatim.position.Position;
@@ -63,7 +63,7 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
                         .toList();
                 close();
                 readers = new Remote();
-                readers.attempt.start(this::openLedger, ledger -> takeOver(ledger, checkpointed));
+                readers.attempt.start(this::openState, stateStore -> takeOver(stateStore, checkpointed));
             }
         } else if (event instanceof Signal.CaughtUp) {
             close();
@@ -73,25 +73,27 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
         }
     }
 
-    private Ledger openLedger() {
+    private StateStore openState() {
         if (!checked && !claim.held()) {
             Preflight.check(settings, target);
         }
-        return target.openLedger();
+        return target.openState();
     }
 
-    private Ledger.Takeover takeOver(Ledger ledger, List<String> checkpointed) {
-        Ledger.Takeover takeover = settings.standIn()
-                ? ledger.standIn()
-                : recordOptions(ledger, ledger.takeOver(claim.owner(), claim.held() && !ledger.predates(lastEpoch)));
+    private StateStore.Takeover takeOver(StateStore stateStore, List<String> checkpointed) {
+        StateStore.Takeover takeover = settings.standIn()
+                ? stateStore.standIn()
+                : recordOptions(
+                        stateStore,
+                        stateStore.takeOver(claim.owner(), claim.held() && !stateStore.predates(lastEpoch)));
         claim = new ChangeSource.Claim(claim.owner(), true);
         lastEpoch = takeover.epoch();
-        ledger.resume(takeover, settings.policy());
+        stateStore.resume(takeover, settings.policy());
         // A stand-in works for verify, which must get as far as reporting such a table.
         if (!settings.standIn()) {
-            ledger.requireFitTables(takeover, settings.policy());
+            stateStore.requireFitTables(takeover, settings.policy());
         }
-        for (String position : ledger.partlyApplied()) {
+        for (String position : stateStore.partlyApplied()) {
             try (SourceConnection source = SourceConnection.open(settings.server())) {
                 SourceChecks.requireHistory(source, Position.parse(position));
             }
@@ -106,19 +108,20 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
         return takeover;
     }
 
-    private Ledger.Takeover recordOptions(Ledger ledger, Ledger.Takeover takeover) {
-        Note.Options options = new Note.Options(settings.policy().mapping().naming(), settings.flags());
-        Optional<Note.Options> earlier = ledger.note(Note.Options.class);
+    private StateStore.Takeover recordOptions(StateStore stateStore, StateStore.Takeover takeover) {
+        ControlRecord.Options options =
+                new ControlRecord.Options(settings.policy().mapping().naming(), settings.flags());
+        Optional<ControlRecord.Options> earlier = stateStore.note(ControlRecord.Options.class);
         if (takeover.state() != null) {
             options.naming()
                     .requireAs(
-                            earlier.map(Note.Options::naming).orElse(Naming.SAME),
+                            earlier.map(ControlRecord.Options::naming).orElse(Naming.SAME),
                             takeover.state().tables().stream()
                                     .filter(table -> settings.policy().filter().includes(table.name()))
                                     .toList());
         }
         if (!earlier.equals(Optional.of(options))) {
-            ledger.leave(options);
+            stateStore.leave(options);
         }
         return takeover;
     }
@@ -152,8 +155,8 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
     }
 
     /** The readers as one attempt sees them. Once it is over, nothing that it says reaches them. */
-    private final class Remote implements Attempt.Readers {
-        final Attempt attempt = new Attempt(settings, target::openLedger, this);
+    private final class Remote implements JobAttempt.Readers {
+        final JobAttempt attempt = new JobAttempt(settings, target::openState, this);
         private final int count = context.currentParallelism();
 
         @Override
@@ -164,8 +167,8 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
         @Override
         public void follow(long epoch, @Nullable String server) {
             toReader(
-                    Attempt.LOG_READER,
-                    () -> context.assignSplit(new Split.Log(epoch, server, null), Attempt.LOG_READER));
+                    JobAttempt.LOG_READER,
+                    () -> context.assignSplit(new Split.Log(epoch, server, null), JobAttempt.LOG_READER));
         }
 
         @Override
@@ -175,7 +178,7 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
 
         @Override
         public void tellFollower(Signal signal) {
-            toReader(Attempt.LOG_READER, () -> context.sendEventToSourceReader(Attempt.LOG_READER, signal));
+            toReader(JobAttempt.LOG_READER, () -> context.sendEventToSourceReader(JobAttempt.LOG_READER, signal));
         }
 
         private void toReader(int reader, Runnable sending) {

@@ -2,9 +2,9 @@ package dev.literatim.source;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.change.Batch;
-import dev.literatim.change.Header;
+import dev.literatim.change.BatchHeader;
 import dev.literatim.change.Oversize;
-import dev.literatim.source.signal.Outbox;
+import dev.literatim.source.signal.BatchOutput;
 import dev.literatim.source.signal.RowMeter;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -14,9 +14,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Carries batches from a reader's threads to its task's thread, a few at a time. */
-final class Handover implements Outbox {
+final class Handover implements BatchOutput {
     /** Oversize bytes take the place of the batch's own. */
-    record Item(Batch batch, @Nullable Oversize oversize, List<Header.Announcement> schemas, long fetchedMillis) {}
+    record Item(
+            Batch batch, @Nullable Oversize oversize, List<BatchHeader.SchemaVersion> schemas, long fetchedMillis) {}
 
     private final BlockingQueue<Item> queue = new ArrayBlockingQueue<>(2, true);
     private final AtomicLong versions;
@@ -30,7 +31,7 @@ final class Handover implements Outbox {
     }
 
     @Override
-    public void send(Header header, Bytes rows, List<Header.Announcement> schemas) {
+    public void send(BatchHeader header, Bytes rows, List<BatchHeader.SchemaVersion> schemas) {
         Oversize oversize = rows.size() > Oversize.FROM_BYTES ? Oversize.taking(rows) : null;
         Batch batch = Batch.of(header, rows.toArray());
         rows.clear();

@@ -4,10 +4,10 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.source.server.LogSettings;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
@@ -28,66 +28,67 @@ public final class Preflight {
     private Preflight() {}
 
     public static void check(SourceSettings settings, Target target) {
-        check(settings, target::openLedger);
+        check(settings, target::openState);
     }
 
-    static void check(SourceSettings settings, Supplier<Ledger> ledgers) {
+    static void check(SourceSettings settings, Supplier<StateStore> stateStores) {
         try {
             if (settings.vitess() == null) {
-                server(settings, ledgers);
+                server(settings, stateStores);
             } else {
-                keyspace(settings, ledgers);
+                keyspace(settings, stateStores);
             }
-        } catch (Outage e) {
+        } catch (RetriableException e) {
             throw new Refusal(String.valueOf(e.getMessage()), e);
         }
     }
 
-    private static void server(SourceSettings settings, Supplier<Ledger> ledgers) {
+    private static void server(SourceSettings settings, Supplier<StateStore> stateStores) {
         try (SourceConnection source = SourceConnection.open(settings.server());
-                Ledger ledger = ledgers.get()) {
-            reach(ledger);
-            List<LogSettings.Problem> problems = SourceWatch.problems(settings, source, ledgers);
-            if (ledger.serverIdentity()
-                    .filter(source.value(Ledger.MYSQL_IDENTITY)::equals)
+                StateStore stateStore = stateStores.get()) {
+            reach(stateStore);
+            List<LogSettings.Problem> problems = SourceMonitor.problems(settings, source, stateStores);
+            if (stateStore
+                    .serverIdentity()
+                    .filter(source.value(StateStore.MYSQL_IDENTITY)::equals)
                     .isPresent()) {
                 throw new Refusal(Target.SAME_SERVER);
             }
-            judge(SourceChecks.unmatched(source, settings), settings, ledger);
+            judge(SourceChecks.unmatched(source, settings), settings, stateStore);
             TableFilter filter = settings.policy().filter();
             if (!filter.exclude().isEmpty()) {
-                requireNone(SourceChecks.mistypedExclusions(source, filter, ledger.state()));
+                requireNone(SourceChecks.mistypedExclusions(source, filter, stateStore.state()));
             }
             LogSettings.require(problems);
         }
     }
 
-    private static void keyspace(SourceSettings settings, Supplier<Ledger> ledgers) {
+    private static void keyspace(SourceSettings settings, Supplier<StateStore> stateStores) {
         try (Keyspace keyspace = new Keyspace(settings);
-                Ledger ledger = ledgers.get()) {
-            reach(ledger);
+                StateStore stateStore = stateStores.get()) {
+            reach(stateStore);
             requireNone(VitessChecks.logProblems(keyspace));
-            judge(VitessChecks.unmatched(keyspace, settings), settings, ledger);
+            judge(VitessChecks.unmatched(keyspace, settings), settings, stateStore);
         }
     }
 
-    /** Reads from the target, since a search cluster or Kafka hears nothing when its ledger is opened. */
-    private static void reach(Ledger ledger) {
-        ledger.requireOpen();
-        ledger.progress();
-        ledger.requireWritable();
+    /** Reads from the target, since a search cluster or Kafka hears nothing when its state store is opened. */
+    private static void reach(StateStore stateStore) {
+        stateStore.requireOpen();
+        stateStore.progress();
+        stateStore.requireWritable();
     }
 
     /**
      * After the first run, an option may name what the source has dropped or is about to make. But one that names
      * nothing must not make the pipeline let go of tables.
      */
-    private static void judge(List<String> unmatched, SourceSettings settings, Ledger ledger) {
-        RuleChecks.requireKept(unmatched, settings, ledger);
+    private static void judge(List<String> unmatched, SourceSettings settings, StateStore stateStore) {
+        RuleChecks.requireKept(unmatched, settings, stateStore);
         if (unmatched.isEmpty()) {
             return;
         }
-        PipelineState state = ledger.state();
+        PipelineState state = stateStore.state();
         if (state == null
                 || !state.tables().stream()
                         .map(TableState::name)

@@ -2,12 +2,12 @@ package dev.literatim.source;
 
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.change.Batch;
-import dev.literatim.change.Header;
-import dev.literatim.change.Stripes;
+import dev.literatim.change.BatchHeader;
+import dev.literatim.change.DecoderKeys;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
-import dev.literatim.delivery.Note;
-import dev.literatim.schema.Witness;
+import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.StateStore;
+import dev.literatim.schema.FailureReporter;
 import dev.literatim.source.binlog.LogFollower;
 import dev.literatim.source.server.LogSettings;
 import dev.literatim.source.server.SourceCharacterSets;
@@ -45,15 +45,15 @@ final class Reader implements SourceReader<Batch, Split> {
 
     private final SourceSettings settings;
     private final SourceReaderContext context;
-    private final Supplier<Ledger> ledgers;
-    private final Witness witness;
+    private final Supplier<StateStore> stateStores;
+    private final FailureReporter failureReporter;
     private final Consumer<Signal> enumerator;
     private final MetricGroup metrics;
     private final SourceCharacterSets charsets;
-    private final Stripes stripes;
+    private final DecoderKeys decoderKeys;
     private final Handover handover;
     private final Emitter emitter;
-    private final Workers workers = new Workers(this::fail);
+    private final WorkerThreads workers = new WorkerThreads(this::fail);
     private final BlockingQueue<ChunkTask> tasks = new LinkedBlockingQueue<>();
     private final Queue<Signal> forFollower = new ConcurrentLinkedQueue<>();
     private final Queue<Signal> forEnumerator = new ConcurrentLinkedQueue<>();
@@ -63,22 +63,22 @@ final class Reader implements SourceReader<Batch, Split> {
 
     private volatile boolean noMoreSplits;
     private @Nullable String checkpointed;
-    private Consumer<Header> emitted = header -> {};
+    private Consumer<BatchHeader> emitted = header -> {};
 
     Reader(
             SourceSettings settings,
-            Supplier<Ledger> ledgers,
-            Witness witness,
+            Supplier<StateStore> stateStores,
+            FailureReporter failureReporter,
             SourceReaderContext context,
             Consumer<Signal> enumerator) {
         this.settings = settings;
-        this.ledgers = ledgers;
-        this.witness = witness;
+        this.stateStores = stateStores;
+        this.failureReporter = failureReporter;
         this.context = context;
         this.enumerator = enumerator;
         metrics = context.metricGroup().addGroup("literatim");
         charsets = new SourceCharacterSets(settings.server());
-        stripes = new Stripes(context.currentParallelism());
+        decoderKeys = new DecoderKeys(context.currentParallelism());
         handover = new Handover(context.getIndexOfSubtask(), new RowMeter(metrics));
         emitter = new Emitter(enumerator, context.metricGroup());
     }
@@ -86,9 +86,9 @@ final class Reader implements SourceReader<Batch, Split> {
     @Override
     public void start() {
         workers.start("chunk reader", this::readChunks);
-        if (context.getIndexOfSubtask() == Attempt.LOG_READER) {
-            StandingGauges gauges = new StandingGauges(context.metricGroup(), metrics);
-            workers.start("gauges", () -> gauges.feed(settings, ledgers));
+        if (context.getIndexOfSubtask() == JobAttempt.LOG_READER) {
+            LagGauges gauges = new LagGauges(context.metricGroup(), metrics);
+            workers.start("gauges", () -> gauges.feed(settings, stateStores));
         }
         enumerator.accept(new Signal.Hello(checkpointed));
     }
@@ -102,14 +102,14 @@ final class Reader implements SourceReader<Batch, Split> {
             } else if (split instanceof Split.Log log && log.state() != null) {
                 checkpointed = log.state().progress().position();
                 // After a change of parallelism another reader may be given it, and would go on storing it for good.
-                emitter.startFrom(context.getIndexOfSubtask() == Attempt.LOG_READER ? log.state() : null);
+                emitter.startFrom(context.getIndexOfSubtask() == JobAttempt.LOG_READER ? log.state() : null);
             } else if (split instanceof Split.Log log) {
                 follow(log.epoch(), log.server());
             }
         }
     }
 
-    void onEmit(Consumer<Header> listener) {
+    void onEmit(Consumer<BatchHeader> listener) {
         emitted = listener;
     }
 
@@ -124,12 +124,13 @@ final class Reader implements SourceReader<Batch, Split> {
 
     private void followLog(long epoch, SourceSettings pinned) throws InterruptedException {
         PipelineState state;
-        Optional<Note.Unlogged> unlogged;
-        try (Ledger ledger = ledgers.get().besideTakeover(epoch)) {
-            unlogged = ledger.note(Note.Unlogged.class);
-            state = ledger.state();
+        Optional<ControlRecord.Unlogged> unlogged;
+        try (StateStore stateStore = stateStores.get().besideTakeover(epoch)) {
+            unlogged = stateStore.note(ControlRecord.Unlogged.class);
+            state = stateStore.state();
             // These are acted on before any of the log is read.
-            ledger.requestsAfter(state == null ? 0 : state.progress().lastRequest())
+            stateStore
+                    .requestsAfter(state == null ? 0 : state.progress().lastRequest())
                     .forEach(request -> forFollower.add(Signal.CopyRequested.of(request)));
         }
         emitter.startFrom(state);
@@ -138,16 +139,16 @@ final class Reader implements SourceReader<Batch, Split> {
         }
         if (settings.vitess() == null) {
             try (SourceConnection source = SourceConnection.open(pinned.server())) {
-                LogSettings.require(SourceWatch.problems(pinned, source, ledgers));
+                LogSettings.require(SourceMonitor.problems(pinned, source, stateStores));
             }
             LogFollower follower =
-                    new LogFollower(pinned, charsets, epoch, state, unlogged, stripes, handover, forFollower);
-            workers.start("source watch", () -> SourceWatch.run(pinned, ledgers, forFollower::add));
+                    new LogFollower(pinned, charsets, epoch, state, unlogged, decoderKeys, handover, forFollower);
+            workers.start("source watch", () -> SourceMonitor.run(pinned, stateStores, forFollower::add));
             workers.blocking(follower::close, follower::run);
         } else {
             try (Keyspace keyspace = new Keyspace(settings);
                     VitessFollower follower =
-                            new VitessFollower(settings, keyspace, epoch, state, stripes, handover, forFollower)) {
+                            new VitessFollower(settings, keyspace, epoch, state, decoderKeys, handover, forFollower)) {
                 follower.run();
             }
         }
@@ -162,7 +163,7 @@ final class Reader implements SourceReader<Batch, Split> {
                     settings.pinnedTo(first.server()),
                     charsets,
                     handover,
-                    table -> stripes.key(table, index),
+                    table -> decoderKeys.key(table, index),
                     context.currentParallelism())) {
                 workers.blocking(reader::close, () -> {
                     for (ChunkTask task = first;
@@ -199,7 +200,7 @@ final class Reader implements SourceReader<Batch, Split> {
         Handover.Item item = handover.poll();
         RuntimeException failed = failure;
         if (failed != null) {
-            witness.watch(() -> {
+            failureReporter.watch(() -> {
                 throw failed;
             });
         }

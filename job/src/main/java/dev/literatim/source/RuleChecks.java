@@ -2,9 +2,9 @@ package dev.literatim.source;
 
 import dev.literatim.catalog.Catalog;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
-import dev.literatim.delivery.Note;
-import dev.literatim.follow.Concealment;
+import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.StateStore;
+import dev.literatim.follow.HiddenColumns;
 import dev.literatim.mapping.ColumnPattern;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Refusal;
@@ -25,16 +25,18 @@ final class RuleChecks {
      *
      * @param unmatched the problems of all the options that name nothing on the source
      */
-    static void requireKept(List<String> unmatched, SourceSettings settings, Ledger ledger) {
-        Map<String, String> earlier =
-                ledger.note(Note.Options.class).map(Note.Options::flags).orElse(Map.of());
+    static void requireKept(List<String> unmatched, SourceSettings settings, StateStore stateStore) {
+        Map<String, String> earlier = stateStore
+                .note(ControlRecord.Options.class)
+                .map(ControlRecord.Options::flags)
+                .orElse(Map.of());
         if (Stream.of("--mask", "--exclude-columns")
                 .allMatch(flag ->
                         earlier.getOrDefault(flag, "").equals(settings.flags().getOrDefault(flag, "")))) {
             return;
         }
         Mapping mapping = settings.policy().mapping();
-        Catalog catalog = Catalog.of(ledger.state());
+        Catalog catalog = Catalog.of(stateStore.state());
         List<String> problems = new ArrayList<>();
         mapping.hidingRules().forEach((option, columns) -> {
             if (!isAmong(columns, earlier) && !namesAny(columns, catalog)) {
@@ -46,10 +48,10 @@ final class RuleChecks {
         if (!problems.isEmpty()) {
             throw new Refusal(String.join("\n", problems));
         }
-        Concealment concealment = new Concealment(catalog, mapping);
+        HiddenColumns hiddenColumns = new HiddenColumns(catalog, mapping);
         catalog.tables().stream()
                 .filter(table -> settings.policy().filter().includes(table.name()))
-                .forEach(concealment::requireRulesKept);
+                .forEach(hiddenColumns::requireRulesKept);
     }
 
     private static boolean isAmong(ColumnPattern columns, Map<String, String> flags) {

@@ -12,24 +12,24 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.core.io.InputStatus;
 import org.jspecify.annotations.Nullable;
 
-/** A reader that runs its own attempt, over a ledger in memory. */
-final class SoloReader implements SourceReader<Batch, Split>, Attempt.Readers {
+/** A reader that runs its own attempt, over a state store in memory. */
+final class SoloReader implements SourceReader<Batch, Split>, JobAttempt.Readers {
     private final SourceSettings settings;
     private final Reader reader;
-    private final Attempt attempt;
-    private volatile MemoryLedger ledger = new MemoryLedger(null);
+    private final JobAttempt attempt;
+    private volatile MemoryStateStore stateStore = new MemoryStateStore(null);
 
     SoloReader(SourceSettings settings, SourceReaderContext context) {
         this.settings = settings;
-        attempt = new Attempt(settings, () -> ledger, this);
-        reader = new Reader(settings, () -> ledger, refusal -> {}, context, this::hear);
-        reader.onEmit(header -> ledger.emitted(header));
+        attempt = new JobAttempt(settings, () -> stateStore, this);
+        reader = new Reader(settings, () -> stateStore, refusal -> {}, context, this::hear);
+        reader.onEmit(header -> stateStore.emitted(header));
     }
 
     /** Flink calls this only to restore a checkpoint, and before the start. */
     @Override
     public void addSplits(List<Split> restored) {
-        ledger = new MemoryLedger(((Split.Log) restored.get(0)).state());
+        stateStore = new MemoryStateStore(((Split.Log) restored.get(0)).state());
         reader.addSplits(restored);
     }
 
@@ -43,9 +43,9 @@ final class SoloReader implements SourceReader<Batch, Split>, Attempt.Readers {
             attempt.start(
                     () -> {
                         if (hello.checkpointed() == null) {
-                            Preflight.check(settings, () -> ledger);
+                            Preflight.check(settings, () -> stateStore);
                         }
-                        return ledger;
+                        return stateStore;
                     },
                     opened -> opened.takeOver("", false));
         } else if (signal instanceof Signal.CaughtUp) {

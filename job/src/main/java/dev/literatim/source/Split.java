@@ -20,8 +20,8 @@ public sealed interface Split extends SourceSplit {
      *
      * @param epoch 0 in a checkpoint
      * @param server the one that this attempt reads from; null in a checkpoint
-     * @param state present only in a checkpoint. A reader that is given the log asks the ledger, since a catalog can be
-     *     larger than Flink's messages
+     * @param state present only in a checkpoint. A reader that is given the log asks the state store, since a catalog
+     *     can be larger than Flink's messages
      */
     @JsonIgnoreProperties("requests")
     record Log(

@@ -1,6 +1,6 @@
 package dev.literatim.topology;
 
-import dev.literatim.change.Stripes;
+import dev.literatim.change.DecoderKeys;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -20,7 +20,7 @@ final class JobSettings {
         Configuration settings = new Configuration()
                 .set(PipelineOptions.GENERIC_TYPES, false)
                 .set(PipelineOptions.OBJECT_REUSE, true)
-                .set(PipelineOptions.MAX_PARALLELISM, Stripes.MAX_PARALLELISM)
+                .set(PipelineOptions.MAX_PARALLELISM, DecoderKeys.MAX_PARALLELISM)
                 .set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.STREAMING)
                 // The decoders rest on aligned barriers.
                 .set(CheckpointingOptions.ENABLE_UNALIGNED, false)

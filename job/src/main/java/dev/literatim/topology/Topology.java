@@ -3,10 +3,10 @@ package dev.literatim.topology;
 import dev.literatim.change.Batch;
 import dev.literatim.change.BatchType;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.decode.Decode;
-import dev.literatim.decode.Divide;
-import dev.literatim.delivery.Failures;
+import dev.literatim.decode.DecodeFunction;
+import dev.literatim.decode.SchemaSplitter;
 import dev.literatim.delivery.Target;
+import dev.literatim.delivery.TargetFailureReporter;
 import dev.literatim.sink.ChunkSink;
 import dev.literatim.sink.OrderedSink;
 import dev.literatim.source.ChangeSource;
@@ -36,20 +36,22 @@ public final class Topology {
                 .setDescription(
                         "Reads " + String.join(", ", source.policy().filter().include()) + " from " + source.server())
                 .uid("source")
-                .process(new Divide(), BatchType.INSTANCE)
+                .process(new SchemaSplitter(), BatchType.INSTANCE)
                 .name("Share out")
                 .setDescription("Sends rows to one decoder, and table definitions to all")
                 .uid("rows");
 
         SingleOutputStreamOperator<Batch> log = raw.keyBy(Batch::key, Types.LONG)
-                .connect(raw.getSideOutput(Divide.SCHEMAS).broadcast(Decode.SCHEMAS))
-                .process(new Decode(target.format(), !target.loadsInOrder(), new Failures(target)), BatchType.INSTANCE)
+                .connect(raw.getSideOutput(SchemaSplitter.SCHEMAS).broadcast(DecodeFunction.SCHEMAS))
+                .process(
+                        new DecodeFunction(target.format(), !target.loadsInOrder(), new TargetFailureReporter(target)),
+                        BatchType.INSTANCE)
                 .name("Decode rows")
                 .setDescription("Gives values their names, signs and labels")
                 .uid("decode");
 
         if (!target.loadsInOrder()) {
-            log.getSideOutput(Decode.PIECES)
+            log.getSideOutput(DecodeFunction.SNAPSHOT_BATCHES)
                     .sinkTo(new ChunkSink(target))
                     .name("Load copied rows")
                     .uid("chunk-writer");

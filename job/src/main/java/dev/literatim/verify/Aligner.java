@@ -7,11 +7,11 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
-import dev.literatim.delivery.Note;
+import dev.literatim.delivery.ControlRecord;
 import dev.literatim.delivery.Snapshots;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.position.Position;
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.binlog.LogScan;
 import dev.literatim.source.server.ExactSnapshots;
@@ -41,14 +41,14 @@ final class Aligner {
     private static final Duration BEAT = Duration.ofSeconds(1);
 
     private final SourceSettings settings;
-    private final Ledger ledger;
-    private final Driver driver;
-    private Note.@Nullable Hold hold;
+    private final StateStore stateStore;
+    private final JobDriver driver;
+    private ControlRecord.@Nullable Hold hold;
     private volatile boolean waiting;
 
-    Aligner(SourceSettings settings, Ledger ledger, Driver driver) {
+    Aligner(SourceSettings settings, StateStore stateStore, JobDriver driver) {
         this.settings = settings;
-        this.ledger = ledger;
+        this.stateStore = stateStore;
         this.driver = driver;
     }
 
@@ -60,13 +60,14 @@ final class Aligner {
     synchronized PipelineState settle(SourceConnection source) {
         Position goal = Position.parse(SourcePositions.logged(source));
         SourceChecks.requireHistory(
-                source, Position.parse(requireNonNull(ledger.state()).progress().position()));
+                source,
+                Position.parse(requireNonNull(stateStore.state()).progress().position()));
         while (true) {
-            Progress progress = ledger.progress();
+            Progress progress = stateStore.progress();
             if (progress != null
                     && Position.parse(progress.position()).contains(goal)
-                    && ledger.requestsAfter(progress.lastRequest()).isEmpty()) {
-                PipelineState state = requireNonNull(ledger.state());
+                    && stateStore.requestsAfter(progress.lastRequest()).isEmpty()) {
+                PipelineState state = requireNonNull(stateStore.state());
                 if (state.scope().filter() != null && state.tables().stream().noneMatch(Aligner::unsettled)) {
                     waiting = false;
                     return state;
@@ -77,7 +78,7 @@ final class Aligner {
     }
 
     /** Tables that have been dropped are left out. DDL that comes later can still spoil a comparison. */
-    synchronized <C extends Snapshots> Moment<C> align(SourceConnection source, C copy, List<Long> tables) {
+    synchronized <C extends Snapshots> AlignedSnapshots<C> align(SourceConnection source, C copy, List<Long> tables) {
         return whileHeld(source, copy, tables, moment -> Optional.of(moment));
     }
 
@@ -86,7 +87,7 @@ final class Aligner {
      * it gives nothing.
      */
     synchronized <C extends Snapshots, T> T exactly(
-            SourceConnection source, C copy, List<Long> tables, Function<Moment<C>, Optional<T>> work) {
+            SourceConnection source, C copy, List<Long> tables, Function<AlignedSnapshots<C>, Optional<T>> work) {
         return whileHeld(source, copy, tables, moment -> {
             Set<TableName> names =
                     moment.tables().stream().map(TableState::name).collect(Collectors.toSet());
@@ -109,12 +110,12 @@ final class Aligner {
     }
 
     private <C extends Snapshots, T> T whileHeld(
-            SourceConnection source, C copy, List<Long> ids, Function<Moment<C>, Optional<T>> work) {
+            SourceConnection source, C copy, List<Long> ids, Function<AlignedSnapshots<C>, Optional<T>> work) {
         try {
             while (true) {
                 List<TableState> tables = awaitNear(source, copy, ids);
                 String position = openSource(source, tables);
-                Moment<C> moment = new Moment<>(source, copy, position, tables);
+                AlignedSnapshots<C> moment = new AlignedSnapshots<>(source, copy, position, tables);
                 boolean aligned = Position.parse(position).contains(reach(copy, position));
                 Optional<T> result =
                         aligned && StateJson.writeText(copy.states(ids)).equals(StateJson.writeText(tables))
@@ -145,7 +146,7 @@ final class Aligner {
                     throw e;
                 }
                 return ExactSnapshots.open(settings.server(), source, List.of());
-            } catch (Outage e) {
+            } catch (RetriableException e) {
                 if (!(e.getCause() instanceof SourceError error && error.lostToALock())) {
                     throw e;
                 }
@@ -184,9 +185,9 @@ final class Aligner {
     }
 
     private void holdAt(String position) {
-        Note.Hold wanted = new Note.Hold(position, System.currentTimeMillis() / BEAT.toMillis());
+        ControlRecord.Hold wanted = new ControlRecord.Hold(position, System.currentTimeMillis() / BEAT.toMillis());
         if (!wanted.equals(hold)) {
-            ledger.leave(wanted);
+            stateStore.leave(wanted);
             hold = wanted;
         }
     }
@@ -194,7 +195,7 @@ final class Aligner {
     private void release() {
         if (hold != null) {
             hold = null;
-            ledger.erase(Note.Hold.class);
+            stateStore.erase(ControlRecord.Hold.class);
         }
     }
 
@@ -204,7 +205,7 @@ final class Aligner {
         try {
             Thread.sleep(pause.toMillis());
         } catch (InterruptedException e) {
-            throw new Outage("The comparison was stopped.", e);
+            throw new RetriableException("The comparison was stopped.", e);
         }
     }
 }

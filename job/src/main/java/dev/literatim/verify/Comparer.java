@@ -1,6 +1,6 @@
 package dev.literatim.verify;
 
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.schema.TableName;
 import java.util.List;
 import java.util.function.Predicate;
@@ -24,8 +24,8 @@ public interface Comparer extends AutoCloseable {
     List<Verdict> repair(List<Verdict> verdicts);
 
     /** A repair for targets whose rows cannot be mended one by one. */
-    default List<Verdict> byNewCopy(Ledger ledger, List<Verdict> verdicts) {
-        verdicts.forEach(verdict -> ledger.requestCopy(verdict.table()));
+    default List<Verdict> byNewCopy(StateStore stateStore, List<Verdict> verdicts) {
+        verdicts.forEach(verdict -> stateStore.requestCopy(verdict.table()));
         return compare(verdicts.stream().map(Verdict::table).collect(Collectors.toSet())::contains);
     }
 

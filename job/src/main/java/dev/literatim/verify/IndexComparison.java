@@ -16,14 +16,14 @@ record IndexComparison(SourceConnection source, TableName table, List<DocumentVi
     private static final int BUCKETS = 1 << 17;
 
     /** One view's work. */
-    private record Sides(DocumentView view, int[] key, Tally source, Tally target) {
+    private record Sides(DocumentView view, int[] key, BucketDigests source, BucketDigests target) {
         static Sides of(DocumentView view) {
             int[] key = IntStream.range(0, view.key()).toArray();
             return new Sides(
                     view,
                     key,
-                    new Tally(key, view.names().size(), BUCKETS),
-                    new Tally(key, view.names().size(), BUCKETS));
+                    new BucketDigests(key, view.names().size(), BUCKETS),
+                    new BucketDigests(key, view.names().size(), BUCKETS));
         }
     }
 
@@ -43,7 +43,7 @@ record IndexComparison(SourceConnection source, TableName table, List<DocumentVi
                 .allMatch(sides -> sides.source().differingFrom(sides.target()).isEmpty())) {
             return verdict;
         }
-        List<Suspects> suspects = new ArrayList<>();
+        List<MismatchedRows> suspects = new ArrayList<>();
         List<TableScan.Rows> fromSource = new ArrayList<>();
         List<TableScan.Rows> fromTarget = new ArrayList<>();
         for (Sides sides : all) {
@@ -51,7 +51,7 @@ record IndexComparison(SourceConnection source, TableName table, List<DocumentVi
             sides.source().differingFrom(sides.target()).stream()
                     .limit(most + 1L)
                     .forEach(some::set);
-            Suspects rows = new Suspects(
+            MismatchedRows rows = new MismatchedRows(
                     table,
                     sides.view().names(),
                     Collections.nCopies(sides.view().names().size(), Reading.Look.NUMBER),
@@ -62,7 +62,7 @@ record IndexComparison(SourceConnection source, TableName table, List<DocumentVi
             fromTarget.add(sides.target().within(some, rows::inTarget));
         }
         scan(passes.get(1), fromSource, fromTarget);
-        return suspects.stream().map(Suspects::verdict).reduce(verdict, (one, other) -> one.and(other, most));
+        return suspects.stream().map(MismatchedRows::verdict).reduce(verdict, (one, other) -> one.and(other, most));
     }
 
     private void scan(Scroll documents, List<TableScan.Rows> fromSource, List<TableScan.Rows> fromTarget) {

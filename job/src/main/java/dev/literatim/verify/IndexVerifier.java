@@ -2,7 +2,7 @@ package dev.literatim.verify;
 
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.documents.DocumentFormat;
 import dev.literatim.documents.Relation;
 import dev.literatim.mapping.Naming;
@@ -25,20 +25,20 @@ public final class IndexVerifier implements Comparer {
     private final SourceSettings settings;
     private final SearchTarget target;
     private final Limits limits;
-    private final Ledger ledger;
+    private final StateStore stateStore;
     private final SearchCopy copy;
     private final Aligner aligner;
     private final SourceCharacterSets charsets;
     private final LongAdder compared = new LongAdder();
     private volatile long estimated;
 
-    public IndexVerifier(SourceSettings settings, SearchTarget target, Driver driver, Limits limits) {
+    public IndexVerifier(SourceSettings settings, SearchTarget target, JobDriver driver, Limits limits) {
         this.settings = settings;
         this.target = target;
         this.limits = limits;
-        ledger = target.openLedger();
+        stateStore = target.openState();
         copy = target.openCopy();
-        aligner = new Aligner(settings, ledger, driver);
+        aligner = new Aligner(settings, stateStore, driver);
         charsets = new SourceCharacterSets(settings.server());
     }
 
@@ -67,7 +67,7 @@ public final class IndexVerifier implements Comparer {
         }
     }
 
-    private record Opened(Moment<SearchCopy> moment, List<Scroll> passes) {}
+    private record Opened(AlignedSnapshots<SearchCopy> moment, List<Scroll> passes) {}
 
     /** Empty if the table has been dropped meanwhile. */
     private Optional<Verdict> compare(SourceConnection source, TableState table, List<TableState> live) {
@@ -84,7 +84,7 @@ public final class IndexVerifier implements Comparer {
                 .toList();
         Opened opened = aligner.exactly(
                 source, copy, ids, moment -> copy.read(name, 2).map(passes -> new Opened(moment, passes)));
-        try (Moment<SearchCopy> moment = opened.moment()) {
+        try (AlignedSnapshots<SearchCopy> moment = opened.moment()) {
             return moment.tables().stream()
                     .filter(now -> now.id() == table.id())
                     .findFirst()
@@ -107,13 +107,13 @@ public final class IndexVerifier implements Comparer {
 
     @Override
     public List<Verdict> repair(List<Verdict> verdicts) {
-        return byNewCopy(ledger, verdicts);
+        return byNewCopy(stateStore, verdicts);
     }
 
     @Override
     public void close() {
         try (copy) {
-            ledger.close();
+            stateStore.close();
         }
     }
 }

@@ -18,7 +18,8 @@ final class JsonTypeReadings {
     private JsonTypeReadings() {}
 
     /** Takes the readings of the mapped table's columns. */
-    static List<Reading> over(List<Reading> readings, SqlTarget to, Moment<SqlCopy> moment, Table table, Table mapped) {
+    static List<Reading> over(
+            List<Reading> readings, SqlTarget to, AlignedSnapshots<SqlCopy> moment, Table table, Table mapped) {
         if (!to.format().keepsJsonTypes() || mapped.columns().stream().noneMatch(JsonTypeReadings::isJson)) {
             return readings;
         }

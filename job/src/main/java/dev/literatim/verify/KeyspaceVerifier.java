@@ -6,14 +6,14 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.search.SearchCopy;
 import dev.literatim.sink.search.SearchTarget;
-import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.PhysicalTable;
 import dev.literatim.sink.sql.SqlCopy;
 import dev.literatim.sink.sql.SqlTarget;
 import dev.literatim.source.vitess.Keyspace;
@@ -33,18 +33,18 @@ public final class KeyspaceVerifier implements Comparer {
     private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(10);
 
     private final Target target;
-    private final Driver driver;
+    private final JobDriver driver;
     private final Limits limits;
-    private final Ledger ledger;
+    private final StateStore stateStore;
     private final Keyspace keyspace;
     private final LongAdder compared = new LongAdder();
     private volatile boolean waiting;
 
-    public KeyspaceVerifier(SourceSettings settings, Target target, Driver driver, Limits limits) {
+    public KeyspaceVerifier(SourceSettings settings, Target target, JobDriver driver, Limits limits) {
         this.target = target;
         this.driver = driver;
         this.limits = limits;
-        ledger = target.openLedger();
+        stateStore = target.openState();
         keyspace = new Keyspace(settings);
     }
 
@@ -72,7 +72,7 @@ public final class KeyspaceVerifier implements Comparer {
     private PipelineState settle() {
         long askedAt = System.nanoTime();
         for (Position goal = keyspace.logged(); ; LockSupport.parkNanos(POLL.toNanos())) {
-            PipelineState state = ledger.progress() == null ? null : ledger.state();
+            PipelineState state = stateStore.progress() == null ? null : stateStore.state();
             waiting = state == null || !settled(state, goal);
             if (!waiting) {
                 return requireNonNull(state);
@@ -93,7 +93,7 @@ public final class KeyspaceVerifier implements Comparer {
                 && Vgtid.parse(position).copying().isEmpty()
                 && state.scope().filter() != null
                 && state.tables().stream().allMatch(table -> table.phase() == TableState.Phase.LIVE)
-                && ledger.requestsAfter(state.progress().lastRequest()).isEmpty();
+                && stateStore.requestsAfter(state.progress().lastRequest()).isEmpty();
     }
 
     private LooseComparison comparison(Table table) {
@@ -124,7 +124,7 @@ public final class KeyspaceVerifier implements Comparer {
                         if (!copy.columnsOf(mapped.name()).isEmpty()) {
                             copy.rows()
                                     .scan(
-                                            new Place(mapped.name(), mapped),
+                                            new PhysicalTable(mapped.name(), mapped),
                                             readings.stream()
                                                     .map(reading ->
                                                             reading.target().expression())
@@ -160,12 +160,12 @@ public final class KeyspaceVerifier implements Comparer {
 
     @Override
     public List<Verdict> repair(List<Verdict> verdicts) {
-        return byNewCopy(ledger, verdicts);
+        return byNewCopy(stateStore, verdicts);
     }
 
     @Override
     public void close() {
-        try (ledger) {
+        try (stateStore) {
             keyspace.close();
         }
     }

@@ -21,7 +21,7 @@ record LooseComparison(
     private static final int ROUNDS = 6;
 
     Verdict verdict(Runnable catchUp, int most, Runnable eachRow) {
-        Tally before = new Tally(key, names.size(), BUCKETS);
+        BucketDigests before = new BucketDigests(key, names.size(), BUCKETS);
         source.accept(row -> {
             before.add(row);
             eachRow.run();
@@ -29,14 +29,14 @@ record LooseComparison(
         Verdict equal = new Verdict(table, before.rows(), List.of(), false, List.of());
         BitSet doubtful = new BitSet();
         doubtful.set(0, BUCKETS);
-        Tally earlier = before;
+        BucketDigests earlier = before;
         for (int round = 0; round < ROUNDS; round++) {
             catchUp.run();
             doubtful.and(earlier.differingFrom(tally(target)));
             if (doubtful.isEmpty()) {
                 return equal;
             }
-            Tally later = tally(source);
+            BucketDigests later = tally(source);
             BitSet wrong = new BitSet();
             wrong.or(doubtful);
             wrong.andNot(earlier.differingFrom(later));
@@ -53,16 +53,16 @@ record LooseComparison(
                 most);
     }
 
-    private Tally tally(Consumer<TableScan.Rows> side) {
-        Tally tally = new Tally(key, names.size(), BUCKETS);
+    private BucketDigests tally(Consumer<TableScan.Rows> side) {
+        BucketDigests tally = new BucketDigests(key, names.size(), BUCKETS);
         side.accept(tally::add);
         return tally;
     }
 
-    private Verdict explain(BitSet wrong, Tally buckets, int most) {
+    private Verdict explain(BitSet wrong, BucketDigests buckets, int most) {
         BitSet some = new BitSet();
         wrong.stream().limit(most + 1L).forEach(some::set);
-        Suspects suspects = new Suspects(table, names, looks, key, false);
+        MismatchedRows suspects = new MismatchedRows(table, names, looks, key, false);
         source.accept(buckets.within(some, suspects::inSource));
         target.accept(buckets.within(some, suspects::inTarget));
         return suspects.verdict();

@@ -10,7 +10,7 @@ import dev.literatim.encode.Fields;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
-import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.PhysicalTable;
 import dev.literatim.sink.sql.SqlCopy;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.SqlTarget;
@@ -30,18 +30,18 @@ final class RowRepair {
     private static final int KEYS_AT_ONCE = 200;
     private static final int BYTES_AT_ONCE = 1 << 20;
 
-    private final Moment<SqlCopy> moment;
+    private final AlignedSnapshots<SqlCopy> moment;
     private final Table table;
-    private final Place place;
+    private final PhysicalTable place;
     private final TableDecoder decoder;
     private final Function<Column, String> cells;
 
-    RowRepair(SqlTarget target, SourceCharacterSets charsets, Moment<SqlCopy> moment, Table table) {
+    RowRepair(SqlTarget target, SourceCharacterSets charsets, AlignedSnapshots<SqlCopy> moment, Table table) {
         this.moment = moment;
         this.table = table;
         cells = Selects.cellsFor(table, target.format(), moment.source().version());
         Table mapped = target.mapping().table(table);
-        place = new Place(mapped.name(), mapped);
+        place = new PhysicalTable(mapped.name(), mapped);
         decoder = new TableDecoder(
                 new Layout(0, table, List.of(), false, moment.source().version()),
                 target.format(),

@@ -18,16 +18,16 @@ import java.util.Set;
 final class TableComparison {
     private static final int CELLS_AT_ONCE = 200_000;
 
-    private final Moment<SqlCopy> moment;
+    private final AlignedSnapshots<SqlCopy> moment;
     private final Table table;
     private final Table mapped;
     private final List<Reading> readings;
     private final int[] key;
     private final TableScan scan;
-    private final Tally source;
-    private final Tally target;
+    private final BucketDigests source;
+    private final BucketDigests target;
 
-    TableComparison(SqlTarget to, Moment<SqlCopy> moment, Table table, Part part) {
+    TableComparison(SqlTarget to, AlignedSnapshots<SqlCopy> moment, Table table, Part part) {
         this.moment = moment;
         this.table = table;
         mapped = to.mapping().table(table);
@@ -35,8 +35,8 @@ final class TableComparison {
         key = mapped.positionsOf(mapped.keyColumns().isEmpty() ? mapped.columns() : mapped.keyColumns());
         scan = new TableScan(moment, table, mapped, readings, part.range());
         int buckets = part.tables().size() > 1 ? 1 : 1 << 17;
-        source = new Tally(key, readings.size(), buckets);
-        target = new Tally(key, readings.size(), buckets);
+        source = new BucketDigests(key, readings.size(), buckets);
+        target = new BucketDigests(key, readings.size(), buckets);
     }
 
     /** What keeps the two from being compared row by row. The source's own list of columns is the authority. */
@@ -96,7 +96,7 @@ final class TableComparison {
         Verdict verdict = new Verdict(table.name(), source.rows(), List.of(), false, List.of());
         while (!left.isEmpty() && !verdict.more()) {
             BitSet some = take(left, most + 1);
-            Suspects suspects = new Suspects(
+            MismatchedRows suspects = new MismatchedRows(
                     table.name(),
                     mapped.columns().stream()
                             .map(column -> table.column(column.id()).name())

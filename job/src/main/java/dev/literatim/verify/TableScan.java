@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.sink.sql.Dialect;
-import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.PhysicalTable;
 import dev.literatim.sink.sql.SqlCopy;
 import dev.literatim.source.server.SourceSql;
 import dev.literatim.source.snapshot.Selects;
@@ -22,16 +22,16 @@ final class TableScan {
     /** Takes one row, with the cells of the readings in their common form. */
     interface Rows extends Consumer<byte[] @Nullable []> {}
 
-    private final Moment<SqlCopy> moment;
+    private final AlignedSnapshots<SqlCopy> moment;
     private final Table table;
-    private final Place place;
+    private final PhysicalTable place;
     private final List<Reading> readings;
     private final Part.Range range;
 
-    TableScan(Moment<SqlCopy> moment, Table table, Table mapped, List<Reading> readings, Part.Range range) {
+    TableScan(AlignedSnapshots<SqlCopy> moment, Table table, Table mapped, List<Reading> readings, Part.Range range) {
         this.moment = moment;
         this.table = table;
-        this.place = new Place(mapped.name(), mapped);
+        this.place = new PhysicalTable(mapped.name(), mapped);
         this.readings = readings;
         this.range = range;
     }

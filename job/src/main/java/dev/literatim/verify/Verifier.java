@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
-import dev.literatim.schema.Outage;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.SqlCopy;
 import dev.literatim.sink.sql.SqlSession;
@@ -45,17 +45,17 @@ public final class Verifier implements Comparer {
     private final SourceSettings settings;
     private final SqlTarget target;
     private final Limits limits;
-    private final Ledger ledger;
+    private final StateStore stateStore;
     private final Aligner aligner;
     private final LongAdder compared = new LongAdder();
     private volatile long estimated;
 
-    public Verifier(SourceSettings settings, SqlTarget target, Driver driver, Limits limits) {
+    public Verifier(SourceSettings settings, SqlTarget target, JobDriver driver, Limits limits) {
         this.settings = settings;
         this.target = target;
         this.limits = limits;
-        ledger = target.openLedger();
-        aligner = new Aligner(settings, ledger, driver);
+        stateStore = target.openState();
+        aligner = new Aligner(settings, stateStore, driver);
     }
 
     @Override
@@ -131,7 +131,7 @@ public final class Verifier implements Comparer {
         List<Verdict> verdicts = new ArrayList<>();
         List<Long> doubtful = new ArrayList<>();
         for (List<Long> left = new ArrayList<>(part.tables()); !left.isEmpty(); ) {
-            Moment<SqlCopy> moment = aligner.align(source, copy, left);
+            AlignedSnapshots<SqlCopy> moment = aligner.align(source, copy, left);
             try (moment) {
                 left.retainAll(moment.tables().stream().map(TableState::id).toList());
                 for (TableState table : moment.tables()) {
@@ -144,7 +144,7 @@ public final class Verifier implements Comparer {
                         verdicts.add(verdict);
                     }
                 }
-            } catch (SourceError | SqlSession.Rejected | Outage e) {
+            } catch (SourceError | SqlSession.Rejected | RetriableException e) {
                 // DDL can also deadlock with a reader of several tables. A lost connection fails again at once.
                 LOG.debug("A table will be compared again, and the others at a new moment", e);
             }
@@ -154,7 +154,7 @@ public final class Verifier implements Comparer {
     }
 
     private Optional<Verdict> explain(SourceConnection source, SqlCopy copy, Part part) {
-        try (Moment<SqlCopy> moment = aligner.exactly(source, copy, part.tables(), this::pinned)) {
+        try (AlignedSnapshots<SqlCopy> moment = aligner.exactly(source, copy, part.tables(), this::pinned)) {
             return moment.tables().stream().findFirst().map(table -> {
                 TableComparison comparison = new TableComparison(target, moment, table.table(), part);
                 try {
@@ -169,7 +169,7 @@ public final class Verifier implements Comparer {
         }
     }
 
-    private Optional<Moment<SqlCopy>> pinned(Moment<SqlCopy> moment) {
+    private Optional<AlignedSnapshots<SqlCopy>> pinned(AlignedSnapshots<SqlCopy> moment) {
         for (TableState table : moment.tables()) {
             TableName name = target.mapping().naming().table(table.name());
             if (!moment.copy().columnsOf(name).isEmpty()) {
@@ -185,7 +185,7 @@ public final class Verifier implements Comparer {
         Map<TableName, Verdict> latest = new LinkedHashMap<>();
         List<Verdict> spoiled = verdicts;
         for (int round = 0; round <= ROUNDS_BY_ROW && !spoiled.isEmpty(); round++) {
-            Catalog catalog = Catalog.of(ledger.state());
+            Catalog catalog = Catalog.of(stateStore.state());
             for (Verdict verdict : spoiled) {
                 TableState table = catalog.find(verdict.table());
                 if (round == ROUNDS_BY_ROW
@@ -193,7 +193,7 @@ public final class Verifier implements Comparer {
                         || table.definition() == null
                         || !RowRepair.suffices(table, verdict)
                         || !mendRows(table, verdict)) {
-                    ledger.requestCopy(verdict.table());
+                    stateStore.requestCopy(verdict.table());
                 }
             }
             List<Verdict> again = compare(spoiled.stream().map(Verdict::table).collect(Collectors.toSet())::contains);
@@ -235,6 +235,6 @@ public final class Verifier implements Comparer {
 
     @Override
     public void close() {
-        ledger.close();
+        stateStore.close();
     }
 }

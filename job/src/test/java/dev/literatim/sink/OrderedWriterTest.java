@@ -8,7 +8,7 @@ import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Progress;
 import dev.literatim.change.Batch;
-import dev.literatim.change.Header;
+import dev.literatim.change.BatchHeader;
 import dev.literatim.delivery.LogWriter;
 import dev.literatim.schema.Refusal;
 import java.time.Duration;
@@ -36,7 +36,7 @@ class OrderedWriterTest {
                 }
 
                 @Override
-                public Duration patience() {
+                public Duration linger() {
                     return Duration.ofMillis(5);
                 }
 
@@ -52,19 +52,19 @@ class OrderedWriterTest {
         time.setCurrentTime(0);
     }
 
-    private void span(int sequence, String position, boolean quiet, String refusal) {
+    private void logBatch(int sequence, String position, boolean quiet, String refusal) {
         Progress progress = position == null ? null : new Progress(position, 0, 0, 0, Map.of(), null);
         writer.write(
                 Batch.of(
-                        new Header.Span(0, 1, sequence, 1, List.of(), null, progress, quiet, refusal),
+                        new BatchHeader.LogBatch(0, 1, sequence, 1, List.of(), null, progress, quiet, refusal),
                         ("rows " + sequence).getBytes(UTF_8)),
                 null);
     }
 
     @Test
     void putsSpansBackInOrderAndCommitsOnceTheSourceIsQuiet() throws Exception {
-        span(1, "b", true, null);
-        span(0, "a", false, null);
+        logBatch(1, "b", true, null);
+        logBatch(0, "a", false, null);
         assertThat(calls).containsExactly("rows 0", "rows 1");
         time.advance(5);
         assertThat(calls).containsExactly("rows 0", "rows 1", "commit b");
@@ -72,17 +72,17 @@ class OrderedWriterTest {
 
     @Test
     void neitherATimerNorACheckpointCommitsHalfATransaction() throws Exception {
-        span(0, "a", true, null);
-        span(1, null, false, null);
+        logBatch(0, "a", true, null);
+        logBatch(1, null, false, null);
         time.advance(5000);
         writer.flush(false);
-        span(2, "b", false, null);
+        logBatch(2, "b", false, null);
         assertThat(calls).containsExactly("rows 0", "rows 1", "rows 2", "commit b");
     }
 
     @Test
     void commitsWhatCameBeforeARefusal() {
-        assertThatThrownBy(() -> span(0, "a", true, "no further"))
+        assertThatThrownBy(() -> logBatch(0, "a", true, "no further"))
                 .isInstanceOf(Refusal.class)
                 .hasMessage("no further");
         assertThat(calls).containsExactly("rows 0", "commit a");

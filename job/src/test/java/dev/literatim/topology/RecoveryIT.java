@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.literatim.Rig;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.Extent;
 import dev.literatim.config.SourceSettings;
+import dev.literatim.config.StartupOptions;
 import dev.literatim.encode.PostgresFormat;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;
@@ -78,7 +78,7 @@ class RecoveryIT {
                             Endpoint.parse("--source", rig.sourceUrl, 0, ""),
                             policy,
                             SourceSettings.OnPurge.STOP,
-                            new Extent(Extent.Mode.COPY_AND_STREAM, null, false, 0),
+                            new StartupOptions(StartupOptions.Mode.COPY_AND_STREAM, null, false, 0),
                             false,
                             false,
                             Map.of(),

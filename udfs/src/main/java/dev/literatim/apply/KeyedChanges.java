@@ -31,7 +31,7 @@ final class KeyedChanges implements NetChanges {
     }
 
     @Override
-    public void additions(Bytes out) {
+    public void userObjects(Bytes out) {
         lines.values().forEach(line -> out.put(line.array(), line.offset(), line.length()));
     }
 }

@@ -24,7 +24,7 @@ final class KeylessChanges implements NetChanges {
     }
 
     @Override
-    public void additions(Bytes out) {
+    public void userObjects(Bytes out) {
         counts.forEach((row, count) -> {
             for (int i = 0; i < count; i++) {
                 out.put(row.array(), row.offset(), row.length()).put('\n');

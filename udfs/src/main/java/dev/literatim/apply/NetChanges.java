@@ -30,5 +30,5 @@ public sealed interface NetChanges permits KeyedChanges, KeylessChanges {
     List<Removal> removals();
 
     /** Appends the lines to load. */
-    void additions(Bytes out);
+    void userObjects(Bytes out);
 }

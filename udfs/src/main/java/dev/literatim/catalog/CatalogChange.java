@@ -1,5 +1,6 @@
 package dev.literatim.catalog;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.List;
@@ -7,12 +8,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The steps for the target, with the catalog entries that they leave different.
+ * The operations for the target, with the catalog entries that they leave different.
  *
  * @param scope null if it is unchanged
  */
 public record CatalogChange(
-        List<Step> steps,
+        @JsonProperty("steps") List<SchemaOperation> operations,
         List<TableState> changed,
         List<Long> removed,
         @Nullable Scope scope) {

@@ -5,8 +5,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /** The one record type of the job. Only the first {@code length} bytes count. */
-public record Batch(Header header, byte[] bytes, int length) {
-    public static Batch of(Header header, byte[] bytes) {
+public record Batch(BatchHeader header, byte[] bytes, int length) {
+    public static Batch of(BatchHeader header, byte[] bytes) {
         return new Batch(header, bytes, bytes.length);
     }
 
@@ -19,29 +19,33 @@ public record Batch(Header header, byte[] bytes, int length) {
     }
 
     public long rows() {
-        return header instanceof Header.Span span
-                ? span.rows()
-                : header instanceof Header.Piece piece ? piece.rows() : 0;
+        return header instanceof BatchHeader.LogBatch logBatch
+                ? logBatch.rows()
+                : header instanceof BatchHeader.SnapshotBatch snapshotBatch ? snapshotBatch.rows() : 0;
     }
 
     /** What the decoders are keyed by. */
     public long key() {
-        if (header instanceof Header.Span span) {
-            return span.key();
+        if (header instanceof BatchHeader.LogBatch logBatch) {
+            return logBatch.key();
         }
-        return header instanceof Header.Piece piece ? piece.key() : ((Header.Fragment) header).key();
+        return header instanceof BatchHeader.SnapshotBatch snapshotBatch
+                ? snapshotBatch.key()
+                : ((BatchHeader.Fragment) header).key();
     }
 
     /** Tells it from the batches of other senders that are on their way at the same time. */
     long identity() {
-        return header instanceof Header.Span span ? span.sequence() : -((Header.Piece) header).layout();
+        return header instanceof BatchHeader.LogBatch logBatch
+                ? logBatch.sequence()
+                : -((BatchHeader.SnapshotBatch) header).layout();
     }
 
     /** The schema versions that decoding needs. */
     public List<Long> layouts() {
-        if (header instanceof Header.Span span) {
-            return span.routes().stream().map(Route::layout).toList();
+        if (header instanceof BatchHeader.LogBatch logBatch) {
+            return logBatch.routes().stream().map(Route::layout).toList();
         }
-        return List.of(((Header.Piece) header).layout());
+        return List.of(((BatchHeader.SnapshotBatch) header).layout());
     }
 }

@@ -25,7 +25,7 @@ public final class BatchSerializer extends TypeSerializerSingleton<Batch> {
 
     @Override
     public Batch deserialize(DataInputView in) throws IOException {
-        return Batch.of(StateJson.read(sized(in), Header.class), sized(in));
+        return Batch.of(StateJson.read(sized(in), BatchHeader.class), sized(in));
     }
 
     @Override
@@ -56,7 +56,7 @@ public final class BatchSerializer extends TypeSerializerSingleton<Batch> {
 
     @Override
     public Batch createInstance() {
-        return Batch.of(new Header.Span(0, 0, 0, 0, List.of(), null, null, false, null), new byte[0]);
+        return Batch.of(new BatchHeader.LogBatch(0, 0, 0, 0, List.of(), null, null, false, null), new byte[0]);
     }
 
     @Override

@@ -5,9 +5,9 @@ import dev.literatim.bytes.Cursor;
 import java.util.List;
 
 /**
- * One rows event, as a span holds it before decoding.
+ * One rows event, as a log batch holds it before decoding.
  *
- * @param route its position among the span's routes
+ * @param route its position among the log batch's routes
  * @param body the event from its column count on, or rows as a text result set has them if the layout is not the
  *     binlog's
  */

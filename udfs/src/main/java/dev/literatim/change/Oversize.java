@@ -1,7 +1,7 @@
 package dev.literatim.change;
 
 import dev.literatim.bytes.Bytes;
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
@@ -36,7 +36,7 @@ public final class Oversize implements AutoCloseable {
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new Outage("The job was stopped while it waited for memory.", e);
+            throw new RetriableException("The job was stopped while it waited for memory.", e);
         }
     }
 
@@ -57,12 +57,12 @@ public final class Oversize implements AutoCloseable {
     }
 
     /** Sends the bytes as fragments, and then the header that they belong to. */
-    public void send(Header header, Consumer<Batch> out) {
+    public void send(BatchHeader header, Consumer<Batch> out) {
         try {
             Batch last = Batch.of(header, new byte[0]);
             for (int at = 0; at < size; at += FRAGMENT) {
                 out.accept(Batch.of(
-                        new Header.Fragment(last.key(), last.identity()),
+                        new BatchHeader.Fragment(last.key(), last.identity()),
                         file.read(at, Math.min(FRAGMENT, size - at))));
             }
             out.accept(last);

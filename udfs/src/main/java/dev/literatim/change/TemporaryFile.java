@@ -1,7 +1,7 @@
 package dev.literatim.change;
 
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -66,7 +66,7 @@ public final class TemporaryFile implements AutoCloseable {
 
     private static RuntimeException failed(IOException cause) {
         if (cause instanceof ClosedChannelException) {
-            return new Outage("The job was stopped while it used a temporary file.", cause);
+            return new RetriableException("The job was stopped while it used a temporary file.", cause);
         }
         return new Refusal(
                 "A large row or transaction cannot be held in " + System.getProperty("java.io.tmpdir") + ": " + cause

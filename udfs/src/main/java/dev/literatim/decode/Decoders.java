@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.change.Batch;
-import dev.literatim.change.Header;
+import dev.literatim.change.BatchHeader;
 import dev.literatim.change.Layout;
 import dev.literatim.change.LoggedRows;
 import dev.literatim.change.Route;
@@ -50,14 +50,14 @@ public final class Decoders {
     public void decode(Batch raw, Bytes out) {
         // Enough for base64, so that a large row is seldom copied for want of room.
         out.reserve(raw.length() / 5 * 7);
-        if (raw.header() instanceof Header.Span span) {
+        if (raw.header() instanceof BatchHeader.LogBatch logBatch) {
             for (Cursor events = raw.cursor(); events.hasMore(); ) {
                 LoggedRows event = LoggedRows.read(events);
-                Route route = span.routes().get(event.route());
+                Route route = logBatch.routes().get(event.route());
                 requireNonNull(byVersion.get(route.layout())).decodeLogged(event, route, out);
             }
-        } else if (raw.header() instanceof Header.Piece piece) {
-            requireNonNull(byVersion.get(piece.layout())).decodeCopied(raw.cursor(), out);
+        } else if (raw.header() instanceof BatchHeader.SnapshotBatch snapshotBatch) {
+            requireNonNull(byVersion.get(snapshotBatch.layout())).decodeCopied(raw.cursor(), out);
         }
     }
 }

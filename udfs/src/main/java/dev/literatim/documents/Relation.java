@@ -89,7 +89,7 @@ public record Relation(
     /** Refuses what can be seen to be wrong from one of the two tables. */
     void requireFit(Table table) {
         if (table.name().equals(host) && table.findColumn(field).isPresent()) {
-            throw misfit(host + " has a column " + field + " already. Give the field another name.");
+            throw mismatch(host + " has a column " + field + " already. Give the field another name.");
         }
         if (table.name().equals(related)) {
             named(table, columns);
@@ -110,7 +110,7 @@ public record Relation(
     List<Column> referring(Table child) {
         List<ForeignKey> keys = foreignKeys(child);
         if (by.isEmpty() && keys.size() != 1) {
-            throw misfit(child() + " has " + keys.size() + " foreign keys to " + parent()
+            throw mismatch(child() + " has " + keys.size() + " foreign keys to " + parent()
                     + ". End the rule with 'by COLUMN', to name the columns that refer to its key.");
         }
         return by.isEmpty() ? child.columnsOf(keys.get(0)) : named(child, by);
@@ -129,7 +129,7 @@ public record Relation(
                                 && index.onColumnsOnly()
                                 && Set.copyOf(parent.columnsOf(index)).equals(Set.copyOf(referred)))
                 || !families(referring).equals(families(referred))) {
-            throw misfit("the columns of " + child() + " do not match a unique key of " + parent()
+            throw mismatch("the columns of " + child() + " do not match a unique key of " + parent()
                     + " in number and type. Name those that refer to its primary key after 'by'.");
         }
         List<Column> taken = columns.isEmpty() ? relatedTable.columns() : named(relatedTable, columns);
@@ -143,12 +143,12 @@ public record Relation(
     private List<Column> named(Table table, List<String> names) {
         return names.stream()
                 .map(name -> table.findColumn(name)
-                        .orElseThrow(() -> misfit(
+                        .orElseThrow(() -> mismatch(
                                 table.name() + " has no column " + name + ". Check its spelling, or change the rule.")))
                 .toList();
     }
 
-    private Refusal misfit(String why) {
+    private Refusal mismatch(String why) {
         return new Refusal(this + " does not fit: " + why);
     }
 

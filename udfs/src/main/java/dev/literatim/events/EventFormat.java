@@ -1,7 +1,7 @@
 package dev.literatim.events;
 
 import dev.literatim.bytes.Bytes;
-import dev.literatim.catalog.Step;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Format;
 import dev.literatim.encode.JsonCells;
@@ -105,26 +105,27 @@ public record EventFormat(
     }
 
     /**
-     * The schema events for a step, if they are wanted. A new copy counts as an alteration, and a new name as a drop
-     * and a creation.
+     * The schema events for an operation, if they are wanted. A new copy counts as an alteration, and a new name as a
+     * drop and a creation.
      */
-    public List<Notice> definitions(Step step, Function<TableName, Optional<Table>> afterwards, long epochMillis) {
+    public List<Notice> definitions(
+            SchemaOperation operation, Function<TableName, Optional<Table>> afterwards, long epochMillis) {
         List<Notice> notices = new ArrayList<>();
         BiConsumer<Events.SchemaChange, Table> add = (change, table) ->
                 notices.add(notice(table, epochMillis, (events, out) -> events.defined(change, out)));
         if (!schemaEvents) {
             return notices;
-        } else if (step instanceof Step.Create create) {
+        } else if (operation instanceof SchemaOperation.Create create) {
             add.accept(Events.SchemaChange.CREATE, create.table());
-        } else if (step instanceof Step.Alter alter) {
+        } else if (operation instanceof SchemaOperation.Alter alter) {
             add.accept(Events.SchemaChange.ALTER, alter.after());
-        } else if (step instanceof Step.Drop drop) {
+        } else if (operation instanceof SchemaOperation.Drop drop) {
             add.accept(Events.SchemaChange.DROP, bare(drop.name()));
-        } else if (step instanceof Step.BeginCopy begin) {
+        } else if (operation instanceof SchemaOperation.BeginCopy begin) {
             begin.tables()
                     .forEach(table -> add.accept(
                             table.shadow() ? Events.SchemaChange.ALTER : Events.SchemaChange.CREATE, table.table()));
-        } else if (step instanceof Step.Rename rename) {
+        } else if (operation instanceof SchemaOperation.Rename rename) {
             rename.moves().forEach(move -> add.accept(Events.SchemaChange.DROP, bare(move.from())));
             rename.moves()
                     .forEach(move -> afterwards

@@ -1,7 +1,7 @@
 package dev.literatim.follow;
 
 import dev.literatim.catalog.Catalog;
-import dev.literatim.catalog.Step;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
 import dev.literatim.ddl.Altered;
 import dev.literatim.ddl.DdlException;
@@ -26,13 +26,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides whether the target can follow an ALTER in place. */
 final class Alterations {
-    private final Journal journal;
-    private final Lifecycle lifecycle;
+    private final CatalogEditor editor;
+    private final TableLifecycle lifecycle;
     private final Policy policy;
     private final Function<String, Transcoder> transcoders;
 
-    Alterations(Journal journal, Lifecycle lifecycle, Policy policy, Function<String, Transcoder> transcoders) {
-        this.journal = journal;
+    Alterations(
+            CatalogEditor editor, TableLifecycle lifecycle, Policy policy, Function<String, Transcoder> transcoders) {
+        this.editor = editor;
         this.lifecycle = lifecycle;
         this.policy = policy;
         this.transcoders = transcoders;
@@ -41,7 +42,7 @@ final class Alterations {
     void apply(TableState table, Statement.AlterTable statement) {
         Table before = table.table();
         Collation database =
-                journal.catalog().scope().databases().get(table.name().database());
+                editor.catalog().scope().databases().get(table.name().database());
         Altered altered;
         try {
             altered = statement.change().apply(before, database == null ? before.collation() : database);
@@ -58,7 +59,7 @@ final class Alterations {
                 .filter(column -> after.findColumn(column.id()).isEmpty())
                 .toList();
         if (!dropped.isEmpty() && table.owned() && policy.onDrop() == OnDrop.STOP) {
-            throw Lifecycle.stopped(
+            throw TableLifecycle.stopped(
                     "dropped the column " + table.name() + "." + dropped.get(0).name());
         }
         List<Column> kept = kept(
@@ -70,7 +71,7 @@ final class Alterations {
                         ? "it was altered before its database's defaults were known"
                         : altered.unloggedChange() != null ? altered.unloggedChange() : prepare(before, after, fills);
         if (obstacle == null) {
-            journal.add(new Step.Alter(before, after, table.kept(), kept, fills));
+            editor.add(new SchemaOperation.Alter(before, after, table.kept(), kept, fills));
             lifecycle.put(table.live(after, policy.format().choicesFor(after), withIdsOfTheirOwn(kept)));
         } else {
             lifecycle.put(
@@ -108,7 +109,7 @@ final class Alterations {
         return Stream.concat(table.kept().stream(), dropped.stream())
                 .map(column -> keptAs(
                         column.id(),
-                        after.findColumn(column.name()).isPresent() ? journal.keptName(column.name()) : column.name(),
+                        after.findColumn(column.name()).isPresent() ? editor.keptName(column.name()) : column.name(),
                         column))
                 .toList();
     }
@@ -125,7 +126,7 @@ final class Alterations {
     }
 
     private void followRenamedColumns(Table before, Table after) {
-        Catalog catalog = journal.catalog();
+        Catalog catalog = editor.catalog();
         if (before.columns().stream()
                 .allMatch(column -> after.findColumn(column.id())
                         .map(now -> now.name().equals(column.name()))

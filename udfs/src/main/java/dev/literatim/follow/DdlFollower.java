@@ -2,8 +2,8 @@ package dev.literatim.follow;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.Scope;
-import dev.literatim.catalog.Step;
 import dev.literatim.catalog.TableState;
 import dev.literatim.ddl.DdlException;
 import dev.literatim.ddl.Statement;
@@ -18,34 +18,34 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies logged DDL to the catalog. Whatever cannot be followed in place ends in a fresh copy of the table. */
 public final class DdlFollower {
-    private final Journal journal;
-    private final Lifecycle lifecycle;
-    private final Admission admission;
+    private final CatalogEditor editor;
+    private final TableLifecycle lifecycle;
+    private final SnapshotScheduler scheduler;
     private final Policy policy;
-    private final Present present;
+    private final CurrentTable present;
     private final Renames renames;
     private final Alterations alterations;
 
     public DdlFollower(
-            Journal journal,
-            Lifecycle lifecycle,
-            Admission admission,
+            CatalogEditor editor,
+            TableLifecycle lifecycle,
+            SnapshotScheduler scheduler,
             Policy policy,
-            Present present,
+            CurrentTable present,
             Function<String, Transcoder> transcoders) {
         this.present = present;
-        this.journal = journal;
+        this.editor = editor;
         this.lifecycle = lifecycle;
-        this.admission = admission;
+        this.scheduler = scheduler;
         this.policy = policy;
-        renames = new Renames(journal, lifecycle, policy);
-        alterations = new Alterations(journal, lifecycle, policy, transcoders);
+        renames = new Renames(editor, lifecycle, policy);
+        alterations = new Alterations(editor, lifecycle, policy, transcoders);
     }
 
     public void follow(Statement statement) {
         if (statement instanceof Statement.CreateTable create) {
             if (create.query() != null && makes(create.name(), create.ifNotExists())) {
-                lifecycle.requireNotSelected(() -> admission.describe(create.name()));
+                lifecycle.requireNotSelected(() -> scheduler.describe(create.name()));
             }
             create(
                     create.name(),
@@ -101,8 +101,8 @@ public final class DdlFollower {
             return;
         }
         // Until the source's tables have been listed, IF NOT EXISTS may hide one that exists.
-        boolean listed = journal.catalog().scope().filter() != null;
-        Table table = listed && journal.catalog().scope().databases().containsKey(name.database())
+        boolean listed = editor.catalog().scope().filter() != null;
+        Table table = listed && editor.catalog().scope().databases().containsKey(name.database())
                 ? defined(definition)
                 : null;
         if (table == null || present.contradicts(table)) {
@@ -121,11 +121,11 @@ public final class DdlFollower {
     }
 
     private Collation databaseCollation(TableName table) {
-        return requireNonNull(journal.catalog().scope().databases().get(table.database()));
+        return requireNonNull(editor.catalog().scope().databases().get(table.database()));
     }
 
     private void alter(Statement.AlterTable alter) {
-        admission.touch(alter.name());
+        scheduler.touch(alter.name());
         TableState table = lifecycle.find(alter.name());
         if (table != null && table.definition() != null) {
             alterations.apply(table, alter);
@@ -146,8 +146,8 @@ public final class DdlFollower {
 
     private void rename(List<Statement.RenameTables.Move> moves) {
         for (Statement.RenameTables.Move move : moves) {
-            admission.touch(move.from());
-            admission.touch(move.to());
+            scheduler.touch(move.from());
+            scheduler.touch(move.to());
         }
         renames.apply(moves);
         // A CREATE TABLE IF NOT EXISTS that did nothing may have been taken for a table's.
@@ -158,7 +158,7 @@ public final class DdlFollower {
     }
 
     private void drop(TableName name) {
-        admission.touch(name);
+        scheduler.touch(name);
         TableState table = lifecycle.find(name);
         if (table != null) {
             lifecycle.drop(table);
@@ -168,10 +168,10 @@ public final class DdlFollower {
     private void truncate(TableName name) {
         TableState table = lifecycle.find(name);
         if (table != null && table.owned() && policy.onDrop() == OnDrop.STOP) {
-            throw Lifecycle.stopped("truncated " + name);
+            throw TableLifecycle.stopped("truncated " + name);
         }
         if (table != null && table.phase() == TableState.Phase.LIVE) {
-            journal.add(new Step.Truncate(name));
+            editor.add(new SchemaOperation.Truncate(name));
         } else if (table != null && table.phase() == TableState.Phase.COPYING) {
             lifecycle.copyAgain(table, "it was truncated during its copy");
         }
@@ -181,7 +181,7 @@ public final class DdlFollower {
         if (create.orReplace()) {
             dropDatabase(create.name());
         }
-        Scope scope = journal.catalog().scope();
+        Scope scope = editor.catalog().scope();
         if (!create.ifNotExists()
                 || (scope.filter() != null && !scope.databases().containsKey(create.name()))) {
             setDatabase(create.name(), create.collation());
@@ -189,7 +189,7 @@ public final class DdlFollower {
     }
 
     private void dropDatabase(String name) {
-        journal.catalog().tables().stream()
+        editor.catalog().tables().stream()
                 .map(TableState::name)
                 .filter(table -> table.database().equals(name))
                 .forEach(this::drop);
@@ -198,8 +198,8 @@ public final class DdlFollower {
 
     private void setDatabase(String name, @Nullable Collation collation) {
         if (policy.filter().mayInclude(name)) {
-            admission.touchDatabase(name);
-            journal.setDatabase(name, collation);
+            scheduler.touchDatabase(name);
+            editor.setDatabase(name, collation);
         }
     }
 
@@ -207,14 +207,14 @@ public final class DdlFollower {
         String reason = "a statement could not be read (" + statement.reason() + ")";
         statement.tables().forEach(name -> readAfresh(name, reason));
         if (statement.tables().isEmpty()) {
-            admission.distrust();
+            scheduler.distrust();
             lifecycle.startOver(reason);
         }
     }
 
     /** Makes the source the authority on this name, whatever an earlier survey found. */
     public void readAfresh(TableName name, String reason) {
-        admission.touch(name);
+        scheduler.touch(name);
         lifecycle.readAfresh(name, reason);
     }
 }

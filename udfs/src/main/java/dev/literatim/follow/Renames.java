@@ -1,7 +1,7 @@
 package dev.literatim.follow;
 
 import dev.literatim.catalog.Catalog;
-import dev.literatim.catalog.Step;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
 import dev.literatim.ddl.Ddl;
 import dev.literatim.ddl.Statement;
@@ -17,12 +17,12 @@ import java.util.Set;
 
 /** Follows a RENAME by its net effect, so that a table may pass through a name outside the pipeline. */
 final class Renames {
-    private final Journal journal;
-    private final Lifecycle lifecycle;
+    private final CatalogEditor editor;
+    private final TableLifecycle lifecycle;
     private final Policy policy;
 
-    Renames(Journal journal, Lifecycle lifecycle, Policy policy) {
-        this.journal = journal;
+    Renames(CatalogEditor editor, TableLifecycle lifecycle, Policy policy) {
+        this.editor = editor;
         this.lifecycle = lifecycle;
         this.policy = policy;
     }
@@ -58,20 +58,20 @@ final class Renames {
     }
 
     private void move(Map<Long, TableName> names) {
-        List<Step.Rename.Move> moves = new ArrayList<>();
+        List<SchemaOperation.Rename.Move> moves = new ArrayList<>();
         List<TableState> moved = new ArrayList<>();
         List<Long> reshaped = new ArrayList<>();
         for (long id : names.keySet()) {
-            TableState table = journal.catalog().get(id);
+            TableState table = editor.catalog().get(id);
             if (table.phase() == TableState.Phase.COPYING) {
                 lifecycle.copyAgain(table, "it was renamed during its copy");
             }
         }
         names.forEach((id, name) -> {
-            TableState table = journal.catalog().get(id);
+            TableState table = editor.catalog().get(id);
             lifecycle.makeRoomFor(name);
             if (table.owned()) {
-                moves.add(new Step.Rename.Move(table.name(), name));
+                moves.add(new SchemaOperation.Rename.Move(table.name(), name));
             }
             TableState renamed = table.with(name, table.definition() == null ? null : Ddl.renamed(table.table(), name));
             if (table.definition() != null) {
@@ -86,11 +86,11 @@ final class Renames {
             moved.add(renamed);
         });
         if (!moves.isEmpty()) {
-            journal.add(new Step.Rename(moves));
+            editor.add(new SchemaOperation.Rename(moves));
         }
         moved.forEach(lifecycle::put);
         reshaped.forEach(id -> lifecycle.copyAgain(
-                journal.catalog().get(id),
+                editor.catalog().get(id),
                 policy.format().followsRenames()
                         ? "other options apply to it under its new name"
                         : "it has a new name"));
@@ -103,7 +103,7 @@ final class Renames {
     }
 
     private void redirectForeignKeys(Map<TableName, TableName> destinations) {
-        Catalog catalog = journal.catalog();
+        Catalog catalog = editor.catalog();
         List<Long> children = destinations.keySet().stream()
                 .flatMap(parent -> catalog.referencesTo(parent).stream())
                 .map(Catalog.Reference::child)

@@ -30,11 +30,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowRouter {
     private final Catalog catalog;
-    private final Lifecycle lifecycle;
+    private final TableLifecycle lifecycle;
     private final Format format;
 
-    public RowRouter(Journal journal, Lifecycle lifecycle, Format format) {
-        this.catalog = journal.catalog();
+    public RowRouter(CatalogEditor editor, TableLifecycle lifecycle, Format format) {
+        this.catalog = editor.catalog();
         this.lifecycle = lifecycle;
         this.format = format;
     }

@@ -3,7 +3,7 @@ package dev.literatim.mapping;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.PipelineState;
-import dev.literatim.catalog.Step;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
 import dev.literatim.schema.TableName;
 import java.util.List;
@@ -17,7 +17,7 @@ public record MappedCatalog(Mapping mapping) {
 
     public CatalogChange of(CatalogChange change) {
         return new CatalogChange(
-                change.steps().stream().map(this::of).toList(),
+                change.operations().stream().map(this::of).toList(),
                 states(change.changed()),
                 change.removed(),
                 change.scope());
@@ -27,32 +27,32 @@ public record MappedCatalog(Mapping mapping) {
         return state.with(name(state.name()), state.definition() == null ? null : mapping.table(state.table()));
     }
 
-    public Step of(Step step) {
-        if (step instanceof Step.Create create) {
-            return new Step.Create(mapping.table(create.table()));
-        } else if (step instanceof Step.Alter alter) {
+    public SchemaOperation of(SchemaOperation operation) {
+        if (operation instanceof SchemaOperation.Create create) {
+            return new SchemaOperation.Create(mapping.table(create.table()));
+        } else if (operation instanceof SchemaOperation.Alter alter) {
             TableName table = alter.after().name();
-            return new Step.Alter(
+            return new SchemaOperation.Alter(
                     mapping.table(alter.before()),
                     mapping.table(alter.after()),
                     mapping.columns(table, alter.keptBefore()),
                     mapping.columns(table, alter.keptAfter()),
                     alter.fills());
-        } else if (step instanceof Step.Rename rename) {
-            return new Step.Rename(rename.moves().stream()
-                    .map(move -> new Step.Rename.Move(name(move.from()), name(move.to())))
+        } else if (operation instanceof SchemaOperation.Rename rename) {
+            return new SchemaOperation.Rename(rename.moves().stream()
+                    .map(move -> new SchemaOperation.Rename.Move(name(move.from()), name(move.to())))
                     .toList());
-        } else if (step instanceof Step.Truncate truncate) {
-            return new Step.Truncate(name(truncate.name()));
-        } else if (step instanceof Step.Drop drop) {
-            return new Step.Drop(name(drop.name()));
-        } else if (step instanceof Step.BeginCopy begin) {
-            return new Step.BeginCopy(begin.copy(), states(begin.tables()));
-        } else if (step instanceof Step.AbandonCopy abandon) {
-            return new Step.AbandonCopy(abandon.copy(), states(abandon.tables()));
+        } else if (operation instanceof SchemaOperation.Truncate truncate) {
+            return new SchemaOperation.Truncate(name(truncate.name()));
+        } else if (operation instanceof SchemaOperation.Drop drop) {
+            return new SchemaOperation.Drop(name(drop.name()));
+        } else if (operation instanceof SchemaOperation.BeginCopy begin) {
+            return new SchemaOperation.BeginCopy(begin.copy(), states(begin.tables()));
+        } else if (operation instanceof SchemaOperation.AbandonCopy abandon) {
+            return new SchemaOperation.AbandonCopy(abandon.copy(), states(abandon.tables()));
         }
-        Step.FinishCopy finish = (Step.FinishCopy) step;
-        return new Step.FinishCopy(finish.copy(), states(finish.tables()), finish.exactAt());
+        SchemaOperation.FinishCopy finish = (SchemaOperation.FinishCopy) operation;
+        return new SchemaOperation.FinishCopy(finish.copy(), states(finish.tables()), finish.exactAt());
     }
 
     private List<TableState> states(List<TableState> states) {

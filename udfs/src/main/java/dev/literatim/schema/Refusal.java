@@ -27,7 +27,7 @@ public class Refusal extends RuntimeException {
 
     /** Leaves an outage or a refusal as it is, and turns anything else into a refusal, so that it is not retried. */
     public static RuntimeException unlessPassing(Throwable failure) {
-        if (failure instanceof Outage || failure instanceof Refusal) {
+        if (failure instanceof RetriableException || failure instanceof Refusal) {
             return (RuntimeException) failure;
         }
         if (failure instanceof OutOfMemoryError) {

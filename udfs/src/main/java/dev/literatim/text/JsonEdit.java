@@ -58,7 +58,7 @@ public record JsonEdit(Operation operation, String path, String value) {
                 case REMOVE -> array.items().remove(index);
             }
         } else {
-            throw misfit();
+            throw mismatch();
         }
         return root;
     }
@@ -75,14 +75,14 @@ public record JsonEdit(Operation operation, String path, String value) {
                 && item.in(array) < array.items().size()) {
             return array.items().get(item.in(array));
         }
-        throw misfit();
+        throw mismatch();
     }
 
     private JsonTree newValue() {
         return JsonTypes.parse(value.getBytes(UTF_8));
     }
 
-    private Damaged misfit() {
+    private Damaged mismatch() {
         return new Damaged("a partial JSON update of " + path + ", which the document does not have");
     }
 }

@@ -41,12 +41,12 @@ class DdlFollowerTest {
             RENAME TABLE t TO tmp                          | drop t
             RENAME TABLE t TO other.old, tmp TO t          | copy t aside; finish t
             """)
-    void eachStatementGivesItsSteps(String statement, String steps) {
+    void eachStatementGivesItsSteps(String statement, String operations) {
         Following pipeline = live(OnDrop.FOLLOW);
 
         assertThat(Stream.concat(pipeline.follow(statement).stream(), pipeline.settle().stream())
                         .collect(joining("; ")))
-                .isEqualTo(steps == null ? "" : steps);
+                .isEqualTo(operations == null ? "" : operations);
     }
 
     @ParameterizedTest
@@ -69,7 +69,7 @@ class DdlFollowerTest {
         assertThatThrownBy(() -> pipeline.follow(statement))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("--on-drop is stop");
-        assertThat(pipeline.steps()).isEmpty();
+        assertThat(pipeline.operations()).isEmpty();
     }
 
     @Test

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.StateJson;
-import dev.literatim.catalog.Step;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.catalog.TableState;
 import dev.literatim.ddl.Sample;
@@ -31,10 +31,10 @@ final class Following {
     private static final String ORIGIN = "3e11fa47-71ca-11e1-9e33-c80aa9429562:1-";
 
     private final Map<TableName, Table> source = new LinkedHashMap<>();
-    Journal journal =
-            new Journal(new PipelineState(new Progress("", 0, 0, 0, Map.of(), null), Scope.UNKNOWN, List.of()));
-    Lifecycle lifecycle;
-    Admission admission;
+    CatalogEditor editor =
+            new CatalogEditor(new PipelineState(new Progress("", 0, 0, 0, Map.of(), null), Scope.UNKNOWN, List.of()));
+    TableLifecycle lifecycle;
+    SnapshotScheduler scheduler;
     DdlFollower ddl;
     RowRouter router;
 
@@ -71,52 +71,52 @@ final class Following {
 
     /** A new run, from the stored form of the catalog. */
     void restart(OnDrop onDrop, String... excluded) {
-        journal = new Journal(StateJson.read(
+        editor = new CatalogEditor(StateJson.read(
                 StateJson.write(new PipelineState(
-                        new Progress("", 0, journal.lastId(), 0, Map.of(), null),
-                        journal.catalog().scope(),
-                        List.copyOf(journal.catalog().tables()))),
+                        new Progress("", 0, editor.lastId(), 0, Map.of(), null),
+                        editor.catalog().scope(),
+                        List.copyOf(editor.catalog().tables()))),
                 PipelineState.class));
         Policy policy =
                 new Policy(new TableFilter(List.of("d.*"), List.of(excluded)), onDrop, new MySqlFormat(), Mapping.NONE);
-        lifecycle = new Lifecycle(journal, policy);
-        admission = new Admission(journal, lifecycle, policy, this::survey, null);
+        lifecycle = new TableLifecycle(editor, policy);
+        scheduler = new SnapshotScheduler(editor, lifecycle, policy, this::lookup, null);
         ddl = new DdlFollower(
-                journal,
+                editor,
                 lifecycle,
-                admission,
+                scheduler,
                 policy,
-                Present.UNKNOWN,
+                CurrentTable.UNKNOWN,
                 charset -> Transcoder.forUnicode(charset).orElseThrow());
-        router = new RowRouter(journal, lifecycle, policy.format());
+        router = new RowRouter(editor, lifecycle, policy.format());
         lifecycle.reconcile();
     }
 
-    private Survey survey(Set<TableName> names, TableFilter all, Predicate<TableName> known) {
-        Map<TableName, Survey.Finding> found = new LinkedHashMap<>();
+    private SchemaLookup lookup(Set<TableName> names, TableFilter all, Predicate<TableName> known) {
+        Map<TableName, SchemaLookup.Finding> found = new LinkedHashMap<>();
         source.forEach((name, table) -> {
             if (names.contains(name) || (all != null && all.includes(name) && !known.test(name))) {
-                found.put(name, new Survey.Found(table));
+                found.put(name, new SchemaLookup.Found(table));
             }
         });
-        names.forEach(name -> found.putIfAbsent(name, new Survey.Missing()));
-        return new Survey(
+        names.forEach(name -> found.putIfAbsent(name, new SchemaLookup.Missing()));
+        return new SchemaLookup(
                 ORIGIN + logged, found, all == null ? null : Map.of("d", Collation.named("utf8mb4_general_ci")));
     }
 
     List<String> follow(String... statements) {
         Stream.of(statements).map(Sample.MYSQL::parse).forEach(ddl::follow);
-        return steps();
+        return operations();
     }
 
     List<String> admit() {
-        admission.advance(Position.parse(ORIGIN + read), () -> {});
-        return steps();
+        scheduler.advance(Position.parse(ORIGIN + read), () -> {});
+        return operations();
     }
 
     List<String> finishCopies() {
-        List.copyOf(journal.catalog().tables()).forEach(table -> lifecycle.finish(table.copy(), null));
-        return steps();
+        List.copyOf(editor.catalog().tables()).forEach(table -> lifecycle.finish(table.copy(), null));
+        return operations();
     }
 
     List<String> settle() {
@@ -124,7 +124,7 @@ final class Following {
     }
 
     TableState table(String name) {
-        return journal.catalog().find(name(name));
+        return editor.catalog().find(name(name));
     }
 
     List<String> columns(String table) {
@@ -132,35 +132,35 @@ final class Following {
     }
 
     /** Those since the last call, each in a few words. */
-    List<String> steps() {
-        return Stream.ofNullable(journal.drain())
-                .flatMap(change -> change.steps().stream())
+    List<String> operations() {
+        return Stream.ofNullable(editor.drain())
+                .flatMap(change -> change.operations().stream())
                 .map(Following::words)
                 .toList();
     }
 
-    private static String words(Step step) {
-        if (step instanceof Step.Create create) {
+    private static String words(SchemaOperation operation) {
+        if (operation instanceof SchemaOperation.Create create) {
             return "create " + create.table().name().table();
-        } else if (step instanceof Step.Alter alter) {
+        } else if (operation instanceof SchemaOperation.Alter alter) {
             return "alter " + alter.after().name().table() + " to "
                     + alter.targetAfter().columns().stream().map(Column::name).collect(joining(","));
-        } else if (step instanceof Step.Rename rename) {
+        } else if (operation instanceof SchemaOperation.Rename rename) {
             return rename.moves().stream()
                     .map(move -> move.from().table() + ">" + move.to().table())
                     .sorted()
                     .collect(joining(" ", "rename ", ""));
-        } else if (step instanceof Step.Truncate truncate) {
+        } else if (operation instanceof SchemaOperation.Truncate truncate) {
             return "truncate " + truncate.name().table();
-        } else if (step instanceof Step.Drop drop) {
+        } else if (operation instanceof SchemaOperation.Drop drop) {
             return "drop " + drop.name().table();
-        } else if (step instanceof Step.BeginCopy begin) {
+        } else if (operation instanceof SchemaOperation.BeginCopy begin) {
             return "copy " + names(begin.tables()) + (begin.tables().get(0).exact() ? " exactly" : "")
                     + (begin.tables().get(0).shadow() ? " aside" : "");
-        } else if (step instanceof Step.AbandonCopy abandon) {
+        } else if (operation instanceof SchemaOperation.AbandonCopy abandon) {
             return "abandon " + names(abandon.tables());
         }
-        return "finish " + names(((Step.FinishCopy) step).tables());
+        return "finish " + names(((SchemaOperation.FinishCopy) operation).tables());
     }
 
     private static String names(List<TableState> tables) {

@@ -82,7 +82,7 @@ class RowRouterTest {
                     assertThat(onward.table()).isEqualTo(pipeline.table("c").id());
                     assertThat(onward.copy()).isEqualTo(pipeline.table("c").copy());
                 });
-        assertThat(pipeline.steps()).isEmpty();
+        assertThat(pipeline.operations()).isEmpty();
     }
 
     @Test
@@ -102,7 +102,7 @@ class RowRouterTest {
 
         assertThat(route(pipeline, LoggedRows.Kind.UPDATE, 0b11, false).reusable())
                 .isFalse();
-        assertThat(pipeline.steps()).isEmpty();
+        assertThat(pipeline.operations()).isEmpty();
         route(pipeline, LoggedRows.Kind.UPDATE, 0b11, true);
         assertThat(pipeline.admit()).containsExactly("abandon c", "copy c exactly aside");
     }

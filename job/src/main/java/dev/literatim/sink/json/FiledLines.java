@@ -19,7 +19,7 @@ final class FiledLines implements Lines {
     private static final int BLOCK = 1 << 20;
     private static final int ALIGNMENT = 64 << 10;
 
-    private final Records records;
+    private final StateFolder records;
     private final ByteBuffer block =
             ByteBuffer.allocateDirect(BLOCK + ALIGNMENT).alignedSlice(ALIGNMENT).slice(0, BLOCK);
     private String name = "";
@@ -27,7 +27,7 @@ final class FiledLines implements Lines {
     private @Nullable FileChannel uncached;
     private long length;
 
-    FiledLines(Records records) {
+    FiledLines(StateFolder records) {
         this.records = records;
     }
 

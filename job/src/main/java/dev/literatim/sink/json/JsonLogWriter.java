@@ -6,7 +6,7 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
-import dev.literatim.catalog.Step;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
 import dev.literatim.change.Segment;
 import dev.literatim.delivery.LogWriter;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * place in the same sequence of files, followed by the changes that were spooled meanwhile.
  */
 final class JsonLogWriter implements LogWriter {
-    private final Records records;
+    private final StateFolder records;
     private final long epoch;
     private final Catalog catalog;
     private final MappedCatalog mapped;
@@ -38,12 +38,12 @@ final class JsonLogWriter implements LogWriter {
     private final Lines lines;
     private long files;
 
-    JsonLogWriter(Records records, long epoch, MappedCatalog mapped, EventFormat format) {
+    JsonLogWriter(StateFolder records, long epoch, MappedCatalog mapped, EventFormat format) {
         this.mapped = mapped;
         this.format = format;
         this.records = records;
         this.epoch = epoch;
-        Head head = records.locked(records::head);
+        CommitFile head = records.locked(records::head);
         PipelineState state =
                 records.locked(() -> Optional.ofNullable(records.state(head))).orElse(null);
         catalog = Catalog.of(state);
@@ -90,16 +90,16 @@ final class JsonLogWriter implements LogWriter {
         records.change(epoch, head -> {
             if (change != null) {
                 CatalogChange seen = mapped.of(change);
-                for (Step step : seen.steps()) {
-                    take(step, progress);
-                    format.definitions(step, seen::definition, progress.sourceMillis())
+                for (SchemaOperation operation : seen.operations()) {
+                    take(operation, progress);
+                    format.definitions(operation, seen::definition, progress.sourceMillis())
                             .forEach(this::append);
                 }
                 catalog.apply(change);
-                records.write(Records.catalog(head.catalog() + 1), catalog.stateAt(progress.at("")));
+                records.write(StateFolder.catalog(head.catalog() + 1), catalog.stateAt(progress.at("")));
             }
             endFile();
-            Head next = new Head(
+            CommitFile next = new CommitFile(
                     head.version(),
                     epoch,
                     head.owner(),
@@ -111,24 +111,24 @@ final class JsonLogWriter implements LogWriter {
             records.commit(next);
             finished.clear();
             if (change != null) {
-                Files.deleteIfExists(records.file(Records.catalog(head.catalog())));
+                Files.deleteIfExists(records.file(StateFolder.catalog(head.catalog())));
                 spools.deleteEnded();
             }
         });
     }
 
-    private void take(Step step, Progress progress) throws IOException {
-        if (step instanceof Step.BeginCopy begin) {
+    private void take(SchemaOperation operation, Progress progress) throws IOException {
+        if (operation instanceof SchemaOperation.BeginCopy begin) {
             spools.begin(begin.copy());
             if (records.toStandardOutput()) {
                 forgetEarlierRows(begin.tables(), progress);
             }
-        } else if (step instanceof Step.AbandonCopy abandon) {
+        } else if (operation instanceof SchemaOperation.AbandonCopy abandon) {
             spools.end(abandon.copy());
-        } else if (step instanceof Step.FinishCopy finish) {
+        } else if (operation instanceof SchemaOperation.FinishCopy finish) {
             finish(finish, progress);
         } else {
-            step.emptied().forEach(table -> truncation(table, progress));
+            operation.emptied().forEach(table -> truncation(table, progress));
         }
     }
 
@@ -136,17 +136,17 @@ final class JsonLogWriter implements LogWriter {
         tables.stream().filter(TableState::shadow).forEach(table -> truncation(table.name(), progress));
     }
 
-    private void finish(Step.FinishCopy step, Progress progress) throws IOException {
+    private void finish(SchemaOperation.FinishCopy operation, Progress progress) throws IOException {
         if (!records.toStandardOutput()) {
-            forgetEarlierRows(step.tables(), progress);
+            forgetEarlierRows(operation.tables(), progress);
         }
         endFile();
-        records.chunks(step.copy()).stream()
-                .map(Records.DoneChunk::file)
+        records.chunks(operation.copy()).stream()
+                .map(StateFolder.DoneChunk::file)
                 .filter(Objects::nonNull)
                 .forEach(finished::add);
-        Position snapshot = step.snapshot();
-        spools.replay(step.copy(), segments -> {
+        Position snapshot = operation.snapshot();
+        spools.replay(operation.copy(), segments -> {
             while (segments.hasMore()) {
                 Segment segment = Segment.read(segments);
                 if (!segment.heldBy(snapshot)) {
@@ -155,12 +155,12 @@ final class JsonLogWriter implements LogWriter {
             }
             lines.flush();
         });
-        spools.end(step.copy());
+        spools.end(operation.copy());
     }
 
     /** Each commit makes a file, so a folder waits for more. */
     @Override
-    public Duration patience() {
+    public Duration linger() {
         return records.toStandardOutput() ? Duration.ofMillis(20) : Duration.ofSeconds(1);
     }
 

@@ -25,7 +25,7 @@ import java.util.function.Consumer;
 
 /** The events of tables that are still being copied: for each copy, one file of sized runs of segments. */
 final class JsonSpools {
-    private final Records records;
+    private final StateFolder records;
     /** What lies beyond a spool's length was never committed, and is written over. */
     private final Map<Long, Long> lengths;
 
@@ -33,13 +33,13 @@ final class JsonSpools {
     private final Set<Long> unforced = new HashSet<>();
     private final List<Long> ended = new ArrayList<>();
 
-    JsonSpools(Records records, Map<Long, Long> committed) {
+    JsonSpools(StateFolder records, Map<Long, Long> committed) {
         this.records = records;
         lengths = new TreeMap<>(committed);
     }
 
     void begin(long copy) throws IOException {
-        Files.createDirectories(records.file(Records.copy(copy)));
+        Files.createDirectories(records.file(StateFolder.copy(copy)));
         lengths.put(copy, 0L);
     }
 
@@ -107,7 +107,7 @@ final class JsonSpools {
 
     private FileChannel open(long copy) throws IOException {
         return FileChannel.open(
-                records.file(Records.copy(copy) + "spool"),
+                records.file(StateFolder.copy(copy) + "spool"),
                 StandardOpenOption.CREATE,
                 StandardOpenOption.READ,
                 StandardOpenOption.WRITE);

@@ -1,8 +1,8 @@
 package dev.literatim.sink.json;
 
 import dev.literatim.delivery.ChunkWriter;
-import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.LogWriter;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.encode.Format;
 import dev.literatim.events.EventFormat;
@@ -38,8 +38,8 @@ public record JsonTarget(
                 format, mapping, pipeline, stateFolder.resolve("stdout").toString(), null);
     }
 
-    private Records open() {
-        return new Records(Path.of(records), pipeline, output == null ? null : Path.of(output));
+    private StateFolder open() {
+        return new StateFolder(Path.of(records), pipeline, output == null ? null : Path.of(output));
     }
 
     @Override
@@ -48,8 +48,8 @@ public record JsonTarget(
     }
 
     @Override
-    public Ledger openLedger() {
-        return new JsonLedger(open());
+    public StateStore openState() {
+        return new JsonStateStore(open());
     }
 
     @Override

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Somewhere to append whole lines, for one file after another. */
 sealed interface Lines extends AutoCloseable permits FiledLines, PrintedLines {
-    static Lines of(Records records) {
+    static Lines of(StateFolder records) {
         return records.toStandardOutput() ? new PrintedLines() : new FiledLines(records);
     }
 

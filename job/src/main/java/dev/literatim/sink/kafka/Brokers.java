@@ -3,8 +3,8 @@ package dev.literatim.sink.kafka;
 import static java.util.stream.Collectors.joining;
 
 import dev.literatim.config.UsageError;
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import java.io.Serializable;
 import java.net.URL;
 import java.util.HashMap;
@@ -28,7 +28,6 @@ import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.OutOfOrderSequenceException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
-import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TransactionAbortableException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -145,7 +144,7 @@ public record Brokers(String addresses, Map<String, String> properties) implemen
     <T> T call(String purpose, Callable<T> work) {
         try {
             return work.call();
-        } catch (Refusal | Outage e) {
+        } catch (Refusal | RetriableException e) {
             throw e;
         } catch (Exception e) {
             throw failure(purpose, e);
@@ -159,13 +158,13 @@ public record Brokers(String addresses, Map<String, String> properties) implemen
         }
         String message = "Kafka at " + addresses + " could not " + purpose + ": "
                 + withoutSecrets(String.valueOf(root.getMessage()));
-        if (root instanceof RetriableException
+        if (root instanceof org.apache.kafka.common.errors.RetriableException
                 || root instanceof InterruptedException
                 || root instanceof ApplicationRecoverableException
                 || root instanceof TransactionAbortableException
                 || root instanceof OutOfOrderSequenceException
                 || root instanceof InvalidTxnStateException) {
-            return new Outage(
+            return new RetriableException(
                     message
                             + "\nCheck the addresses in --target, that the brokers are running, and security.protocol in --kafka-property.",
                     root);

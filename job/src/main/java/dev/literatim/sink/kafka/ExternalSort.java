@@ -19,23 +19,23 @@ final class ExternalSort implements AutoCloseable {
     /** So many runs of one size are merged into one, which bounds the number of open files and their buffers. */
     private static final int FAN_IN = 32;
 
-    private final Comparator<Sighting> order;
+    private final Comparator<RowObservation> order;
     private final int memory;
-    private final List<Sighting> unsorted = new ArrayList<>();
+    private final List<RowObservation> unsorted = new ArrayList<>();
     private final List<Run> runs = new ArrayList<>();
     private long held;
     private long spills;
 
-    ExternalSort(Comparator<Sighting> order) {
+    ExternalSort(Comparator<RowObservation> order) {
         this(order, MEMORY);
     }
 
-    ExternalSort(Comparator<Sighting> order, int memory) {
+    ExternalSort(Comparator<RowObservation> order, int memory) {
         this.order = order;
         this.memory = memory;
     }
 
-    void add(Sighting sighting) {
+    void add(RowObservation sighting) {
         unsorted.add(sighting);
         held += OVERHEAD + sighting.row().length;
         if (held >= memory) {
@@ -61,7 +61,7 @@ final class ExternalSort implements AutoCloseable {
     }
 
     /** Passes on all that was added, in order. It can be called once. */
-    void drain(Consumer<Sighting> sorted) {
+    void drain(Consumer<RowObservation> sorted) {
         if (runs.isEmpty()) {
             unsorted.sort(order);
             unsorted.forEach(sorted);
@@ -72,11 +72,11 @@ final class ExternalSort implements AutoCloseable {
         }
     }
 
-    private void merge(List<Run> some, Consumer<Sighting> sorted) {
-        record Front(Sighting sighting, Run run) {}
+    private void merge(List<Run> some, Consumer<RowObservation> sorted) {
+        record Front(RowObservation sighting, Run run) {}
         PriorityQueue<Front> fronts = new PriorityQueue<>(Comparator.comparing(Front::sighting, order));
         Consumer<Run> advance = run -> {
-            Sighting next = run.next();
+            RowObservation next = run.next();
             if (next != null) {
                 fronts.add(new Front(next, run));
             }
@@ -101,7 +101,7 @@ final class ExternalSort implements AutoCloseable {
         private long written;
         private long read;
 
-        void append(Sighting sighting) {
+        void append(RowObservation sighting) {
             if (unwritten.size() == 0) {
                 unwritten.openSized();
             }
@@ -121,14 +121,14 @@ final class ExternalSort implements AutoCloseable {
         }
 
         @Nullable
-        Sighting next() {
+        RowObservation next() {
             flush();
             if (!block.hasMore() && read < written) {
                 int size = (int) new Cursor(file.read(read, Integer.BYTES)).fixed(Integer.BYTES);
                 block = new Cursor(file.read(read + Integer.BYTES, size));
                 read += Integer.BYTES + size;
             }
-            return block.hasMore() ? Sighting.read(block) : null;
+            return block.hasMore() ? RowObservation.read(block) : null;
         }
 
         void close() {

@@ -18,10 +18,11 @@ final class HeldRows implements AutoCloseable {
     /** The key of the event "forget this table". A compacted topic takes no message without one, and no row has it. */
     static final byte[] WHOLE_TABLE = "{}".getBytes(UTF_8);
 
-    private final ExternalSort sightings = new ExternalSort(Sighting.BY_ROW.thenComparingLong(Sighting::offset));
+    private final ExternalSort sightings =
+            new ExternalSort(RowObservation.BY_ROW.thenComparingLong(RowObservation::offset));
     private final Map<Integer, Long> forgotten = new HashMap<>();
     private final MessageDigest digest;
-    private @Nullable Sighting sum;
+    private @Nullable RowObservation sum;
 
     HeldRows() {
         try {
@@ -35,7 +36,7 @@ final class HeldRows implements AutoCloseable {
         if (Arrays.equals(message.key(), WHOLE_TABLE)) {
             forgotten.put(message.partition(), message.offset() + 1);
         } else if (message.key() != null) {
-            sightings.add(new Sighting(
+            sightings.add(new RowObservation(
                     message.partition(), true, message.key(), message.offset(), message.value() == null ? 0 : 1));
         } else {
             Optional<PastEvent> event = Optional.ofNullable(message.value()).flatMap(PastEvent::read);
@@ -46,18 +47,18 @@ final class HeldRows implements AutoCloseable {
     }
 
     private void count(ConsumerRecord<byte[], byte[]> message, String row, int copies) {
-        sightings.add(
-                new Sighting(message.partition(), false, digest.digest(row.getBytes(UTF_8)), message.offset(), copies));
+        sightings.add(new RowObservation(
+                message.partition(), false, digest.digest(row.getBytes(UTF_8)), message.offset(), copies));
     }
 
     /** Adds an entry of the key list. Any message of the key that is left in its topic has the last word. */
     void addListed(int partition, byte[] key, long listOffset, boolean present) {
-        sightings.add(new Sighting(partition, true, key, Long.MIN_VALUE + listOffset, present ? 1 : 0));
+        sightings.add(new RowObservation(partition, true, key, Long.MIN_VALUE + listOffset, present ? 1 : 0));
     }
 
     /** Leaves a key out of the result, whatever else is known of it. */
     void exempt(int partition, byte[] key) {
-        sightings.add(new Sighting(partition, true, key, Long.MAX_VALUE, 0));
+        sightings.add(new RowObservation(partition, true, key, Long.MAX_VALUE, 0));
     }
 
     /** The offset after the partition's last "forget" event, or 0. */
@@ -70,8 +71,8 @@ final class HeldRows implements AutoCloseable {
      * one, with their number since the last "forget" event. That is negative if more were taken away than added, as
      * when an ALTER has changed how the row is written.
      */
-    void drain(Consumer<Sighting> rows) {
-        Consumer<@Nullable Sighting> done = row -> {
+    void drain(Consumer<RowObservation> rows) {
+        Consumer<@Nullable RowObservation> done = row -> {
             if (row != null && row.copies() != 0) {
                 rows.accept(row);
             }
@@ -80,14 +81,14 @@ final class HeldRows implements AutoCloseable {
             if (!next.keyed() && next.offset() < forgottenBefore(next.partition())) {
                 return;
             }
-            if (sum == null || Sighting.BY_ROW.compare(sum, next) != 0) {
+            if (sum == null || RowObservation.BY_ROW.compare(sum, next) != 0) {
                 done.accept(sum);
                 sum = next;
             } else if (next.keyed()) {
                 sum = next;
             } else {
                 long adding = next.copies() > 0 ? next.offset() : sum.offset();
-                sum = new Sighting(next.partition(), false, next.row(), adding, sum.copies() + next.copies());
+                sum = new RowObservation(next.partition(), false, next.row(), adding, sum.copies() + next.copies());
             }
         });
         done.accept(sum);

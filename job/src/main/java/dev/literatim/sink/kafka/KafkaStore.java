@@ -2,9 +2,9 @@ package dev.literatim.sink.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
-import dev.literatim.sink.stored.Store;
+import dev.literatim.schema.RetriableException;
+import dev.literatim.sink.stored.KeyValueStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +15,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** The records in the control topic, of which it keeps the latest in memory. */
-final class KafkaStore implements Store {
+final class KafkaStore implements KeyValueStore {
     /** The key of the first record that a pipeline writes, and so of the first that retention would remove. */
     static final String OLDEST = "prefix";
 
@@ -89,7 +89,7 @@ final class KafkaStore implements Store {
         if (topic().isPresent()) {
             try {
                 requireNonNull(reader).readTo(end.getAsLong(), message -> parts.accept(message, this::keep));
-            } catch (Outage e) {
+            } catch (RetriableException e) {
                 requireSameTopic();
                 throw e;
             }

@@ -3,7 +3,7 @@ package dev.literatim.sink.kafka;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableFilter;
-import dev.literatim.delivery.Note;
+import dev.literatim.delivery.ControlRecord;
 import dev.literatim.encode.Format;
 import dev.literatim.events.EventFormat;
 import dev.literatim.mapping.ColumnPattern;
@@ -11,12 +11,12 @@ import dev.literatim.mapping.Mapping;
 import dev.literatim.mapping.Naming;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
-import dev.literatim.sink.stored.Claim;
-import dev.literatim.sink.stored.Head;
-import dev.literatim.sink.stored.Keys;
-import dev.literatim.sink.stored.Outlet;
-import dev.literatim.sink.stored.Store;
-import dev.literatim.sink.stored.StoredTarget;
+import dev.literatim.sink.stored.CommitRecord;
+import dev.literatim.sink.stored.DataWriter;
+import dev.literatim.sink.stored.KeyValueStore;
+import dev.literatim.sink.stored.KeyValueTarget;
+import dev.literatim.sink.stored.LeaseRecord;
+import dev.literatim.sink.stored.RecordKeys;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -37,7 +37,7 @@ public record KafkaTarget(
         String prefix,
         boolean overwrite,
         boolean streamOnly)
-        implements StoredTarget {
+        implements KeyValueTarget {
     private static final int LONGEST_NAME = 249;
 
     /** Also the transactional id. */
@@ -91,7 +91,7 @@ public record KafkaTarget(
     }
 
     @Override
-    public Store openStore() {
+    public KeyValueStore openStore() {
         return new KafkaStore(brokers, controlTopic());
     }
 
@@ -107,12 +107,12 @@ public record KafkaTarget(
 
     /** A takeover finishes an open change before it compares the options, and would do so on the wrong topics. */
     private void requireSameNames(KafkaStore store) {
-        Head head = Head.of(store);
+        CommitRecord head = CommitRecord.of(store);
         if (head.unfinished() != null) {
             mapping.naming()
                     .requireAs(
-                            store.get(Keys.note(Note.Options.class), Note.Options.class)
-                                    .map(Note.Options::naming)
+                            store.get(RecordKeys.note(ControlRecord.Options.class), ControlRecord.Options.class)
+                                    .map(ControlRecord.Options::naming)
                                     .orElse(Naming.SAME),
                             head.catalog(store).tables().stream()
                                     .filter(table -> filter.includes(table.name()))
@@ -121,7 +121,7 @@ public record KafkaTarget(
     }
 
     @Override
-    public void claim(Store opened, Claim seen, Claim next) {
+    public void claim(KeyValueStore opened, LeaseRecord seen, LeaseRecord next) {
         KafkaStore store = (KafkaStore) opened;
         requireSamePrefix(store);
         requireSameNames(store);
@@ -134,7 +134,7 @@ public record KafkaTarget(
             if (!store.get(KafkaStore.OLDEST, String.class).equals(Optional.of(prefix))) {
                 transactions.record(KafkaStore.OLDEST, StateJson.write(prefix));
             }
-            transactions.record(Claim.KEY, StateJson.write(next));
+            transactions.record(LeaseRecord.KEY, StateJson.write(next));
             transactions.commit();
             if (!store.list(Upgrade.NOTES).isEmpty()) {
                 new Upgrade(this, store, transactions).run();
@@ -143,12 +143,12 @@ public record KafkaTarget(
     }
 
     @Override
-    public Runnable watch(Store store, Claim claim) {
+    public Runnable watch(KeyValueStore store, LeaseRecord claim) {
         return new TopicCheck(this, (KafkaStore) store).watch();
     }
 
     @Override
-    public Outlet openOutlet(Store store, long epoch, Catalog catalog) {
-        return new KafkaOutlet(this, (KafkaStore) store, epoch);
+    public DataWriter openDataWriter(KeyValueStore store, long epoch, Catalog catalog) {
+        return new KafkaWriter(this, (KafkaStore) store, epoch);
     }
 }

@@ -2,7 +2,7 @@ package dev.literatim.sink.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -64,7 +64,7 @@ final class PartitionReader implements AutoCloseable {
                 stood = position;
                 movedAt = System.nanoTime();
             } else if (System.nanoTime() - movedAt > LONGEST_STILL.toNanos()) {
-                throw new Outage("Kafka at " + brokers + " did not " + purpose() + " in time.", null);
+                throw new RetriableException("Kafka at " + brokers + " did not " + purpose() + " in time.", null);
             }
             brokers.call(purpose(), () -> consumer.poll(POLL)).forEach(fetched::add);
         }

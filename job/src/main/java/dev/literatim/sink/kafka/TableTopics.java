@@ -30,7 +30,7 @@ final class TableTopics {
     private final KafkaTarget target;
     private final Topics topics;
     private final Transactions transactions;
-    private final Sweep sweep;
+    private final TombstoneSweep sweep;
     private final Map<String, TopicState> states = new HashMap<>();
     private final Map<TableName, KeyList> lists = new HashMap<>();
 
@@ -38,7 +38,7 @@ final class TableTopics {
         this.target = target;
         this.transactions = transactions;
         topics = store.topics();
-        sweep = new Sweep(target, topics, transactions, transactions.keyList());
+        sweep = new TombstoneSweep(target, topics, transactions, transactions.keyList());
         store.list(TopicState.KEYS, TopicState.class).forEach(this::remember);
     }
 
@@ -94,7 +94,7 @@ final class TableTopics {
     void create(Table table, long millis) {
         Topics.Topic topic = open(table, false);
         TopicState state = state(table.name());
-        if (target.streamOnly() && Sweep.hasRowsBefore(state, sweep.now(topic))) {
+        if (target.streamOnly() && TombstoneSweep.hasRowsBefore(state, sweep.now(topic))) {
             record(state.joinedBy(target.spelling().keySpelling(table)));
         } else {
             restart(topic, table, millis);
@@ -163,7 +163,7 @@ final class TableTopics {
         }
         // A row's delete and its new copy would have no order if they lay in two partitions.
         int partitions = used && topic.allows(AclOperation.READ)
-                ? Spread.sample(
+                ? PartitionSpread.sample(
                                 target.brokers(),
                                 topics,
                                 topic,

@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.toMap;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
-import dev.literatim.sink.stored.Head;
-import dev.literatim.sink.stored.Keys;
+import dev.literatim.sink.stored.CommitRecord;
+import dev.literatim.sink.stored.RecordKeys;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -65,8 +65,8 @@ final class TopicCheck {
 
     /** The tables, by their names in the target, for which a new copy has been asked and not yet begun. */
     static Set<TableName> requested(KafkaTarget target, KafkaStore store) {
-        Progress progress = Head.of(store).progress();
-        return store.list(Keys.REQUESTS, Ledger.Request.class).stream()
+        Progress progress = CommitRecord.of(store).progress();
+        return store.list(RecordKeys.REQUESTS, StateStore.Request.class).stream()
                 .filter(request -> progress != null && request.number() > progress.lastRequest())
                 .map(request -> target.mapping().naming().table(request.table()))
                 .collect(Collectors.toSet());
@@ -120,7 +120,7 @@ final class TopicCheck {
 
     /** By topic, for the tables whose rows must all be there, and which no copy is about to send again. */
     Map<String, TopicState> inStep() {
-        Head head = Head.of(store);
+        CommitRecord head = CommitRecord.of(store);
         Map<TableName, TopicState> states = store.list(TopicState.KEYS, TopicState.class).stream()
                 .collect(toMap(TopicState::table, state -> state));
         store.list(Upgrade.NOTES, TableName.class)

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.literatim.delivery.Target;
-import dev.literatim.schema.Outage;
-import dev.literatim.sink.stored.Claim;
+import dev.literatim.schema.RetriableException;
+import dev.literatim.sink.stored.LeaseRecord;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -49,7 +49,7 @@ final class Transactions implements AutoCloseable {
         this.store = store;
         this.epoch = epoch;
         // Before as well as after, so that a zombie does not disturb its successor.
-        if (Claim.of(store).epoch() > epoch) {
+        if (LeaseRecord.of(store).epoch() > epoch) {
             throw new Target.Fenced(target.pipeline());
         }
         expect(target.controlTopic(), store.topic().orElseThrow(store::deleted).id(), store::deleted);
@@ -57,7 +57,7 @@ final class Transactions implements AutoCloseable {
         expect(
                 keyList.name(),
                 keyList.id(),
-                () -> new Outage("The topic " + target.keysTopic() + " has been deleted.", null));
+                () -> new RetriableException("The topic " + target.keysTopic() + " has been deleted.", null));
         producer = target.brokers().producer(target.controlTopic());
         try {
             attempt("begin a transaction", producer::initTransactions);
@@ -70,7 +70,7 @@ final class Transactions implements AutoCloseable {
     }
 
     private void requireEpoch() {
-        if (Claim.of(store).epoch() != epoch) {
+        if (LeaseRecord.of(store).epoch() != epoch) {
             throw new Target.Fenced(target.pipeline());
         }
     }

@@ -6,8 +6,8 @@ import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
 import dev.literatim.events.KeySpelling;
 import dev.literatim.schema.TableName;
-import dev.literatim.sink.stored.Head;
-import dev.literatim.sink.stored.Unsure;
+import dev.literatim.sink.stored.CommitRecord;
+import dev.literatim.sink.stored.DirtyTables;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -43,10 +43,10 @@ final class Upgrade {
     }
 
     void run() {
-        Head head = Head.of(store);
+        CommitRecord head = CommitRecord.of(store);
         transactions.record(
-                Head.KEY,
-                StateJson.write(new Head(
+                CommitRecord.KEY,
+                StateJson.write(new CommitRecord(
                         StateJson.VERSION,
                         head.progress(),
                         head.scope(),
@@ -57,7 +57,7 @@ final class Upgrade {
         head.catalog(store).tables().stream()
                 .filter(table -> table.phase() == TableState.Phase.LIVE || table.phase() == TableState.Phase.COPYING)
                 .forEach(table -> tables.put(target.mapping().naming().table(table.name()), table));
-        Set<Long> copyAgain = new HashSet<>(Unsure.of(store).tables());
+        Set<Long> copyAgain = new HashSet<>(DirtyTables.of(store).tables());
         for (TableName name : store.list(NOTES, TableName.class)) {
             TableState table = tables.get(name);
             TopicState state = read(name, table, requireNonNull(head.progress()).sourceMillis());
@@ -66,7 +66,7 @@ final class Upgrade {
                         "{} has rows under keys or in partitions that are no longer theirs, so its table is copied again.",
                         target.topic(name));
                 copyAgain.add(table.id());
-                transactions.record(Unsure.KEY, StateJson.write(new Unsure(copyAgain)));
+                transactions.record(DirtyTables.KEY, StateJson.write(new DirtyTables(copyAgain)));
             }
             transactions.record(TopicState.KEYS + target.topic(name), StateJson.write(state));
             transactions.record(NOTES + target.topic(name), null);
@@ -102,9 +102,9 @@ final class Upgrade {
         private final KeyList keys;
         private final HeldRows held = new HeldRows();
         private final PartitionReader reader = new PartitionReader(target.brokers());
-        private final Removal removal;
-        private final Spread ofRows;
-        private final Spread ofMessages;
+        private final RowDeletes removal;
+        private final PartitionSpread ofRows;
+        private final PartitionSpread ofMessages;
 
         private boolean misspelled;
         private boolean keyless;
@@ -114,10 +114,10 @@ final class Upgrade {
             this.state = state;
             keys = new KeyList(target, topic.name());
             // The rows that were to be forgotten may be from before any rule.
-            removal =
-                    new Removal(target, topic, state.from(state.floor(), state.key(), List.of()), transactions, millis);
-            ofRows = new Spread(topic.partitions());
-            ofMessages = new Spread(topic.partitions());
+            removal = new RowDeletes(
+                    target, topic, state.from(state.floor(), state.key(), List.of()), transactions, millis);
+            ofRows = new PartitionSpread(topic.partitions());
+            ofMessages = new PartitionSpread(topic.partitions());
         }
 
         TopicState run() {
@@ -154,7 +154,7 @@ final class Upgrade {
                     null);
         }
 
-        private void see(Sighting row) {
+        private void see(RowObservation row) {
             if (!row.keyed()) {
                 keyless = true;
                 return;

@@ -104,22 +104,24 @@ record Attachments(SqlSession session, TableName table) {
      * @param naming gives each its quoted name there
      * @param column gives a column's quoted name there
      */
-    List<Chore> chores(Shown shown, TableName to, UnaryOperator<String> naming, UnaryOperator<String> column) {
-        List<Chore> chores = new ArrayList<>();
+    List<DeferredAttachment> chores(
+            ShowCreateTable shown, TableName to, UnaryOperator<String> naming, UnaryOperator<String> column) {
+        List<DeferredAttachment> chores = new ArrayList<>();
         shown.others().stream()
-                .filter(clause -> Shown.masked(clause).matches("(?s)CONSTRAINT `_*` FOREIGN KEY .*"))
+                .filter(clause -> ShowCreateTable.masked(clause).matches("(?s)CONSTRAINT `_*` FOREIGN KEY .*"))
                 .forEach(clause -> chores.add(foreignKey(clause, to, naming, column)));
         triggers().forEach(name -> chores.add(trigger(name, to, naming)));
         return chores;
     }
 
-    private Chore foreignKey(String clause, TableName to, UnaryOperator<String> naming, UnaryOperator<String> column) {
-        String masked = Shown.masked(clause);
+    private DeferredAttachment foreignKey(
+            String clause, TableName to, UnaryOperator<String> naming, UnaryOperator<String> column) {
+        String masked = ShowCreateTable.masked(clause);
         int references = masked.indexOf(") REFERENCES ");
         int open = masked.indexOf('(', references);
         int close = masked.indexOf(')', open);
-        List<String> own = Shown.names(clause.substring(0, references));
-        List<String> parent = Shown.names(clause.substring(references, open));
+        List<String> own = ShowCreateTable.names(clause.substring(0, references));
+        List<String> parent = ShowCreateTable.names(clause.substring(references, open));
         String parentName =
                 (parent.size() == 1 ? dialect().quote(table.database()) + "." : "") + String.join(".", parent);
         boolean toItself = parentName.equals(dialect().quote(table));
@@ -130,11 +132,12 @@ record Attachments(SqlSession session, TableName table) {
                         name,
                         own.stream().skip(1).map(column).collect(joining(", ")),
                         toItself ? dialect().quote(to) : parentName,
-                        Shown.names(clause.substring(open, close)).stream()
+                        ShowCreateTable.names(clause.substring(open, close)).stream()
                                 .map(toItself ? column : UnaryOperator.identity())
                                 .collect(joining(", ")),
                         clause.substring(close));
-        return new Chore("the foreign key " + own.get(0), List.of(add), hasConstraint(dialect(), to, name), null);
+        return new DeferredAttachment(
+                "the foreign key " + own.get(0), List.of(add), hasConstraint(dialect(), to, name), null);
     }
 
     /** A query. Takes a quoted name. */
@@ -147,7 +150,7 @@ record Attachments(SqlSession session, TableName table) {
     }
 
     // Only SHOW CREATE TRIGGER has the body as it was written.
-    private Chore trigger(String name, TableName to, UnaryOperator<String> naming) {
+    private DeferredAttachment trigger(String name, TableName to, UnaryOperator<String> naming) {
         String schema = dialect().quote(table.database()) + ".";
         String made = schema + naming.apply(dialect().quote(name));
         List<String> shown = session.query(
@@ -167,12 +170,12 @@ record Attachments(SqlSession session, TableName table) {
                         table.table(),
                         name)
                 .get(0);
-        Matcher body = BODY.matcher(Shown.masked(shown.get(1)));
+        Matcher body = BODY.matcher(ShowCreateTable.masked(shown.get(1)));
         if (!body.find()) {
             throw new Refusal("The definition of the trigger " + name + " on " + table
                     + " cannot be read, so a new copy would lose it.\nDrop it, run again, and then make it anew.");
         }
-        return new Chore(
+        return new DeferredAttachment(
                 "the trigger " + name,
                 List.of(
                         "DROP TRIGGER IF EXISTS " + made,

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.net.MySqlGrants;
 import dev.literatim.schema.TableName;
-import dev.literatim.sink.sql.Misfit;
+import dev.literatim.sink.sql.SchemaMismatch;
 import dev.literatim.sink.sql.SqlSession;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -67,7 +67,7 @@ final class HiddenTriggers {
     }
 
     /** Ends the watch. */
-    List<Misfit> fired() {
+    List<SchemaMismatch> fired() {
         List<TableName> tables = List.copyOf(watched);
         watched.clear();
         if (tables.isEmpty()) {
@@ -79,7 +79,7 @@ final class HiddenTriggers {
         }
         return !fired
                 ? List.of()
-                : List.of(Misfit.attached(
+                : List.of(SchemaMismatch.attached(
                         tables.get(0),
                         (tables.size() > 1 ? "or one that was written with it " : "")
                                 + "has a trigger that the job's user may not read, and that may change the rows",
@@ -88,6 +88,6 @@ final class HiddenTriggers {
                                         .map(table -> session.dialect().quote(table.database()) + ".*")
                                         .distinct()
                                         .collect(joining(" and ON ")),
-                        Misfit.Stops.WRITES));
+                        SchemaMismatch.Stops.WRITES));
     }
 }

@@ -3,7 +3,7 @@ package dev.literatim.sink.mysql;
 import static java.util.stream.Collectors.joining;
 
 import dev.literatim.bytes.Cursor;
-import dev.literatim.catalog.Step;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.encode.Fields;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
@@ -28,20 +28,20 @@ final class MySqlAlter {
     private final Dialect dialect;
     private final MySqlTypes types;
     private final MySqlValues values;
-    private final Step.Alter change;
+    private final SchemaOperation.Alter change;
     private final List<String> clauses = new ArrayList<>();
     private final List<Deferred> afterwards = new ArrayList<>();
-    private final Shown shown;
+    private final ShowCreateTable shown;
     private final PresentColumns present;
     private final ColumnUsers users;
 
-    MySqlAlter(SqlSession session, MySqlTypes types, Step.Alter change) {
+    MySqlAlter(SqlSession session, MySqlTypes types, SchemaOperation.Alter change) {
         this.types = types;
         this.change = change;
         dialect = session.dialect();
         values = new MySqlValues(session);
         TableName table = change.before().name();
-        shown = Shown.of(session, table);
+        shown = ShowCreateTable.of(session, table);
         present = new PresentColumns(session, types, table, shown, this::renamed);
         users = new ColumnUsers(session, table);
         List<MySqlIndex> before = MySqlIndex.of(dialect, change.before());

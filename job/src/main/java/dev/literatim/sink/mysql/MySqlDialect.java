@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.Tls;
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.encode.MySqlFormat;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
@@ -166,7 +166,7 @@ public record MySqlDialect(@Override MySqlFormat format) implements Dialect {
 
     @Override
     public Optional<String> identityQuery() {
-        return Optional.of(Ledger.MYSQL_IDENTITY);
+        return Optional.of(StateStore.MYSQL_IDENTITY);
     }
 
     @Override

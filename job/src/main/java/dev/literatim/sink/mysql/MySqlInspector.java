@@ -12,8 +12,8 @@ import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.Finishing;
 import dev.literatim.sink.sql.Inspector;
-import dev.literatim.sink.sql.Misfit;
-import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.PhysicalTable;
+import dev.literatim.sink.sql.SchemaMismatch;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetTable;
 import java.sql.ResultSet;
@@ -198,26 +198,26 @@ final class MySqlInspector implements Inspector {
                 .orElseThrow();
     }
 
-    private Optional<Misfit> storage(TableName name, String kind, String engine) {
+    private Optional<SchemaMismatch> storage(TableName name, String kind, String engine) {
         boolean versioned = kind.equals("SYSTEM VERSIONED");
         if (!versioned && !kind.equals("BASE TABLE")) {
-            return Optional.of(Misfit.attached(
+            return Optional.of(SchemaMismatch.attached(
                     name,
                     "is a " + lower(kind) + ", not a table",
                     "Drop or rename it, or give the source's table another name with --rename.",
-                    Misfit.Stops.EVERYTHING));
+                    SchemaMismatch.Stops.EVERYTHING));
         }
         if (!TRANSACTIONAL.contains(lower(engine))) {
-            return Optional.of(Misfit.defined(
+            return Optional.of(SchemaMismatch.defined(
                     name,
                     "has the engine " + engine + ", whose rows cannot commit together with the job's position",
                     "Run: ALTER TABLE " + dialect.quote(name) + " ENGINE = InnoDB;"));
         }
-        return Optional.of(Misfit.attached(
+        return Optional.of(SchemaMismatch.attached(
                         name,
                         "is system-versioned, so the target will refuse to truncate or alter it",
                         "Run: ALTER TABLE " + dialect.quote(name) + " DROP SYSTEM VERSIONING;",
-                        Misfit.Stops.NOTHING))
+                        SchemaMismatch.Stops.NOTHING))
                 .filter(unused -> versioned);
     }
 
@@ -290,36 +290,36 @@ final class MySqlInspector implements Inspector {
     }
 
     @Override
-    public List<Misfit> harm() {
+    public List<SchemaMismatch> harm() {
         return hidden.fired();
     }
 
     @Override
-    public List<Misfit> orphans(Collection<TableName> changed, Predicate<TableName> inPipeline) {
+    public List<SchemaMismatch> orphans(Collection<TableName> changed, Predicate<TableName> inPipeline) {
         return fromOutside(changed, inPipeline)
                 .filter(outside::orphans)
-                .map(outside::misfit)
+                .map(outside::mismatch)
                 .toList();
     }
 
     @Override
-    public List<Misfit> harmOfEmptying(Collection<TableName> tables, Predicate<TableName> inPipeline) {
+    public List<SchemaMismatch> harmOfEmptying(Collection<TableName> tables, Predicate<TableName> inPipeline) {
         outside.forget();
         return fromOutside(
                         tables,
                         inPipeline.or(
                                 child -> tables.stream().map(this::canonical).anyMatch(child::equals)))
                 .filter(outside::inUse)
-                .map(outside::misfit)
+                .map(outside::mismatch)
                 .toList();
     }
 
     @Override
-    public List<Misfit> harmOfReplacing(TableName table, Place fresh, Predicate<TableName> inPipeline) {
+    public List<SchemaMismatch> harmOfReplacing(TableName table, PhysicalTable fresh, Predicate<TableName> inPipeline) {
         outside.forget();
         return fromOutside(List.of(table), inPipeline)
                 .filter(link -> outside.orphansUnder(link, fresh))
-                .map(outside::misfit)
+                .map(outside::mismatch)
                 .toList();
     }
 

@@ -10,7 +10,7 @@ import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
 import dev.literatim.sink.sql.Dialect;
-import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.PhysicalTable;
 import dev.literatim.sink.sql.SqlSession;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -43,7 +43,7 @@ final class MySqlLoad {
         this.values = values;
     }
 
-    void load(Place place, byte[] lines, int length) {
+    void load(PhysicalTable place, byte[] lines, int length) {
         if (infileAllowed == null) {
             infileAllowed = session.query("SELECT @@local_infile", row -> row.getBoolean(1))
                     .get(0);
@@ -79,7 +79,7 @@ final class MySqlLoad {
         plain.clear();
     }
 
-    private String into(Place place) {
+    private String into(PhysicalTable place) {
         return " INTO " + dialect.quote(place.name()) + " ("
                 + dialect.columnList(place.table().columns()) + ") VALUES ";
     }
@@ -90,7 +90,7 @@ final class MySqlLoad {
                 .collect(joining(", ", "(", ")"));
     }
 
-    private String loadData(Place place) {
+    private String loadData(PhysicalTable place) {
         StringJoiner targets = new StringJoiner(", ", " (", ")");
         StringJoiner conversions = new StringJoiner(", ", " SET ", "").setEmptyValue("");
         for (Column column : place.table().columns()) {
@@ -112,7 +112,7 @@ final class MySqlLoad {
     }
 
     // LOAD DATA LOCAL turns errors into warnings whatever the mode, and skips rows whose keys are taken.
-    private void write(Place place, String sql, @Nullable InputStream file, long foreseenTruncations) {
+    private void write(PhysicalTable place, String sql, @Nullable InputStream file, long foreseenTruncations) {
         session.call("take rows for " + place.name(), open -> {
             try (Statement statement = SqlSession.plain(open)) {
                 if (file != null) {

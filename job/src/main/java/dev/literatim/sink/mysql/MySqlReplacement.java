@@ -1,7 +1,7 @@
 package dev.literatim.sink.mysql;
 
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.StateJson;
-import dev.literatim.catalog.Step;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.Dialect;
@@ -58,7 +58,7 @@ record MySqlReplacement(SqlSession session, MySqlTables tables) implements Repla
             // In this order, or the next try would think that the RENAME is done.
             drop(chores);
             drop(next);
-            Optional<Successor> successor = successor(task, next);
+            Optional<ReplacementTable> successor = successor(task, next);
             successor.ifPresent(one -> build(one, task, next));
             if (task.rehearsal()) {
                 drop(next);
@@ -81,7 +81,7 @@ record MySqlReplacement(SqlSession session, MySqlTables tables) implements Repla
         }
     }
 
-    private void build(Successor successor, Task task, TableName next) {
+    private void build(ReplacementTable successor, Task task, TableName next) {
         try {
             successor.make();
             if (!task.rehearsal()) {
@@ -94,22 +94,22 @@ record MySqlReplacement(SqlSession session, MySqlTables tables) implements Repla
         }
     }
 
-    private Optional<Successor> successor(Task task, TableName next) {
+    private Optional<ReplacementTable> successor(Task task, TableName next) {
         TableName name = task.swap().name();
         if (!tables.exists(name)) {
             return Optional.empty();
         }
         new Attachments(session, name)
                 .requireNoHiddenTriggers(tables.spare(new TableName(task.otherSchema(), name.table()), "probe"));
-        return Optional.of(new Successor(session, tables.types(), task.swap(), next))
-                .filter(Successor::needed);
+        return Optional.of(new ReplacementTable(session, tables.types(), task.swap(), next))
+                .filter(ReplacementTable::needed);
     }
 
     private TableName former(Swap swap) {
         return tables.spare(swap.name(), "former");
     }
 
-    private void record(TableName table, List<Chore> chores) {
+    private void record(TableName table, List<DeferredAttachment> chores) {
         String name = dialect().quote(table);
         session.execute("CREATE TABLE " + name
                 + " (id INT PRIMARY KEY, chores LONGTEXT CHARACTER SET utf8mb4 NOT NULL) ENGINE = InnoDB");
@@ -132,7 +132,7 @@ record MySqlReplacement(SqlSession session, MySqlTables tables) implements Repla
         if (tables.exists(chores)) {
             String recorded = session.strings("SELECT chores FROM " + dialect().quote(chores))
                     .get(0);
-            List.of(StateJson.read(recorded, Chore[].class)).forEach(chore -> chore.run(session));
+            List.of(StateJson.read(recorded, DeferredAttachment[].class)).forEach(chore -> chore.run(session));
             drop(swap.fresh().name());
             drop(chores);
         }
@@ -151,7 +151,7 @@ record MySqlReplacement(SqlSession session, MySqlTables tables) implements Repla
 
     /** Each can be run twice. */
     private List<String> copying(TableName name, TableName aside) {
-        String columns = Shown.of(session, tables.presentName(name)).columns().entrySet().stream()
+        String columns = ShowCreateTable.of(session, tables.presentName(name)).columns().entrySet().stream()
                 .filter(column -> !column.getValue().startsWith(" GENERATED"))
                 .map(column -> column.getKey())
                 .collect(Collectors.joining(", "));
@@ -164,17 +164,17 @@ record MySqlReplacement(SqlSession session, MySqlTables tables) implements Repla
     }
 
     @Override
-    public List<String> additions(TableName name, Lineage lineage) {
-        return Successor.additions(session, name, Shown.of(session, name), lineage);
+    public List<String> userObjects(TableName name, Lineage lineage) {
+        return ReplacementTable.userObjects(session, name, ShowCreateTable.of(session, name), lineage);
     }
 
     @Override
-    public void alter(Step.Alter change, Runnable take) {
+    public void alter(SchemaOperation.Alter change, Runnable take) {
         keepingComment(change.before().name(), change.after().name(), take);
     }
 
     @Override
-    public void rename(Step.Rename rename, Runnable take) {
+    public void rename(SchemaOperation.Rename rename, Runnable take) {
         keepingComment(rename.moves().get(0).from(), rename.moves().get(0).to(), take);
     }
 
@@ -186,7 +186,7 @@ record MySqlReplacement(SqlSession session, MySqlTables tables) implements Repla
                 tables.presentName(before).table());
         take.run();
         comments.stream()
-                .filter(comment -> !comment.isEmpty() && !comment.matches(Shown.MARK))
+                .filter(comment -> !comment.isEmpty() && !comment.matches(ShowCreateTable.MARK))
                 .forEach(comment -> tables.repeatable("ALTER TABLE " + dialect().quote(after) + " COMMENT = "
                         + dialect().text(comment)));
     }

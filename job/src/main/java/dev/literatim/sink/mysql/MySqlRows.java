@@ -12,7 +12,7 @@ import dev.literatim.schema.DataType;
 import dev.literatim.schema.Index;
 import dev.literatim.schema.Table;
 import dev.literatim.sink.sql.Dialect;
-import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.PhysicalTable;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
 import dev.literatim.sink.sql.TargetTable;
@@ -47,7 +47,7 @@ final class MySqlRows implements TargetRows {
     }
 
     @Override
-    public void load(Place place, byte[] lines, int length) {
+    public void load(PhysicalTable place, byte[] lines, int length) {
         load.load(place, lines, length);
     }
 
@@ -58,7 +58,7 @@ final class MySqlRows implements TargetRows {
     }
 
     @Override
-    public List<String> removing(Place place, List<NetChanges.Removal> removals) {
+    public List<String> removing(PhysicalTable place, List<NetChanges.Removal> removals) {
         List<Column> key = place.table().keyColumns();
         String delete = "DELETE FROM " + dialect.quote(place.name()) + " WHERE ";
         // A small table would be scanned, and a scan waits for every row that another writer holds.
@@ -136,7 +136,7 @@ final class MySqlRows implements TargetRows {
     }
 
     @Override
-    public String among(Place place, List<Column> columns, List<List<Fields.Field>> rows) {
+    public String among(PhysicalTable place, List<Column> columns, List<List<Fields.Field>> rows) {
         if (columns.size() == 1) {
             return dialect.quote(columns.get(0)) + " IN "
                     + rows.stream()
@@ -153,17 +153,17 @@ final class MySqlRows implements TargetRows {
     }
 
     @Override
-    public String referringTo(Place place, List<Column> columns, List<List<Fields.Field>> rows) {
+    public String referringTo(PhysicalTable place, List<Column> columns, List<List<Fields.Field>> rows) {
         return among(place, columns, rows);
     }
 
     @Override
-    public String literal(Place place, Column column, Fields.Field field) {
+    public String literal(PhysicalTable place, Column column, Fields.Field field) {
         return values.literal(place.table(), column, field);
     }
 
     @Override
-    public String oneRow(Place place, List<Fields.Field> identity) {
+    public String oneRow(PhysicalTable place, List<Fields.Field> identity) {
         List<Column> key = place.table().keyColumns();
         return key.isEmpty() ? alike(place.table(), identity) + " LIMIT 1" : among(place, key, List.of(identity));
     }
@@ -201,7 +201,8 @@ final class MySqlRows implements TargetRows {
     }
 
     @Override
-    public void scan(Place place, List<String> expressions, String condition, Consumer<byte[] @Nullable []> rows) {
+    public void scan(
+            PhysicalTable place, List<String> expressions, String condition, Consumer<byte[] @Nullable []> rows) {
         session.call("give the rows of " + place.name(), open -> {
             try (java.sql.Statement statement = SqlSession.plain(open)) {
                 statement.setFetchSize(1);

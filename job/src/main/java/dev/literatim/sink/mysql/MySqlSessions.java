@@ -2,7 +2,7 @@ package dev.literatim.sink.mysql;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.net.MySqlActivity;
 import dev.literatim.sink.sql.Sessions;
 import dev.literatim.sink.sql.SqlSession;
@@ -21,7 +21,7 @@ final class MySqlSessions implements Sessions {
 
     @Override
     public String server() {
-        return Ledger.MYSQL_IDENTITY;
+        return StateStore.MYSQL_IDENTITY;
     }
 
     @Override

@@ -3,12 +3,12 @@ package dev.literatim.sink.mysql;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import dev.literatim.catalog.Step;
-import dev.literatim.schema.Outage;
+import dev.literatim.catalog.SchemaOperation;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.ControlTable;
 import dev.literatim.sink.sql.Dialect;
-import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.PhysicalTable;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetTables;
 import java.util.ArrayList;
@@ -79,18 +79,18 @@ final class MySqlTables implements TargetTables {
     }
 
     @Override
-    public void create(Place place) {
+    public void create(PhysicalTable place) {
         ensureSchema(place.name());
         repeatable(definition(place, index -> index.stage() == Stage.CREATED));
         foreseen.put(place.name(), true);
     }
 
     @Override
-    public List<String> script(Place place) {
+    public List<String> script(PhysicalTable place) {
         return List.of(definition(place, index -> true));
     }
 
-    private String definition(Place place, Predicate<MySqlIndex> wanted) {
+    private String definition(PhysicalTable place, Predicate<MySqlIndex> wanted) {
         Stream<String> columns =
                 place.table().columns().stream().map(column -> types().definition(column, column.nullable()));
         Stream<String> indexes =
@@ -106,7 +106,7 @@ final class MySqlTables implements TargetTables {
     }
 
     @Override
-    public void index(Place place, Stage stage) {
+    public void index(PhysicalTable place, Stage stage) {
         List<MySqlIndex> wanted = MySqlIndex.of(dialect, place.table()).stream()
                 .filter(index -> index.stage() == stage)
                 .toList();
@@ -134,7 +134,7 @@ final class MySqlTables implements TargetTables {
     }
 
     @Override
-    public void alter(Step.Alter change) {
+    public void alter(SchemaOperation.Alter change) {
         MySqlAlter alter = new MySqlAlter(session, types(), change);
         alter(change.before().name(), alter.clauses());
         collected.addAll(alter.afterwards());
@@ -152,11 +152,11 @@ final class MySqlTables implements TargetTables {
     }
 
     @Override
-    public void rename(List<Step.Rename.Move> moves) {
+    public void rename(List<SchemaOperation.Rename.Move> moves) {
         // By way of spare names, since tables may trade theirs.
         List<String> parking = new ArrayList<>();
         List<String> arriving = new ArrayList<>();
-        for (Step.Rename.Move move : moves) {
+        for (SchemaOperation.Rename.Move move : moves) {
             ensureSchema(move.to());
             String spare = dialect.quote(spare(move.from(), "moving_" + parking.size()));
             parking.add(dialect.quote(move.from()) + " TO " + spare);
@@ -164,7 +164,8 @@ final class MySqlTables implements TargetTables {
             foreseen.put(move.from(), false);
         }
         moves.forEach(move -> foreseen.put(move.to(), true));
-        origins.putAll(moves.stream().collect(toMap(Step.Rename.Move::to, move -> presentName(move.from()))));
+        origins.putAll(
+                moves.stream().collect(toMap(SchemaOperation.Rename.Move::to, move -> presentName(move.from()))));
         parking.addAll(arriving);
         renameMarked(moves.get(0).from(), moves.get(0).to(), parking);
     }
@@ -232,7 +233,7 @@ final class MySqlTables implements TargetTables {
         while (!session.query("SELECT GET_LOCK(?, 10)", row -> row.getBoolean(1), lock)
                 .get(0)) {
             if (Thread.currentThread().isInterrupted()) {
-                throw new Outage("The job was stopped while it waited for DDL in the target.", null);
+                throw new RetriableException("The job was stopped while it waited for DDL in the target.", null);
             }
         }
         work.run();

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.Dialect;
-import dev.literatim.sink.sql.Misfit;
-import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.PhysicalTable;
+import dev.literatim.sink.sql.SchemaMismatch;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetTable;
 import java.time.Duration;
@@ -70,7 +70,7 @@ final class OutsideKeys {
     }
 
     /** The same, if the parent had this table's rows. One that lacks the key's columns is refused for that. */
-    boolean orphansUnder(TargetTable.Link link, Place fresh) {
+    boolean orphansUnder(TargetTable.Link link, PhysicalTable fresh) {
         return requireNonNull(keys.get(link)).stream()
                         .allMatch(
                                 pair -> fresh.table().findColumn(pair.parent()).isPresent())
@@ -123,11 +123,11 @@ final class OutsideKeys {
                 .isEmpty();
     }
 
-    Misfit misfit(TargetTable.Link link) {
-        return Misfit.attached(
+    SchemaMismatch mismatch(TargetTable.Link link) {
+        return SchemaMismatch.attached(
                 link.parent(),
                 "would lose rows that " + link.child() + " refers to by the foreign key " + link.name(),
                 "Delete the rows that refer to them, or drop that key, and run again.",
-                Misfit.Stops.WRITES);
+                SchemaMismatch.Stops.WRITES);
     }
 }

@@ -39,7 +39,12 @@ final class PresentColumns {
     private final UnaryOperator<String> renamed;
 
     /** @param renamed gives each column's name after the change */
-    PresentColumns(SqlSession session, MySqlTypes types, TableName table, Shown shown, UnaryOperator<String> renamed) {
+    PresentColumns(
+            SqlSession session,
+            MySqlTypes types,
+            TableName table,
+            ShowCreateTable shown,
+            UnaryOperator<String> renamed) {
         this.renamed = renamed;
         this.session = session;
         this.types = types;
@@ -58,8 +63,8 @@ final class PresentColumns {
     String definition(Table table, Column column, String former, @Nullable Column made) {
         Column chosen = chosen(table, column, former, made);
         return types.definition(chosen, chosen.nullable())
-                + Shown.withScale(
-                        Shown.withNames(attributes(former), renamed),
+                + ShowCreateTable.withScale(
+                        ShowCreateTable.withNames(attributes(former), renamed),
                         chosen.type().scale());
     }
 

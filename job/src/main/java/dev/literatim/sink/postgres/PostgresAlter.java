@@ -1,7 +1,7 @@
 package dev.literatim.sink.postgres;
 
 import dev.literatim.bytes.Cursor;
-import dev.literatim.catalog.Step;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.encode.Fields;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
@@ -15,7 +15,7 @@ import java.util.Optional;
  *
  * @param present the table's columns before the change, by quoted name
  */
-record PostgresAlter(PostgresDialect dialect, Step.Alter change, Map<String, Reshaping.Attribute> present) {
+record PostgresAlter(PostgresDialect dialect, SchemaOperation.Alter change, Map<String, Reshaping.Attribute> present) {
     static String definition(PostgresDialect dialect, Table table, Column column) {
         return dialect.quote(column) + " " + dialect.type(table, column)
                 + (dialect.format().nullable(column) ? "" : " NOT NULL");

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.encode.PostgresBinary;
 import dev.literatim.schema.Column;
-import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.PhysicalTable;
 import dev.literatim.sink.sql.SqlSession;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,7 +19,7 @@ import org.postgresql.copy.CopyIn;
  * One COPY into a table. It is binary where that pays, and where the table is sure to have the types that the rows were
  * spelled for.
  */
-record PostgresCopy(PostgresDialect dialect, Place place) {
+record PostgresCopy(PostgresDialect dialect, PhysicalTable place) {
     private static final int MESSAGE = 64 << 10;
 
     /** With less, the question about the types costs more than it saves. */

@@ -53,7 +53,8 @@ record PostgresIndex(String signature, Index.Kind kind, String columns, TargetTa
         }
         for (ForeignKey key : table.foreignKeys()) {
             List<Column> columns = table.columnsOf(key);
-            if (key.cascades() && columns.stream().anyMatch(column -> Folding.applies(dialect, table, column))) {
+            if (key.cascades()
+                    && columns.stream().anyMatch(column -> CollationFolding.applies(dialect, table, column))) {
                 String signature = "literatim FOLDED"
                         + columns.stream()
                                 .map(column ->
@@ -65,7 +66,8 @@ record PostgresIndex(String signature, Index.Kind kind, String columns, TargetTa
                                 signature,
                                 columns.stream()
                                         .map(column ->
-                                                "(" + Folding.of(dialect, table, column, dialect.quote(column)) + ")")
+                                                "(" + CollationFolding.of(dialect, table, column, dialect.quote(column))
+                                                        + ")")
                                         .collect(joining(", "))));
             }
         }

@@ -6,7 +6,7 @@ import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.Inspector;
-import dev.literatim.sink.sql.Misfit;
+import dev.literatim.sink.sql.SchemaMismatch;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetTable;
 import java.util.Arrays;
@@ -160,22 +160,22 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
         String subject = root ? "is " : "has the partition " + member + ", which is ";
         if (!root && !is(fact.get(6))) {
             table.peculiarities()
-                    .add(Misfit.attached(
+                    .add(SchemaMismatch.attached(
                             name,
                             "is inherited by " + member
                                     + ", whose rows would count as its own and be deleted with them",
                             "End that with ALTER TABLE " + dialect.quote(member) + " NO INHERIT.",
-                            Misfit.Stops.EVERYTHING));
+                            SchemaMismatch.Stops.EVERYTHING));
         } else if (!Set.of("r", "p").contains(fact.get(4))) {
             table.peculiarities()
-                    .add(Misfit.attached(
+                    .add(SchemaMismatch.attached(
                             name,
                             subject + "a view, a foreign table or something else that is not a table",
                             "Drop or rename it, or give the source's table another name with --rename.",
-                            Misfit.Stops.EVERYTHING));
+                            SchemaMismatch.Stops.EVERYTHING));
         } else if (!fact.get(5).equals("p")) {
             table.peculiarities()
-                    .add(Misfit.defined(
+                    .add(SchemaMismatch.defined(
                             name,
                             subject + "unlogged, so a crash or a failover would empty it",
                             "Run: ALTER TABLE " + dialect.quote(member) + " SET LOGGED;"));
@@ -184,22 +184,24 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
         if (!denied.isEmpty()) {
             String privileges = String.join(", ", denied);
             table.peculiarities()
-                    .add(Misfit.attached(
+                    .add(SchemaMismatch.attached(
                             name,
                             "does not grant " + privileges + " to the job's user",
                             "Run: GRANT " + privileges + " ON " + dialect.quote(name) + " TO " + fact.get(8) + ";",
-                            denied.equals(List.of("UPDATE")) ? Misfit.Stops.UPDATES : Misfit.Stops.WRITES));
+                            denied.equals(List.of("UPDATE"))
+                                    ? SchemaMismatch.Stops.UPDATES
+                                    : SchemaMismatch.Stops.WRITES));
         }
         if (!root) {
             table.partitions().add(member);
         } else if (is(fact.get(7))) {
             table.peculiarities()
-                    .add(Misfit.attached(
+                    .add(SchemaMismatch.attached(
                             name,
                             "has row-level security that applies to the job's user, and so can hide rows from it",
                             "Give that user BYPASSRLS, or make it the owner and run: ALTER TABLE " + dialect.quote(name)
                                     + " NO FORCE ROW LEVEL SECURITY;",
-                            Misfit.Stops.WRITES));
+                            SchemaMismatch.Stops.WRITES));
         }
     }
 
@@ -221,11 +223,11 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
     private static void rule(TableName name, TargetTable table, List<String> fact) {
         if (is(fact.get(3))) {
             table.peculiarities()
-                    .add(Misfit.attached(
+                    .add(SchemaMismatch.attached(
                             name,
                             "has the rule " + fact.get(1) + ", which replaces the job's statements",
                             "Drop it until the cut-over.",
-                            Misfit.Stops.EVERYTHING));
+                            SchemaMismatch.Stops.EVERYTHING));
         } else {
             table.triggers()
                     .add(new TargetTable.Trigger(

@@ -1,6 +1,6 @@
 package dev.literatim.sink.postgres;
 
-import dev.literatim.catalog.Step;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.ColumnPlan;
@@ -26,8 +26,8 @@ record PostgresReplacement(SqlSession session, PostgresDialect dialect, Postgres
         return new PostgresAccess(session, dialect);
     }
 
-    private Belongings belongings(TableName name) {
-        return new Belongings(session, dialect.quote(name));
+    private UserAdditions belongings(TableName name) {
+        return new UserAdditions(session, dialect.quote(name));
     }
 
     @Override
@@ -36,7 +36,7 @@ record PostgresReplacement(SqlSession session, PostgresDialect dialect, Postgres
         if (belongings(shadow).published()) {
             // No publication sends an unlogged table. A crash empties one, and the witness with it.
             session.execute("ALTER TABLE %s SET UNLOGGED; CREATE UNLOGGED TABLE %s AS SELECT TRUE AS whole"
-                    .formatted(dialect.quote(shadow), dialect.quote(witness(shadow))));
+                    .formatted(dialect.quote(shadow), dialect.quote(failureReporter(shadow))));
         }
         if (tables.exists(swap.name())) {
             guardOf(swap.name()).ifPresent(guard -> restrict(shadow, guard));
@@ -44,13 +44,13 @@ record PostgresReplacement(SqlSession session, PostgresDialect dialect, Postgres
         }
     }
 
-    private static TableName witness(TableName shadow) {
+    private static TableName failureReporter(TableName shadow) {
         return new TableName(shadow.database(), shadow.table() + "_witness");
     }
 
     @Override
     public void requireWhole(TableName shadow, TableName source) {
-        if (tables.exists(witness(shadow)) && !tables.hasRows(witness(shadow))) {
+        if (tables.exists(failureReporter(shadow)) && !tables.hasRows(failureReporter(shadow))) {
             throw new Refusal(
                     "The target has crashed or failed over during the new copy of %s, which was unlogged to keep it from subscribers, and so is lost. The old table is as it was.%nRun: literatim recopy %1$s"
                             .formatted(source));
@@ -59,13 +59,13 @@ record PostgresReplacement(SqlSession session, PostgresDialect dialect, Postgres
 
     @Override
     public void discard(TableName shadow) {
-        tables.dropIfExists(witness(shadow));
+        tables.dropIfExists(failureReporter(shadow));
     }
 
     /** Empty if a rename would lose nothing. */
     private Optional<Refill> refillFor(Swap swap) {
         Reshaping reshaping = new Reshaping(session, dialect, swap);
-        Belongings old = belongings(swap.name());
+        UserAdditions old = belongings(swap.name());
         return old.objects().isEmpty() && old.usual() && !old.published() && !reshaping.keepsAnything()
                 ? Optional.empty()
                 : Optional.of(new Refill(access(), tables, swap, reshaping, tag));
@@ -75,7 +75,7 @@ record PostgresReplacement(SqlSession session, PostgresDialect dialect, Postgres
     public void swapIn(Swap swap, String controlSchema) {
         String table = dialect.quote(swap.name());
         String fresh = dialect.quote(swap.fresh().name());
-        List<Step.Rename.Move> moves = new ArrayList<>();
+        List<SchemaOperation.Rename.Move> moves = new ArrayList<>();
         if (tables.exists(swap.name())) {
             // Nothing may be added between the look and the swap.
             session.execute("LOCK TABLE " + table + " IN ACCESS EXCLUSIVE MODE");
@@ -95,11 +95,11 @@ record PostgresReplacement(SqlSession session, PostgresDialect dialect, Postgres
             if (swap.aside() == null) {
                 tables.dropIfExists(swap.name());
             } else {
-                moves.add(new Step.Rename.Move(swap.name(), swap.aside()));
+                moves.add(new SchemaOperation.Rename.Move(swap.name(), swap.aside()));
             }
         }
         session.execute("ALTER TABLE " + fresh + " SET LOGGED");
-        moves.add(new Step.Rename.Move(swap.fresh().name(), swap.name()));
+        moves.add(new SchemaOperation.Rename.Move(swap.fresh().name(), swap.name()));
         tables.rename(moves);
     }
 
@@ -121,7 +121,7 @@ record PostgresReplacement(SqlSession session, PostgresDialect dialect, Postgres
     }
 
     @Override
-    public List<String> additions(TableName name, Lineage lineage) {
+    public List<String> userObjects(TableName name, Lineage lineage) {
         List<String> found = new ArrayList<>(belongings(name).objects());
         found.addAll(lineage.strangers(
                 dialect, List.copyOf(Reshaping.attributes(session, name).keySet())));
@@ -129,7 +129,7 @@ record PostgresReplacement(SqlSession session, PostgresDialect dialect, Postgres
     }
 
     @Override
-    public void alter(Step.Alter change, Runnable take) {
+    public void alter(SchemaOperation.Alter change, Runnable take) {
         TableName name = change.after().name();
         PostgresAlter alter = new PostgresAlter(dialect, change, Reshaping.attributes(session, name));
         Dependents dependents = new Dependents(access(), name);
@@ -173,6 +173,7 @@ record PostgresReplacement(SqlSession session, PostgresDialect dialect, Postgres
 
     @Override
     public List<Obstacle> review(Collection<TableName> names, String controlSchema) {
-        return Belongings.obstacles(session, names.stream().map(dialect::quote).toArray(String[]::new));
+        return UserAdditions.obstacles(
+                session, names.stream().map(dialect::quote).toArray(String[]::new));
     }
 }

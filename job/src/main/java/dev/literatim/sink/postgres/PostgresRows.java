@@ -10,7 +10,7 @@ import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
-import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.PhysicalTable;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
 import dev.literatim.sink.sql.TargetTable;
@@ -42,7 +42,7 @@ final class PostgresRows implements TargetRows {
     }
 
     @Override
-    public void load(Place place, byte[] lines, int length) {
+    public void load(PhysicalTable place, byte[] lines, int length) {
         if (length <= FEW_BYTES) {
             session.later(
                     "take rows for " + place.name(), List.of(insert(place, new Cursor(lines, 0, length))), count -> {});
@@ -51,7 +51,7 @@ final class PostgresRows implements TargetRows {
         session.load(place, lines, length, (open, bytes) -> new PostgresCopy(dialect, place).run(open, bytes, length));
     }
 
-    private String insert(Place place, Cursor lines) {
+    private String insert(PhysicalTable place, Cursor lines) {
         StringJoiner tuples = new StringJoiner(", ");
         while (lines.hasMore()) {
             tuples.add(Fields.readLine(lines).stream().map(dialect::literal).collect(joining(", ", "(", ")")));
@@ -61,7 +61,7 @@ final class PostgresRows implements TargetRows {
     }
 
     @Override
-    public List<String> removing(Place place, List<NetChanges.Removal> removals) {
+    public List<String> removing(PhysicalTable place, List<NetChanges.Removal> removals) {
         List<Column> key = place.table().keyColumns();
         List<List<Fields.Field>> values =
                 removals.stream().map(removal -> removal.key().fields()).toList();
@@ -75,7 +75,7 @@ final class PostgresRows implements TargetRows {
     }
 
     /** For a table without a key: so many of the rows that print exactly like each of these. */
-    private String alike(Place place, List<List<Fields.Field>> values, List<Integer> counts) {
+    private String alike(PhysicalTable place, List<List<Fields.Field>> values, List<Integer> counts) {
         Table table = place.table();
         List<Column> columns = table.columns();
         Function<Column, String> own = column -> "t." + RowHash.asOwnType(dialect, table, column);
@@ -98,7 +98,7 @@ final class PostgresRows implements TargetRows {
     }
 
     @Override
-    public String among(Place place, List<Column> columns, List<List<Fields.Field>> values) {
+    public String among(PhysicalTable place, List<Column> columns, List<List<Fields.Field>> values) {
         if (columns.size() == 1) {
             return dialect.quote(columns.get(0)) + " = ANY (" + array(values, 0) + ")";
         }
@@ -106,14 +106,18 @@ final class PostgresRows implements TargetRows {
     }
 
     @Override
-    public String referringTo(Place place, List<Column> columns, List<List<Fields.Field>> values) {
-        return columns.stream().anyMatch(column -> Folding.applies(dialect, place.table(), column))
-                ? matching(place, columns, values, (column, value) -> Folding.of(dialect, place.table(), column, value))
+    public String referringTo(PhysicalTable place, List<Column> columns, List<List<Fields.Field>> values) {
+        return columns.stream().anyMatch(column -> CollationFolding.applies(dialect, place.table(), column))
+                ? matching(
+                        place,
+                        columns,
+                        values,
+                        (column, value) -> CollationFolding.of(dialect, place.table(), column, value))
                 : among(place, columns, values);
     }
 
     private String matching(
-            Place place,
+            PhysicalTable place,
             List<Column> columns,
             List<List<Fields.Field>> values,
             BiFunction<Column, String, String> compared) {
@@ -165,12 +169,12 @@ final class PostgresRows implements TargetRows {
     }
 
     @Override
-    public String literal(Place place, Column column, Fields.Field field) {
+    public String literal(PhysicalTable place, Column column, Fields.Field field) {
         return dialect.literal(field);
     }
 
     @Override
-    public String oneRow(Place place, List<Fields.Field> identity) {
+    public String oneRow(PhysicalTable place, List<Fields.Field> identity) {
         List<Column> key = place.table().keyColumns();
         return key.isEmpty() ? alike(place, List.of(identity), List.of(1)) : among(place, key, List.of(identity));
     }
@@ -186,7 +190,8 @@ final class PostgresRows implements TargetRows {
     }
 
     @Override
-    public void scan(Place place, List<String> expressions, String condition, Consumer<byte[] @Nullable []> rows) {
+    public void scan(
+            PhysicalTable place, List<String> expressions, String condition, Consumer<byte[] @Nullable []> rows) {
         session.execute("SET LOCAL enable_seqscan = on");
         session.call("give the rows of " + place.name(), open -> {
             CopyOut copy = open.unwrap(PGConnection.class)

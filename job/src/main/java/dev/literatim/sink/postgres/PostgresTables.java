@@ -2,12 +2,12 @@ package dev.literatim.sink.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.literatim.catalog.Step;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.schema.Index;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.ControlTable;
-import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.PhysicalTable;
 import dev.literatim.sink.sql.Replacement;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetTables;
@@ -53,13 +53,13 @@ final class PostgresTables implements TargetTables {
     }
 
     @Override
-    public void create(Place place) {
+    public void create(PhysicalTable place) {
         String definition = definition(place);
         ensureSchema(place.name());
         session.execute(definition);
     }
 
-    private String definition(Place place) {
+    private String definition(PhysicalTable place) {
         Table table = place.table();
         dialect.requireFit(table.name(), table.columns());
         return "CREATE TABLE " + dialect.quote(place.name())
@@ -69,7 +69,7 @@ final class PostgresTables implements TargetTables {
     }
 
     @Override
-    public List<String> script(Place place) {
+    public List<String> script(PhysicalTable place) {
         List<String> statements = new ArrayList<>(List.of(definition(place)));
         for (PostgresIndex index : PostgresIndex.of(dialect, place.table())) {
             String name = place.name().table() + "_idx" + statements.size();
@@ -88,7 +88,7 @@ final class PostgresTables implements TargetTables {
     }
 
     @Override
-    public void index(Place place, Stage stage) {
+    public void index(PhysicalTable place, Stage stage) {
         add(
                 place.name(),
                 PostgresIndex.of(dialect, place.table()).stream()
@@ -121,7 +121,7 @@ final class PostgresTables implements TargetTables {
     }
 
     @Override
-    public void alter(Step.Alter change) {
+    public void alter(SchemaOperation.Alter change) {
         TableName table = change.after().name();
         dialect.requireFit(table, change.after().columns());
         List<PostgresIndex> before = PostgresIndex.of(dialect, change.before());
@@ -149,9 +149,9 @@ final class PostgresTables implements TargetTables {
     }
 
     @Override
-    public void rename(List<Step.Rename.Move> moves) {
+    public void rename(List<SchemaOperation.Rename.Move> moves) {
         List<TableName> parked = new ArrayList<>();
-        for (Step.Rename.Move move : moves) {
+        for (SchemaOperation.Rename.Move move : moves) {
             dialect.requireFit(move.to(), List.of());
             TableName spare = new TableName(move.from().database(), "_literatim_" + tag + "_moving_" + parked.size());
             renameWithinSchema(move.from(), spare.table());

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.ColumnPlan;
-import dev.literatim.sink.sql.Place;
+import dev.literatim.sink.sql.PhysicalTable;
 import dev.literatim.sink.sql.Replacement.Obstacle;
 import dev.literatim.sink.sql.Replacement.Swap;
 import dev.literatim.sink.sql.SqlSession;
@@ -74,7 +74,7 @@ final class Refill {
         // A trigger that was made again is enabled on every partition.
         pauses().forEach(pause -> session.execute(pause.begin()));
         fill(carried);
-        Place place = new Place(swap.name(), swap.fresh().table());
+        PhysicalTable place = new PhysicalTable(swap.name(), swap.fresh().table());
         tables.index(place, TargetTables.Stage.LOADED);
         tables.index(place, TargetTables.Stage.CONVERGED);
         pauses.forEach(pause -> session.execute(pause.end()));

@@ -49,7 +49,7 @@ record Aliases(SearchTarget target, Indexes indexes) {
                 requireOurs(index, alias);
                 actions.add(index.equals(alias) ? Indexes.delete(index) : Indexes.remove(index, alias));
                 if (target.names().own(index)) {
-                    inherited.addAll(new Carried(target, indexes)
+                    inherited.addAll(new UserIndexSettings(target, indexes)
                             .moving(index, wanted, IndexBody.own(target.documents(), table), alias));
                 }
             }

@@ -1,6 +1,6 @@
 package dev.literatim.sink.search;
 
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import java.net.URI;
 import java.util.function.BiConsumer;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
@@ -42,7 +42,7 @@ final class AwsSigner implements AutoCloseable {
         try {
             return credentials.resolveCredentials();
         } catch (SdkException e) {
-            throw new Outage(
+            throw new RetriableException(
                     "There are no AWS credentials to sign with.\nSet AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or give the machine a role. --verbose shows what was tried.",
                     e);
         }

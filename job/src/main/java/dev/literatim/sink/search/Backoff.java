@@ -1,6 +1,6 @@
 package dev.literatim.sink.search;
 
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import java.time.Duration;
 
 /** Ever longer pauses for a cluster that says it is busy. */
@@ -10,13 +10,13 @@ final class Backoff {
 
     void pause(String reason) {
         if (millis > LONGEST.toMillis()) {
-            throw new Outage("The search cluster goes on turning requests away: " + reason, null);
+            throw new RetriableException("The search cluster goes on turning requests away: " + reason, null);
         }
         try {
             Thread.sleep(millis);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new Outage("The job was stopped while the search cluster was busy.", e);
+            throw new RetriableException("The job was stopped while the search cluster was busy.", e);
         }
         millis *= 2;
     }

@@ -2,10 +2,10 @@ package dev.literatim.sink.search;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.bytes.Bytes;
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.sink.InFlight;
-import dev.literatim.sink.stored.Head;
+import dev.literatim.sink.stored.CommitRecord;
 import dev.literatim.text.JsonText;
 import java.net.HttpURLConnection;
 import java.util.ArrayList;
@@ -47,7 +47,7 @@ final class Bulk implements AutoCloseable {
     private List<Item> items = new ArrayList<>();
     private long version;
 
-    private record Item(Place place, String id, int start, int end) {
+    private record Item(NamedIndex place, String id, int start, int end) {
         String label() {
             return "the document '" + id + "' of " + place.label();
         }
@@ -57,17 +57,20 @@ final class Bulk implements AutoCloseable {
         this.fence = fence;
         this.trustsPipelines = trustsPipelines;
         client = fence.indexes().client();
-        version = Math.max(fence.firstVersion(), fence.control().read(Head.KEY).version()) + GAP_AFTER_HEAD;
+        version = Math.max(
+                        fence.firstVersion(),
+                        fence.control().read(CommitRecord.KEY).version())
+                + GAP_AFTER_HEAD;
     }
 
     /** Null deletes the document. */
-    void add(Place place, String id, byte @Nullable [] document) {
+    void add(NamedIndex place, String id, byte @Nullable [] document) {
         if (document != null && body.size() + (long) document.length > LARGEST_REQUEST) {
             send();
         }
         version += VERSION_STEP;
         if (version > fence.lastVersion()) {
-            throw new Outage("The job starts a new epoch, having used up the versions of this one.", null);
+            throw new RetriableException("The job starts a new epoch, having used up the versions of this one.", null);
         }
         int start = body.size();
         body.putUtf8(document == null ? "{\"delete\":{\"_index\":\"" : "{\"index\":{\"_index\":\"")
@@ -91,7 +94,7 @@ final class Bulk implements AutoCloseable {
     /** Writes one of the pipeline's records, in no order with the others until the next {@link #drain}. */
     void record(String key, byte @Nullable [] value) {
         add(
-                new Place(fence.names().control(), "the pipeline's record"),
+                new NamedIndex(fence.names().control(), "the pipeline's record"),
                 key,
                 value == null ? null : ControlIndex.document(key, value));
     }
@@ -114,11 +117,11 @@ final class Bulk implements AutoCloseable {
             JsonNode answer = client.tree(
                     client.send("take documents", "POST", PATH + (trustsPipelines ? ",items.index.result" : ""), next));
             if (answer.has("ingest_took") && !trustsPipelines) {
-                throw new Outage("An index has been given an ingest pipeline.", null);
+                throw new RetriableException("An index has been given an ingest pipeline.", null);
             }
             JsonNode results = answer.path("items");
             if (results.size() != open.size()) {
-                throw new Outage(
+                throw new RetriableException(
                         "The search cluster answered for " + results.size() + " of " + open.size() + " documents.",
                         null);
             }
@@ -171,7 +174,7 @@ final class Bulk implements AutoCloseable {
         Matcher current = CURRENT_VERSION.matcher(reason);
         String message = "Something else has written " + item.label() + " with a higher version: " + reason + "\n";
         return current.find() && Long.parseLong(current.group(1)) <= fence.lastVersion()
-                ? new Outage(message + "The job's next epoch outranks it.", null)
+                ? new RetriableException(message + "The job's next epoch outranks it.", null)
                 : new Refusal(message + "Have the table copied again with `literatim recopy`.");
     }
 

@@ -10,8 +10,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.text.JsonTree;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -29,7 +29,7 @@ final class Client implements AutoCloseable {
 
     private final Cluster cluster;
     private final Transport transport;
-    private final RollCall hosts;
+    private final HostProbe hosts;
 
     /** The cluster understood a request, and will not do it. */
     static final class Rejected extends Refusal {
@@ -48,7 +48,7 @@ final class Client implements AutoCloseable {
         this.cluster = cluster;
         transport = new Transport(cluster);
         try {
-            hosts = cluster.hosts().size() > 1 ? transport.callRoll() : RollCall.NONE;
+            hosts = cluster.hosts().size() > 1 ? transport.callRoll() : HostProbe.NONE;
             hosts.requireOneCluster();
         } catch (RuntimeException e) {
             transport.close();
@@ -57,7 +57,7 @@ final class Client implements AutoCloseable {
     }
 
     /** As they were when the client was made. */
-    RollCall hosts() {
+    HostProbe hosts() {
         return hosts;
     }
 
@@ -98,7 +98,7 @@ final class Client implements AutoCloseable {
             try {
                 answer = transport.exchange(method, path, body);
             } catch (IOException e) {
-                throw new Outage(
+                throw new RetriableException(
                         "The search cluster at " + cluster + " cannot be reached: " + e
                                 + "\nCheck the host and port in --target, and that ssl-mode and ssl-ca there fit the server.",
                         e);
@@ -138,7 +138,7 @@ final class Client implements AutoCloseable {
         return status >= HTTP_INTERNAL_ERROR
                         || (!reason.contains("parsing_exception")
                                 && PASSING.matcher(reason).find())
-                ? new Outage(message + "Check the health of the cluster and of that index.", null)
+                ? new RetriableException(message + "Check the health of the cluster and of that index.", null)
                 : new Rejected(status, reason, message + remedy(status, reason));
     }
 

@@ -3,10 +3,10 @@ package dev.literatim.sink.search;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.documents.Document;
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
-import dev.literatim.sink.stored.Head;
-import dev.literatim.sink.stored.Store;
+import dev.literatim.schema.RetriableException;
+import dev.literatim.sink.stored.CommitRecord;
+import dev.literatim.sink.stored.KeyValueStore;
 import java.net.HttpURLConnection;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline's records, as the documents of an index of their own. It owns the client. */
-final class ControlIndex implements Store {
+final class ControlIndex implements KeyValueStore {
     /** What a message calls its contents. */
     static final String LABEL = "the pipeline's records";
 
@@ -74,12 +74,12 @@ final class ControlIndex implements Store {
                             + " was not made by Literatim, and its records cannot be searched.\nDelete it, and run with --overwrite.");
         }
         if (needsMending(state)) {
-            indexes().set(index, Hazard.SAFE);
+            indexes().set(index, UnsafeSetting.SAFE);
         }
     }
 
     static boolean needsMending(IndexState control) {
-        return control.hazards().stream().anyMatch(hazard -> hazard.kind() != Hazard.Kind.STATIC);
+        return control.hazards().stream().anyMatch(hazard -> hazard.kind() != UnsafeSetting.Kind.STATIC);
     }
 
     Refusal damaged() {
@@ -130,7 +130,7 @@ final class ControlIndex implements Store {
                             request.run();
                         },
                         HttpURLConnection.HTTP_NOT_FOUND)) {
-            throw new Outage("The index " + index + " has been deleted.", null);
+            throw new RetriableException("The index " + index + " has been deleted.", null);
         }
     }
 
@@ -155,7 +155,7 @@ final class ControlIndex implements Store {
     @Override
     public List<byte[]> list(String prefix) {
         // Listed records count only once a head follows them, and a search costs far more than a look at that.
-        long head = read(Head.KEY).version();
+        long head = read(CommitRecord.KEY).version();
         if (head != listedAt) {
             listed.clear();
             listedAt = head;

@@ -25,9 +25,9 @@ final class DocumentCascades {
     private final Places places;
     private final Bulk bulk;
     private final Lookup lookup;
-    private final Pending pending;
-    private final Assembly assembly;
-    private final Marks marks;
+    private final DocumentBuffer pending;
+    private final DocumentJoiner assembly;
+    private final WriteMarkers marks;
 
     /** Deletes commute, so they wait to be looked up together. */
     private final Map<Cascade, List<List<String>>> deletes = new LinkedHashMap<>();
@@ -35,7 +35,13 @@ final class DocumentCascades {
     private final Set<Long> reached = new HashSet<>();
 
     DocumentCascades(
-            Catalog catalog, Places places, Bulk bulk, Lookup lookup, Pending pending, Assembly assembly, Marks marks) {
+            Catalog catalog,
+            Places places,
+            Bulk bulk,
+            Lookup lookup,
+            DocumentBuffer pending,
+            DocumentJoiner assembly,
+            WriteMarkers marks) {
         this.catalog = catalog;
         this.places = places;
         this.bulk = bulk;
@@ -90,7 +96,7 @@ final class DocumentCascades {
                 || !next.isEmpty()
                 || !assembly.ties(child.name()).isEmpty()) {
             cascade.closure(catalog)
-                    .forEach(one -> marks.unsure(catalog.get(one.reference().child())));
+                    .forEach(one -> marks.dirty(catalog.get(one.reference().child())));
         }
         List<Column> columns = child.table().columnsOf(cascade.reference().key());
         Map<String, String> assigned = new HashMap<>();

@@ -1,8 +1,8 @@
 package dev.literatim.sink.search;
 
 import dev.literatim.delivery.Target;
-import dev.literatim.schema.Outage;
-import dev.literatim.sink.stored.Claim;
+import dev.literatim.schema.RetriableException;
+import dev.literatim.sink.stored.LeaseRecord;
 import java.net.HttpURLConnection;
 import java.util.List;
 import java.util.stream.Stream;
@@ -55,18 +55,21 @@ record Fence(String pipeline, ControlIndex control, long epoch, boolean standIn)
             work.run();
         } catch (Client.Rejected e) {
             requireLatest();
-            throw e.status == HttpURLConnection.HTTP_NOT_FOUND ? new Outage(String.valueOf(e.getMessage()), null) : e;
+            throw e.status == HttpURLConnection.HTTP_NOT_FOUND
+                    ? new RetriableException(String.valueOf(e.getMessage()), null)
+                    : e;
         }
     }
 
     void requireLatest() {
-        Claim latest = Claim.of(control);
+        LeaseRecord latest = LeaseRecord.of(control);
         if (latest.epoch() < epoch) {
-            throw new Outage("The index " + names().control() + " has been deleted or restored.", null);
+            throw new RetriableException("The index " + names().control() + " has been deleted or restored.", null);
         }
         if (latest.epoch() > epoch) {
             throw latest.byStandIn() && !standIn
-                    ? new Outage("Another command has stood in for this job while it seemed to be gone.", null)
+                    ? new RetriableException(
+                            "Another command has stood in for this job while it seemed to be gone.", null)
                     : new Target.Fenced(pipeline);
         }
     }

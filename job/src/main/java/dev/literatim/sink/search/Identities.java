@@ -1,6 +1,6 @@
 package dev.literatim.sink.search;
 
-import dev.literatim.sink.stored.Store;
+import dev.literatim.sink.stored.KeyValueStore;
 import java.util.Map;
 
 /**
@@ -13,7 +13,7 @@ record Identities(Map<String, String> byIndex) {
     /** Stands for an index that is known to be no copy of its table, until another has taken its place. */
     static final String LOST = "lost";
 
-    static Identities of(Store store) {
+    static Identities of(KeyValueStore store) {
         return store.get(KEY, Identities.class).orElse(new Identities(Map.of()));
     }
 }

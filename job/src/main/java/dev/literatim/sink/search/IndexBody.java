@@ -2,8 +2,8 @@ package dev.literatim.sink.search;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.StateJson;
-import dev.literatim.catalog.Step;
 import dev.literatim.documents.DocumentFormat;
 import dev.literatim.documents.Relation;
 import dev.literatim.schema.Column;
@@ -61,7 +61,8 @@ record IndexBody(DocumentFormat format, boolean unsignedLong) {
     /** Those of the body that creates an index, flat. A template may not make its translog asynchronous. */
     static ObjectNode settings(JsonNode body) {
         ObjectNode settings = flat(body.path("settings"));
-        settings.putIfAbsent(Hazard.DURABILITY, settings.textNode(Hazard.SAFE.get(Hazard.DURABILITY)));
+        settings.putIfAbsent(
+                UnsafeSetting.DURABILITY, settings.textNode(UnsafeSetting.SAFE.get(UnsafeSetting.DURABILITY)));
         return settings;
     }
 
@@ -81,7 +82,7 @@ record IndexBody(DocumentFormat format, boolean unsignedLong) {
     }
 
     /** The mappings for the columns that an ALTER has added. */
-    ObjectNode added(Step.Alter alter) {
+    ObjectNode added(SchemaOperation.Alter alter) {
         ObjectNode mappings = Client.JSON.createObjectNode();
         JsonNode own = own(format, alter.after().name()).path("mappings").path("properties");
         ObjectNode properties = mappings.putObject("properties");

@@ -54,7 +54,7 @@ record IndexState(String name, JsonNode aliases, JsonNode settings, JsonNode map
         return found;
     }
 
-    List<Hazard> hazards() {
-        return Hazard.in(settings, mappings);
+    List<UnsafeSetting> hazards() {
+        return UnsafeSetting.in(settings, mappings);
     }
 }

@@ -1,7 +1,7 @@
 package dev.literatim.sink.search;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,7 +16,7 @@ record Indexes(Client client) {
 
     /** The settings of an index that holds little or nothing. */
     static Map<String, Object> small() {
-        Map<String, Object> settings = new TreeMap<>(Hazard.SAFE);
+        Map<String, Object> settings = new TreeMap<>(UnsafeSetting.SAFE);
         settings.putAll(Map.of("number_of_shards", 1, "auto_expand_replicas", "0-1"));
         return settings;
     }
@@ -62,7 +62,7 @@ record Indexes(Client client) {
     }
 
     IndexState describe(String index) {
-        return find(index).orElseThrow(() -> new Outage("The index " + index + " has been deleted.", null));
+        return find(index).orElseThrow(() -> new RetriableException("The index " + index + " has been deleted.", null));
     }
 
     private JsonNode get(String name, String filter) {
@@ -88,7 +88,8 @@ record Indexes(Client client) {
                 && !client.call("change aliases", "POST", "/_aliases", Map.of("actions", actions))
                         .path("acknowledged")
                         .asBoolean()) {
-            throw new Outage("Not every node of the search cluster has confirmed a change of aliases.", null);
+            throw new RetriableException(
+                    "Not every node of the search cluster has confirmed a change of aliases.", null);
         }
     }
 }

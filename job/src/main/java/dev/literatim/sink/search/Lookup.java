@@ -26,18 +26,18 @@ final class Lookup {
         this.reads = reads;
     }
 
-    void written(Place place) {
+    void written(NamedIndex place) {
         refreshed.remove(place.index());
     }
 
-    void refresh(Place place) {
+    void refresh(NamedIndex place) {
         if (refreshed.add(place.index())) {
             reads.refresh(place.index());
         }
     }
 
     /** Those that exist. */
-    Map<String, Document> byId(Place place, List<String> ids) {
+    Map<String, Document> byId(NamedIndex place, List<String> ids) {
         Map<String, Document> found = new HashMap<>();
         for (String item : Document.items(Document.parse(client.text(
                         "give documents of " + place.label(),
@@ -60,14 +60,17 @@ final class Lookup {
         return found;
     }
 
-    void all(Place place, Consumer<Map<String, Document>> pages) {
+    void all(NamedIndex place, Consumer<Map<String, Document>> pages) {
         refresh(place);
         reads.each(place.index(), Scroll.ALL, pages);
     }
 
     /** The documents whose columns hold one of these lists of spelled values. Null matches nothing. */
     void byValues(
-            Place place, List<Column> columns, Collection<List<String>> values, Consumer<Map<String, Document>> pages) {
+            NamedIndex place,
+            List<Column> columns,
+            Collection<List<String>> values,
+            Consumer<Map<String, Document>> pages) {
         List<List<String>> wanted = values.stream()
                 .filter(one -> !one.contains(Document.NULL))
                 .map(one -> comparable(columns, one))

@@ -1,8 +1,8 @@
 package dev.literatim.sink.search;
 
 import dev.literatim.schema.TableName;
-import dev.literatim.sink.stored.Head;
-import dev.literatim.sink.stored.Store;
+import dev.literatim.sink.stored.CommitRecord;
+import dev.literatim.sink.stored.KeyValueStore;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +22,7 @@ record Placement(List<Live> live, Map<Long, String> building) {
     record Live(TableName table, String index) {}
 
     /** Empty if a later head has replaced this one. */
-    static Optional<Placement> at(Store store, Head head) {
+    static Optional<Placement> at(KeyValueStore store, CommitRecord head) {
         return head.changes() == 0
                 ? Optional.of(new Placement(List.of(), Map.of()))
                 : store.get(KEYS + head.changes(), Placement.class);

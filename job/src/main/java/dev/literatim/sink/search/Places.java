@@ -26,19 +26,19 @@ final class Places {
                 building);
     }
 
-    boolean lost(Place place) {
+    boolean lost(NamedIndex place) {
         return Identities.LOST.equals(identities.get(place.index()));
     }
 
     /** Where a table's rows go now. */
-    Place of(TableState table) {
+    NamedIndex of(TableState table) {
         String index = building.get(table.id());
         return index == null
                 ? inService(table.name()).orElseThrow()
-                : new Place(index, table.name().toString());
+                : new NamedIndex(index, table.name().toString());
     }
 
-    Optional<Place> inService(TableName table) {
-        return Optional.ofNullable(live.get(table)).map(index -> new Place(index, table.toString()));
+    Optional<NamedIndex> inService(TableName table) {
+        return Optional.ofNullable(live.get(table)).map(index -> new NamedIndex(index, table.toString()));
     }
 }

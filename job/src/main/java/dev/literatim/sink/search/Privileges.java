@@ -4,7 +4,7 @@ import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -68,7 +68,7 @@ final class Privileges {
             if (e.status == HTTP_FORBIDDEN && !e.reason.contains("Cannot parse scroll id")) {
                 denials.add(String.valueOf(e.getMessage()));
             }
-        } catch (Outage e) {
+        } catch (RetriableException e) {
             // It was meant to fail, and a cluster that is out of reach has been reported.
         }
     }

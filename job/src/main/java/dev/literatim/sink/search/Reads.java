@@ -2,7 +2,7 @@ package dev.literatim.sink.search;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.documents.Document;
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -57,7 +57,7 @@ final class Reads {
                         .at("/_shards/failed")
                         .asInt()
                 > 0) {
-            throw new Outage("The search cluster could not refresh every shard of " + index + ".", null);
+            throw new RetriableException("The search cluster could not refresh every shard of " + index + ".", null);
         }
     }
 

@@ -2,7 +2,7 @@ package dev.literatim.sink.search;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.documents.Document;
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -39,7 +39,9 @@ public final class Scroll implements AutoCloseable {
         try {
             answer = Document.parse(client.text(purpose, "POST", path, request));
         } catch (Client.Rejected e) {
-            throw e.status == HttpURLConnection.HTTP_NOT_FOUND ? new Outage(String.valueOf(e.getMessage()), null) : e;
+            throw e.status == HttpURLConnection.HTTP_NOT_FOUND
+                    ? new RetriableException(String.valueOf(e.getMessage()), null)
+                    : e;
         }
         id = Document.text(answer.get("_scroll_id"));
         JsonNode shards = client.tree(answer.get("_shards"));
@@ -51,8 +53,8 @@ public final class Scroll implements AutoCloseable {
         return Document.parse(answer.get("hits"));
     }
 
-    private Outage incomplete() {
-        return new Outage("The search cluster left documents out when asked to " + purpose + ".", null);
+    private RetriableException incomplete() {
+        return new RetriableException("The search cluster left documents out when asked to " + purpose + ".", null);
     }
 
     /** Each page maps ids to documents. */
@@ -91,7 +93,7 @@ public final class Scroll implements AutoCloseable {
     public void close() {
         try {
             client.call("end a search", "DELETE", "/_search/scroll", Map.of("scroll_id", id));
-        } catch (Client.Rejected | Outage e) {
+        } catch (Client.Rejected | RetriableException e) {
             // It lapses by itself.
         }
     }

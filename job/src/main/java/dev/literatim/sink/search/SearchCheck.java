@@ -33,25 +33,26 @@ public final class SearchCheck implements AutoCloseable {
 
     /** Of the hosts, and of the indexes that the pipeline has already. */
     public Indexed indexes() {
-        Survey survey = Survey.of(target, control, null);
+        IndexInventory inventory = IndexInventory.of(target, control, null);
         List<String> warnings =
                 new ArrayList<>(control.indexes().client().hosts().warnings());
-        Map<Survey.Use, String> lost = survey.lost();
+        Map<IndexInventory.Use, String> lost = inventory.lost();
         lost.forEach((use, reason) -> {
             if (use.current()) {
                 warnings.add(use.name() + " will be copied again, since " + reason + ".");
             }
         });
-        survey.astray()
+        inventory
+                .astray()
                 .forEach(use -> warnings.add(
                         "The alias " + DocumentFormat.alias(use.name()) + " will be put back on its table's index."));
-        List<String> problems = new ArrayList<>(survey.refusals());
+        List<String> problems = new ArrayList<>(inventory.refusals());
         Stream.concat(
                         Stream.of(control.names().control()),
-                        survey.uses().stream()
+                        inventory.uses().stream()
                                 .filter(use -> use.current() && !lost.containsKey(use))
-                                .map(Survey.Use::index))
-                .flatMap(index -> Stream.ofNullable(survey.indexes().get(index)))
+                                .map(IndexInventory.Use::index))
+                .flatMap(index -> Stream.ofNullable(inventory.indexes().get(index)))
                 .forEach(index -> problems.addAll(index.obstacles()));
         return new Indexed(problems, warnings);
     }
@@ -82,7 +83,7 @@ public final class SearchCheck implements AutoCloseable {
 
     /** The refusals that new indexes would meet for what --index-mapping gives them. */
     public List<String> ownBodies(List<Table> tables) {
-        Map<Hazard, List<String>> found = new LinkedHashMap<>();
+        Map<UnsafeSetting, List<String>> found = new LinkedHashMap<>();
         tables.forEach(table -> note(table.name(), Client.JSON.createObjectNode(), found));
         return refusals(found);
     }
@@ -90,15 +91,15 @@ public final class SearchCheck implements AutoCloseable {
     /** The same with what the cluster's templates add, and with the cluster's own objections. */
     public List<String> templates(List<Table> tables) throws TemplatesHidden {
         Templates templates = new Templates(control.indexes().client());
-        Map<Hazard, List<String>> found = new LinkedHashMap<>();
+        Map<UnsafeSetting, List<String>> found = new LinkedHashMap<>();
         List<String> problems = new ArrayList<>();
         try {
             ObjectNode forRecords =
                     control.indexes().find(control.names().control()).isPresent()
                             ? Client.JSON.createObjectNode()
                             : templates.of(control.names().control());
-            Hazard.in(IndexBody.flat(forRecords.path("settings")), forRecords.path("mappings")).stream()
-                    .filter(hazard -> hazard.kind() == Hazard.Kind.STATIC)
+            UnsafeSetting.in(IndexBody.flat(forRecords.path("settings")), forRecords.path("mappings")).stream()
+                    .filter(hazard -> hazard.kind() == UnsafeSetting.Kind.STATIC)
                     .forEach(hazard -> found.put(hazard, new ArrayList<>(List.of(ControlIndex.LABEL))));
             for (Table table : tables) {
                 String index = control.names().index(0, 0, 1, table.name());
@@ -124,24 +125,24 @@ public final class SearchCheck implements AutoCloseable {
         new Aliases(target, control.indexes())
                 .holder(table.name())
                 .flatMap(control.indexes()::find)
-                .ifPresent(serving -> new Carried(target, control.indexes()).withSettings(serving, body));
+                .ifPresent(serving -> new UserIndexSettings(target, control.indexes()).withSettings(serving, body));
         IndexBody.flat(template.path("settings")).forEachEntry(body.withObjectProperty("settings")::putIfAbsent);
         template.at("/mappings/properties").forEachEntry(body.withObject("/mappings/properties")::putIfAbsent);
         return body;
     }
 
-    private void note(TableName table, ObjectNode template, Map<Hazard, List<String>> found) {
+    private void note(TableName table, ObjectNode template, Map<UnsafeSetting, List<String>> found) {
         ObjectNode own = IndexBody.own(target.documents(), table);
         ObjectNode settings = IndexBody.flat(template.path("settings"));
         settings.setAll(IndexBody.settings(own));
         ObjectNode mappings = template.withObjectProperty("mappings").setAll(own.withObjectProperty("mappings"));
-        Hazard.in(settings, mappings).stream()
+        UnsafeSetting.in(settings, mappings).stream()
                 .filter(target::refuses)
                 .forEach(hazard -> found.computeIfAbsent(hazard, unused -> new ArrayList<>())
                         .add(table.toString()));
     }
 
-    private static List<String> refusals(Map<Hazard, List<String>> found) {
+    private static List<String> refusals(Map<UnsafeSetting, List<String>> found) {
         List<String> refusals = new ArrayList<>();
         found.forEach((hazard, tables) -> refusals.add(hazard.refusalOfNewIndex(
                 tables.size() > MOST_NAMED

@@ -7,7 +7,7 @@ import dev.literatim.delivery.Snapshots;
 import dev.literatim.documents.DocumentFormat;
 import dev.literatim.position.Position;
 import dev.literatim.schema.TableName;
-import dev.literatim.sink.stored.Head;
+import dev.literatim.sink.stored.CommitRecord;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,7 +27,7 @@ public final class SearchCopy implements Snapshots, AutoCloseable {
     private final ControlIndex control;
     private final List<Scroll> open = new ArrayList<>();
     private long version;
-    private @Nullable Head head;
+    private @Nullable CommitRecord head;
 
     SearchCopy(ControlIndex control) {
         this.control = control;
@@ -36,8 +36,8 @@ public final class SearchCopy implements Snapshots, AutoCloseable {
     @Override
     public Optional<Position> openSnapshot() {
         releaseSnapshot();
-        version = control.read(Head.KEY).version();
-        head = Head.of(control);
+        version = control.read(CommitRecord.KEY).version();
+        head = CommitRecord.of(control);
         return Optional.ofNullable(head.unfinished() == null ? head.progress() : null)
                 .map(progress -> Position.parse(progress.position()));
     }
@@ -62,8 +62,8 @@ public final class SearchCopy implements Snapshots, AutoCloseable {
     /** As {@link #open}, but empty if the job has written since the snapshot. */
     public Optional<List<Scroll>> read(TableName table, int passes) {
         return Optional.of(open(table, passes))
-                .filter(opened -> control.read(Marks.WRITING).version() < version
-                        && control.read(Head.KEY).version() == version);
+                .filter(opened -> control.read(WriteMarkers.WRITING).version() < version
+                        && control.read(CommitRecord.KEY).version() == version);
     }
 
     @Override

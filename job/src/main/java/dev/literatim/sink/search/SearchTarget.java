@@ -4,10 +4,10 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.documents.DocumentFormat;
 import dev.literatim.encode.Format;
 import dev.literatim.mapping.Mapping;
-import dev.literatim.sink.stored.Claim;
-import dev.literatim.sink.stored.Outlet;
-import dev.literatim.sink.stored.Store;
-import dev.literatim.sink.stored.StoredTarget;
+import dev.literatim.sink.stored.DataWriter;
+import dev.literatim.sink.stored.KeyValueStore;
+import dev.literatim.sink.stored.KeyValueTarget;
+import dev.literatim.sink.stored.LeaseRecord;
 import java.util.stream.Stream;
 
 /**
@@ -22,7 +22,7 @@ public record SearchTarget(
         @Override String pipeline,
         boolean overwrite,
         boolean trustsPipelines)
-        implements StoredTarget {
+        implements KeyValueTarget {
     @Override
     public Format format() {
         return mapping.over(documents);
@@ -37,12 +37,12 @@ public record SearchTarget(
         return Names.of(pipeline);
     }
 
-    boolean refuses(Hazard hazard) {
-        return !(trustsPipelines && hazard.kind() == Hazard.Kind.PIPELINE);
+    boolean refuses(UnsafeSetting hazard) {
+        return !(trustsPipelines && hazard.kind() == UnsafeSetting.Kind.PIPELINE);
     }
 
     @Override
-    public Store openStore() {
+    public KeyValueStore openStore() {
         return openControl();
     }
 
@@ -56,33 +56,33 @@ public record SearchTarget(
 
     /** Versions rise with the epoch, and the documents keep theirs when the record is deleted or restored. */
     @Override
-    public long lastEpoch(Store store, Claim seen) {
-        long traced = Survey.lastEpoch(
+    public long lastEpoch(KeyValueStore store, LeaseRecord seen) {
+        long traced = IndexInventory.lastEpoch(
                 names(),
                 ((ControlIndex) store)
                         .indexes().behind(names().all()).entrySet().stream()
                                 .flatMap(index -> Stream.concat(Stream.of(index.getKey()), index.getValue().stream())));
         // If another job has claimed it meanwhile, the trace is that job's, and this claim must lose.
-        return traced > seen.epoch() && Claim.of(store).equals(seen) ? traced : seen.epoch();
+        return traced > seen.epoch() && LeaseRecord.of(store).equals(seen) ? traced : seen.epoch();
     }
 
-    private Fence fence(Store store, long epoch, Claim claim) {
+    private Fence fence(KeyValueStore store, long epoch, LeaseRecord claim) {
         return new Fence(pipeline, (ControlIndex) store, epoch, claim.epoch() == epoch && claim.byStandIn());
     }
 
     @Override
-    public void claim(Store store, Claim seen, Claim next) {
+    public void claim(KeyValueStore store, LeaseRecord seen, LeaseRecord next) {
         new Takeover(this, fence(store, next.epoch(), next)).run(next);
     }
 
     @Override
-    public Runnable watch(Store store, Claim claim) {
-        return new Watch(this, fence(store, claim.epoch(), claim))::lookIfDue;
+    public Runnable watch(KeyValueStore store, LeaseRecord claim) {
+        return new IndexMonitor(this, fence(store, claim.epoch(), claim))::lookIfDue;
     }
 
     @Override
-    public Outlet openOutlet(Store store, long epoch, Catalog catalog) {
-        return new SearchOutlet(this, fence(store, epoch, Claim.of(store)), catalog);
+    public DataWriter openDataWriter(KeyValueStore store, long epoch, Catalog catalog) {
+        return new SearchWriter(this, fence(store, epoch, LeaseRecord.of(store)), catalog);
     }
 
     @Override

@@ -5,9 +5,9 @@ import dev.literatim.delivery.Target;
 import dev.literatim.documents.DocumentFormat;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
-import dev.literatim.sink.stored.Claim;
-import dev.literatim.sink.stored.Head;
-import dev.literatim.sink.stored.Unsure;
+import dev.literatim.sink.stored.CommitRecord;
+import dev.literatim.sink.stored.DirtyTables;
+import dev.literatim.sink.stored.LeaseRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,8 +38,8 @@ final class Takeover {
         aliases = new Aliases(target, indexes);
     }
 
-    void run(Claim claim) {
-        Survey before = Survey.of(target, control, null);
+    void run(LeaseRecord claim) {
+        IndexInventory before = IndexInventory.of(target, control, null);
         if (!before.refusals().isEmpty()) {
             throw new Refusal(String.join("\n", before.refusals()));
         }
@@ -54,21 +54,21 @@ final class Takeover {
             // The new claim would hide that the old one is behind.
             control.put(Identities.KEY, StateJson.write(before.nextIdentities()));
         }
-        control.raise(Claim.KEY, fence.epoch(), StateJson.write(claim));
-        if (!Claim.of(control).equals(claim)) {
+        control.raise(LeaseRecord.KEY, fence.epoch(), StateJson.write(claim));
+        if (!LeaseRecord.of(control).equals(claim)) {
             throw new Target.Fenced(target.pipeline());
         }
         fenceOff();
-        control.raise(Head.KEY, fence.firstVersion(), StateJson.write(Head.of(control)));
-        mend(Survey.of(target, control, before));
+        control.raise(CommitRecord.KEY, fence.firstVersion(), StateJson.write(CommitRecord.of(control)));
+        mend(IndexInventory.of(target, control, before));
     }
 
     /** An index that was restored under another name brings its table's alias, and those through which we write. */
-    private void disown(Survey survey) {
+    private void disown(IndexInventory inventory) {
         Map<String, TableName> tables = new HashMap<>();
-        survey.uses().forEach(use -> tables.put(DocumentFormat.alias(use.name()), use.name()));
+        inventory.uses().forEach(use -> tables.put(DocumentFormat.alias(use.name()), use.name()));
         List<Object> actions = new ArrayList<>();
-        for (IndexState index : survey.indexes().values()) {
+        for (IndexState index : inventory.indexes().values()) {
             for (String alias : names.own(index.name()) ? Set.<String>of() : index.aliasNames()) {
                 Optional.ofNullable(tables.get(alias)).ifPresent(aliases::requireFree);
                 if (names.own(alias) || tables.containsKey(alias)) {
@@ -100,28 +100,28 @@ final class Takeover {
         return names.epochOf(name).orElse(fence.epoch()) < fence.epoch();
     }
 
-    private void mend(Survey survey) {
-        Set<Long> spoiled = new TreeSet<>(survey.spoiled());
+    private void mend(IndexInventory inventory) {
+        Set<Long> spoiled = new TreeSet<>(inventory.spoiled());
         if (!spoiled.isEmpty()) {
-            spoiled.addAll(Unsure.of(control).tables());
-            control.raise(Unsure.KEY, fence.firstVersion(), StateJson.write(new Unsure(spoiled)));
+            spoiled.addAll(DirtyTables.of(control).tables());
+            control.raise(DirtyTables.KEY, fence.firstVersion(), StateJson.write(new DirtyTables(spoiled)));
         }
-        control.raise(Identities.KEY, fence.firstVersion(), StateJson.write(survey.nextIdentities()));
+        control.raise(Identities.KEY, fence.firstVersion(), StateJson.write(inventory.nextIdentities()));
         List<Object> actions = new ArrayList<>();
-        for (Survey.Use use : survey.uses()) {
-            if (!survey.indexes().containsKey(use.index())) {
+        for (IndexInventory.Use use : inventory.uses()) {
+            if (!inventory.indexes().containsKey(use.index())) {
                 // It takes whatever is still to be written before the new copy begins, and no user is led to it.
                 indexes.create(use.index(), Map.of("settings", Indexes.small(), "mappings", Map.of("dynamic", false)));
                 actions.add(Indexes.add(use.index(), fence.pen(use.index())));
             }
         }
-        Set<String> placed = survey.placement().indexes();
-        survey.indexes().values().stream()
+        Set<String> placed = inventory.placement().indexes();
+        inventory.indexes().values().stream()
                 .filter(index -> names.holdsATable(index.name())
                         && !placed.contains(index.name())
                         && index.aliasNames().stream().allMatch(names::own))
                 .forEach(index -> actions.add(Indexes.delete(index.name())));
-        for (Survey.Use use : survey.astray()) {
+        for (IndexInventory.Use use : inventory.astray()) {
             actions.addAll(aliases.serving(use.name(), use.index()));
             LOG.warn("The alias {} is put back on its table's index.", DocumentFormat.alias(use.name()));
         }

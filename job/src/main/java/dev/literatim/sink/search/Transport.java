@@ -136,7 +136,7 @@ final class Transport implements AutoCloseable {
      * Asks each host who it is, and passes over those that fail. Otherwise a write might be the first to meet such a
      * host, and end every epoch in the same way. No other request may be under way.
      */
-    RollCall callRoll() {
+    HostProbe callRoll() {
         Map<Endpoint, String> answers = new LinkedHashMap<>();
         Map<Endpoint, String> failures = new LinkedHashMap<>();
         List<Node> sound = new ArrayList<>();
@@ -156,7 +156,7 @@ final class Transport implements AutoCloseable {
             }
         }
         rest.setNodes(sound.isEmpty() ? nodes : sound);
-        return new RollCall(answers, failures);
+        return new HostProbe(answers, failures);
     }
 
     /** The path is escaped, and may have a query. */

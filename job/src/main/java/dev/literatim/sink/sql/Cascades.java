@@ -85,7 +85,7 @@ final class Cascades {
 
     private void apply(
             Cascade cascade, List<List<Fields.Field>> parents, @Nullable List<Fields.Field> became, int depth) {
-        Place place = control.place(catalog.get(cascade.reference().child()));
+        PhysicalTable place = control.place(catalog.get(cascade.reference().child()));
         if (depth > DEEPEST) {
             throw new Refusal("A cascade in the target's " + place.table().name()
                     + " goes deeper than the source allows. Run: literatim recopy "
@@ -122,7 +122,7 @@ final class Cascades {
         return assigned;
     }
 
-    private void change(Cascade cascade, Place place, Map<Column, Fields.Field> assigned, String condition) {
+    private void change(Cascade cascade, PhysicalTable place, Map<Column, Fields.Field> assigned, String condition) {
         String purpose = "follow a foreign key into " + place.name();
         if (cascade.deletesRows()) {
             control.guard().deleting(place);
@@ -143,7 +143,7 @@ final class Cascades {
     // Deleted rows stop matching, so they can be taken a page at a time. Updated ones may go on matching.
     private void changeAndGoOn(
             Cascade cascade,
-            Place place,
+            PhysicalTable place,
             Map<Column, Fields.Field> assigned,
             String condition,
             List<Cascade> next,

@@ -5,8 +5,8 @@ import dev.literatim.config.Tls;
 import dev.literatim.config.TlsRefusals;
 import dev.literatim.config.Trust;
 import dev.literatim.net.WatchedSocket;
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
@@ -83,7 +83,7 @@ final class Connecting {
                 && dialect.passes(sql)
                 && !(root instanceof GeneralSecurityException)
                 && !(root instanceof SSLException)) {
-            return new Outage(
+            return new RetriableException(
                     message + "Check the host and port in --target, and that the server is running.", failure);
         }
         return new Refusal(message + "Check the user, password, database and TLS settings in --target.", failure);

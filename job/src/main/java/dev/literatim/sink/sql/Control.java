@@ -8,7 +8,7 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.mapping.MappedCatalog;
 import dev.literatim.schema.Refusal;
@@ -74,8 +74,8 @@ final class Control {
     }
 
     /** Takes an entry that has been mapped. */
-    Place place(TableState table) {
-        return Place.of(table, tag);
+    PhysicalTable place(TableState table) {
+        return PhysicalTable.of(table, tag);
     }
 
     /** The table's name, for SQL with parameters. */
@@ -130,10 +130,10 @@ final class Control {
                 pipeline);
     }
 
-    List<Ledger.Request> requestsAfter(long number) {
+    List<StateStore.Request> requestsAfter(long number) {
         return session.query(
                 "SELECT request, table_name FROM " + own(ControlTable.REQUESTS) + " AND request > ? ORDER BY request",
-                row -> new Ledger.Request(row.getLong(1), StateJson.read(row.getString(2), TableName.class)),
+                row -> new StateStore.Request(row.getLong(1), StateJson.read(row.getString(2), TableName.class)),
                 pipeline,
                 number);
     }
@@ -190,7 +190,7 @@ final class Control {
     }
 
     private Refusal fencedOff() {
-        return new Notes(this).closed().orElseGet(() -> new Target.Fenced(pipeline));
+        return new ControlRecords(this).closed().orElseGet(() -> new Target.Fenced(pipeline));
     }
 
     void requireEpoch(long epoch) {
@@ -272,7 +272,7 @@ final class Control {
     }
 
     void run(TargetTables.Deferred statement) {
-        Runnable run = () -> session.patience().repeating(() -> tables.run(statement));
+        Runnable run = () -> session.lockRetry().repeating(() -> tables.run(statement));
         if (statement.updates() == null) {
             run.run();
         } else {

@@ -31,7 +31,7 @@ final class ControlSchema {
     }
 
     /** The ways in which the control tables would not keep what commits with the rows. */
-    List<Misfit> misfits() {
+    List<SchemaMismatch> mismatches() {
         return session
                 .inspector()
                 .read(Stream.of(ControlTable.values())
@@ -40,7 +40,7 @@ final class ControlSchema {
                 .values()
                 .stream()
                 .flatMap(table -> table.peculiarities().stream())
-                .filter(Misfit::inDefinition)
+                .filter(SchemaMismatch::inDefinition)
                 .toList();
     }
 
@@ -49,7 +49,7 @@ final class ControlSchema {
         for (int i = 0; i < statements.size(); i++) {
             try {
                 String statement = statements.get(i);
-                session.patience().repeating(() -> session.execute(statement));
+                session.lockRetry().repeating(() -> session.execute(statement));
                 session.commit();
             } catch (SqlSession.Rejected rejected) {
                 session.rollBack();

@@ -1,7 +1,7 @@
 package dev.literatim.sink.sql;
 
-import dev.literatim.catalog.Step;
-import dev.literatim.schema.Outage;
+import dev.literatim.catalog.SchemaOperation;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +27,7 @@ final class ExtraColumns {
         this.session = session;
     }
 
-    private List<TargetTable.Field> beyond(Place place, List<TargetTable.Field> fields) {
+    private List<TargetTable.Field> beyond(PhysicalTable place, List<TargetTable.Field> fields) {
         if (fields.isEmpty()) {
             return fields;
         }
@@ -41,7 +41,7 @@ final class ExtraColumns {
                 .toList();
     }
 
-    void see(Place place, TargetTable table) {
+    void see(PhysicalTable place, TargetTable table) {
         List<TargetTable.Field> extra = beyond(place, table.columns()).stream()
                 .filter(field -> field.filling() != TargetTable.Filling.GENERATED
                         && field.filling() != TargetTable.Filling.STAMP)
@@ -54,18 +54,18 @@ final class ExtraColumns {
     }
 
     /** The next attempt reads the columns anew. */
-    static Outage changed(Place place) {
-        return new Outage(
+    static RetriableException changed(PhysicalTable place) {
+        return new RetriableException(
                 "The columns of the target's table " + place.name()
                         + " have changed, so the job starts over from its last commit.",
                 null);
     }
 
-    /** Takes a step that has been mapped. */
-    void follow(Step step) {
-        if (step instanceof Step.Drop drop) {
+    /** Takes an operation that has been mapped. */
+    void follow(SchemaOperation operation) {
+        if (operation instanceof SchemaOperation.Drop drop) {
             known.remove(drop.name());
-        } else if (step instanceof Step.Rename rename) {
+        } else if (operation instanceof SchemaOperation.Rename rename) {
             Map<TableName, List<TargetTable.Field>> moved = new HashMap<>();
             rename.moves()
                     .forEach(move ->
@@ -74,12 +74,12 @@ final class ExtraColumns {
         }
     }
 
-    List<TargetTable.Field> of(Place place) {
+    List<TargetTable.Field> of(PhysicalTable place) {
         return beyond(place, known.getOrDefault(place.name(), List.of()));
     }
 
     /** Rows are about to be replaced. They will not commit if the answer of {@link #of} was out of date. */
-    void relyOn(Place place) {
+    void relyOn(PhysicalTable place) {
         assumed.computeIfAbsent(place.name(), unused -> of(place));
     }
 }

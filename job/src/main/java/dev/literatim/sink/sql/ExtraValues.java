@@ -20,10 +20,10 @@ final class ExtraValues {
 
     private final SqlSession session;
     private final TargetRows rows;
-    private final Place place;
+    private final PhysicalTable place;
     private final List<Column> columns;
 
-    ExtraValues(SqlSession session, TargetRows rows, Place place, List<TargetTable.Field> fields) {
+    ExtraValues(SqlSession session, TargetRows rows, PhysicalTable place, List<TargetTable.Field> fields) {
         this.session = session;
         this.rows = rows;
         this.place = place;
@@ -71,8 +71,8 @@ final class ExtraValues {
     }
 
     /** Where the lines that have those ends go. */
-    Place widened() {
-        return new Place(
+    PhysicalTable widened() {
+        return new PhysicalTable(
                 place.name(),
                 place.table()
                         .withColumns(Stream.concat(place.table().columns().stream(), columns.stream())

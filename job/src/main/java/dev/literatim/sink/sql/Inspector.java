@@ -59,7 +59,7 @@ public interface Inspector {
     default void beforeWriting(TableName table) {}
 
     /** What the writes have done that the catalog does not show. It is asked before {@link #read}. */
-    default List<Misfit> harm() {
+    default List<SchemaMismatch> harm() {
         return List.of();
     }
 
@@ -69,12 +69,12 @@ public interface Inspector {
     }
 
     /** The rows outside the pipeline that have lost their parents in these tables, unnoticed by the target. */
-    default List<Misfit> orphans(Collection<TableName> changed, Predicate<TableName> inPipeline) {
+    default List<SchemaMismatch> orphans(Collection<TableName> changed, Predicate<TableName> inPipeline) {
         return List.of();
     }
 
     /** What it would do to empty or drop these tables, where the target would not refuse that itself. */
-    default List<Misfit> harmOfEmptying(Collection<TableName> tables, Predicate<TableName> inPipeline) {
+    default List<SchemaMismatch> harmOfEmptying(Collection<TableName> tables, Predicate<TableName> inPipeline) {
         return List.of();
     }
 
@@ -82,7 +82,8 @@ public interface Inspector {
     default void renamed() {}
 
     /** As {@link #harmOfEmptying}, for giving a table the rows of another. */
-    default List<Misfit> harmOfReplacing(TableName table, Place fresh, Predicate<TableName> inPipeline) {
+    default List<SchemaMismatch> harmOfReplacing(
+            TableName table, PhysicalTable fresh, Predicate<TableName> inPipeline) {
         return List.of();
     }
 }

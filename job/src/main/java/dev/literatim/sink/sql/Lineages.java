@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
-import dev.literatim.catalog.Step;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
 import dev.literatim.mapping.Naming;
 import java.util.Collection;
@@ -25,20 +25,21 @@ record Lineages(Control control) {
             Optional<TableState> known = catalog.withId(after.id());
             boolean outdated = after.phase() == TableState.Phase.PENDING
                     || after.shadow()
-                    || change.steps().contains(new Step.Drop(after.name()));
+                    || change.operations().contains(new SchemaOperation.Drop(after.name()));
             if (outdated && known.filter(TableState::owned).isPresent()) {
-                follow(recorded(after.id()), after, change.steps());
+                follow(recorded(after.id()), after, change.operations());
             }
         }
     }
 
-    private void follow(TableState before, TableState after, List<Step> steps) {
+    private void follow(TableState before, TableState after, List<SchemaOperation> operations) {
         TableState basis = before;
         boolean sameIds = after.phase() == TableState.Phase.PENDING && after.definition() != null;
-        for (Step step : steps) {
-            if (step instanceof Step.Alter alter && alter.before().name().equals(before.name())) {
+        for (SchemaOperation operation : operations) {
+            if (operation instanceof SchemaOperation.Alter alter
+                    && alter.before().name().equals(before.name())) {
                 basis = before.live(alter.after(), before.choices(), alter.keptAfter());
-            } else if (step instanceof Step.BeginCopy begin) {
+            } else if (operation instanceof SchemaOperation.BeginCopy begin) {
                 // A definition that is read from the source numbers its columns anew.
                 sameIds &= begin.tables().stream().noneMatch(table -> table.id() == after.id());
             }
@@ -69,7 +70,7 @@ record Lineages(Control control) {
     }
 
     Optional<Lineage> read(long id) {
-        return new Notes(control).read(NOTE + id, Lineage.class);
+        return new ControlRecords(control).read(NOTE + id, Lineage.class);
     }
 
     /** The lineage of a table from the mapped catalog. */
@@ -91,7 +92,7 @@ record Lineages(Control control) {
     }
 
     void write(long id, Lineage lineage) {
-        new Notes(control).write(NOTE + id, lineage);
+        new ControlRecords(control).write(NOTE + id, lineage);
     }
 
     void erase(Collection<Long> ids) {

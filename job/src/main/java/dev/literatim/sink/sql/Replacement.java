@@ -1,6 +1,6 @@
 package dev.literatim.sink.sql;
 
-import dev.literatim.catalog.Step;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.schema.TableName;
 import java.util.Collection;
 import java.util.List;
@@ -22,7 +22,7 @@ public interface Replacement {
     record Swap(
             TableName name,
             Lineage lineage,
-            Place fresh,
+            PhysicalTable fresh,
             @Nullable TableName aside) {}
 
     /**
@@ -54,12 +54,12 @@ public interface Replacement {
     void copyAside(TableName name, TableName aside);
 
     /** Describes the objects and columns that the user has added to a table. */
-    List<String> additions(TableName name, Lineage lineage);
+    List<String> userObjects(TableName name, Lineage lineage);
 
     /** Has an ALTER made in place, with the user's objects out of its way. */
-    void alter(Step.Alter change, Runnable take);
+    void alter(SchemaOperation.Alter change, Runnable take);
 
-    default void rename(Step.Rename rename, Runnable take) {
+    default void rename(SchemaOperation.Rename rename, Runnable take) {
         take.run();
     }
 

@@ -3,7 +3,7 @@ package dev.literatim.sink.sql;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.follow.Policy;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
@@ -27,7 +27,7 @@ final class Resumption {
         this.state = state;
         this.policy = policy;
         requested = control.requestsAfter(state.progress().lastRequest()).stream()
-                .map(Ledger.Request::table)
+                .map(StateStore.Request::table)
                 .collect(Collectors.toSet());
     }
 
@@ -105,7 +105,7 @@ final class Resumption {
     }
 
     /** The tables that this run goes on with as they are. */
-    List<Place> continued() {
+    List<PhysicalTable> continued() {
         return state.tables().stream()
                 .filter(table -> table.phase() == TableState.Phase.LIVE || table.phase() == TableState.Phase.COPYING)
                 .filter(table -> !leaving(table))

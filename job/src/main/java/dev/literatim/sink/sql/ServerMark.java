@@ -1,7 +1,7 @@
 package dev.literatim.sink.sql;
 
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +16,7 @@ record ServerMark(long epoch, String server) {
 
     /** Belongs in the transaction of the takeover. */
     static void write(Control control, long epoch) {
-        new Notes(control).write(NOTE, new ServerMark(epoch, serverOf(control.session())));
+        new ControlRecords(control).write(NOTE, new ServerMark(epoch, serverOf(control.session())));
     }
 
     /** Returns the control if its session is on the server of that takeover, and otherwise closes it. */
@@ -28,7 +28,7 @@ record ServerMark(long epoch, String server) {
                     .filter(mark -> mark.epoch() > epoch || mark.equals(new ServerMark(epoch, here)))
                     .isEmpty()) {
                 requireOneServer(target);
-                throw new Outage(
+                throw new RetriableException(
                         "The target at " + target.server()
                                 + " has failed over or restarted since the job connected to it.",
                         null);
@@ -43,7 +43,7 @@ record ServerMark(long epoch, String server) {
 
     private static Optional<ServerMark> read(Control control) {
         try {
-            return new Notes(control).read(NOTE, ServerMark.class);
+            return new ControlRecords(control).read(NOTE, ServerMark.class);
         } catch (SqlSession.Rejected withoutControlTables) {
             return Optional.empty();
         }

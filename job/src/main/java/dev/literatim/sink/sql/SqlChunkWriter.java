@@ -2,7 +2,7 @@ package dev.literatim.sink.sql;
 
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.StateJson;
-import dev.literatim.change.Header;
+import dev.literatim.change.BatchHeader;
 import dev.literatim.delivery.ChunkWriter;
 import java.util.List;
 
@@ -22,19 +22,19 @@ final class SqlChunkWriter implements ChunkWriter {
     }
 
     @Override
-    public void write(Header.Piece piece, byte[] lines, int length) {
+    public void write(BatchHeader.SnapshotBatch snapshotBatch, byte[] lines, int length) {
         control.fenced(epoch, () -> {
             // In this order: a takeover first moves the epoch, and then waits for the table's row.
-            boolean open = control.holdCopy(piece.table());
+            boolean open = control.holdCopy(snapshotBatch.table());
             control.requireEpoch(epoch);
             if (open) {
                 if (length > 0) {
-                    Place place = control.place(control.mapped().of(piece.table()));
+                    PhysicalTable place = control.place(control.mapped().of(snapshotBatch.table()));
                     control.guard().writing(place);
                     rows.load(place, lines, length);
                     control.guard().approve();
                 }
-                record(piece.chunk());
+                record(snapshotBatch.chunk());
             }
             session.commit();
         });

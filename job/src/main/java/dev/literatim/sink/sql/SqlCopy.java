@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
-import dev.literatim.delivery.Note;
+import dev.literatim.delivery.ControlRecord;
 import dev.literatim.delivery.Snapshots;
 import dev.literatim.follow.Policy;
 import dev.literatim.position.Position;
@@ -42,7 +42,7 @@ public final class SqlCopy implements Snapshots, AutoCloseable {
     }
 
     /** Runs work that deletes and loads a table's rows, and refuses before the commit if the table is not fit. */
-    public void replacingRows(Place place, Runnable work) {
+    public void replacingRows(PhysicalTable place, Runnable work) {
         control.guard().deleting(place);
         work.run();
         control.guard().approve();
@@ -50,34 +50,34 @@ public final class SqlCopy implements Snapshots, AutoCloseable {
 
     /** Whether replacing one of this table's rows would lose values in columns that only the target has. */
     public boolean hasExtraColumns(Table table) {
-        Place place = new Place(table.name(), table);
+        PhysicalTable place = new PhysicalTable(table.name(), table);
         control.guard().read(List.of(place));
         session.rollBack();
         return !control.guard().extraColumns().of(place).isEmpty();
     }
 
-    public List<Misfit> misfitsOfControlTables() {
-        return control.schema().misfits();
+    public List<SchemaMismatch> misfitsOfControlTables() {
+        return control.schema().mismatches();
     }
 
     /** Of the tables that the pipeline has, and that a run would go on with. */
-    public List<Misfit> misfitsInUse(Policy policy, List<TableName> pipeline) {
+    public List<SchemaMismatch> misfitsInUse(Policy policy, List<TableName> pipeline) {
         PipelineState state = control.schema().exists() ? control.state() : null;
         if (state == null || !control.head().orElseThrow().unfinished().isEmpty()) {
             return List.of();
         }
         Set<TableName> names = canonical(pipeline);
-        return control.guard().misfits(new Resumption(control, state, policy).continued(), () -> names);
+        return control.guard().mismatches(new Resumption(control, state, policy).continued(), () -> names);
     }
 
     /** Of the tables that the target has in the place of these. */
-    public List<Misfit> misfitsBeforehand(List<Table> tables, List<TableName> pipeline, boolean overwrite) {
-        return new Newcomers(control, overwrite).misfits(tables, canonical(pipeline));
+    public List<SchemaMismatch> misfitsBeforehand(List<Table> tables, List<TableName> pipeline, boolean overwrite) {
+        return new ExistingTables(control, overwrite).mismatches(tables, canonical(pipeline));
     }
 
     /** Refuses two names that the target takes for one. */
     public void requireApart(List<TableName> names) {
-        new Newcomers(control, false).requireApart(names);
+        new ExistingTables(control, false).requireApart(names);
     }
 
     private Set<TableName> canonical(List<TableName> names) {
@@ -115,7 +115,7 @@ public final class SqlCopy implements Snapshots, AutoCloseable {
                 .filter(head -> head.unfinished().isEmpty())
                 .map(Control.Head::progress)
                 .map(progress -> Position.parse(progress.position()))
-                .filter(position -> LaneMark.beyond(control, position).isEmpty());
+                .filter(position -> WorkerOffset.beyond(control, position).isEmpty());
     }
 
     @Override
@@ -134,7 +134,7 @@ public final class SqlCopy implements Snapshots, AutoCloseable {
         session.rollBack();
         session.strings(
                 "SELECT pipeline FROM " + control.own(ControlTable.PIPELINES) + " FOR UPDATE", control.pipeline());
-        new Notes(control).closed().ifPresent(refusal -> {
+        new ControlRecords(control).closed().ifPresent(refusal -> {
             throw refusal;
         });
         return position();
@@ -146,7 +146,7 @@ public final class SqlCopy implements Snapshots, AutoCloseable {
         if (!control.claim(head, head.owner())) {
             throw new IllegalStateException("The pipeline was not locked");
         }
-        new Notes(control).write(new Note.CutOver(System.currentTimeMillis(), null));
+        new ControlRecords(control).write(new ControlRecord.CutOver(System.currentTimeMillis(), null));
     }
 
     @Override

@@ -6,7 +6,7 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
-import dev.literatim.catalog.Step;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
 import dev.literatim.change.Segment;
 import dev.literatim.delivery.LogWriter;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes whole source transactions, their changes to the catalog and the position in one target transaction. With
- * several writers the rows go by {@link Lanes}, which are drained before each commit here.
+ * several writers the rows go by {@link ApplyWorkers}, which are drained before each commit here.
  */
 final class SqlLogWriter implements LogWriter {
     private final Control control;
@@ -29,11 +29,11 @@ final class SqlLogWriter implements LogWriter {
     private final Catalog catalog;
     private final SqlSpool spool;
     private final RowChanges live;
-    private final Steps steps;
-    private final Newcomers newcomers;
-    private final Overlap overlap;
+    private final SqlSchemaOperations operations;
+    private final ExistingTables existingTables;
+    private final AppliedChangeFilter overlap;
     private final boolean overwrite;
-    private final @Nullable Lanes lanes;
+    private final @Nullable ApplyWorkers workers;
     private Duration lastCommit = Duration.ZERO;
     private int gaps;
 
@@ -43,18 +43,18 @@ final class SqlLogWriter implements LogWriter {
         PipelineState state = control.state();
         catalog = control.mapped().of(state);
         gaps = state == null ? 0 : Bookmark.gapsOf(state.progress().bookmark());
-        overlap = new Overlap(
+        overlap = new AppliedChangeFilter(
                 state == null
                         ? List.of()
-                        : LaneMark.beyond(
+                        : WorkerOffset.beyond(
                                 control, Position.parse(state.progress().position())));
-        lanes = target.writers() == 1 ? null : new Lanes(control, catalog, target, epoch);
+        workers = target.writers() == 1 ? null : new ApplyWorkers(control, catalog, target, epoch);
         control.guard().learn(catalog);
         spool = new SqlSpool(control);
         overwrite = target.overwrite();
-        newcomers = new Newcomers(control, overwrite);
+        existingTables = new ExistingTables(control, overwrite);
         live = new RowChanges(control, target.dialect().rows(control.session()), catalog, target.baseline());
-        steps = new Steps(control, catalog, spool, target);
+        operations = new SqlSchemaOperations(control, catalog, spool, target);
     }
 
     @Override
@@ -64,8 +64,8 @@ final class SqlLogWriter implements LogWriter {
                 Segment segment = Segment.read(segments);
                 if (segment.copy() != 0) {
                     spool.add(segment);
-                } else if (lanes != null && overlap.over()) {
-                    lanes.add(segment);
+                } else if (workers != null && overlap.over()) {
+                    workers.add(segment);
                 } else {
                     live.add(overlap.rest(segment));
                 }
@@ -77,8 +77,8 @@ final class SqlLogWriter implements LogWriter {
     @Override
     public void commit(Progress progress, @Nullable CatalogChange change) {
         control.fenced(epoch, () -> {
-            if (lanes != null) {
-                lanes.commit(epoch, progress);
+            if (workers != null) {
+                workers.commit(epoch, progress);
             }
             long began = System.nanoTime();
             live.flush();
@@ -87,7 +87,7 @@ final class SqlLogWriter implements LogWriter {
                 // The same GTIDs may name other transactions from here on.
                 gaps = Bookmark.gapsOf(progress.bookmark());
                 overlap.end();
-                LaneMark.eraseAll(control);
+                WorkerOffset.eraseAll(control);
             }
             control.record(epoch, progress);
             if (change == null) {
@@ -99,19 +99,19 @@ final class SqlLogWriter implements LogWriter {
             // The entries change first, which waits for the chunk writers that are using these tables.
             control.record(epoch, change);
             CatalogChange mapped = control.mapped().of(change);
-            control.session().patience().undoing(() -> {
-                newcomers.admit(mapped, catalog);
-                steps.take(mapped);
+            control.session().lockRetry().undoing(() -> {
+                existingTables.admit(mapped, catalog);
+                operations.take(mapped);
             });
             catalog.apply(mapped);
-            mapped.steps().forEach(control.guard().extraColumns()::follow);
+            mapped.operations().forEach(control.guard().extraColumns()::follow);
             List<TargetTables.Deferred> deferred = control.tables().deferred();
             if (!deferred.isEmpty()) {
                 control.recordUnfinished(epoch, deferred);
                 control.session().commit();
                 control.finish(epoch, deferred);
             }
-            if (mapped.steps().stream().anyMatch(Step.Rename.class::isInstance)) {
+            if (mapped.operations().stream().anyMatch(SchemaOperation.Rename.class::isInstance)) {
                 control.session().inspector().renamed();
             }
             control.guard().requireFit(altered(mapped));
@@ -120,39 +120,42 @@ final class SqlLogWriter implements LogWriter {
     }
 
     /** The tables that the change has altered or replaced. A column of another type may have been outgrown. */
-    private List<Place> altered(CatalogChange change) {
-        Set<TableName> names = change.steps().stream().flatMap(this::altered).collect(Collectors.toSet());
+    private List<PhysicalTable> altered(CatalogChange change) {
+        Set<TableName> names =
+                change.operations().stream().flatMap(this::altered).collect(Collectors.toSet());
         return change.changed().stream()
                 .filter(table -> table.phase() == TableState.Phase.LIVE && names.contains(table.name()))
                 .map(control::place)
                 .toList();
     }
 
-    private Stream<TableName> altered(Step step) {
-        if (step instanceof Step.FinishCopy finish) {
+    private Stream<TableName> altered(SchemaOperation operation) {
+        if (operation instanceof SchemaOperation.FinishCopy finish) {
             return finish.tables().stream()
                     .filter(table -> table.shadow() || overwrite)
                     .map(TableState::name);
         }
-        if (step instanceof Step.Create create && overwrite) {
+        if (operation instanceof SchemaOperation.Create create && overwrite) {
             return Stream.of(create.table().name());
         }
-        if (step instanceof Step.Rename rename) {
-            return rename.moves().stream().map(Step.Rename.Move::to);
+        if (operation instanceof SchemaOperation.Rename rename) {
+            return rename.moves().stream().map(SchemaOperation.Rename.Move::to);
         }
-        return step instanceof Step.Alter alter ? Stream.of(alter.after().name()) : Stream.empty();
+        return operation instanceof SchemaOperation.Alter alter
+                ? Stream.of(alter.after().name())
+                : Stream.empty();
     }
 
     @Override
-    public Duration patience() {
+    public Duration linger() {
         // On a slow link, whatever has queued up behind one commit must have the time to get into the next.
         return Duration.ofMillis(Math.max(1, Math.min(10, lastCommit.toMillis() / 8)));
     }
 
     @Override
     public void close() {
-        if (lanes != null) {
-            lanes.close();
+        if (workers != null) {
+            workers.close();
         }
         control.session().close();
     }

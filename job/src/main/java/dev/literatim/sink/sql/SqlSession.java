@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.literatim.config.Endpoint;
 import dev.literatim.net.WatchedSocket;
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import java.io.IOException;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
@@ -35,10 +35,10 @@ public final class SqlSession implements AutoCloseable {
     private final Endpoint server;
     private final Dialect dialect;
     private final Connection connection;
-    private final Patience patience;
+    private final LockRetry lockRetry;
     private final Inspector inspector;
-    private Unsent unsent = new Unsent();
-    private final Errands errands = new Errands();
+    private StatementBatch batch = new StatementBatch();
+    private final AsyncLoader loader = new AsyncLoader();
     private final AtomicReference<@Nullable WatchedSocket> socket = new AtomicReference<>();
 
     @FunctionalInterface
@@ -82,7 +82,7 @@ public final class SqlSession implements AutoCloseable {
     SqlSession(Endpoint server, Dialect dialect) {
         this.server = server;
         this.dialect = dialect;
-        patience = new Patience(dialect.lockWaits(this));
+        lockRetry = new LockRetry(dialect.lockWaits(this));
         inspector = dialect.inspector(this);
         connection = WatchedSocket.catching(socket, () -> Connecting.to(server, dialect));
         try {
@@ -114,7 +114,7 @@ public final class SqlSession implements AutoCloseable {
                 Statement statement = plain(other)) {
             other.setNetworkTimeout(Runnable::run, PROBE_MILLIS);
             return statement.executeQuery(query).next();
-        } catch (SQLException | Outage | Refusal e) {
+        } catch (SQLException | RetriableException | Refusal e) {
             return e instanceof Refusal
                     || (e.getCause() instanceof SQLException failure
                             && dialect.sessions().full(failure));
@@ -122,8 +122,8 @@ public final class SqlSession implements AutoCloseable {
     }
 
     /** All DDL is to be run through this. */
-    public Patience patience() {
-        return patience;
+    public LockRetry lockRetry() {
+        return lockRetry;
     }
 
     public Inspector inspector() {
@@ -144,12 +144,12 @@ public final class SqlSession implements AutoCloseable {
      * Loads lines without waiting for the server, unless they are too many to copy. Whatever this session does next
      * waits, and throws any failure.
      */
-    public void load(Place place, byte[] lines, int length, Loading loading) {
-        errands.finish();
-        Unsent taken = takeUnsent();
+    public void load(PhysicalTable place, byte[] lines, int length, Loading loading) {
+        loader.finish();
+        StatementBatch taken = takeBatch();
         boolean oversize = length > MOST_COPIED;
         byte[] own = oversize ? lines : Arrays.copyOf(lines, length);
-        errands.start(
+        loader.start(
                 () -> {
                     send(taken);
                     now("take rows for " + place.name(), open -> {
@@ -159,7 +159,7 @@ public final class SqlSession implements AutoCloseable {
                 },
                 taken::report);
         if (oversize) {
-            errands.finish();
+            loader.finish();
         }
     }
 
@@ -167,15 +167,16 @@ public final class SqlSession implements AutoCloseable {
         try {
             return work.run(connection);
         } catch (IOException e) {
-            throw new Outage("The connection to the target at " + server + " was lost: " + e.getMessage(), e);
+            throw new RetriableException(
+                    "The connection to the target at " + server + " was lost: " + e.getMessage(), e);
         } catch (SQLException e) {
             if (Optional.ofNullable(socket.get())
                     .filter(WatchedSocket::wentSilent)
                     .isPresent()) {
-                throw new Outage("The connection to the target at " + server + " went silent.", e);
+                throw new RetriableException("The connection to the target at " + server + " went silent.", e);
             }
             if (dialect.passes(e)) {
-                throw new Outage("The target at " + server + " could not " + purpose + ": " + answer(e), e);
+                throw new RetriableException("The target at " + server + " could not " + purpose + ": " + answer(e), e);
             }
             throw new Rejected(
                     "The target at " + server + " refused to " + purpose + ": " + answer(e)
@@ -220,26 +221,26 @@ public final class SqlSession implements AutoCloseable {
      * the rows that they changed.
      */
     public void later(String purpose, List<String> statements, LongConsumer changed) {
-        unsent.add(purpose, statements, changed);
-        if (unsent.full()) {
+        batch.add(purpose, statements, changed);
+        if (batch.full()) {
             sendWaiting();
         }
     }
 
     private void sendWaiting() {
-        errands.finish();
-        Unsent taken = takeUnsent();
+        loader.finish();
+        StatementBatch taken = takeBatch();
         send(taken);
         taken.report();
     }
 
-    private Unsent takeUnsent() {
-        Unsent taken = unsent;
-        unsent = new Unsent();
+    private StatementBatch takeBatch() {
+        StatementBatch taken = batch;
+        batch = new StatementBatch();
         return taken;
     }
 
-    private void send(Unsent statements) {
+    private void send(StatementBatch statements) {
         if (!statements.isEmpty()) {
             now(statements.purpose(), open -> {
                 statements.send(open);
@@ -300,8 +301,8 @@ public final class SqlSession implements AutoCloseable {
 
     /** Forgets the work that has not been sent or answered, ahead of a rollback. */
     public void discardWaiting() {
-        errands.discard();
-        unsent = new Unsent();
+        loader.discard();
+        batch = new StatementBatch();
     }
 
     public void rollBack() {
@@ -314,7 +315,7 @@ public final class SqlSession implements AutoCloseable {
 
     /** As {@link #close}, from any thread, and without waiting for a statement. */
     void abort() {
-        errands.close();
+        loader.close();
         try {
             requireNonNull(socket.get()).close();
         } catch (IOException e) {
@@ -325,10 +326,10 @@ public final class SqlSession implements AutoCloseable {
     /** Whatever is not committed is lost. */
     @Override
     public void close() {
-        if (errands.unfinished()) {
+        if (loader.unfinished()) {
             abort();
         }
-        errands.close();
+        loader.close();
         try {
             connection.close();
         } catch (SQLException e) {

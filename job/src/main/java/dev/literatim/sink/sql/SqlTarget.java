@@ -3,8 +3,8 @@ package dev.literatim.sink.sql;
 import dev.literatim.apply.NetChanges;
 import dev.literatim.config.Endpoint;
 import dev.literatim.delivery.ChunkWriter;
-import dev.literatim.delivery.Ledger;
 import dev.literatim.delivery.LogWriter;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.encode.Format;
 import dev.literatim.mapping.MappedCatalog;
@@ -56,8 +56,8 @@ public record SqlTarget(
     }
 
     @Override
-    public Ledger openLedger() {
-        return new SqlLedger(this);
+    public StateStore openState() {
+        return new SqlStateStore(this);
     }
 
     @Override

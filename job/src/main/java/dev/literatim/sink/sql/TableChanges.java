@@ -28,7 +28,7 @@ final class TableChanges {
     private final TableGuard guard;
     private final TargetRows rows;
     private final TableState state;
-    private final Place place;
+    private final PhysicalTable place;
     private final NetChanges.Baseline baseline;
     private final Bytes lines;
     private final List<String> patches = new ArrayList<>();
@@ -36,7 +36,7 @@ final class TableChanges {
     private final ExtraValues extra;
     private @Nullable NetChanges net;
     /** Stands before the net effect if the table has extra columns. */
-    private @Nullable Heirs heirs;
+    private @Nullable UpdatedRows heirs;
 
     private boolean updated;
 
@@ -65,7 +65,7 @@ final class TableChanges {
         if (net == null || (heirs != null && keyless && operation == Operation.SUPERSEDE)) {
             flush();
             net = NetChanges.forTable(place.table(), baseline);
-            heirs = extra.none() ? null : new Heirs(net, keyless);
+            heirs = extra.none() ? null : new UpdatedRows(net, keyless);
         }
         updated |= operation == Operation.UPDATE || operation == Operation.SUPERSEDE;
         if (heirs == null) {
@@ -119,8 +119,8 @@ final class TableChanges {
                             column,
                             charset -> Transcoder.forUnicode(charset).orElseThrow());
             return Fields.readLine(new Cursor(encoder.encode(document))).get(0);
-        } catch (Damaged misfit) {
-            throw drifted("cannot take " + misfit.getMessage());
+        } catch (Damaged mismatch) {
+            throw drifted("cannot take " + mismatch.getMessage());
         } catch (Unfit unfit) {
             throw new Refusal(
                     place.table().name() + "." + column.name() + " holds " + unfit.getMessage() + " (where " + row
@@ -140,9 +140,9 @@ final class TableChanges {
                 guard.extraColumns().relyOn(place);
             }
             updated = false;
-            List<Heirs.Heir> held = heirs == null ? List.of() : heirs.all();
+            List<UpdatedRows.Heir> held = heirs == null ? List.of() : heirs.all();
             Map<Slice, byte[]> ends =
-                    extra.read(held.stream().map(Heirs.Heir::origin).toList());
+                    extra.read(held.stream().map(UpdatedRows.Heir::origin).toList());
             List<NetChanges.Removal> removals = net.removals();
             if (!removals.isEmpty()) {
                 guard.deleting(place);
@@ -151,7 +151,7 @@ final class TableChanges {
                         "delete from",
                         rows.removing(place, removals));
             }
-            net.additions(lines.clear());
+            net.userObjects(lines.clear());
             held.stream()
                     .filter(heir -> !ends.containsKey(heir.origin()))
                     .forEach(heir -> put(heir.fields()).put('\n'));
@@ -170,7 +170,7 @@ final class TableChanges {
         return lines.put(fields.array(), fields.offset(), fields.length());
     }
 
-    private void load(Place into) {
+    private void load(PhysicalTable into) {
         if (lines.size() > 0) {
             guard.writing(place);
             rows.load(into, lines.array(), lines.size());

@@ -20,7 +20,7 @@ final class TableFit {
     private final Supplier<Set<TableName>> pipeline;
     private final Table table;
     private final TableName name;
-    private final List<Misfit> misfits = new ArrayList<>();
+    private final List<SchemaMismatch> mismatches = new ArrayList<>();
 
     /** The supplier gives the canonical names of the pipeline's tables. */
     TableFit(Dialect dialect, Inspector inspector, Supplier<Set<TableName>> pipeline, Table table) {
@@ -31,20 +31,20 @@ final class TableFit {
         name = table.name();
     }
 
-    List<Misfit> of(TargetTable found) {
-        misfits.addAll(found.peculiarities());
+    List<SchemaMismatch> of(TargetTable found) {
+        mismatches.addAll(found.peculiarities());
         columns(found);
         found.uniqueKeys().forEach(this::uniqueKey);
         found.foreignKeys().forEach(this::foreignKey);
         triggers(found);
         found.partitions().stream()
                 .filter(partition -> pipeline.get().contains(partition))
-                .forEach(partition -> misfits.add(Misfit.attached(
+                .forEach(partition -> mismatches.add(SchemaMismatch.attached(
                         name,
                         "has the partition " + partition + ", which is another of the pipeline's tables",
                         "Detach it.",
-                        Misfit.Stops.EVERYTHING)));
-        return misfits;
+                        SchemaMismatch.Stops.EVERYTHING)));
+        return mismatches;
     }
 
     private String key(Column column) {
@@ -61,7 +61,7 @@ final class TableFit {
         for (Column column : table.columns()) {
             TargetTable.Field field = fields.remove(key(column));
             if (field == null) {
-                misfits.add(Misfit.defined(
+                mismatches.add(SchemaMismatch.defined(
                         name,
                         "lacks the column " + column.name(),
                         "Add it as " + inspector.ownType(table, column) + ", or leave it out with --exclude-columns."));
@@ -75,13 +75,13 @@ final class TableFit {
     private void column(Column column, Inspector.Role role, TargetTable.Field field) {
         String has = "has the column " + column.name() + " as ";
         if (field.filling() == TargetTable.Filling.GENERATED) {
-            misfits.add(Misfit.defined(
+            mismatches.add(SchemaMismatch.defined(
                     name, has + "a generated one, which cannot take the source's values", "Make it a plain column."));
         } else if (!inspector.holds(table, column, role, field)) {
             String why = inspector.holds(table, column, Inspector.Role.VALUE, field)
                     ? ", whose collation would find other rows by this key than the source's does"
                     : ", which does not hold each of the source's values exactly";
-            misfits.add(Misfit.defined(
+            mismatches.add(SchemaMismatch.defined(
                     name,
                     has + (field.type() + " " + field.collation()).strip() + why,
                     "Give it the type " + inspector.ownType(table, column) + "."));
@@ -91,11 +91,11 @@ final class TableFit {
             boolean replaces = column.nullable()
                     && (field.filling() == TargetTable.Filling.COUNTER
                             || column.type().base() == DataType.TIMESTAMP);
-            misfits.add(Misfit.constrained(
+            mismatches.add(SchemaMismatch.constrained(
                     name,
                     has + "NOT NULL, and the source's may be null",
                     "Make it nullable.",
-                    replaces ? Misfit.Stops.EVERYTHING : Misfit.Stops.NOTHING));
+                    replaces ? SchemaMismatch.Stops.EVERYTHING : SchemaMismatch.Stops.NOTHING));
         }
     }
 
@@ -103,11 +103,11 @@ final class TableFit {
         if (field.filling() == TargetTable.Filling.DEFAULT
                 && !field.nullable()
                 && field.initial().isEmpty()) {
-            misfits.add(Misfit.constrained(
+            mismatches.add(SchemaMismatch.constrained(
                     name,
                     "has the column " + field.name() + ", which the source lacks, as NOT NULL without a default",
                     "Drop that column, make it nullable, or give it a default.",
-                    Misfit.Stops.WRITES));
+                    SchemaMismatch.Stops.WRITES));
         }
     }
 
@@ -123,12 +123,12 @@ final class TableFit {
                         index -> table.columnsOf(index).stream().map(this::key).allMatch(columns::contains));
         if (sourcesOwn && !implied) {
             boolean rival = key.primary() && table.rowKey().isPresent();
-            misfits.add(Misfit.constrained(
+            mismatches.add(SchemaMismatch.constrained(
                     name,
                     "has the " + (key.primary() ? "primary key" : "unique key " + key.name()) + " on "
                             + String.join(", ", key.columns()) + ", where the source allows duplicates",
                     "Drop that key.",
-                    rival ? Misfit.Stops.EVERYTHING : Misfit.Stops.NOTHING));
+                    rival ? SchemaMismatch.Stops.EVERYTHING : SchemaMismatch.Stops.NOTHING));
         }
     }
 
@@ -139,20 +139,20 @@ final class TableFit {
         String fix = "Run: ALTER TABLE " + dialect.quote(link.child()) + " DROP CONSTRAINT "
                 + dialect.quote(link.name()) + "; The cut-over adds the source's foreign keys.";
         if (parentIsOwn && link.acts()) {
-            misfits.add(Misfit.attached(
+            mismatches.add(SchemaMismatch.attached(
                     name,
                     problem
                             + "The job applies an update as a delete and an insert, so that key would delete or change the children",
                     fix,
-                    Misfit.Stops.EVERYTHING));
+                    SchemaMismatch.Stops.EVERYTHING));
         } else {
             boolean certain = parentIsOwn && isOwn(link.child()) && !link.deferred();
-            misfits.add(Misfit.attached(
+            mismatches.add(SchemaMismatch.attached(
                     name,
                     problem
                             + "The job writes tables in any order, and applies an update as a delete and an insert, so that key can reject its rows",
                     fix,
-                    certain ? Misfit.Stops.EVERYTHING : Misfit.Stops.NOTHING));
+                    certain ? SchemaMismatch.Stops.EVERYTHING : SchemaMismatch.Stops.NOTHING));
         }
     }
 
@@ -171,6 +171,6 @@ final class TableFit {
                 .map(field -> field.toLowerCase(Locale.ROOT))
                 .collect(Collectors.toSet());
         TriggerReach reach = new TriggerReach(inspector, pipeline);
-        found.triggers().forEach(trigger -> reach.misfit(name, trigger, extra).ifPresent(misfits::add));
+        found.triggers().forEach(trigger -> reach.mismatch(name, trigger, extra).ifPresent(mismatches::add));
     }
 }

@@ -22,7 +22,7 @@ final class TableGuard {
     private final Control control;
     private final Inspector inspector;
     private final ExtraColumns extraColumns;
-    private final Map<TableName, Place> written = new LinkedHashMap<>();
+    private final Map<TableName, PhysicalTable> written = new LinkedHashMap<>();
     private final Set<TableName> updated = new HashSet<>();
     private final Set<TableName> shrunk = new HashSet<>();
 
@@ -51,18 +51,18 @@ final class TableGuard {
     }
 
     /** To be called before each write. */
-    void writing(Place place) {
+    void writing(PhysicalTable place) {
         if (written.put(place.name(), place) == null) {
             inspector.beforeWriting(place.name());
         }
     }
 
-    void deleting(Place place) {
+    void deleting(PhysicalTable place) {
         writing(place);
         shrunk.add(place.name());
     }
 
-    void updating(Place place) {
+    void updating(PhysicalTable place) {
         deleting(place);
         updated.add(place.name());
     }
@@ -72,79 +72,82 @@ final class TableGuard {
         if (written.isEmpty()) {
             return;
         }
-        List<Place> places = List.copyOf(written.values());
+        List<PhysicalTable> places = List.copyOf(written.values());
         Set<TableName> byUpdate = Set.copyOf(updated);
         Set<TableName> parents = Set.copyOf(shrunk);
         written.clear();
         updated.clear();
         shrunk.clear();
-        Misfit.refuse(inspector.harm(), Misfit::remedyInUse);
+        SchemaMismatch.refuse(inspector.harm(), SchemaMismatch::remedyInUse);
         if (!parents.isEmpty()) {
-            Misfit.refuse(inspector.orphans(parents, this::inPipeline), Misfit::remedyInUse);
+            SchemaMismatch.refuse(inspector.orphans(parents, this::inPipeline), SchemaMismatch::remedyInUse);
         }
         Map<TableName, TargetTable> found = read(places);
-        Misfit.refuse(
+        SchemaMismatch.refuse(
                 places.stream()
-                        .flatMap(place -> misfits(place, found, this::pipeline).stream()
-                                .filter(misfit -> misfit.stops(
-                                        byUpdate.contains(place.name()) ? Misfit.Stops.UPDATES : Misfit.Stops.WRITES)))
+                        .flatMap(place -> mismatches(place, found, this::pipeline).stream()
+                                .filter(mismatch -> mismatch.stops(
+                                        byUpdate.contains(place.name())
+                                                ? SchemaMismatch.Stops.UPDATES
+                                                : SchemaMismatch.Stops.WRITES)))
                         .toList(),
-                Misfit::remedyInUse);
+                SchemaMismatch::remedyInUse);
     }
 
     /** Runs the UPDATE that gives a new column its values, and refuses if a trigger may have changed others. */
     void fillingColumn(TableName name, Runnable update) {
         inspector.beforeWriting(name);
         update.run();
-        Misfit.refuse(inspector.harm(), Misfit::remedyInUse);
-        Misfit.refuse(
+        SchemaMismatch.refuse(inspector.harm(), SchemaMismatch::remedyInUse);
+        SchemaMismatch.refuse(
                 inspector.read(List.of(name)).values().stream()
                         .flatMap(table -> table.triggers().stream())
                         .filter(trigger -> trigger.events().contains(TargetTable.Event.UPDATE))
                         .flatMap(trigger ->
-                                new TriggerReach(inspector, this::pipeline).misfit(name, trigger, Set.of()).stream())
+                                new TriggerReach(inspector, this::pipeline).mismatch(name, trigger, Set.of()).stream())
                         .toList(),
-                Misfit::remedyInUse);
+                SchemaMismatch::remedyInUse);
     }
 
     /** Refuses a swap after which rows outside the pipeline would lack their parents. */
-    void requireNoOrphans(TableName table, Place fresh) {
-        Misfit.refuse(inspector.harmOfReplacing(table, fresh, this::inPipeline), Misfit::remedyInUse);
+    void requireNoOrphans(TableName table, PhysicalTable fresh) {
+        SchemaMismatch.refuse(inspector.harmOfReplacing(table, fresh, this::inPipeline), SchemaMismatch::remedyInUse);
     }
 
     /** Refuses if one of these tables may not hold what the job has written to it. */
-    void requireFit(List<Place> places) {
-        Misfit.refuse(
-                misfits(places, this::pipeline).stream()
-                        .filter(misfit -> misfit.stops(Misfit.Stops.EVERYTHING))
+    void requireFit(List<PhysicalTable> places) {
+        SchemaMismatch.refuse(
+                mismatches(places, this::pipeline).stream()
+                        .filter(mismatch -> mismatch.stops(SchemaMismatch.Stops.EVERYTHING))
                         .toList(),
-                Misfit::remedyInUse);
+                SchemaMismatch::remedyInUse);
     }
 
-    List<Misfit> misfits(List<Place> places, Supplier<Set<TableName>> pipeline) {
+    List<SchemaMismatch> mismatches(List<PhysicalTable> places, Supplier<Set<TableName>> pipeline) {
         Map<TableName, TargetTable> found = read(places);
         return places.stream()
-                .flatMap(place -> misfits(place, found, pipeline).stream())
+                .flatMap(place -> mismatches(place, found, pipeline).stream())
                 .toList();
     }
 
-    Map<TableName, TargetTable> read(List<Place> places) {
+    Map<TableName, TargetTable> read(List<PhysicalTable> places) {
         Map<TableName, TargetTable> found = places.isEmpty()
                 ? Map.of()
-                : inspector.read(places.stream().map(Place::name).toList());
+                : inspector.read(places.stream().map(PhysicalTable::name).toList());
         places.forEach(place ->
                 Optional.ofNullable(found.get(place.name())).ifPresent(table -> extraColumns.see(place, table)));
         return found;
     }
 
-    List<Misfit> misfits(Place place, Map<TableName, TargetTable> found, Supplier<Set<TableName>> pipeline) {
+    List<SchemaMismatch> mismatches(
+            PhysicalTable place, Map<TableName, TargetTable> found, Supplier<Set<TableName>> pipeline) {
         TargetTable table = found.get(place.name());
         if (table != null && !place.name().equals(place.table().name())) {
             // A shadow's storage is the job's choice: it is unlogged where a publication would send it.
-            table.peculiarities().removeIf(Misfit::inDefinition);
+            table.peculiarities().removeIf(SchemaMismatch::inDefinition);
         }
         return table == null
-                ? List.of(Misfit.defined(place.table().name(), "is missing", "Create it."))
+                ? List.of(SchemaMismatch.defined(place.table().name(), "is missing", "Create it."))
                 : new TableFit(control.session().dialect(), inspector, pipeline, place.table()).of(table);
     }
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and writes rows, given as {@link dev.literatim.encode.Fields}, within the session's transaction. */
 public interface TargetRows {
-    void load(Place place, byte[] lines, int length);
+    void load(PhysicalTable place, byte[] lines, int length);
 
     /** The same, for a session that shares its tables with others and so must lock no row but those that it changes. */
     default TargetRows besideOtherWriters() {
@@ -18,19 +18,19 @@ public interface TargetRows {
     }
 
     /** The statements that remove these rows. */
-    List<String> removing(Place place, List<NetChanges.Removal> removals);
+    List<String> removing(PhysicalTable place, List<NetChanges.Removal> removals);
 
     /** An expression for the value, fit to be assigned to the column. */
-    String literal(Place place, Column column, Fields.Field field);
+    String literal(PhysicalTable place, Column column, Fields.Field field);
 
     /** A condition for rows whose columns hold exactly one of these lists of values, none of them null. */
-    String among(Place place, List<Column> columns, List<List<Fields.Field>> values);
+    String among(PhysicalTable place, List<Column> columns, List<List<Fields.Field>> values);
 
     /** As {@link #among}, but comparing as the source does when it follows a foreign key. */
-    String referringTo(Place place, List<Column> columns, List<List<Fields.Field>> values);
+    String referringTo(PhysicalTable place, List<Column> columns, List<List<Fields.Field>> values);
 
     /** What follows WHERE so that a statement changes one row, given its key, or all its fields if there is no key. */
-    String oneRow(Place place, List<Fields.Field> identity);
+    String oneRow(PhysicalTable place, List<Fields.Field> identity);
 
     /** An expression whose bytes are the column's field. */
     String field(Column column);
@@ -47,5 +47,5 @@ public interface TargetRows {
      * Reads a table's rows one at a time, however many there are. Each expression must give text or bytes, as
      * {@link #field} does, or on MySQL a double.
      */
-    void scan(Place place, List<String> expressions, String condition, Consumer<byte[] @Nullable []> rows);
+    void scan(PhysicalTable place, List<String> expressions, String condition, Consumer<byte[] @Nullable []> rows);
 }

@@ -18,7 +18,7 @@ public record TargetTable(
         List<Link> foreignKeys,
         List<Trigger> triggers,
         List<TableName> partitions,
-        List<Misfit> peculiarities) {
+        List<SchemaMismatch> peculiarities) {
     public TargetTable() {
         this(
                 new ArrayList<>(),

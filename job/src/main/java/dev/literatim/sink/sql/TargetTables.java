@@ -1,6 +1,6 @@
 package dev.literatim.sink.sql;
 
-import dev.literatim.catalog.Step;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.schema.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -59,17 +59,17 @@ public interface TargetTables {
     boolean hasRows(TableName name);
 
     /** Makes a table with the indexes of the first stage, and its schema if need be. */
-    void create(Place place);
+    void create(PhysicalTable place);
 
     /** The statements that make a table with all its indexes, for someone else to run. */
-    List<String> script(Place place);
+    List<String> script(PhysicalTable place);
 
     /** Adds those of a stage's indexes that the table lacks. */
-    void index(Place place, Stage stage);
+    void index(PhysicalTable place, Stage stage);
 
-    void alter(Step.Alter change);
+    void alter(SchemaOperation.Alter change);
 
-    void rename(List<Step.Rename.Move> moves);
+    void rename(List<SchemaOperation.Rename.Move> moves);
 
     void truncate(TableName name);
 

@@ -24,15 +24,15 @@ final class TriggerReach {
     }
 
     /** Takes the table's columns that the source lacks, in lower case. */
-    Optional<Misfit> misfit(TableName table, TargetTable.Trigger trigger, Set<String> extra) {
+    Optional<SchemaMismatch> mismatch(TableName table, TargetTable.Trigger trigger, Set<String> extra) {
         return harm(table, trigger, extra)
-                .map(harm -> Misfit.attached(
+                .map(harm -> SchemaMismatch.attached(
                         table,
                         "has " + trigger.title() + ", which " + harm,
                         "Drop it until the cut-over.",
                         trigger.events().equals(Set.of(TargetTable.Event.UPDATE))
-                                ? Misfit.Stops.UPDATES
-                                : Misfit.Stops.EVERYTHING));
+                                ? SchemaMismatch.Stops.UPDATES
+                                : SchemaMismatch.Stops.EVERYTHING));
     }
 
     /** How the trigger can change what the pipeline's tables hold, to read on after "which". */

@@ -10,8 +10,8 @@ import dev.literatim.bytes.Cursor;
 import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
 import dev.literatim.position.Position;
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.source.server.BinlogFiles;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourceError;
@@ -39,10 +39,10 @@ final class Dump implements AutoCloseable {
     private final Bytes packet = new Bytes(1 << 16);
 
     /** The source cannot send its log from where it was asked to. */
-    static final class Unsent extends Refusal {
+    static final class LogUnavailable extends Refusal {
         private static final long serialVersionUID = 1;
 
-        Unsent(SourceError cause) {
+        LogUnavailable(SourceError cause) {
             super(
                     cause.getMessage()
                             + "\nThe source may be another database. Point --source at a server that has this pipeline's history, or start again under another --name with --overwrite.",
@@ -94,7 +94,7 @@ final class Dump implements AutoCloseable {
     Cursor next() {
         Cursor event = nextUnlessEnded();
         if (event == null) {
-            throw new Outage("The source at " + server + " ended the log's stream.", null);
+            throw new RetriableException("The source at " + server + " ended the log's stream.", null);
         }
         return event;
     }
@@ -118,7 +118,7 @@ final class Dump implements AutoCloseable {
             if (e.code() == CANNOT_SEND && e.answer().contains("Cannot replicate anonymous")) {
                 throw Gap.withoutGtids();
             }
-            throw new Unsent(e);
+            throw new LogUnavailable(e);
         }
     }
 

@@ -3,7 +3,7 @@ package dev.literatim.source.binlog;
 import dev.literatim.bytes.Damaged;
 import dev.literatim.catalog.Bookmark;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Note;
+import dev.literatim.delivery.ControlRecord;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
 import dev.literatim.source.server.BinlogFiles;
@@ -93,7 +93,7 @@ public final class History {
     }
 
     /** Refuses a gap. */
-    public Verdict check(Position position, @Nullable Bookmark bookmark, Optional<Note.Unlogged> unlogged) {
+    public Verdict check(Position position, @Nullable Bookmark bookmark, Optional<ControlRecord.Unlogged> unlogged) {
         boolean sameServer = bookmark != null && bookmark.server().equals(server);
         if (sameServer) {
             SourceChecks.unknownHistory(source, position).ifPresent(finding -> {
@@ -144,7 +144,8 @@ public final class History {
     }
 
     /** Why a run would copy every table again, if it would. Refuses what the run would refuse at its start. */
-    public Optional<String> forecast(Position position, @Nullable Bookmark bookmark, Optional<Note.Unlogged> unlogged) {
+    public Optional<String> forecast(
+            Position position, @Nullable Bookmark bookmark, Optional<ControlRecord.Unlogged> unlogged) {
         try {
             String doubt = check(position, bookmark, unlogged).doubt();
             LogScan.probe(settings.server(), position.toString());
@@ -203,7 +204,7 @@ public final class History {
                             == bookmark.created()
                     && (last == null
                             || probe.next().filter(last::sameOnOneServer).isPresent());
-        } catch (Damaged | Dump.Unsent e) {
+        } catch (Damaged | Dump.LogUnavailable e) {
             // No event starts there any more.
             return false;
         }

@@ -6,8 +6,8 @@ import dev.literatim.catalog.TableFilter;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.ddl.Statement;
-import dev.literatim.follow.Journal;
-import dev.literatim.follow.Lifecycle;
+import dev.literatim.follow.CatalogEditor;
+import dev.literatim.follow.TableLifecycle;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Engine;
@@ -33,8 +33,8 @@ import java.util.stream.Stream;
  */
 final class IndirectWrites {
     private final SourceSettings settings;
-    private final Journal journal;
-    private final Lifecycle lifecycle;
+    private final CatalogEditor editor;
+    private final TableLifecycle lifecycle;
     private final Lookups source;
     private final SourceCharacterSets charsets;
     /** These hold until the log has DDL that could change them. */
@@ -51,12 +51,12 @@ final class IndirectWrites {
 
     IndirectWrites(
             SourceSettings settings,
-            Journal journal,
-            Lifecycle lifecycle,
+            CatalogEditor editor,
+            TableLifecycle lifecycle,
             Lookups source,
             SourceCharacterSets charsets) {
         this.settings = settings;
-        this.journal = journal;
+        this.editor = editor;
         this.lifecycle = lifecycle;
         this.source = source;
         this.charsets = charsets;
@@ -83,7 +83,7 @@ final class IndirectWrites {
                 .map(lifecycle::find)
                 .filter(Objects::nonNull)
                 .toList();
-        List<TableState> others = journal.catalog().tables().stream()
+        List<TableState> others = editor.catalog().tables().stream()
                 .filter(table -> inStep(table)
                         && !named.contains(table)
                         && (change.databases() == null
@@ -153,9 +153,9 @@ final class IndirectWrites {
             }
         }
         for (TableName name : change.tables()) {
-            if (journal.catalog().referencesTo(name).stream()
+            if (editor.catalog().referencesTo(name).stream()
                     .anyMatch(reference -> reference.key().cascades()
-                            && inStep(journal.catalog().get(reference.child())))) {
+                            && inStep(editor.catalog().get(reference.child())))) {
                 return because("a foreign key cascades from " + name);
             }
             if (!withoutTriggers.contains(name) && !serversOwn(name)) {
@@ -206,9 +206,9 @@ final class IndirectWrites {
 
     /** Whether the pipeline has tables that can lie beneath a MERGE table. */
     private boolean mindsOtherTables() {
-        if (myIsamRevision != journal.revision()) {
-            myIsamRevision = journal.revision();
-            myIsam = journal.catalog().tables().stream()
+        if (myIsamRevision != editor.revision()) {
+            myIsamRevision = editor.revision();
+            myIsam = editor.catalog().tables().stream()
                     .filter(table -> inStep(table) && table.table().engine().equals("myisam"))
                     .toList();
         }

@@ -6,16 +6,16 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.TableState;
-import dev.literatim.change.Stripes;
-import dev.literatim.config.Extent;
+import dev.literatim.change.DecoderKeys;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Note;
-import dev.literatim.follow.Admission;
+import dev.literatim.config.StartupOptions;
+import dev.literatim.delivery.ControlRecord;
+import dev.literatim.follow.CatalogEditor;
 import dev.literatim.follow.DdlFollower;
-import dev.literatim.follow.Journal;
-import dev.literatim.follow.Lifecycle;
 import dev.literatim.follow.MissedCascades;
-import dev.literatim.follow.Survey;
+import dev.literatim.follow.SchemaLookup;
+import dev.literatim.follow.SnapshotScheduler;
+import dev.literatim.follow.TableLifecycle;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
@@ -27,10 +27,10 @@ import dev.literatim.source.server.Lookups;
 import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
-import dev.literatim.source.signal.Dispatch;
-import dev.literatim.source.signal.Outbox;
+import dev.literatim.source.signal.BatchOutput;
+import dev.literatim.source.signal.FlushPolicy;
+import dev.literatim.source.signal.LogBatcher;
 import dev.literatim.source.signal.Signal;
-import dev.literatim.source.signal.Spans;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -52,16 +52,16 @@ public final class LogFollower implements AutoCloseable {
     private final SourceSettings settings;
     private final SourceCharacterSets charsets;
 
-    private final Spans spans;
+    private final LogBatcher batcher;
     private final Queue<Signal> inbox;
     private final List<Loaded> loaded = new ArrayList<>();
-    private final Journal journal;
-    private final Lifecycle lifecycle;
-    private final Admission admission;
+    private final CatalogEditor editor;
+    private final TableLifecycle lifecycle;
+    private final SnapshotScheduler scheduler;
     private final DdlFollower ddl;
     private final Lookups lookups;
     private final IndirectWrites indirect;
-    private final Dispatch dispatch;
+    private final FlushPolicy flushPolicy;
     private final Replay.Parts replays;
     private final PreparedTransactions prepared;
     private final ServerVersion server;
@@ -87,9 +87,9 @@ public final class LogFollower implements AutoCloseable {
             SourceCharacterSets charsets,
             long epoch,
             @Nullable PipelineState stored,
-            Optional<Note.Unlogged> unlogged,
-            Stripes stripes,
-            Outbox outbox,
+            Optional<ControlRecord.Unlogged> unlogged,
+            DecoderKeys decoderKeys,
+            BatchOutput output,
             Queue<Signal> inbox) {
         this.inbox = inbox;
         this.settings = settings;
@@ -102,29 +102,29 @@ public final class LogFollower implements AutoCloseable {
         }
         position = start.position();
         continuity = start.continuity();
-        goal = settings.extent().mode() == Extent.Mode.COPY_ONLY
+        goal = settings.startup().mode() == StartupOptions.Mode.COPY_ONLY
                 ? Position.parse("")
-                : settings.extent().untilCaughtUp() ? start.logged() : null;
+                : settings.startup().untilCaughtUp() ? start.logged() : null;
         PipelineState state = stored != null
                 ? stored
                 : new PipelineState(new Progress("", 0, 0, 0, Map.of(), null), Scope.UNKNOWN, List.of());
         sourceMillis = state.progress().sourceMillis();
         lastRequest = state.progress().lastRequest();
         prepared = new PreparedTransactions(state.progress().prepared());
-        spans = new Spans(epoch, stripes, outbox);
-        journal = new Journal(state);
-        lifecycle = new Lifecycle(journal, settings.policy());
-        admission = new Admission(
-                journal, lifecycle, settings.policy(), new Definitions(settings, charsets, foldsNames), null);
+        batcher = new LogBatcher(epoch, decoderKeys, output);
+        editor = new CatalogEditor(state);
+        lifecycle = new TableLifecycle(editor, settings.policy());
+        scheduler = new SnapshotScheduler(
+                editor, lifecycle, settings.policy(), new Definitions(settings, charsets, foldsNames), null);
         lookups = new Lookups(settings, foldsNames);
-        indirect = new IndirectWrites(settings, journal, lifecycle, lookups, charsets);
-        ddl = new DdlFollower(journal, lifecycle, admission, settings.policy(), lookups, charsets::transcoder);
-        dispatch = new Dispatch(spans, journal, this::progress);
+        indirect = new IndirectWrites(settings, editor, lifecycle, lookups, charsets);
+        ddl = new DdlFollower(editor, lifecycle, scheduler, settings.policy(), lookups, charsets::transcoder);
+        flushPolicy = new FlushPolicy(batcher, editor, this::progress);
         RoutedRows rows =
-                new RoutedRows(journal, lifecycle, settings.policy().format(), charsets, outbox, spans, server);
-        replays = new Replay.Parts(lifecycle, ddl, indirect, rows, spans, dispatch);
+                new RoutedRows(editor, lifecycle, settings.policy().format(), charsets, output, batcher, server);
+        replays = new Replay.Parts(lifecycle, ddl, indirect, rows, batcher, flushPolicy);
         if (!progress().equals(state.progress())) {
-            dispatch.moved();
+            flushPolicy.moved();
         }
     }
 
@@ -133,7 +133,7 @@ public final class LogFollower implements AutoCloseable {
         try (prepared;
                 lookups) {
             lifecycle.reconcile();
-            for (TableState table : journal.catalog().tables()) {
+            for (TableState table : editor.catalog().tables()) {
                 if (table.definition() != null && lookups.unfit(table.table())) {
                     ddl.readAfresh(table.name(), "its rows may not be what the binlog shows");
                 }
@@ -141,15 +141,15 @@ public final class LogFollower implements AutoCloseable {
             if (start.startOver() != null) {
                 startOver(start);
             } else if (start.spoilsCopies()) {
-                journal.catalog()
+                editor.catalog()
                         .copyingAfter(0)
                         .forEach(table -> lifecycle.copyAgain(
                                 table, "its copy was begun on another server, or before a restore"));
             }
-            if (journal.catalog().scope().filter() != null) {
-                MissedCascades.describe(journal.catalog(), settings.policy()).forEach(LOG::warn);
-            } else if (settings.extent().mode() == Extent.Mode.STREAM_ONLY && start.startOver() == null) {
-                admission.adopt(this::requireUnaltered, dispatch::send);
+            if (editor.catalog().scope().filter() != null) {
+                MissedCascades.describe(editor.catalog(), settings.policy()).forEach(LOG::warn);
+            } else if (settings.startup().mode() == StartupOptions.Mode.STREAM_ONLY && start.startOver() == null) {
+                scheduler.adopt(this::requireUnaltered, flushPolicy::send);
             }
             while (!follow()) {
                 LOG.debug("Reading the log from a new position");
@@ -158,12 +158,12 @@ public final class LogFollower implements AutoCloseable {
     }
 
     // The source describes its tables as they are now, and without a copy nothing else says what they were.
-    private void requireUnaltered(Survey survey) {
+    private void requireUnaltered(SchemaLookup lookup) {
         LogScan.firstDdl(
                         settings,
                         position.toString(),
-                        survey.asOf(),
-                        survey.findings().keySet())
+                        lookup.asOf(),
+                        lookup.findings().keySet())
                 .ifPresent(gtid -> {
                     throw new Refusal(
                             "The transaction " + gtid
@@ -189,15 +189,15 @@ public final class LogFollower implements AutoCloseable {
             } catch (Gap gap) {
                 recover(gap);
                 return false;
-            } catch (Dump.Unsent unsent) {
-                recover(explain(unsent));
+            } catch (Dump.LogUnavailable unavailable) {
+                recover(explain(unavailable));
                 return false;
             }
         } catch (Refusal refusal) {
             // What came before the trouble still belongs in the target, so the refusal travels behind it.
             LOG.debug("Stopping", refusal);
-            spans.refuse(progress(), requireNonNull(refusal.getMessage()));
-            throw new Outbox.Ended();
+            batcher.refuse(progress(), requireNonNull(refusal.getMessage()));
+            throw new BatchOutput.Ended();
         } finally {
             close();
         }
@@ -227,19 +227,19 @@ public final class LogFollower implements AutoCloseable {
         try {
             Thread.sleep(5);
         } catch (InterruptedException e) {
-            throw new Outbox.Ended();
+            throw new BatchOutput.Ended();
         }
     }
 
     /** The server's own words seldom say what has become of its log. */
-    private Gap explain(Dump.Unsent unsent) {
+    private Gap explain(Dump.LogUnavailable unavailable) {
         try (SourceConnection source = SourceConnection.open(settings.server())) {
             LogSettings.require(LogSettings.problems(source, settings));
             new History(settings, source).check(position, continuity.bookmark(), Optional.empty());
         } catch (Gap gap) {
             return gap;
         }
-        throw unsent;
+        throw unavailable;
     }
 
     private void recover(Gap gap) {
@@ -260,10 +260,10 @@ public final class LogFollower implements AutoCloseable {
         prepared.close();
         position = resumption.position();
         continuity = resumption.continuity();
-        admission.distrust();
+        scheduler.distrust();
         lifecycle.startOver(requireNonNull(resumption.startOver()));
         // A refusal must not record the new position without the new copies.
-        dispatch.send();
+        flushPolicy.send();
     }
 
     private final class Commits implements Transactions.Listener {
@@ -280,32 +280,32 @@ public final class LogFollower implements AutoCloseable {
                     held.replay(gtid.toString(), new Replay(replays, gtid, position));
                 }
             }
-            spans.endTransaction();
+            batcher.endTransaction();
             sourceMillis = epochMillis;
-            dispatch.moved();
+            flushPolicy.moved();
         }
 
         @Override
         public void rotated() {
-            dispatch.moved();
+            flushPolicy.moved();
         }
     }
 
     /** Does what can be done only between transactions. Returns whether the goal has been reached. */
     private boolean attend(BooleanSupplier moreWaiting) {
-        if (!journal.isEmpty()) {
-            dispatch.send();
+        if (!editor.isEmpty()) {
+            flushPolicy.send();
         }
         for (Signal signal = inbox.poll(); signal != null; signal = inbox.poll()) {
             handle(signal, moreWaiting);
         }
-        if (!journal.isEmpty()) {
+        if (!editor.isEmpty()) {
             // If reading a definition refuses, a request that counts as done must have left its table pending.
-            dispatch.send();
+            flushPolicy.send();
         }
-        admission.advance(position, dispatch::send);
+        scheduler.advance(position, flushPolicy::send);
         for (Iterator<Loaded> copies = loaded.iterator();
-                copies.hasNext() && journal.steps() < Admission.STEPS_AT_ONCE; ) {
+                copies.hasNext() && editor.operations() < SnapshotScheduler.OPERATIONS_AT_ONCE; ) {
             Loaded copy = copies.next();
             if (position.contains(copy.high())) {
                 lifecycle.finish(copy.copy(), copy.exactAt());
@@ -313,7 +313,7 @@ public final class LogFollower implements AutoCloseable {
             }
         }
         boolean done = goal != null && lifecycle.settled() && position.contains(goal);
-        dispatch.sendIfDue(done || held(), moreWaiting);
+        flushPolicy.sendIfDue(done || held(), moreWaiting);
         return done;
     }
 
@@ -329,7 +329,7 @@ public final class LogFollower implements AutoCloseable {
         } else if (signal instanceof Signal.CopyRequested request && request.number() > lastRequest) {
             ddl.readAfresh(new TableName(request.database(), request.table()), "that was asked for");
             lastRequest = request.number();
-            dispatch.moved();
+            flushPolicy.moved();
         }
     }
 
@@ -337,7 +337,7 @@ public final class LogFollower implements AutoCloseable {
         return new Progress(
                 position.toString(),
                 sourceMillis,
-                journal.lastId(),
+                editor.lastId(),
                 lastRequest,
                 prepared.positions(),
                 continuity.bookmark());

@@ -4,22 +4,22 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.change.LoggedRows;
 import dev.literatim.ddl.Statement;
 import dev.literatim.follow.DdlFollower;
-import dev.literatim.follow.Lifecycle;
+import dev.literatim.follow.TableLifecycle;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
-import dev.literatim.source.signal.Dispatch;
-import dev.literatim.source.signal.Spans;
+import dev.literatim.source.signal.FlushPolicy;
+import dev.literatim.source.signal.LogBatcher;
 
 /** Passes one committed transaction's rows on, and follows its statements, in the order that they were logged. */
 final class Replay implements HeldTransaction.Visitor {
     /** What all of a follower's replays work on. */
     record Parts(
-            Lifecycle lifecycle,
+            TableLifecycle lifecycle,
             DdlFollower ddl,
             IndirectWrites indirect,
             RoutedRows rows,
-            Spans spans,
-            Dispatch dispatch) {}
+            LogBatcher batcher,
+            FlushPolicy flushPolicy) {}
 
     private final Parts parts;
     private final Gtid gtid;
@@ -35,10 +35,10 @@ final class Replay implements HeldTransaction.Visitor {
 
     @Override
     public void rows(TableMap table, boolean cascadesUnlogged, LoggedRows logged) {
-        if (afterStatement && !parts.spans().transactionHasRows()) {
+        if (afterStatement && !parts.batcher().transactionHasRows()) {
             // CREATE TABLE ... SELECT. If its rows are lost in a crash, the table is simply made again.
             parts.lifecycle().filledByQuery(table.name());
-            parts.dispatch().send();
+            parts.flushPolicy().send();
         }
         afterStatement = false;
         parts.rows().add(table, cascadesUnlogged, logged);
@@ -46,7 +46,7 @@ final class Replay implements HeldTransaction.Visitor {
 
     @Override
     public void between() {
-        parts.spans().sendIfOverfull();
+        parts.batcher().sendIfOverfull();
     }
 
     @Override

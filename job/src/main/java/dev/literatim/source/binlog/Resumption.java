@@ -3,7 +3,7 @@ package dev.literatim.source.binlog;
 import dev.literatim.catalog.Bookmark;
 import dev.literatim.catalog.Progress;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Note;
+import dev.literatim.delivery.ControlRecord;
 import dev.literatim.position.Position;
 import dev.literatim.source.server.Engines;
 import dev.literatim.source.server.Replication;
@@ -34,9 +34,9 @@ record Resumption(
             SourceSettings settings,
             SourceConnection source,
             @Nullable Progress progress,
-            Optional<Note.Unlogged> unlogged) {
+            Optional<ControlRecord.Unlogged> unlogged) {
         History history = new History(settings, source);
-        String stored = progress == null ? settings.extent().from() : progress.position();
+        String stored = progress == null ? settings.startup().from() : progress.position();
         if (stored == null) {
             return fromNow(history, 0, null);
         }

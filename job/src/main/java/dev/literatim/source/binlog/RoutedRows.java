@@ -4,39 +4,39 @@ import static java.util.Objects.requireNonNull;
 
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.TableState;
-import dev.literatim.change.Header;
+import dev.literatim.change.BatchHeader;
 import dev.literatim.change.Layout;
 import dev.literatim.change.LoggedRows;
 import dev.literatim.change.Route;
 import dev.literatim.decode.Presence;
 import dev.literatim.decode.RowReader;
 import dev.literatim.encode.Format;
-import dev.literatim.follow.Journal;
-import dev.literatim.follow.Lifecycle;
+import dev.literatim.follow.CatalogEditor;
 import dev.literatim.follow.RowRouter;
+import dev.literatim.follow.TableLifecycle;
 import dev.literatim.schema.Engine;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.source.server.SourceCharacterSets;
-import dev.literatim.source.signal.Outbox;
+import dev.literatim.source.signal.BatchOutput;
+import dev.literatim.source.signal.LogBatcher;
 import dev.literatim.source.signal.RowMeter;
-import dev.literatim.source.signal.Spans;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.metrics.Counter;
 import org.jspecify.annotations.Nullable;
 
-/** Checks each table map against the catalog, and passes its rows to the span with their route. */
+/** Checks each table map against the catalog, and passes its rows to the log batch with their route. */
 final class RoutedRows {
     private static final int MOST_REMEMBERED = 20_000;
 
-    private final Journal journal;
-    private final Lifecycle lifecycle;
+    private final CatalogEditor editor;
+    private final TableLifecycle lifecycle;
     private final RowRouter router;
     private final SourceCharacterSets charsets;
-    private final Outbox outbox;
-    private final Spans spans;
+    private final BatchOutput output;
+    private final LogBatcher batcher;
     private final ServerVersion server;
     private final Map<TableMap, Checked> checked = new HashMap<>();
     private final Presence.Recent presences = new Presence.Recent();
@@ -44,30 +44,33 @@ final class RoutedRows {
 
     /** A table map that fits a table's entry, with the routes that have been worked out for it. */
     private record Checked(
-            TableState table, Header.Announcement schema, RowReader reader, Map<RowRouter.Shape, Routed> routes) {}
+            TableState table,
+            BatchHeader.SchemaVersion schema,
+            RowReader reader,
+            Map<RowRouter.Shape, Routed> routes) {}
 
     private record Routed(@Nullable Route route, Counter counter) {}
 
     RoutedRows(
-            Journal journal,
-            Lifecycle lifecycle,
+            CatalogEditor editor,
+            TableLifecycle lifecycle,
             Format format,
             SourceCharacterSets charsets,
-            Outbox outbox,
-            Spans spans,
+            BatchOutput output,
+            LogBatcher batcher,
             ServerVersion server) {
         this.server = server;
-        this.journal = journal;
+        this.editor = editor;
         this.lifecycle = lifecycle;
-        this.router = new RowRouter(journal, lifecycle, format);
+        this.router = new RowRouter(editor, lifecycle, format);
         this.charsets = charsets;
-        this.outbox = outbox;
-        this.spans = spans;
+        this.output = output;
+        this.batcher = batcher;
     }
 
     void add(TableMap map, boolean cascadesUnlogged, LoggedRows rows) {
-        if (revision != journal.revision() || checked.size() > MOST_REMEMBERED) {
-            revision = journal.revision();
+        if (revision != editor.revision() || checked.size() > MOST_REMEMBERED) {
+            revision = editor.revision();
             checked.clear();
         }
         Cursor body = rows.body();
@@ -99,7 +102,7 @@ final class RoutedRows {
         if (routed.route() != null) {
             int changes = known.reader().count(rows);
             routed.counter().inc(changes);
-            spans.add(routed.route(), known.schema(), rows, changes);
+            batcher.add(routed.route(), known.schema(), rows, changes);
         }
     }
 
@@ -111,7 +114,7 @@ final class RoutedRows {
                 columns -> changesAny(known.reader(), rows, columns));
         RowMeter.Operation operation = RowMeter.Operation.of(rows.kind());
         Routed routed = new Routed(
-                decision.route(), outbox.meter().counter(known.table().name(), operation));
+                decision.route(), output.meter().counter(known.table().name(), operation));
         if (decision.reusable()) {
             known.routes().put(shape, routed);
         }
@@ -127,7 +130,7 @@ final class RoutedRows {
         });
         boolean inPlace =
                 table.phase() == TableState.Phase.LIVE && !table.kept().isEmpty();
-        Layout layout = new Layout(outbox.newVersion(), table.table(), columns.list(), inPlace, server);
+        Layout layout = new Layout(output.newVersion(), table.table(), columns.list(), inPlace, server);
         return new Checked(table, charsets.announce(layout), new RowReader(layout), new HashMap<>());
     }
 

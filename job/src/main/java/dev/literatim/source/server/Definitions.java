@@ -8,7 +8,7 @@ import dev.literatim.config.Endpoint;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.ddl.Ddl;
 import dev.literatim.ddl.DdlException;
-import dev.literatim.follow.Survey;
+import dev.literatim.follow.SchemaLookup;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
@@ -27,7 +27,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what the source's tables look like now. */
-public final class Definitions implements Survey.Source {
+public final class Definitions implements SchemaLookup.Source {
     private final SourceSettings settings;
     private final SourceCharacterSets charsets;
     private final boolean foldsNames;
@@ -65,7 +65,7 @@ public final class Definitions implements Survey.Source {
     }
 
     @Override
-    public Survey survey(Set<TableName> names, @Nullable TableFilter everythingIn, Predicate<TableName> known) {
+    public SchemaLookup lookup(Set<TableName> names, @Nullable TableFilter everythingIn, Predicate<TableName> known) {
         try (SourceConnection source = SourceConnection.open(settings.server())) {
             Set<TableName> wanted = new LinkedHashSet<>(names);
             if (everythingIn != null) {
@@ -73,52 +73,52 @@ public final class Definitions implements Survey.Source {
                         .filter(known.negate())
                         .forEach(wanted::add);
             }
-            Map<TableName, Survey.Finding> findings = new LinkedHashMap<>();
+            Map<TableName, SchemaLookup.Finding> findings = new LinkedHashMap<>();
             for (TableName name : wanted) {
                 findings.put(name, readWithLabels(source, name));
             }
             Map<String, Collation> databases =
                     everythingIn == null ? null : databases(source, everythingIn, foldsNames);
-            return new Survey(SourcePositions.atLeastVisible(source), findings, databases);
+            return new SchemaLookup(SourcePositions.atLeastVisible(source), findings, databases);
         }
     }
 
     /** Refuses a table that cannot be kept in step. */
-    public Survey.Finding readWithLabels(SourceConnection source, TableName name) {
-        Survey.Finding finding = read(source, name, (table, shown) -> {
+    public SchemaLookup.Finding readWithLabels(SourceConnection source, TableName name) {
+        SchemaLookup.Finding finding = read(source, name, (table, shown) -> {
             Engines.requireFollowed(table);
             VirtualColumns.requireSteady(table, shown, settings.policy().mapping());
         });
-        return finding instanceof Survey.Found found
-                ? new Survey.Found(new Labels(source, charsets, settings).recover(found.table()))
+        return finding instanceof SchemaLookup.Found found
+                ? new SchemaLookup.Found(new Labels(source, charsets, settings).recover(found.table()))
                 : finding;
     }
 
     /** The definition as the server shows it, where a label may have a question mark for another character. */
-    public Survey.Finding read(SourceConnection source, TableName name) {
+    public SchemaLookup.Finding read(SourceConnection source, TableName name) {
         return read(source, name, (table, shown) -> {});
     }
 
-    private Survey.Finding read(SourceConnection source, TableName name, BiConsumer<Table, byte[]> check) {
+    private SchemaLookup.Finding read(SourceConnection source, TableName name, BiConsumer<Table, byte[]> check) {
         List<byte @Nullable []> shown;
         try {
             shown = source.cells("SHOW CREATE TABLE " + SourceSql.name(name)).get(0);
         } catch (SourceError e) {
             if (e.noSuchTable() || e.answer().contains("SHOW VIEW")) {
-                return new Survey.Missing();
+                return new SchemaLookup.Missing();
             }
             throw e.denied() ? unreadable(settings.server(), name, e) : e;
         }
         if (shown.size() > 2) {
-            return new Survey.Missing();
+            return new SchemaLookup.Missing();
         }
         byte[] statement = requireNonNull(shown.get(1));
         if (source.version().mariaDb() && isSequence(source, name, statement)) {
-            return new Survey.Sequence();
+            return new SchemaLookup.Sequence();
         }
         Table table = parse(statement, name, source.version(), charsets, foldsNames);
         check.accept(table, statement);
-        return new Survey.Found(table);
+        return new SchemaLookup.Found(table);
     }
 
     /** Takes the answer to SHOW CREATE TABLE. */

@@ -1,7 +1,7 @@
 package dev.literatim.source.server;
 
 import dev.literatim.config.SourceSettings;
-import dev.literatim.follow.Present;
+import dev.literatim.follow.CurrentTable;
 import dev.literatim.net.MySqlGrants;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Engine;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Asks the source about single names, on a connection that it opens when it first needs one. It belongs to one thread.
  */
-public final class Lookups implements Present, AutoCloseable {
+public final class Lookups implements CurrentTable, AutoCloseable {
     private static final Pattern UNION = Pattern.compile("\\bUNION=\\(((?:`(?:[^`]|``)*+`[.,]?)*+)\\)");
     private static final Pattern NAME = Pattern.compile("(?:`((?:[^`]|``)*+)`\\.)?`((?:[^`]|``)*+)`");
     private static final int NO_DATABASE = 1046;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.literatim.position.Position;
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -92,7 +92,7 @@ final class MariaDbPositions {
                 .get(0)
                 .get(0);
         if (position == null) {
-            throw new Outage("The source could not say at which GTID its snapshot stands.", null);
+            throw new RetriableException("The source could not say at which GTID its snapshot stands.", null);
         }
         return Position.parse(new String(position, UTF_8));
     }

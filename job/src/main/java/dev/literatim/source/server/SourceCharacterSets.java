@@ -1,7 +1,7 @@
 package dev.literatim.source.server;
 
 import dev.literatim.bytes.Bytes;
-import dev.literatim.change.Header;
+import dev.literatim.change.BatchHeader;
 import dev.literatim.change.Layout;
 import dev.literatim.config.Endpoint;
 import dev.literatim.schema.CharacterSets;
@@ -102,7 +102,7 @@ public final class SourceCharacterSets implements CharacterSets {
     }
 
     /** A schema version, with the code pages that a decoder needs for it. */
-    public synchronized Header.Announcement announce(Layout layout) {
+    public synchronized BatchHeader.SchemaVersion announce(Layout layout) {
         List<CodePage> needed = layout.table().columns().stream()
                 .map(Column::type)
                 .filter(type -> type.family() == DataType.Family.TEXT)
@@ -111,7 +111,7 @@ public final class SourceCharacterSets implements CharacterSets {
                 .filter(charset -> Transcoder.forUnicode(charset).isEmpty())
                 .map(this::page)
                 .toList();
-        return new Header.Announcement(layout, needed);
+        return new BatchHeader.SchemaVersion(layout, needed);
     }
 
     private CodePage page(String charset) {

@@ -11,11 +11,11 @@ import dev.literatim.bytes.Cursor;
 import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.net.MySqlActivity;
 import dev.literatim.net.WatchedSocket;
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.ServerVersion;
 import java.io.EOFException;
 import java.io.IOException;
@@ -103,7 +103,7 @@ public final class SourceConnection implements Queries {
     private boolean working() {
         try (SourceConnection other = unwatched(server)) {
             return !other.rows(MySqlActivity.working(id)).isEmpty();
-        } catch (Outage | Refusal e) {
+        } catch (RetriableException | Refusal e) {
             return e instanceof Refusal
                     || (e.getCause() instanceof SourceError error && MySqlActivity.FULL.contains(error.code()));
         }
@@ -111,7 +111,7 @@ public final class SourceConnection implements Queries {
 
     /** A name can have several addresses, and a proxy can deal connections out to several servers. */
     private static SourceConnection unwatched(Endpoint server) {
-        Outage failure = null;
+        RetriableException failure = null;
         List<InetAddress> addresses = addresses(server);
         for (int tries = 0; !addresses.isEmpty() && tries < TRIES_FOR_ONE_SERVER; tries++) {
             InetAddress address = addresses.remove(0);
@@ -119,11 +119,11 @@ public final class SourceConnection implements Queries {
                 return connect(server, address);
             } catch (OtherServer e) {
                 addresses.add(address);
-                failure = new Outage(
+                failure = new RetriableException(
                         "The source at " + server
                                 + " is not the same server as a moment ago. Give --source an address that leads to one server.",
                         null);
-            } catch (Outage e) {
+            } catch (RetriableException e) {
                 failure = e;
             }
         }
@@ -159,8 +159,8 @@ public final class SourceConnection implements Queries {
         }
     }
 
-    private static Outage unreachable(Endpoint server, String why, IOException cause) {
-        return new Outage(
+    private static RetriableException unreachable(Endpoint server, String why, IOException cause) {
+        return new RetriableException(
                 "Cannot connect to the source at " + server + ": " + why
                         + ". Check the host and port in --source, and that the server is running.",
                 cause);
@@ -177,7 +177,7 @@ public final class SourceConnection implements Queries {
     }
 
     public String identity() {
-        return value(Ledger.MYSQL_IDENTITY);
+        return value(StateStore.MYSQL_IDENTITY);
     }
 
     @Override
@@ -331,11 +331,11 @@ public final class SourceConnection implements Queries {
         String answer = packet.utf8(packet.remaining()).replaceFirst("^#.{5}", "");
         String message = "The source at " + server + " answered: " + answer + " (error " + code + ")";
         SourceError error = new SourceError(code, answer, message);
-        return PASSING.contains(code) ? new Outage(message, error) : error;
+        return PASSING.contains(code) ? new RetriableException(message, error) : error;
     }
 
-    private Outage lost(IOException cause) {
-        return new Outage(
+    private RetriableException lost(IOException cause) {
+        return new RetriableException(
                 "The connection to the source at " + server + " was lost: "
                         + (socket.wentSilent() ? "it went silent" : describe(cause)) + ".",
                 cause);

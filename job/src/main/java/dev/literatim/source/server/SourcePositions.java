@@ -1,7 +1,7 @@
 package dev.literatim.source.server;
 
 import dev.literatim.position.Position;
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -40,7 +40,7 @@ public final class SourcePositions {
             Set<String> committing = owned(source);
             for (int polls = 0; !committing.isEmpty(); polls++) {
                 if (polls == MOST_POLLS) {
-                    throw new Outage(
+                    throw new RetriableException(
                             "A session on the source has held the GTID "
                                     + committing.iterator().next() + " for a long time without committing.",
                             null);

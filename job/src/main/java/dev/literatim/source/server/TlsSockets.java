@@ -2,7 +2,7 @@ package dev.literatim.source.server;
 
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.Trust;
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import java.io.IOException;
 import java.net.Socket;
 import javax.net.ssl.SSLSocket;
@@ -18,7 +18,8 @@ final class TlsSockets {
                             .createSocket(plain, server.host(), server.port(), true),
                     server.tls());
         } catch (IOException e) {
-            throw new Outage("The connection to the source at " + server + " was lost: " + e.getMessage() + ".", e);
+            throw new RetriableException(
+                    "The connection to the source at " + server + " was lost: " + e.getMessage() + ".", e);
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.literatim.source.signal;
 
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +9,7 @@ public sealed interface Signal extends SourceEvent {
     /** A reader has started, with the position from its checkpoint if it had the log. */
     record Hello(@Nullable String checkpointed) implements Signal {}
 
-    /** The copy will show in the target's ledger shortly. */
+    /** The copy will show in the target's state store shortly. */
     record CopyBegun(long copy) implements Signal {}
 
     record CopyAbandoned(long copy) implements Signal {}
@@ -24,7 +24,7 @@ public sealed interface Signal extends SourceEvent {
     record CopySpoiled(long copy, String reason) implements Signal {}
 
     record CopyRequested(long number, String database, String table) implements Signal {
-        public static CopyRequested of(Ledger.Request request) {
+        public static CopyRequested of(StateStore.Request request) {
             return new CopyRequested(
                     request.number(),
                     request.table().database(),

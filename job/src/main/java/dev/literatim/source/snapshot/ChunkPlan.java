@@ -13,8 +13,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The chunks of one copy that are still to be read. Nothing is stored ahead of time: what the target's ledger shows is
- * resumed, the gaps between those chunks are chunks too, and the source finds each further bound when it is needed.
+ * The chunks of one copy that are still to be read. Nothing is stored ahead of time: what the target's state store
+ * shows is resumed, the gaps between those chunks are chunks too, and the source finds each further bound when it is
+ * needed.
  */
 public final class ChunkPlan {
     private static final long CHUNK_BYTES = 32 << 20;

@@ -6,10 +6,10 @@ import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.TableState;
-import dev.literatim.change.Header;
+import dev.literatim.change.BatchHeader;
 import dev.literatim.change.Layout;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.follow.Survey;
+import dev.literatim.follow.SchemaLookup;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Table;
@@ -21,7 +21,7 @@ import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourceError;
 import dev.literatim.source.server.SourceSql;
-import dev.literatim.source.signal.Outbox;
+import dev.literatim.source.signal.BatchOutput;
 import dev.literatim.source.signal.RowMeter;
 import java.util.Arrays;
 import java.util.List;
@@ -39,7 +39,7 @@ public final class ChunkReader implements AutoCloseable {
 
     private final SourceSettings settings;
     private final SourceCharacterSets charsets;
-    private final Outbox outbox;
+    private final BatchOutput output;
     private final LongUnaryOperator keyOfTable;
     private final SourceConnection source;
     private final Definitions definitions;
@@ -51,15 +51,15 @@ public final class ChunkReader implements AutoCloseable {
     public ChunkReader(
             SourceSettings settings,
             SourceCharacterSets charsets,
-            Outbox outbox,
+            BatchOutput output,
             LongUnaryOperator keyOfTable,
             int readers) {
-        throttle = new Throttle((double) settings.extent().rowsPerSecond() / readers);
+        throttle = new Throttle((double) settings.startup().rowsPerSecond() / readers);
         pieceBytes = Math.max(SMALLEST_PIECE, ALL_PIECES / Math.max(2, readers));
         rows = new Bytes(pieceBytes + pieceBytes / 8);
         this.settings = settings;
         this.charsets = charsets;
-        this.outbox = outbox;
+        this.output = output;
         this.keyOfTable = keyOfTable;
         source = SourceConnection.open(settings.server());
         definitions = new Definitions(settings, charsets, SourceChecks.foldsNames(source));
@@ -106,7 +106,7 @@ public final class ChunkReader implements AutoCloseable {
     // The first read takes a lock on the definition, which lasts as long as the transaction.
     private boolean unchanged(Table expected) {
         source.execute("SELECT 1 FROM " + SourceSql.name(expected.name()) + " LIMIT 0");
-        return definitions.read(source, expected.name()) instanceof Survey.Found found
+        return definitions.read(source, expected.name()) instanceof SchemaLookup.Found found
                 && shape(found.table()).equals(shape(expected));
     }
 
@@ -130,7 +130,7 @@ public final class ChunkReader implements AutoCloseable {
         private final long epoch;
         private final TableState state;
         private final Table table;
-        private final Header.Announcement schema;
+        private final BatchHeader.SchemaVersion schema;
         private Chunk chunk;
         private long count;
         private boolean first = true;
@@ -140,7 +140,7 @@ public final class ChunkReader implements AutoCloseable {
             this.state = state;
             this.table = state.table();
             this.chunk = chunk;
-            schema = charsets.announce(new Layout(outbox.newVersion(), table, List.of(), false, source.version()));
+            schema = charsets.announce(new Layout(output.newVersion(), table, List.of(), false, source.version()));
         }
 
         void read(@Nullable String exactAt) {
@@ -170,9 +170,9 @@ public final class ChunkReader implements AutoCloseable {
 
         private void send(Chunk advanced) {
             chunk = advanced;
-            outbox.meter().counter(table.name(), RowMeter.Operation.COPY).inc(count);
-            outbox.send(
-                    new Header.Piece(
+            output.meter().counter(table.name(), RowMeter.Operation.COPY).inc(count);
+            output.send(
+                    new BatchHeader.SnapshotBatch(
                             keyOfTable.applyAsLong(state.id()),
                             epoch,
                             schema.layout().version(),

@@ -5,7 +5,7 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.follow.Policy;
 import dev.literatim.position.Position;
 import dev.literatim.source.server.Definitions;
@@ -29,8 +29,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands out the chunks of every open copy, on a thread of its own. It learns of copies from the target's ledger, so a
- * chunk is never read before its table exists there.
+ * Hands out the chunks of every open copy, on a thread of its own. It learns of copies from the target's state store,
+ * so a chunk is never read before its table exists there.
  */
 public final class CopyCoordinator {
     /** One to read, and one to go on with at once. */
@@ -49,7 +49,7 @@ public final class CopyCoordinator {
 
     private final Endpoint server;
     private final Policy policy;
-    private final Ledger ledger;
+    private final StateStore stateStore;
     private final long epoch;
     private final Readers readers;
     private final CopyFinisher finisher;
@@ -66,14 +66,14 @@ public final class CopyCoordinator {
 
     public CopyCoordinator(
             SourceSettings settings,
-            Ledger ledger,
+            StateStore stateStore,
             long epoch,
             Readers readers,
             CopyFinisher finisher,
             BlockingQueue<Signal> inbox) {
         this.server = settings.server();
         this.policy = settings.policy();
-        this.ledger = ledger;
+        this.stateStore = stateStore;
         this.epoch = epoch;
         this.readers = readers;
         this.finisher = finisher;
@@ -83,7 +83,8 @@ public final class CopyCoordinator {
 
     /** Runs until it is interrupted. */
     public void run(@Nullable PipelineState state) throws InterruptedException {
-        Mail mail = new Mail(ledger, state == null ? 0 : state.progress().lastRequest(), readers::tellFollower);
+        CommandPoller commands = new CommandPoller(
+                stateStore, state == null ? 0 : state.progress().lastRequest(), readers::tellFollower);
         if (state != null) {
             state.tables().stream()
                     .map(TableState::copy)
@@ -98,9 +99,9 @@ public final class CopyCoordinator {
             while (true) {
                 discover();
                 assign();
-                mail.passOn();
+                commands.passOn();
                 for (Signal signal = inbox.poll(
-                                (expected.isEmpty() ? Mail.INTERVAL : BUSY).toMillis(), TimeUnit.MILLISECONDS);
+                                (expected.isEmpty() ? CommandPoller.INTERVAL : BUSY).toMillis(), TimeUnit.MILLISECONDS);
                         signal != null;
                         signal = inbox.poll()) {
                     handle(signal);
@@ -124,9 +125,9 @@ public final class CopyCoordinator {
     }
 
     private void discover() throws InterruptedException {
-        List<TableState> tables = expected.isEmpty() ? List.of() : ledger.copyingAfter(lastCopy);
+        List<TableState> tables = expected.isEmpty() ? List.of() : stateStore.copyingAfter(lastCopy);
         // Read second: if no DDL is unfinished now, these tables exist.
-        Progress progress = tables.isEmpty() ? null : ledger.progress();
+        Progress progress = tables.isEmpty() ? null : stateStore.progress();
         if (progress == null) {
             return;
         }
@@ -139,7 +140,7 @@ public final class CopyCoordinator {
             if (outdated.remove(lastCopy)) {
                 continue;
             }
-            ChunkPlan plan = new ChunkPlan(copy, ledger.chunks(lastCopy));
+            ChunkPlan plan = new ChunkPlan(copy, stateStore.chunks(lastCopy));
             if (plan.resumable()) {
                 plans.put(lastCopy, plan);
             } else {

@@ -2,7 +2,7 @@ package dev.literatim.source.snapshot;
 
 import dev.literatim.catalog.Chunk;
 import dev.literatim.config.Endpoint;
-import dev.literatim.delivery.Ledger;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourcePositions;
 import dev.literatim.source.signal.Signal;
@@ -23,14 +23,14 @@ public final class CopyFinisher {
     private static final Duration LONGEST_POLL = Duration.ofMillis(250);
 
     private final Endpoint server;
-    private final Supplier<Ledger> ledgers;
+    private final Supplier<StateStore> stateStores;
     private final Consumer<Signal> follower;
     private final Map<Long, ChunkPlan> waiting = new ConcurrentHashMap<>();
     private final Semaphore news = new Semaphore(0);
 
-    public CopyFinisher(Endpoint server, Supplier<Ledger> ledgers, Consumer<Signal> follower) {
+    public CopyFinisher(Endpoint server, Supplier<StateStore> stateStores, Consumer<Signal> follower) {
         this.server = server;
-        this.ledgers = ledgers;
+        this.stateStores = stateStores;
         this.follower = follower;
     }
 
@@ -48,13 +48,13 @@ public final class CopyFinisher {
     public void run() throws InterruptedException {
         while (true) {
             news.acquire();
-            try (Ledger ledger = ledgers.get();
+            try (StateStore stateStore = stateStores.get();
                     SourceConnection source = SourceConnection.open(server)) {
                 long looks = 0;
                 do {
                     looks = news.drainPermits() > 0 ? 0 : looks + 1;
                     for (ChunkPlan plan : List.copyOf(waiting.values())) {
-                        finishIfLoaded(plan, ledger, source);
+                        finishIfLoaded(plan, stateStore, source);
                     }
                     Thread.sleep(Math.min(POLL.toMillis() + looks, LONGEST_POLL.toMillis()));
                 } while (!waiting.isEmpty());
@@ -62,11 +62,11 @@ public final class CopyFinisher {
         }
     }
 
-    private void finishIfLoaded(ChunkPlan plan, Ledger ledger, SourceConnection source) {
-        List<Chunk> chunks = ledger.chunks(plan.copy());
+    private void finishIfLoaded(ChunkPlan plan, StateStore stateStore, SourceConnection source) {
+        List<Chunk> chunks = stateStore.chunks(plan.copy());
         if (ChunkPlan.complete(plan.tables(), chunks)) {
             String high = SourcePositions.atLeastVisible(source);
-            plan.tables().forEach(ledger::loaded);
+            plan.tables().forEach(stateStore::loaded);
             waiting.remove(plan.copy());
             follower.accept(
                     new Signal.CopyLoaded(plan.copy(), high, chunks.get(0).exactAt()));

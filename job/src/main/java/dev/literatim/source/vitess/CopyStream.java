@@ -2,7 +2,7 @@ package dev.literatim.source.vitess;
 
 import binlogdata.Binlogdata;
 import dev.literatim.position.Position;
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.Table;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -67,7 +67,7 @@ final class CopyStream implements AutoCloseable {
         if (event.filter(one -> one.hasRowEvent() && one.getTimestamp() == 0).isPresent()) {
             heardAt = System.nanoTime();
         } else if (System.nanoTime() - heardAt > LONGEST_SILENCE.toNanos()) {
-            throw new Outage(
+            throw new RetriableException(
                     "Vitess has sent no row of " + table
                             + " for an hour.\nCheck the tablets' throttler, and have them reload their schema.",
                     null);

@@ -4,7 +4,7 @@ import dev.literatim.bytes.Cursor;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.Tls;
 import dev.literatim.config.Trust;
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import io.grpc.CallOptions;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
@@ -43,7 +43,7 @@ final class Gateway implements AutoCloseable {
                 .build();
     }
 
-    <Q, A> Answers<A> call(MethodDescriptor<Q, A> method, Q request) {
+    <Q, A> ResponseStream<A> call(MethodDescriptor<Q, A> method, Q request) {
         Metadata headers = new Metadata();
         if (!server.user().isEmpty()) {
             // Vitess's static authentication reads the first two, and PlanetScale the third.
@@ -60,7 +60,7 @@ final class Gateway implements AutoCloseable {
                         }
                     });
         }
-        return new Answers<>(
+        return new ResponseStream<>(
                 channel.newCall(method, CallOptions.DEFAULT),
                 headers,
                 request,
@@ -76,9 +76,10 @@ final class Gateway implements AutoCloseable {
                 .setSession(Vtgate.Session.newBuilder().setTargetString(target).setAutocommit(true))
                 .setQuery(Query.BoundQuery.newBuilder().setSql(sql))
                 .build();
-        try (Answers<Vtgate.ExecuteResponse> answers = call(VitessGrpc.getExecuteMethod(), request)) {
+        try (ResponseStream<Vtgate.ExecuteResponse> answers = call(VitessGrpc.getExecuteMethod(), request)) {
             Vtgate.ExecuteResponse answer = answers.next(TO_ANSWER)
-                    .orElseThrow(() -> new Outage("Vitess at " + server + " did not answer a query in time.", null));
+                    .orElseThrow(() ->
+                            new RetriableException("Vitess at " + server + " did not answer a query in time.", null));
             if (answer.hasError()) {
                 throw VitessErrors.of(server, answer.getError());
             }

@@ -2,7 +2,7 @@ package dev.literatim.source.vitess;
 
 import dev.literatim.config.Vitess;
 import dev.literatim.position.Position;
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -33,7 +33,7 @@ public final class ShardHistory {
     }
 
     /** Throws the gap that lies behind a stream's failure, if there is one. */
-    static void explain(Outage outage, Keyspace keyspace, Vgtid position) {
+    static void explain(RetriableException outage, Keyspace keyspace, Vgtid position) {
         if (VitessErrors.foundNoTablet(outage)) {
             List<String> serving = keyspace.shards();
             for (String shard : position.shards().keySet()) {

@@ -2,7 +2,7 @@ package dev.literatim.source.vitess;
 
 import binlogdata.Binlogdata;
 import dev.literatim.position.Position;
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import io.vitess.proto.Topodata;
 import io.vitess.proto.Vtgate;
 import io.vitess.proto.grpc.VitessGrpc;
@@ -27,7 +27,7 @@ final class Subscription implements AutoCloseable {
 
     private final Keyspace keyspace;
     private final Position applied;
-    private final Answers<Vtgate.VStreamResponse> answers;
+    private final ResponseStream<Vtgate.VStreamResponse> answers;
     private Iterator<Binlogdata.VEvent> events = Collections.emptyIterator();
     private long heardAt = System.nanoTime();
     private long lookedAt = heardAt;
@@ -82,7 +82,7 @@ final class Subscription implements AutoCloseable {
                 heardAt = System.nanoTime();
             });
             if (answers.ended()) {
-                throw new Outage("Vitess ended the stream.", null);
+                throw new RetriableException("Vitess ended the stream.", null);
             }
         }
         Optional<Binlogdata.VEvent> event = events.hasNext()
@@ -103,7 +103,7 @@ final class Subscription implements AutoCloseable {
      */
     private void look() {
         if (System.nanoTime() - heardAt > LONGEST_SILENCE.toNanos()) {
-            throw new Outage(
+            throw new RetriableException(
                     "Vitess has sent neither changes nor heartbeats for " + LONGEST_SILENCE.toMinutes() + " minutes.",
                     null);
         }

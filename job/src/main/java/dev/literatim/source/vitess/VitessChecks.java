@@ -3,7 +3,7 @@ package dev.literatim.source.vitess;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.position.Position;
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.server.SourceChecks;
 import java.time.Duration;
@@ -60,7 +60,7 @@ public final class VitessChecks {
         try (Subscription stream = Subscription.toLog(keyspace, keyspace.streamFilter(), now, Position.parse(""))) {
             for (long began = System.nanoTime(); stream.next().isEmpty(); ) {
                 if (System.nanoTime() - began > TO_BEGIN.toNanos()) {
-                    throw new Outage(
+                    throw new RetriableException(
                             "Vitess does not begin a stream.\nCheck that tablets of the --tablet-type are serving, and name their cells with --cells.",
                             null);
                 }

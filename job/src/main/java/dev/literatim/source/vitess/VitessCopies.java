@@ -3,12 +3,12 @@ package dev.literatim.source.vitess;
 import static java.util.Objects.requireNonNull;
 
 import binlogdata.Binlogdata;
-import dev.literatim.follow.Lifecycle;
+import dev.literatim.follow.TableLifecycle;
 import dev.literatim.position.Position;
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.signal.Dispatch;
+import dev.literatim.source.signal.FlushPolicy;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -36,9 +36,9 @@ final class VitessCopies implements AutoCloseable {
 
     private final Keyspace keyspace;
     private final Vgtid position;
-    private final Lifecycle lifecycle;
+    private final TableLifecycle lifecycle;
     private final VitessRows rows;
-    private final Dispatch dispatch;
+    private final FlushPolicy flushPolicy;
 
     /** Tables that are empty in the target, and will get all their rows from snapshots yet to be taken. */
     private final Set<String> unbegun = new HashSet<>();
@@ -53,12 +53,13 @@ final class VitessCopies implements AutoCloseable {
 
     private long lookedAt;
 
-    VitessCopies(Keyspace keyspace, Vgtid position, Lifecycle lifecycle, VitessRows rows, Dispatch dispatch) {
+    VitessCopies(
+            Keyspace keyspace, Vgtid position, TableLifecycle lifecycle, VitessRows rows, FlushPolicy flushPolicy) {
         this.keyspace = keyspace;
         this.position = position;
         this.lifecycle = lifecycle;
         this.rows = rows;
-        this.dispatch = dispatch;
+        this.flushPolicy = flushPolicy;
     }
 
     /** Takes a table that has just been made empty in the target. */
@@ -125,7 +126,7 @@ final class VitessCopies implements AutoCloseable {
             }
             ended = null;
             awaited = position.isCopying() ? awaited : null;
-            dispatch.moved();
+            flushPolicy.moved();
         }
         return position.isCopying();
     }
@@ -146,13 +147,13 @@ final class VitessCopies implements AutoCloseable {
         Optional<Binlogdata.VEvent> event;
         try {
             event = copy.next();
-        } catch (Refusal | Outage failure) {
+        } catch (Refusal | RetriableException failure) {
             end(copy);
             retryAfter(failure, copy);
             return;
         }
         if (event.isPresent()) {
-            dispatch.moved();
+            flushPolicy.moved();
             if (!copy.accept(event.get())) {
                 end(copy);
             }

@@ -11,7 +11,7 @@ import dev.literatim.ddl.DdlException;
 import dev.literatim.ddl.Session;
 import dev.literatim.ddl.Statement;
 import dev.literatim.follow.DdlFollower;
-import dev.literatim.follow.Lifecycle;
+import dev.literatim.follow.TableLifecycle;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
@@ -31,7 +31,8 @@ import java.util.TreeSet;
  * Follows DDL. Each shard runs a statement at a time of its own, so with several a table that it changes is copied
  * again.
  */
-record VitessDdl(Keyspace keyspace, VitessTables tables, Catalog catalog, Lifecycle lifecycle, DdlFollower follower) {
+record VitessDdl(
+        Keyspace keyspace, VitessTables tables, Catalog catalog, TableLifecycle lifecycle, DdlFollower follower) {
     void follow(String sql, Vgtid position) {
         Collation usual = keyspace.charsets().defaultCollation("utf8mb4");
         Statement statement = Ddl.parse(

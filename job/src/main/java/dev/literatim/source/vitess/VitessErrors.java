@@ -1,8 +1,8 @@
 package dev.literatim.source.vitess;
 
 import dev.literatim.config.Endpoint;
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import io.vitess.proto.Vtrpc;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -72,15 +72,15 @@ final class VitessErrors {
             return new KeyRejected(message + "Have the table copied again with `literatim recopy`.");
         }
         if (said.contains("is not present in the database")) {
-            return new Outage(message + "Have the tablets reload their schema.", null);
+            return new RetriableException(message + "Have the tablets reload their schema.", null);
         }
         if (NO_TABLET.matcher(said).find()) {
-            return new Outage(
+            return new RetriableException(
                     message + "Check that tablets of the --tablet-type are serving, and name their cells with --cells.",
                     null);
         }
         if (PASSING.contains(status.getCode()) || PASSING_WORDS.matcher(said).find()) {
-            return new Outage(
+            return new RetriableException(
                     message
                             + "Check that --source names vtgate's gRPC port, that ssl-mode there fits, and that tablets of the --tablet-type are serving.",
                     null);
@@ -97,7 +97,7 @@ final class VitessErrors {
     }
 
     /** vtgate passes over each tablet that cannot serve a position, and then says only that it has found none. */
-    static boolean foundNoTablet(Outage outage) {
+    static boolean foundNoTablet(RetriableException outage) {
         return NO_TABLET.matcher(String.valueOf(outage.getMessage())).find();
     }
 

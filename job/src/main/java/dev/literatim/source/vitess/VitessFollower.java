@@ -7,23 +7,23 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.TableState;
-import dev.literatim.change.Stripes;
-import dev.literatim.config.Extent;
+import dev.literatim.change.DecoderKeys;
 import dev.literatim.config.SourceSettings;
+import dev.literatim.config.StartupOptions;
 import dev.literatim.config.Vitess;
-import dev.literatim.follow.Admission;
+import dev.literatim.follow.CatalogEditor;
+import dev.literatim.follow.CurrentTable;
 import dev.literatim.follow.DdlFollower;
-import dev.literatim.follow.Journal;
-import dev.literatim.follow.Lifecycle;
-import dev.literatim.follow.Present;
+import dev.literatim.follow.SnapshotScheduler;
+import dev.literatim.follow.TableLifecycle;
 import dev.literatim.position.Position;
-import dev.literatim.schema.Outage;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.signal.Dispatch;
-import dev.literatim.source.signal.Outbox;
+import dev.literatim.source.signal.BatchOutput;
+import dev.literatim.source.signal.FlushPolicy;
+import dev.literatim.source.signal.LogBatcher;
 import dev.literatim.source.signal.Signal;
-import dev.literatim.source.signal.Spans;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,17 +50,17 @@ public final class VitessFollower implements AutoCloseable {
     private final SourceSettings settings;
     private final Keyspace keyspace;
     private final Queue<Signal> inbox;
-    private final Spans spans;
-    private final Journal journal;
-    private final Dispatch dispatch;
-    private final Lifecycle lifecycle;
+    private final LogBatcher batcher;
+    private final CatalogEditor editor;
+    private final FlushPolicy flushPolicy;
+    private final TableLifecycle lifecycle;
     private final VitessTables tables;
-    private final Admission admission;
+    private final SnapshotScheduler scheduler;
     private final VitessDdl ddl;
     private final VitessRows rows;
     private final Vgtid position;
     private final VitessCopies copies;
-    private final Detour detour;
+    private final UnreadableRowsBypass detour;
     private Position applied;
     private @Nullable Position goal;
     private @Nullable Subscription log;
@@ -84,8 +84,8 @@ public final class VitessFollower implements AutoCloseable {
             Keyspace keyspace,
             long epoch,
             @Nullable PipelineState stored,
-            Stripes stripes,
-            Outbox outbox,
+            DecoderKeys decoderKeys,
+            BatchOutput output,
             Queue<Signal> inbox) {
         this.settings = settings;
         this.keyspace = keyspace;
@@ -97,33 +97,33 @@ public final class VitessFollower implements AutoCloseable {
         boolean resumes = !state.tables().isEmpty() || state.scope().filter() != null;
         position = resumes ? Vgtid.parse(state.progress().position()) : Vgtid.before(keyspace.shards());
         applied = Position.parse(position.toString());
-        goal = settings.extent().mode() == Extent.Mode.COPY_ONLY
+        goal = settings.startup().mode() == StartupOptions.Mode.COPY_ONLY
                 ? Position.parse("")
-                : settings.extent().untilCaughtUp() ? keyspace.logged() : null;
+                : settings.startup().untilCaughtUp() ? keyspace.logged() : null;
         sourceMillis = state.progress().sourceMillis();
         lastRequest = state.progress().lastRequest();
-        spans = new Spans(epoch, stripes, outbox);
-        journal = new Journal(state);
-        dispatch = new Dispatch(spans, journal, this::progress);
-        lifecycle = new Lifecycle(journal, settings.policy());
+        batcher = new LogBatcher(epoch, decoderKeys, output);
+        editor = new CatalogEditor(state);
+        flushPolicy = new FlushPolicy(batcher, editor, this::progress);
+        lifecycle = new TableLifecycle(editor, settings.policy());
         tables = new VitessTables(keyspace, settings.literalLabels());
-        admission = new Admission(journal, lifecycle, settings.policy(), tables, this::copy);
+        scheduler = new SnapshotScheduler(editor, lifecycle, settings.policy(), tables, this::copy);
         ddl = new VitessDdl(
                 keyspace,
                 tables,
-                journal.catalog(),
+                editor.catalog(),
                 lifecycle,
                 new DdlFollower(
-                        journal,
+                        editor,
                         lifecycle,
-                        admission,
+                        scheduler,
                         settings.policy(),
-                        Present.UNKNOWN,
+                        CurrentTable.UNKNOWN,
                         keyspace.charsets()::transcoder));
         rows = new VitessRows(
-                keyspace, journal, lifecycle, outbox, spans, settings.extent().rowsPerSecond());
-        copies = new VitessCopies(keyspace, position, lifecycle, rows, dispatch);
-        detour = new Detour(keyspace, tables, ddl.follower());
+                keyspace, editor, lifecycle, output, batcher, settings.startup().rowsPerSecond());
+        copies = new VitessCopies(keyspace, position, lifecycle, rows, flushPolicy);
+        detour = new UnreadableRowsBypass(keyspace, tables, ddl.follower());
     }
 
     /** Returns only when the pipeline has caught up, and was asked to end there. */
@@ -139,8 +139,8 @@ public final class VitessFollower implements AutoCloseable {
             boolean withShard = keyspace.options().keys() == Vitess.ShardKeys.ADD_SHARD;
             live().filter(table -> table.table().columns().stream().anyMatch(ShardColumn::is) != withShard)
                     .forEach(table -> lifecycle.readAfresh(table.name(), "--shard-keys has changed"));
-            if (!isListed() && settings.extent().mode() == Extent.Mode.STREAM_ONLY) {
-                admission.adopt(survey -> {}, dispatch::send);
+            if (!isListed() && settings.startup().mode() == StartupOptions.Mode.STREAM_ONLY) {
+                scheduler.adopt(survey -> {}, flushPolicy::send);
                 enterPostponed();
             }
             while (rows.withinTransaction() || !attend()) {
@@ -149,8 +149,8 @@ public final class VitessFollower implements AutoCloseable {
         } catch (Refusal refusal) {
             // The refusal travels behind what has been sent. The rest is read again by the next run.
             LOG.debug("Stopping", refusal);
-            spans.refuse(journal.isEmpty() && isListed() ? progress() : null, requireNonNull(refusal.getMessage()));
-            throw new Outbox.Ended();
+            batcher.refuse(editor.isEmpty() && isListed() ? progress() : null, requireNonNull(refusal.getMessage()));
+            throw new BatchOutput.Ended();
         }
     }
 
@@ -170,7 +170,7 @@ public final class VitessFollower implements AutoCloseable {
         Optional<Binlogdata.VEvent> event;
         try {
             event = log.next();
-        } catch (Outage outage) {
+        } catch (RetriableException outage) {
             ShardHistory.explain(outage, keyspace, position);
             throw outage;
         } catch (VitessErrors.LabelsUnknown failure) {
@@ -210,7 +210,7 @@ public final class VitessFollower implements AutoCloseable {
     /** Only a restart takes back the rows of half a transaction. */
     private void requireBetweenTransactions(Refusal failure) {
         if (rows.withinTransaction()) {
-            throw new Outage("Vitess has failed in the middle of a transaction.", failure);
+            throw new RetriableException("Vitess has failed in the middle of a transaction.", failure);
         }
     }
 
@@ -268,7 +268,7 @@ public final class VitessFollower implements AutoCloseable {
     private void commit(Binlogdata.VEvent event) {
         if (announced == null) {
             if (rows.withinTransaction()) {
-                throw new Outage("Vitess has ended a transaction without giving its position.", null);
+                throw new RetriableException("Vitess has ended a transaction without giving its position.", null);
             }
             return;
         }
@@ -299,8 +299,8 @@ public final class VitessFollower implements AutoCloseable {
     private void askAgain() {
         copies.askAgain();
         detour.askAgain();
-        admission.distrust();
-        if (goal != null && settings.extent().mode() != Extent.Mode.COPY_ONLY) {
+        scheduler.distrust();
+        if (goal != null && settings.startup().mode() != StartupOptions.Mode.COPY_ONLY) {
             goal = keyspace.logged();
         }
     }
@@ -309,11 +309,11 @@ public final class VitessFollower implements AutoCloseable {
         if (position.move(shard, gtid)) {
             applied.addAll(gtid);
         }
-        dispatch.moved();
+        flushPolicy.moved();
     }
 
     private Stream<TableState> live() {
-        return journal.catalog().tables().stream().filter(table -> table.phase() == TableState.Phase.LIVE);
+        return editor.catalog().tables().stream().filter(table -> table.phase() == TableState.Phase.LIVE);
     }
 
     private Set<String> liveNames() {
@@ -331,7 +331,7 @@ public final class VitessFollower implements AutoCloseable {
     }
 
     private boolean isListed() {
-        return journal.catalog().scope().filter() != null;
+        return editor.catalog().scope().filter() != null;
     }
 
     /** Until the log has reached the listing, another table may yet be renamed to one of these. */
@@ -349,7 +349,7 @@ public final class VitessFollower implements AutoCloseable {
                 .collect(Collectors.toSet());
         if (!unknown.isEmpty() && (isListed() || !arrivals.containsAll(unknown))) {
             arrivals = unknown;
-            admission.distrust();
+            scheduler.distrust();
             lifecycle.listAgain();
         }
     }
@@ -364,29 +364,29 @@ public final class VitessFollower implements AutoCloseable {
         for (Signal signal = inbox.poll(); signal != null; signal = inbox.poll()) {
             if (signal instanceof Signal.CopyRequested request && request.number() > lastRequest) {
                 lastRequest = request.number();
-                dispatch.moved();
+                flushPolicy.moved();
                 spoiled(request.table(), "that was asked for");
             }
         }
-        if (!journal.isEmpty()) {
+        if (!editor.isEmpty()) {
             copies.forget(Predicate.not(liveNames()::contains));
-            dispatch.send();
+            flushPolicy.send();
             if (detour.isTaken()) {
                 // A live table may have a new name.
                 closeLog();
             }
         }
         if (detour.endsAt(applied)) {
-            admission.distrust();
+            scheduler.distrust();
             closeLog();
         }
         if (!detour.isTaken() && tables.worthAsking()) {
-            admission.advance(applied, dispatch::send);
+            scheduler.advance(applied, flushPolicy::send);
             enterPostponed();
         }
         copying = !detour.isTaken() && copies.haveTurn(applied);
         boolean done = goal != null && lifecycle.settled() && !position.isCopying() && applied.contains(goal);
-        dispatch.sendIfDue(done, () -> log == null ? copies.moreWaiting() : log.moreWaiting());
+        flushPolicy.sendIfDue(done, () -> log == null ? copies.moreWaiting() : log.moreWaiting());
         return done;
     }
 
@@ -394,7 +394,7 @@ public final class VitessFollower implements AutoCloseable {
         return new Progress(
                 position.withoutKeysOf(this::hasHiddenKey).toString(),
                 sourceMillis,
-                journal.lastId(),
+                editor.lastId(),
                 lastRequest,
                 Map.of(),
                 null);

@@ -6,20 +6,20 @@ import binlogdata.Binlogdata;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.TableState;
-import dev.literatim.change.Header;
+import dev.literatim.change.BatchHeader;
 import dev.literatim.change.Layout;
 import dev.literatim.change.LoggedRows;
 import dev.literatim.change.Route;
-import dev.literatim.follow.Journal;
-import dev.literatim.follow.Lifecycle;
-import dev.literatim.schema.Outage;
+import dev.literatim.follow.CatalogEditor;
+import dev.literatim.follow.TableLifecycle;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.signal.Outbox;
+import dev.literatim.source.signal.BatchOutput;
+import dev.literatim.source.signal.LogBatcher;
 import dev.literatim.source.signal.RowMeter;
-import dev.literatim.source.signal.Spans;
 import dev.literatim.source.snapshot.Throttle;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,7 +28,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Checks each FIELD event against the catalog, and passes rows to the span as a text result set would have them. */
+/**
+ * Checks each FIELD event against the catalog, and passes rows to the log batch as a text result set would have them.
+ */
 final class VitessRows {
     private static final int NULL_CELL = 0xFB;
     private static final int LONG_CELL = 0xFE;
@@ -38,18 +40,18 @@ final class VitessRows {
     private static final ServerVersion SPELLED_AS = new ServerVersion(false, 80_400);
 
     private final Keyspace keyspace;
-    private final Journal journal;
-    private final Lifecycle lifecycle;
-    private final Outbox outbox;
-    private final Spans spans;
+    private final CatalogEditor editor;
+    private final TableLifecycle lifecycle;
+    private final BatchOutput output;
+    private final LogBatcher batcher;
     private final Throttle throttle;
     private final ServerVersion server;
     private final Map<List<String>, Binlogdata.FieldEvent> fields = new HashMap<>();
     private final Map<List<String>, Routed> routed = new HashMap<>();
-    private final Map<Long, Header.Announcement> schemas = new HashMap<>();
+    private final Map<Long, BatchHeader.SchemaVersion> schemas = new HashMap<>();
 
     /** For each shard and table, the copies that a FIELD event has spoiled with no DDL to explain it. */
-    private final Map<List<String>, Integer> misfits = new HashMap<>();
+    private final Map<List<String>, Integer> mismatches = new HashMap<>();
 
     private final List<List<byte @Nullable []>> rounded = new ArrayList<>();
     private final Bytes body = new Bytes();
@@ -57,15 +59,25 @@ final class VitessRows {
     private long revision;
 
     private record Routed(
-            String shard, Table table, ShardTable values, Header.Announcement schema, Route route, boolean rounds) {}
+            String shard,
+            Table table,
+            ShardTable values,
+            BatchHeader.SchemaVersion schema,
+            Route route,
+            boolean rounds) {}
 
     VitessRows(
-            Keyspace keyspace, Journal journal, Lifecycle lifecycle, Outbox outbox, Spans spans, long rowsPerSecond) {
+            Keyspace keyspace,
+            CatalogEditor editor,
+            TableLifecycle lifecycle,
+            BatchOutput output,
+            LogBatcher batcher,
+            long rowsPerSecond) {
         this.keyspace = keyspace;
-        this.journal = journal;
+        this.editor = editor;
         this.lifecycle = lifecycle;
-        this.outbox = outbox;
-        this.spans = spans;
+        this.output = output;
+        this.batcher = batcher;
         throttle = new Throttle((double) rowsPerSecond);
         server = keyspace.anyShard().version();
     }
@@ -88,13 +100,13 @@ final class VitessRows {
 
     /** To be told of DDL, which explains why earlier rows did not fit their tables. */
     void forgetMisfits() {
-        misfits.clear();
+        mismatches.clear();
     }
 
     /** Null if the table's rows are passed over. */
     private @Nullable Routed route(List<String> key, boolean ofCopy) {
-        if (revision != journal.revision()) {
-            revision = journal.revision();
+        if (revision != editor.revision()) {
+            revision = editor.revision();
             routed.clear();
             schemas.clear();
         }
@@ -111,11 +123,12 @@ final class VitessRows {
             return null;
         }
         Binlogdata.FieldEvent event = Optional.ofNullable(fields.get(key))
-                .orElseThrow(() -> new Outage("Vitess has sent rows of " + name + " before its fields.", null));
+                .orElseThrow(
+                        () -> new RetriableException("Vitess has sent rows of " + name + " before its fields.", null));
         Table table = state.table();
         Optional<String> difference = ShardTable.difference(table, event, server, keyspace.charsets());
         if (difference.isPresent()) {
-            if (misfits.merge(key, 1, Integer::sum) == MOST_MISFITS) {
+            if (mismatches.merge(key, 1, Integer::sum) == MOST_MISFITS) {
                 throw new Refusal(name + " does not match its SHOW CREATE TABLE: " + difference.get()
                         + ".\nHave the tablets reload their schema, or leave the table out with --exclude.");
             }
@@ -123,13 +136,13 @@ final class VitessRows {
             return null;
         }
         if (!ofCopy) {
-            misfits.remove(key);
+            mismatches.remove(key);
         }
         FullSets.require(table, keyspace.mapping(), () -> !ofCopy && event.getEnumSetStringValues());
-        Header.Announcement schema = schemas.computeIfAbsent(
+        BatchHeader.SchemaVersion schema = schemas.computeIfAbsent(
                 state.id(),
                 unused -> keyspace.charsets()
-                        .announce(new Layout(outbox.newVersion(), table, List.of(), false, SPELLED_AS)));
+                        .announce(new Layout(output.newVersion(), table, List.of(), false, SPELLED_AS)));
         known = new Routed(
                 key.get(0),
                 table,
@@ -186,12 +199,12 @@ final class VitessRows {
 
     /** Whether rows of an unfinished transaction have been taken. */
     boolean withinTransaction() {
-        return !rounded.isEmpty() || spans.transactionHasRows();
+        return !rounded.isEmpty() || batcher.transactionHasRows();
     }
 
     void endTransaction() {
         flush();
-        spans.endTransaction();
+        batcher.endTransaction();
     }
 
     private void flush() {
@@ -220,8 +233,8 @@ final class VitessRows {
 
     /** A transaction's GTID comes only after its rows, so they are said to come from their shard. */
     private void send(Routed to, LoggedRows.Kind kind, long epochMillis) {
-        outbox.meter().counter(to.table().name(), RowMeter.Operation.of(kind)).inc();
-        spans.add(
+        output.meter().counter(to.table().name(), RowMeter.Operation.of(kind)).inc();
+        batcher.add(
                 to.route(),
                 to.schema(),
                 new LoggedRows(
@@ -232,6 +245,6 @@ final class VitessRows {
                         new Cursor(body.array(), 0, body.size())),
                 1);
         body.clear();
-        spans.sendIfOverfull();
+        batcher.sendIfOverfull();
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.Vitess;
-import dev.literatim.follow.Survey;
+import dev.literatim.follow.SchemaLookup;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
@@ -38,7 +38,7 @@ import org.slf4j.LoggerFactory;
  * Reads definitions from the shards, and refuses the tables that a VStream cannot keep exact. A FIELD event says which
  * columns a row has, but not their character sets, the key's order or the indexes.
  */
-public final class VitessTables implements Survey.Source {
+public final class VitessTables implements SchemaLookup.Source {
     private static final Logger LOG = LoggerFactory.getLogger(VitessTables.class);
     private static final Duration BETWEEN_TRIES = Duration.ofSeconds(10);
 
@@ -59,9 +59,9 @@ public final class VitessTables implements Survey.Source {
     }
 
     @Override
-    public Survey survey(Set<TableName> names, @Nullable TableFilter everythingIn, Predicate<TableName> known) {
+    public SchemaLookup lookup(Set<TableName> names, @Nullable TableFilter everythingIn, Predicate<TableName> known) {
         List<String> shards = keyspace.shards();
-        Map<TableName, Survey.Finding> findings = new LinkedHashMap<>();
+        Map<TableName, SchemaLookup.Finding> findings = new LinkedHashMap<>();
         Set<TableName> wanted = new LinkedHashSet<>(names);
         if (everythingIn != null) {
             postponed.clear();
@@ -76,8 +76,8 @@ public final class VitessTables implements Survey.Source {
                 findings.put(
                         name,
                         read(name, shards)
-                                .<Survey.Finding>map(Survey.Found::new)
-                                .orElse(new Survey.Missing()));
+                                .<SchemaLookup.Finding>map(SchemaLookup.Found::new)
+                                .orElse(new SchemaLookup.Missing()));
             } catch (Disagreement | VitessErrors.Unrouted unready) {
                 if (!names.contains(name)) {
                     if (unready instanceof VitessErrors.Unrouted) {
@@ -89,7 +89,7 @@ public final class VitessTables implements Survey.Source {
                 retryAt = System.nanoTime() + BETWEEN_TRIES.toNanos();
             }
         }
-        return new Survey(
+        return new SchemaLookup(
                 keyspace.logged().toString(),
                 findings,
                 everythingIn == null

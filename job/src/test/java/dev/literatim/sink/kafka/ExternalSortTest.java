@@ -15,14 +15,14 @@ class ExternalSortTest {
     @CsvSource({"0, 100", "500, 1000000", "31, 1", "32, 1", "1100, 1", "9000, 100000"})
     void sortsInMemoryAndThroughEachLevelOfMerging(int count, int memory) {
         Random random = new Random(count);
-        Comparator<Sighting> order = Sighting.BY_ROW.thenComparingLong(Sighting::offset);
-        List<Sighting> given = new ArrayList<>();
+        Comparator<RowObservation> order = RowObservation.BY_ROW.thenComparingLong(RowObservation::offset);
+        List<RowObservation> given = new ArrayList<>();
         List<String> sorted = new ArrayList<>();
         try (ExternalSort sort = new ExternalSort(order, memory)) {
             for (int i = 0; i < count; i++) {
                 byte[] row = new byte[random.nextInt(40)];
                 random.nextBytes(row);
-                given.add(new Sighting(random.nextInt(3), random.nextBoolean(), row, random.nextLong(), i - 5));
+                given.add(new RowObservation(random.nextInt(3), random.nextBoolean(), row, random.nextLong(), i - 5));
                 sort.add(given.get(i));
             }
             sort.drain(sighting -> sorted.add(text(sighting)));
@@ -32,7 +32,7 @@ class ExternalSortTest {
                         given.stream().sorted(order).map(ExternalSortTest::text).toList());
     }
 
-    private static String text(Sighting one) {
+    private static String text(RowObservation one) {
         return List.of(one.partition(), one.keyed(), Arrays.toString(one.row()), one.offset(), one.copies())
                 .toString();
     }

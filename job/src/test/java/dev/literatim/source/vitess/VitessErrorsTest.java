@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.SourceUrl;
 import dev.literatim.config.Vitess;
-import dev.literatim.schema.Outage;
+import dev.literatim.schema.RetriableException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,7 +35,7 @@ class VitessErrorsTest {
     })
     void aTabletsRestartIsAnOutage(io.grpc.Status.Code code, String said) {
         assertThat(VitessErrors.of(SERVER, code.toStatus().withDescription(said)))
-                .isInstanceOf(Outage.class);
+                .isInstanceOf(RetriableException.class);
     }
 
     @Test

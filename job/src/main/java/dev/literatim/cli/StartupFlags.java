@@ -1,0 +1,60 @@
+package dev.literatim.cli;
+
+import dev.literatim.config.StartupOptions;
+import dev.literatim.config.UsageError;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say how much of the source a run takes, and how fast. */
+final class StartupFlags {
+    @Option(
+            names = "--mode",
+            paramLabel = "copy-and-stream|copy-only|stream-only",
+            description = "Default: copy-and-stream.")
+    private StartupOptions.Mode mode = StartupOptions.Mode.COPY_AND_STREAM;
+
+    @Option(
+            names = "--from",
+            paramLabel = "GTIDS",
+            description = "For a new stream-only pipeline: the transactions to pass over, or 'now'. Default: now.")
+    private String from = "now";
+
+    @Option(
+            names = "--max-copy-rate",
+            paramLabel = "ROWS",
+            description = "The most rows that the copy reads in a second. Default: no limit.")
+    private long rate;
+
+    @Option(
+            names = "--parallelism",
+            paramLabel = "N",
+            description =
+                    "How many chunks are copied, batches decoded or tables compared at once. Default: the cores, up to 16.")
+    private @Nullable Integer parallelism;
+
+    StartupOptions startup(boolean untilCaughtUp) {
+        if (rate < 0) {
+            throw new UsageError("--max-copy-rate takes a number of rows, or 0 for no limit.");
+        }
+        if (mode != StartupOptions.Mode.STREAM_ONLY && !from.equalsIgnoreCase("now")) {
+            throw new UsageError("--from needs --mode stream-only, since a copy starts from the present.");
+        }
+        return new StartupOptions(mode, StartupOptions.position(from), untilCaughtUp, rate);
+    }
+
+    StartupOptions.Mode mode() {
+        return mode;
+    }
+
+    int parallelism() {
+        return chosenParallelism().orElse(Math.min(16, Runtime.getRuntime().availableProcessors()));
+    }
+
+    Optional<Integer> chosenParallelism() {
+        if (parallelism != null && (parallelism < 1 || parallelism > LocalCluster.MOST_SLOTS)) {
+            throw new UsageError("--parallelism takes a number from 1 to " + LocalCluster.MOST_SLOTS + ".");
+        }
+        return Optional.ofNullable(parallelism);
+    }
+}

@@ -1,0 +1,211 @@
+package dev.literatim.sink.search;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.SchemaOperation;
+import dev.literatim.catalog.TableState;
+import dev.literatim.documents.DocumentFormat;
+import dev.literatim.documents.Relation;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one change's operations. After a crash they are taken again, with new indexes. Users see nothing until the
+ * aliases move, all at once.
+ */
+final class IndexOperations {
+    private final SearchTarget target;
+    private final Fence fence;
+    private final Catalog catalog;
+    private final Places places;
+    private final long change;
+    private final UserIndexSettings carried;
+    private final Aliases aliases;
+
+    /** The names that have come to stand for other rows. */
+    private final Set<TableName> replaced = new HashSet<>();
+
+    private int made;
+
+    IndexOperations(SearchTarget target, Fence fence, Catalog catalog, Places places, long change) {
+        this.target = target;
+        this.fence = fence;
+        this.catalog = catalog;
+        this.places = places;
+        this.change = change;
+        carried = new UserIndexSettings(target, fence.indexes());
+        aliases = new Aliases(target, fence.indexes());
+    }
+
+    /** A finished copy's spool must have been applied. */
+    void take(SchemaOperation operation) {
+        if (operation instanceof SchemaOperation.Create create) {
+            requireFree(create.table().name());
+            serve(create.table().name(), make(create.table(), Map.of()));
+        } else if (operation instanceof SchemaOperation.Alter alter) {
+            String path = "/"
+                    + Client.escaped(
+                            places.inService(alter.after().name()).orElseThrow().index()) + "/_mapping";
+            fence.guarded(() -> withBody(body -> fence.indexes()
+                    .client()
+                    .call("add fields for " + alter.after().name(), "PUT", path, body.added(alter))));
+        } else if (operation instanceof SchemaOperation.Rename rename) {
+            Map<TableName, String> moved = new HashMap<>();
+            rename.moves()
+                    .forEach(move ->
+                            Optional.ofNullable(withdraw(move.from())).ifPresent(index -> moved.put(move.to(), index)));
+            rename.moves().forEach(move -> requireFree(move.to()));
+            moved.forEach(this::serve);
+        } else if (operation instanceof SchemaOperation.Truncate truncate) {
+            serve(
+                    truncate.name(),
+                    make(requireNonNull(catalog.find(truncate.name())).table(), Map.of()));
+        } else if (operation instanceof SchemaOperation.Drop drop) {
+            withdraw(drop.name());
+        } else if (operation instanceof SchemaOperation.BeginCopy begin) {
+            for (TableState table : begin.tables()) {
+                requireFree(table.name());
+                places.building.put(table.id(), make(table.table(), Map.of()));
+            }
+        } else if (operation instanceof SchemaOperation.AbandonCopy abandon) {
+            abandon.tables().forEach(table -> places.building.remove(table.id()));
+        } else if (operation instanceof SchemaOperation.FinishCopy finish) {
+            finish.tables().forEach(table -> serve(table.name(), requireNonNull(places.building.remove(table.id()))));
+        }
+    }
+
+    private void serve(TableName table, String index) {
+        places.live.put(table, index);
+        replaced.add(table);
+    }
+
+    private @Nullable String withdraw(TableName table) {
+        replaced.add(table);
+        return places.live.remove(table);
+    }
+
+    private void requireFree(TableName table) {
+        String alias = DocumentFormat.alias(table);
+        Stream.concat(
+                        places.live.keySet().stream(),
+                        catalog.copyingAfter(0).stream().map(TableState::name))
+                .filter(other ->
+                        !other.equals(table) && DocumentFormat.alias(other).equals(alias))
+                .findAny()
+                .ifPresent(other -> {
+                    throw Aliases.shared(other, table);
+                });
+        aliases.requireFree(table);
+    }
+
+    private String make(Table table, Map<Relation, Relation.Join> joins) {
+        String index = fence.names().index(change, made++, fence.epoch(), table.name());
+        Optional<IndexState> serving = places.inService(table.name())
+                .filter(place -> !places.lost(place))
+                .map(NamedIndex::index)
+                .or(() -> aliases.holder(table.name()))
+                .flatMap(fence.indexes()::find);
+        withBody(maker -> {
+            ObjectNode body = maker.of(table, joins);
+            serving.ifPresent(old -> {
+                carried.withSettings(old, body);
+                // Related rows get their fields only once the copy is done.
+                if (target.documents().relations().stream()
+                        .noneMatch(relation -> relation.host().equals(table.name()))) {
+                    UserIndexSettings.requireAliasesFit(old, body);
+                }
+            });
+            fence.indexes().create(index, body);
+        });
+        // Only now does it show what the cluster's templates have added.
+        IndexState fresh = fence.indexes().describe(index);
+        fresh.hazards().stream().filter(target::refuses).findFirst().ifPresent(hazard -> {
+            fence.change(List.of(Indexes.delete(index)));
+            throw new Refusal(hazard.refusalOfNewIndex(table.name().toString()));
+        });
+        fence.change(List.of(Indexes.add(index, fence.pen(index))));
+        places.identities.put(index, fresh.identity());
+        return index;
+    }
+
+    private void withBody(Consumer<IndexBody> request) {
+        try {
+            request.accept(new IndexBody(target.documents(), true));
+        } catch (Client.Rejected e) {
+            if (!e.reason.contains("[unsigned_long]")) {
+                throw e;
+            }
+            request.accept(new IndexBody(target.documents(), false));
+        }
+    }
+
+    /**
+     * Builds anew the index of each table whose documents take in rows that have all been replaced. False if there is
+     * none.
+     */
+    boolean reassemble(DocumentJoiner assembly, Lookup lookup, Bulk bulk) {
+        int before = made;
+        for (TableName host : target.documents().relations().stream()
+                .filter(relation -> replaced.stream().anyMatch(relation::involves))
+                .map(Relation::host)
+                .distinct()
+                .toList()) {
+            TableState state = catalog.find(host);
+            Map<Relation, Relation.Join> joins = assembly.within(host);
+            if (state != null
+                    && state.phase() == TableState.Phase.LIVE
+                    && !(joins.isEmpty() && replaced.contains(host))) {
+                NamedIndex fresh = new NamedIndex(make(state.table(), joins), host.toString());
+                lookup.all(places.of(state), page -> {
+                    page.replaceAll(
+                            (id, document) -> document.only(state.table().columns()));
+                    assembly.complete(host, page).forEach((id, document) -> bulk.add(fresh, id, document.bytes()));
+                });
+                bulk.drain();
+                serve(host, fresh.index());
+            }
+        }
+        return made > before;
+    }
+
+    void publish(Lookup lookup) {
+        List<Object> actions = new ArrayList<>();
+        for (String alias :
+                replaced.stream().map(DocumentFormat::alias).distinct().toList()) {
+            Optional<TableName> served = replaced.stream()
+                    .filter(table -> DocumentFormat.alias(table).equals(alias)
+                            && places.inService(table).filter(this::fitToShow).isPresent())
+                    .findAny();
+            if (served.isPresent()) {
+                NamedIndex wanted = places.inService(served.get()).orElseThrow();
+                lookup.refresh(wanted);
+                actions.addAll(aliases.serving(served.get(), wanted.index()));
+            } else {
+                actions.addAll(aliases.withdrawing(alias));
+            }
+        }
+        fence.change(actions);
+    }
+
+    /**
+     * A lost index may follow a rename if users see it already, but not the empty one that stands for a deleted one.
+     */
+    private boolean fitToShow(NamedIndex place) {
+        return !places.lost(place)
+                || !fence.indexes().describe(place.index()).aliasNames().stream()
+                        .allMatch(fence.names()::own);
+    }
+}

@@ -1,0 +1,107 @@
+package dev.literatim.sink.search;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.literatim.documents.FieldNames;
+import dev.literatim.schema.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The aliases and settings that the user has given an index, for the one that takes its place. */
+record UserIndexSettings(SearchTarget target, Indexes indexes) {
+    /** What the cluster sets by itself, what tells of one index's own past, and the limit that we compute. */
+    private static final Pattern NOT_CARRIED = Pattern.compile(
+            "index\\.(uuid|creation_date.*|provided_name|version\\..*|history\\..*|resize\\..*|shrink\\..*|blocks\\..*|verified_.*"
+                    + "|routing\\.allocation\\.initial_recovery\\..*|lifecycle\\.indexing_complete|remote_store\\..*|mapping\\.total_fields\\.limit)");
+
+    /** Adds the settings of the index in service to the body of a new one. Those that the body has win. */
+    void withSettings(IndexState serving, ObjectNode body) {
+        body.withObjectProperty("settings").setAll(settings(serving, body));
+    }
+
+    private ObjectNode settings(IndexState index, ObjectNode body) {
+        ObjectNode given = IndexBody.settings(body);
+        ObjectNode carried = Client.JSON.createObjectNode();
+        index.settings().forEachEntry((name, value) -> {
+            if (!NOT_CARRIED.matcher(name).matches()
+                    && !given.has(name)
+                    && UnsafeSetting.ofSetting(name, value)
+                            .filter(target::refuses)
+                            .isEmpty()) {
+                carried.set(name, value);
+            }
+        });
+        return carried;
+    }
+
+    /**
+     * Gives the new index the settings that were changed while it was filled, and returns the actions that move the
+     * user's aliases to it.
+     *
+     * @param body what the user's option gives the new index
+     * @param own the alias that is the table's name
+     */
+    List<Object> moving(String from, String to, ObjectNode body, String own) {
+        IndexState old = indexes.describe(from);
+        IndexState fresh = indexes.describe(to);
+        ObjectNode changed = settings(old, body);
+        changed.properties()
+                .removeIf(one -> one.getValue().equals(fresh.settings().path(one.getKey())));
+        // The others can be given only to an index that is being made.
+        changed.properties()
+                .removeIf(
+                        one -> one.getKey()
+                                .matches(
+                                        "index\\.(number_of_(routing_)?shards|sort\\..*|analysis\\..*|codec|replication\\.type)"));
+        if (!changed.isEmpty()) {
+            indexes.set(to, changed);
+        }
+        List<Object> actions = new ArrayList<>();
+        old.aliases().forEachEntry((alias, definition) -> {
+            if (!alias.equals(own) && !target.names().own(alias)) {
+                actions.add(Indexes.remove(from, alias));
+            }
+            if (!target.names().own(alias) && !(alias.equals(own) && definition.isEmpty())) {
+                requireFields(alias, definition.path("filter"), old.mappings(), fresh.mappings());
+                ObjectNode add = definition.deepCopy();
+                actions.add(Map.of("add", add.put("index", to).put("alias", alias)));
+            }
+        });
+        return actions;
+    }
+
+    /** Refuses before the copy what {@link #moving} would refuse after it. */
+    static void requireAliasesFit(IndexState serving, ObjectNode body) {
+        serving.aliases()
+                .forEachEntry((alias, definition) ->
+                        requireFields(alias, definition.path("filter"), serving.mappings(), body.path("mappings")));
+    }
+
+    /** The cluster spells a dotted name as objects within objects, and we spell it whole. */
+    private static Stream<String> fields(JsonNode mappings) {
+        return mappings.path("properties")
+                .propertyStream()
+                .flatMap(field -> field.getValue().has("properties")
+                        ? fields(field.getValue()).map(inner -> field.getKey() + "." + inner)
+                        : Stream.of(FieldNames.path(field.getKey())));
+    }
+
+    // A filter that excludes by a missing field lets every document through.
+    private static void requireFields(String alias, JsonNode filter, JsonNode old, JsonNode fresh) {
+        List<String> kept = fields(fresh).toList();
+        Stream.concat(fields(old), old.path("properties").propertyStream().map(Map.Entry::getKey))
+                .forEach(field -> {
+                    if (kept.stream().noneMatch(one -> one.equals(field) || one.startsWith(field + "."))
+                            && Pattern.compile("[\"\\s(]" + Pattern.quote(field) + "[\".:]")
+                                    .matcher(filter.toString())
+                                    .find()) {
+                        throw new Refusal(
+                                "The alias %s filters by the field %s, which its table's new index lacks.%nRemove the alias or change its filter, and run again. The old index is as it was."
+                                        .formatted(alias, field));
+                    }
+                });
+    }
+}

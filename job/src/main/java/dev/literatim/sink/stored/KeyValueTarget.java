@@ -1,0 +1,49 @@
+package dev.literatim.sink.stored;
+
+import dev.literatim.catalog.Catalog;
+import dev.literatim.delivery.ChunkWriter;
+import dev.literatim.delivery.LogWriter;
+import dev.literatim.delivery.StateStore;
+import dev.literatim.delivery.Target;
+
+/** A target whose record is in a {@link KeyValueStore}. One writer takes both its copied rows and its log. */
+public interface KeyValueTarget extends Target {
+
+    KeyValueStore openStore();
+
+    /** The highest epoch that has been used. It is above the claim's if the record has been lost or restored. */
+    default long lastEpoch(KeyValueStore store, LeaseRecord seen) {
+        return seen.epoch();
+    }
+
+    /** Replaces the claim that was seen, and fences off every earlier writer. */
+    void claim(KeyValueStore store, LeaseRecord seen, LeaseRecord next);
+
+    /** What {@link StateStore#watch} does for as long as this claim is the state store's. */
+    default Runnable watch(KeyValueStore store, LeaseRecord claim) {
+        return () -> {};
+    }
+
+    /** The catalog is the writer's own, and changes just before each {@link DataWriter#take}. */
+    DataWriter openDataWriter(KeyValueStore store, long epoch, Catalog catalog);
+
+    @Override
+    default StateStore openState() {
+        return new KeyValueStateStore(this);
+    }
+
+    @Override
+    default LogWriter openLogWriter(long epoch) {
+        return new KeyValueWriter(this, epoch);
+    }
+
+    @Override
+    default boolean loadsInOrder() {
+        return true;
+    }
+
+    @Override
+    default ChunkWriter openChunkWriter(long epoch) {
+        throw new IllegalStateException("The log's writer takes the chunks");
+    }
+}

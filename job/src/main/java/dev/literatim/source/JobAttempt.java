@@ -1,0 +1,90 @@
+package dev.literatim.source;
+
+import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.StateStore;
+import dev.literatim.delivery.Target;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
+import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.signal.Signal;
+import dev.literatim.source.snapshot.CopyCoordinator;
+import dev.literatim.source.snapshot.CopyFinisher;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One attempt's hold on a pipeline: it takes the state store over, starts the log's follower, and has the copies made.
+ */
+final class JobAttempt implements AutoCloseable {
+    static final int LOG_READER = 0;
+
+    private static final Logger LOG = LoggerFactory.getLogger(JobAttempt.class);
+
+    /** Its methods are called from the attempt's own threads. */
+    interface Readers extends CopyCoordinator.Readers {
+        /** The server is as in {@link SourceSettings#pinnedTo}. */
+        void follow(long epoch, @Nullable String server);
+    }
+
+    private final SourceSettings settings;
+    private final Supplier<StateStore> stateStores;
+    private final Readers readers;
+    private final BlockingQueue<Signal> inbox = new LinkedBlockingQueue<>();
+    private final WorkerThreads workers = new WorkerThreads(this::failed);
+
+    JobAttempt(SourceSettings settings, Supplier<StateStore> stateStores, Readers readers) {
+        this.settings = settings;
+        this.stateStores = stateStores;
+        this.readers = readers;
+    }
+
+    /** The first step opens the state store, and the second takes it over. */
+    void start(Supplier<StateStore> opening, Function<StateStore, StateStore.Takeover> takingOver) {
+        workers.start("copy coordinator", () -> {
+            try (StateStore stateStore = opening.get()) {
+                // The chunks and the log must come from one server. The next attempt may find another, as after a
+                // failover.
+                SourceSettings pinned = SourceConnection.pin(settings);
+                StateStore.Takeover takeover = takingOver.apply(stateStore);
+                CopyFinisher finisher = new CopyFinisher(
+                        pinned.server(),
+                        () -> stateStores.get().besideTakeover(takeover.epoch()),
+                        readers::tellFollower);
+                workers.start("copy finisher", finisher::run);
+                readers.follow(takeover.epoch(), pinned.server().identity());
+                new CopyCoordinator(pinned, stateStore, takeover.epoch(), readers, finisher, inbox)
+                        .run(takeover.state());
+            }
+        });
+    }
+
+    void hear(Signal signal) {
+        if (signal instanceof Signal.CopySpoiled) {
+            readers.tellFollower(signal);
+        } else {
+            inbox.add(signal);
+        }
+    }
+
+    private void failed(RuntimeException failure) {
+        LOG.debug("The attempt failed", failure);
+        // A driver's exception among the causes may not be serializable.
+        String message = String.valueOf(failure.getMessage());
+        readers.tellFollower(new Signal.Failed(
+                failure instanceof Target.Fenced
+                        ? failure
+                        : failure instanceof RetriableException
+                                ? new RetriableException(message, null)
+                                : new Refusal(message)));
+    }
+
+    @Override
+    public void close() {
+        workers.close();
+    }
+}

@@ -1,0 +1,59 @@
+package dev.literatim.source.snapshot;
+
+import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.StateStore;
+import dev.literatim.source.signal.Signal;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Passes on to the log's follower what other commands leave in the state store. It belongs to the coordinator's thread.
+ */
+final class CommandPoller {
+    static final Duration INTERVAL = Duration.ofMillis(200);
+    private static final Duration LAPSE = Duration.ofSeconds(10);
+    private static final int LOOKS_BETWEEN_REQUESTS = 5;
+
+    private final StateStore stateStore;
+    private final Consumer<Signal> follower;
+    private long lastRequest;
+    private long looks;
+    private long lookedAt = System.nanoTime();
+    private Optional<ControlRecord.Hold> hold = Optional.empty();
+    private long holdChangedAt;
+
+    CommandPoller(StateStore stateStore, long lastRequest, Consumer<Signal> follower) {
+        this.stateStore = stateStore;
+        this.lastRequest = lastRequest;
+        this.follower = follower;
+    }
+
+    void passOn() {
+        if (System.nanoTime() - lookedAt < INTERVAL.toNanos()) {
+            return;
+        }
+        lookedAt = System.nanoTime();
+        passOnHold();
+        if (++looks % LOOKS_BETWEEN_REQUESTS == 0) {
+            stateStore.watch();
+            stateStore.requireOpen();
+            for (StateStore.Request request : stateStore.requestsAfter(lastRequest)) {
+                lastRequest = request.number();
+                follower.accept(Signal.CopyRequested.of(request));
+            }
+        }
+    }
+
+    private void passOnHold() {
+        Optional<ControlRecord.Hold> now = stateStore.note(ControlRecord.Hold.class);
+        if (!now.equals(hold)) {
+            hold = now;
+            holdChangedAt = lookedAt;
+            follower.accept(
+                    new Signal.Hold(now.map(ControlRecord.Hold::position).orElse(null)));
+        } else if (now.isPresent() && lookedAt - holdChangedAt > LAPSE.toNanos()) {
+            stateStore.erase(ControlRecord.Hold.class);
+        }
+    }
+}

@@ -1,7 +1,0 @@
-package dev.literatim.verify;
-
-/** Sees to it that some job is moving the pipeline on. */
-public interface Driver {
-    /** Is called again and again while the target is behind. It throws what stopped the job that it started. */
-    void keepGoing();
-}

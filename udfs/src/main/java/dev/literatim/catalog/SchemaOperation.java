@@ -1,0 +1,88 @@
+package dev.literatim.catalog;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One thing that a target must do to its tables, at its place between the rows. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
+@JsonSubTypes({
+    @JsonSubTypes.Type(SchemaOperation.Create.class), @JsonSubTypes.Type(SchemaOperation.Alter.class),
+            @JsonSubTypes.Type(SchemaOperation.Rename.class), @JsonSubTypes.Type(SchemaOperation.Truncate.class),
+    @JsonSubTypes.Type(SchemaOperation.Drop.class), @JsonSubTypes.Type(SchemaOperation.BeginCopy.class),
+            @JsonSubTypes.Type(SchemaOperation.AbandonCopy.class), @JsonSubTypes.Type(SchemaOperation.FinishCopy.class)
+})
+public sealed interface SchemaOperation {
+    /**
+     * The tables whose earlier rows a consumer of events must forget here, if copied rows reach it as they are read.
+     */
+    default List<TableName> emptied() {
+        if (this instanceof BeginCopy begin) {
+            return begin.tables().stream()
+                    .filter(TableState::shadow)
+                    .map(TableState::name)
+                    .toList();
+        }
+        if (this instanceof Rename rename) {
+            return rename.moves().stream().map(Rename.Move::from).toList();
+        }
+        return this instanceof Truncate truncate
+                ? List.of(truncate.name())
+                : this instanceof Drop drop ? List.of(drop.name()) : List.of();
+    }
+
+    record Create(Table table) implements SchemaOperation {}
+
+    /**
+     * A change that leaves every value as it is. Columns are matched by id.
+     *
+     * @param keptBefore columns that only the target has
+     * @param fills by column id, the encoded field for each added column that is not filled with null
+     */
+    record Alter(Table before, Table after, List<Column> keptBefore, List<Column> keptAfter, Map<Integer, byte[]> fills)
+            implements SchemaOperation {
+        public Table targetBefore() {
+            return before.withColumns(Stream.concat(before.columns().stream(), keptBefore.stream())
+                    .toList());
+        }
+
+        public Table targetAfter() {
+            return after.withColumns(
+                    Stream.concat(after.columns().stream(), keptAfter.stream()).toList());
+        }
+    }
+
+    /** The moves happen at once: one may take the name that another gives up. */
+    record Rename(List<Move> moves) implements SchemaOperation {
+        public record Move(TableName from, TableName to) {}
+    }
+
+    record Truncate(TableName name) implements SchemaOperation {}
+
+    record Drop(TableName name) implements SchemaOperation {}
+
+    /** Makes an empty place for each table's chunks. */
+    record BeginCopy(long copy, List<TableState> tables) implements SchemaOperation {}
+
+    /** Discards the copy's shadows, chunk records and spool. */
+    record AbandonCopy(long copy, List<TableState> tables) implements SchemaOperation {}
+
+    /**
+     * Applies the spool and puts the tables into service.
+     *
+     * @param exactAt the transactions that the chunks hold, if that is known; otherwise they may hold any of the spool
+     */
+    record FinishCopy(
+            long copy, List<TableState> tables, @Nullable String exactAt) implements SchemaOperation {
+        public @Nullable Position snapshot() {
+            return exactAt == null ? null : Position.parse(exactAt);
+        }
+    }
+}

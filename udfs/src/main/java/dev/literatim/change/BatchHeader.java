@@ -1,0 +1,59 @@
+package dev.literatim.change;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.TableState;
+import dev.literatim.text.CodePage;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Says what a {@link Batch} holds. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
+@JsonSubTypes({
+    @JsonSubTypes.Type(BatchHeader.SchemaVersion.class),
+    @JsonSubTypes.Type(BatchHeader.LogBatch.class),
+    @JsonSubTypes.Type(BatchHeader.SnapshotBatch.class),
+    @JsonSubTypes.Type(BatchHeader.Fragment.class)
+})
+public sealed interface BatchHeader {
+    /** A schema version for every decoder, with any code pages that the sender has not sent before. */
+    record SchemaVersion(Layout layout, List<CodePage> codePages) implements BatchHeader {}
+
+    /**
+     * A stretch of the log: {@link LoggedRows} before decoding, {@link Segment}s after. The target takes the rows, then
+     * the change, then the progress.
+     *
+     * @param epoch the attempt's right to write to the target
+     * @param sequence counts from 0 without gaps
+     * @param rows how many rows it inserts, updates and deletes
+     * @param progress null if the log batch ends inside a transaction
+     * @param quiet the source had nothing more to send
+     * @param refusal why the log cannot be followed past this log batch
+     */
+    record LogBatch(
+            long key,
+            long epoch,
+            long sequence,
+            long rows,
+            List<Route> routes,
+            @Nullable CatalogChange change,
+            @Nullable Progress progress,
+            boolean quiet,
+            @Nullable String refusal)
+            implements BatchHeader {}
+
+    /**
+     * Consecutive rows of a chunk: text result rows before decoding, the target's lines after.
+     *
+     * @param chunk as it stands once the target has these rows
+     * @param first no rows of this chunk were sent before in this attempt
+     */
+    record SnapshotBatch(long key, long epoch, long layout, long rows, TableState table, Chunk chunk, boolean first)
+            implements BatchHeader {}
+
+    /** Some of the bytes of the next batch with this {@link Batch#identity}, which is {@link Oversize}. */
+    record Fragment(long key, long of) implements BatchHeader {}
+}

@@ -1,0 +1,129 @@
+package dev.literatim.follow;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.Exposure;
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.SchemaOperation;
+import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.TableState;
+import dev.literatim.schema.Collation;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Edits the catalog, and collects the edits with their operations until they are sent to the target. */
+public final class CatalogEditor {
+    private static final int LONGEST_STEM = 40;
+
+    private final Catalog catalog;
+    private final List<SchemaOperation> operations = new ArrayList<>();
+    private final Map<Long, TableState> changed = new LinkedHashMap<>();
+    private final List<Long> removed = new ArrayList<>();
+    private boolean scopeChanged;
+    private long lastId;
+    private long revision;
+
+    public CatalogEditor(PipelineState state) {
+        catalog = Catalog.of(state);
+        lastId = state.progress().lastId();
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public long lastId() {
+        return lastId;
+    }
+
+    /** Goes up with every edit to a table, so that whatever was worked out from the catalog can be dropped. */
+    public long revision() {
+        return revision;
+    }
+
+    long nextId() {
+        return ++lastId;
+    }
+
+    void put(TableState table) {
+        catalog.put(table);
+        changed.put(table.id(), table);
+        revision++;
+    }
+
+    void remove(TableState table) {
+        catalog.remove(table.id());
+        changed.remove(table.id());
+        removed.add(table.id());
+        revision++;
+    }
+
+    void add(SchemaOperation operation) {
+        operations.add(operation);
+    }
+
+    void setScope(Scope scope) {
+        replaceScope(scope.after(catalog.scope()));
+    }
+
+    void setRemembered(Collection<Exposure> tables) {
+        replaceScope(catalog.scope().remembering(List.copyOf(tables)));
+    }
+
+    private void replaceScope(Scope scope) {
+        scopeChanged |= !scope.equals(catalog.scope());
+        catalog.setScope(scope);
+    }
+
+    void setDatabase(String name, @Nullable Collation collation) {
+        Map<String, Collation> databases = new HashMap<>(catalog.scope().databases());
+        databases.compute(name, (unused, former) -> collation);
+        setScope(new Scope(catalog.scope().filter(), databases));
+    }
+
+    /** Moves a table that the user wants kept out of the way of a new one. */
+    void setAside(TableName name) {
+        add(new SchemaOperation.Rename(List.of(
+                new SchemaOperation.Rename.Move(name, new TableName(name.database(), keptName(name.table()))))));
+    }
+
+    String keptName(String name) {
+        int end = name.length();
+        while (name.substring(0, end).getBytes(UTF_8).length > LONGEST_STEM) {
+            end = name.offsetByCodePoints(end, -1);
+        }
+        return name.substring(0, end) + "_kept_" + nextId();
+    }
+
+    public int operations() {
+        return operations.size();
+    }
+
+    public boolean isEmpty() {
+        return operations.isEmpty() && changed.isEmpty() && removed.isEmpty() && !scopeChanged;
+    }
+
+    public @Nullable CatalogChange drain() {
+        if (isEmpty()) {
+            return null;
+        }
+        CatalogChange change = new CatalogChange(
+                List.copyOf(operations),
+                List.copyOf(changed.values()),
+                List.copyOf(removed),
+                scopeChanged ? catalog.scope() : null);
+        operations.clear();
+        changed.clear();
+        removed.clear();
+        scopeChanged = false;
+        return change;
+    }
+}

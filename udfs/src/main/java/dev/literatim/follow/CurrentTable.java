@@ -1,0 +1,24 @@
+package dev.literatim.follow;
+
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+
+/**
+ * What the source has under a name just now, which may be later than the log's position. It settles what a logged
+ * statement leaves open, and an answer only ever leads to a table being read afresh.
+ */
+public interface CurrentTable {
+    /** For a source that cannot be asked. */
+    CurrentTable UNKNOWN = new CurrentTable() {};
+
+    default boolean isView(TableName name) {
+        return false;
+    }
+
+    /**
+     * Whether a table that the log defines is, on the source, one whose rows would be other than the log makes them.
+     */
+    default boolean contradicts(Table table) {
+        return false;
+    }
+}

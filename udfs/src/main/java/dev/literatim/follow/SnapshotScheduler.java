@@ -1,0 +1,234 @@
+package dev.literatim.follow;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.literatim.catalog.Cascade;
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.GhostNames;
+import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.TableState;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Collation;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType;
+import dev.literatim.schema.ForeignKey;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gets definitions for pending tables and starts their copies. The source describes the present while the log is in the
+ * past, so an answer is used only once the log has caught up with it, and only if no DDL named the table meanwhile.
+ */
+public final class SnapshotScheduler {
+    private static final Logger LOG = LoggerFactory.getLogger(SnapshotScheduler.class);
+
+    /** A target creates each step's tables in one transaction, which can hold only so many locks. */
+    public static final int OPERATIONS_AT_ONCE = 50;
+
+    private final CatalogEditor editor;
+    private final TableLifecycle lifecycle;
+    private final Policy policy;
+    private final SchemaLookup.Source source;
+    private final @Nullable Consumer<TableState> ownCopy;
+    private final Set<TableName> touched = new HashSet<>();
+    private final Set<String> touchedDatabases = new HashSet<>();
+    private @Nullable SchemaLookup lookup;
+    private @Nullable Position surveyedAt;
+
+    /** A source that copies tables by itself gives what starts such a copy. */
+    public SnapshotScheduler(
+            CatalogEditor editor,
+            TableLifecycle lifecycle,
+            Policy policy,
+            SchemaLookup.Source source,
+            @Nullable Consumer<TableState> ownCopy) {
+        this.ownCopy = ownCopy;
+        this.editor = editor;
+        this.lifecycle = lifecycle;
+        this.policy = policy;
+        this.source = source;
+    }
+
+    void touch(TableName name) {
+        if (lookup != null) {
+            touched.add(name);
+        }
+    }
+
+    void touchDatabase(String name) {
+        if (lookup != null) {
+            touchedDatabases.add(name);
+        }
+    }
+
+    /** The table as the source has it now, which may be later than the log's position. */
+    Optional<Table> describe(TableName name) {
+        return source.lookup(Set.of(name), null, unused -> false).findings().get(name)
+                        instanceof SchemaLookup.Found found
+                ? Optional.of(found.table())
+                : Optional.empty();
+    }
+
+    /** Drops the answers, when a statement may have changed any table. */
+    public void distrust() {
+        lookup = null;
+    }
+
+    /** To be called between transactions. It runs {@code send} whenever the editor has grown large. */
+    public void advance(Position position, Runnable send) {
+        if (lookup == null && lifecycle.needsSurvey()) {
+            touched.clear();
+            touchedDatabases.clear();
+            Set<TableName> names = lifecycle.pendingTables().stream()
+                    .map(TableState::name)
+                    .collect(Collectors.toCollection(LinkedHashSet::new));
+            lookup = source.lookup(
+                    names,
+                    editor.catalog().scope().filter() == null ? policy.filter() : null,
+                    name -> lifecycle.find(name) != null);
+            surveyedAt = Position.parse(lookup.asOf());
+        }
+        if (lookup != null && position.contains(requireNonNull(surveyedAt))) {
+            SchemaLookup answered = lookup;
+            lookup = null;
+            admit(answered, send);
+        }
+    }
+
+    private void admit(SchemaLookup answered, Runnable send) {
+        List<TableState> together = new ArrayList<>();
+        for (var finding : inOrder(answered)) {
+            TableName name = finding.getKey();
+            TableState table = lifecycle.find(name);
+            if (table == null) {
+                table = lifecycle.enter(name, TableState.Phase.PENDING);
+            }
+            if (table.phase() == TableState.Phase.PENDING
+                    && !touched.contains(name)
+                    && !touchedDatabases.contains(name.database())) {
+                admit(table, finding.getValue(), together);
+            }
+            if (editor.operations() >= OPERATIONS_AT_ONCE) {
+                send.run();
+            }
+        }
+        if (!together.isEmpty()) {
+            lifecycle.begin(together, true);
+        }
+        if (answered.databases() != null) {
+            listed(answered.databases());
+        }
+    }
+
+    /**
+     * A table may hold the hidden values of one that has gone, and a ghost those of its original, so those come first.
+     */
+    private static List<Map.Entry<TableName, SchemaLookup.Finding>> inOrder(SchemaLookup answered) {
+        return answered.findings().entrySet().stream()
+                .sorted(Comparator.comparing((Map.Entry<TableName, SchemaLookup.Finding> one) ->
+                                one.getValue() instanceof SchemaLookup.Found)
+                        .thenComparing(
+                                one -> !GhostNames.originals(one.getKey()).isEmpty()))
+                .toList();
+    }
+
+    private void listed(Map<String, Collation> found) {
+        Map<String, Collation> databases = new HashMap<>(found);
+        databases.keySet().removeAll(touchedDatabases);
+        databases.putAll(editor.catalog().scope().databases());
+        editor.setScope(new Scope(policy.filter(), databases));
+        MissedCascades.describe(editor.catalog(), policy).forEach(LOG::warn);
+    }
+
+    /**
+     * Takes in every table that is not known yet as live, without a copy.
+     *
+     * @param check refuses answers that may not describe the tables as they were at the log's position
+     */
+    public void adopt(Consumer<SchemaLookup> check, Runnable send) {
+        SchemaLookup answered = source.lookup(Set.of(), policy.filter(), name -> lifecycle.find(name) != null);
+        check.accept(answered);
+        inOrder(answered).forEach(finding -> {
+            if (finding.getValue() instanceof SchemaLookup.Found found) {
+                lifecycle.create(found.table());
+            } else if (finding.getValue() instanceof SchemaLookup.Sequence) {
+                lifecycle.enter(finding.getKey(), TableState.Phase.SEQUENCE);
+            }
+            if (editor.operations() >= OPERATIONS_AT_ONCE) {
+                send.run();
+            }
+        });
+        listed(requireNonNull(answered.databases()));
+    }
+
+    private void admit(TableState table, SchemaLookup.Finding finding, List<TableState> together) {
+        if (finding instanceof SchemaLookup.Found found) {
+            lifecycle.requireSafe(found.table());
+            TableState known = table.with(table.name(), found.table());
+            if (table.definition() == null && editor.catalog().scope().filter() != null) {
+                restartDependants(known);
+            }
+            if (ownCopy != null) {
+                ownCopy.accept(known);
+            } else if (table.exact()) {
+                together.add(known);
+            } else {
+                // The bounds of chunks are keys, and are stored in the target.
+                lifecycle.begin(
+                        List.of(known),
+                        !splitsIntoChunks(found.table()) || policy.mapping().hidesKeyOf(found.table()));
+            }
+        } else {
+            lifecycle.drop(table);
+            if (finding instanceof SchemaLookup.Sequence) {
+                lifecycle.enter(table.name(), TableState.Phase.SEQUENCE);
+            }
+        }
+    }
+
+    // While the table's own foreign keys were unknown, cascades may have passed through it unseen.
+    private void restartDependants(TableState table) {
+        if (policy.format().holdsTables()
+                && table.table().foreignKeys().stream().anyMatch(ForeignKey::cascades)) {
+            Catalog catalog = editor.catalog();
+            Stream.concat(
+                            Cascade.ofDelete(catalog, table.name()).stream(),
+                            Cascade.ofUpdate(catalog, table.name()).stream())
+                    .flatMap(cascade -> cascade.closure(catalog).stream())
+                    .map(cascade -> catalog.get(cascade.reference().child()))
+                    .filter(child -> child.phase() == TableState.Phase.LIVE)
+                    .toList()
+                    .forEach(child ->
+                            lifecycle.copyAgain(child, "cascades through " + table.name() + " may have been missed"));
+        }
+    }
+
+    /** Whether the server can walk the table in the order of its key, and go on after a given key. */
+    private static boolean splitsIntoChunks(Table table) {
+        return table.rowKey()
+                        .filter(key -> !key.hashed() && key.parts().stream().allMatch(part -> part.prefix() == 0))
+                        .isPresent()
+                && table.keyColumns().stream()
+                        .noneMatch(column -> column.type().base().largeObject() || hasSignBit(column.type()));
+    }
+
+    /** The servers sort such a SET as unsigned, and compare it as signed. */
+    private static boolean hasSignBit(ColumnType type) {
+        return type.base() == DataType.SET && type.members().size() == Long.SIZE;
+    }
+}

@@ -1,0 +1,284 @@
+package dev.literatim.follow;
+
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.SchemaOperation;
+import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.TableState;
+import dev.literatim.mapping.HiddenDefaults;
+import dev.literatim.mapping.Naming;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Moves tables between their phases. It is the only place that starts, gives up or ends a copy. */
+public final class TableLifecycle {
+    private static final Logger LOG = LoggerFactory.getLogger(TableLifecycle.class);
+
+    private final CatalogEditor editor;
+    private final Catalog catalog;
+    private final Policy policy;
+    private final HiddenColumns hiddenColumns;
+    /** The ids of each open copy's tables. */
+    private final Map<Long, List<Long>> copies = new LinkedHashMap<>();
+
+    private final Set<Long> pending = new LinkedHashSet<>();
+    /** For each name in the target, the source's table that last had it. */
+    private final Map<TableName, TableName> takers = new HashMap<>();
+
+    public TableLifecycle(CatalogEditor editor, Policy policy) {
+        this.editor = editor;
+        this.catalog = editor.catalog();
+        this.policy = policy;
+        hiddenColumns = new HiddenColumns(catalog, policy.mapping());
+        for (TableState table : catalog.tables()) {
+            if (table.phase() == TableState.Phase.COPYING) {
+                copies.computeIfAbsent(table.copy(), unused -> new ArrayList<>())
+                        .add(table.id());
+            } else if (table.phase() == TableState.Phase.PENDING) {
+                pending.add(table.id());
+            }
+        }
+    }
+
+    /** Brings the catalog in line with options that differ from the last run's. */
+    public void reconcile() {
+        for (TableState listed : catalog.tables()) {
+            TableState table = catalog.get(listed.id());
+            if (!policy.filter().includes(table.name())) {
+                LOG.info(
+                        "{} is no longer included. Its copy stays in the target, and is not kept in step.",
+                        table.name());
+                forget(table);
+                continue;
+            }
+            hiddenColumns.requireRulesKept(table);
+            requireMappable(table);
+            if (policy.retypes(table)) {
+                copyAgain(table, "the options that choose its types or masks have changed");
+            } else if (table.definition() != null && HiddenDefaults.showsAny(table.table(), policy.mapping())) {
+                put(table);
+            }
+        }
+        if (!policy.filter().equals(catalog.scope().filter())) {
+            editor.setScope(Scope.UNKNOWN);
+        }
+    }
+
+    /** The source's table of this name, as far as the pipeline knows one. */
+    public @Nullable TableState find(TableName name) {
+        TableState table = catalog.find(name);
+        return table == null || table.phase() == TableState.Phase.KEPT ? null : table;
+    }
+
+    /** Enters a name that the catalog does not have. */
+    TableState enter(TableName name, TableState.Phase phase) {
+        makeRoomFor(name);
+        TableState table = TableState.unknown(editor.nextId(), name, phase);
+        put(table);
+        return table;
+    }
+
+    void makeRoomFor(TableName name) {
+        TableState kept = catalog.find(name);
+        if (kept != null && kept.phase() == TableState.Phase.KEPT) {
+            editor.setAside(name);
+            editor.remove(kept);
+        }
+    }
+
+    void create(Table table) {
+        hiddenColumns.requireSafe(table);
+        TableState entered = enter(table.name(), TableState.Phase.PENDING);
+        if (HiddenDefaults.lacksAny(table, policy.mapping())) {
+            return;
+        }
+        editor.add(new SchemaOperation.Create(table));
+        put(entered.live(table, policy.format().choicesFor(table), List.of()));
+    }
+
+    /** Refuses the rows of a CREATE TABLE … SELECT that may hold hidden values. */
+    public void filledByQuery(TableName name) {
+        requireNotSelected(() -> Optional.ofNullable(find(name)).map(TableState::definition));
+    }
+
+    /** Asks for the definition only if the pipeline hides something. */
+    void requireNotSelected(Supplier<Optional<Table>> filled) {
+        hiddenColumns.requireNotSelected(filled);
+    }
+
+    /** Refuses a definition that was read from the source, if it may show hidden values. */
+    void requireSafe(Table table) {
+        hiddenColumns.requireSafe(table);
+    }
+
+    /** Makes a pending table live and empty, for a source that sends its copy with the log. */
+    public void replace(TableState table) {
+        if (table.owned()) {
+            editor.add(new SchemaOperation.Drop(table.name()));
+        }
+        editor.add(new SchemaOperation.Create(table.table()));
+        put(table.live(table.table(), policy.format().choicesFor(table.table()), List.of()));
+    }
+
+    /** Whatever the source has under this name must be read from it, if the pipeline includes the name. */
+    public void readAfresh(TableName name, String reason) {
+        TableState table = find(name);
+        if (table != null) {
+            restart(table, null, table.exact(), reason);
+        } else if (policy.filter().includes(name)) {
+            enter(name, TableState.Phase.PENDING);
+        }
+    }
+
+    public void copyAgain(TableState table, String reason) {
+        restart(table, table.definition(), table.exact(), reason);
+    }
+
+    void copyAgainExactly(TableState table, String reason) {
+        restart(table, table.definition(), true, reason);
+    }
+
+    public void copyEverythingAgain(String reason) {
+        for (TableState table : catalog.tables()) {
+            if (table.phase() == TableState.Phase.LIVE || table.phase() == TableState.Phase.COPYING) {
+                copyAgain(table, reason);
+            }
+        }
+    }
+
+    /** For when the log may have hidden new tables too. */
+    public void startOver(String reason) {
+        copyEverythingAgain(reason);
+        listAgain();
+    }
+
+    /** Has the source's tables listed again, since there may be new ones. */
+    public void listAgain() {
+        editor.setScope(Scope.UNKNOWN);
+    }
+
+    TableState restart(TableState table, @Nullable Table definition, boolean exact, String reason) {
+        TableState current = catalog.get(table.id());
+        if (current.phase() == TableState.Phase.LIVE || current.phase() == TableState.Phase.COPYING) {
+            LOG.info("Copying {} again: {}.", table.name(), reason);
+        }
+        abandon(current.copy());
+        TableState restarted = current.pending(definition, exact);
+        if (!restarted.equals(catalog.get(table.id()))) {
+            put(restarted);
+        }
+        return restarted;
+    }
+
+    private void abandon(long copy) {
+        List<TableState> tables = tablesOf(copy);
+        if (copies.remove(copy) != null) {
+            editor.add(new SchemaOperation.AbandonCopy(copy, tables));
+            tables.forEach(table -> put(table.pending(table.definition(), table.exact())));
+        }
+    }
+
+    void drop(TableState table) {
+        if (table.owned() && policy.onDrop() == OnDrop.STOP) {
+            throw stopped("dropped " + table.name());
+        }
+        forget(table);
+        if (table.owned() && policy.onDrop() == OnDrop.KEEP) {
+            editor.put(TableState.unknown(editor.nextId(), table.name(), TableState.Phase.KEPT)
+                    .leftBehind());
+        } else if (table.owned()) {
+            editor.add(new SchemaOperation.Drop(table.name()));
+        }
+    }
+
+    static Refusal stopped(String what) {
+        return new Refusal(
+                "The source has " + what
+                        + ", and --on-drop is stop. The target holds everything up to that statement.\nTo go on, run again with --on-drop follow or --on-drop keep.");
+    }
+
+    private void forget(TableState table) {
+        abandon(catalog.get(table.id()).copy());
+        pending.remove(table.id());
+        hiddenColumns.leaving(table, editor);
+        editor.remove(table);
+    }
+
+    /** Starts one copy of these pending tables, each of which carries its current definition. */
+    void begin(List<TableState> tables, boolean exact) {
+        long copy = editor.nextId();
+        List<TableState> copying = tables.stream()
+                .map(table -> table.copying(
+                        table.table(), copy, exact, policy.format().choicesFor(table.table())))
+                .toList();
+        copying.forEach(this::put);
+        copies.put(copy, copying.stream().map(TableState::id).toList());
+        editor.add(new SchemaOperation.BeginCopy(copy, copying));
+    }
+
+    /** Ends a copy, unless it has been given up. The log must have passed all that its chunks can hold. */
+    public void finish(long copy, @Nullable String exactAt) {
+        List<TableState> tables = tablesOf(copy);
+        if (copies.remove(copy) != null) {
+            tables.stream().filter(table -> !table.kept().isEmpty()).forEach(table -> editor.setAside(table.name()));
+            editor.add(new SchemaOperation.FinishCopy(copy, tables, exactAt));
+            tables.forEach(table -> put(table.live(table.table(), table.choices(), List.of())));
+        }
+    }
+
+    private void requireMappable(TableState table) {
+        if (table.definition() != null) {
+            policy.mapping().table(table.table());
+            policy.format().requireFit(table.table());
+        }
+        TableName inTarget = policy.mapping().naming().table(table.name());
+        TableName other = takers.put(inTarget, table.name());
+        if (other != null && !other.equals(table.name()) && catalog.find(other) != null) {
+            throw Naming.clash(other, table.name(), inTarget);
+        }
+    }
+
+    void put(TableState table) {
+        hiddenColumns.entering(table, editor);
+        editor.put(
+                table.definition() == null
+                        ? table
+                        : table.with(table.name(), HiddenDefaults.withheld(table.table(), policy.mapping())));
+        requireMappable(table);
+        if (table.phase() == TableState.Phase.PENDING) {
+            pending.add(table.id());
+        } else {
+            pending.remove(table.id());
+        }
+    }
+
+    /** Empty if the copy is not open. */
+    public List<TableState> tablesOf(long copy) {
+        return copies.getOrDefault(copy, List.of()).stream().map(catalog::get).toList();
+    }
+
+    List<TableState> pendingTables() {
+        return pending.stream().map(catalog::get).toList();
+    }
+
+    boolean needsSurvey() {
+        return !pending.isEmpty() || catalog.scope().filter() == null;
+    }
+
+    /** Whether every table is known and live. */
+    public boolean settled() {
+        return !needsSurvey() && copies.isEmpty();
+    }
+}

@@ -1,0 +1,280 @@
+package dev.literatim.follow;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.StateJson;
+import dev.literatim.catalog.TableFilter;
+import dev.literatim.catalog.TableState;
+import dev.literatim.ddl.Sample;
+import dev.literatim.encode.MySqlFormat;
+import dev.literatim.mapping.ColumnPattern;
+import dev.literatim.mapping.Mapping;
+import dev.literatim.mapping.Mask;
+import dev.literatim.mapping.Naming;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Collation;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Fill;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
+import dev.literatim.text.Transcoder;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each scenario is one pipeline over the database d, whose state goes through its stored form between runs. */
+class HiddenColumnsTest {
+    private static final String USERS =
+            "users (id INT PRIMARY KEY, email VARCHAR(40) DEFAULT 'secret', nick VARCHAR(40))";
+    private static final String MASK = "users.email=constant:x";
+
+    private final Map<TableName, SchemaLookup.Finding> source = new LinkedHashMap<>();
+    private PipelineState state = new PipelineState(
+            StateJson.read("{\"position\":\"\",\"prepared\":{}}", Progress.class), Scope.UNKNOWN, List.of());
+
+    private void sourceHas(String... tables) {
+        source.clear();
+        for (String definition : tables) {
+            TableName name = new TableName("d", definition.substring(0, definition.indexOf(' ')));
+            String columns = definition.substring(definition.indexOf('(') + 1, definition.length() - 1);
+            source.put(name, new SchemaLookup.Found(Sample.MYSQL.table(columns).withName(name)));
+        }
+    }
+
+    private SchemaLookup lookup(Set<TableName> names, @Nullable TableFilter all, Predicate<TableName> known) {
+        Map<TableName, SchemaLookup.Finding> found = new LinkedHashMap<>();
+        source.forEach((name, table) -> {
+            if (all != null && all.includes(name) && !known.test(name)) {
+                found.put(name, table);
+            }
+        });
+        names.forEach(name -> found.put(name, source.getOrDefault(name, new SchemaLookup.Missing())));
+        return new SchemaLookup("", found, all == null ? null : Map.of("d", Collation.named("utf8mb4_general_ci")));
+    }
+
+    /** A rule is a mask, or a column to reveal. Besides DDL, the log may hold "recopy", "purge" and "fill TABLE". */
+    private void run(String rules, String... log) {
+        List<String> words = rules.isEmpty() ? List.of() : List.of(rules.split(" ", -1));
+        Mapping mapping = new Mapping(
+                Naming.SAME,
+                List.of(),
+                words.stream()
+                        .filter(word -> word.contains("="))
+                        .map(word -> Mask.parse(word, "d", "key"))
+                        .toList(),
+                words.stream()
+                        .filter(word -> !word.contains("="))
+                        .map(word -> ColumnPattern.parse(word, "d"))
+                        .toList(),
+                List.of());
+        Policy policy = new Policy(
+                new TableFilter(List.of("d.*"), List.of("d.tmp")),
+                OnDrop.FOLLOW,
+                mapping.over(new MySqlFormat()),
+                mapping);
+        CatalogEditor editor = new CatalogEditor(state);
+        TableLifecycle lifecycle = new TableLifecycle(editor, policy);
+        SnapshotScheduler scheduler = new SnapshotScheduler(editor, lifecycle, policy, this::lookup, null);
+        DdlFollower ddl = new DdlFollower(
+                editor,
+                lifecycle,
+                scheduler,
+                policy,
+                CurrentTable.UNKNOWN,
+                charset -> Transcoder.forUnicode(charset).orElseThrow());
+        lifecycle.reconcile();
+        for (String entry : log) {
+            switch (entry) {
+                case "recopy" -> ddl.readAfresh(new TableName("d", "users"), "that was asked for");
+                case "purge" -> lifecycle.startOver("the binlog was purged");
+                case "fill report" -> lifecycle.filledByQuery(new TableName("d", "report"));
+                default -> ddl.follow(Sample.MYSQL.parse(entry));
+            }
+        }
+        store(editor);
+        scheduler.advance(Position.parse(""), () -> {});
+        editor.catalog().copyingAfter(0).forEach(table -> lifecycle.finish(table.copy(), null));
+        store(editor);
+    }
+
+    private void store(CatalogEditor editor) {
+        Progress progress = StateJson.read(
+                "{\"position\":\"\",\"prepared\":{},\"lastId\":" + editor.lastId() + "}", Progress.class);
+        state = StateJson.read(StateJson.write(editor.catalog().stateAt(progress)), PipelineState.class);
+    }
+
+    /** The refusal holds for the next run too, and ends with a remedy that works. */
+    private void refuses(String rules, String columns, String... log) {
+        PipelineState before = state;
+        assertThatThrownBy(() -> run(rules, log))
+                .isInstanceOf(Refusal.class)
+                .hasMessageEndingWith("--reveal " + columns);
+        String[] rest = state.equals(before) ? log : new String[0];
+        assertThatThrownBy(() -> run(rules, rest)).hasMessageEndingWith("--reveal " + columns);
+        PipelineState stopped = state;
+        run((rules + " " + columns.replace(",", " ")).strip(), rest);
+        state = stopped;
+        run((columns.replace(",", "=constant:x ") + "=constant:x " + rules).strip(), rest);
+    }
+
+    @BeforeEach
+    void copyUsers() {
+        sourceHas(USERS, "admins (id INT PRIMARY KEY, email VARCHAR(40))");
+        run(MASK);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "users.emial=constant:x", "users.email=hash"})
+    void aRuleIsDroppedOrWeakened(String rules) {
+        refuses(rules, "d.users.email");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "recopy",
+                "purge",
+                "RENAME TABLE users TO tmp, other.users TO users",
+                "ALTER TABLE users DROP unheard_of",
+                "DROP TABLE users; CREATE TABLE users (id INT PRIMARY KEY, mail TEXT, nick VARCHAR(40), age INT)"
+            })
+    void theTableIsReadAfreshWithTheColumnRenamed(String log) {
+        sourceHas("users (id INT PRIMARY KEY, mail TEXT, nick VARCHAR(40), age INT)");
+        refuses(MASK, "d.users.mail,d.users.age", log.split("; ", -1));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "old VARCHAR(40), nick VARCHAR(40), email TEXT | d.users.old,d.users.nick",
+                "nick VARCHAR(40), email VARCHAR(40) | d.users.nick"
+            })
+    void anotherColumnHasTakenTheName(String columns, String heirs) {
+        sourceHas("users (id INT PRIMARY KEY, " + columns + ")");
+        refuses(MASK, heirs, "recopy");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "nick VARCHAR(40), email VARCHAR(40) | email VARCHAR(40), nick VARCHAR(40)",
+                "email VARCHAR(40), age INT, nick VARCHAR(40) | nick VARCHAR(40), age INT",
+                "nick VARCHAR(40), age INT, email VARCHAR(40) | age INT, nick VARCHAR(40)",
+                "email VARCHAR(40), nick VARCHAR(9) | nick VARCHAR(40)"
+            })
+    void theColumnHasTakenTheNameOfOneThatIsShown(String before, String after) {
+        run(MASK + " users.*", "DROP TABLE users", "CREATE TABLE users (id INT PRIMARY KEY, " + before + ")");
+        sourceHas("users (id INT PRIMARY KEY, " + after + ")");
+        refuses(MASK, "d.users.nick", "recopy");
+    }
+
+    @Test
+    void theTableComesBackAfterItsRuleHasGone() {
+        run(MASK, "DROP TABLE users");
+        run("");
+        refuses("", "d.users.email", "CREATE TABLE " + USERS);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "email | purge",
+                "mail | purge",
+                "mail | RENAME TABLE users TO tmp; RENAME TABLE tmp TO people",
+                "email | RENAME TABLE users TO people"
+            })
+    void theTableHasAnotherName(String column, String log) {
+        sourceHas("people (id INT PRIMARY KEY, " + column + " VARCHAR(40), nick VARCHAR(40))");
+        refuses(MASK, "d.people." + column, log.split("; ", -1));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "backup.email | CREATE TABLE backup LIKE users",
+                "report.email | CREATE TABLE report (email VARCHAR(40), a INT, b INT)",
+                "report.contact | CREATE TABLE report (id INT PRIMARY KEY, contact VARCHAR(40), nick VARCHAR(40)); fill report",
+                "users.mail | CREATE TABLE _users_gho LIKE users; ALTER TABLE _users_gho CHANGE email mail TEXT",
+                "users.mail | CREATE TABLE _users_new (id INT PRIMARY KEY, mail TEXT)",
+                "users.low | ALTER TABLE users ADD low TEXT AS (LOWER(`Email`))",
+                "users.twin | ALTER TABLE users ADD twin TEXT DEFAULT (email)"
+            })
+    void theValuesSpreadToAnotherColumn(String column, String log) {
+        refuses(MASK, "d." + column, log.split("; ", -1));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "id INT PRIMARY KEY, nick VARCHAR(40) | recopy",
+                "id INT PRIMARY KEY, email TEXT, nick VARCHAR(40), city VARCHAR(40) | recopy",
+                "id INT PRIMARY KEY, age INT, email VARCHAR(40), name VARCHAR(40) | purge",
+                "id INT PRIMARY KEY, nick VARCHAR(40), age INT | ALTER TABLE users DROP email, ADD age INT; recopy",
+                "id INT PRIMARY KEY, email VARCHAR(40), n TEXT AS (CONCAT('email', id)) | recopy",
+                "id INT | CREATE TABLE shops (id INT PRIMARY KEY, email VARCHAR(40), city TEXT, zip INT)",
+                "id INT | RENAME TABLE admins TO tmp; CREATE TABLE admins (id INT PRIMARY KEY, email VARCHAR(40))",
+                "id INT | CREATE TABLE _users_gho LIKE users; ALTER TABLE _users_gho ADD age INT; RENAME TABLE users TO _users_20240601120000_del, _users_gho TO users"
+            })
+    void ordinaryChangesGoOn(String columns, String log) {
+        sourceHas("users (" + columns + ")", "admins (id INT PRIMARY KEY, email VARCHAR(40))");
+        run(MASK, log.split("; ", -1));
+        run(MASK);
+        assertThat(state.tables()).isNotEmpty().allMatch(table -> table.phase() == TableState.Phase.LIVE);
+    }
+
+    @Test
+    void aQueryThatIsLoggedAsTextFillsANewTable() {
+        sourceHas(USERS, "report (id INT PRIMARY KEY, contact VARCHAR(40))");
+        refuses(MASK, "d.report.contact", "CREATE TABLE report (PRIMARY KEY (id)) SELECT id, email contact FROM users");
+    }
+
+    @Test
+    void aDefaultThatWasStoredEarlierIsTakenOut() {
+        state = new PipelineState(
+                state.progress(),
+                state.scope(),
+                state.tables().stream()
+                        .map(table -> table.with(table.name(), ((SchemaLookup.Found) source.get(table.name())).table()))
+                        .toList());
+        assertThat(StateJson.writeText(state)).contains("secret");
+        run(MASK);
+        assertThat(StateJson.writeText(state)).doesNotContain("secret");
+    }
+
+    @Test
+    void anEmptyDefaultStaysKnown() {
+        run(MASK + " notes.body=hash", "CREATE TABLE notes (n INT PRIMARY KEY, body VARCHAR(9) NOT NULL DEFAULT '')");
+        assertThat(state.tables().stream()
+                        .flatMap(table -> table.table().findColumn("body").stream())
+                        .map(Column::fill))
+                .singleElement()
+                .isInstanceOf(Fill.Constant.class);
+    }
+
+    @Test
+    void neitherADefaultNorAChunksKeyIsStored() {
+        assertThat(StateJson.writeText(state)).doesNotContain("secret", "c2VjcmV0");
+        Mapping mapping = new Mapping(
+                Naming.SAME, List.of(), List.of(Mask.parse("d.t.id=hash", "", "key")), List.of(), List.of());
+        assertThat(mapping.hidesKeyOf(Sample.MYSQL.table("id INT PRIMARY KEY"))).isTrue();
+        assertThat(mapping.hidesKeyOf(Sample.MYSQL.table("id INT, n INT PRIMARY KEY")))
+                .isFalse();
+    }
+}
