@@ -25,6 +25,7 @@ class ArchitectureTest {
             "decode",
             "apply",
             "follow",
+            "engine",
             "net",
             "config",
             "delivery",

@@ -4,17 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
-import dev.literatim.catalog.SchemaOperation;
+import dev.literatim.catalog.Progress;
 import dev.literatim.change.Batch;
 import dev.literatim.change.BatchHeader;
 import dev.literatim.change.FragmentAssembler;
-import dev.literatim.change.Segment;
 import dev.literatim.decode.Decoders;
-import dev.literatim.position.Position;
+import dev.literatim.engine.Applier;
 import dev.literatim.schema.Refusal;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Optional;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
@@ -53,18 +49,24 @@ final class Changes extends RichFlatMapFunction<Batch, Change> implements Checkp
         if (work != null) {
             work.assembler.close();
             work.unfinished.close();
-            work.spools.values().forEach(TemporarySpool::close);
+            work.writer.close();
         }
     }
 
     private static final class Work {
         final Decoders decoders = new Decoders(new ChangeFormat());
         final FragmentAssembler assembler = new FragmentAssembler();
-        final Map<Long, TemporarySpool> spools = new HashMap<>();
+
         final Bytes decoded = new Bytes();
         final TemporarySpool unfinished = new TemporarySpool();
 
-        void take(Batch batch, Collector<Change> out) {
+        private @Nullable Collector<Change> out;
+        final CollectorWriter writer =
+                new CollectorWriter(change -> requireNonNull(out).collect(change));
+        final Applier applier = new Applier(writer);
+
+        void take(Batch batch, Collector<Change> collector) {
+            out = collector;
             if (batch.header() instanceof BatchHeader.SchemaVersion schema) {
                 decoders.learn(schema.codePages());
                 decoders.learn(schema.layout());
@@ -72,69 +74,26 @@ final class Changes extends RichFlatMapFunction<Batch, Change> implements Checkp
             }
             assembler.accept(batch).ifPresent(whole -> whole.use(raw -> decoders.decode(raw, decoded)));
             Cursor rows = new Cursor(decoded.array(), 0, decoded.size());
-            if (batch.header() instanceof BatchHeader.SnapshotBatch snapshotBatch
-                    && spools.containsKey(snapshotBatch.chunk().copy())) {
-                emit(rows, out);
+            if (batch.header() instanceof BatchHeader.SnapshotBatch snapshotBatch) {
+                writer.load(snapshotBatch.chunk().copy(), rows);
             } else if (batch.header() instanceof BatchHeader.LogBatch logBatch) {
-                take(logBatch, rows, out);
+                take(logBatch, rows);
             }
             decoded.clear();
         }
 
-        private void take(BatchHeader.LogBatch logBatch, Cursor segments, Collector<Change> out) {
-            if (logBatch.progress() != null) {
-                unfinished.replay(segment -> route(segment, out));
+        private void take(BatchHeader.LogBatch logBatch, Cursor segments) {
+            Progress progress = logBatch.progress();
+            if (progress == null) {
+                unfinished.add(segments);
+            } else {
+                unfinished.replay(applier::write);
                 unfinished.close();
-            }
-            while (segments.hasMore()) {
-                if (logBatch.progress() == null) {
-                    unfinished.add(Segment.read(segments));
-                } else {
-                    route(Segment.read(segments), out);
-                }
-            }
-            if (logBatch.change() != null) {
-                for (SchemaOperation operation : logBatch.change().operations()) {
-                    operation
-                            .emptied()
-                            .forEach(table -> out.collect(ChangeFormat.truncation(
-                                    table, requireNonNull(logBatch.progress()).sourceMillis())));
-                    take(operation, out);
-                }
+                applier.write(segments);
+                applier.commit(progress, logBatch.change());
             }
             if (logBatch.refusal() != null) {
                 throw new Refusal(logBatch.refusal());
-            }
-        }
-
-        private void route(Segment segment, Collector<Change> out) {
-            if (segment.copy() == 0) {
-                emit(segment.changes(), out);
-            } else {
-                requireNonNull(spools.get(segment.copy())).add(segment);
-            }
-        }
-
-        private void take(SchemaOperation operation, Collector<Change> out) {
-            if (operation instanceof SchemaOperation.BeginCopy begin) {
-                spools.put(begin.copy(), new TemporarySpool());
-            } else if (operation instanceof SchemaOperation.AbandonCopy abandon) {
-                Optional.ofNullable(spools.remove(abandon.copy())).ifPresent(TemporarySpool::close);
-            } else if (operation instanceof SchemaOperation.FinishCopy finish) {
-                Position snapshot = finish.snapshot();
-                try (TemporarySpool spool = requireNonNull(spools.remove(finish.copy()))) {
-                    spool.replay(segment -> {
-                        if (!segment.heldBy(snapshot)) {
-                            emit(segment.changes(), out);
-                        }
-                    });
-                }
-            }
-        }
-
-        private static void emit(Cursor changes, Collector<Change> out) {
-            while (changes.hasMore()) {
-                out.collect(new Change(changes.sized().rest()));
             }
         }
     }

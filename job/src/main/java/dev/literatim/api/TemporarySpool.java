@@ -2,32 +2,30 @@ package dev.literatim.api;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
-import dev.literatim.change.Segment;
 import dev.literatim.change.TemporaryFile;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Segments that wait on disk. The file is made by the first. */
+/** Runs of segments that wait on disk. The file is made by the first. */
 final class TemporarySpool implements AutoCloseable {
     private @Nullable TemporaryFile file;
     private long length;
 
-    void add(Segment segment) {
+    void add(Cursor run) {
         if (file == null) {
             file = new TemporaryFile();
         }
         Bytes entry = new Bytes();
         int mark = entry.openSized();
-        segment.write(entry);
-        entry.closeSized(mark);
+        entry.put(run.array(), run.position(), run.remaining()).closeSized(mark);
         file.write(length, entry.array(), entry.size());
         length += entry.size();
     }
 
-    void replay(Consumer<Segment> segments) {
+    void replay(Consumer<Cursor> runs) {
         for (long at = 0; file != null && at < length; ) {
             int size = (int) new Cursor(file.read(at, Integer.BYTES)).fixed(Integer.BYTES);
-            segments.accept(Segment.read(new Cursor(file.read(at + Integer.BYTES, size))));
+            runs.accept(new Cursor(file.read(at + Integer.BYTES, size)));
             at += Integer.BYTES + (long) size;
         }
     }

@@ -1,6 +1,7 @@
 package dev.literatim.delivery;
 
 import dev.literatim.change.BatchHeader;
+import java.io.Serializable;
 
 /** Loads the pieces of chunks, and records how far each chunk has come. Pieces of an abandoned copy are dropped. */
 public interface ChunkWriter extends AutoCloseable {
@@ -8,4 +9,9 @@ public interface ChunkWriter extends AutoCloseable {
 
     @Override
     void close();
+
+    /** It travels with the job. */
+    interface Opener extends Serializable {
+        ChunkWriter open(long epoch);
+    }
 }

@@ -1,9 +1,11 @@
 package dev.literatim.delivery;
 
 import dev.literatim.encode.Format;
+import dev.literatim.engine.TargetWriter;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Refusal;
 import java.io.Serializable;
+import java.util.Optional;
 
 /** Where a pipeline's rows and its record go. It travels with the job, and connects only when asked to. */
 public interface Target extends Serializable {
@@ -19,14 +21,12 @@ public interface Target extends Serializable {
     StateStore openState();
 
     /** The epoch is that of {@link StateStore#takeOver}. Every commit checks that it is still the latest. */
-    LogWriter openLogWriter(long epoch);
+    TargetWriter openWriter(long epoch);
 
-    ChunkWriter openChunkWriter(long epoch);
-
-    /** Whether copied rows go to the log's writer, and not to writers of their own. */
-    default boolean loadsInOrder() {
-        return false;
-    }
+    /**
+     * Opens the writers that load copied rows side by side. Without it they go to {@link TargetWriter#snapshotLoader}.
+     */
+    Optional<ChunkWriter.Opener> parallelLoad();
 
     /** For a person, and without any secret. */
     String description();

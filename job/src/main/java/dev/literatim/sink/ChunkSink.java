@@ -19,8 +19,10 @@ public final class ChunkSink implements Sink<Batch> {
     private static final long IDLE_MILLIS = 30_000;
 
     private final Target target;
+    private final ChunkWriter.Opener opener;
 
-    public ChunkSink(Target target) {
+    public ChunkSink(Target target, ChunkWriter.Opener opener) {
+        this.opener = opener;
         this.target = target;
     }
 
@@ -50,7 +52,7 @@ public final class ChunkSink implements Sink<Batch> {
         private void load(Batch batch) {
             BatchHeader.SnapshotBatch snapshotBatch = (BatchHeader.SnapshotBatch) batch.header();
             if (writer == null) {
-                writer = target.openChunkWriter(snapshotBatch.epoch());
+                writer = opener.open(snapshotBatch.epoch());
             }
             metrics.write(batch, () -> requireNonNull(writer).write(snapshotBatch, batch.bytes(), batch.length()));
             metrics.commit(() -> {});

@@ -20,7 +20,7 @@ public final class OrderedSink implements Sink<Batch> {
     @Override
     public SinkWriter<Batch> createWriter(WriterInitContext context) {
         return new OrderedWriter(
-                target::openLogWriter,
+                target::openWriter,
                 context.getProcessingTimeService(),
                 new WriterMetrics(context.metricGroup()),
                 new TargetFailureReporter(target));

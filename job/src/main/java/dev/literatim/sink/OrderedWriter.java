@@ -7,7 +7,8 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.change.Batch;
 import dev.literatim.change.BatchHeader;
 import dev.literatim.change.FragmentAssembler;
-import dev.literatim.delivery.LogWriter;
+import dev.literatim.engine.Applier;
+import dev.literatim.engine.TargetWriter;
 import dev.literatim.schema.FailureReporter;
 import dev.literatim.schema.Refusal;
 import java.util.HashMap;
@@ -26,13 +27,14 @@ final class OrderedWriter implements SinkWriter<Batch> {
 
     private static final long NEVER = Long.MAX_VALUE;
 
-    private final LongFunction<LogWriter> opener;
+    private final LongFunction<TargetWriter> opener;
     private final ProcessingTimeService time;
     private final WriterMetrics metrics;
     private final FailureReporter failureReporter;
     private final Map<Long, FragmentAssembler.Arrival> early = new HashMap<>();
     private final FragmentAssembler assembler = new FragmentAssembler();
-    private @Nullable LogWriter writer;
+    private @Nullable TargetWriter writer;
+    private @Nullable Applier applier;
     private long next;
     /** What a commit would record now. Null inside a transaction, and when there is nothing new. */
     private @Nullable Progress committable;
@@ -41,7 +43,7 @@ final class OrderedWriter implements SinkWriter<Batch> {
     private long due = NEVER;
 
     OrderedWriter(
-            LongFunction<LogWriter> opener,
+            LongFunction<TargetWriter> opener,
             ProcessingTimeService time,
             WriterMetrics metrics,
             FailureReporter failureReporter) {
@@ -67,25 +69,29 @@ final class OrderedWriter implements SinkWriter<Batch> {
         });
     }
 
-    private LogWriter writer(long epoch) {
+    private void open(long epoch) {
         if (writer == null) {
             writer = opener.apply(epoch);
+            applier = new Applier(writer);
         }
-        return writer;
     }
 
-    /** A piece commits with whatever the log commits next, or by itself if the log is idle. */
+    /** A snapshot batch commits with whatever the log commits next, or by itself if the log is idle. */
     private void load(BatchHeader.SnapshotBatch snapshotBatch, FragmentAssembler.Arrival rows) {
         rows.use(whole -> metrics.write(whole, () -> {
-            Progress recorded = writer(snapshotBatch.epoch()).load(snapshotBatch, whole.cursor());
+            open(snapshotBatch.epoch());
+            Progress recorded =
+                    requireNonNull(writer).snapshotLoader().orElseThrow().load(snapshotBatch, whole.cursor());
             committable = committable == null && !withinTransaction ? recorded : committable;
         }));
         commitSoon(snapshotBatch.chunk().done());
     }
 
     private void apply(BatchHeader.LogBatch logBatch, FragmentAssembler.Arrival segments) {
-        segments.use(
-                whole -> metrics.write(whole, () -> writer(logBatch.epoch()).write(whole.cursor())));
+        segments.use(whole -> metrics.write(whole, () -> {
+            open(logBatch.epoch());
+            requireNonNull(applier).write(whole.cursor());
+        }));
         committable = logBatch.progress();
         withinTransaction = committable == null;
         if (logBatch.change() != null || logBatch.refusal() != null) {
@@ -132,7 +138,7 @@ final class OrderedWriter implements SinkWriter<Batch> {
         if (progress != null) {
             committable = null;
             due = NEVER;
-            metrics.commit(() -> requireNonNull(writer).commit(progress, change));
+            metrics.commit(() -> requireNonNull(applier).commit(progress, change));
         }
     }
 

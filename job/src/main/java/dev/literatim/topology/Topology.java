@@ -44,18 +44,18 @@ public final class Topology {
         SingleOutputStreamOperator<Batch> log = raw.keyBy(Batch::key, Types.LONG)
                 .connect(raw.getSideOutput(SchemaSplitter.SCHEMAS).broadcast(DecodeFunction.SCHEMAS))
                 .process(
-                        new DecodeFunction(target.format(), !target.loadsInOrder(), new TargetFailureReporter(target)),
+                        new DecodeFunction(
+                                target.format(), target.parallelLoad().isPresent(), new TargetFailureReporter(target)),
                         BatchType.INSTANCE)
                 .name("Decode rows")
                 .setDescription("Gives values their names, signs and labels")
                 .uid("decode");
 
-        if (!target.loadsInOrder()) {
-            log.getSideOutput(DecodeFunction.SNAPSHOT_BATCHES)
-                    .sinkTo(new ChunkSink(target))
-                    .name("Load copied rows")
-                    .uid("chunk-writer");
-        }
+        target.parallelLoad()
+                .ifPresent(opener -> log.getSideOutput(DecodeFunction.SNAPSHOT_BATCHES)
+                        .sinkTo(new ChunkSink(target, opener))
+                        .name("Load copied rows")
+                        .uid("chunk-writer"));
         log.global()
                 .sinkTo(new OrderedSink(target))
                 .name("Apply changes to " + target.description())

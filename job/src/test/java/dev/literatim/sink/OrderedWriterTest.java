@@ -1,15 +1,16 @@
 package dev.literatim.sink;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.literatim.bytes.Cursor;
-import dev.literatim.catalog.CatalogChange;
+import dev.literatim.bytes.Bytes;
 import dev.literatim.catalog.Progress;
 import dev.literatim.change.Batch;
 import dev.literatim.change.BatchHeader;
-import dev.literatim.delivery.LogWriter;
+import dev.literatim.change.Segment;
+import dev.literatim.engine.SchemaChange;
+import dev.literatim.engine.SpoolStore;
+import dev.literatim.engine.TargetWriter;
 import dev.literatim.schema.Refusal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,15 +25,27 @@ class OrderedWriterTest {
     private final TestProcessingTimeService time = new TestProcessingTimeService();
     private final List<String> calls = new ArrayList<>();
     private final OrderedWriter writer = new OrderedWriter(
-            epoch -> new LogWriter() {
+            epoch -> new TargetWriter() {
+
                 @Override
-                public void write(Cursor segments) {
-                    calls.add(segments.utf8(segments.remaining()));
+                public void apply(List<Segment> segments) {
+                    segments.forEach(segment ->
+                            calls.add(segment.changes().utf8(segment.changes().remaining())));
                 }
 
                 @Override
-                public void commit(Progress progress, CatalogChange change) {
+                public SpoolStore spools() {
+                    throw new AssertionError("No table is being copied");
+                }
+
+                @Override
+                public void commit(Progress progress) {
                     calls.add("commit " + progress.position());
+                }
+
+                @Override
+                public void commit(Progress progress, SchemaChange change) {
+                    commit(progress);
                 }
 
                 @Override
@@ -54,10 +67,13 @@ class OrderedWriterTest {
 
     private void logBatch(int sequence, String position, boolean quiet, String refusal) {
         Progress progress = position == null ? null : new Progress(position, 0, 0, 0, Map.of(), null);
+        Bytes rows = new Bytes();
+        int mark = Segment.open(1, 0, "", rows);
+        rows.putUtf8("rows " + sequence).closeSized(mark);
         writer.write(
                 Batch.of(
                         new BatchHeader.LogBatch(0, 1, sequence, 1, List.of(), null, progress, quiet, refusal),
-                        ("rows " + sequence).getBytes(UTF_8)),
+                        rows.toArray()),
                 null);
     }
 

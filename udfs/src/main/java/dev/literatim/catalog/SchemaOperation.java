@@ -20,22 +20,10 @@ import org.jspecify.annotations.Nullable;
             @JsonSubTypes.Type(SchemaOperation.AbandonCopy.class), @JsonSubTypes.Type(SchemaOperation.FinishCopy.class)
 })
 public sealed interface SchemaOperation {
-    /**
-     * The tables whose earlier rows a consumer of events must forget here, if copied rows reach it as they are read.
-     */
-    default List<TableName> emptied() {
-        if (this instanceof BeginCopy begin) {
-            return begin.tables().stream()
-                    .filter(TableState::shadow)
-                    .map(TableState::name)
-                    .toList();
-        }
-        if (this instanceof Rename rename) {
-            return rename.moves().stream().map(Rename.Move::from).toList();
-        }
-        return this instanceof Truncate truncate
-                ? List.of(truncate.name())
-                : this instanceof Drop drop ? List.of(drop.name()) : List.of();
+
+    /** Those of a copy's tables that the target holds already, and whose rows the copy takes the place of. */
+    static List<TableName> replacedBy(List<TableState> copied) {
+        return copied.stream().filter(TableState::shadow).map(TableState::name).toList();
     }
 
     record Create(Table table) implements SchemaOperation {}

@@ -2,9 +2,6 @@ package dev.literatim.change;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
-import dev.literatim.position.Gtid;
-import dev.literatim.position.Position;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Consecutive encoded changes to one table. A copy's spool is a run of these, so unlike the rest of this package their
@@ -29,10 +26,5 @@ public record Segment(long table, long copy, String gtid, Cursor changes) {
     public void write(Bytes out) {
         int mark = open(table, copy, gtid, out);
         out.put(changes.array(), changes.position(), changes.remaining()).closeSized(mark);
-    }
-
-    /** Whether a snapshot at this position, if one is known, holds these changes already. */
-    public boolean heldBy(@Nullable Position snapshot) {
-        return snapshot != null && snapshot.contains(Gtid.parse(gtid));
     }
 }

@@ -3,16 +3,17 @@ package dev.literatim.sink.json;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Catalog;
-import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.SchemaOperation;
-import dev.literatim.catalog.TableState;
 import dev.literatim.change.Segment;
-import dev.literatim.delivery.LogWriter;
+import dev.literatim.engine.SchemaChange;
+import dev.literatim.engine.SchemaOperationHandler;
+import dev.literatim.engine.SpoolReplay;
+import dev.literatim.engine.SpoolStore;
+import dev.literatim.engine.TargetWriter;
 import dev.literatim.events.EventFormat;
 import dev.literatim.mapping.MappedCatalog;
-import dev.literatim.position.Position;
 import dev.literatim.schema.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,13 +22,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Appends the log's events to an unfinished file, which each commit publishes. A finished copy's chunks take their
  * place in the same sequence of files, followed by the changes that were spooled meanwhile.
  */
-final class JsonLogWriter implements LogWriter {
+final class JsonLogWriter implements TargetWriter {
     private final StateFolder records;
     private final long epoch;
     private final Catalog catalog;
@@ -47,7 +47,7 @@ final class JsonLogWriter implements LogWriter {
         PipelineState state =
                 records.locked(() -> Optional.ofNullable(records.state(head))).orElse(null);
         catalog = Catalog.of(state);
-        spools = new JsonSpools(records, head.spools());
+        spools = new JsonSpools(records, epoch, head.spools());
         lines = Lines.of(records);
         nextFile();
     }
@@ -57,19 +57,14 @@ final class JsonLogWriter implements LogWriter {
     }
 
     @Override
-    public void write(Cursor segments) {
-        while (segments.hasMore()) {
-            Segment segment = Segment.read(segments);
-            if (segment.copy() == 0) {
-                lines.append(segment.changes());
-            } else {
-                spools.add(segment);
-            }
-        }
-        if (spools.hasUnwritten()) {
-            records.change(epoch, head -> spools.flush());
-        }
+    public void apply(List<Segment> segments) {
+        segments.forEach(segment -> lines.append(segment.changes()));
         lines.flush();
+    }
+
+    @Override
+    public SpoolStore spools() {
+        return spools;
     }
 
     private void endFile() {
@@ -77,85 +72,79 @@ final class JsonLogWriter implements LogWriter {
         nextFile();
     }
 
-    private void truncation(TableName table, Progress progress) {
-        append(format.truncation(table, progress.sourceMillis()));
-    }
-
     private void append(EventFormat.Notice notice) {
         lines.append(new Cursor(new Bytes().put(notice.event()).put('\n').toArray()));
     }
 
     @Override
-    public void commit(Progress progress, @Nullable CatalogChange change) {
+    public void commit(Progress progress) {
+        records.change(epoch, head -> publish(head, progress, head.catalog()));
+    }
+
+    @Override
+    public void commit(Progress progress, SchemaChange change) {
         records.change(epoch, head -> {
-            if (change != null) {
-                CatalogChange seen = mapped.of(change);
-                for (SchemaOperation operation : seen.operations()) {
-                    take(operation, progress);
-                    format.definitions(operation, seen::definition, progress.sourceMillis())
-                            .forEach(this::append);
-                }
-                catalog.apply(change);
-                records.write(StateFolder.catalog(head.catalog() + 1), catalog.stateAt(progress.at("")));
+            SchemaChange seen = change.mappedBy(mapped);
+            Notices notices = new Notices(progress.sourceMillis());
+            for (SchemaOperation operation : seen.edits().operations()) {
+                seen.take(operation, notices);
+                format.definitions(operation, seen.edits()::definition, progress.sourceMillis())
+                        .forEach(this::append);
+            }
+            catalog.apply(change.edits());
+            records.write(StateFolder.catalog(head.catalog() + 1), catalog.stateAt(progress.at("")));
+            publish(head, progress, head.catalog() + 1);
+            Files.deleteIfExists(records.file(StateFolder.catalog(head.catalog())));
+            spools.deleteEnded();
+        });
+    }
+
+    private void publish(CommitFile head, Progress progress, long catalogNumber) throws IOException {
+        endFile();
+        records.commit(new CommitFile(
+                head.version(),
+                epoch,
+                head.owner(),
+                progress,
+                catalogNumber,
+                spools.commit(),
+                head.lastFile() + finished.size(),
+                List.copyOf(finished)));
+        finished.clear();
+    }
+
+    /** Standard output shows copied rows as they are read, and a folder only once their copy is finished. */
+    private final class Notices implements SchemaOperationHandler.OfEvents {
+        private final long sourceMillis;
+
+        Notices(long sourceMillis) {
+            this.sourceMillis = sourceMillis;
+        }
+
+        @Override
+        public void emptied(TableName table) {
+            append(format.truncation(table, sourceMillis));
+        }
+
+        @Override
+        public void beginCopy(SchemaOperation.BeginCopy operation) {
+            if (records.toStandardOutput()) {
+                SchemaOperation.replacedBy(operation.tables()).forEach(this::emptied);
+            }
+        }
+
+        @Override
+        public void finishCopy(SchemaOperation.FinishCopy operation, SpoolReplay replay) {
+            if (!records.toStandardOutput()) {
+                SchemaOperation.replacedBy(operation.tables()).forEach(this::emptied);
             }
             endFile();
-            CommitFile next = new CommitFile(
-                    head.version(),
-                    epoch,
-                    head.owner(),
-                    progress,
-                    head.catalog() + (change == null ? 0 : 1),
-                    spools.commit(),
-                    head.lastFile() + finished.size(),
-                    List.copyOf(finished));
-            records.commit(next);
-            finished.clear();
-            if (change != null) {
-                Files.deleteIfExists(records.file(StateFolder.catalog(head.catalog())));
-                spools.deleteEnded();
-            }
-        });
-    }
-
-    private void take(SchemaOperation operation, Progress progress) throws IOException {
-        if (operation instanceof SchemaOperation.BeginCopy begin) {
-            spools.begin(begin.copy());
-            if (records.toStandardOutput()) {
-                forgetEarlierRows(begin.tables(), progress);
-            }
-        } else if (operation instanceof SchemaOperation.AbandonCopy abandon) {
-            spools.end(abandon.copy());
-        } else if (operation instanceof SchemaOperation.FinishCopy finish) {
-            finish(finish, progress);
-        } else {
-            operation.emptied().forEach(table -> truncation(table, progress));
+            records.io(() -> records.chunks(operation.copy())).stream()
+                    .map(StateFolder.DoneChunk::file)
+                    .filter(Objects::nonNull)
+                    .forEach(finished::add);
+            replay.inRuns(JsonLogWriter.this::apply);
         }
-    }
-
-    private void forgetEarlierRows(List<TableState> tables, Progress progress) {
-        tables.stream().filter(TableState::shadow).forEach(table -> truncation(table.name(), progress));
-    }
-
-    private void finish(SchemaOperation.FinishCopy operation, Progress progress) throws IOException {
-        if (!records.toStandardOutput()) {
-            forgetEarlierRows(operation.tables(), progress);
-        }
-        endFile();
-        records.chunks(operation.copy()).stream()
-                .map(StateFolder.DoneChunk::file)
-                .filter(Objects::nonNull)
-                .forEach(finished::add);
-        Position snapshot = operation.snapshot();
-        spools.replay(operation.copy(), segments -> {
-            while (segments.hasMore()) {
-                Segment segment = Segment.read(segments);
-                if (!segment.heldBy(snapshot)) {
-                    lines.append(segment.changes());
-                }
-            }
-            lines.flush();
-        });
-        spools.end(operation.copy());
     }
 
     /** Each commit makes a file, so a folder waits for more. */

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
-import dev.literatim.change.Segment;
+import dev.literatim.engine.SpoolStore;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -15,7 +15,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,60 +23,62 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** The events of tables that are still being copied: for each copy, one file of sized runs of segments. */
-final class JsonSpools {
+final class JsonSpools implements SpoolStore {
     private final StateFolder records;
+    private final long epoch;
     /** What lies beyond a spool's length was never committed, and is written over. */
     private final Map<Long, Long> lengths;
 
-    private final Map<Long, Bytes> unwritten = new HashMap<>();
     private final Set<Long> unforced = new HashSet<>();
     private final List<Long> ended = new ArrayList<>();
 
-    JsonSpools(StateFolder records, Map<Long, Long> committed) {
+    JsonSpools(StateFolder records, long epoch, Map<Long, Long> committed) {
         this.records = records;
+        this.epoch = epoch;
         lengths = new TreeMap<>(committed);
     }
 
-    void begin(long copy) throws IOException {
-        Files.createDirectories(records.file(StateFolder.copy(copy)));
+    @Override
+    public void begin(long copy) {
+        records.io(() -> Files.createDirectories(records.file(StateFolder.copy(copy))));
         lengths.put(copy, 0L);
     }
 
-    void add(Segment segment) {
-        segment.write(unwritten.computeIfAbsent(segment.copy(), unused -> new Bytes()));
-    }
-
-    boolean hasUnwritten() {
-        return !unwritten.isEmpty();
-    }
-
-    void flush() throws IOException {
-        for (var run : unwritten.entrySet()) {
-            try (FileChannel file = open(run.getKey())) {
+    @Override
+    public void append(long copy, Bytes run) {
+        records.change(epoch, head -> {
+            try (FileChannel file = open(copy)) {
                 DataOutputStream out = new DataOutputStream(
-                        new BufferedOutputStream(Channels.newOutputStream(file.position(length(run.getKey())))));
-                out.writeInt(run.getValue().size());
-                out.write(run.getValue().array(), 0, run.getValue().size());
+                        new BufferedOutputStream(Channels.newOutputStream(file.position(length(copy)))));
+                out.writeInt(run.size());
+                out.write(run.array(), 0, run.size());
                 out.flush();
-                lengths.put(run.getKey(), file.position());
+                lengths.put(copy, file.position());
             }
-        }
-        unforced.addAll(unwritten.keySet());
-        unwritten.clear();
+        });
+        unforced.add(copy);
     }
 
-    void replay(long copy, Consumer<Cursor> runs) throws IOException {
-        try (DataInputStream in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(open(copy))))) {
-            for (long at = 0; at < length(copy); ) {
-                byte[] run = new byte[in.readInt()];
-                in.readFully(run);
-                runs.accept(new Cursor(run));
-                at += Integer.BYTES + (long) run.length;
+    @Override
+    public void read(long copy, Consumer<Cursor> runs) {
+        records.io(() -> {
+            try (DataInputStream in =
+                    new DataInputStream(new BufferedInputStream(Channels.newInputStream(open(copy))))) {
+                long at = 0;
+                while (at < length(copy)) {
+                    byte[] run = new byte[in.readInt()];
+                    in.readFully(run);
+                    runs.accept(new Cursor(run));
+                    at += Integer.BYTES + (long) run.length;
+                }
+                return at;
             }
-        }
+        });
     }
 
-    void end(long copy) {
+    /** Its files stay until the commit is made. */
+    @Override
+    public void discard(long copy) {
         lengths.remove(copy);
         unforced.remove(copy);
         ended.add(copy);

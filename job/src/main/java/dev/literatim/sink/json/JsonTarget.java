@@ -1,14 +1,15 @@
 package dev.literatim.sink.json;
 
 import dev.literatim.delivery.ChunkWriter;
-import dev.literatim.delivery.LogWriter;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.encode.Format;
+import dev.literatim.engine.TargetWriter;
 import dev.literatim.events.EventFormat;
 import dev.literatim.mapping.MappedCatalog;
 import dev.literatim.mapping.Mapping;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,13 +54,13 @@ public record JsonTarget(
     }
 
     @Override
-    public LogWriter openLogWriter(long epoch) {
+    public TargetWriter openWriter(long epoch) {
         return new JsonLogWriter(open(), epoch, new MappedCatalog(mapping), spelling);
     }
 
     @Override
-    public ChunkWriter openChunkWriter(long epoch) {
-        return new JsonChunkWriter(open(), epoch);
+    public Optional<ChunkWriter.Opener> parallelLoad() {
+        return Optional.of(epoch -> new JsonChunkWriter(open(), epoch));
     }
 
     @Override

@@ -6,10 +6,12 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.literatim.bytes.Cursor;
-import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
+import dev.literatim.engine.SchemaChange;
+import dev.literatim.engine.SchemaOperationHandler;
+import dev.literatim.engine.SpoolReplay;
 import dev.literatim.events.EventFormat;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
@@ -105,20 +107,23 @@ final class KafkaWriter implements DataWriter {
     }
 
     @Override
-    public void take(CommitRecord head, CatalogChange change, Consumer<SchemaOperation.FinishCopy> replaying) {
+    public void take(CommitRecord head, SchemaChange change) {
         long millis = requireNonNull(head.progress()).sourceMillis();
         store.settle();
         int taken = store.get(TAKEN, Taken.class)
                 .filter(earlier -> earlier.change() == head.changes())
                 .map(Taken::operations)
                 .orElse(0);
-        for (int i = taken; i < change.operations().size(); i++) {
-            SchemaOperation operation = change.operations().get(i);
+        List<SchemaOperation> operations = change.edits().operations();
+        operations.subList(0, taken).forEach(change::passOver);
+        for (int i = taken; i < operations.size(); i++) {
+            SchemaOperation operation = operations.get(i);
             if (i > taken) {
                 transactions.record(TAKEN, StateJson.write(new Taken(head.changes(), i)));
             }
-            take(head, operation, millis, replaying);
-            for (EventFormat.Notice notice : target.spelling().definitions(operation, change::definition, millis)) {
+            change.take(operation, new TopicOperations(head, millis));
+            for (EventFormat.Notice notice :
+                    target.spelling().definitions(operation, change.edits()::definition, millis)) {
                 topics.create(OwnTopics.schema(target));
                 transactions.send(new ProducerRecord<>(
                         target.schemaTopic(), 0, notice.table().toString().getBytes(UTF_8), notice.event()));
@@ -127,24 +132,49 @@ final class KafkaWriter implements DataWriter {
     }
 
     /** Within an operation, whatever must not be sent twice comes after the last sweep. */
-    private void take(
-            CommitRecord head, SchemaOperation operation, long millis, Consumer<SchemaOperation.FinishCopy> replaying) {
-        if (operation instanceof SchemaOperation.Create create) {
-            unlessLeftOut(head, create.table().name(), () -> tables.create(create.table(), millis));
-        } else if (operation instanceof SchemaOperation.BeginCopy begin) {
-            begin.tables()
-                    .forEach(table -> unlessLeftOut(
-                            head, table.name(), () -> tables.beginCopy(table.table(), table.shadow(), millis)));
-        } else if (operation instanceof SchemaOperation.FinishCopy finish) {
-            finishing = finish.tables().stream().map(TableState::name).toList();
+    private final class TopicOperations implements SchemaOperationHandler.OfEvents {
+        private final CommitRecord head;
+        private final long millis;
+
+        TopicOperations(CommitRecord head, long millis) {
+            this.head = head;
+            this.millis = millis;
+        }
+
+        @Override
+        public void emptied(TableName table) {
+            tables.empty(table, millis);
+        }
+
+        @Override
+        public void create(SchemaOperation.Create operation) {
+            unlessLeftOut(head, operation.table().name(), () -> tables.create(operation.table(), millis));
+        }
+
+        /** A table that takes another's name is copied again, which replaces the other's rows. */
+        @Override
+        public void rename(SchemaOperation.Rename operation) {
+            operation.moves().stream()
+                    .map(SchemaOperation.Rename.Move::from)
+                    .filter(name -> operation.moves().stream()
+                            .noneMatch(move -> move.to().equals(name)))
+                    .forEach(this::emptied);
+        }
+
+        @Override
+        public void beginCopy(SchemaOperation.BeginCopy operation) {
+            for (TableState table : operation.tables()) {
+                unlessLeftOut(head, table.name(), () -> tables.beginCopy(table.table(), table.shadow(), millis));
+            }
+        }
+
+        @Override
+        public void finishCopy(SchemaOperation.FinishCopy operation, SpoolReplay replay) {
+            finishing = operation.tables().stream().map(TableState::name).toList();
             finishing.forEach(table -> tables.topic(table)
                     .ifPresentOrElse(topic -> tables.finishCopy(topic, table, millis), () -> withoutTopic.add(table)));
-            replaying.accept(finish);
+            replay.byTable(KafkaWriter.this::apply);
             withoutTopic.clear();
-        } else {
-            operation.emptied().stream()
-                    .filter(table -> !passesOn(operation, table))
-                    .forEach(table -> tables.empty(table, millis));
         }
     }
 
@@ -165,12 +195,6 @@ final class KafkaWriter implements DataWriter {
             refused.addAll(DirtyTables.of(store).tables());
             transactions.record(DirtyTables.KEY, StateJson.write(new DirtyTables(refused)));
         }
-    }
-
-    /** A table that takes another's name is copied again, which replaces the other's rows. */
-    private static boolean passesOn(SchemaOperation operation, TableName name) {
-        return operation instanceof SchemaOperation.Rename rename
-                && rename.moves().stream().anyMatch(move -> move.to().equals(name));
     }
 
     @Override

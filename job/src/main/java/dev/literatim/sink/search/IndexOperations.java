@@ -8,6 +8,8 @@ import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
 import dev.literatim.documents.DocumentFormat;
 import dev.literatim.documents.Relation;
+import dev.literatim.engine.SchemaOperationHandler;
+import dev.literatim.engine.SpoolReplay;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -26,12 +28,13 @@ import org.jspecify.annotations.Nullable;
  * Takes one change's operations. After a crash they are taken again, with new indexes. Users see nothing until the
  * aliases move, all at once.
  */
-final class IndexOperations {
+final class IndexOperations implements SchemaOperationHandler {
     private final SearchTarget target;
     private final Fence fence;
     private final Catalog catalog;
     private final Places places;
     private final long change;
+    private final Consumer<SpoolReplay> replaying;
     private final UserIndexSettings carried;
     private final Aliases aliases;
 
@@ -40,51 +43,78 @@ final class IndexOperations {
 
     private int made;
 
-    IndexOperations(SearchTarget target, Fence fence, Catalog catalog, Places places, long change) {
+    IndexOperations(
+            SearchTarget target,
+            Fence fence,
+            Catalog catalog,
+            Places places,
+            long change,
+            Consumer<SpoolReplay> replaying) {
         this.target = target;
         this.fence = fence;
         this.catalog = catalog;
         this.places = places;
         this.change = change;
+        this.replaying = replaying;
         carried = new UserIndexSettings(target, fence.indexes());
         aliases = new Aliases(target, fence.indexes());
     }
 
-    /** A finished copy's spool must have been applied. */
-    void take(SchemaOperation operation) {
-        if (operation instanceof SchemaOperation.Create create) {
-            requireFree(create.table().name());
-            serve(create.table().name(), make(create.table(), Map.of()));
-        } else if (operation instanceof SchemaOperation.Alter alter) {
-            String path = "/"
-                    + Client.escaped(
-                            places.inService(alter.after().name()).orElseThrow().index()) + "/_mapping";
-            fence.guarded(() -> withBody(body -> fence.indexes()
-                    .client()
-                    .call("add fields for " + alter.after().name(), "PUT", path, body.added(alter))));
-        } else if (operation instanceof SchemaOperation.Rename rename) {
-            Map<TableName, String> moved = new HashMap<>();
-            rename.moves()
-                    .forEach(move ->
-                            Optional.ofNullable(withdraw(move.from())).ifPresent(index -> moved.put(move.to(), index)));
-            rename.moves().forEach(move -> requireFree(move.to()));
-            moved.forEach(this::serve);
-        } else if (operation instanceof SchemaOperation.Truncate truncate) {
-            serve(
-                    truncate.name(),
-                    make(requireNonNull(catalog.find(truncate.name())).table(), Map.of()));
-        } else if (operation instanceof SchemaOperation.Drop drop) {
-            withdraw(drop.name());
-        } else if (operation instanceof SchemaOperation.BeginCopy begin) {
-            for (TableState table : begin.tables()) {
-                requireFree(table.name());
-                places.building.put(table.id(), make(table.table(), Map.of()));
-            }
-        } else if (operation instanceof SchemaOperation.AbandonCopy abandon) {
-            abandon.tables().forEach(table -> places.building.remove(table.id()));
-        } else if (operation instanceof SchemaOperation.FinishCopy finish) {
-            finish.tables().forEach(table -> serve(table.name(), requireNonNull(places.building.remove(table.id()))));
+    @Override
+    public void create(SchemaOperation.Create create) {
+        requireFree(create.table().name());
+        serve(create.table().name(), make(create.table(), Map.of()));
+    }
+
+    @Override
+    public void alter(SchemaOperation.Alter alter) {
+        String path = "/"
+                + Client.escaped(
+                        places.inService(alter.after().name()).orElseThrow().index()) + "/_mapping";
+        fence.guarded(() -> withBody(body -> fence.indexes()
+                .client()
+                .call("add fields for " + alter.after().name(), "PUT", path, body.added(alter))));
+    }
+
+    @Override
+    public void rename(SchemaOperation.Rename rename) {
+        Map<TableName, String> moved = new HashMap<>();
+        rename.moves()
+                .forEach(move ->
+                        Optional.ofNullable(withdraw(move.from())).ifPresent(index -> moved.put(move.to(), index)));
+        rename.moves().forEach(move -> requireFree(move.to()));
+        moved.forEach(this::serve);
+    }
+
+    @Override
+    public void truncate(SchemaOperation.Truncate truncate) {
+        serve(
+                truncate.name(),
+                make(requireNonNull(catalog.find(truncate.name())).table(), Map.of()));
+    }
+
+    @Override
+    public void drop(SchemaOperation.Drop drop) {
+        withdraw(drop.name());
+    }
+
+    @Override
+    public void beginCopy(SchemaOperation.BeginCopy begin) {
+        for (TableState table : begin.tables()) {
+            requireFree(table.name());
+            places.building.put(table.id(), make(table.table(), Map.of()));
         }
+    }
+
+    @Override
+    public void abandonCopy(SchemaOperation.AbandonCopy abandon) {
+        abandon.tables().forEach(table -> places.building.remove(table.id()));
+    }
+
+    @Override
+    public void finishCopy(SchemaOperation.FinishCopy finish, SpoolReplay replay) {
+        replaying.accept(replay);
+        finish.tables().forEach(table -> serve(table.name(), requireNonNull(places.building.remove(table.id()))));
     }
 
     private void serve(TableName table, String index) {

@@ -2,13 +2,12 @@ package dev.literatim.sink.search;
 
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Catalog;
-import dev.literatim.catalog.CatalogChange;
-import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
 import dev.literatim.documents.DocumentChange;
 import dev.literatim.documents.DocumentFormat;
 import dev.literatim.encode.Operation;
+import dev.literatim.engine.SchemaChange;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.sink.stored.CommitRecord;
 import dev.literatim.sink.stored.DataWriter;
@@ -95,16 +94,13 @@ final class SearchWriter implements DataWriter {
     }
 
     @Override
-    public void take(CommitRecord head, CatalogChange change, Consumer<SchemaOperation.FinishCopy> finishing) {
-        IndexOperations operations = new IndexOperations(target, fence, catalog, places, head.changes());
+    public void take(CommitRecord head, SchemaChange change) {
+        IndexOperations operations = new IndexOperations(target, fence, catalog, places, head.changes(), replay -> {
+            replay.byTable(this::apply);
+            flush();
+        });
         assembly.suspend();
-        for (SchemaOperation operation : change.operations()) {
-            if (operation instanceof SchemaOperation.FinishCopy finish) {
-                finishing.accept(finish);
-                flush();
-            }
-            operations.take(operation);
-        }
+        change.takeAll(operations);
         assembly.resume();
         if (operations.reassemble(assembly, lookup, bulk)) {
             // A new index must not vouch for documents that came out of a restored one.

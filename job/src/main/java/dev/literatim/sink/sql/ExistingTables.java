@@ -171,9 +171,11 @@ final class ExistingTables {
 
     private void requireNoOrphans(CatalogChange change) {
         List<TableName> emptied = change.operations().stream()
-                .filter(operation ->
-                        operation instanceof SchemaOperation.Drop || operation instanceof SchemaOperation.Truncate)
-                .flatMap(operation -> operation.emptied().stream())
+                .flatMap(operation -> operation instanceof SchemaOperation.Drop drop
+                        ? Stream.of(drop.name())
+                        : operation instanceof SchemaOperation.Truncate truncate
+                                ? Stream.of(truncate.name())
+                                : Stream.empty())
                 .toList();
         SchemaMismatch.refuse(
                 emptied.isEmpty() ? List.of() : inspector.harmOfEmptying(emptied, control.guard()::inPipeline),

@@ -1,6 +1,5 @@
 package dev.literatim.sink.sql;
 
-import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Bookmark;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
@@ -9,7 +8,9 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
 import dev.literatim.change.Segment;
-import dev.literatim.delivery.LogWriter;
+import dev.literatim.engine.SchemaChange;
+import dev.literatim.engine.SpoolStore;
+import dev.literatim.engine.TargetWriter;
 import dev.literatim.position.Position;
 import dev.literatim.schema.TableName;
 import java.time.Duration;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Writes whole source transactions, their changes to the catalog and the position in one target transaction. With
  * several writers the rows go by {@link ApplyWorkers}, which are drained before each commit here.
  */
-final class SqlLogWriter implements LogWriter {
+final class SqlLogWriter implements TargetWriter {
     private final Control control;
     private final long epoch;
     private final Catalog catalog;
@@ -50,58 +51,55 @@ final class SqlLogWriter implements LogWriter {
                                 control, Position.parse(state.progress().position())));
         workers = target.writers() == 1 ? null : new ApplyWorkers(control, catalog, target, epoch);
         control.guard().learn(catalog);
-        spool = new SqlSpool(control);
+        spool = new SqlSpool(control, epoch);
         overwrite = target.overwrite();
         existingTables = new ExistingTables(control, overwrite);
         live = new RowChanges(control, target.dialect().rows(control.session()), catalog, target.baseline());
-        operations = new SqlSchemaOperations(control, catalog, spool, target);
+        operations = new SqlSchemaOperations(control, catalog, target);
     }
 
     @Override
-    public void write(Cursor segments) {
+    public void apply(List<Segment> segments) {
         control.fenced(epoch, () -> {
-            while (segments.hasMore()) {
-                Segment segment = Segment.read(segments);
-                if (segment.copy() != 0) {
-                    spool.add(segment);
-                } else if (workers != null && overlap.over()) {
+            for (Segment segment : segments) {
+                if (workers != null && overlap.over()) {
                     workers.add(segment);
                 } else {
                     live.add(overlap.rest(segment));
                 }
             }
-            spool.flush();
         });
     }
 
     @Override
-    public void commit(Progress progress, @Nullable CatalogChange change) {
+    public SpoolStore spools() {
+        return spool;
+    }
+
+    @Override
+    public void commit(Progress progress) {
         control.fenced(epoch, () -> {
-            if (workers != null) {
-                workers.commit(epoch, progress);
-            }
+            commitWorkers(progress);
             long began = System.nanoTime();
-            live.flush();
-            overlap.reached(progress);
-            if (gaps != Bookmark.gapsOf(progress.bookmark())) {
-                // The same GTIDs may name other transactions from here on.
-                gaps = Bookmark.gapsOf(progress.bookmark());
-                overlap.end();
-                WorkerOffset.eraseAll(control);
-            }
-            control.record(epoch, progress);
-            if (change == null) {
-                control.session().commit();
-                lastCommit = Duration.ofNanos(System.nanoTime() - began);
-                return;
-            }
-            new Lineages(control).follow(change, catalog);
+            record(progress);
+            control.session().commit();
+            lastCommit = Duration.ofNanos(System.nanoTime() - began);
+        });
+    }
+
+    @Override
+    public void commit(Progress progress, SchemaChange change) {
+        control.fenced(epoch, () -> {
+            commitWorkers(progress);
+            record(progress);
+            new Lineages(control).follow(change.edits(), catalog);
             // The entries change first, which waits for the chunk writers that are using these tables.
-            control.record(epoch, change);
-            CatalogChange mapped = control.mapped().of(change);
+            control.record(epoch, change.edits());
+            SchemaChange seen = change.mappedBy(control.mapped());
+            CatalogChange mapped = seen.edits();
             control.session().lockRetry().undoing(() -> {
                 existingTables.admit(mapped, catalog);
-                operations.take(mapped);
+                operations.take(seen);
             });
             catalog.apply(mapped);
             mapped.operations().forEach(control.guard().extraColumns()::follow);
@@ -117,6 +115,24 @@ final class SqlLogWriter implements LogWriter {
             control.guard().requireFit(altered(mapped));
             control.session().commit();
         });
+    }
+
+    private void commitWorkers(Progress progress) {
+        if (workers != null) {
+            workers.commit(epoch, progress);
+        }
+    }
+
+    private void record(Progress progress) {
+        live.flush();
+        overlap.reached(progress);
+        if (gaps != Bookmark.gapsOf(progress.bookmark())) {
+            // The same GTIDs may name other transactions from here on.
+            gaps = Bookmark.gapsOf(progress.bookmark());
+            overlap.end();
+            WorkerOffset.eraseAll(control);
+        }
+        control.record(epoch, progress);
     }
 
     /** The tables that the change has altered or replaced. A column of another type may have been outgrown. */

@@ -2,61 +2,76 @@ package dev.literatim.sink.sql;
 
 import dev.literatim.apply.NetChanges;
 import dev.literatim.catalog.Catalog;
-import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
-import dev.literatim.position.Position;
+import dev.literatim.engine.SchemaChange;
+import dev.literatim.engine.SchemaOperationHandler;
+import dev.literatim.engine.SpoolReplay;
 import dev.literatim.schema.Refusal;
 
 /** Takes the operations of a change to the catalog. */
-final class SqlSchemaOperations {
+final class SqlSchemaOperations implements SchemaOperationHandler {
     private final Control control;
     private final TargetTables tables;
     private final Catalog catalog;
-    private final SqlSpool spool;
+
     private final SqlTarget target;
     private final UserObjects userObjects;
 
     /** The catalog is as it was before the change. */
-    SqlSchemaOperations(Control control, Catalog catalog, SqlSpool spool, SqlTarget target) {
+    SqlSchemaOperations(Control control, Catalog catalog, SqlTarget target) {
         this.control = control;
         this.tables = control.tables();
         this.catalog = catalog;
-        this.spool = spool;
+
         this.target = target;
         userObjects = new UserObjects(control, target);
     }
 
-    void take(CatalogChange change) {
-        userObjects.around(change, catalog, this::take);
+    void take(SchemaChange change) {
+        userObjects.around(change.edits(), catalog, operation -> change.take(operation, this));
     }
 
-    private void take(SchemaOperation operation) {
-        if (operation instanceof SchemaOperation.Create create) {
-            PhysicalTable place = new PhysicalTable(create.table().name(), create.table());
-            if (target.rows() != SqlTarget.Rows.ADOPTED || !tables.exists(place.name())) {
-                claim(place);
-            }
-            tables.index(place, TargetTables.Stage.LOADED);
-            tables.index(place, TargetTables.Stage.CONVERGED);
-        } else if (operation instanceof SchemaOperation.Alter alter) {
-            tables.alter(alter);
-        } else if (operation instanceof SchemaOperation.Rename rename) {
-            tables.rename(rename.moves());
-        } else if (operation instanceof SchemaOperation.Truncate truncate) {
-            tables.truncate(truncate.name());
-        } else if (operation instanceof SchemaOperation.Drop drop) {
-            tables.dropIfExists(drop.name());
-        } else if (operation instanceof SchemaOperation.BeginCopy begin) {
-            begin.tables().forEach(table -> claim(control.place(table)));
-        } else if (operation instanceof SchemaOperation.AbandonCopy abandon) {
-            spool.discard(abandon.copy());
-            abandon.tables().stream()
-                    .filter(TableState::shadow)
-                    .forEach(table -> tables.dropIfExists(control.place(table).name()));
-        } else {
-            finish((SchemaOperation.FinishCopy) operation);
+    @Override
+    public void create(SchemaOperation.Create operation) {
+        PhysicalTable place = new PhysicalTable(operation.table().name(), operation.table());
+        if (target.rows() != SqlTarget.Rows.ADOPTED || !tables.exists(place.name())) {
+            claim(place);
         }
+        tables.index(place, TargetTables.Stage.LOADED);
+        tables.index(place, TargetTables.Stage.CONVERGED);
+    }
+
+    @Override
+    public void alter(SchemaOperation.Alter operation) {
+        tables.alter(operation);
+    }
+
+    @Override
+    public void rename(SchemaOperation.Rename operation) {
+        tables.rename(operation.moves());
+    }
+
+    @Override
+    public void truncate(SchemaOperation.Truncate operation) {
+        tables.truncate(operation.name());
+    }
+
+    @Override
+    public void drop(SchemaOperation.Drop operation) {
+        tables.dropIfExists(operation.name());
+    }
+
+    @Override
+    public void beginCopy(SchemaOperation.BeginCopy operation) {
+        operation.tables().forEach(table -> claim(control.place(table)));
+    }
+
+    @Override
+    public void abandonCopy(SchemaOperation.AbandonCopy operation) {
+        operation.tables().stream()
+                .filter(TableState::shadow)
+                .forEach(table -> tables.dropIfExists(control.place(table).name()));
     }
 
     /** An empty table that the user has made is used as it is. */
@@ -76,20 +91,15 @@ final class SqlSchemaOperations {
         tables.create(place);
     }
 
-    private void finish(SchemaOperation.FinishCopy operation) {
-        Position snapshot = operation.snapshot();
-        RowChanges replay = new RowChanges(
+    @Override
+    public void finishCopy(SchemaOperation.FinishCopy operation, SpoolReplay replay) {
+        RowChanges rows = new RowChanges(
                 control,
                 target.dialect().rows(control.session()),
                 catalog,
-                snapshot == null ? NetChanges.Baseline.UNCERTAIN : NetChanges.Baseline.EXACT);
-        spool.replay(operation.copy(), segment -> {
-            if (!segment.heldBy(snapshot)) {
-                replay.add(segment);
-            }
-        });
-        replay.flush();
-        spool.discard(operation.copy());
+                operation.exactAt() == null ? NetChanges.Baseline.UNCERTAIN : NetChanges.Baseline.EXACT);
+        replay.inRuns(run -> run.forEach(rows::add));
+        rows.flush();
         for (TableState table : operation.tables()) {
             PhysicalTable place = control.place(table);
             tables.index(place, TargetTables.Stage.CONVERGED);

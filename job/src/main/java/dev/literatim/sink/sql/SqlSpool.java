@@ -2,37 +2,34 @@ package dev.literatim.sink.sql;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
-import dev.literatim.change.Segment;
+import dev.literatim.engine.SpoolStore;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/**
- * The logged changes to tables that are still being copied. They commit with the position like any others, so a copy
- * may outlast the source's binlog.
- */
-final class SqlSpool {
+/** The spools, as rows of a control table. */
+final class SqlSpool implements SpoolStore {
     /** Small enough for any server's default packet limit, even if every byte is escaped. */
     private static final int PART = 1 << 20;
 
     private static final int PARTS_AT_ONCE = 8;
 
     private final Control control;
-    private final Map<Long, Bytes> unwritten = new LinkedHashMap<>();
+    private final long epoch;
     private final Map<Long, Long> lastParts = new HashMap<>();
 
-    SqlSpool(Control control) {
+    SqlSpool(Control control, long epoch) {
+        this.epoch = epoch;
         this.control = control;
     }
 
-    void add(Segment segment) {
-        segment.write(unwritten.computeIfAbsent(segment.copy(), unused -> new Bytes()));
-    }
+    @Override
+    public void begin(long copy) {}
 
-    void flush() {
-        unwritten.forEach((copy, segments) -> {
+    @Override
+    public void append(long copy, Bytes segments) {
+        control.fenced(epoch, () -> {
             long part = lastParts.computeIfAbsent(copy, this::lastPart);
             for (int at = 0; at < segments.size(); at += PART) {
                 int end = Math.min(segments.size(), at + PART);
@@ -47,7 +44,6 @@ final class SqlSpool {
             }
             lastParts.put(copy, part);
         });
-        unwritten.clear();
     }
 
     private long lastPart(long copy) {
@@ -59,8 +55,8 @@ final class SqlSpool {
                 .get(0));
     }
 
-    /** The consumer may hold on to each segment's bytes. */
-    void replay(long copy, Consumer<Segment> consumer) {
+    @Override
+    public void read(long copy, Consumer<Cursor> runs) {
         record Part(boolean continued, byte[] bytes) {}
         Bytes run = new Bytes();
         for (long read = 0, last = lastPart(copy); read < last; read += PARTS_AT_ONCE) {
@@ -76,16 +72,15 @@ final class SqlSpool {
                             read + PARTS_AT_ONCE)) {
                 run.put(part.bytes());
                 if (!part.continued()) {
-                    for (Cursor segments = new Cursor(run.toArray()); segments.hasMore(); ) {
-                        consumer.accept(Segment.read(segments));
-                    }
+                    runs.accept(new Cursor(run.toArray()));
                     run.clear();
                 }
             }
         }
     }
 
-    void discard(long copy) {
+    @Override
+    public void discard(long copy) {
         lastParts.remove(copy);
         control.forgetCopy(copy);
     }

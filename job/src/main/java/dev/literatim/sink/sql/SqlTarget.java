@@ -3,12 +3,13 @@ package dev.literatim.sink.sql;
 import dev.literatim.apply.NetChanges;
 import dev.literatim.config.Endpoint;
 import dev.literatim.delivery.ChunkWriter;
-import dev.literatim.delivery.LogWriter;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.encode.Format;
+import dev.literatim.engine.TargetWriter;
 import dev.literatim.mapping.MappedCatalog;
 import dev.literatim.mapping.Mapping;
+import java.util.Optional;
 
 /**
  * A PostgreSQL, MySQL or MariaDB database as a target.
@@ -61,13 +62,13 @@ public record SqlTarget(
     }
 
     @Override
-    public LogWriter openLogWriter(long epoch) {
+    public TargetWriter openWriter(long epoch) {
         return new SqlLogWriter(connectWriter(epoch), epoch, this);
     }
 
     @Override
-    public ChunkWriter openChunkWriter(long epoch) {
-        return new SqlChunkWriter(connectWriter(epoch), epoch);
+    public Optional<ChunkWriter.Opener> parallelLoad() {
+        return Optional.of(epoch -> new SqlChunkWriter(connectWriter(epoch), epoch));
     }
 
     @Override

@@ -1,9 +1,8 @@
 package dev.literatim.sink.stored;
 
 import dev.literatim.bytes.Cursor;
-import dev.literatim.catalog.CatalogChange;
-import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
+import dev.literatim.engine.SchemaChange;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -27,10 +26,8 @@ public interface DataWriter extends AutoCloseable {
 
     /**
      * Takes a change's operations, which after a crash is asked for again. The head is as it was stored before them.
-     *
-     * @param finishing has the spool of a finished copy applied
      */
-    void take(CommitRecord head, CatalogChange change, Consumer<SchemaOperation.FinishCopy> finishing);
+    void take(CommitRecord head, SchemaChange change);
 
     /** Makes all so far durable, then these records, of which null removes one, and last the head. */
     void commit(Map<String, byte @Nullable []> records, CommitRecord head);

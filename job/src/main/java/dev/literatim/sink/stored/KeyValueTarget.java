@@ -2,9 +2,10 @@ package dev.literatim.sink.stored;
 
 import dev.literatim.catalog.Catalog;
 import dev.literatim.delivery.ChunkWriter;
-import dev.literatim.delivery.LogWriter;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
+import dev.literatim.engine.TargetWriter;
+import java.util.Optional;
 
 /** A target whose record is in a {@link KeyValueStore}. One writer takes both its copied rows and its log. */
 public interface KeyValueTarget extends Target {
@@ -33,17 +34,12 @@ public interface KeyValueTarget extends Target {
     }
 
     @Override
-    default LogWriter openLogWriter(long epoch) {
+    default TargetWriter openWriter(long epoch) {
         return new KeyValueWriter(this, epoch);
     }
 
     @Override
-    default boolean loadsInOrder() {
-        return true;
-    }
-
-    @Override
-    default ChunkWriter openChunkWriter(long epoch) {
-        throw new IllegalStateException("The log's writer takes the chunks");
+    default Optional<ChunkWriter.Opener> parallelLoad() {
+        return Optional.empty();
     }
 }

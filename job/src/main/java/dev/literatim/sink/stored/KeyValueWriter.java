@@ -8,35 +8,34 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.Progress;
-import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.StateJson;
-import dev.literatim.catalog.TableState;
 import dev.literatim.change.BatchHeader;
 import dev.literatim.change.Segment;
-import dev.literatim.delivery.LogWriter;
+import dev.literatim.engine.SchemaChange;
+import dev.literatim.engine.SpoolStore;
+import dev.literatim.engine.TargetWriter;
 import dev.literatim.mapping.MappedCatalog;
-import dev.literatim.position.Position;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes chunks and log to a data writer. A change to the catalog takes two commits: the first records it, and the
  * second its effects.
  */
-final class KeyValueWriter implements LogWriter {
-    private static final int PART = 512 << 10;
+final class KeyValueWriter implements TargetWriter, SpoolStore {
 
     private final KeyValueStore store;
     private final MappedCatalog mapped;
     private final Catalog catalog;
     private final DataWriter dataWriter;
     private final Map<Long, Long> spools;
-    private final Map<Long, Bytes> unspooled = new HashMap<>();
+
     private final Map<String, byte @Nullable []> records = new LinkedHashMap<>();
     private CommitRecord head;
 
@@ -56,28 +55,16 @@ final class KeyValueWriter implements LogWriter {
     }
 
     @Override
-    public void write(Cursor segments) {
-        while (segments.hasMore()) {
-            Segment segment = Segment.read(segments);
-            if (segment.copy() == 0) {
-                dataWriter.apply(catalog.get(segment.table()), segment.changes());
-            } else {
-                segment.write(unspooled.computeIfAbsent(segment.copy(), unused -> new Bytes()));
-            }
-        }
-        if (unspooled.values().stream().mapToLong(Bytes::size).sum() >= PART) {
-            spool();
-        }
-    }
-
-    private void spool() {
-        unspooled.forEach(
-                (copy, segments) -> dataWriter.spool(copy, spools.merge(copy, 1L, Long::sum), segments.toArray()));
-        unspooled.clear();
+    public void apply(List<Segment> segments) {
+        segments.forEach(segment -> dataWriter.apply(catalog.get(segment.table()), segment.changes()));
     }
 
     @Override
-    public @Nullable Progress load(BatchHeader.SnapshotBatch snapshotBatch, Cursor rows) {
+    public Optional<SnapshotLoader> snapshotLoader() {
+        return Optional.of(this::load);
+    }
+
+    private @Nullable Progress load(BatchHeader.SnapshotBatch snapshotBatch, Cursor rows) {
         Chunk chunk = snapshotBatch.chunk();
         if (spools.containsKey(chunk.copy())) {
             dataWriter.load(catalog.get(snapshotBatch.table().id()), rows);
@@ -87,13 +74,19 @@ final class KeyValueWriter implements LogWriter {
     }
 
     @Override
-    public void commit(Progress progress, @Nullable CatalogChange change) {
-        spool();
+    public void commit(Progress progress) {
+        record(progress, null);
+    }
+
+    @Override
+    public void commit(Progress progress, SchemaChange change) {
+        record(progress, change.edits());
+        finish();
+    }
+
+    private void record(Progress progress, @Nullable CatalogChange unfinished) {
         commit(new CommitRecord(
-                StateJson.VERSION, progress, head.scope(), new TreeMap<>(spools), change, head.changes()));
-        if (change != null) {
-            finish();
-        }
+                StateJson.VERSION, progress, head.scope(), new TreeMap<>(spools), unfinished, head.changes()));
     }
 
     private void commit(CommitRecord next) {
@@ -104,18 +97,9 @@ final class KeyValueWriter implements LogWriter {
 
     void finish() {
         CatalogChange change = requireNonNull(head.unfinished());
-        CatalogChange seen = mapped.of(change);
-        catalog.apply(seen);
-        dataWriter.take(head, seen, this::replay);
-        for (SchemaOperation operation : change.operations()) {
-            if (operation instanceof SchemaOperation.BeginCopy begin) {
-                spools.put(begin.copy(), 0L);
-            } else if (operation instanceof SchemaOperation.AbandonCopy abandon) {
-                forget(abandon.copy());
-            } else if (operation instanceof SchemaOperation.FinishCopy finish) {
-                forget(finish.copy());
-            }
-        }
+        SchemaChange seen = new SchemaChange(change, this).mappedBy(mapped);
+        catalog.apply(seen.edits());
+        dataWriter.take(head, seen);
         change.removed().forEach(id -> records.put(RecordKeys.TABLES + id, null));
         change.changed().forEach(table -> records.put(RecordKeys.TABLES + table.id(), StateJson.write(table)));
         commit(new CommitRecord(
@@ -127,21 +111,28 @@ final class KeyValueWriter implements LogWriter {
                 head.changes() + 1));
     }
 
-    private void replay(SchemaOperation.FinishCopy operation) {
-        Position snapshot = operation.snapshot();
-        Map<Long, TableState> tables =
-                operation.tables().stream().collect(Collectors.toMap(TableState::id, table -> table));
-        dataWriter.replay(operation.copy(), requireNonNull(spools.get(operation.copy())), part -> {
-            for (Cursor segments = new Cursor(part); segments.hasMore(); ) {
-                Segment segment = Segment.read(segments);
-                if (!segment.heldBy(snapshot)) {
-                    dataWriter.apply(requireNonNull(tables.get(segment.table())), segment.changes());
-                }
-            }
-        });
+    @Override
+    public SpoolStore spools() {
+        return this;
     }
 
-    private void forget(long copy) {
+    @Override
+    public void begin(long copy) {
+        spools.put(copy, 0L);
+    }
+
+    @Override
+    public void append(long copy, Bytes run) {
+        dataWriter.spool(copy, spools.merge(copy, 1L, Long::sum), run.toArray());
+    }
+
+    @Override
+    public void read(long copy, Consumer<Cursor> runs) {
+        dataWriter.replay(copy, requireNonNull(spools.get(copy)), part -> runs.accept(new Cursor(part)));
+    }
+
+    @Override
+    public void discard(long copy) {
         spools.remove(copy);
         store.list(RecordKeys.chunks(copy), Chunk.class)
                 .forEach(chunk -> records.put(RecordKeys.chunks(copy) + chunk.number(), null));

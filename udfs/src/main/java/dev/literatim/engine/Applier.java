@@ -1,0 +1,57 @@
+package dev.literatim.engine;
+
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.Progress;
+import dev.literatim.change.Segment;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Applies the log to a target, in order. */
+public final class Applier {
+    /** Spooled changes are gathered up to this size, since each run costs the target a row, a document or a message. */
+    private static final int RUN_BYTES = 512 << 10;
+
+    private final TargetWriter writer;
+    private final Map<Long, Bytes> unspooled = new LinkedHashMap<>();
+
+    public Applier(TargetWriter writer) {
+        this.writer = writer;
+    }
+
+    /** The target may hold on to the bytes until the next commit. */
+    public void write(Cursor segments) {
+        List<Segment> live = new ArrayList<>();
+        while (segments.hasMore()) {
+            Segment segment = Segment.read(segments);
+            if (segment.copy() == 0) {
+                live.add(segment);
+            } else {
+                segment.write(unspooled.computeIfAbsent(segment.copy(), unused -> new Bytes()));
+            }
+        }
+        writer.apply(live);
+        if (unspooled.values().stream().mapToLong(Bytes::size).sum() >= RUN_BYTES) {
+            spool();
+        }
+    }
+
+    /** To be called between source transactions. */
+    public void commit(Progress progress, @Nullable CatalogChange change) {
+        spool();
+        if (change == null) {
+            writer.commit(progress);
+        } else {
+            writer.commit(progress, new SchemaChange(change, writer.spools()));
+        }
+    }
+
+    private void spool() {
+        unspooled.forEach((copy, run) -> writer.spools().append(copy, run));
+        unspooled.clear();
+    }
+}
