@@ -9,6 +9,7 @@ import dev.literatim.delivery.ControlRecord;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.follow.HiddenColumns;
+import dev.literatim.net.ServerIdentity;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -72,7 +73,7 @@ public final class Review {
             return;
         }
         onSource(source -> {
-            sourceIdentity = source.value(StateStore.MYSQL_IDENTITY);
+            sourceIdentity = source.value(ServerIdentity.QUERY);
             SourceReview review = new SourceReview(settings, source, findings);
             Finding.collecting(findings, () -> review.log(target::openState));
             tables.addAll(review.tables(charsets));
@@ -121,9 +122,9 @@ public final class Review {
                     .isPresent()) {
                 findings.add(Finding.problem(Target.SAME_SERVER));
             }
-            Finding.collecting(findings, stateStore::requireOpen);
+            Finding.collecting(findings, stateStore.lease()::requireOpen);
             state = stateStore.state();
-            unlogged = state == null ? Optional.empty() : stateStore.note(ControlRecord.Unlogged.class);
+            unlogged = state == null ? Optional.empty() : stateStore.inbox().note(ControlRecord.Unlogged.class);
         }
         if (target instanceof KafkaTarget kafka) {
             largestMessage = KafkaReview.review(kafka, mapped(), findings);

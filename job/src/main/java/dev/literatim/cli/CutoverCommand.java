@@ -65,7 +65,8 @@ final class CutoverCommand implements Callable<Integer> {
         try (StateStore stateStore = target.openState()) {
             Recorded.existing(stateStore, pipeline.name());
             Recorded.requireSameOptions(stateStore, source);
-            boolean finished = stateStore.note(ControlRecord.CutOver.class).isPresent();
+            boolean finished =
+                    stateStore.inbox().note(ControlRecord.CutOver.class).isPresent();
             try (Cutover cutover = new Cutover(source, target, stateStore)) {
                 Optional<String> writable = finished ? Optional.empty() : writable(cutover);
                 if (dryRun) {

@@ -45,7 +45,7 @@ final class EmbeddedJob implements JobDriver, AutoCloseable {
             return;
         }
         lookedAt = System.nanoTime();
-        stateStore.requireOpen();
+        stateStore.lease().requireOpen();
         // Being fenced off means that the pipeline's own job has come back.
         Optional<RuntimeException> failure =
                 job == null ? Optional.empty() : job.join().filter(thrown -> !(thrown instanceof Target.Fenced));
@@ -53,7 +53,7 @@ final class EmbeddedJob implements JobDriver, AutoCloseable {
             throw failure.get();
         }
         job = null;
-        if (!stateStore.running().orElseThrow()) {
+        if (!stateStore.lease().running().orElseThrow()) {
             LOG.info("No job is running, so this command applies the binlog itself.");
             job = CompletableFuture.supplyAsync(this::run, work -> new Thread(work, "Literatim stand-in").start());
         }

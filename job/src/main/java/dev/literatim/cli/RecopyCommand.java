@@ -53,7 +53,7 @@ final class RecopyCommand implements Callable<Integer> {
         Target target = pipeline.target();
         try (StateStore stateStore = target.openState()) {
             PipelineState state = Recorded.existing(stateStore, pipeline.name());
-            stateStore.requireOpen();
+            stateStore.lease().requireOpen();
             Set<TableName> tables = new LinkedHashSet<>();
             for (String pattern : pipeline.patterns("recopy", wanted)) {
                 TableFilter filter = new TableFilter(List.of(pattern), List.of());
@@ -70,7 +70,7 @@ final class RecopyCommand implements Callable<Integer> {
                 tables.addAll(matching);
             }
             for (TableName table : tables) {
-                stateStore.requestCopy(table);
+                stateStore.inbox().requestCopy(table);
                 System.err.println(table + " will be copied again.");
             }
         }

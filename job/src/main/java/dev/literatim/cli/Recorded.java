@@ -23,7 +23,7 @@ final class Recorded {
 
     /** Refuses to judge or change a copy under other options than it was made with. */
     static void requireSameOptions(StateStore stateStore, SourceSettings settings) {
-        String differences = stateStore.note(ControlRecord.Options.class).stream()
+        String differences = stateStore.inbox().note(ControlRecord.Options.class).stream()
                 .flatMap(options -> options.flags().entrySet().stream())
                 .filter(flag -> !flag.getValue().equals(settings.flags().get(flag.getKey())))
                 .map(flag -> "%s was '%s', and is '%s' here.%n"

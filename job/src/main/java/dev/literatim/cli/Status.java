@@ -123,7 +123,10 @@ record Status(
                     SourceChecks.requireHistory(server.source(), applied);
                 } else {
                     new History(settings, server.source())
-                            .check(applied, state.progress().bookmark(), stateStore.note(ControlRecord.Unlogged.class));
+                            .check(
+                                    applied,
+                                    state.progress().bookmark(),
+                                    stateStore.inbox().note(ControlRecord.Unlogged.class));
                 }
                 long seconds = behind == 0 || passed
                         ? 0
@@ -145,8 +148,9 @@ record Status(
         }
         return new Status(
                 name,
-                stateStore.running().orElse(null),
+                stateStore.lease().running().orElse(null),
                 stateStore
+                        .inbox()
                         .note(ControlRecord.CutOver.class)
                         .map(note -> time(note.atMillis()))
                         .orElse(null),
@@ -156,6 +160,7 @@ record Status(
                 purge,
                 sourceError,
                 stateStore
+                        .inbox()
                         .note(ControlRecord.Failure.class)
                         .map(note -> new LastError(time(note.atMillis()), note.message(), note.stopped()))
                         .orElse(null),

@@ -59,7 +59,7 @@ final class VerifyCommand implements Callable<Integer> {
             PipelineState state = Recorded.existing(stateStore, pipeline.name());
             Recorded.requireSameOptions(stateStore, source);
             if (repair) {
-                stateStore.requireOpen();
+                stateStore.lease().requireOpen();
             } else if (source.startup().mode() == StartupOptions.Mode.COPY_ONLY) {
                 requireUnchanged(source, state);
             }

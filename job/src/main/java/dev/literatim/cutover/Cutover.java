@@ -150,8 +150,15 @@ public final class Cutover implements AutoCloseable {
             }
             left.addAll(plan.left());
         }
-        stateStore.leave(new ControlRecord.CutOver(
-                stateStore.note(ControlRecord.CutOver.class).orElseThrow().atMillis(), failed));
+        stateStore
+                .inbox()
+                .leave(new ControlRecord.CutOver(
+                        stateStore
+                                .inbox()
+                                .note(ControlRecord.CutOver.class)
+                                .orElseThrow()
+                                .atMillis(),
+                        failed));
         return new Outcome(
                 done, left.stream().sorted(Comparator.comparing(Finding::level)).toList());
     }
@@ -182,7 +189,7 @@ public final class Cutover implements AutoCloseable {
     // What has been done is not done again, since the user may have changed it.
     private List<Plan.Task> open(Plan plan) {
         Optional<List<String>> failed =
-                stateStore.note(ControlRecord.CutOver.class).map(ControlRecord.CutOver::failed);
+                stateStore.inbox().note(ControlRecord.CutOver.class).map(ControlRecord.CutOver::failed);
         return plan.tasks().stream()
                 .filter(task -> failed.isEmpty() || failed.get().contains(task.name()))
                 .toList();

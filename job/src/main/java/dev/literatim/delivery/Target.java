@@ -20,7 +20,7 @@ public interface Target extends Serializable {
 
     StateStore openState();
 
-    /** The epoch is that of {@link StateStore#takeOver}. Every commit checks that it is still the latest. */
+    /** The epoch is that of {@link Lease#takeOver}. Every commit checks that it is still the latest. */
     TargetWriter openWriter(long epoch);
 
     /**

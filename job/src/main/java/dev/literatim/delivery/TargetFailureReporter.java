@@ -20,9 +20,9 @@ public record TargetFailureReporter(Target target) implements FailureReporter {
 
     public void record(String message, boolean stopped) {
         try (StateStore stateStore = target.openState()) {
-            if (stateStore.note(ControlRecord.Options.class).isPresent()
-                    && stateStore.note(ControlRecord.CutOver.class).isEmpty()) {
-                stateStore.leave(new ControlRecord.Failure(System.currentTimeMillis(), message, stopped));
+            if (stateStore.inbox().note(ControlRecord.Options.class).isPresent()
+                    && stateStore.inbox().note(ControlRecord.CutOver.class).isEmpty()) {
+                stateStore.inbox().leave(new ControlRecord.Failure(System.currentTimeMillis(), message, stopped));
             }
         } catch (Refusal | RetriableException e) {
             // The target may be the very thing that failed, and the user has been told.

@@ -3,6 +3,7 @@ package dev.literatim.source;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.Lease;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.mapping.Naming;
@@ -80,18 +81,22 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
         return target.openState();
     }
 
-    private StateStore.Takeover takeOver(StateStore stateStore, List<String> checkpointed) {
-        StateStore.Takeover takeover = settings.standIn()
-                ? stateStore.standIn()
+    private Lease.Takeover takeOver(StateStore stateStore, List<String> checkpointed) {
+        Lease.Takeover takeover = settings.standIn()
+                ? stateStore.lease().presence().orElseThrow().standIn()
                 : recordOptions(
                         stateStore,
-                        stateStore.takeOver(claim.owner(), claim.held() && !stateStore.predates(lastEpoch)));
+                        stateStore
+                                .lease()
+                                .takeOver(
+                                        claim.owner(),
+                                        claim.held() && !stateStore.lease().predates(lastEpoch)));
         claim = new ChangeSource.Claim(claim.owner(), true);
         lastEpoch = takeover.epoch();
-        stateStore.resume(takeover, settings.policy());
+        stateStore.lease().resume(takeover, settings.policy());
         // A stand-in works for verify, which must get as far as reporting such a table.
         if (!settings.standIn()) {
-            stateStore.requireFitTables(takeover, settings.policy());
+            stateStore.lease().requireFitTables(takeover, settings.policy());
         }
         for (String position : stateStore.partlyApplied()) {
             try (SourceConnection source = SourceConnection.open(settings.server())) {
@@ -108,10 +113,10 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
         return takeover;
     }
 
-    private StateStore.Takeover recordOptions(StateStore stateStore, StateStore.Takeover takeover) {
+    private Lease.Takeover recordOptions(StateStore stateStore, Lease.Takeover takeover) {
         ControlRecord.Options options =
                 new ControlRecord.Options(settings.policy().mapping().naming(), settings.flags());
-        Optional<ControlRecord.Options> earlier = stateStore.note(ControlRecord.Options.class);
+        Optional<ControlRecord.Options> earlier = stateStore.inbox().note(ControlRecord.Options.class);
         if (takeover.state() != null) {
             options.naming()
                     .requireAs(
@@ -121,7 +126,7 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
                                     .toList());
         }
         if (!earlier.equals(Optional.of(options))) {
-            stateStore.leave(options);
+            stateStore.inbox().leave(options);
         }
         return takeover;
     }

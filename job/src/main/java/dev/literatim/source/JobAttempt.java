@@ -1,6 +1,7 @@
 package dev.literatim.source;
 
 import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.Lease;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.Refusal;
@@ -44,13 +45,13 @@ final class JobAttempt implements AutoCloseable {
     }
 
     /** The first step opens the state store, and the second takes it over. */
-    void start(Supplier<StateStore> opening, Function<StateStore, StateStore.Takeover> takingOver) {
+    void start(Supplier<StateStore> opening, Function<StateStore, Lease.Takeover> takingOver) {
         workers.start("copy coordinator", () -> {
             try (StateStore stateStore = opening.get()) {
                 // The chunks and the log must come from one server. The next attempt may find another, as after a
                 // failover.
                 SourceSettings pinned = SourceConnection.pin(settings);
-                StateStore.Takeover takeover = takingOver.apply(stateStore);
+                Lease.Takeover takeover = takingOver.apply(stateStore);
                 CopyFinisher finisher = new CopyFinisher(
                         pinned.server(),
                         () -> stateStores.get().besideTakeover(takeover.epoch()),

@@ -8,7 +8,9 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
 import dev.literatim.change.BatchHeader;
+import dev.literatim.delivery.CommandInbox;
 import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.Lease;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
@@ -24,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * The record of a pipeline that has no target, and lives in Flink's checkpoints. Whatever has been emitted counts as
  * delivered. Chunks are not checkpointed, so it asks for a new copy of every table whose copy was cut off.
  */
-final class MemoryStateStore implements StateStore {
+final class MemoryStateStore implements StateStore, Lease, CommandInbox {
     private final Catalog catalog;
     private final List<Request> requests = new ArrayList<>();
     private final Map<Long, TreeMap<Integer, Chunk>> chunks = new HashMap<>();
@@ -54,6 +56,16 @@ final class MemoryStateStore implements StateStore {
     @Override
     public Takeover takeOver(String owner, boolean heldBefore) {
         return new Takeover(1, state());
+    }
+
+    @Override
+    public Lease lease() {
+        return this;
+    }
+
+    @Override
+    public CommandInbox inbox() {
+        return this;
     }
 
     @Override

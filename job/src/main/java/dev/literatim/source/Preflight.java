@@ -6,6 +6,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
+import dev.literatim.net.ServerIdentity;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.source.server.LogSettings;
@@ -50,7 +51,7 @@ public final class Preflight {
             List<LogSettings.Problem> problems = SourceMonitor.problems(settings, source, stateStores);
             if (stateStore
                     .serverIdentity()
-                    .filter(source.value(StateStore.MYSQL_IDENTITY)::equals)
+                    .filter(source.value(ServerIdentity.QUERY)::equals)
                     .isPresent()) {
                 throw new Refusal(Target.SAME_SERVER);
             }
@@ -74,9 +75,9 @@ public final class Preflight {
 
     /** Reads from the target, since a search cluster or Kafka hears nothing when its state store is opened. */
     private static void reach(StateStore stateStore) {
-        stateStore.requireOpen();
+        stateStore.lease().requireOpen();
         stateStore.progress();
-        stateStore.requireWritable();
+        stateStore.lease().requireWritable();
     }
 
     /**

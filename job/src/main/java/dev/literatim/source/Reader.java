@@ -126,10 +126,11 @@ final class Reader implements SourceReader<Batch, Split> {
         PipelineState state;
         Optional<ControlRecord.Unlogged> unlogged;
         try (StateStore stateStore = stateStores.get().besideTakeover(epoch)) {
-            unlogged = stateStore.note(ControlRecord.Unlogged.class);
+            unlogged = stateStore.inbox().note(ControlRecord.Unlogged.class);
             state = stateStore.state();
             // These are acted on before any of the log is read.
             stateStore
+                    .inbox()
                     .requestsAfter(state == null ? 0 : state.progress().lastRequest())
                     .forEach(request -> forFollower.add(Signal.CopyRequested.of(request)));
         }

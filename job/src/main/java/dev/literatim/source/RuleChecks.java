@@ -27,6 +27,7 @@ final class RuleChecks {
      */
     static void requireKept(List<String> unmatched, SourceSettings settings, StateStore stateStore) {
         Map<String, String> earlier = stateStore
+                .inbox()
                 .note(ControlRecord.Options.class)
                 .map(ControlRecord.Options::flags)
                 .orElse(Map.of());

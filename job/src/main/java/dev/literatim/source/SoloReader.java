@@ -47,7 +47,7 @@ final class SoloReader implements SourceReader<Batch, Split>, JobAttempt.Readers
                         }
                         return stateStore;
                     },
-                    opened -> opened.takeOver("", false));
+                    opened -> opened.lease().takeOver("", false));
         } else if (signal instanceof Signal.CaughtUp) {
             attempt.close();
             reader.notifyNoMoreSplits();

@@ -69,7 +69,8 @@ public final class SourceMonitor {
             SourceSettings settings, SourceConnection source, Supplier<StateStore> stateStores) {
         try (StateStore stateStore = stateStores.get()) {
             PipelineState state = stateStore.state();
-            if (state == null || stateStore.note(ControlRecord.CutOver.class).isPresent()) {
+            if (state == null
+                    || stateStore.inbox().note(ControlRecord.CutOver.class).isPresent()) {
                 return Optional.empty();
             }
             // Nothing has been missed of the databases that these options would only add.
@@ -103,12 +104,13 @@ public final class SourceMonitor {
     /** The state store holds one such note, and another server's must not push out that of the pipeline's own. */
     private static void leave(ControlRecord.Unlogged note, @Nullable Bookmark bookmark, StateStore stateStore) {
         if (stateStore
+                .inbox()
                 .note(ControlRecord.Unlogged.class)
                 .filter(earlier -> earlier.gaps() == note.gaps() && !earlier.onlyDdl())
                 .filter(earlier ->
                         earlier.concerns(note.server()) || (bookmark != null && earlier.concerns(bookmark.server())))
                 .isEmpty()) {
-            stateStore.leave(note);
+            stateStore.inbox().leave(note);
         }
     }
 

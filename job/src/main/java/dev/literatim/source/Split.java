@@ -1,6 +1,5 @@
 package dev.literatim.source;
 
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.literatim.catalog.PipelineState;
@@ -23,7 +22,6 @@ public sealed interface Split extends SourceSplit {
      * @param state present only in a checkpoint. A reader that is given the log asks the state store, since a catalog
      *     can be larger than Flink's messages
      */
-    @JsonIgnoreProperties("requests")
     record Log(
             long epoch, @Nullable String server, @Nullable PipelineState state) implements Split {
         @Override

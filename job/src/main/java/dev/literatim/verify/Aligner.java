@@ -66,7 +66,7 @@ final class Aligner {
             Progress progress = stateStore.progress();
             if (progress != null
                     && Position.parse(progress.position()).contains(goal)
-                    && stateStore.requestsAfter(progress.lastRequest()).isEmpty()) {
+                    && stateStore.inbox().requestsAfter(progress.lastRequest()).isEmpty()) {
                 PipelineState state = requireNonNull(stateStore.state());
                 if (state.scope().filter() != null && state.tables().stream().noneMatch(Aligner::unsettled)) {
                     waiting = false;
@@ -187,7 +187,7 @@ final class Aligner {
     private void holdAt(String position) {
         ControlRecord.Hold wanted = new ControlRecord.Hold(position, System.currentTimeMillis() / BEAT.toMillis());
         if (!wanted.equals(hold)) {
-            stateStore.leave(wanted);
+            stateStore.inbox().leave(wanted);
             hold = wanted;
         }
     }
@@ -195,7 +195,7 @@ final class Aligner {
     private void release() {
         if (hold != null) {
             hold = null;
-            stateStore.erase(ControlRecord.Hold.class);
+            stateStore.inbox().erase(ControlRecord.Hold.class);
         }
     }
 

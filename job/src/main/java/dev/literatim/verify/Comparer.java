@@ -25,7 +25,7 @@ public interface Comparer extends AutoCloseable {
 
     /** A repair for targets whose rows cannot be mended one by one. */
     default List<Verdict> byNewCopy(StateStore stateStore, List<Verdict> verdicts) {
-        verdicts.forEach(verdict -> stateStore.requestCopy(verdict.table()));
+        verdicts.forEach(verdict -> stateStore.inbox().requestCopy(verdict.table()));
         return compare(verdicts.stream().map(Verdict::table).collect(Collectors.toSet())::contains);
     }
 

@@ -93,7 +93,10 @@ public final class KeyspaceVerifier implements Comparer {
                 && Vgtid.parse(position).copying().isEmpty()
                 && state.scope().filter() != null
                 && state.tables().stream().allMatch(table -> table.phase() == TableState.Phase.LIVE)
-                && stateStore.requestsAfter(state.progress().lastRequest()).isEmpty();
+                && stateStore
+                        .inbox()
+                        .requestsAfter(state.progress().lastRequest())
+                        .isEmpty();
     }
 
     private LooseComparison comparison(Table table) {

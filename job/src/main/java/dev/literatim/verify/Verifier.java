@@ -193,7 +193,7 @@ public final class Verifier implements Comparer {
                         || table.definition() == null
                         || !RowRepair.suffices(table, verdict)
                         || !mendRows(table, verdict)) {
-                    stateStore.requestCopy(verdict.table());
+                    stateStore.inbox().requestCopy(verdict.table());
                 }
             }
             List<Verdict> again = compare(spoiled.stream().map(Verdict::table).collect(Collectors.toSet())::contains);

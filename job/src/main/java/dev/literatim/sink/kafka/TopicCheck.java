@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
-import dev.literatim.delivery.StateStore;
+import dev.literatim.delivery.CommandInbox;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.stored.CommitRecord;
@@ -66,7 +66,7 @@ final class TopicCheck {
     /** The tables, by their names in the target, for which a new copy has been asked and not yet begun. */
     static Set<TableName> requested(KafkaTarget target, KafkaStore store) {
         Progress progress = CommitRecord.of(store).progress();
-        return store.list(RecordKeys.REQUESTS, StateStore.Request.class).stream()
+        return store.list(RecordKeys.REQUESTS, CommandInbox.Request.class).stream()
                 .filter(request -> progress != null && request.number() > progress.lastRequest())
                 .map(request -> target.mapping().naming().table(request.table()))
                 .collect(Collectors.toSet());

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.Tls;
-import dev.literatim.delivery.StateStore;
 import dev.literatim.encode.MySqlFormat;
+import dev.literatim.net.ServerIdentity;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
@@ -166,7 +166,7 @@ public record MySqlDialect(@Override MySqlFormat format) implements Dialect {
 
     @Override
     public Optional<String> identityQuery() {
-        return Optional.of(StateStore.MYSQL_IDENTITY);
+        return Optional.of(ServerIdentity.QUERY);
     }
 
     @Override

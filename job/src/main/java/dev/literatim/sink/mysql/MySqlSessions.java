@@ -2,8 +2,8 @@ package dev.literatim.sink.mysql;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.literatim.delivery.StateStore;
 import dev.literatim.net.MySqlActivity;
+import dev.literatim.net.ServerIdentity;
 import dev.literatim.sink.sql.Sessions;
 import dev.literatim.sink.sql.SqlSession;
 import java.sql.SQLException;
@@ -21,7 +21,7 @@ final class MySqlSessions implements Sessions {
 
     @Override
     public String server() {
-        return StateStore.MYSQL_IDENTITY;
+        return ServerIdentity.QUERY;
     }
 
     @Override

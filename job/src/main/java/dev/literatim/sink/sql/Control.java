@@ -8,7 +8,7 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
-import dev.literatim.delivery.StateStore;
+import dev.literatim.delivery.CommandInbox;
 import dev.literatim.delivery.Target;
 import dev.literatim.mapping.MappedCatalog;
 import dev.literatim.schema.Refusal;
@@ -130,10 +130,10 @@ final class Control {
                 pipeline);
     }
 
-    List<StateStore.Request> requestsAfter(long number) {
+    List<CommandInbox.Request> requestsAfter(long number) {
         return session.query(
                 "SELECT request, table_name FROM " + own(ControlTable.REQUESTS) + " AND request > ? ORDER BY request",
-                row -> new StateStore.Request(row.getLong(1), StateJson.read(row.getString(2), TableName.class)),
+                row -> new CommandInbox.Request(row.getLong(1), StateJson.read(row.getString(2), TableName.class)),
                 pipeline,
                 number);
     }

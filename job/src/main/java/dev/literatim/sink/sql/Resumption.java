@@ -3,7 +3,7 @@ package dev.literatim.sink.sql;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
-import dev.literatim.delivery.StateStore;
+import dev.literatim.delivery.CommandInbox;
 import dev.literatim.follow.Policy;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
@@ -27,7 +27,7 @@ final class Resumption {
         this.state = state;
         this.policy = policy;
         requested = control.requestsAfter(state.progress().lastRequest()).stream()
-                .map(StateStore.Request::table)
+                .map(CommandInbox.Request::table)
                 .collect(Collectors.toSet());
     }
 

@@ -20,7 +20,7 @@ public interface KeyValueTarget extends Target {
     /** Replaces the claim that was seen, and fences off every earlier writer. */
     void claim(KeyValueStore store, LeaseRecord seen, LeaseRecord next);
 
-    /** What {@link StateStore#watch} does for as long as this claim is the state store's. */
+    /** What {@link Lease#watch} does for as long as this claim is the state store's. */
     default Runnable watch(KeyValueStore store, LeaseRecord claim) {
         return () -> {};
     }

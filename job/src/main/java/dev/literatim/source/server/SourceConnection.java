@@ -11,8 +11,8 @@ import dev.literatim.bytes.Cursor;
 import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.StateStore;
 import dev.literatim.net.MySqlActivity;
+import dev.literatim.net.ServerIdentity;
 import dev.literatim.net.WatchedSocket;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
@@ -177,7 +177,7 @@ public final class SourceConnection implements Queries {
     }
 
     public String identity() {
-        return value(StateStore.MYSQL_IDENTITY);
+        return value(ServerIdentity.QUERY);
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.literatim.source.signal;
 
-import dev.literatim.delivery.StateStore;
+import dev.literatim.delivery.CommandInbox;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +24,7 @@ public sealed interface Signal extends SourceEvent {
     record CopySpoiled(long copy, String reason) implements Signal {}
 
     record CopyRequested(long number, String database, String table) implements Signal {
-        public static CopyRequested of(StateStore.Request request) {
+        public static CopyRequested of(CommandInbox.Request request) {
             return new CopyRequested(
                     request.number(),
                     request.table().database(),

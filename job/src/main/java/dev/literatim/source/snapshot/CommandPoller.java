@@ -1,5 +1,6 @@
 package dev.literatim.source.snapshot;
 
+import dev.literatim.delivery.CommandInbox;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.source.signal.Signal;
@@ -36,9 +37,9 @@ final class CommandPoller {
         lookedAt = System.nanoTime();
         passOnHold();
         if (++looks % LOOKS_BETWEEN_REQUESTS == 0) {
-            stateStore.watch();
-            stateStore.requireOpen();
-            for (StateStore.Request request : stateStore.requestsAfter(lastRequest)) {
+            stateStore.lease().watch();
+            stateStore.lease().requireOpen();
+            for (CommandInbox.Request request : stateStore.inbox().requestsAfter(lastRequest)) {
                 lastRequest = request.number();
                 follower.accept(Signal.CopyRequested.of(request));
             }
@@ -46,14 +47,14 @@ final class CommandPoller {
     }
 
     private void passOnHold() {
-        Optional<ControlRecord.Hold> now = stateStore.note(ControlRecord.Hold.class);
+        Optional<ControlRecord.Hold> now = stateStore.inbox().note(ControlRecord.Hold.class);
         if (!now.equals(hold)) {
             hold = now;
             holdChangedAt = lookedAt;
             follower.accept(
                     new Signal.Hold(now.map(ControlRecord.Hold::position).orElse(null)));
         } else if (now.isPresent() && lookedAt - holdChangedAt > LAPSE.toNanos()) {
-            stateStore.erase(ControlRecord.Hold.class);
+            stateStore.inbox().erase(ControlRecord.Hold.class);
         }
     }
 }

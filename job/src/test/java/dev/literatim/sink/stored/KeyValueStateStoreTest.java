@@ -2,7 +2,7 @@ package dev.literatim.sink.stored;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.literatim.delivery.StateStore;
+import dev.literatim.delivery.CommandInbox;
 import dev.literatim.schema.TableName;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;
@@ -54,11 +54,13 @@ class KeyValueStateStoreTest {
                 KeyValueStateStore job = store.stateStore();
                 KeyValueStateStore command = store.stateStore()) {
             for (int i = 0; i < tables.size(); i++) {
-                (i == 10 ? command : job).requestCopy(tables.get(i));
+                (i == 10 ? command : job).inbox().requestCopy(tables.get(i));
             }
 
             assertThat(store.reads).isLessThan(3 * tables.size());
-            assertThat(job.requestsAfter(0)).map(StateStore.Request::table).isEqualTo(tables);
+            assertThat(job.inbox().requestsAfter(0))
+                    .map(CommandInbox.Request::table)
+                    .isEqualTo(tables);
         }
     }
 }
