@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * Resumes from what each format version stored in the middle of a copy: a checkpoint, control tables with chunks and a
  * spool, and a JSON folder. The files of a released version never change. To store a new version's, run this with
- * {@code -Dliteratim.record=true}.
+ * {@code -Dliteratim.record=true}. Version 1 was recorded with its release, by adding {@code -Dliteratim.version=1} and
+ * {@code -Dliteratim.launcher}.
  */
 class StoredFormatsIT {
     private static final Path STORED = Path.of("src/test/resources/formats");
@@ -32,7 +33,8 @@ class StoredFormatsIT {
     @ValueSource(strings = {"postgres", "mysql84", "json"})
     void everyVersionStillResumes(String kind) {
         if (Boolean.getBoolean("literatim.record")) {
-            withRig(kind, rig -> record(rig, STORED.resolve(StateJson.VERSION + "/" + kind)));
+            int version = Integer.getInteger("literatim.version", StateJson.VERSION);
+            withRig(kind, rig -> record(rig, STORED.resolve(version + "/" + kind)));
         }
         // The usual run tries the first version on every kind of target, and the later ones on a folder.
         int newest = Matrix.IS_FULL || kind.equals("json") ? StateJson.VERSION : 1;

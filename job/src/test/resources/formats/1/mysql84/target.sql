@@ -7,7 +7,7 @@ CREATE TABLE `a` (
   `made` datetime DEFAULT NULL,
   PRIMARY KEY (`id`),
   UNIQUE KEY `e` (`e`,`id`)
-) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_ai_ci COMMENT='literatim e743458b-9014-472b-8f8f-f8de34abb212';
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_ai_ci COMMENT='literatim 611f9df4-90c4-433f-8847-b6fc44b340b9';
 INSERT INTO golden.a VALUES ('1','x',NULL);
 USE golden;
 CREATE TABLE `b` (
@@ -45,7 +45,7 @@ CREATE TABLE `literatim_pipelines` (
   `unfinished_ddl` longtext COLLATE utf8mb4_bin NOT NULL,
   PRIMARY KEY (`pipeline`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
-INSERT INTO literatim.literatim_pipelines VALUES ('golden','1','1','f35f0ab2-b04d-49da-9e13-b888ce25fb45','0-1-8','{"position":"","sourceMillis":1798283468000,"lastId":4,"lastRequest":0,"prepared":{}}','{"filter":{"include":["golden.*"],"exclude":[]},"databases":{"golden":{"charset":"utf8mb4","name":"utf8mb4_general_ci"}}}','');
+INSERT INTO literatim.literatim_pipelines VALUES ('golden','1','1','e6fc51a4-f834-4f81-9ee8-de273c359995','0-1-8','{"position":"","sourceMillis":1700000002000,"lastId":4,"lastRequest":0,"prepared":{}}','{"filter":{"include":["golden.*"],"exclude":[]},"databases":{"golden":{"charset":"utf8mb4","name":"utf8mb4_general_ci"}}}','');
 USE literatim;
 CREATE TABLE `literatim_requests` (
   `pipeline` varchar(100) COLLATE utf8mb4_bin NOT NULL,
