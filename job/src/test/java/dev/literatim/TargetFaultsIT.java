@@ -155,7 +155,12 @@ class TargetFaultsIT {
                 }
                 return request;
             });
-            assertThat(rig.catchUp()).contains(fault.equals("lost") ? "could not commit" : "went silent");
+            // A run that only catches up may end on seeing the commit, before its writer misses the answer.
+            Job job = rig.start();
+            job.awaitSaying(fault.equals("lost") ? "could not commit" : "went silent");
+            rig.sql("INSERT INTO log VALUES (3)");
+            job.awaitEqual(rig);
+            job.stop().expect(0);
             rig.assertEqual();
         }
     }
