@@ -184,10 +184,11 @@ class SeveralNodesIT {
 
     @Test
     void hostsOfTwoClustersAreRefused() {
-        try (Search search = new Search()) {
+        // Maven's Elasticsearch lacks the module that answers GET /.
+        try (Search search = new Search();
+                SearchServer other = new SearchServer(SearchServer.Kind.OPENSEARCH)) {
             search.rig.fill(3);
-            search.rig.targetUrl += ",127.0.0.1:"
-                    + Search.shared(SearchServer.Kind.ELASTICSEARCH).port();
+            search.rig.targetUrl += ",127.0.0.1:" + other.port();
 
             assertThat(search.rig.command("check").expect(1)).contains("different clusters");
             assertThat(search.rig.refusal()).contains("different clusters");
