@@ -4,29 +4,26 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
 import dev.literatim.change.Oversize;
+import dev.literatim.compare.SourceSession;
 import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.ApplicationDatabase;
 import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.CutoverSource;
+import dev.literatim.delivery.Finding;
+import dev.literatim.delivery.Source;
+import dev.literatim.delivery.SourceCheck;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
+import dev.literatim.delivery.TargetCheck;
 import dev.literatim.follow.HiddenColumns;
-import dev.literatim.net.ServerIdentity;
-import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import dev.literatim.sink.kafka.KafkaTarget;
-import dev.literatim.sink.search.SearchTarget;
-import dev.literatim.sink.sql.PhysicalTable;
-import dev.literatim.sink.sql.SqlCopy;
-import dev.literatim.sink.sql.SqlTarget;
-import dev.literatim.source.binlog.History;
-import dev.literatim.source.server.LogSettings;
-import dev.literatim.source.server.SourceCharacterSets;
-import dev.literatim.source.server.SourceChecks;
-import dev.literatim.source.server.SourceConnection;
-import dev.literatim.source.server.TableSize;
+import dev.literatim.source.Sources;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -36,7 +33,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
-import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,12 +41,14 @@ import org.jspecify.annotations.Nullable;
 public final class Review {
     private final SourceSettings settings;
     private final Target target;
-    private final SourceCharacterSets charsets;
+    private final Source source;
     private final List<Finding> findings = new ArrayList<>();
     private final List<Table> tables = new ArrayList<>();
     private final LongAdder read = new LongAdder();
-    private ToLongFunction<Table> largestMessage = table -> Long.MAX_VALUE;
+
+    private final Map<TableName, Long> largestRows = new HashMap<>();
     private volatile long estimated;
+    private boolean sourceReached;
     private @Nullable String sourceIdentity;
     private @Nullable PipelineState state;
     private Optional<ControlRecord.Unlogged> unlogged = Optional.empty();
@@ -58,49 +56,26 @@ public final class Review {
     public Review(SourceSettings settings, Target target) {
         this.settings = settings;
         this.target = target;
-        charsets = new SourceCharacterSets(settings.server());
+        source = Sources.of(settings);
     }
 
     /** Looks at all but the rows. */
     public void definitions() {
-        if (settings.vitess() != null) {
-            tables.addAll(new KeyspaceReview(settings, findings).tables());
-            Finding.collecting(findings, this::target);
-            hiddenColumns();
-            if (state != null && settings.onPurge() == SourceSettings.OnPurge.STOP) {
-                new KeyspaceReview(settings, findings).history(state);
-            }
-            return;
-        }
-        onSource(source -> {
-            sourceIdentity = source.value(ServerIdentity.QUERY);
-            SourceReview review = new SourceReview(settings, source, findings);
-            Finding.collecting(findings, () -> review.log(target::openState));
-            tables.addAll(review.tables(charsets));
-            if (target instanceof SqlTarget sql) {
-                findings.addAll(Leftovers.of(source, sql, tables));
-            }
+        onSource(check -> {
+            sourceIdentity = check.serverIdentity().orElse(null);
+            tables.addAll(check.review(target::openState, findings));
+            sourceReached = true;
+            target.database()
+                    .ifPresent(database -> source.cutover().ifPresent(opener -> {
+                        try (CutoverSource leaving = opener.open(settings)) {
+                            findings.addAll(leaving.leftovers(database, tables));
+                        }
+                    }));
         });
         Finding.collecting(findings, this::target);
         hiddenColumns();
-        String from =
-                state == null ? settings.startup().from() : state.progress().position();
-        if (from != null && sourceIdentity != null) {
-            onSource(source -> {
-                SourceChecks.mistypedExclusions(source, settings.policy().filter(), state)
-                        .forEach(problem -> findings.add(Finding.problem(problem)));
-                if (LogSettings.problems(source, settings).isEmpty()) {
-                    new History(settings, source)
-                            .forecast(
-                                    Position.parse(from),
-                                    state == null ? null : state.progress().bookmark(),
-                                    unlogged)
-                            .ifPresent(reason -> findings.add(new Finding(
-                                    Finding.Level.WARNING,
-                                    "Every table will be copied again, since " + reason + ".",
-                                    null)));
-                }
-            });
+        if (sourceReached) {
+            onSource(check -> check.reviewHistory(state, unlogged, findings));
         }
     }
 
@@ -126,24 +101,12 @@ public final class Review {
             state = stateStore.state();
             unlogged = state == null ? Optional.empty() : stateStore.inbox().note(ControlRecord.Unlogged.class);
         }
-        if (target instanceof KafkaTarget kafka) {
-            largestMessage = KafkaReview.review(kafka, mapped(), findings);
-        }
-        if (target instanceof SearchTarget search) {
-            SearchReview.review(search, mapped(), findings);
-        }
-        if (target instanceof SqlTarget sql) {
-            Set<TableName> owned = Stream.ofNullable(state)
-                    .flatMap(known -> known.tables().stream())
-                    .filter(TableState::owned)
-                    .map(table -> sql.mapping().naming().table(table.name()))
-                    .collect(Collectors.toSet());
-            try (SqlCopy copy = sql.openCopy()) {
-                TargetReview review = new TargetReview(sql, copy, findings);
-                review.review(mapped(), owned);
-                review.reviewOwned(mapped(), settings.policy());
-            }
-        }
+        Set<TableName> owned = Stream.ofNullable(state)
+                .flatMap(known -> known.tables().stream())
+                .filter(TableState::owned)
+                .map(table -> target.mapping().naming().table(table.name()))
+                .collect(Collectors.toSet());
+        target.check(new TargetCheck(mapped(), owned, settings.policy(), findings, largestRows));
     }
 
     /** Reads every row, on so many connections. */
@@ -151,13 +114,13 @@ public final class Review {
         if (tables.isEmpty()) {
             return;
         }
-        if (settings.vitess() != null) {
-            new KeyspaceReview(settings, findings).values(tables, largestMessage, read::increment);
-            return;
-        }
-        onSource(source -> estimated = tables.stream()
-                .mapToLong(table -> TableSize.of(source, table.name()).rows())
-                .sum());
+        Finding.collecting(findings, () -> {
+            try (SourceSession session = source.openSession(settings)) {
+                estimated = tables.stream()
+                        .mapToLong(table -> session.estimatedRows(table.name()))
+                        .sum();
+            }
+        });
         ExecutorService readers = Executors.newFixedThreadPool(parallelism);
         try {
             Queue<Table> open = new ConcurrentLinkedQueue<>(tables);
@@ -176,10 +139,10 @@ public final class Review {
         for (Table next = open.poll(); next != null; next = open.poll()) {
             Table first = next;
             Finding.collecting(found, () -> {
-                try (SourceConnection source = SourceConnection.open(settings.server())) {
+                try (SourceSession session = source.openSession(settings)) {
                     for (Table table = first; table != null; table = open.poll()) {
-                        found.addAll(ValueReview.onServer(source, target.format(), charsets)
-                                .of(table, largestMessage.applyAsLong(table), read::increment));
+                        found.addAll(new ValueReview(session, target.format())
+                                .of(table, largestRow(table), read::increment));
                     }
                 } finally {
                     Oversize.endTurn();
@@ -189,30 +152,23 @@ public final class Review {
         return found;
     }
 
-    /** The statements that make all that the target still lacks of the control tables, and every table. */
-    public List<String> script(SqlTarget sql) {
-        try (SqlCopy copy = sql.openCopy()) {
-            List<String> statements = new ArrayList<>(copy.missingControlTables());
-            List<Table> mapped = mapped();
-            mapped.stream()
-                    .map(table -> table.name().database())
-                    .distinct()
-                    .map(copy.tables()::createSchema)
-                    .forEach(statements::add);
-            mapped.forEach(table -> Finding.collecting(
-                    findings, () -> statements.addAll(copy.tables().script(new PhysicalTable(table.name(), table)))));
-            return statements;
-        }
+    /** The statements that would create the control tables and the target's tables. */
+    public List<String> script(ApplicationDatabase database) {
+        return database.script(mapped(), findings);
+    }
+
+    private long largestRow(Table table) {
+        return largestRows.getOrDefault(target.mapping().naming().table(table.name()), Long.MAX_VALUE);
     }
 
     private List<Table> mapped() {
         return tables.stream().map(target.mapping()::table).toList();
     }
 
-    private void onSource(Consumer<SourceConnection> check) {
+    private void onSource(Consumer<SourceCheck> work) {
         Finding.collecting(findings, () -> {
-            try (SourceConnection source = SourceConnection.open(settings.server())) {
-                check.accept(source);
+            try (SourceCheck check = source.openCheck(settings)) {
+                work.accept(check);
             }
         });
     }

@@ -2,44 +2,27 @@ package dev.literatim.check;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.change.Oversize;
+import dev.literatim.compare.SourceSession;
+import dev.literatim.delivery.Finding;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Format;
 import dev.literatim.encode.Unfit;
 import dev.literatim.schema.Table;
-import dev.literatim.source.server.RowLimit;
-import dev.literatim.source.server.SourceCharacterSets;
-import dev.literatim.source.server.SourceConnection;
-import dev.literatim.source.snapshot.Selects;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Reads every row of a table as the copy would, and counts the values in each column that the target cannot take. */
-record ValueReview(
-        BiConsumer<Table, Consumer<List<byte @Nullable []>>> scan, Format format, SourceCharacterSets charsets) {
-    static ValueReview onServer(SourceConnection source, Format format, SourceCharacterSets charsets) {
-        Bytes row = new Bytes();
-        return new ValueReview(
-                (table, rows) -> source.stream(
-                        Selects.all(table, Selects.cellsFor(table, format, source.version())), row, start -> {
-                            RowLimit.requireRow(row.size(), table.name()::toString);
-                            rows.accept(SourceConnection.takeCells(row));
-                        }),
-                format,
-                charsets);
-    }
+record ValueReview(SourceSession source, Format format) {
 
     /** A row that is larger than a message may be, in bytes, is laid to its largest value. */
     List<Finding> of(Table table, long largestMessage, Runnable eachRow) {
-        CellEncoder[] encoders = format.cellEncoders(table, charsets::transcoder);
+        CellEncoder[] encoders = format.cellEncoders(table, source::transcoder);
         long[] counts = new long[encoders.length];
         Map<Integer, Unfit> firsts = new TreeMap<>();
         Bytes spelled = new Bytes();
-        scan.accept(table, cells -> {
+        source.scanAsCopied(table, cells -> {
             long size = 0;
             int largest = 0;
             int largestSize = 0;

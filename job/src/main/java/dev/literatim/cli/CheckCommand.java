@@ -1,9 +1,9 @@
 package dev.literatim.cli;
 
-import dev.literatim.check.Finding;
 import dev.literatim.check.Review;
+import dev.literatim.delivery.ApplicationDatabase;
+import dev.literatim.delivery.Finding;
 import dev.literatim.delivery.Target;
-import dev.literatim.sink.sql.SqlTarget;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -44,7 +44,8 @@ final class CheckCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Target target = ddl ? pipeline.sqlTarget("--ddl") : pipeline.target();
+        Target target = pipeline.target();
+        ApplicationDatabase database = ddl ? PipelineOptions.database(target, "--ddl") : null;
         Review review = new Review(pipeline.source(target, false), target);
         int parallelism = pipeline.parallelism();
         try (StatusLine unused = StatusLine.following(
@@ -54,7 +55,7 @@ final class CheckCommand implements Callable<Integer> {
                 review.values(parallelism);
             }
         }
-        List<String> script = ddl ? review.script((SqlTarget) target) : null;
+        List<String> script = database == null ? null : review.script(database);
         List<Finding> problems = review.findings().stream()
                 .filter(finding -> finding.level() == Finding.Level.PROBLEM)
                 .toList();

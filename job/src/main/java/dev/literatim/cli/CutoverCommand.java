@@ -1,15 +1,17 @@
 package dev.literatim.cli;
 
-import dev.literatim.check.Finding;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.config.UsageError;
 import dev.literatim.cutover.Cutover;
+import dev.literatim.delivery.ApplicationDatabase;
 import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.CutoverSource;
+import dev.literatim.delivery.Finding;
 import dev.literatim.delivery.StateStore;
+import dev.literatim.delivery.Target;
 import dev.literatim.schema.Refusal;
-import dev.literatim.sink.sql.SqlTarget;
-import dev.literatim.source.server.SourceConnection;
-import dev.literatim.verify.Comparer;
+import dev.literatim.source.Sources;
+import dev.literatim.verify.Verifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -55,19 +57,20 @@ final class CutoverCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        SqlTarget target = pipeline.sqlTarget("cutover");
+        Target target = pipeline.target();
+        ApplicationDatabase database = PipelineOptions.database(target, "cutover");
         SourceSettings given = pipeline.source(target, false);
-        if (given.vitess() != null) {
-            throw new UsageError("cutover needs a MySQL or MariaDB source.");
-        }
-        SourceSettings source = SourceConnection.pin(given);
-        Comparer.Limits limits = new Comparer.Limits(pipeline.parallelism(), VerifyCommand.USUAL_DIFFERENCES);
+        CutoverSource.Opener opener = Sources.of(given)
+                .cutover()
+                .orElseThrow(() -> new UsageError("cutover needs a MySQL or MariaDB source."));
+        SourceSettings source = Sources.of(given).pinned(given);
+        Verifier.Limits limits = new Verifier.Limits(pipeline.parallelism(), VerifyCommand.USUAL_DIFFERENCES);
         try (StateStore stateStore = target.openState()) {
             Recorded.existing(stateStore, pipeline.name());
             Recorded.requireSameOptions(stateStore, source);
             boolean finished =
                     stateStore.inbox().note(ControlRecord.CutOver.class).isPresent();
-            try (Cutover cutover = new Cutover(source, target, stateStore)) {
+            try (Cutover cutover = new Cutover(source, opener, database, stateStore)) {
                 Optional<String> writable = finished ? Optional.empty() : writable(cutover);
                 if (dryRun) {
                     return rehearse(cutover, writable);

@@ -1,9 +1,6 @@
 package dev.literatim.cli;
 
-import dev.literatim.config.StartupOptions;
 import dev.literatim.config.UsageError;
-import dev.literatim.config.Vitess;
-import dev.literatim.encode.PostgresFormat;
 import dev.literatim.schema.Refusal;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -61,12 +58,13 @@ public final class Literatim {
 
     static CommandLine commands() {
         Literatim command = new Literatim();
-        return new CommandLine(command)
-                .setExpandAtFiles(false)
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .registerConverter(PostgresFormat.ZeroDates.class, text -> choice(PostgresFormat.ZeroDates.class, text))
-                .registerConverter(StartupOptions.Mode.class, text -> choice(StartupOptions.Mode.class, text))
-                .registerConverter(Vitess.ShardKeys.class, text -> choice(Vitess.ShardKeys.class, text))
+        CommandLine commands = new CommandLine(command);
+        commands.getSubcommands().values().forEach(Connectors::addTo);
+        PipelineFile.keys(commands)
+                .map(CommandLine.Model.OptionSpec::type)
+                .filter(Class::isEnum)
+                .forEach(type -> registerChoice(commands, type));
+        return commands.setExpandAtFiles(false)
                 .setExecutionStrategy(Literatim::run)
                 .setParameterExceptionHandler((mistake, unused) -> misused(mistake))
                 .setExecutionExceptionHandler((failure, line, parsed) -> command.failed(failure));
@@ -112,14 +110,17 @@ public final class Literatim {
         }
     }
 
-    private static <E extends Enum<E>> E choice(Class<E> type, String text) {
-        return Arrays.stream(type.getEnumConstants())
-                .filter(one -> one.name().equalsIgnoreCase(text.replace('-', '_')))
-                .findFirst()
-                .orElseThrow(() -> new CommandLine.TypeConversionException("expected one of "
-                        + Arrays.toString(type.getEnumConstants())
-                                .toLowerCase(Locale.ROOT)
-                                .replace('_', '-')));
+    /** A choice is written in any case, with hyphens for its constant's underscores. */
+    private static <T> void registerChoice(CommandLine commands, Class<T> type) {
+        commands.registerConverter(
+                type,
+                text -> Arrays.stream(type.getEnumConstants())
+                        .filter(one -> one.toString().equalsIgnoreCase(text.replace('-', '_')))
+                        .findFirst()
+                        .orElseThrow(() -> new CommandLine.TypeConversionException("expected one of "
+                                + Arrays.toString(type.getEnumConstants())
+                                        .toLowerCase(Locale.ROOT)
+                                        .replace('_', '-') + " but was '" + text + "'")));
     }
 
     private static int misused(CommandLine.ParameterException mistake) {

@@ -1,6 +1,7 @@
 package dev.literatim.cli;
 
-import dev.literatim.config.UsageError;
+import dev.literatim.config.RuleOption;
+import dev.literatim.config.Secrets;
 import dev.literatim.mapping.ColumnPattern;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.mapping.Mask;
@@ -8,7 +9,6 @@ import dev.literatim.mapping.Naming;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import picocli.CommandLine.Option;
 
 /** The options that give the target other names, fewer columns or other values than the source has. */
@@ -59,29 +59,11 @@ final class MappingOptions {
     /** A pattern without a database means this one. */
     Mapping mapping(String database) {
         return new Mapping(
-                new Naming(parsed("--rename", renames, Naming.Rename::parse), lowerCase),
-                parsed("--exclude-columns", leftOut, text -> ColumnPattern.parse(text, database)),
-                parsed("--mask", masks, text -> Mask.parse(text, database, maskKey)),
-                parsed("--reveal", revealed, text -> ColumnPattern.parse(text, database)),
-                parsed("--future-columns", future, text -> ColumnPattern.parse(text, database)));
-    }
-
-    static <T> List<T> parsed(String option, List<String> given, Function<String, T> parser) {
-        return given.stream()
-                .filter(text -> !text.isBlank())
-                .map(text -> {
-                    if (text.matches("(?s).*=.*,.*=.*")) {
-                        throw new UsageError(
-                                option + " '" + text
-                                        + "' holds several rules. Repeat the flag, or give each a line of its own in the file.");
-                    }
-                    try {
-                        return parser.apply(text);
-                    } catch (IllegalArgumentException e) {
-                        throw new UsageError(option + " '" + text + "': " + e.getMessage() + ".");
-                    }
-                })
-                .toList();
+                new Naming(RuleOption.parse("--rename", renames, Naming.Rename::parse), lowerCase),
+                RuleOption.parse("--exclude-columns", leftOut, text -> ColumnPattern.parse(text, database)),
+                RuleOption.parse("--mask", masks, text -> Mask.parse(text, database, maskKey)),
+                RuleOption.parse("--reveal", revealed, text -> ColumnPattern.parse(text, database)),
+                RuleOption.parse("--future-columns", future, text -> ColumnPattern.parse(text, database)));
     }
 
     void describe(Mapping mapping, BiConsumer<String, Object> flags) {

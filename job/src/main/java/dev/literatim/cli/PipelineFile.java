@@ -2,6 +2,7 @@ package dev.literatim.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.literatim.config.Secrets;
 import dev.literatim.config.UsageError;
 import java.io.IOException;
 import java.net.URLEncoder;

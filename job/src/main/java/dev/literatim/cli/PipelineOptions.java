@@ -3,15 +3,20 @@ package dev.literatim.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.literatim.catalog.TableFilter;
+import dev.literatim.config.ConnectorOptions;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Secrets;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.config.SourceUrl;
 import dev.literatim.config.StartupOptions;
 import dev.literatim.config.UsageError;
+import dev.literatim.delivery.ApplicationDatabase;
+import dev.literatim.delivery.InitialRows;
 import dev.literatim.delivery.Target;
+import dev.literatim.delivery.TargetConnector;
+import dev.literatim.delivery.TargetSpec;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;
-import dev.literatim.sink.sql.SqlTarget;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -100,11 +105,17 @@ final class PipelineOptions {
     @CommandLine.Mixin
     private VitessOptions vitess = new VitessOptions();
 
+    private final ConnectorOptions connectorOptions = Connectors.options();
+
+    ConnectorOptions connectorOptions() {
+        return connectorOptions;
+    }
+
     SourceSettings source(Target to, boolean untilCaughtUp) {
         Endpoint server = sourceServer();
         TableFilter filter = SourceUrl.filter(server, include, exclude);
         if (SourceUrl.isVitess(source)
-                && (target.writers() > 1
+                && (to.writers() > 1
                         || onDrop != OnDrop.FOLLOW
                         || startup.startup(false).from() != null)) {
             throw new UsageError("--writers, --on-drop and --from do not apply to a vitess:// source.");
@@ -136,7 +147,7 @@ final class PipelineOptions {
         add.accept("--on-drop", onDrop);
         add.accept("--mode", startup.mode());
         Optional.ofNullable(vitess.of(source)).ifPresent(chosen -> add.accept("--shard-keys", chosen.keys()));
-        target.describe(to, add);
+        target.connector().recordedOptions(targetSpec()).forEach(add);
         mapping.describe(to.mapping(), add);
 
         return flags;
@@ -189,21 +200,36 @@ final class PipelineOptions {
 
     Target target() {
         requireGiven("target", target.url());
+        TargetSpec spec = targetSpec();
+        TargetConnector connector = target.connector();
+        connectorOptions.requireOnly(connector.options());
+        return connector.target(spec);
+    }
+
+    private TargetSpec targetSpec() {
         String database = sourceServer().database();
-        SqlTarget.Rows rows = startup.mode() == StartupOptions.Mode.STREAM_ONLY
-                ? SqlTarget.Rows.ADOPTED
-                : SourceUrl.isVitess(source) ? SqlTarget.Rows.SUSPECT : SqlTarget.Rows.EXACT;
+        InitialRows rows = startup.mode() == StartupOptions.Mode.STREAM_ONLY
+                ? InitialRows.ADOPTED
+                : SourceUrl.isVitess(source) ? InitialRows.SUSPECT : InitialRows.EXACT;
         // Commands that copy nothing need not say what the pipeline includes.
         TableFilter filter = SourceUrl.filter(
                 sourceServer(), include.isEmpty() && database.isEmpty() ? List.of("*.*") : include, exclude);
-        return target.target(
-                new TargetOptions.Pipeline(name(), stateFolder(), database, filter, mapping.mapping(database), rows));
+        return new TargetSpec(
+                target.url(),
+                target::password,
+                name(),
+                stateFolder(),
+                database,
+                filter,
+                mapping.mapping(database),
+                rows,
+                target.overwrite(),
+                connectorOptions);
     }
 
-    SqlTarget sqlTarget(String command) {
-        if (target() instanceof SqlTarget sql) {
-            return sql;
-        }
-        throw new UsageError(command + " needs a PostgreSQL, MySQL or MariaDB target.");
+    /** The target as a database, for a command that needs one. */
+    static ApplicationDatabase database(Target target, String command) {
+        return target.database()
+                .orElseThrow(() -> new UsageError(command + " needs a PostgreSQL, MySQL or MariaDB target."));
     }
 }

@@ -25,6 +25,8 @@ final class Recorded {
     static void requireSameOptions(StateStore stateStore, SourceSettings settings) {
         String differences = stateStore.inbox().note(ControlRecord.Options.class).stream()
                 .flatMap(options -> options.flags().entrySet().stream())
+                // Format 1 recorded PostgreSQL's options for every target.
+                .filter(flag -> settings.flags().containsKey(flag.getKey()))
                 .filter(flag -> !flag.getValue().equals(settings.flags().get(flag.getKey())))
                 .map(flag -> "%s was '%s', and is '%s' here.%n"
                         .formatted(

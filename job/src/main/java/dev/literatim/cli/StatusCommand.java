@@ -1,6 +1,7 @@
 package dev.literatim.cli;
 
 import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.SourceStatus;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import java.util.List;
@@ -79,7 +80,7 @@ final class StatusCommand implements Runnable {
                         .toList());
     }
 
-    private static String words(Status.Purge purge) {
+    private static String words(SourceStatus.Purge purge) {
         if (purge.passed()) {
             return "The source has purged binlog that is still needed. Run with --on-purge recopy.";
         }

@@ -7,13 +7,8 @@ import dev.literatim.config.SourceSettings;
 import dev.literatim.config.UsageError;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.TableName;
-import dev.literatim.sink.search.SearchTarget;
-import dev.literatim.sink.sql.SqlTarget;
-import dev.literatim.source.server.SourceConnection;
-import dev.literatim.verify.Comparer;
+import dev.literatim.source.Sources;
 import dev.literatim.verify.Difference;
-import dev.literatim.verify.IndexVerifier;
-import dev.literatim.verify.KeyspaceVerifier;
 import dev.literatim.verify.Verdict;
 import dev.literatim.verify.Verifier;
 import java.time.Duration;
@@ -42,18 +37,11 @@ record Verification(boolean equal, long rows, double seconds, List<TableResult> 
     }
 
     /** The target is one that {@link #requireTables} has passed. */
-    static Verification run(SourceSettings given, Target target, Comparer.Limits limits, boolean repair) {
-        SourceSettings settings = SourceConnection.pin(given);
+    static Verification run(SourceSettings given, Target target, Verifier.Limits limits, boolean repair) {
+        SourceSettings settings = Sources.of(given).pinned(given);
         long began = System.nanoTime();
-        try (EmbeddedJob job = new EmbeddedJob(
-                        settings,
-                        repair && target instanceof SqlTarget sql ? sql.underRepair() : target,
-                        limits.parallelism());
-                Comparer verifier = settings.vitess() != null
-                        ? new KeyspaceVerifier(settings, target, job, limits)
-                        : target instanceof SearchTarget search
-                                ? new IndexVerifier(settings, search, job, limits)
-                                : new Verifier(settings, (SqlTarget) target, job, limits);
+        try (EmbeddedJob job = new EmbeddedJob(settings, repair ? target.underRepair() : target, limits.parallelism());
+                Verifier verifier = new Verifier(settings, target, job, limits);
                 StatusLine unused = StatusLine.following(bar -> words(verifier.meter(), bar))) {
             List<Verdict> found = verifier.compare(table -> true);
             Map<TableName, Verdict> afterwards = (repair
@@ -85,14 +73,14 @@ record Verification(boolean equal, long rows, double seconds, List<TableResult> 
     }
 
     static Target requireTables(Target target) {
-        if (target instanceof SqlTarget || target instanceof SearchTarget) {
+        if (target.reader().isPresent()) {
             return target;
         }
         throw new UsageError(
                 "verify needs a PostgreSQL, MySQL or MariaDB target, or a search index. A stream of events has no tables.");
     }
 
-    private static String words(Comparer.Meter meter, boolean bar) {
+    private static String words(Verifier.Meter meter, boolean bar) {
         return ProgressLine.rows("Comparing", meter.rows(), meter.total(), bar)
                 + (meter.waiting() ? ", waiting for the job" : "");
     }

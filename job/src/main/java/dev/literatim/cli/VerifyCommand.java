@@ -2,6 +2,8 @@ package dev.literatim.cli;
 
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
+import dev.literatim.compare.SourceSession;
+import dev.literatim.compare.SourceSnapshots;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.config.StartupOptions;
 import dev.literatim.config.UsageError;
@@ -9,10 +11,8 @@ import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.binlog.LogScan;
-import dev.literatim.source.server.SourceConnection;
-import dev.literatim.source.server.SourcePositions;
-import dev.literatim.verify.Comparer;
+import dev.literatim.source.Sources;
+import dev.literatim.verify.Verifier;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -54,7 +54,7 @@ final class VerifyCommand implements Callable<Integer> {
         }
         Target target = Verification.requireTables(pipeline.target());
         SourceSettings source = pipeline.source(target, false);
-        Comparer.Limits limits = new Comparer.Limits(pipeline.parallelism(), differences);
+        Verifier.Limits limits = new Verifier.Limits(pipeline.parallelism(), differences);
         try (StateStore stateStore = target.openState()) {
             PipelineState state = Recorded.existing(stateStore, pipeline.name());
             Recorded.requireSameOptions(stateStore, source);
@@ -70,18 +70,17 @@ final class VerifyCommand implements Callable<Integer> {
     }
 
     private static void requireUnchanged(SourceSettings settings, PipelineState state) {
-        if (settings.vitess() != null) {
-            throw new UsageError(
-                    "To compare a copy-only pipeline from Vitess, pass --repair, which first brings it up to date.");
-        }
-        try (SourceConnection source = SourceConnection.open(settings.server())) {
+        try (SourceSession source = Sources.of(settings).openSession(settings)) {
+            SourceSnapshots snapshots = source.snapshots()
+                    .orElseThrow(
+                            () -> new UsageError(
+                                    "To compare a copy-only pipeline from Vitess, pass --repair, which first brings it up to date."));
             Set<TableName> tables =
                     state.tables().stream().map(TableState::name).collect(Collectors.toSet());
-            LogScan.firstChange(settings, state.progress().position(), SourcePositions.logged(source), tables)
-                    .ifPresent(gtid -> {
-                        throw new Refusal("The source has changed since this copy-only pipeline's copy, first at "
-                                + gtid + ".\nTo bring the copy up to date and compare it, pass --repair.");
-                    });
+            snapshots.firstChange(state.progress().position(), tables).ifPresent(gtid -> {
+                throw new Refusal("The source has changed since this copy-only pipeline's copy, first at " + gtid
+                        + ".\nTo bring the copy up to date and compare it, pass --repair.");
+            });
         }
     }
 }

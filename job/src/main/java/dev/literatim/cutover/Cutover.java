@@ -5,22 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
-import dev.literatim.check.Finding;
 import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.ApplicationDatabase;
 import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.CutoverSource;
+import dev.literatim.delivery.Finding;
+import dev.literatim.delivery.Finishing;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
-import dev.literatim.sink.sql.Finishing;
-import dev.literatim.sink.sql.SqlCopy;
-import dev.literatim.sink.sql.SqlSession;
-import dev.literatim.sink.sql.SqlTarget;
-import dev.literatim.source.binlog.History;
-import dev.literatim.source.binlog.LogScan;
-import dev.literatim.source.server.Replication;
-import dev.literatim.source.server.SourceConnection;
-import dev.literatim.source.server.SourcePositions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -31,65 +25,32 @@ import java.util.function.BiConsumer;
 /** The steps of a cut-over. Until {@link #finishPipeline} it can be given up, and the pipeline goes on as before. */
 public final class Cutover implements AutoCloseable {
     private final SourceSettings settings;
-    private final SqlTarget target;
-    private final SourceConnection source;
+    private final ApplicationDatabase target;
+    private final CutoverSource source;
     private final StateStore stateStore;
-    private final String began;
 
     /** What became of the plan. A task that the target refused is a problem among the findings. */
     public record Outcome(List<String> done, List<Finding> left) {}
 
     /** The state store stays the caller's. */
-    public Cutover(SourceSettings settings, SqlTarget target, StateStore stateStore) {
+    public Cutover(
+            SourceSettings settings, CutoverSource.Opener opener, ApplicationDatabase target, StateStore stateStore) {
         this.settings = settings;
         this.target = target;
         this.stateStore = stateStore;
-        source = SourceConnection.open(settings.server());
-        began = SourcePositions.logged(source);
+        source = opener.open(settings);
     }
 
     public boolean sourceIsReadOnly() {
-        return !Set.of("0", "OFF").contains(source.value("SELECT @@global.read_only"));
+        return source.readOnly();
     }
 
-    /**
-     * Why writes may still be on their way to the source from another server, with the remedy. There {@code read_only}
-     * proves nothing, so it takes the user's word that the writers have stopped.
-     */
     public Optional<String> upstream(boolean writesStopped) {
-        List<Replication.Channel> channels;
-        try {
-            channels = Replication.channels(source);
-        } catch (Refusal unknown) {
-            return Optional.of(String.valueOf(unknown.getMessage()));
-        }
-        Optional<String> replica = channels.stream()
-                .filter(channel -> !writesStopped || !channel.level())
-                .findFirst()
-                .map(channel -> "The source is " + channel + ". Its primary may hold writes that it does not.\n"
-                        + (hasOwnTransactions() ? "Stop" : "Point --source at the primary, or stop")
-                        + " the application, let the replica catch up and pass --writes-stopped."
-                        + (channel.running()
-                                ? ""
-                                : " If it has been promoted, run RESET %s ALL there."
-                                        .formatted(source.version().mySqlAtLeast(80_022) ? "REPLICA" : "SLAVE")));
-        return replica.isPresent() || writesStopped || !Replication.clustered(source)
-                ? replica
-                : Optional.of(
-                        "The source is one member of a cluster, whose other members may still take writes.\nStop the application, and pass --writes-stopped.");
-    }
-
-    /** A replica's own are in the pipeline's position, and its primary is then refused for lacking them. */
-    private boolean hasOwnTransactions() {
-        String server = History.serverOf(source);
-        return source.version().mariaDb()
-                ? Position.parse(began).lastOfEachServer().stream()
-                        .anyMatch(last -> Long.toString(last.server()).equals(server))
-                : began.contains(server);
+        return source.upstream(writesStopped);
     }
 
     public long transactionsBehind() {
-        return Position.parse(state().progress().position()).lacking(Position.parse(began));
+        return Position.parse(state().progress().position()).lacking(source.loggedAtFirst());
     }
 
     /**
@@ -97,13 +58,11 @@ public final class Cutover implements AutoCloseable {
      * read_only.
      */
     private void requireStill() {
-        LogScan.firstChange(settings, began, SourcePositions.logged(source), Set.copyOf(tables()))
-                .ifPresent(gtid -> {
-                    throw new Refusal(
-                            "The source is still taking writes, such as the transaction " + gtid
-                                    + ", so nothing has been cut over.\n"
-                                    + "Stop the application. On MySQL, SET GLOBAL super_read_only = ON stops administrators too.");
-                });
+        source.firstChange(Set.copyOf(tables())).ifPresent(gtid -> {
+            throw new Refusal("The source is still taking writes, such as the transaction " + gtid
+                    + ", so nothing has been cut over.\n"
+                    + "Stop the application. On MySQL, SET GLOBAL super_read_only = ON stops administrators too.");
+        });
     }
 
     /** To be called once the copy has been verified. */
@@ -116,21 +75,20 @@ public final class Cutover implements AutoCloseable {
                                 + " is prepared and not decided, so nothing has been cut over.\nFind it with XA RECOVER on the source, and commit it or roll it back.");
             }
         });
-        try (SqlCopy copy = target.openCopy()) {
-            if (copy.lock().filter(at -> at.contains(Position.parse(began))).isEmpty()
+        try (ApplicationDatabase.Session session = target.openCutover()) {
+            if (session.lock().filter(at -> at.contains(source.loggedAtFirst())).isEmpty()
                     || !stateStore.copyingAfter(0).isEmpty()) {
                 throw new Refusal(
                         "The pipeline has begun other work since it was verified, so nothing has been cut over. Run cutover again.");
             }
-            copy.finishPipeline();
-            copy.session().commit();
+            session.finishPipeline();
         }
     }
 
     /** The tasks that are still to be done, with nothing run. */
     public List<Plan.Task> rehearse(List<Finding> left) {
-        try (SqlCopy copy = target.openCopy()) {
-            Plan plan = plan(copy);
+        try (ApplicationDatabase.Session session = target.openCutover()) {
+            Plan plan = plan(session);
             left.addAll(plan.left());
             return open(plan);
         }
@@ -141,12 +99,12 @@ public final class Cutover implements AutoCloseable {
         List<String> done = new ArrayList<>();
         List<String> failed = new ArrayList<>();
         List<Finding> left = new ArrayList<>();
-        try (SqlCopy copy = target.openCopy()) {
-            Plan plan = plan(copy);
+        try (ApplicationDatabase.Session session = target.openCutover()) {
+            Plan plan = plan(session);
             List<Plan.Task> tasks = open(plan);
             for (Plan.Task task : tasks) {
                 listener.accept(done.size() + failed.size(), tasks.size());
-                (run(copy.session(), task, left) ? done : failed).add(task.name());
+                (run(session, task, left) ? done : failed).add(task.name());
             }
             left.addAll(plan.left());
         }
@@ -163,20 +121,17 @@ public final class Cutover implements AutoCloseable {
                 done, left.stream().sorted(Comparator.comparing(Finding::level)).toList());
     }
 
-    private static boolean run(SqlSession session, Plan.Task task, List<Finding> left) {
+    private static boolean run(ApplicationDatabase.Session session, Plan.Task task, List<Finding> left) {
         String answer = "";
         for (Finishing.Way way : task.ways()) {
-            try {
-                session.lockRetry().repeating(() -> way.statements().forEach(session::execute));
-                session.commit();
+            Optional<String> refused = session.run(way.statements());
+            if (refused.isEmpty()) {
                 Optional.ofNullable(way.caveat())
                         .ifPresent(caveat -> left.add(new Finding(
                                 Finding.Level.WARNING, "The " + task.name() + " could not be made in full.", caveat)));
                 return true;
-            } catch (SqlSession.Rejected rejected) {
-                session.rollBack();
-                answer = rejected.answer();
             }
+            answer = refused.get();
         }
         left.add(new Finding(
                 Finding.Level.PROBLEM,
@@ -195,10 +150,8 @@ public final class Cutover implements AutoCloseable {
                 .toList();
     }
 
-    private Plan plan(SqlCopy copy) {
-        Plan plan = new Plan(settings, source, target, copy.session(), tables());
-        copy.session().rollBack();
-        return plan;
+    private Plan plan(ApplicationDatabase.Session session) {
+        return session.plan(finishing -> new Plan(settings, source, target, finishing, tables()));
     }
 
     private List<TableName> tables() {

@@ -1,35 +1,26 @@
 package dev.literatim.cutover;
 
 import dev.literatim.bytes.Cursor;
-import dev.literatim.check.Finding;
-import dev.literatim.check.Leftovers;
 import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.ApplicationDatabase;
+import dev.literatim.delivery.CutoverSource;
+import dev.literatim.delivery.Finding;
+import dev.literatim.delivery.Finishing;
 import dev.literatim.encode.Fields;
+import dev.literatim.encode.Format;
 import dev.literatim.encode.Unfit;
-import dev.literatim.follow.SchemaLookup;
+import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Fill;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import dev.literatim.sink.sql.Finishing;
-import dev.literatim.sink.sql.SqlSession;
-import dev.literatim.sink.sql.SqlTarget;
-import dev.literatim.source.server.Definitions;
-import dev.literatim.source.server.SourceCharacterSets;
-import dev.literatim.source.server.SourceChecks;
-import dev.literatim.source.server.SourceConnection;
-import dev.literatim.source.server.SourceSql;
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,12 +28,12 @@ import org.jspecify.annotations.Nullable;
  * present definitions.
  */
 public final class Plan {
-    private static final Pattern COUNTER = Pattern.compile("(?m)^\\) ENGINE=\\S+ AUTO_INCREMENT=(\\d+)");
 
-    private final SourceConnection source;
-    private final SqlTarget target;
+    private final CutoverSource source;
+    private final Mapping mapping;
+    private final Format format;
     private final Finishing finishing;
-    private final SourceCharacterSets charsets;
+
     private final List<Task> tasks = new ArrayList<>();
     private final List<Finding> left = new ArrayList<>();
 
@@ -51,26 +42,21 @@ public final class Plan {
 
     Plan(
             SourceSettings settings,
-            SourceConnection source,
-            SqlTarget target,
-            SqlSession session,
+            CutoverSource source,
+            ApplicationDatabase target,
+            Finishing finishing,
             List<TableName> names) {
         this.source = source;
-        this.target = target;
-        finishing = session.dialect().finishing(session);
-        charsets = new SourceCharacterSets(settings.server());
-        Definitions definitions = new Definitions(settings, charsets, SourceChecks.foldsNames(source));
-        List<Table> tables = names.stream()
-                .map(name -> definitions.readWithLabels(source, name))
-                .flatMap(finding ->
-                        finding instanceof SchemaLookup.Found found ? Stream.of(found.table()) : Stream.empty())
-                .toList();
+        mapping = settings.policy().mapping();
+        format = target.unmappedFormat();
+        this.finishing = finishing;
+        List<Table> tables = source.definitions(names);
         Map<TableName, Table> mapped =
-                tables.stream().map(target.mapping()::table).collect(Collectors.toMap(Table::name, table -> table));
+                tables.stream().map(mapping::table).collect(Collectors.toMap(Table::name, table -> table));
         tables.forEach(this::columns);
         // Last, because MySQL will not alter a column that a foreign key uses.
-        tables.forEach(table -> foreignKeys(target.mapping().table(table), mapped));
-        left.addAll(Leftovers.of(source, target, tables));
+        tables.forEach(table -> foreignKeys(mapping.table(table), mapped));
+        left.addAll(source.leftovers(target, tables));
         left.add(new Finding(
                 Finding.Level.MANUAL,
                 "Users and their privileges.",
@@ -86,27 +72,17 @@ public final class Plan {
     }
 
     private void columns(Table table) {
-        Table mapped = target.mapping().table(table);
-        Set<String> stamping = source
-                .rows(
-                        "SELECT column_name FROM information_schema.columns WHERE table_schema = %s AND table_name = %s AND LOWER(extra) LIKE '%%on update%%'"
-                                .formatted(
-                                        SourceSql.text(table.name().database()),
-                                        SourceSql.text(table.name().table())))
-                .stream()
-                .map(row -> row.get(0))
-                .collect(Collectors.toSet());
+        Table mapped = mapping.table(table);
+        Set<String> stamping = source.stampedColumns(table.name());
         List<Finishing.Automatic> stamped = new ArrayList<>();
         add("removal of the job's own indexes from " + mapped.name(), finishing.tidy(mapped));
         for (Column column : mapped.columns()) {
             String own = table.column(column.id()).name();
             String name = mapped.name() + "." + column.name();
             Finishing.Automatic automatic = new Finishing.Automatic(
-                    column,
-                    constant(mapped, column),
-                    stamping.contains(own) && !target.mapping().hides(table.name(), own));
+                    column, constant(mapped, column), stamping.contains(own) && !mapping.hides(table.name(), own));
             if (column.autoIncrement()) {
-                add("counter of " + name, finishing.counter(mapped, column, next(table.name())));
+                add("counter of " + name, finishing.counter(mapped, column, source.counter(table.name())));
             } else if (automatic.constant() != null || column.defaultText() != null) {
                 finishing
                         .initial(mapped, automatic)
@@ -129,9 +105,7 @@ public final class Plan {
         if (column.fill() instanceof Fill.Constant constant
                 && (column.defaultText() != null || column.type().base() == DataType.ENUM)) {
             try {
-                return Fields.readLine(new Cursor(target.dialect()
-                                .format()
-                                .cellEncoder(mapped.name(), column, charsets::transcoder)
+                return Fields.readLine(new Cursor(format.cellEncoder(mapped.name(), column, source::transcoder)
                                 .encode(constant.cell())))
                         .get(0);
             } catch (Unfit unfit) {
@@ -139,12 +113,6 @@ public final class Plan {
             }
         }
         return null;
-    }
-
-    private BigInteger next(TableName table) {
-        Matcher counter = COUNTER.matcher(
-                source.rows("SHOW CREATE TABLE " + SourceSql.name(table)).get(0).get(1));
-        return counter.find() ? new BigInteger(counter.group(1)) : BigInteger.ONE;
     }
 
     private void foreignKeys(Table table, Map<TableName, Table> all) {

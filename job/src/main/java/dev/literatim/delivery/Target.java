@@ -1,11 +1,13 @@
 package dev.literatim.delivery;
 
+import dev.literatim.compare.TargetReader;
 import dev.literatim.encode.Format;
 import dev.literatim.engine.TargetWriter;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Refusal;
 import java.io.Serializable;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Where a pipeline's rows and its record go. It travels with the job, and connects only when asked to. */
 public interface Target extends Serializable {
@@ -30,6 +32,28 @@ public interface Target extends Serializable {
 
     /** For a person, and without any secret. */
     String description();
+
+    /** Adds what would stop a job, or deserves a warning. It changes nothing. */
+    void check(TargetCheck check);
+
+    /** Opens connections for verify. Empty for a stream of events, which has no tables to compare. */
+    default Optional<Supplier<TargetReader>> reader() {
+        return Optional.empty();
+    }
+
+    /** The same target, for a job that must not count on its rows being as it left them. */
+    default Target underRepair() {
+        return this;
+    }
+
+    default Optional<ApplicationDatabase> database() {
+        return Optional.empty();
+    }
+
+    /** How many connections apply the log at once. */
+    default int writers() {
+        return 1;
+    }
 
     /** The pipeline is another job's now. */
     final class Fenced extends Refusal {

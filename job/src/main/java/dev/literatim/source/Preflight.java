@@ -1,20 +1,15 @@
 package dev.literatim.source;
 
 import dev.literatim.catalog.PipelineState;
-import dev.literatim.catalog.TableFilter;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.SourceCheck;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
-import dev.literatim.net.ServerIdentity;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
-import dev.literatim.source.server.LogSettings;
-import dev.literatim.source.server.SourceChecks;
-import dev.literatim.source.server.SourceConnection;
-import dev.literatim.source.vitess.Keyspace;
-import dev.literatim.source.vitess.VitessChecks;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,43 +28,19 @@ public final class Preflight {
     }
 
     static void check(SourceSettings settings, Supplier<StateStore> stateStores) {
-        try {
-            if (settings.vitess() == null) {
-                server(settings, stateStores);
-            } else {
-                keyspace(settings, stateStores);
-            }
-        } catch (RetriableException e) {
-            throw new Refusal(String.valueOf(e.getMessage()), e);
-        }
-    }
-
-    private static void server(SourceSettings settings, Supplier<StateStore> stateStores) {
-        try (SourceConnection source = SourceConnection.open(settings.server());
+        try (SourceCheck source = Sources.of(settings).openCheck(settings);
                 StateStore stateStore = stateStores.get()) {
             reach(stateStore);
-            List<LogSettings.Problem> problems = SourceMonitor.problems(settings, source, stateStores);
             if (stateStore
                     .serverIdentity()
-                    .filter(source.value(ServerIdentity.QUERY)::equals)
+                    .filter(identity -> source.serverIdentity().equals(Optional.of(identity)))
                     .isPresent()) {
                 throw new Refusal(Target.SAME_SERVER);
             }
-            judge(SourceChecks.unmatched(source, settings), settings, stateStore);
-            TableFilter filter = settings.policy().filter();
-            if (!filter.exclude().isEmpty()) {
-                requireNone(SourceChecks.mistypedExclusions(source, filter, stateStore.state()));
-            }
-            LogSettings.require(problems);
-        }
-    }
-
-    private static void keyspace(SourceSettings settings, Supplier<StateStore> stateStores) {
-        try (Keyspace keyspace = new Keyspace(settings);
-                StateStore stateStore = stateStores.get()) {
-            reach(stateStore);
-            requireNone(VitessChecks.logProblems(keyspace));
-            judge(VitessChecks.unmatched(keyspace, settings), settings, stateStore);
+            source.requireFit(stateStores);
+            judge(source.unmatched(), settings, stateStore);
+        } catch (RetriableException e) {
+            throw new Refusal(String.valueOf(e.getMessage()), e);
         }
     }
 
@@ -94,14 +65,8 @@ public final class Preflight {
                 || !state.tables().stream()
                         .map(TableState::name)
                         .allMatch(settings.policy().filter()::includes)) {
-            requireNone(unmatched);
+            SourceCheck.requireNone(unmatched);
         }
         unmatched.forEach(LOG::warn);
-    }
-
-    private static void requireNone(List<String> problems) {
-        if (!problems.isEmpty()) {
-            throw new Refusal(String.join("\n", problems));
-        }
     }
 }

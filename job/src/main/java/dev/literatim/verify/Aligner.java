@@ -6,20 +6,15 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
-import dev.literatim.config.SourceSettings;
+import dev.literatim.compare.SourceSession;
+import dev.literatim.compare.SourceSnapshots;
+import dev.literatim.compare.TargetReader;
 import dev.literatim.delivery.ControlRecord;
-import dev.literatim.delivery.Snapshots;
+import dev.literatim.delivery.Source;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.position.Position;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.binlog.LogScan;
-import dev.literatim.source.server.ExactSnapshots;
-import dev.literatim.source.server.SourceChecks;
-import dev.literatim.source.server.SourceConnection;
-import dev.literatim.source.server.SourceError;
-import dev.literatim.source.server.SourcePositions;
-import dev.literatim.source.server.SourceSql;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -39,15 +34,17 @@ final class Aligner {
 
     private static final Duration POLL = Duration.ofMillis(25);
     private static final Duration BEAT = Duration.ofSeconds(1);
+    private static final Duration GOAL_RECHECK = Duration.ofSeconds(10);
 
-    private final SourceSettings settings;
+    private final Source kind;
     private final StateStore stateStore;
     private final JobDriver driver;
     private ControlRecord.@Nullable Hold hold;
     private volatile boolean waiting;
 
-    Aligner(SourceSettings settings, StateStore stateStore, JobDriver driver) {
-        this.settings = settings;
+    Aligner(Source kind, StateStore stateStore, JobDriver driver) {
+        this.kind = kind;
+
         this.stateStore = stateStore;
         this.driver = driver;
     }
@@ -57,15 +54,16 @@ final class Aligner {
     }
 
     /** Waits until the target has all that the source has now, with every table copied. */
-    synchronized PipelineState settle(SourceConnection source) {
-        Position goal = Position.parse(SourcePositions.logged(source));
-        SourceChecks.requireHistory(
-                source,
+    synchronized PipelineState settle(SourceSession source) {
+        Position goal = source.logged();
+        long askedAt = System.nanoTime();
+        source.requireHistory(
                 Position.parse(requireNonNull(stateStore.state()).progress().position()));
         while (true) {
             Progress progress = stateStore.progress();
             if (progress != null
                     && Position.parse(progress.position()).contains(goal)
+                    && kind.copyingWithLog(progress).isEmpty()
                     && stateStore.inbox().requestsAfter(progress.lastRequest()).isEmpty()) {
                 PipelineState state = requireNonNull(stateStore.state());
                 if (state.scope().filter() != null && state.tables().stream().noneMatch(Aligner::unsettled)) {
@@ -74,51 +72,47 @@ final class Aligner {
                 }
             }
             await(POLL.multipliedBy(8));
+            if (System.nanoTime() - askedAt > GOAL_RECHECK.toNanos()) {
+                // A reshard or a failover may have put the goal out of reach.
+                askedAt = System.nanoTime();
+                Position present = source.logged();
+                goal = present.contains(goal) ? goal : present;
+            }
         }
     }
 
     /** Tables that have been dropped are left out. DDL that comes later can still spoil a comparison. */
-    synchronized <C extends Snapshots> AlignedSnapshots<C> align(SourceConnection source, C copy, List<Long> tables) {
-        return whileHeld(source, copy, tables, moment -> Optional.of(moment));
+    synchronized AlignedSnapshots align(SourceSession source, TargetReader target, List<Long> tables) {
+        return whileHeld(source, target, tables, moment -> Optional.of(moment));
     }
 
     /**
      * Runs work before the job may go on, on tables that DDL can no longer change in the source. It is tried again if
      * it gives nothing.
      */
-    synchronized <C extends Snapshots, T> T exactly(
-            SourceConnection source, C copy, List<Long> tables, Function<AlignedSnapshots<C>, Optional<T>> work) {
-        return whileHeld(source, copy, tables, moment -> {
+    synchronized <T> T exactly(
+            SourceSession source,
+            TargetReader target,
+            List<Long> tables,
+            Function<AlignedSnapshots, Optional<T>> work) {
+        return whileHeld(source, target, tables, moment -> {
             Set<TableName> names =
                     moment.tables().stream().map(TableState::name).collect(Collectors.toSet());
-            names.forEach(name -> pin(source, name));
-            return LogScan.firstDdlOrTruncate(settings, moment.position(), SourcePositions.logged(source), names)
-                            .isPresent()
-                    ? Optional.empty()
-                    : work.apply(moment);
+            return moment.source().pin(moment.position(), names) ? work.apply(moment) : Optional.empty();
         });
     }
 
-    private static void pin(SourceConnection source, TableName table) {
-        try {
-            source.execute("SELECT 1 FROM " + SourceSql.name(table) + " LIMIT 0");
-        } catch (SourceError e) {
-            if (!e.meansAltered()) {
-                throw e;
-            }
-        }
-    }
-
-    private <C extends Snapshots, T> T whileHeld(
-            SourceConnection source, C copy, List<Long> ids, Function<AlignedSnapshots<C>, Optional<T>> work) {
+    private <T> T whileHeld(
+            SourceSession source, TargetReader target, List<Long> ids, Function<AlignedSnapshots, Optional<T>> work) {
         try {
             while (true) {
-                List<TableState> tables = awaitNear(source, copy, ids);
-                String position = openSource(source, tables);
-                AlignedSnapshots<C> moment = new AlignedSnapshots<>(source, copy, position, tables);
-                boolean aligned = Position.parse(position).contains(reach(copy, position));
+                List<TableState> tables = awaitNear(source, target, ids);
+                SourceSnapshots snapshots = source.snapshots().orElseThrow();
+                String position = openSource(snapshots, tables);
+                AlignedSnapshots moment = new AlignedSnapshots(snapshots, target, position, tables);
+                boolean aligned = Position.parse(position).contains(reach(target, position));
                 Optional<T> result =
-                        aligned && StateJson.writeText(copy.states(ids)).equals(StateJson.writeText(tables))
+                        aligned && StateJson.writeText(target.states(ids)).equals(StateJson.writeText(tables))
                                 ? work.apply(moment)
                                 : Optional.empty();
                 if (result.isPresent()) {
@@ -134,34 +128,25 @@ final class Aligner {
         }
     }
 
-    private String openSource(SourceConnection source, List<TableState> tables) {
+    private String openSource(SourceSnapshots source, List<TableState> tables) {
         while (true) {
-            try {
-                return ExactSnapshots.open(
-                        settings.server(),
-                        source,
-                        tables.stream().map(TableState::table).toList());
-            } catch (SourceError e) {
-                if (!e.noSuchTable()) {
-                    throw e;
-                }
-                return ExactSnapshots.open(settings.server(), source, List.of());
-            } catch (RetriableException e) {
-                if (!(e.getCause() instanceof SourceError error && error.lostToALock())) {
-                    throw e;
-                }
-                release();
-                await(BEAT);
+            Optional<String> position =
+                    source.open(tables.stream().map(TableState::table).toList());
+            if (position.isPresent()) {
+                return position.get();
             }
+            // The job is not held up while somebody's lock keeps the snapshot from opening.
+            release();
+            await(BEAT);
         }
     }
 
-    private List<TableState> awaitNear(SourceConnection source, Snapshots copy, List<Long> ids) {
-        for (Position goal = Position.parse(SourcePositions.logged(source)); ; await(POLL.multipliedBy(8))) {
+    private List<TableState> awaitNear(SourceSession source, TargetReader target, List<Long> ids) {
+        for (Position goal = source.logged(); ; await(POLL.multipliedBy(8))) {
             boolean near =
-                    copy.openSnapshot().filter(at -> at.lacking(goal) < NEAR).isPresent();
-            List<TableState> tables = copy.states(ids);
-            copy.releaseSnapshot();
+                    target.openSnapshot().filter(at -> at.lacking(goal) < NEAR).isPresent();
+            List<TableState> tables = target.states(ids);
+            target.releaseSnapshot();
             if (near && tables.stream().noneMatch(Aligner::unsettled)) {
                 return tables;
             }
@@ -170,9 +155,9 @@ final class Aligner {
     }
 
     /** Leaves a snapshot of the target open, at the position or beyond it. */
-    private Position reach(Snapshots copy, String position) {
+    private Position reach(TargetReader target, String position) {
         for (Position goal = Position.parse(position); ; await(POLL)) {
-            Optional<Position> at = copy.openSnapshot().filter(one -> one.contains(goal));
+            Optional<Position> at = target.openSnapshot().filter(one -> one.contains(goal));
             if (at.isPresent()) {
                 return at.get();
             }

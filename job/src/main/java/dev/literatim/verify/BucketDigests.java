@@ -1,5 +1,6 @@
 package dev.literatim.verify;
 
+import dev.literatim.compare.Rows;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -69,7 +70,7 @@ final class BucketDigests {
     }
 
     /** Lets through only the rows of some buckets. */
-    TableScan.Rows within(BitSet buckets, TableScan.Rows next) {
+    Rows within(BitSet buckets, Rows next) {
         return row -> {
             if (buckets.get(bucketOf(row))) {
                 next.accept(row);

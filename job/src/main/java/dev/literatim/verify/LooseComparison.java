@@ -1,46 +1,49 @@
 package dev.literatim.verify;
 
-import dev.literatim.schema.TableName;
+import dev.literatim.compare.KeyRange;
+import dev.literatim.compare.Rows;
+import dev.literatim.compare.SourceSession;
+import dev.literatim.compare.TargetReader;
+import dev.literatim.compare.View;
+import dev.literatim.schema.Table;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Optional;
 
 /**
  * Compares a table that cannot be read at one position on both sides. Each round reads the source, lets the target
  * catch up, and reads that. A bucket is cleared once it has been equal, and differs for certain if it was the same in
  * the source before and after the target was read.
  */
-record LooseComparison(
-        TableName table,
-        List<String> names,
-        List<Reading.Look> looks,
-        int[] key,
-        Consumer<TableScan.Rows> source,
-        Consumer<TableScan.Rows> target) {
-    private static final int BUCKETS = 1 << 17;
+record LooseComparison(Table table, SourceSession source, TargetReader target) {
     private static final int ROUNDS = 6;
 
     Verdict verdict(Runnable catchUp, int most, Runnable eachRow) {
-        BucketDigests before = new BucketDigests(key, names.size(), BUCKETS);
-        source.accept(row -> {
-            before.add(row);
-            eachRow.run();
-        });
-        Verdict equal = new Verdict(table, before.rows(), List.of(), false, List.of());
+        List<View> views = target.copyOf(table, List.of(), source).views();
+        Digests before = new Digests(views, Digests.BUCKETS);
+        readSource(views.get(0), before.adding(eachRow));
+        Verdict equal = new Verdict(table.name(), before.rows(), List.of(), false, List.of());
         BitSet doubtful = new BitSet();
-        doubtful.set(0, BUCKETS);
-        BucketDigests earlier = before;
+        doubtful.set(0, Digests.BUCKETS);
+        Digests earlier = before;
         for (int round = 0; round < ROUNDS; round++) {
             catchUp.run();
-            doubtful.and(earlier.differingFrom(tally(target)));
+            Digests copied = new Digests(views, Digests.BUCKETS);
+            Optional<String> obstacle = readTarget(copied.adding(() -> {}));
+            if (obstacle.isPresent()) {
+                return Verdict.ofTable(table.name(), obstacle.get());
+            }
+            doubtful.and(earlier.differingFrom(copied));
             if (doubtful.isEmpty()) {
                 return equal;
             }
-            BucketDigests later = tally(source);
+            Digests later = new Digests(views, Digests.BUCKETS);
+            readSource(views.get(0), later.adding(() -> {}));
             BitSet wrong = new BitSet();
             wrong.or(doubtful);
             wrong.andNot(earlier.differingFrom(later));
-            Verdict found = wrong.isEmpty() ? equal : equal.and(explain(wrong, later, most), most);
+            Verdict found =
+                    wrong.isEmpty() ? equal : equal.and(explain(views.get(0), wrong, later, copied, most), most);
             if (!found.equal()) {
                 return found;
             }
@@ -48,23 +51,42 @@ record LooseComparison(
         }
         return equal.and(
                 Verdict.ofTable(
-                        table,
+                        table.name(),
                         "some of its rows changed during each of " + ROUNDS + " readings, and could not be compared"),
                 most);
     }
 
-    private BucketDigests tally(Consumer<TableScan.Rows> side) {
-        BucketDigests tally = new BucketDigests(key, names.size(), BUCKETS);
-        side.accept(tally::add);
-        return tally;
+    private void readSource(View view, List<Rows> rows) {
+        source.scan(table, view.expressions(), view.spelling().apply(rows.get(0)));
     }
 
-    private Verdict explain(BitSet wrong, BucketDigests buckets, int most) {
-        BitSet some = new BitSet();
-        wrong.stream().limit(most + 1L).forEach(some::set);
-        MismatchedRows suspects = new MismatchedRows(table, names, looks, key, false);
-        source.accept(buckets.within(some, suspects::inSource));
-        target.accept(buckets.within(some, suspects::inTarget));
-        return suspects.verdict();
+    /** Returns what keeps it from doing so. */
+    private Optional<String> readTarget(List<Rows> rows) {
+        try {
+            target.openSnapshot();
+            // The job may write meanwhile. The rounds allow for that.
+            target.pin(table.name());
+            Optional<String> obstacle = target.obstacle(table);
+            if (obstacle.isEmpty()) {
+                target.copyOf(table, List.of(), source).scan(KeyRange.ALL, false, rows);
+            }
+            return obstacle;
+        } finally {
+            target.releaseSnapshot();
+        }
+    }
+
+    private Verdict explain(View view, BitSet wrong, Digests inSource, Digests inTarget, int most) {
+        BitSet some = inSource.take(wrong, most + 1, inTarget);
+        MismatchedRows suspects = new MismatchedRows(table.name(), view);
+        readSource(view, inSource.within(some, only -> suspects::inSource));
+        return readTarget(inTarget.within(some, only -> suspects::inTarget))
+                .map(note -> Verdict.ofTable(table.name(), note))
+                .orElseGet(() -> {
+                    Verdict found = suspects.verdict();
+                    return found.equal() || wrong.isEmpty()
+                            ? found
+                            : found.and(new Verdict(table.name(), 0, List.of(), true, List.of()), most);
+                });
     }
 }

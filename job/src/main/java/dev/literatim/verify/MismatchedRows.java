@@ -2,9 +2,9 @@ package dev.literatim.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.literatim.encode.Fields;
+import dev.literatim.compare.Reading;
+import dev.literatim.compare.View;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.snapshot.Selects;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -50,12 +50,12 @@ final class MismatchedRows {
     /** The first row that had some key, and how many did. */
     private record Seen(List<Cell> cells, List<byte @Nullable []> locator, long count) {}
 
-    MismatchedRows(TableName table, List<String> names, List<Reading.Look> looks, int[] key, boolean keyless) {
+    MismatchedRows(TableName table, View view) {
         this.table = table;
-        this.names = names;
-        this.looks = looks;
-        this.keyless = keyless;
-        this.key = key;
+        names = view.names();
+        looks = view.looks();
+        keyless = view.keyless();
+        key = view.key();
     }
 
     void inSource(byte[] @Nullable [] row) {
@@ -90,10 +90,7 @@ final class MismatchedRows {
                         : surplus > 0 ? Difference.Kind.EXTRA : Difference.Kind.CHANGED;
                 differences.add(new Difference(kind, shown(one), values, Math.max(1, Math.abs(surplus)), null));
                 spoiled.add(new Verdict.Spoiled(
-                        wanted == null ? null : Selects.key(wanted.locator().stream()),
-                        found == null
-                                ? null
-                                : found.locator().stream().map(Fields.Field::of).toList()));
+                        wanted == null ? null : wanted.locator(), found == null ? null : found.locator()));
             }
         }
         return new Verdict(

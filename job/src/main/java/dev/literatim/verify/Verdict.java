@@ -1,8 +1,9 @@
 package dev.literatim.verify;
 
-import dev.literatim.encode.Fields;
 import dev.literatim.schema.TableName;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 public record Verdict(TableName table, long rows, List<Difference> differences, boolean more, List<Spoiled> spoiled) {
     /** A row to mend: its key as each server gives it, if that server has the row. */
     record Spoiled(
-            @Nullable List<String> inSource, @Nullable List<Fields.Field> inTarget) {}
+            @Nullable List<byte @Nullable []> inSource,
+            @Nullable List<byte @Nullable []> inTarget) {}
 
     static Verdict ofTable(TableName table, String note) {
         return new Verdict(table, 0, List.of(Difference.ofTable(note)), false, List.of());
@@ -36,5 +38,10 @@ public record Verdict(TableName table, long rows, List<Difference> differences, 
                 Stream.concat(spoiled.stream(), other.spoiled.stream())
                         .limit(most)
                         .toList());
+    }
+
+    /** Where one side has the wrong rows. */
+    List<List<byte @Nullable []>> locators(Function<Spoiled, @Nullable List<byte @Nullable []>> side) {
+        return spoiled.stream().map(side).filter(Objects::nonNull).toList();
     }
 }

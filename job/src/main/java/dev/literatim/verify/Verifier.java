@@ -4,20 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.TableState;
+import dev.literatim.compare.SourceSession;
+import dev.literatim.compare.TargetReader;
+import dev.literatim.compare.TargetRejection;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.StateStore;
+import dev.literatim.delivery.Target;
+import dev.literatim.encode.Format;
+import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
-import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
-import dev.literatim.sink.sql.SqlCopy;
-import dev.literatim.sink.sql.SqlSession;
-import dev.literatim.sink.sql.SqlTarget;
-import dev.literatim.source.server.Definitions;
-import dev.literatim.source.server.SourceCharacterSets;
-import dev.literatim.source.server.SourceChecks;
-import dev.literatim.source.server.SourceConnection;
-import dev.literatim.source.server.SourceError;
-import java.util.ArrayList;
+import dev.literatim.source.Sources;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -32,47 +29,58 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Compares a pipeline's tables, several parts at once, and mends them on request. */
-public final class Verifier implements Comparer {
+/** Compares a pipeline's tables with their copies, several parts at once, and mends them on request. */
+public final class Verifier implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Verifier.class);
     private static final int ROUNDS_BY_ROW = 2;
 
-    private final SourceSettings settings;
-    private final SqlTarget target;
+    private final Supplier<SourceSession> sources;
+    private final Supplier<TargetReader> readers;
+    private final Format format;
     private final Limits limits;
     private final StateStore stateStore;
     private final Aligner aligner;
     private final LongAdder compared = new LongAdder();
     private volatile long estimated;
 
-    public Verifier(SourceSettings settings, SqlTarget target, JobDriver driver, Limits limits) {
-        this.settings = settings;
-        this.target = target;
+    /** How many parts are compared at once, and how many differences are named in one table. */
+    public record Limits(int parallelism, int differences) {}
+
+    /** How far the work has come. The total is the source's estimate. */
+    public record Meter(long rows, long total, boolean waiting) {}
+
+    /** @param target one that has a reader */
+    public Verifier(SourceSettings settings, Target target, JobDriver driver, Limits limits) {
+        sources = () -> Sources.of(settings).openSession(settings);
         this.limits = limits;
+        readers = target.reader().orElseThrow();
+        format = target.format();
         stateStore = target.openState();
-        aligner = new Aligner(settings, stateStore, driver);
+        aligner = new Aligner(Sources.of(settings), stateStore, driver);
     }
 
-    @Override
+    /** May be called from any thread. */
     public Meter meter() {
         return new Meter(compared.sum(), estimated, aligner.waiting());
     }
 
-    @Override
+    /** Compares those of the source's tables that are wanted. The verdicts are in the order of their names. */
     public List<Verdict> compare(Predicate<TableName> wanted) {
         Map<TableName, Verdict> verdicts =
                 new TreeMap<>(Comparator.comparing(TableName::database).thenComparing(TableName::table));
+        List<TableState> live;
         List<Part> parts;
-        try (SourceConnection source = SourceConnection.open(settings.server())) {
+        try (SourceSession source = sources.get()) {
             // A table that is made or dropped meanwhile is in only one of the two lists.
-            Set<TableName> unknown = list(source);
+            Set<TableName> unknown = new HashSet<>(source.tables());
             List<TableState> tables = aligner.settle(source).tables();
-            unknown.retainAll(list(source));
+            unknown.retainAll(new HashSet<>(source.tables()));
             tables.stream()
                     .filter(table -> table.phase() != TableState.Phase.KEPT)
                     .map(TableState::name)
@@ -82,152 +90,119 @@ public final class Verifier implements Comparer {
                     .forEach(name -> verdicts.put(
                             name,
                             Verdict.ofTable(name, "the source has this table, though its binlog does not say so")));
-            parts = Part.plan(
+            live = tables.stream()
+                    .filter(table -> table.phase() == TableState.Phase.LIVE)
+                    .toList();
+            parts = plan(
                     source,
-                    target,
-                    tables.stream()
-                            .filter(table -> table.phase() == TableState.Phase.LIVE && wanted.test(table.name()))
-                            .toList());
+                    live.stream().filter(table -> wanted.test(table.name())).toList());
         }
         compared.reset();
         estimated = parts.stream().mapToLong(Part::estimatedRows).sum();
-        inParallel(parts)
+        inParallel(parts, live)
                 .forEach(verdict ->
                         verdicts.merge(verdict.table(), verdict, (one, other) -> one.and(other, limits.differences())));
         return List.copyOf(verdicts.values());
     }
 
-    private Set<TableName> list(SourceConnection source) {
-        return new HashSet<>(Definitions.list(source, settings.policy().filter(), SourceChecks.foldsNames(source)));
+    private List<Part> plan(SourceSession source, List<TableState> tables) {
+        try (TargetReader target = readers.get()) {
+            return source.snapshots().isPresent() && target.transactional()
+                    ? Part.plan(source, format, tables)
+                    : tables.stream()
+                            .map(table -> Part.whole(table, source.estimatedRows(table.name())))
+                            .toList();
+        }
     }
 
-    private List<Verdict> inParallel(List<Part> parts) {
+    private List<Verdict> inParallel(List<Part> parts, List<TableState> live) {
         Queue<Part> open = new ConcurrentLinkedQueue<>(parts);
         Queue<Verdict> verdicts = new ConcurrentLinkedQueue<>();
-        CompletableFuture<?>[] workers = IntStream.range(0, Math.min(limits.parallelism(), parts.size()))
-                .mapToObj(n -> CompletableFuture.runAsync(
-                        () -> {
-                            try (SourceConnection source = SourceConnection.open(settings.server());
-                                    SqlCopy copy = target.openCopy()) {
-                                for (Part part = open.poll(); part != null; part = open.poll()) {
-                                    verdicts.addAll(compare(source, copy, part));
-                                }
-                            } finally {
-                                open.clear();
-                            }
-                        },
-                        work -> new Thread(work, "Literatim verify").start()))
-                .toArray(CompletableFuture<?>[]::new);
-        try {
-            CompletableFuture.allOf(workers).join();
-        } catch (CompletionException e) {
-            throw Refusal.unlessPassing(requireNonNull(e.getCause()));
-        }
+        Runnable worker = () -> {
+            try (SourceSession source = sources.get();
+                    TargetReader target = readers.get()) {
+                PartComparison comparison =
+                        new PartComparison(aligner, source, target, live, limits.differences(), compared::increment);
+                for (Part part = open.poll(); part != null; part = open.poll()) {
+                    verdicts.addAll(comparison.compare(part));
+                }
+            } finally {
+                open.clear();
+            }
+        };
+        join(CompletableFuture.allOf(Stream.generate(
+                        () -> CompletableFuture.runAsync(worker, work -> new Thread(work, "Literatim verify").start()))
+                .limit(Math.min(limits.parallelism(), parts.size()))
+                .toArray(CompletableFuture<?>[]::new)));
         return List.copyOf(verdicts);
     }
 
-    // Snapshots do not hide DDL, so a table that seems to differ is compared again, by itself and with DDL shut out.
-    private List<Verdict> compare(SourceConnection source, SqlCopy copy, Part part) {
-        List<Verdict> verdicts = new ArrayList<>();
-        List<Long> doubtful = new ArrayList<>();
-        for (List<Long> left = new ArrayList<>(part.tables()); !left.isEmpty(); ) {
-            AlignedSnapshots<SqlCopy> moment = aligner.align(source, copy, left);
-            try (moment) {
-                left.retainAll(moment.tables().stream().map(TableState::id).toList());
-                for (TableState table : moment.tables()) {
-                    left.remove(table.id());
-                    doubtful.add(table.id());
-                    TableComparison comparison = new TableComparison(target, moment, table.table(), part);
-                    Verdict verdict = comparison.obstacle().isEmpty() ? comparison.tally(compared::increment) : null;
-                    if (verdict != null && verdict.equal()) {
-                        doubtful.remove(table.id());
-                        verdicts.add(verdict);
-                    }
-                }
-            } catch (SourceError | SqlSession.Rejected | RetriableException e) {
-                // DDL can also deadlock with a reader of several tables. A lost connection fails again at once.
-                LOG.debug("A table will be compared again, and the others at a new moment", e);
-            }
-        }
-        doubtful.forEach(table -> explain(source, copy, part.only(table)).ifPresent(verdicts::add));
-        return verdicts;
-    }
-
-    private Optional<Verdict> explain(SourceConnection source, SqlCopy copy, Part part) {
-        try (AlignedSnapshots<SqlCopy> moment = aligner.exactly(source, copy, part.tables(), this::pinned)) {
-            return moment.tables().stream().findFirst().map(table -> {
-                TableComparison comparison = new TableComparison(target, moment, table.table(), part);
-                try {
-                    return comparison
-                            .obstacle()
-                            .map(note -> Verdict.ofTable(table.name(), note))
-                            .orElseGet(() -> comparison.explain(limits.differences()));
-                } catch (SqlSession.Rejected e) {
-                    return Verdict.ofTable(table.name(), "the target will not give its rows: " + e.answer());
-                }
-            });
+    static void join(CompletableFuture<?> work) {
+        try {
+            work.join();
+        } catch (CompletionException e) {
+            throw Refusal.unlessPassing(requireNonNull(e.getCause()));
         }
     }
 
-    private Optional<AlignedSnapshots<SqlCopy>> pinned(AlignedSnapshots<SqlCopy> moment) {
-        for (TableState table : moment.tables()) {
-            TableName name = target.mapping().naming().table(table.name());
-            if (!moment.copy().columnsOf(name).isEmpty()) {
-                moment.copy().tables().hasRows(name);
-            }
-        }
-        return Optional.of(moment);
-    }
-
-    /** By row where that can be done, and otherwise by a new copy. */
-    @Override
+    /**
+     * Mends these tables, by row where that can be done and otherwise by a new copy. Returns the verdicts afterwards.
+     */
     public List<Verdict> repair(List<Verdict> verdicts) {
         Map<TableName, Verdict> latest = new LinkedHashMap<>();
+        Set<TableName> recopied = new HashSet<>();
         List<Verdict> spoiled = verdicts;
-        for (int round = 0; round <= ROUNDS_BY_ROW && !spoiled.isEmpty(); round++) {
+        for (int round = 0; !spoiled.isEmpty(); round++) {
             Catalog catalog = Catalog.of(stateStore.state());
             for (Verdict verdict : spoiled) {
                 TableState table = catalog.find(verdict.table());
-                if (round == ROUNDS_BY_ROW
-                        || table == null
-                        || table.definition() == null
-                        || !RowRepair.suffices(table, verdict)
-                        || !mendRows(table, verdict)) {
+                if (round == ROUNDS_BY_ROW || table == null || !mendable(table, verdict) || !mendRows(table, verdict)) {
                     stateStore.inbox().requestCopy(verdict.table());
+                    recopied.add(verdict.table());
                 }
             }
             List<Verdict> again = compare(spoiled.stream().map(Verdict::table).collect(Collectors.toSet())::contains);
             again.forEach(verdict -> latest.put(verdict.table(), verdict));
-            spoiled = again.stream().filter(verdict -> !verdict.equal()).toList();
+            spoiled = again.stream()
+                    .filter(verdict -> !verdict.equal() && !recopied.contains(verdict.table()))
+                    .toList();
         }
         return List.copyOf(latest.values());
     }
 
+    /** Whether every wrong row is known, and can be found by a key and replaced without losing a kept column. */
+    private static boolean mendable(TableState table, Verdict verdict) {
+        return table.definition() != null
+                && !verdict.more()
+                && !table.table().keyColumns().isEmpty()
+                && table.kept().isEmpty()
+                && verdict.differences().stream().noneMatch(difference -> difference.kind() == Difference.Kind.TABLE);
+    }
+
     private boolean mendRows(TableState table, Verdict verdict) {
-        SourceCharacterSets charsets = new SourceCharacterSets(settings.server());
-        try (SourceConnection source = SourceConnection.open(settings.server());
-                SqlCopy copy = target.openCopy()) {
-            if (copy.hasExtraColumns(target.mapping().table(table.table()))) {
-                return false;
-            }
-            return aligner.exactly(source, copy, List.of(table.id()), moment -> {
-                if (moment.tables().isEmpty()
-                        || !moment.tables()
-                                .get(0)
-                                .table()
-                                .keyColumns()
-                                .equals(table.table().keyColumns())) {
-                    return Optional.of(false);
-                }
-                return Optional.of(true)
-                        .filter(done -> new RowRepair(
-                                        target,
-                                        charsets,
-                                        moment,
-                                        moment.tables().get(0).table())
-                                .mend(verdict.spoiled()));
-            });
-        } catch (SqlSession.Rejected e) {
+        try (SourceSession source = sources.get();
+                TargetReader target = readers.get()) {
+            Optional<TargetReader.RowRepair> repair =
+                    source.snapshots().flatMap(unused -> target.rowRepair(table.table()));
+            return repair.isPresent()
+                    && aligner.exactly(source, target, List.of(table.id()), moment -> {
+                        if (moment.table(table.id())
+                                .filter(now -> PartComparison.sameDefinition(now, table.table()))
+                                .isEmpty()) {
+                            return Optional.of(false);
+                        }
+                        boolean mended = repair.get()
+                                .replace(
+                                        Position.parse(moment.position()),
+                                        verdict.locators(Verdict.Spoiled::inTarget),
+                                        rows -> moment.source()
+                                                .encode(
+                                                        table.table(),
+                                                        verdict.locators(Verdict.Spoiled::inSource),
+                                                        rows));
+                        return mended ? Optional.of(true) : Optional.empty();
+                    });
+        } catch (TargetRejection e) {
             LOG.info("The rows of {} cannot be mended one by one: {}", table.name(), e.answer());
             return false;
         }

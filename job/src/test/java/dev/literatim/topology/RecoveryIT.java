@@ -7,6 +7,7 @@ import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.config.StartupOptions;
+import dev.literatim.delivery.InitialRows;
 import dev.literatim.encode.PostgresFormat;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;
@@ -60,7 +61,7 @@ class RecoveryIT {
                     rig.database,
                     "literatim",
                     false,
-                    SqlTarget.Rows.EXACT,
+                    InitialRows.EXACT,
                     1);
             Policy policy = new Policy(
                     new TableFilter(List.of(rig.database + ".*"), List.of()),

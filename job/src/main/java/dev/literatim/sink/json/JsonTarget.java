@@ -3,6 +3,7 @@ package dev.literatim.sink.json;
 import dev.literatim.delivery.ChunkWriter;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
+import dev.literatim.delivery.TargetCheck;
 import dev.literatim.encode.Format;
 import dev.literatim.engine.TargetWriter;
 import dev.literatim.events.EventFormat;
@@ -67,4 +68,8 @@ public record JsonTarget(
     public String description() {
         return output == null ? "standard output" : "JSON files in " + output;
     }
+
+    /** Every table fits, and opening the state has tried the folder. */
+    @Override
+    public void check(TargetCheck check) {}
 }

@@ -4,6 +4,8 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.Finding;
+import dev.literatim.delivery.TargetCheck;
 import dev.literatim.encode.Format;
 import dev.literatim.events.EventFormat;
 import dev.literatim.mapping.ColumnPattern;
@@ -150,5 +152,14 @@ public record KafkaTarget(
     @Override
     public DataWriter openDataWriter(KeyValueStore store, long epoch, Catalog catalog) {
         return new KafkaWriter(this, (KafkaStore) store, epoch);
+    }
+
+    @Override
+    public void check(TargetCheck check) {
+        TopicReview.Result result = TopicReview.of(this, check.tables());
+        result.problems().forEach(text -> check.findings().add(Finding.problem(text)));
+        result.warnings().forEach(text -> check.findings().add(Finding.of(Finding.Level.WARNING, text)));
+        result.unknowns().forEach(text -> check.findings().add(Finding.of(Finding.Level.UNKNOWN, text)));
+        check.largestRows().putAll(result.largestMessages());
     }
 }

@@ -2,6 +2,8 @@ package dev.literatim.sink.mysql;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.compare.Reading;
+import dev.literatim.compare.SourceCells;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.Tls;
 import dev.literatim.encode.MySqlFormat;
@@ -12,14 +14,16 @@ import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
 import dev.literatim.sink.sql.ControlTable;
 import dev.literatim.sink.sql.Dialect;
-import dev.literatim.sink.sql.Finishing;
 import dev.literatim.sink.sql.Inspector;
 import dev.literatim.sink.sql.LockWaits;
 import dev.literatim.sink.sql.Rejection;
 import dev.literatim.sink.sql.Sessions;
+import dev.literatim.sink.sql.SqlFinishing;
+import dev.literatim.sink.sql.SqlReview;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
 import dev.literatim.sink.sql.TargetTables;
+import dev.literatim.source.server.SourceSql;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -175,7 +179,7 @@ public record MySqlDialect(@Override MySqlFormat format) implements Dialect {
     }
 
     @Override
-    public Finishing finishing(SqlSession session) {
+    public SqlFinishing finishing(SqlSession session) {
         return new MySqlFinishing(session);
     }
 
@@ -198,5 +202,27 @@ public record MySqlDialect(@Override MySqlFormat format) implements Dialect {
     public boolean comparesAsSpelled(ColumnType type) {
         return !Set.of(DataType.Family.TEXT, DataType.Family.FLOAT, DataType.Family.DOUBLE)
                 .contains(type.family());
+    }
+
+    @Override
+    public boolean keepsCollations() {
+        return true;
+    }
+
+    @Override
+    public void review(SqlReview review, Set<String> schemas, List<Table> tables, List<Table> newTables) {
+        new MySqlReview(review).run(schemas, tables, newTables);
+    }
+
+    @Override
+    public List<Reading> readings(SqlSession session, Table table, Table mapped, SourceCells source) {
+        List<Reading> plain = mapped.columns().stream()
+                .map(copy ->
+                        MySqlReadings.of(SourceSql.name(table.column(copy.id()).name()), quote(copy), copy.type()))
+                .toList();
+        return source.version()
+                .filter(version -> format().keepsJsonTypes())
+                .map(version -> JsonTypeReadings.over(plain, version, session, table, mapped))
+                .orElse(plain);
     }
 }

@@ -10,7 +10,7 @@ import dev.literatim.schema.DataType;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Table;
 import dev.literatim.sink.sql.Dialect;
-import dev.literatim.sink.sql.Finishing;
+import dev.literatim.sink.sql.SqlFinishing;
 import dev.literatim.sink.sql.SqlSession;
 import java.math.BigInteger;
 import java.util.List;
@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Gives MySQL's tables back what was left off them. Their types are the source's, so they need no checks. */
-final class MySqlFinishing implements Finishing {
+final class MySqlFinishing implements SqlFinishing {
     private final SqlSession session;
     private final Dialect dialect;
     private final MySqlTypes types;
@@ -92,7 +92,7 @@ final class MySqlFinishing implements Finishing {
         return Optional.of(
                 has(table, "table_constraints", "constraint_type = 'FOREIGN KEY' AND constraint_name", key.name())
                         ? List.of()
-                        : Way.only(alter(table) + Finishing.clause(dialect, table, key, parent)));
+                        : Way.only(alter(table) + SqlFinishing.clause(dialect, table, key, parent)));
     }
 
     @Override

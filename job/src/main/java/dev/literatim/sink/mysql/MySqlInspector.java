@@ -3,6 +3,7 @@ package dev.literatim.sink.mysql;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.delivery.Finishing;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
@@ -10,7 +11,6 @@ import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.Dialect;
-import dev.literatim.sink.sql.Finishing;
 import dev.literatim.sink.sql.Inspector;
 import dev.literatim.sink.sql.PhysicalTable;
 import dev.literatim.sink.sql.SchemaMismatch;

@@ -2,12 +2,12 @@ package dev.literatim.sink.postgres;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.delivery.Finishing;
 import dev.literatim.encode.PostgresFormat;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
-import dev.literatim.sink.sql.Finishing;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;

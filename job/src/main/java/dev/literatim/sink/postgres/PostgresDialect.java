@@ -3,6 +3,8 @@ package dev.literatim.sink.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.compare.Reading;
+import dev.literatim.compare.SourceCells;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.Tls;
 import dev.literatim.encode.Fields;
@@ -15,14 +17,16 @@ import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.ControlTable;
 import dev.literatim.sink.sql.Dialect;
-import dev.literatim.sink.sql.Finishing;
 import dev.literatim.sink.sql.Inspector;
 import dev.literatim.sink.sql.LockWaits;
 import dev.literatim.sink.sql.Rejection;
 import dev.literatim.sink.sql.Sessions;
+import dev.literatim.sink.sql.SqlFinishing;
+import dev.literatim.sink.sql.SqlReview;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetRows;
 import dev.literatim.sink.sql.TargetTables;
+import dev.literatim.source.server.SourceSql;
 import java.net.URLEncoder;
 import java.sql.SQLException;
 import java.util.List;
@@ -212,7 +216,7 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     }
 
     @Override
-    public Finishing finishing(SqlSession session) {
+    public SqlFinishing finishing(SqlSession session) {
         return new PostgresFinishing(session, this);
     }
 
@@ -242,5 +246,23 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     @Override
     public boolean comparesAsSpelled(ColumnType type) {
         return !Set.of(DataType.Family.FLOAT, DataType.Family.DOUBLE).contains(type.family());
+    }
+
+    @Override
+    public boolean keepsCollations() {
+        return false;
+    }
+
+    @Override
+    public void review(SqlReview review, Set<String> schemas, List<Table> tables, List<Table> newTables) {
+        new PostgresReview(this, review).run(schemas, tables);
+    }
+
+    @Override
+    public List<Reading> readings(SqlSession session, Table table, Table mapped, SourceCells source) {
+        return mapped.columns().stream()
+                .map(copy -> new PostgresReadings(this)
+                        .of(SourceSql.name(table.column(copy.id()).name()), mapped, copy))
+                .toList();
     }
 }

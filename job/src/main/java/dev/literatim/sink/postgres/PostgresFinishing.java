@@ -8,7 +8,7 @@ import dev.literatim.schema.DataType;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import dev.literatim.sink.sql.Finishing;
+import dev.literatim.sink.sql.SqlFinishing;
 import dev.literatim.sink.sql.SqlSession;
 import dev.literatim.sink.sql.TargetTable;
 import java.math.BigInteger;
@@ -22,7 +22,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** PostgreSQL's counterparts to MySQL's defaults, counters, ON UPDATE and foreign keys. */
-record PostgresFinishing(SqlSession session, PostgresDialect dialect) implements Finishing {
+record PostgresFinishing(SqlSession session, PostgresDialect dialect) implements SqlFinishing {
     private static final Map<String, String> FUNCTIONS = Map.of(
             "curdate()", "CURRENT_DATE",
             "utc_timestamp()", "(now() AT TIME ZONE 'UTC')",
@@ -114,7 +114,7 @@ record PostgresFinishing(SqlSession session, PostgresDialect dialect) implements
 
     @Override
     public Optional<List<Way>> foreignKey(Table table, ForeignKey key, Table parent) {
-        Set<Column> referred = Set.copyOf(Finishing.referred(key, parent));
+        Set<Column> referred = Set.copyOf(SqlFinishing.referred(key, parent));
         if (parent.indexes().stream()
                 .noneMatch(index -> index.unique()
                         && index.ordinary()
@@ -123,7 +123,7 @@ record PostgresFinishing(SqlSession session, PostgresDialect dialect) implements
         }
         String name = dialect.quote(key.name());
         String add = alter(table) + "DROP CONSTRAINT IF EXISTS " + name + ", "
-                + Finishing.clause(dialect, table, key, parent);
+                + SqlFinishing.clause(dialect, table, key, parent);
         return Optional.of(List.of(
                 new Way(List.of("SET LOCAL enable_seqscan = on", add), null),
                 new Way(

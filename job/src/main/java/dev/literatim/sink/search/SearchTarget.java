@@ -1,6 +1,8 @@
 package dev.literatim.sink.search;
 
 import dev.literatim.catalog.Catalog;
+import dev.literatim.compare.TargetReader;
+import dev.literatim.delivery.TargetCheck;
 import dev.literatim.documents.DocumentFormat;
 import dev.literatim.encode.Format;
 import dev.literatim.mapping.Mapping;
@@ -8,6 +10,8 @@ import dev.literatim.sink.stored.DataWriter;
 import dev.literatim.sink.stored.KeyValueStore;
 import dev.literatim.sink.stored.KeyValueTarget;
 import dev.literatim.sink.stored.LeaseRecord;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -50,8 +54,14 @@ public record SearchTarget(
         return new ControlIndex(new Client(cluster), names());
     }
 
-    public SearchCopy openCopy() {
-        return new SearchCopy(openControl());
+    @Override
+    public Optional<Supplier<TargetReader>> reader() {
+        return Optional.of(() -> new SearchReader(this));
+    }
+
+    @Override
+    public void check(TargetCheck check) {
+        SearchReview.review(this, check.tables(), check.findings());
     }
 
     /** Versions rise with the epoch, and the documents keep theirs when the record is deleted or restored. */

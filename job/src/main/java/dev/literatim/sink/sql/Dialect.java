@@ -2,6 +2,8 @@ package dev.literatim.sink.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.compare.Reading;
+import dev.literatim.compare.SourceCells;
 import dev.literatim.config.Endpoint;
 import dev.literatim.encode.Format;
 import dev.literatim.schema.Column;
@@ -13,6 +15,7 @@ import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
 
 /** One family of SQL servers. */
@@ -81,9 +84,20 @@ public interface Dialect extends Serializable {
 
     TargetRows rows(SqlSession session);
 
-    Finishing finishing(SqlSession session);
+    SqlFinishing finishing(SqlSession session);
 
     TargetTables tables(SqlSession session, String pipelineTag);
+
+    /** Whether a column keeps the source's collation. */
+    boolean keepsCollations();
+
+    /**
+     * Adds the checks that are particular to this server. The new tables are those that the pipeline has yet to create.
+     */
+    void review(SqlReview review, Set<String> schemas, List<Table> tables, List<Table> newTables);
+
+    /** How verify reads each mapped column on both sides, before any mask. */
+    List<Reading> readings(SqlSession session, Table table, Table mapped, SourceCells source);
 
     default String quote(TableName table) {
         return quote(table.database()) + "." + quote(table.table());

@@ -1,16 +1,10 @@
 package dev.literatim.sink.sql;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.literatim.catalog.PipelineState;
-import dev.literatim.catalog.TableState;
-import dev.literatim.delivery.ControlRecord;
-import dev.literatim.delivery.Snapshots;
 import dev.literatim.follow.Policy;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -18,7 +12,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The target's tables for the commands that work beside the job, on one session. */
-public final class SqlCopy implements Snapshots, AutoCloseable {
+public final class SqlCopy implements AutoCloseable {
     private final Control control;
     private final SqlSession session;
     private final TargetRows rows;
@@ -39,21 +33,6 @@ public final class SqlCopy implements Snapshots, AutoCloseable {
 
     public TargetTables tables() {
         return control.tables();
-    }
-
-    /** Runs work that deletes and loads a table's rows, and refuses before the commit if the table is not fit. */
-    public void replacingRows(PhysicalTable place, Runnable work) {
-        control.guard().deleting(place);
-        work.run();
-        control.guard().approve();
-    }
-
-    /** Whether replacing one of this table's rows would lose values in columns that only the target has. */
-    public boolean hasExtraColumns(Table table) {
-        PhysicalTable place = new PhysicalTable(table.name(), table);
-        control.guard().read(List.of(place));
-        session.rollBack();
-        return !control.guard().extraColumns().of(place).isEmpty();
     }
 
     public List<SchemaMismatch> misfitsOfControlTables() {
@@ -99,34 +78,12 @@ public final class SqlCopy implements Snapshots, AutoCloseable {
                 dialect.adapt(table.table())));
     }
 
-    /**
-     * Begins a transaction that sees one moment, and returns its position; empty while recorded DDL has still to run,
-     * or some writers are ahead of it.
-     */
-    @Override
-    public Optional<Position> openSnapshot() {
-        session.rollBack();
-        session.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
-        return position();
-    }
-
-    private Optional<Position> position() {
+    Optional<Position> position() {
         return control.head()
                 .filter(head -> head.unfinished().isEmpty())
                 .map(Control.Head::progress)
                 .map(progress -> Position.parse(progress.position()))
                 .filter(position -> WorkerOffset.beyond(control, position).isEmpty());
-    }
-
-    @Override
-    public void releaseSnapshot() {
-        session.rollBack();
-    }
-
-    @Override
-    public List<TableState> states(Collection<Long> ids) {
-        return control.tableStates(
-                ids.stream().map(Object::toString).collect(joining(", ", " AND table_id IN (", ") ORDER BY table_id")));
     }
 
     /** Begins a transaction during which no job can commit, and returns where the pipeline stands. */
@@ -138,15 +95,6 @@ public final class SqlCopy implements Snapshots, AutoCloseable {
             throw refusal;
         });
         return position();
-    }
-
-    /** Fences off every job, for good, once the transaction of {@link #lock} commits. */
-    public void finishPipeline() {
-        Control.Head head = control.head().orElseThrow();
-        if (!control.claim(head, head.owner())) {
-            throw new IllegalStateException("The pipeline was not locked");
-        }
-        new ControlRecords(control).write(new ControlRecord.CutOver(System.currentTimeMillis(), null));
     }
 
     @Override

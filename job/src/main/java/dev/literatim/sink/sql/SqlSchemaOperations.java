@@ -4,6 +4,7 @@ import dev.literatim.apply.NetChanges;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
+import dev.literatim.delivery.InitialRows;
 import dev.literatim.engine.SchemaChange;
 import dev.literatim.engine.SchemaOperationHandler;
 import dev.literatim.engine.SpoolReplay;
@@ -35,7 +36,7 @@ final class SqlSchemaOperations implements SchemaOperationHandler {
     @Override
     public void create(SchemaOperation.Create operation) {
         PhysicalTable place = new PhysicalTable(operation.table().name(), operation.table());
-        if (target.rows() != SqlTarget.Rows.ADOPTED || !tables.exists(place.name())) {
+        if (target.rows() != InitialRows.ADOPTED || !tables.exists(place.name())) {
             claim(place);
         }
         tables.index(place, TargetTables.Stage.LOADED);

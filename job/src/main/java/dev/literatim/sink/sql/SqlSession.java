@@ -2,6 +2,7 @@ package dev.literatim.sink.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.literatim.compare.TargetRejection;
 import dev.literatim.config.Endpoint;
 import dev.literatim.net.WatchedSocket;
 import dev.literatim.schema.Refusal;
@@ -56,26 +57,19 @@ public final class SqlSession implements AutoCloseable {
         T map(ResultSet row) throws SQLException;
     }
 
-    /** The target refused a statement, for a reason that will not pass by itself. */
-    public static final class Rejected extends Refusal {
+    /** A rejection, with what kind it is. */
+    public static final class Rejected extends TargetRejection {
         private static final long serialVersionUID = 1;
-
-        private final String answer;
 
         private final Rejection kind;
 
         Rejected(String message, String answer, Rejection kind, Throwable cause) {
-            super(message, cause);
-            this.answer = answer;
+            super(message, answer, cause);
             this.kind = kind;
         }
 
         public Rejection kind() {
             return kind;
-        }
-
-        public String answer() {
-            return answer;
         }
     }
 

@@ -1,15 +1,20 @@
 package dev.literatim.sink.sql;
 
 import dev.literatim.apply.NetChanges;
+import dev.literatim.compare.TargetReader;
 import dev.literatim.config.Endpoint;
+import dev.literatim.delivery.ApplicationDatabase;
 import dev.literatim.delivery.ChunkWriter;
+import dev.literatim.delivery.InitialRows;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
+import dev.literatim.delivery.TargetCheck;
 import dev.literatim.encode.Format;
 import dev.literatim.engine.TargetWriter;
 import dev.literatim.mapping.MappedCatalog;
 import dev.literatim.mapping.Mapping;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * A PostgreSQL, MySQL or MariaDB database as a target.
@@ -24,21 +29,11 @@ public record SqlTarget(
         @Override String pipeline,
         String controlSchema,
         boolean overwrite,
-        Rows rows,
+        InitialRows rows,
         int writers)
         implements Target {
-    /** What the writer may assume about the rows that a change finds. */
-    public enum Rows {
-        /** They are the source's, and a missing one stops the job. */
-        EXACT,
-        /** The tables were never copied: they may be empty, or hold rows that the user loaded. */
-        ADOPTED,
-        /**
-         * Some may be missing or there already: during a repair, or because the source sends copied rows at least once.
-         */
-        SUSPECT
-    }
 
+    @Override
     public SqlTarget underRepair() {
         return new SqlTarget(
                 server,
@@ -47,7 +42,7 @@ public record SqlTarget(
                 pipeline,
                 controlSchema,
                 overwrite,
-                rows == Rows.EXACT ? Rows.SUSPECT : rows,
+                rows == InitialRows.EXACT ? InitialRows.SUSPECT : rows,
                 writers);
     }
 
@@ -81,7 +76,7 @@ public record SqlTarget(
     }
 
     NetChanges.Baseline baseline() {
-        return rows == Rows.EXACT ? NetChanges.Baseline.EXACT : NetChanges.Baseline.UNCERTAIN;
+        return rows == InitialRows.EXACT ? NetChanges.Baseline.EXACT : NetChanges.Baseline.UNCERTAIN;
     }
 
     /** Refuses an address that leads to several servers. */
@@ -95,5 +90,24 @@ public record SqlTarget(
 
     Control connect() {
         return new Control(new SqlSession(server, dialect), pipeline, controlSchema, new MappedCatalog(mapping));
+    }
+
+    @Override
+    public void check(TargetCheck check) {
+        try (SqlCopy copy = openCopy()) {
+            SqlReview review = new SqlReview(this, copy, check.findings());
+            review.review(check.tables(), check.owned());
+            review.reviewOwned(check.tables(), check.policy());
+        }
+    }
+
+    @Override
+    public Optional<Supplier<TargetReader>> reader() {
+        return Optional.of(() -> new SqlReader(this));
+    }
+
+    @Override
+    public Optional<ApplicationDatabase> database() {
+        return Optional.of(new SqlDatabase(this));
     }
 }

@@ -1,0 +1,20 @@
+package dev.literatim.compare;
+
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ServerVersion;
+import dev.literatim.text.Transcoder;
+import java.util.Optional;
+
+/** How a source is asked for a cell, and how its answer is to be read. */
+public interface SourceCells {
+    /** The expression that gives a column as the copy reads it. */
+    String cell(Column column);
+
+    /** An expression for text, such that its bytes arrive in the character set that they have. */
+    String unconverted(String expression);
+
+    Transcoder transcoder(String characterSet);
+
+    /** Empty if no one server answers, as behind vtgate. */
+    Optional<ServerVersion> version();
+}

@@ -1,0 +1,105 @@
+package dev.literatim.sink.sql;
+
+import dev.literatim.compare.KeyRange;
+import dev.literatim.compare.Reading;
+import dev.literatim.compare.Rows;
+import dev.literatim.compare.SourceCells;
+import dev.literatim.compare.SourceExpressions;
+import dev.literatim.compare.Spelling;
+import dev.literatim.compare.TableCopy;
+import dev.literatim.compare.View;
+import dev.literatim.mapping.Mapping;
+import dev.literatim.mapping.Mask;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.Table;
+import dev.literatim.source.server.SourceSql;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A table of a SQL target, with the expressions that read each of its columns on both sides. */
+final class SqlTableCopy implements TableCopy {
+    private final SqlCopy copy;
+    private final PhysicalTable place;
+    private final List<Reading> readings;
+    private final View view;
+
+    SqlTableCopy(SqlCopy copy, Mapping mapping, Table table, SourceCells source) {
+        this.copy = copy;
+        Table mapped = mapping.table(table);
+        place = new PhysicalTable(mapped.name(), mapped);
+        List<Column> columns = mapped.columns().stream()
+                .map(column -> table.column(column.id()))
+                .toList();
+        List<Reading> unmasked = copy.session().dialect().readings(copy.session(), table, mapped, source);
+        readings = IntStream.range(0, columns.size())
+                .mapToObj(i -> mapping.mask(table.name(), columns.get(i).name())
+                        .map(mask -> new Reading(
+                                masked(
+                                        SourceSql.name(columns.get(i).name()),
+                                        columns.get(i).type(),
+                                        mask),
+                                unmasked.get(i).target(),
+                                unmasked.get(i).look()))
+                        .orElse(unmasked.get(i)))
+                .toList();
+        view = new View(
+                columns.stream().map(Column::name).toList(),
+                readings.stream().map(Reading::look).toList(),
+                mapped.positionsOf(mapped.keyColumns().isEmpty() ? mapped.columns() : mapped.keyColumns()),
+                table.keyColumns().isEmpty(),
+                SourceSql.name(table.name()),
+                readings.stream()
+                        .map(reading -> reading.look() == Reading.Look.TEXT
+                                ? source.unconverted(reading.source().expression())
+                                : reading.source().expression())
+                        .toList(),
+                table.keyColumns().stream().map(source::cell).toList(),
+                rows -> spelled(Reading::source, rows));
+    }
+
+    private static Reading.Side masked(String name, ColumnType type, Mask mask) {
+        String value =
+                switch (type.family()) {
+                    case TEXT, ENUM, SET -> SourceExpressions.utf8(name, type);
+                    case INTEGER, DECIMAL, YEAR -> name + " + 0";
+                    default -> name;
+                };
+        return new Reading.Side(
+                mask instanceof Mask.Hash ? value : "IF(" + name + " IS NULL, NULL, 1)", mask.replacer()::encode);
+    }
+
+    @Override
+    public List<View> views() {
+        return List.of(view);
+    }
+
+    @Override
+    public void scan(KeyRange range, boolean located, List<Rows> views) {
+        Stream<String> locators =
+                located ? place.table().keyColumns().stream().map(copy.rows()::field) : Stream.empty();
+        copy.rows()
+                .scan(
+                        place,
+                        Stream.concat(
+                                        readings.stream()
+                                                .map(reading -> reading.target().expression()),
+                                        locators)
+                                .toList(),
+                        range.condition(place.table(), copy.session().dialect()::quote),
+                        spelled(Reading::target, views.get(0)));
+    }
+
+    private Rows spelled(Function<Reading, Reading.Side> side, Rows next) {
+        Spelling[] spellings =
+                readings.stream().map(side).map(Reading.Side::spelling).toArray(Spelling[]::new);
+        return row -> {
+            for (int i = 0; i < spellings.length; i++) {
+                row[i] = row[i] == null ? null : spellings[i].of(row[i]);
+            }
+            next.accept(row);
+        };
+    }
+}
