@@ -30,24 +30,15 @@ final class Connectors {
         }
     }
 
-    /** For a message, as in "mysql://, mariadb://". */
-    static String schemes(Class<? extends Connector> type) {
-        return Connector.all(type).stream()
-                .flatMap(connector -> connector.schemes().stream())
-                .filter(scheme -> !scheme.equals(TargetConnector.STANDARD_OUTPUT))
-                .map(scheme -> scheme + "://")
-                .collect(joining(", "));
+    static String urlForms(Class<? extends Connector> type) {
+        return Connector.all(type).stream().map(Connector::urlForms).collect(joining(", "));
     }
 
     /** What the descriptions of --source and --target refer to. */
     private static final class UrlForms extends ListResourceBundle {
         @Override
         protected Object[][] getContents() {
-            return new Object[][] {{"targets", forms(TargetConnector.class)}};
-        }
-
-        private static String forms(Class<? extends Connector> type) {
-            return Connector.all(type).stream().map(Connector::urlForms).collect(joining(", "));
+            return new Object[][] {{"targets", urlForms(TargetConnector.class)}};
         }
     }
 }

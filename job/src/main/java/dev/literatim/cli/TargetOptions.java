@@ -37,8 +37,8 @@ final class TargetOptions {
 
     TargetConnector connector() {
         return Connector.find(TargetConnector.class, toStandardOutput() ? url : Endpoint.schemeOf(url))
-                .orElseThrow(() -> new UsageError("--target must begin with "
-                        + Connectors.schemes(TargetConnector.class) + ", or be - for standard output."));
+                .orElseThrow(() -> new UsageError("--target must begin with a known scheme: "
+                        + Connectors.urlForms(TargetConnector.class) + "."));
     }
 
     String password() {

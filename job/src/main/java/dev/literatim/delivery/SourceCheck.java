@@ -1,7 +1,6 @@
 package dev.literatim.delivery;
 
 import dev.literatim.catalog.PipelineState;
-import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import java.util.List;
 import java.util.Optional;
@@ -16,8 +15,10 @@ public interface SourceCheck extends AutoCloseable {
     /** A sentence for each pattern or rule of the pipeline that applies to nothing. */
     List<String> unmatched();
 
-    /** Refuses settings under which the log would not tell all. */
-    void requireFit(Supplier<StateStore> stateStores);
+    /**
+     * The settings under which the log would not tell all, each with its remedy. A loss that has happened is recorded.
+     */
+    List<String> problems(Supplier<StateStore> stateStores);
 
     /**
      * Adds all that is wrong with the settings, the privileges and the tables, and returns the tables that can be
@@ -31,10 +32,4 @@ public interface SourceCheck extends AutoCloseable {
 
     @Override
     void close();
-
-    static void requireNone(List<String> problems) {
-        if (!problems.isEmpty()) {
-            throw new Refusal(String.join("\n", problems));
-        }
-    }
 }

@@ -37,8 +37,9 @@ public final class Preflight {
                     .isPresent()) {
                 throw new Refusal(Target.SAME_SERVER);
             }
-            source.requireFit(stateStores);
+            List<String> problems = source.problems(stateStores);
             judge(source.unmatched(), settings, stateStore);
+            requireNone(problems);
         } catch (RetriableException e) {
             throw new Refusal(String.valueOf(e.getMessage()), e);
         }
@@ -65,8 +66,14 @@ public final class Preflight {
                 || !state.tables().stream()
                         .map(TableState::name)
                         .allMatch(settings.policy().filter()::includes)) {
-            SourceCheck.requireNone(unmatched);
+            requireNone(unmatched);
         }
         unmatched.forEach(LOG::warn);
+    }
+
+    private static void requireNone(List<String> problems) {
+        if (!problems.isEmpty()) {
+            throw new Refusal(String.join("\n", problems));
+        }
     }
 }

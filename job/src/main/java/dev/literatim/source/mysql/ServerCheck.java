@@ -16,6 +16,7 @@ import dev.literatim.source.server.LogSettings;
 import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -34,15 +35,17 @@ record ServerCheck(SourceSettings settings, SourceConnection source) implements 
     }
 
     @Override
-    public void requireFit(Supplier<StateStore> stateStores) {
-        // This comes first, as it leaves a record in the target if the log is missing changes.
-        LogSettings.require(SourceMonitor.problems(settings, source, stateStores));
+    public List<String> problems(Supplier<StateStore> stateStores) {
+        List<String> problems = new ArrayList<>();
+        SourceMonitor.problems(settings, source, stateStores)
+                .forEach(problem -> problems.add(problem.cause() + " " + problem.remedy()));
         TableFilter filter = settings.policy().filter();
         if (!filter.exclude().isEmpty()) {
             try (StateStore stateStore = stateStores.get()) {
-                SourceCheck.requireNone(SourceChecks.mistypedExclusions(source, filter, stateStore.state()));
+                problems.addAll(SourceChecks.mistypedExclusions(source, filter, stateStore.state()));
             }
         }
+        return problems;
     }
 
     @Override

@@ -27,8 +27,8 @@ record KeyspaceCheck(SourceSettings settings, Keyspace keyspace) implements Sour
     }
 
     @Override
-    public void requireFit(Supplier<StateStore> stateStores) {
-        SourceCheck.requireNone(VitessChecks.logProblems(keyspace));
+    public List<String> problems(Supplier<StateStore> stateStores) {
+        return VitessChecks.logProblems(keyspace);
     }
 
     @Override
