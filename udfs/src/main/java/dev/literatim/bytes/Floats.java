@@ -32,9 +32,20 @@ public final class Floats {
         put(bits < 0, bits & ((1 << 23) - 1), (bits >>> 23) & 0xFF, 23, 0xFF, out);
     }
 
+    public static double requireFinite(double value) {
+        if (!Double.isFinite(value)) {
+            throw notFinite();
+        }
+        return value;
+    }
+
+    private static Damaged notFinite() {
+        return new Damaged("a floating-point number that is not finite");
+    }
+
     private static void put(boolean negative, long fraction, int biased, int fractionBits, int infinite, Bytes out) {
         if (biased == infinite) {
-            throw new Damaged("a floating-point number that is not finite");
+            throw notFinite();
         }
         if (negative) {
             out.put('-');

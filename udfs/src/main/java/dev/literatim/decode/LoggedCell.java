@@ -6,6 +6,7 @@ import dev.literatim.bytes.Damaged;
 import dev.literatim.bytes.Floats;
 import dev.literatim.bytes.Zlib;
 import dev.literatim.change.Layout.LogColumn;
+import dev.literatim.change.LogType;
 import dev.literatim.schema.ColumnType;
 import java.util.Arrays;
 import java.util.UUID;
@@ -22,18 +23,11 @@ record LoggedCell(int width, boolean sized, CellReader reader) {
         int fraction = (logged.scale() + 1) / 2;
         return switch (logged.type()) {
             case TINY, SHORT, INT24, LONG, LONGLONG -> fixed(type.base().width(), integer(type.unsigned()));
-            case YEAR ->
-                fixed(1, (image, at, length, cell) -> cell.putDecimal(image[at] == 0 ? 0 : 1900 + (image[at] & 0xFF)));
-            case FLOAT ->
+            case YEAR -> fixed(1, (image, at, length, cell) -> cell.putDecimal(LoggedValues.year(image, at)));
+            case FLOAT, DOUBLE ->
                 fixed(
-                        4,
-                        (image, at, length, cell) ->
-                                Floats.putDouble(Float.intBitsToFloat((int) Cursor.littleEndian(image, at, 4)), cell));
-            case DOUBLE ->
-                fixed(
-                        8,
-                        (image, at, length, cell) ->
-                                Floats.putDouble(Double.longBitsToDouble(Cursor.littleEndian(image, at, 8)), cell));
+                        logged.type() == LogType.FLOAT ? 4 : 8,
+                        (image, at, length, cell) -> Floats.putDouble(LoggedValues.floating(image, at, length), cell));
             case DECIMAL ->
                 fixed(
                         PackedDecimal.width(logged.size(), digits),
@@ -72,10 +66,7 @@ record LoggedCell(int width, boolean sized, CellReader reader) {
         if (unsigned) {
             return (image, at, length, cell) -> cell.putUnsigned(Cursor.littleEndian(image, at, length));
         }
-        return (image, at, length, cell) -> {
-            int unused = Long.SIZE - 8 * length;
-            cell.putDecimal((Cursor.littleEndian(image, at, length) << unused) >> unused);
-        };
+        return (image, at, length, cell) -> cell.putDecimal(LoggedValues.signed(image, at, length));
     }
 
     // The log strips trailing zero bytes from these types, but a SELECT does not.

@@ -3,13 +3,11 @@ package dev.literatim.decode;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Damaged;
+import dev.literatim.bytes.Decimal;
 
 /** DECIMAL as the server packs it: groups of nine digits outward from the point, all inverted if negative. */
 final class PackedDecimal {
     private static final int[] BYTES_FOR_DIGITS = {0, 1, 1, 2, 2, 3, 3, 4, 4, 4};
-    private static final int[] POWERS = {
-        1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000
-    };
 
     private PackedDecimal() {}
 
@@ -54,6 +52,18 @@ final class PackedDecimal {
         }
     }
 
+    static Decimal read(byte[] packed, int start, int precision, int scale, Decimal into) {
+        into.start(packed[start] >= 0);
+        int at = start;
+        for (int left = precision; left > 0; ) {
+            int digits = left > scale ? (left - scale - 1) % 9 + 1 : Math.min(left, 9);
+            into.append(group(packed, start, at, digits), digits);
+            at += BYTES_FOR_DIGITS[digits];
+            left -= digits;
+        }
+        return into;
+    }
+
     private static int group(byte[] packed, int start, int at, int digits) {
         int bits = 8 * BYTES_FOR_DIGITS[digits];
         long value = Cursor.bigEndian(packed, at, bits / 8);
@@ -63,7 +73,7 @@ final class PackedDecimal {
         if (packed[start] >= 0) {
             value ^= (1L << bits) - 1;
         }
-        if (value >= POWERS[digits]) {
+        if (value >= Decimal.tenTo(digits)) {
             throw new Damaged("a DECIMAL with impossible digits");
         }
         return (int) value;

@@ -5,10 +5,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
+import dev.literatim.bytes.Decimal;
 import dev.literatim.change.Layout;
+import dev.literatim.encode.Cell;
 import dev.literatim.encode.CellEncoder;
+import dev.literatim.encode.CellParser;
 import dev.literatim.encode.Row;
+import dev.literatim.encode.TypedEncoder;
+import dev.literatim.encode.ValueReader;
 import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Fill;
 import dev.literatim.text.JsonEdit;
 import java.util.Arrays;
@@ -38,7 +44,11 @@ final class RowImage implements Row {
     private final byte[] states;
     private final int[] starts;
     private final int[] lengths;
-    private final Bytes cell = new Bytes();
+    private final List<Layout.LogColumn> logged;
+    /** Each is made when its column is first asked for. */
+    private final @Nullable Cell[] typed;
+
+    private final Bytes text = new Bytes();
     private byte[] data = NOTHING;
     private boolean complete;
     private int current;
@@ -52,6 +62,8 @@ final class RowImage implements Row {
         states = new byte[cells.length];
         starts = new int[cells.length];
         lengths = new int[cells.length];
+        logged = layout.logged();
+        typed = new Cell[columns.size()];
     }
 
     void readText(Cursor in) {
@@ -137,24 +149,41 @@ final class RowImage implements Row {
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality")
+    public Cell cell(int column) {
+        if (states[column] == INHERITED) {
+            return requireNonNull(before).cell(column);
+        }
+        Cell cell = typed[column];
+        if (cell == null) {
+            cell = new ImageCell(column);
+            typed[column] = cell;
+        }
+        return cell;
+    }
+
+    @Override
     public void write(int column, CellEncoder encoder, Bytes out) {
         current = column;
-        if (states[column] == PRESENT) {
-            CellReader reader = cells[column].reader();
-            if (reader == CellReader.VERBATIM) {
-                encoder.write(data, starts[column], lengths[column], out);
-            } else if (encoder == CellEncoder.VERBATIM) {
-                reader.read(data, starts[column], lengths[column], out);
-            } else {
-                reader.read(data, starts[column], lengths[column], cell.clear());
-                encoder.write(cell.array(), 0, cell.size(), out);
-            }
-        } else {
+        encode(column, encoder, out);
+        current = -1;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void encode(int column, CellEncoder encoder, Bytes out) {
+        CellReader reader = cells[column].reader();
+        if (encoder instanceof TypedEncoder typedEncoder) {
+            typedEncoder.write(cell(column), out);
+        } else if (states[column] != PRESENT) {
             byte[] value = derived(column);
             encoder.write(value, 0, value.length, out);
+        } else if (reader == CellReader.VERBATIM) {
+            encoder.write(data, starts[column], lengths[column], out);
+        } else if (encoder == CellEncoder.VERBATIM) {
+            reader.read(data, starts[column], lengths[column], out);
+        } else {
+            reader.read(data, starts[column], lengths[column], text.clear());
+            encoder.write(text.array(), 0, text.size(), out);
         }
-        current = -1;
     }
 
     private byte[] derived(int column) {
@@ -211,6 +240,53 @@ final class RowImage implements Row {
     void forget() {
         data = NOTHING;
         current = -1;
-        cell.clear();
+        text.clear();
+    }
+
+    /** One column of whichever row the image holds now. A value that is not in the image is a default, in cell form. */
+    private final class ImageCell implements Cell {
+        private final int column;
+        private final CellParser parser;
+        private final ValueReader values;
+
+        ImageCell(int column) {
+            this.column = column;
+            ColumnType type = columns.get(column).type();
+            parser = new CellParser(type);
+            values = logged.isEmpty() ? parser : new LoggedValues(logged.get(column), type, cells[column].reader());
+        }
+
+        @Override
+        public long asLong() {
+            return states[column] == PRESENT
+                    ? values.asLong(data, starts[column], lengths[column])
+                    : parser.asLong(given(), 0, given().length);
+        }
+
+        @Override
+        public double asDouble() {
+            return states[column] == PRESENT
+                    ? values.asDouble(data, starts[column], lengths[column])
+                    : parser.asDouble(given(), 0, given().length);
+        }
+
+        @Override
+        public Decimal asDecimal() {
+            return states[column] == PRESENT
+                    ? values.asDecimal(data, starts[column], lengths[column])
+                    : parser.asDecimal(given(), 0, given().length);
+        }
+
+        @Override
+        public void write(CellEncoder encoder, Bytes out) {
+            encode(column, encoder, out);
+        }
+
+        private byte[] given() {
+            if (states[column] != FILLED) {
+                throw new IllegalStateException(columns.get(column).name() + " holds no number in this row");
+            }
+            return derived(column);
+        }
     }
 }

@@ -3,12 +3,18 @@ package dev.literatim.decode;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Damaged;
+import dev.literatim.encode.Cell;
+import dev.literatim.encode.Dates;
 
-/** Dates and times in the format of MySQL 5.6 and later. They are printed field by field, as no calendar is applied. */
+/**
+ * Dates and times in the format of MySQL 5.6 and later. They are printed field by field, with no calendar applied, or
+ * read as numbers.
+ */
 final class Temporals {
     private static final int[] MICROS_PER_UNIT = {1_000_000, 100_000, 10_000, 1_000, 100, 10, 1};
     private static final int SECONDS_PER_DAY = 86_400;
     private static final int DAYS_IN_FOUR_YEARS = 1461;
+    private static final long CLOCK_BITS = (1L << 41) - 1;
 
     private Temporals() {}
 
@@ -17,23 +23,43 @@ final class Temporals {
         putDate(packed >> 9, (packed >> 5) & 15, packed & 31, cell);
     }
 
+    static long epochDay(byte[] image, int at, int length) {
+        int packed = (int) Cursor.littleEndian(image, at, length);
+        return epochDayOf(packed >> 9, (packed >> 5) & 15, packed & 31);
+    }
+
     static CellReader time(int digits) {
-        return (image, at, length, cell) -> {
-            int fractionBits = 8 * (length - 3);
-            long signed = Cursor.bigEndian(image, at, length) - (0x80_0000L << fractionBits);
-            long magnitude = Math.abs(signed);
-            long packed =
-                    ((magnitude >> fractionBits) << 24) | micros(magnitude & ((1L << fractionBits) - 1), length - 3);
-            putPackedTime(signed < 0 ? -packed : packed, digits, cell);
-        };
+        return (image, at, length, cell) -> putPackedTime(packedTime(image, at, length), digits, cell);
+    }
+
+    static long timeMicros(byte[] image, int at, int length) {
+        long packed = packedTime(image, at, length);
+        return packed < 0 ? -clockMicros(-packed) : clockMicros(packed);
+    }
+
+    private static long packedTime(byte[] image, int at, int length) {
+        int fractionBits = 8 * (length - 3);
+        long signed = Cursor.bigEndian(image, at, length) - (0x80_0000L << fractionBits);
+        long magnitude = Math.abs(signed);
+        long packed = ((magnitude >> fractionBits) << 24) | micros(magnitude & ((1L << fractionBits) - 1), length - 3);
+        return signed < 0 ? -packed : packed;
     }
 
     static CellReader dateTime(int digits) {
-        return (image, at, length, cell) -> {
-            long whole = Cursor.bigEndian(image, at, 5) - 0x80_0000_0000L;
-            putPackedDateTime(
-                    (whole << 24) | micros(Cursor.bigEndian(image, at + 5, length - 5), length - 5), digits, cell);
-        };
+        return (image, at, length, cell) -> putPackedDateTime(packedDateTime(image, at, length), digits, cell);
+    }
+
+    static long dateTimeMicros(byte[] image, int at, int length) {
+        long packed = packedDateTime(image, at, length);
+        int yearMonth = yearMonth(packed);
+        return Dates.epochMicros(
+                epochDayOf(yearMonth / 13, yearMonth % 13, (int) (packed >> 41) & 31),
+                clockMicros(packed & CLOCK_BITS));
+    }
+
+    private static long packedDateTime(byte[] image, int at, int length) {
+        long whole = Cursor.bigEndian(image, at, 5) - 0x80_0000_0000L;
+        return (whole << 24) | micros(Cursor.bigEndian(image, at + 5, length - 5), length - 5);
     }
 
     static CellReader timestamp(int digits) {
@@ -42,6 +68,21 @@ final class Temporals {
                 micros(Cursor.bigEndian(image, at + 4, length - 4), length - 4),
                 digits,
                 cell);
+    }
+
+    static long timestampMicros(byte[] image, int at, int length) {
+        long micros = Cursor.bigEndian(image, at, 4) * 1_000_000
+                + micros(Cursor.bigEndian(image, at + 4, length - 4), length - 4);
+        return micros == 0 ? Cell.NOT_IN_CALENDAR : micros;
+    }
+
+    private static long epochDayOf(int year, int month, int day) {
+        requirePossible(year, month);
+        return Dates.epochDay(year, month, day);
+    }
+
+    private static long clockMicros(long packed) {
+        return Dates.micros((packed >> 36) & 0x3FF, (packed >> 30) & 63, (packed >> 24) & 63, packed & 0xFF_FFFF);
     }
 
     private static int micros(long fraction, int bytes) {
@@ -66,15 +107,19 @@ final class Temporals {
 
     static void putPackedDateTime(long packed, int digits, Bytes out) {
         putPackedDate(packed, out);
-        putPackedTime(packed & ((1L << 41) - 1), digits, out.put(' '));
+        putPackedTime(packed & CLOCK_BITS, digits, out.put(' '));
     }
 
     static void putPackedDate(long packed, Bytes out) {
+        int yearMonth = yearMonth(packed);
+        putDate(yearMonth / 13, yearMonth % 13, (int) (packed >> 41) & 31, out);
+    }
+
+    private static int yearMonth(long packed) {
         if (packed < 0) {
             throw new Damaged("a negative date");
         }
-        int yearMonth = (int) (packed >> 46);
-        putDate(yearMonth / 13, yearMonth % 13, (int) (packed >> 41) & 31, out);
+        return (int) (packed >> 46);
     }
 
     static void putTimestamp(long seconds, int micros, int digits, Bytes out) {
@@ -97,10 +142,14 @@ final class Temporals {
     }
 
     static void putDate(int year, int month, int day, Bytes out) {
+        requirePossible(year, month);
+        out.putFixed(0x3030 + year / 1000 + ((year / 100 % 10) << 8), 2).putTriple(year % 100, month, day, '-');
+    }
+
+    private static void requirePossible(int year, int month) {
         if (year > 9999 || month > 12) {
             throw new Damaged("a date in month " + month + " of " + year);
         }
-        out.putFixed(0x3030 + year / 1000 + ((year / 100 % 10) << 8), 2).putTriple(year % 100, month, day, '-');
     }
 
     static void putSeconds(boolean negative, int seconds, Bytes out) {

@@ -7,5 +7,8 @@
  * unsigned bit mask, in decimal; YEAR and ZEROFILL numbers have no leading zeros; FLOAT and DOUBLE are the shortest
  * text of the value as a double. BIT is big-endian bytes, BINARY is padded, CHAR is not, and DECIMAL and the temporal
  * types have exactly the column's number of digits after the point.
+ *
+ * <p>An encoder that wants a number takes a {@link dev.literatim.encode.Cell} instead. That is read straight from a row
+ * image, and parsed only if the row arrived as text.
  */
 package dev.literatim.decode;

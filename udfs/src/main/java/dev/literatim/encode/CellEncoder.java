@@ -2,7 +2,10 @@ package dev.literatim.encode;
 
 import dev.literatim.bytes.Bytes;
 
-/** Appends one column's value, given in cell form, as the target spells it. */
+/**
+ * Appends one column's value, given in cell form, as the target spells it. One that needs a number is a
+ * {@link TypedEncoder}.
+ */
 @FunctionalInterface
 public interface CellEncoder {
     CellEncoder VERBATIM = (cell, offset, length, out) -> out.put(cell, offset, length);

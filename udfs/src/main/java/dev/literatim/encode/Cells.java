@@ -8,7 +8,6 @@ import dev.literatim.bytes.Floats;
 import dev.literatim.bytes.Words;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.text.Transcoder;
-import java.util.Arrays;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +21,8 @@ public final class Cells {
     /** Hands on a text, ENUM or SET value as UTF-8. */
     public static CellEncoder asText(ColumnType type, Function<String, Transcoder> transcoders, CellEncoder next) {
         return switch (type.family()) {
-            case ENUM -> remembered(label(type, next));
-            case SET -> remembered(labels(type, next));
+            case ENUM -> remembered(type, label(type, next));
+            case SET -> remembered(type, labels(type, next));
             default -> transcoded(type.charset(), transcoders, next);
         };
     }
@@ -62,38 +61,44 @@ public final class Cells {
     }
 
     /** For cells that are numbers: spells each small one only once. */
-    private static CellEncoder remembered(CellEncoder spelling) {
+    private static CellEncoder remembered(ColumnType type, NumberSpelling spelling) {
         byte[] @Nullable [] spelled = new byte[REMEMBERED][];
-        return (cell, offset, length, out) -> {
-            long number = Cursor.digits(cell, offset, length);
+        return new TypedEncoder(type, (cell, out) -> {
+            long number = cell.asLong();
             if (number < 0 || number >= REMEMBERED) {
-                spelling.write(cell, offset, length, out);
+                spelling.write(number, out);
                 return;
             }
             byte[] known = spelled[(int) number];
             if (known == null) {
-                known = spelling.encode(Arrays.copyOfRange(cell, offset, offset + length));
+                Bytes first = new Bytes();
+                spelling.write(number, first);
+                known = first.toArray();
                 spelled[(int) number] = known;
             }
             out.put(known);
-        };
+        });
     }
 
-    private static CellEncoder label(ColumnType type, CellEncoder next) {
+    private interface NumberSpelling {
+        void write(long number, Bytes out);
+    }
+
+    private static NumberSpelling label(ColumnType type, CellEncoder next) {
         // Ordinal 0 is what a lax server stores for an unknown label, and reads as the empty string.
         byte[][] labels = utf8(Stream.concat(Stream.of(""), type.members().stream()));
-        return (cell, offset, length, out) -> {
-            byte[] label = labels[ordinal(type, cell, offset, length)];
+        return (ordinal, out) -> {
+            byte[] label = labels[ordinal(type, ordinal)];
             next.write(label, 0, label.length, out);
         };
     }
 
-    private static CellEncoder labels(ColumnType type, CellEncoder next) {
+    private static NumberSpelling labels(ColumnType type, CellEncoder next) {
         byte[][] labels = utf8(type.members().stream());
         Bytes joined = new Bytes();
-        return (cell, offset, length, out) -> {
+        return (mask, out) -> {
             joined.clear();
-            for (long bits = bits(type, cell, offset, length); bits != 0; bits &= bits - 1) {
+            for (long bits = bits(type, mask); bits != 0; bits &= bits - 1) {
                 if (joined.size() > 0) {
                     joined.put(',');
                 }
@@ -103,16 +108,16 @@ public final class Cells {
         };
     }
 
-    static int ordinal(ColumnType type, byte[] cell, int offset, int length) {
-        long ordinal = Cursor.digits(cell, offset, length);
+    /** Refuses an ordinal that the ENUM has no member for. */
+    static int ordinal(ColumnType type, long ordinal) {
         if (ordinal < 0 || ordinal > type.members().size()) {
             throw beyondMembers("ENUM ordinal " + ordinal, type);
         }
         return (int) ordinal;
     }
 
-    static long bits(ColumnType type, byte[] cell, int offset, int length) {
-        long bits = Cursor.digits(cell, offset, length);
+    /** Refuses a bit that the SET has no member for. */
+    static long bits(ColumnType type, long bits) {
         int highest = Long.SIZE - Long.numberOfLeadingZeros(bits);
         if (highest > type.members().size()) {
             throw beyondMembers(

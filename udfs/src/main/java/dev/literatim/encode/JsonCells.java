@@ -1,6 +1,5 @@
 package dev.literatim.encode;
 
-import com.fasterxml.jackson.core.io.NumberInput;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Floats;
 import dev.literatim.schema.ColumnType;
@@ -25,7 +24,7 @@ public record JsonCells(LargeNumbers largeNumbers) implements Serializable {
             case DECIMAL -> large(CellEncoder.VERBATIM);
             case BIT -> type.length() > 53 ? large(Cells::bitsAsNumber) : Cells::bitsAsNumber;
             case YEAR, DOUBLE, JSON -> CellEncoder.VERBATIM;
-            case FLOAT -> shortestFloat();
+            case FLOAT -> new TypedEncoder(type, (cell, out) -> Floats.putFloat((float) cell.asDouble(), out));
             case DATE, TIME, UUID, INET -> quoted(CellEncoder.VERBATIM);
             case DATETIME -> quoted(JsonCells::iso8601);
             case TIMESTAMP ->
@@ -53,29 +52,19 @@ public record JsonCells(LargeNumbers largeNumbers) implements Serializable {
 
     /** A SET as an array of its labels. */
     public static CellEncoder labelArray(ColumnType type) {
-        return (cell, offset, length, out) -> {
+        return new TypedEncoder(type, (cell, out) -> {
             out.put('[');
-            for (long bits = Cells.bits(type, cell, offset, length); bits != 0; bits &= bits - 1) {
+            for (long bits = Cells.bits(type, cell.asLong()); bits != 0; bits &= bits - 1) {
                 JsonText.putString(type.members().get(Long.numberOfTrailingZeros(bits)), out);
                 if (Long.bitCount(bits) > 1) {
                     out.put(',');
                 }
             }
             out.put(']');
-        };
+        });
     }
 
     private static void iso8601(byte[] cell, int offset, int length, Bytes out) {
         out.put(cell, offset, length).array()[out.size() - length + "0000-00-00".length()] = 'T';
-    }
-
-    private static CellEncoder shortestFloat() {
-        char[] text = new char[64];
-        return (cell, offset, length, out) -> {
-            for (int i = 0; i < length; i++) {
-                text[i] = (char) cell[offset + i];
-            }
-            Floats.putFloat(NumberInput.parseFloat(text, 0, length, true), out);
-        };
     }
 }

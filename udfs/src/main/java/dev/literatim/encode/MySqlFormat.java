@@ -1,7 +1,6 @@
 package dev.literatim.encode;
 
 import dev.literatim.bytes.Bytes;
-import dev.literatim.bytes.Cursor;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
@@ -41,16 +40,18 @@ public record MySqlFormat(@Override boolean keepsJsonTypes) implements Format {
         return switch (type.family()) {
             case INTEGER, DECIMAL, FLOAT, DOUBLE, DATE, TIME, DATETIME, TIMESTAMP, UUID, INET -> CellEncoder.VERBATIM;
             // A lone '0' would be taken for the year 2000.
-            case YEAR -> (cell, offset, length, out) -> out.putPadded((int) Cursor.digits(cell, offset, length), 4);
+            case YEAR ->
+                (cell, offset, length, out) ->
+                        out.putPadded(0, Math.max(0, 4 - length)).put(cell, offset, length);
             case BIT -> Cells::bitsAsNumber;
             case TEXT -> sentAsUtf8(type) ? Cells.asText(type, transcoders, Fields::escape) : Fields::escape;
             case BYTES, GEOMETRY, VECTOR -> Fields::escape;
             case ENUM ->
-                (cell, offset, length, out) -> {
-                    int ordinal = Cells.ordinal(type, cell, offset, length);
+                new TypedEncoder(type, (cell, out) -> {
+                    int ordinal = Cells.ordinal(type, cell.asLong());
                     (ordinal == 0 ? Fields.mark(Fields.DELICATE, out) : out).putDecimal(ordinal);
-                };
-            case SET -> (cell, offset, length, out) -> out.putUnsigned(Cells.bits(type, cell, offset, length));
+                });
+            case SET -> new TypedEncoder(type, (cell, out) -> out.putUnsigned(Cells.bits(type, cell.asLong())));
             case JSON -> MySqlFormat::json;
         };
     }

@@ -1,16 +1,15 @@
 package dev.literatim.encode;
 
-import com.fasterxml.jackson.core.io.NumberInput;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Words;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType;
 import java.nio.charset.StandardCharsets;
-import java.time.LocalDate;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.ToLongBiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PostgresBinary {
     private static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(StandardCharsets.ISO_8859_1);
-    private static final long FIRST_DAY = LocalDate.of(2000, 1, 1).toEpochDay();
-    private static final int DATE = "0000-00-00".length();
+    private static final long FIRST_DAY = Dates.epochDay(2000, 1, 1);
+    private static final long FIRST_MICROSECOND = Dates.epochMicros(FIRST_DAY, 0);
     private static final int NEGATIVE = 0x4000;
 
     private final CellEncoder[] encoders;
@@ -46,12 +45,8 @@ public final class PostgresBinary {
             case "integer" -> integer(4);
             case "bigint" -> integer(8);
             case "numeric" -> PostgresBinary::numeric;
-            case "real" ->
-                floating((text, length) -> Float.floatToRawIntBits(NumberInput.parseFloat(text, 0, length, true)), 4);
-            case "double precision" ->
-                floating(
-                        (text, length) -> Double.doubleToRawLongBits(NumberInput.parseDouble(text, 0, length, true)),
-                        8);
+            case "real" -> floating(DataType.FLOAT);
+            case "double precision" -> floating(DataType.DOUBLE);
             case "date" ->
                 (text, at, length, out) -> number(text[at] == '-' ? Integer.MIN_VALUE : days(text, at), 4, out);
             case "timestamp", "timestamptz" ->
@@ -109,19 +104,17 @@ public final class PostgresBinary {
     }
 
     private static CellEncoder integer(int width) {
-        return (text, at, length, out) -> number(
-                text[at] == '-' ? -Cursor.digits(text, at + 1, length - 1) : Cursor.digits(text, at, length),
-                width,
-                out);
+        return (text, at, length, out) -> number(CellParser.integer(text, at, length), width, out);
     }
 
-    private static CellEncoder floating(ToLongBiFunction<char[], Integer> bits, int width) {
-        char[] characters = new char[64];
+    private static CellEncoder floating(DataType type) {
+        CellParser parser = new CellParser(ColumnType.of(type, 0, 0));
         return (text, at, length, out) -> {
-            for (int i = 0; i < length; i++) {
-                characters[i] = (char) text[at + i];
-            }
-            number(bits.applyAsLong(characters, length), width, out);
+            double value = parser.asDouble(text, at, length);
+            number(
+                    type == DataType.FLOAT ? Float.floatToRawIntBits((float) value) : Double.doubleToRawLongBits(value),
+                    type.width(),
+                    out);
         };
     }
 
@@ -131,10 +124,7 @@ public final class PostgresBinary {
     private static void numeric(byte[] text, int at, int length, Bytes out) {
         int start = text[at] == '-' ? at + 1 : at;
         int end = at + length;
-        int point = start;
-        while (point < end && text[point] != '.') {
-            point++;
-        }
+        int point = CellParser.point(text, start, end);
         int whole = (point - start + 3) / 4;
         int scale = Math.max(0, end - point - 1);
         number(whole + (scale + 3) / 4, 2, out);
@@ -146,33 +136,17 @@ public final class PostgresBinary {
             number(Cursor.digits(text, from, groupEnd - from), 2, out);
         }
         for (int from = point + 1; from < end; from += 4) {
-            number(fraction(text, from, end, 4), 2, out);
+            number(CellParser.padded(text, from, end, 4), 2, out);
         }
     }
 
-    /** So many digits, with zeros for those beyond the end. */
-    private static long fraction(byte[] text, int from, int end, int digits) {
-        long value = 0;
-        for (int i = from; i < from + digits; i++) {
-            value = value * 10 + (i < end ? text[i] - '0' : 0);
-        }
-        return value;
-    }
-
+    // PostgresCells lets no date through that is outside the calendar. If one came, these two would overflow and throw.
     private static long days(byte[] text, int at) {
-        return LocalDate.of((int) Cursor.digits(text, at, 4), (int) Cursor.digits(text, at + 5, 2), (int)
-                                Cursor.digits(text, at + 8, 2))
-                        .toEpochDay()
-                - FIRST_DAY;
+        return Math.subtractExact(CellParser.epochDay(text, at), FIRST_DAY);
     }
 
     private static long micros(byte[] text, int at, int length) {
-        int clock = at + DATE + 1;
-        long seconds = days(text, at) * 86_400
-                + Cursor.digits(text, clock, 2) * 3600
-                + Cursor.digits(text, clock + 3, 2) * 60
-                + Cursor.digits(text, clock + 6, 2);
-        return seconds * 1_000_000 + fraction(text, clock + 9, at + length, 6);
+        return Math.subtractExact(CellParser.epochMicros(text, at, length), FIRST_MICROSECOND);
     }
 
     private static void bytes(byte[] text, int at, int length, Bytes out) {

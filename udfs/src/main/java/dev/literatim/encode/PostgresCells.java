@@ -10,8 +10,6 @@ import dev.literatim.bytes.Words;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
 import dev.literatim.text.JsonTree;
-import java.time.Month;
-import java.time.Year;
 import java.util.Arrays;
 
 /** The spellings of values in PostgreSQL's COPY text. */
@@ -99,14 +97,10 @@ final class PostgresCells {
     }
 
     private static boolean inCalendar(byte[] cell, int offset) {
-        long year = Cursor.digits(cell, offset, 4);
-        int month = (int) Cursor.digits(cell, offset + 5, 2);
-        long day = Cursor.digits(cell, offset + 8, 2);
+        int year = (int) Cursor.digits(cell, offset, 4);
         return year > 0
-                && month > 0
-                && month <= 12
-                && day > 0
-                && day <= Month.of(month).length(Year.isLeap(year));
+                && Dates.inCalendar(
+                        year, (int) Cursor.digits(cell, offset + 5, 2), (int) Cursor.digits(cell, offset + 8, 2));
     }
 
     static void bytea(byte[] cell, int offset, int length, Bytes out) {
@@ -123,29 +117,26 @@ final class PostgresCells {
     }
 
     static CellEncoder integer(ColumnType type, long least, long most, String name) {
-        boolean bits = type.family() == DataType.Family.BIT;
-        return (cell, offset, length, out) -> {
-            boolean negative = !bits && cell[offset] == '-';
-            long value = bits
-                    ? Cursor.bigEndian(cell, offset, length)
-                    : negative ? -Cursor.digits(cell, offset + 1, length - 1) : Cursor.digits(cell, offset, length);
-            if (negative != (value < 0) || value < least || value > most) {
+        boolean unsigned = type.unsigned() || type.family() == DataType.Family.BIT;
+        return new TypedEncoder(type, (cell, out) -> {
+            long value = cell.asLong();
+            if ((unsigned && value < 0) || value < least || value > most) {
                 throw new Unfit(
-                        (negative ? Long.toString(value) : Long.toUnsignedString(value)) + ", which does not fit "
+                        (unsigned ? Long.toUnsignedString(value) : Long.toString(value)) + ", which does not fit "
                                 + name,
                         DROP_OVERRIDE);
             }
             out.putDecimal(value);
-        };
+        });
     }
 
     static CellEncoder labelArray(ColumnType type, CellEncoder text) {
         byte[][] quoted = type.members().stream()
                 .map(label -> ('"' + label.replace("\\", "\\\\").replace("\"", "\\\"") + '"').getBytes(UTF_8))
                 .toArray(byte[][]::new);
-        return (cell, offset, length, out) -> {
+        return new TypedEncoder(type, (cell, out) -> {
             out.put('{');
-            for (long bits = Cells.bits(type, cell, offset, length); bits != 0; bits &= bits - 1) {
+            for (long bits = Cells.bits(type, cell.asLong()); bits != 0; bits &= bits - 1) {
                 byte[] label = quoted[Long.numberOfTrailingZeros(bits)];
                 text.write(label, 0, label.length, out);
                 if (Long.bitCount(bits) > 1) {
@@ -153,7 +144,7 @@ final class PostgresCells {
                 }
             }
             out.put('}');
-        };
+        });
     }
 
     /** MySQL stores the SRID and then little-endian WKB. PostGIS wants the SRID after the type, with a flag there. */

@@ -23,6 +23,10 @@ public interface Row {
     /** Whether a JSON column holds the document {@code null}. */
     boolean holdsJsonNull(int column);
 
+    /** The typed value of a column whose content is {@link Content#VALUE}. */
+    Cell cell(int column);
+
+    /** As {@link Cell#write}, and a value that is {@link Unfit} is refused with its column and its row's key. */
     void write(int column, CellEncoder encoder, Bytes out);
 
     List<JsonEdit> edits(int column);

@@ -3,10 +3,12 @@ package dev.literatim.events;
 import static java.util.stream.Collectors.joining;
 
 import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Floats;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.JsonCells;
 import dev.literatim.encode.JsonObjects;
 import dev.literatim.encode.Row;
+import dev.literatim.encode.TypedEncoder;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
@@ -77,7 +79,12 @@ final class CanalEvents implements Events {
 
     static @Nullable CellEncoder cell(ColumnType type, Function<String, Transcoder> transcoders) {
         return switch (type.family()) {
-            case INTEGER, DECIMAL, BIT, YEAR, FLOAT, DOUBLE ->
+            case FLOAT ->
+                new TypedEncoder(type, (cell, out) -> {
+                    Floats.putFloat((float) cell.asDouble(), out.put('"'));
+                    out.put('"');
+                });
+            case INTEGER, DECIMAL, BIT, YEAR, DOUBLE ->
                 JsonCells.quoted(new JsonCells(JsonCells.LargeNumbers.NUMBER).of(type, transcoders));
             case DATETIME, TIMESTAMP, JSON -> JsonText::putString;
             case BYTES, GEOMETRY, VECTOR ->

@@ -1,23 +1,20 @@
 package dev.literatim.events;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
+import dev.literatim.bytes.Decimal;
 import dev.literatim.bytes.Floats;
+import dev.literatim.encode.Cell;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.JsonCells;
+import dev.literatim.encode.TypedEncoder;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
 import dev.literatim.text.JsonText;
-import java.math.BigDecimal;
-import java.time.DateTimeException;
-import java.time.LocalDate;
 import org.jspecify.annotations.Nullable;
 
 /** Debezium's spellings under its default settings, where they are not the usual ones. */
 final class DebeziumCells {
-    private static final int DATE = "0000-00-00".length();
 
     private static final int POINT_BYTES = 25;
 
@@ -26,15 +23,7 @@ final class DebeziumCells {
     static @Nullable CellEncoder of(ColumnType type, JsonCells.LargeNumbers largeNumbers) {
         return switch (type.family()) {
             case INTEGER -> CellEncoder.VERBATIM;
-            case DECIMAL ->
-                largeNumbers == JsonCells.LargeNumbers.STRING
-                        ? null
-                        : (cell, offset, length, out) -> base64(
-                                new BigDecimal(new String(cell, offset, length, UTF_8))
-                                        .setScale(type.scale())
-                                        .unscaledValue()
-                                        .toByteArray(),
-                                out);
+            case DECIMAL -> largeNumbers == JsonCells.LargeNumbers.STRING ? null : unscaled(type);
             case BIT ->
                 type.length() == 1
                         ? (cell, offset, length, out) -> out.putUtf8(cell[offset] == 0 ? "false" : "true")
@@ -43,14 +32,9 @@ final class DebeziumCells {
                                         .putFixed(Cursor.bigEndian(cell, offset, length), length)
                                         .toArray(),
                                 out);
-            case DATE -> inCalendar((cell, offset, length, out) -> out.putDecimal(epochDay(cell, offset)));
-            case DATETIME ->
-                inCalendar((cell, offset, length, out) -> out.putDecimal(
-                        (epochDay(cell, offset) * 86_400_000_000L + micros(cell, offset + DATE + 1, length - DATE - 1))
-                                / (type.scale() > 3 ? 1 : 1000)));
-            case TIME ->
-                (cell, offset, length, out) -> out.putDecimal(
-                        cell[offset] == '-' ? -micros(cell, offset + 1, length - 1) : micros(cell, offset, length));
+            case DATE -> sinceEpoch(type, 1);
+            case DATETIME -> sinceEpoch(type, type.scale() > 3 ? 1 : 1000);
+            case TIME -> new TypedEncoder(type, (cell, out) -> out.putDecimal(cell.asLong()));
             case JSON -> JsonText::putString;
             case GEOMETRY -> (cell, offset, length, out) -> geometry(type, cell, offset, length, out);
             default -> null;
@@ -61,32 +45,25 @@ final class DebeziumCells {
         out.put('"').putBase64(bytes, 0, bytes.length).put('"');
     }
 
+    private static CellEncoder unscaled(ColumnType type) {
+        Bytes bytes = new Bytes();
+        return new TypedEncoder(type, (cell, out) -> {
+            Decimal decimal = cell.asDecimal();
+            decimal.putUnscaled(decimal.width(), bytes.clear());
+            out.put('"').putBase64(bytes.array(), 0, bytes.size()).put('"');
+        });
+    }
+
     /** Debezium gives null or another day for a date such as 0000-00-00. Here it is a string. */
-    private static CellEncoder inCalendar(CellEncoder number) {
-        return (cell, offset, length, out) -> {
-            try {
-                number.write(cell, offset, length, out);
-            } catch (DateTimeException e) {
-                JsonText.putString(cell, offset, length, out);
+    private static CellEncoder sinceEpoch(ColumnType type, int divisor) {
+        return new TypedEncoder(type, (cell, out) -> {
+            long number = cell.asLong();
+            if (number == Cell.NOT_IN_CALENDAR) {
+                cell.write(JsonText::putString, out);
+            } else {
+                out.putDecimal(number / divisor);
             }
-        };
-    }
-
-    private static long epochDay(byte[] cell, int offset) {
-        return LocalDate.of((int) Cursor.digits(cell, offset, 4), (int) Cursor.digits(cell, offset + 5, 2), (int)
-                        Cursor.digits(cell, offset + 8, 2))
-                .toEpochDay();
-    }
-
-    private static long micros(byte[] cell, int offset, int length) {
-        int hours = cell[offset + 2] == ':' ? 2 : 3;
-        long micros = Cursor.digits(cell, offset, hours) * 3600
-                + Cursor.digits(cell, offset + hours + 1, 2) * 60
-                + Cursor.digits(cell, offset + hours + 4, 2);
-        for (int at = hours + 7; at < hours + 13; at++) {
-            micros = micros * 10 + (at < length ? cell[offset + at] - '0' : 0);
-        }
-        return micros;
+        });
     }
 
     private static void geometry(ColumnType type, byte[] cell, int offset, int length, Bytes out) {

@@ -3,6 +3,7 @@ package dev.literatim.mapping;
 import static java.util.Objects.requireNonNull;
 
 import dev.literatim.bytes.Bytes;
+import dev.literatim.encode.Cell;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Row;
 import dev.literatim.text.JsonEdit;
@@ -49,6 +50,13 @@ final class MappedRow implements Row {
     @Override
     public boolean complete() {
         return requireNonNull(row).complete();
+    }
+
+    @Override
+    public Cell cell(int column) {
+        Masking masking = maskings[column];
+        Cell cell = requireNonNull(row).cell(positions[column]);
+        return masking == null ? cell : masking.over(cell);
     }
 
     @Override
