@@ -26,7 +26,7 @@ public final class Dates {
         // Counting from 1 March of the year -400 puts each leap day last, and keeps every number positive.
         int years = year + (month > 2 ? 400 : 399);
         int dayOfYear = (153 * (month > 2 ? month - 3 : month + 9) + 2) / 5 + day - 1;
-        return 365 * years + years / 4 - years / 100 + years / 400 + dayOfYear - DAYS_BEFORE_1970;
+        return 365L * years + years / 4 - years / 100 + years / 400 + dayOfYear - DAYS_BEFORE_1970;
     }
 
     public static long micros(long hours, long minutes, long seconds, long micros) {

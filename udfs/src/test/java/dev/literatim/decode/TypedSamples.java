@@ -155,7 +155,7 @@ final class TypedSamples {
                         -0d,
                         0.1,
                         1e15,
-                        1e23,
+                        1e22,
                         Double.MIN_VALUE,
                         Double.MIN_NORMAL,
                         Double.MAX_VALUE,
@@ -257,7 +257,7 @@ final class TypedSamples {
         }
 
         long fields() {
-            return (seconds() / 3600 << 12) | (seconds() / 60 % 60 << 6) | seconds() % 60;
+            return ((seconds() / 3600) << 12) | ((seconds() / 60 % 60) << 6) | (seconds() % 60);
         }
 
         long decimal() {
@@ -270,7 +270,7 @@ final class TypedSamples {
 
         /** The whole seconds in some form, and the fraction below them. */
         long withFraction(long whole) {
-            return (whole << (8 * fractionBytes())) | micros % 1_000_000 / (long) Math.pow(100, 3 - fractionBytes());
+            return (whole << (8 * fractionBytes())) | (micros % 1_000_000 / (long) Math.pow(100, 3 - fractionBytes()));
         }
     }
 

@@ -1,7 +1,6 @@
 package dev.literatim.events;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.bytes.Bytes;
@@ -10,12 +9,13 @@ import dev.literatim.change.Layout;
 import dev.literatim.change.Layout.LogColumn;
 import dev.literatim.change.LogType;
 import dev.literatim.change.LoggedRows;
+import dev.literatim.change.Route;
+import dev.literatim.change.Segment;
 import dev.literatim.ddl.Sample;
 import dev.literatim.decode.Images;
-import dev.literatim.decode.RowReader;
+import dev.literatim.decode.TableDecoder;
 import dev.literatim.encode.Format;
 import dev.literatim.encode.JsonCells;
-import dev.literatim.encode.RowEncoder;
 import dev.literatim.schema.Table;
 import dev.literatim.text.Transcoder;
 import java.util.ArrayList;
@@ -47,39 +47,31 @@ class EventFormatTest {
                 2, Images.littleEndian((1970 << 9) | (1 << 5) | 3, 3));
     }
 
-    private static Bytes encode(
+    private static Cursor encode(
             Envelope envelope, EventFormat.Framing framing, LoggedRows.Kind kind, List<Map<Integer, byte[]>> images) {
         Format format =
                 new EventFormat(envelope, new JsonCells(JsonCells.LargeNumbers.NUMBER), false, framing, false, "p");
-        RowEncoder encoder = format.rowEncoder(
-                TABLE, charset -> Transcoder.forUnicode(charset).orElseThrow());
+
         Layout layout = Images.logged(
                 TABLE,
                 new LogColumn(LogType.LONG, 0, 0),
                 new LogColumn(LogType.VARCHAR, 36, 0),
                 new LogColumn(LogType.DATE, 0, 0));
-        LoggedRows event = Images.event(kind, 3, images);
         Bytes out = new Bytes();
-        encoder.from(event.gtid(), event.epochMillis());
-        new RowReader(layout).readLogged(event, (before, after) -> {
-            if (before == null) {
-                encoder.inserted(requireNonNull(after), out);
-            } else if (after == null) {
-                encoder.deleted(before, out);
-            } else {
-                encoder.updated(before, after, out);
-            }
-        });
-        return out;
+        new TableDecoder(
+                        layout,
+                        format,
+                        charset -> Transcoder.forUnicode(charset).orElseThrow())
+                .decodeLogged(Images.event(kind, 3, images), new Route(1, 1, 0, List.of()), out);
+        return Segment.read(new Cursor(out.toArray())).changes();
     }
 
-    private static String readable(String json) {
-        return json.replace('"', '\'').replaceAll(":\\d{13}", ":NOW");
+    private static String readable(Cursor json) {
+        return new String(json.rest(), UTF_8).replace('"', '\'').replaceAll(":\\d{13}", ":NOW");
     }
 
     private static List<String> lines(Envelope envelope, LoggedRows.Kind kind, List<Map<Integer, byte[]>> images) {
-        return readable(encode(envelope, EventFormat.Framing.LINES, kind, images)
-                        .toString())
+        return readable(encode(envelope, EventFormat.Framing.LINES, kind, images))
                 .lines()
                 .toList();
     }
@@ -157,12 +149,10 @@ class EventFormatTest {
             """)
     void inATopicAChangeOfKeyIsADeleteATombstoneAndAnInsert(Envelope envelope, String key) {
         Map<Integer, byte[]> moved = row(2, "Ann");
-        Cursor in =
-                new Cursor(encode(envelope, EventFormat.Framing.MESSAGES, LoggedRows.Kind.UPDATE, List.of(ANN, moved))
-                        .toArray());
+        Cursor in = encode(envelope, EventFormat.Framing.MESSAGES, LoggedRows.Kind.UPDATE, List.of(ANN, moved));
         List<String> keysAndValues = new ArrayList<>();
         while (in.hasMore()) {
-            keysAndValues.add(readable(new String(in.sized().rest(), UTF_8)));
+            keysAndValues.add(readable(in.sized()));
         }
 
         assertThat(keysAndValues)
