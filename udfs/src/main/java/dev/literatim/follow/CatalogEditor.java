@@ -40,6 +40,11 @@ public final class CatalogEditor {
         return catalog;
     }
 
+    /** Whether the source's tables have been listed, so that the catalog has all that the pipeline includes. */
+    public boolean isListed() {
+        return catalog.scope().filter() != null;
+    }
+
     public long lastId() {
         return lastId;
     }

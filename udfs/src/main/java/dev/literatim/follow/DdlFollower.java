@@ -101,7 +101,7 @@ public final class DdlFollower {
             return;
         }
         // Until the source's tables have been listed, IF NOT EXISTS may hide one that exists.
-        boolean listed = editor.catalog().scope().filter() != null;
+        boolean listed = editor.isListed();
         Table table = listed && editor.catalog().scope().databases().containsKey(name.database())
                 ? defined(definition)
                 : null;
@@ -207,14 +207,13 @@ public final class DdlFollower {
         String reason = "a statement could not be read (" + statement.reason() + ")";
         statement.tables().forEach(name -> readAfresh(name, reason));
         if (statement.tables().isEmpty()) {
-            scheduler.distrust();
+            scheduler.discardLookup();
             lifecycle.startOver(reason);
         }
     }
 
     /** Makes the source the authority on this name, whatever an earlier survey found. */
     public void readAfresh(TableName name, String reason) {
-        scheduler.touch(name);
-        lifecycle.readAfresh(name, reason);
+        scheduler.readAfresh(name, reason);
     }
 }

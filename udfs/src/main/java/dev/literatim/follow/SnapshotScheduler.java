@@ -64,6 +64,12 @@ public final class SnapshotScheduler {
         this.source = source;
     }
 
+    /** Has the table's definition and rows read from the source again, ignoring any lookup that is under way. */
+    public void readAfresh(TableName name, String reason) {
+        touch(name);
+        lifecycle.readAfresh(name, reason);
+    }
+
     void touch(TableName name) {
         if (lookup != null) {
             touched.add(name);
@@ -85,7 +91,7 @@ public final class SnapshotScheduler {
     }
 
     /** Drops the answers, when a statement may have changed any table. */
-    public void distrust() {
+    public void discardLookup() {
         lookup = null;
     }
 
@@ -98,9 +104,7 @@ public final class SnapshotScheduler {
                     .map(TableState::name)
                     .collect(Collectors.toCollection(LinkedHashSet::new));
             lookup = source.lookup(
-                    names,
-                    editor.catalog().scope().filter() == null ? policy.filter() : null,
-                    name -> lifecycle.find(name) != null);
+                    names, editor.isListed() ? null : policy.filter(), name -> lifecycle.find(name) != null);
             surveyedAt = Position.parse(lookup.asOf());
         }
         if (lookup != null && position.contains(requireNonNull(surveyedAt))) {
@@ -180,7 +184,7 @@ public final class SnapshotScheduler {
         if (finding instanceof SchemaLookup.Found found) {
             lifecycle.requireSafe(found.table());
             TableState known = table.with(table.name(), found.table());
-            if (table.definition() == null && editor.catalog().scope().filter() != null) {
+            if (table.definition() == null && editor.isListed()) {
                 restartDependants(known);
             }
             if (ownCopy != null) {

@@ -274,7 +274,7 @@ public final class TableLifecycle {
     }
 
     boolean needsSurvey() {
-        return !pending.isEmpty() || catalog.scope().filter() == null;
+        return !pending.isEmpty() || !editor.isListed();
     }
 
     /** Whether every table is known and live. */

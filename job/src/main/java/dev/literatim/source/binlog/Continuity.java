@@ -3,6 +3,7 @@ package dev.literatim.source.binlog;
 import dev.literatim.catalog.Bookmark;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
+import dev.literatim.source.log.Gap;
 import dev.literatim.source.server.BinlogFiles;
 import dev.literatim.source.signal.Signal;
 import java.util.HashSet;
@@ -74,7 +75,7 @@ final class Continuity implements Transactions.Places {
         if (suspectUntil != null && !Long.toString(next.server()).equals(server) && begun.add(next.domain())) {
             long highest = position.highest(next.domain());
             if (highest > 0 && next.sequence() > highest + 1) {
-                throw Gap.unloggedByReplica();
+                throw BinlogGaps.unloggedByReplica();
             }
         }
     }
@@ -99,12 +100,12 @@ final class Continuity implements Transactions.Places {
      * Takes a later look at the source. What it had purged at the look before must have arrived by the time that the
      * stream is quiet.
      */
-    void hear(Signal.SourceSeen seen, Position position, boolean quiet) {
+    void sourceSeen(Signal.SourceSeen seen, Position position, boolean idle) {
         if (seen.replicated() != null && !seen.replicated().equals(replicated)) {
-            throw Gap.unloggedByReplica();
+            throw BinlogGaps.unloggedByReplica();
         }
-        if (quiet && purged != null && !position.contains(purged)) {
-            throw new Gap.Purged(null);
+        if (idle && purged != null && !position.contains(purged)) {
+            throw new BinlogGaps.Purged(null);
         }
         purged = Position.parse(seen.purged());
     }

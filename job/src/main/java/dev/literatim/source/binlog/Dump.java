@@ -113,10 +113,10 @@ final class Dump implements AutoCloseable {
                         e);
             }
             if (e.code() == CANNOT_SEND && GONE.matcher(e.answer()).find()) {
-                throw new Gap.Purged(e);
+                throw new BinlogGaps.Purged(e);
             }
             if (e.code() == CANNOT_SEND && e.answer().contains("Cannot replicate anonymous")) {
-                throw Gap.withoutGtids();
+                throw BinlogGaps.withoutGtids();
             }
             throw new LogUnavailable(e);
         }

@@ -6,6 +6,7 @@ import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
+import dev.literatim.source.log.Gap;
 import dev.literatim.source.server.BinlogFiles;
 import dev.literatim.source.server.Replication;
 import dev.literatim.source.server.SourceChecks;
@@ -110,7 +111,7 @@ public final class History {
                     throw new Gap("The source's binlog may lack changes from the time when this held: " + note.cause());
                 });
         if (!position.contains(purged(source))) {
-            throw new Gap.Purged(null);
+            throw new BinlogGaps.Purged(null);
         }
         BinlogFiles files = BinlogFiles.of(source);
         boolean restarted = bookmark == null || !sameServer || bookmark.created() < startedAt();
@@ -154,7 +155,7 @@ public final class History {
             if (settings.onPurge() == SourceSettings.OnPurge.STOP) {
                 throw gap;
             }
-            return Optional.of(Gap.REASON);
+            return Optional.of(BinlogGaps.REASON);
         }
     }
 
@@ -166,14 +167,14 @@ public final class History {
         if (lookUp(position, last)
                 .filter(found -> ((Gtid.MariaDb) Gtid.parse(found.gtid())).sequence() > last.sequence() + 1)
                 .isPresent()) {
-            throw new Gap.Purged(null);
+            throw new BinlogGaps.Purged(null);
         }
     }
 
     private Optional<Bookmark.Fingerprint> lookUp(Position position, Gtid gtid) {
         try (LogProbe probe = probe()) {
             return probe.find(position, gtid);
-        } catch (Gap.Purged e) {
+        } catch (BinlogGaps.Purged e) {
             // The server then knows where its log begins, and refuses a dump from before that.
             return Optional.empty();
         } catch (Damaged e) {
@@ -230,7 +231,7 @@ public final class History {
                 // This MariaDB server's log begins just after it.
                 return false;
             }
-        } catch (Gap.Purged e) {
+        } catch (BinlogGaps.Purged e) {
             return false;
         } catch (Damaged e) {
             throw Transactions.damaged(e, "at " + last.gtid());
@@ -281,7 +282,7 @@ public final class History {
                                         .skip(files.indexOf(from.file()) + 1L)
                                         .map(file -> new BinlogFiles.Place(file.file(), BinlogFiles.FIRST_EVENT)))
                         .anyMatch(files::anonymousAt)) {
-            throw Gap.withoutGtids();
+            throw BinlogGaps.withoutGtids();
         }
     }
 
@@ -293,7 +294,7 @@ public final class History {
         if (Position.parse(replicated).lastOfEachDomain().stream()
                         .anyMatch(last -> needed.test(last) && !logged.contains(last))
                 && (!Replication.logsUpdates(source) || (restarted && !Replication.filtered(source)))) {
-            throw Gap.unloggedByReplica();
+            throw BinlogGaps.unloggedByReplica();
         }
     }
 

@@ -7,8 +7,8 @@ import dev.literatim.follow.DdlFollower;
 import dev.literatim.follow.TableLifecycle;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
-import dev.literatim.source.signal.FlushPolicy;
-import dev.literatim.source.signal.LogBatcher;
+import dev.literatim.source.log.LogBatcher;
+import dev.literatim.source.log.ProgressTracker;
 
 /** Passes one committed transaction's rows on, and follows its statements, in the order that they were logged. */
 final class Replay implements HeldTransaction.Visitor {
@@ -19,7 +19,7 @@ final class Replay implements HeldTransaction.Visitor {
             IndirectWrites indirect,
             RoutedRows rows,
             LogBatcher batcher,
-            FlushPolicy flushPolicy) {}
+            ProgressTracker tracker) {}
 
     private final Parts parts;
     private final Gtid gtid;
@@ -38,7 +38,7 @@ final class Replay implements HeldTransaction.Visitor {
         if (afterStatement && !parts.batcher().transactionHasRows()) {
             // CREATE TABLE ... SELECT. If its rows are lost in a crash, the table is simply made again.
             parts.lifecycle().filledByQuery(table.name());
-            parts.flushPolicy().send();
+            parts.tracker().flush();
         }
         afterStatement = false;
         parts.rows().add(table, cascadesUnlogged, logged);

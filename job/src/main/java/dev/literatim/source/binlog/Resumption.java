@@ -5,14 +5,13 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.position.Position;
+import dev.literatim.source.log.Gap;
 import dev.literatim.source.server.Engines;
 import dev.literatim.source.server.Replication;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourcePositions;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Where a follower starts, once the source's history has been checked.
@@ -27,7 +26,6 @@ record Resumption(
         Position logged,
         @Nullable String startOver,
         boolean spoilsCopies) {
-    private static final Logger LOG = LoggerFactory.getLogger(Resumption.class);
 
     /** The progress is null for a new pipeline. */
     static Resumption of(
@@ -47,7 +45,8 @@ record Resumption(
         try {
             verdict = history.check(position, bookmark, unlogged);
         } catch (Gap gap) {
-            return afterGap(settings, source, bookmark, gap);
+            gap.throwOrWarn(settings.onPurge());
+            return afterGap(settings, source, bookmark);
         }
         if (verdict.doubt() != null) {
             return fromNow(history, Bookmark.gapsOf(bookmark) + 1, verdict.doubt());
@@ -76,14 +75,9 @@ record Resumption(
                 spoilsCopies);
     }
 
-    /** Goes on from the end of the log if the user allows that, and otherwise refuses. */
-    static Resumption afterGap(SourceSettings settings, SourceConnection source, @Nullable Bookmark bookmark, Gap gap) {
-        if (settings.onPurge() == SourceSettings.OnPurge.STOP) {
-            throw gap;
-        }
-
-        LOG.warn("{}", gap.finding());
-        return fromNow(new History(settings, source), Bookmark.gapsOf(bookmark) + 1, Gap.REASON);
+    /** Goes on from the end of the log. */
+    static Resumption afterGap(SourceSettings settings, SourceConnection source, @Nullable Bookmark bookmark) {
+        return fromNow(new History(settings, source), Bookmark.gapsOf(bookmark) + 1, BinlogGaps.REASON);
     }
 
     private static Resumption fromNow(History history, int gaps, @Nullable String startOver) {

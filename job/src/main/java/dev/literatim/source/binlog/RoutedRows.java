@@ -10,16 +10,16 @@ import dev.literatim.change.LoggedRows;
 import dev.literatim.change.Route;
 import dev.literatim.decode.Presence;
 import dev.literatim.decode.RowReader;
-import dev.literatim.encode.Format;
 import dev.literatim.follow.CatalogEditor;
 import dev.literatim.follow.RowRouter;
 import dev.literatim.follow.TableLifecycle;
 import dev.literatim.schema.Engine;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
+import dev.literatim.source.log.LogBatcher;
+import dev.literatim.source.log.LogContext;
 import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.signal.BatchOutput;
-import dev.literatim.source.signal.LogBatcher;
 import dev.literatim.source.signal.RowMeter;
 import java.util.HashMap;
 import java.util.Map;
@@ -51,21 +51,14 @@ final class RoutedRows {
 
     private record Routed(@Nullable Route route, Counter counter) {}
 
-    RoutedRows(
-            CatalogEditor editor,
-            TableLifecycle lifecycle,
-            Format format,
-            SourceCharacterSets charsets,
-            BatchOutput output,
-            LogBatcher batcher,
-            ServerVersion server) {
-        this.server = server;
-        this.editor = editor;
-        this.lifecycle = lifecycle;
-        this.router = new RowRouter(editor, lifecycle, format);
+    RoutedRows(LogContext context, SourceCharacterSets charsets, ServerVersion server) {
         this.charsets = charsets;
-        this.output = output;
-        this.batcher = batcher;
+        this.server = server;
+        editor = context.editor();
+        lifecycle = context.lifecycle();
+        output = context.output();
+        batcher = context.batcher();
+        router = new RowRouter(editor, lifecycle, context.settings().policy().format());
     }
 
     void add(TableMap map, boolean cascadesUnlogged, LoggedRows rows) {

@@ -9,6 +9,7 @@ import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
+import dev.literatim.source.log.Gap;
 import dev.literatim.source.server.RowLimit;
 import dev.literatim.source.server.SourceCharacterSets;
 import java.util.HashMap;
@@ -126,7 +127,7 @@ final class Transactions implements AutoCloseable {
             case XID -> end(event, held);
             case XA_PREPARE -> prepare(event);
             case INCIDENT -> incident(event);
-            case ANONYMOUS_GTID -> throw Gap.withoutGtids();
+            case ANONYMOUS_GTID -> throw BinlogGaps.withoutGtids();
             case FORMAT_DESCRIPTION -> {
                 if (places.entered(events.file(), event.seconds(), reread != null)) {
                     listener.rotated();

@@ -75,8 +75,8 @@ final class CopyStream implements AutoCloseable {
         return event;
     }
 
-    boolean moreWaiting() {
-        return stream.moreWaiting();
+    boolean hasInput() {
+        return stream.hasInput();
     }
 
     /** Returns whether the call is of further use. Only a copy's events have no time. */

@@ -3,6 +3,7 @@ package dev.literatim.source.vitess;
 import dev.literatim.config.Vitess;
 import dev.literatim.position.Position;
 import dev.literatim.schema.RetriableException;
+import dev.literatim.source.log.Gap;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -41,7 +42,7 @@ public final class ShardHistory {
                     continue;
                 }
                 if (!serving.contains(shard)) {
-                    throw VitessErrors.Gap.ofFormerShard(shard);
+                    throw VitessErrors.formerShardGone(shard);
                 }
                 Position applied = Position.parse(position.shard(shard).gtid());
                 requireNothingLost(keyspace, shard, applied);
@@ -52,7 +53,7 @@ public final class ShardHistory {
 
     private static void requireNothingPurged(Keyspace keyspace, String shard, Position applied) {
         if (!applied.contains(Position.parse(keyspace.shard(shard).value("SELECT @@global.gtid_purged")))) {
-            throw new VitessErrors.Gap("The shard " + shard + " has purged binlog that this pipeline has not applied.");
+            throw new Gap("The shard " + shard + " has purged binlog that this pipeline has not applied.");
         }
     }
 
@@ -61,7 +62,7 @@ public final class ShardHistory {
         if (Stream.of(keyspace.shard(shard), keyspace.primary(shard))
                 .noneMatch(tablet -> Position.parse(tablet.value("SELECT @@global.gtid_executed"))
                         .contains(applied))) {
-            throw new VitessErrors.Gap(
+            throw new Gap(
                     "The shard " + shard
                             + " lacks transactions that this pipeline has applied, as after a restore or a failover that lost them.");
         }

@@ -117,7 +117,7 @@ final class Subscription implements AutoCloseable {
         lookedAt = System.nanoTime();
     }
 
-    boolean moreWaiting() {
+    boolean hasInput() {
         return events.hasNext() || answers.waiting();
     }
 

@@ -29,18 +29,18 @@ final class UnreadableRowsBypass {
         this.follower = follower;
     }
 
-    boolean isTaken() {
+    boolean isActive() {
         return until != null;
     }
 
     /** Afterwards, the tables that are still live are those to ask for. */
-    void take(VitessErrors.LabelsUnknown failure, Stream<TableState> live) {
+    void begin(VitessErrors.LabelsUnknown failure, Stream<TableState> live) {
         List<Table> labelled = live.map(TableState::table)
                 .filter(table -> table.columns().stream()
                         .anyMatch(column -> !column.type().members().isEmpty()))
                 .toList();
         List<Table> suspects = labelled.stream().filter(definitions::hasChanged).toList();
-        if (suspects.isEmpty() && isTaken()) {
+        if (suspects.isEmpty() && isActive()) {
             // One was changed, and then changed back.
             suspects = labelled;
             if (suspects.isEmpty()) {
@@ -55,8 +55,8 @@ final class UnreadableRowsBypass {
     }
 
     /** To be called after a reshard, when the log will never reach what the former shards had. */
-    void askAgain() {
-        until = isTaken() ? keyspace.logged() : null;
+    void resetWatermark() {
+        until = isActive() ? keyspace.logged() : null;
     }
 
     /** Returns true once, when the log has reached the end. */

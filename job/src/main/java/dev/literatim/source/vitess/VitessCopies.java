@@ -8,7 +8,7 @@ import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.signal.FlushPolicy;
+import dev.literatim.source.log.ProgressTracker;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -38,7 +38,7 @@ final class VitessCopies implements AutoCloseable {
     private final Vgtid position;
     private final TableLifecycle lifecycle;
     private final VitessRows rows;
-    private final FlushPolicy flushPolicy;
+    private final ProgressTracker tracker;
 
     /** Tables that are empty in the target, and will get all their rows from snapshots yet to be taken. */
     private final Set<String> unbegun = new HashSet<>();
@@ -54,12 +54,12 @@ final class VitessCopies implements AutoCloseable {
     private long lookedAt;
 
     VitessCopies(
-            Keyspace keyspace, Vgtid position, TableLifecycle lifecycle, VitessRows rows, FlushPolicy flushPolicy) {
+            Keyspace keyspace, Vgtid position, TableLifecycle lifecycle, VitessRows rows, ProgressTracker tracker) {
         this.keyspace = keyspace;
         this.position = position;
         this.lifecycle = lifecycle;
         this.rows = rows;
-        this.flushPolicy = flushPolicy;
+        this.tracker = tracker;
     }
 
     /** Takes a table that has just been made empty in the target. */
@@ -67,6 +67,7 @@ final class VitessCopies implements AutoCloseable {
         forget(table::equals);
         position.copy(table);
         unbegun.add(table);
+        tracker.moved();
     }
 
     /** Gives up the copies of these tables. */
@@ -87,7 +88,7 @@ final class VitessCopies implements AutoCloseable {
     }
 
     /** To be called when the log will never reach what the shards had, as after a reshard. */
-    void askAgain() {
+    void resetWatermark() {
         awaited = null;
         position.snapshots().clear();
     }
@@ -126,7 +127,7 @@ final class VitessCopies implements AutoCloseable {
             }
             ended = null;
             awaited = position.isCopying() ? awaited : null;
-            flushPolicy.moved();
+            tracker.moved();
         }
         return position.isCopying();
     }
@@ -153,7 +154,7 @@ final class VitessCopies implements AutoCloseable {
             return;
         }
         if (event.isPresent()) {
-            flushPolicy.moved();
+            tracker.moved();
             if (!copy.accept(event.get())) {
                 end(copy);
             }
@@ -197,8 +198,8 @@ final class VitessCopies implements AutoCloseable {
         }
     }
 
-    boolean moreWaiting() {
-        return running != null && running.moreWaiting();
+    boolean hasInput() {
+        return running != null && running.hasInput();
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.literatim.source.vitess;
 import dev.literatim.config.Endpoint;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
+import dev.literatim.source.log.Gap;
 import io.vitess.proto.Vtrpc;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -53,7 +54,7 @@ final class VitessErrors {
         }
         Matcher removed = SHARD_REMOVED.matcher(said);
         if (removed.find()) {
-            return Gap.ofFormerShard(removed.group(1));
+            return formerShardGone(removed.group(1));
         }
         if (said.contains("VT05005")) {
             return new Unrouted(message + "Add the table to the VSchema, or leave it out with --exclude.");
@@ -101,18 +102,9 @@ final class VitessErrors {
         return NO_TABLET.matcher(String.valueOf(outage.getMessage())).find();
     }
 
-    /** A shard's log does not hold all that happened after the pipeline's position. */
-    static final class Gap extends Refusal {
-        private static final long serialVersionUID = 1;
-
-        Gap(String finding) {
-            super(finding + "\nPass --on-purge recopy to copy every table again.");
-        }
-
-        static Gap ofFormerShard(String shard) {
-            return new Gap("The keyspace was resharded, and the tablets of its former shard " + shard
-                    + " are gone with binlog that this pipeline has not applied.");
-        }
+    static Gap formerShardGone(String shard) {
+        return new Gap("The keyspace was resharded, and the tablets of its former shard " + shard
+                + " are gone with binlog that this pipeline has not applied.");
     }
 
     /** A sharded keyspace's VSchema lacks a table, as it does at first of every new one. */

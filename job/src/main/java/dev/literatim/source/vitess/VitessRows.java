@@ -17,8 +17,9 @@ import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import dev.literatim.source.log.LogBatcher;
+import dev.literatim.source.log.LogContext;
 import dev.literatim.source.signal.BatchOutput;
-import dev.literatim.source.signal.LogBatcher;
 import dev.literatim.source.signal.RowMeter;
 import dev.literatim.source.snapshot.Throttle;
 import java.util.ArrayList;
@@ -66,19 +67,13 @@ final class VitessRows {
             Route route,
             boolean rounds) {}
 
-    VitessRows(
-            Keyspace keyspace,
-            CatalogEditor editor,
-            TableLifecycle lifecycle,
-            BatchOutput output,
-            LogBatcher batcher,
-            long rowsPerSecond) {
+    VitessRows(LogContext context, Keyspace keyspace) {
         this.keyspace = keyspace;
-        this.editor = editor;
-        this.lifecycle = lifecycle;
-        this.output = output;
-        this.batcher = batcher;
-        throttle = new Throttle((double) rowsPerSecond);
+        editor = context.editor();
+        lifecycle = context.lifecycle();
+        output = context.output();
+        batcher = context.batcher();
+        throttle = new Throttle((double) context.settings().startup().rowsPerSecond());
         server = keyspace.anyShard().version();
     }
 

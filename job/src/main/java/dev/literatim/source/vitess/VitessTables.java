@@ -54,7 +54,7 @@ public final class VitessTables implements SchemaLookup.Source {
     }
 
     /** False for a while after a table was found unready. */
-    boolean worthAsking() {
+    boolean mayRetry() {
         return System.nanoTime() - retryAt >= 0;
     }
 

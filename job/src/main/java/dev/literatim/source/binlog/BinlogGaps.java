@@ -1,33 +1,14 @@
 package dev.literatim.source.binlog;
 
-import dev.literatim.schema.Refusal;
+import dev.literatim.source.log.Gap;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The source's log does not hold all that happened after the pipeline's position. Only a new copy makes up for that.
- */
-class Gap extends Refusal {
-    private static final long serialVersionUID = 1;
-
-    static final String REMEDY = "Pass --on-purge recopy to copy every table again";
-
-    /** Why the tables are copied again then. */
+/** The gaps in a binlog that can be found in more than one way. */
+final class BinlogGaps {
+    /** The reason that is given for copying the tables again. */
     static final String REASON = "the binlog has a gap";
 
-    private final String finding;
-
-    Gap(String finding) {
-        this(finding, "", null);
-    }
-
-    Gap(String finding, String advice, @Nullable Throwable cause) {
-        super(finding + "\n" + REMEDY + advice + ".", cause);
-        this.finding = finding;
-    }
-
-    String finding() {
-        return finding;
-    }
+    private BinlogGaps() {}
 
     /** The source no longer has the log that follows a position. */
     static final class Purged extends Gap {

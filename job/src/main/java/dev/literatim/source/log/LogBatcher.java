@@ -1,4 +1,4 @@
-package dev.literatim.source.signal;
+package dev.literatim.source.log;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.catalog.CatalogChange;
@@ -7,6 +7,7 @@ import dev.literatim.change.BatchHeader;
 import dev.literatim.change.DecoderKeys;
 import dev.literatim.change.LoggedRows;
 import dev.literatim.change.Route;
+import dev.literatim.source.signal.BatchOutput;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -35,7 +36,7 @@ public final class LogBatcher {
     /** Where the current transaction's rows start; -1 if some of them have been sent. */
     private int transactionAt;
 
-    public LogBatcher(long epoch, DecoderKeys decoderKeys, BatchOutput output) {
+    LogBatcher(long epoch, DecoderKeys decoderKeys, BatchOutput output) {
         this.epoch = epoch;
         this.decoderKeys = decoderKeys;
         this.output = output;
@@ -80,7 +81,7 @@ public final class LogBatcher {
     }
 
     /** Sends the whole transactions that are waiting, if they can still be committed, and then the reason to stop. */
-    public void refuse(@Nullable Progress progress, String reason) {
+    void refuse(@Nullable Progress progress, String reason) {
         rows.setSize(Math.max(transactionAt, 0));
         count = countBeforeTransaction;
         send(null, transactionAt < 0 ? null : progress, true, reason);
