@@ -97,7 +97,7 @@ final class Alterations {
                             format.cellEncoder(after.name(), column, transcoders)
                                     .encode(constant.cell()));
                 } catch (Unfit unfit) {
-                    // An empty table is none the worse for it, and the copy of any other names a row.
+                    // A new copy succeeds if the table is empty, and otherwise refuses with the row's key.
                     return "the new column " + column.name() + " is filled with " + unfit.getMessage();
                 }
             }

@@ -15,9 +15,7 @@ public interface CurrentTable {
         return false;
     }
 
-    /**
-     * Whether a table that the log defines is, on the source, one whose rows would be other than the log makes them.
-     */
+    /** Whether the source's table of this name would hold other rows than the logged definition implies. */
     default boolean contradicts(Table table) {
         return false;
     }

@@ -150,7 +150,7 @@ public final class DdlFollower {
             scheduler.touch(move.to());
         }
         renames.apply(moves);
-        // A CREATE TABLE IF NOT EXISTS that did nothing may have been taken for a table's.
+        // The name may be a view's, entered as a table by a CREATE TABLE IF NOT EXISTS that did nothing.
         moves.stream()
                 .map(Statement.RenameTables.Move::to)
                 .filter(name -> lifecycle.find(name) != null && present.isView(name))
@@ -212,7 +212,7 @@ public final class DdlFollower {
         }
     }
 
-    /** Makes the source the authority on this name, whatever an earlier survey found. */
+    /** See {@link SnapshotScheduler#readAfresh}. */
     public void readAfresh(TableName name, String reason) {
         scheduler.readAfresh(name, reason);
     }

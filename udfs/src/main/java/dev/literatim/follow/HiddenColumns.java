@@ -19,14 +19,15 @@ import java.util.stream.Stream;
 
 /**
  * Keeps hidden columns hidden. It compares each definition that reaches the catalog with what was hidden before: in the
- * table of that name, in the table that it is a ghost of, and, if it is new, in every other.
+ * table of that name, in the original if it is an online schema change's ghost table, and, if it is new, in every
+ * other.
  */
 public final class HiddenColumns {
     private final Catalog catalog;
     private final Disclosures disclosures;
     private final Map<TableName, Exposure> remembered = new LinkedHashMap<>();
 
-    /** In lower case, of the columns that are or were hidden in any table. Most tables have none of them. */
+    /** The lower-case names of the columns that are or were hidden in any table. Most tables have none of them. */
     private final Set<String> hiddenNames = new HashSet<>();
 
     public HiddenColumns(Catalog catalog, Mapping mapping) {

@@ -51,7 +51,9 @@ final class Renames {
                 leaving.add(table);
             }
         });
-        // A table whose name passes to a stranger stays in the target until the stranger's copy replaces it.
+        // If an unknown table takes the name of one that leaves, the old rows stay in the target until its copy
+        // replaces
+        // them.
         leaving.stream().filter(table -> !arrivals.contains(table.name())).forEach(lifecycle::drop);
         move(staying);
         arrivals.forEach(name -> lifecycle.readAfresh(name, "another table was renamed to it"));

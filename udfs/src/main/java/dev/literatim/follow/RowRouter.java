@@ -39,7 +39,7 @@ public final class RowRouter {
         this.format = format;
     }
 
-    /** What about an event decides its route, apart from the values in it. */
+    /** The properties of a rows event that decide its route, apart from its values. */
     public record Shape(LoggedRows.Kind kind, Presence presence, boolean cascadesUnlogged) {}
 
     /**

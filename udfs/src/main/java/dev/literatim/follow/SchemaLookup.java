@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the source said about some tables.
  *
- * @param asOf holds every statement that can have shaped the answers
+ * @param asOf a position that holds every statement that can have shaped the answers
  * @param databases present if the whole of the pipeline's scope was listed
  */
 public record SchemaLookup(

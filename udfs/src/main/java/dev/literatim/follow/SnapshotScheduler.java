@@ -37,27 +37,29 @@ import org.slf4j.LoggerFactory;
 public final class SnapshotScheduler {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotScheduler.class);
 
-    /** A target creates each step's tables in one transaction, which can hold only so many locks. */
+    /** A target runs a batch's operations in one transaction, which can hold only so many locks. */
     public static final int OPERATIONS_AT_ONCE = 50;
 
     private final CatalogEditor editor;
     private final TableLifecycle lifecycle;
     private final Policy policy;
     private final SchemaLookup.Source source;
-    private final @Nullable Consumer<TableState> ownCopy;
+    private final @Nullable Consumer<TableState> inlineCopy;
     private final Set<TableName> touched = new HashSet<>();
     private final Set<String> touchedDatabases = new HashSet<>();
     private @Nullable SchemaLookup lookup;
-    private @Nullable Position surveyedAt;
+    private @Nullable Position lookupPosition;
 
-    /** A source that copies tables by itself gives what starts such a copy. */
+    /**
+     * @param inlineCopy starts a table's copy in a source that sends copies with its log; null if chunk readers copy
+     */
     public SnapshotScheduler(
             CatalogEditor editor,
             TableLifecycle lifecycle,
             Policy policy,
             SchemaLookup.Source source,
-            @Nullable Consumer<TableState> ownCopy) {
-        this.ownCopy = ownCopy;
+            @Nullable Consumer<TableState> inlineCopy) {
+        this.inlineCopy = inlineCopy;
         this.editor = editor;
         this.lifecycle = lifecycle;
         this.policy = policy;
@@ -90,14 +92,14 @@ public final class SnapshotScheduler {
                 : Optional.empty();
     }
 
-    /** Drops the answers, when a statement may have changed any table. */
+    /** Drops the lookup that is waiting for the log, when any table may have changed since. */
     public void discardLookup() {
         lookup = null;
     }
 
     /** To be called between transactions. It runs {@code send} whenever the editor has grown large. */
     public void advance(Position position, Runnable send) {
-        if (lookup == null && lifecycle.needsSurvey()) {
+        if (lookup == null && lifecycle.needsLookup()) {
             touched.clear();
             touchedDatabases.clear();
             Set<TableName> names = lifecycle.pendingTables().stream()
@@ -105,16 +107,16 @@ public final class SnapshotScheduler {
                     .collect(Collectors.toCollection(LinkedHashSet::new));
             lookup = source.lookup(
                     names, editor.isListed() ? null : policy.filter(), name -> lifecycle.find(name) != null);
-            surveyedAt = Position.parse(lookup.asOf());
+            lookupPosition = Position.parse(lookup.asOf());
         }
-        if (lookup != null && position.contains(requireNonNull(surveyedAt))) {
+        if (lookup != null && position.contains(requireNonNull(lookupPosition))) {
             SchemaLookup answered = lookup;
             lookup = null;
-            admit(answered, send);
+            schedule(answered, send);
         }
     }
 
-    private void admit(SchemaLookup answered, Runnable send) {
+    private void schedule(SchemaLookup answered, Runnable send) {
         List<TableState> together = new ArrayList<>();
         for (var finding : inOrder(answered)) {
             TableName name = finding.getKey();
@@ -125,7 +127,7 @@ public final class SnapshotScheduler {
             if (table.phase() == TableState.Phase.PENDING
                     && !touched.contains(name)
                     && !touchedDatabases.contains(name.database())) {
-                admit(table, finding.getValue(), together);
+                schedule(table, finding.getValue(), together);
             }
             if (editor.operations() >= OPERATIONS_AT_ONCE) {
                 send.run();
@@ -140,7 +142,8 @@ public final class SnapshotScheduler {
     }
 
     /**
-     * A table may hold the hidden values of one that has gone, and a ghost those of its original, so those come first.
+     * Missing tables come first and the ghost tables of online schema changes last, so that the check for hidden
+     * columns knows each table whose values a later one may hold.
      */
     private static List<Map.Entry<TableName, SchemaLookup.Finding>> inOrder(SchemaLookup answered) {
         return answered.findings().entrySet().stream()
@@ -180,15 +183,15 @@ public final class SnapshotScheduler {
         listed(requireNonNull(answered.databases()));
     }
 
-    private void admit(TableState table, SchemaLookup.Finding finding, List<TableState> together) {
+    private void schedule(TableState table, SchemaLookup.Finding finding, List<TableState> together) {
         if (finding instanceof SchemaLookup.Found found) {
             lifecycle.requireSafe(found.table());
             TableState known = table.with(table.name(), found.table());
             if (table.definition() == null && editor.isListed()) {
                 restartDependants(known);
             }
-            if (ownCopy != null) {
-                ownCopy.accept(known);
+            if (inlineCopy != null) {
+                inlineCopy.accept(known);
             } else if (table.exact()) {
                 together.add(known);
             } else {

@@ -35,7 +35,7 @@ public final class TableLifecycle {
 
     private final Set<Long> pending = new LinkedHashSet<>();
     /** For each name in the target, the source's table that last had it. */
-    private final Map<TableName, TableName> takers = new HashMap<>();
+    private final Map<TableName, TableName> sourceNames = new HashMap<>();
 
     public TableLifecycle(CatalogEditor editor, Policy policy) {
         this.editor = editor;
@@ -132,7 +132,10 @@ public final class TableLifecycle {
         put(table.live(table.table(), policy.format().choicesFor(table.table()), List.of()));
     }
 
-    /** Whatever the source has under this name must be read from it, if the pipeline includes the name. */
+    /**
+     * Forgets the table's definition, so that it and the rows are read from the source again. A name that is not
+     * included is ignored.
+     */
     public void readAfresh(TableName name, String reason) {
         TableState table = find(name);
         if (table != null) {
@@ -158,7 +161,7 @@ public final class TableLifecycle {
         }
     }
 
-    /** For when the log may have hidden new tables too. */
+    /** Copies every table again and looks for new ones, as after a gap in the log. */
     public void startOver(String reason) {
         copyEverythingAgain(reason);
         listAgain();
@@ -244,7 +247,7 @@ public final class TableLifecycle {
             policy.format().requireFit(table.table());
         }
         TableName inTarget = policy.mapping().naming().table(table.name());
-        TableName other = takers.put(inTarget, table.name());
+        TableName other = sourceNames.put(inTarget, table.name());
         if (other != null && !other.equals(table.name()) && catalog.find(other) != null) {
             throw Naming.clash(other, table.name(), inTarget);
         }
@@ -273,12 +276,12 @@ public final class TableLifecycle {
         return pending.stream().map(catalog::get).toList();
     }
 
-    boolean needsSurvey() {
+    boolean needsLookup() {
         return !pending.isEmpty() || !editor.isListed();
     }
 
     /** Whether every table is known and live. */
     public boolean settled() {
-        return !needsSurvey() && copies.isEmpty();
+        return !needsLookup() && copies.isEmpty();
     }
 }

@@ -44,18 +44,18 @@ public final class BinlogChangeLog implements ChangeLog {
     private final SnapshotScheduler scheduler;
     private final Lookups lookups;
     private final IndirectWrites indirect;
-    private final Replay.Parts replayParts;
+    private final TransactionReplay.Parts replayParts;
     private final PreparedTransactions prepared;
     private final ServerVersion server;
     private final boolean foldsNames;
 
-    /** Its position and its continuity check move on as the log is read. */
-    private Resumption current;
+    /** Its position and its bookmark move on as the log is read. */
+    private ResumePoint current;
 
-    private Transactions transactions;
+    private TransactionAssembler transactions;
 
     /** Null until the first read after a start or a reconnection. Volatile for {@link #abort}. */
-    private volatile @Nullable Dump dump;
+    private volatile @Nullable BinlogDump dump;
 
     /** The note says that a setting of the source has kept changes out of its log. */
     public BinlogChangeLog(
@@ -67,7 +67,7 @@ public final class BinlogChangeLog implements ChangeLog {
         tracker = context.tracker();
         Progress stored = context.stored();
         try (SourceConnection source = SourceConnection.open(settings.server())) {
-            current = Resumption.of(settings, source, stored, unloggedNote);
+            current = ResumePoint.of(settings, source, stored, unloggedNote);
             server = source.version();
             foldsNames = SourceChecks.foldsNames(source);
         }
@@ -76,11 +76,11 @@ public final class BinlogChangeLog implements ChangeLog {
                 editor, lifecycle, settings.policy(), new Definitions(settings, charsets, foldsNames), null);
         lookups = new Lookups(settings, foldsNames);
         indirect = new IndirectWrites(settings, editor, lifecycle, lookups, charsets);
-        replayParts = new Replay.Parts(
+        replayParts = new TransactionReplay.Parts(
                 lifecycle,
                 new DdlFollower(editor, lifecycle, scheduler, settings.policy(), lookups, charsets::transcoder),
                 indirect,
-                new RoutedRows(context, charsets, server),
+                new RowDispatcher(context, charsets, server),
                 context.batcher(),
                 tracker);
         if (current.startOver() != null) {
@@ -89,8 +89,8 @@ public final class BinlogChangeLog implements ChangeLog {
         transactions = newTransactions();
     }
 
-    private Transactions newTransactions() {
-        return new Transactions(
+    private TransactionAssembler newTransactions() {
+        return new TransactionAssembler(
                 settings.policy().filter(),
                 server,
                 charsets,
@@ -98,7 +98,7 @@ public final class BinlogChangeLog implements ChangeLog {
                 position(),
                 prepared,
                 new Commits(),
-                current.continuity());
+                current.bookmarks());
     }
 
     @Override
@@ -146,25 +146,25 @@ public final class BinlogChangeLog implements ChangeLog {
     @Override
     public void read() {
         try {
-            Dump open = dump;
+            BinlogDump open = dump;
             if (open == null) {
-                open = new Dump(settings.server());
+                open = new BinlogDump(settings.server());
                 dump = open;
                 open.start(transactions.start());
             }
             transactions.accept(open.next());
         } catch (Gap gap) {
             reconnectOrThrow(gap);
-        } catch (Dump.LogUnavailable unavailable) {
+        } catch (BinlogDump.LogUnavailable unavailable) {
             reconnectOrThrow(diagnose(unavailable));
         }
     }
 
     /** The server's error seldom says what has become of its log. */
-    private Gap diagnose(Dump.LogUnavailable unavailable) {
+    private Gap diagnose(BinlogDump.LogUnavailable unavailable) {
         try (SourceConnection source = SourceConnection.open(settings.server())) {
             LogSettings.require(LogSettings.problems(source, settings));
-            new History(settings, source).check(position(), current.continuity().bookmark(), Optional.empty());
+            new History(settings, source).check(position(), current.bookmarks().bookmark(), Optional.empty());
         } catch (Gap gap) {
             return gap;
         }
@@ -195,7 +195,7 @@ public final class BinlogChangeLog implements ChangeLog {
     @Override
     public void sourceSeen(Signal.SourceSeen seen, boolean idle) {
         try {
-            current.continuity().sourceSeen(seen, position(), idle);
+            current.bookmarks().sourceSeen(seen, position(), idle);
         } catch (Gap gap) {
             requireLogSettings();
             throw gap;
@@ -205,7 +205,7 @@ public final class BinlogChangeLog implements ChangeLog {
     @Override
     public String skipToEnd() {
         try (SourceConnection source = SourceConnection.open(settings.server())) {
-            current = Resumption.afterGap(settings, source, current.continuity().bookmark());
+            current = ResumePoint.afterGap(settings, source, current.bookmarks().bookmark());
         }
         prepared.close();
         reconnect();
@@ -221,9 +221,9 @@ public final class BinlogChangeLog implements ChangeLog {
         transactions = newTransactions();
     }
 
-    private final class Commits implements Transactions.Listener {
+    private final class Commits implements TransactionAssembler.Listener {
         @Override
-        public void committed(Gtid gtid, long epochMillis, @Nullable HeldTransaction held) {
+        public void committed(Gtid gtid, long epochMillis, @Nullable TransactionBuffer held) {
             if (held == null) {
                 lifecycle.copyEverythingAgain(
                         "an XA transaction was committed whose rows were logged before the pipeline's position");
@@ -232,7 +232,7 @@ public final class BinlogChangeLog implements ChangeLog {
                     indirect.loggedElsewhere(other, gtid);
                 }
                 if (!held.isEmpty()) {
-                    held.replay(gtid.toString(), new Replay(replayParts, gtid, position()));
+                    held.replay(gtid.toString(), new TransactionReplay(replayParts, gtid, position()));
                 }
             }
             tracker.committed(epochMillis);
@@ -251,7 +251,7 @@ public final class BinlogChangeLog implements ChangeLog {
 
     @Override
     public boolean hasInput() {
-        Dump open = dump;
+        BinlogDump open = dump;
         return open != null && open.hasInput();
     }
 
@@ -268,9 +268,7 @@ public final class BinlogChangeLog implements ChangeLog {
     @Override
     public Offset offset() {
         return new Offset(
-                position().toString(),
-                prepared.positions(),
-                current.continuity().bookmark());
+                position().toString(), prepared.positions(), current.bookmarks().bookmark());
     }
 
     @Override
@@ -286,7 +284,7 @@ public final class BinlogChangeLog implements ChangeLog {
     @Override
     public void abort() {
         lookups.close();
-        Dump open = dump;
+        BinlogDump open = dump;
         if (open != null) {
             open.close();
         }

@@ -52,7 +52,7 @@ final class Fingerprinter {
         taken = true;
     }
 
-    /** Of the transaction that was opened last; null until its first change has been seen. */
+    /** The fingerprint of the latest transaction; null until its first change has been seen. */
     Bookmark.@Nullable Fingerprint current() {
         return opening == null || !taken
                 ? null

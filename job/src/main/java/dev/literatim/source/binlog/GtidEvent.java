@@ -25,7 +25,7 @@ record GtidEvent(Gtid gtid, boolean begins, boolean withoutEffect, long commitMi
     private static final int MICROS = 7;
     private static final long ORIGINAL_FOLLOWS = 1L << 55;
 
-    /** Spells each server's UUID only once while its transactions follow each other. */
+    /** Caches the text of the last server UUID, which consecutive transactions usually share. */
     static final class Origins {
         private UUID last = new UUID(0, 0);
         private String spelled = last.toString();

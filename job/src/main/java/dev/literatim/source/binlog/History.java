@@ -20,8 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Checks that the source's history is the one that a pipeline has followed, and that its log holds all that came after.
- * A file is only ever appended to, so one that is still there, with the same birth and the same last transaction,
- * proves both. Otherwise that transaction is looked up by its GTID, on whichever server this is.
+ * A file is only ever appended to, so both hold if the bookmark's file is still there, with the same creation time and
+ * the same transaction at the bookmark. Otherwise that transaction is looked up by its GTID, on whichever server this
+ * is.
  */
 public final class History {
     private final SourceSettings settings;
@@ -34,8 +35,8 @@ public final class History {
     /**
      * What the check found, short of a gap.
      *
-     * @param sameHistoryAhead what the source held beyond the position, when the pipeline last read from it, it still
-     *     holds
+     * @param sameHistoryAhead the source still has the transactions after the position that it had during the last run,
+     *     which copied chunks may show
      * @param restarted the source has been restarted since, or is another server
      * @param doubt why the log may have a gap, if that cannot be ruled out
      */
@@ -62,7 +63,7 @@ public final class History {
         end = after;
     }
 
-    /** Whose GTIDs these are. A copy of a server that would hand out the same GTIDs has the same answer. */
+    /** The id that the server puts in its GTIDs. A clone that would hand out the same GTIDs has the same one. */
     public static String serverOf(SourceConnection source) {
         return source.value(source.version().mariaDb() ? "SELECT @@global.server_id" : "SELECT @@global.server_uuid");
     }
@@ -93,7 +94,7 @@ public final class History {
         }
     }
 
-    /** Refuses a gap. */
+    /** Throws a {@link Gap} if the log does not lead on from the position. */
     public Verdict check(Position position, @Nullable Bookmark bookmark, Optional<ControlRecord.Unlogged> unlogged) {
         boolean sameServer = bookmark != null && bookmark.server().equals(server);
         if (sameServer) {
@@ -101,7 +102,7 @@ public final class History {
                 throw new Gap(finding, " from it, or point --source at a server that has them", null);
             });
         } else {
-            // Copying again from a server that may be the wrong one is not left to an option.
+            // This may be the wrong server, so it is refused even with --on-purge recopy.
             SourceChecks.requireHistory(source, position);
         }
         unlogged.filter(note -> note.concerns(server)
@@ -178,7 +179,7 @@ public final class History {
             // The server then knows where its log begins, and refuses a dump from before that.
             return Optional.empty();
         } catch (Damaged e) {
-            throw Transactions.damaged(e, "at " + gtid);
+            throw TransactionAssembler.damaged(e, "at " + gtid);
         }
     }
 
@@ -205,7 +206,7 @@ public final class History {
                             == bookmark.created()
                     && (last == null
                             || probe.next().filter(last::sameOnOneServer).isPresent());
-        } catch (Damaged | Dump.LogUnavailable e) {
+        } catch (Damaged | BinlogDump.LogUnavailable e) {
             // No event starts there any more.
             return false;
         }
@@ -234,12 +235,15 @@ public final class History {
         } catch (BinlogGaps.Purged e) {
             return false;
         } catch (Damaged e) {
-            throw Transactions.damaged(e, "at " + last.gtid());
+            throw TransactionAssembler.damaged(e, "at " + last.gtid());
         }
         throw differs("it has given the GTID " + last.gtid() + " to another transaction");
     }
 
-    /** Refuses unless the bookmark's file has merely expired. Returns what is in doubt then. */
+    /**
+     * Refuses unless the bookmark's file is missing because it expired. Returns why the log may have a gap even so, or
+     * null.
+     */
     private @Nullable String expired(Bookmark bookmark, BinlogFiles files, boolean restarted) {
         long unread = files.files().get(0).number() - new BinlogFiles.Place(bookmark.file(), 0).number() - 1;
         if (unread < 0) {
@@ -273,7 +277,7 @@ public final class History {
                 null);
     }
 
-    // A dump by GTID starts at the newest file that it can, and so passes over these without a word.
+    // A dump by GTID starts at the newest file that it can, and so silently skips transactions that have no GTID.
     private void requireGtids(BinlogFiles files, BinlogFiles.Place from) {
         if (!source.version().mariaDb()
                 && Stream.concat(

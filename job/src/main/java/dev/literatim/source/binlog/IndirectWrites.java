@@ -37,7 +37,7 @@ final class IndirectWrites {
     private final TableLifecycle lifecycle;
     private final Lookups source;
     private final SourceCharacterSets charsets;
-    /** These hold until the log has DDL that could change them. */
+    /** The source's answers are cached until the log has DDL that could change them. */
     private final Set<TableName> withoutTriggers = new HashSet<>();
 
     private final Set<TableName> baseTables = new HashSet<>();
@@ -141,7 +141,7 @@ final class IndirectWrites {
         Set<TableName> asked = new HashSet<>();
         for (TableName name : Stream.concat(change.tables().stream(), change.references().read().stream())
                 .toList()) {
-            if (!baseTables.contains(name) && lifecycle.find(name) == null && !serversOwn(name)) {
+            if (!baseTables.contains(name) && lifecycle.find(name) == null && !inSystemSchema(name)) {
                 if (source.engine(name)
                         .filter(engine -> !engine.isEmpty() && Engine.of(engine) != Engine.MERGE)
                         .isEmpty()) {
@@ -158,7 +158,7 @@ final class IndirectWrites {
                             && inStep(editor.catalog().get(reference.child())))) {
                 return because("a foreign key cascades from " + name);
             }
-            if (!withoutTriggers.contains(name) && !serversOwn(name)) {
+            if (!withoutTriggers.contains(name) && !inSystemSchema(name)) {
                 Optional<Boolean> triggers = source.hasTriggers(name);
                 if (triggers.isEmpty()) {
                     return Optional.of(
@@ -185,8 +185,11 @@ final class IndirectWrites {
         return Optional.empty();
     }
 
-    /** No trigger can be made there. A managed service logs statements there, and hides the tables from its users. */
-    private static boolean serversOwn(TableName name) {
+    /**
+     * Whether the table is in the mysql schema, which can have no triggers. Managed services log statements on such
+     * tables, and hide them from their users.
+     */
+    private static boolean inSystemSchema(TableName name) {
         return name.database().equals("mysql");
     }
 
@@ -205,7 +208,7 @@ final class IndirectWrites {
     }
 
     /** Whether the pipeline has tables that can lie beneath a MERGE table. */
-    private boolean mindsOtherTables() {
+    private boolean mayUnderlieMerge() {
         if (myIsamRevision != editor.revision()) {
             myIsamRevision = editor.revision();
             myIsam = editor.catalog().tables().stream()
@@ -217,12 +220,12 @@ final class IndirectWrites {
 
     /** A transaction has rows for a table outside the pipeline. */
     void loggedElsewhere(TableMap map, Gtid gtid) {
-        if (!mindsOtherTables()) {
+        if (!mayUnderlieMerge()) {
             return;
         }
         Optional<List<TableName>> union = unions.computeIfAbsent(map.name(), source::beneath);
         if (union.isEmpty()) {
-            // The tables beneath a MERGE table have its very columns.
+            // A MERGE table's underlying tables have exactly its columns.
             myIsam.stream()
                     .filter(table -> new TableMapCheck(table.table(), map.columns(), charsets)
                             .difference()

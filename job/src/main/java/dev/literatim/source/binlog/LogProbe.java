@@ -13,18 +13,18 @@ import java.util.function.Predicate;
 
 /** Reads a few events, to see whether a file or a transaction is the one that the pipeline knows. */
 final class LogProbe implements AutoCloseable {
-    private final Dump dump;
-    private final Events events;
+    private final BinlogDump dump;
+    private final EventReader events;
     private final Fingerprinter fingerprinter = new Fingerprinter();
     private final GtidEvent.Origins origins = new GtidEvent.Origins();
     private long created = -1;
 
     LogProbe(Endpoint server, ServerVersion version) {
-        dump = new Dump(server);
-        events = new Events(version);
+        dump = new BinlogDump(server);
+        events = new EventReader(version);
     }
 
-    /** When a file was begun. The probe goes on from the place. */
+    /** The creation time of the place's file. Later reads start at the place. */
     long created(BinlogFiles.Place place) {
         dump.startToEnd(place);
         while (created < 0) {
@@ -33,12 +33,15 @@ final class LogProbe implements AutoCloseable {
         return created;
     }
 
-    /** Of the next transaction; empty at the log's end. */
+    /** The next transaction's fingerprint; empty at the log's end. */
     Optional<Bookmark.Fingerprint> next() {
         return find(unused -> true);
     }
 
-    /** Of one of a position's transactions. If the log lacks it, MariaDB gives its server's next, and MySQL none. */
+    /**
+     * The fingerprint of one of a position's transactions. If the log lacks it, MariaDB gives that of the same server's
+     * next transaction, and MySQL none.
+     */
     Optional<Bookmark.Fingerprint> find(Position position, Gtid gtid) {
         dump.startToEnd(position.before(gtid).toString());
         // MariaDB sends one server's transactions in a domain in order, so the first of those is the answer.

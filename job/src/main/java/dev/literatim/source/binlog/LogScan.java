@@ -37,7 +37,7 @@ public final class LogScan {
 
     /** Refuses a user who may not read the log, and a position that has been purged. */
     static void probe(Endpoint server, String position) {
-        try (Dump dump = new Dump(server)) {
+        try (BinlogDump dump = new BinlogDump(server)) {
             dump.start(position);
             dump.next();
         }
@@ -57,7 +57,7 @@ public final class LogScan {
         return first(settings, after, upTo, statements, false);
     }
 
-    /** As {@link #firstDdl}, and with TRUNCATE: whatever a snapshot does not hide. */
+    /** As {@link #firstDdl}, and TRUNCATE too: the statements from which a consistent snapshot is not isolated. */
     public static Optional<Gtid> firstDdlOrTruncate(
             SourceSettings settings, String after, String upTo, Set<TableName> tables) {
         return first(settings, after, upTo, statement -> reaches(statement, tables), false);
@@ -85,7 +85,7 @@ public final class LogScan {
             return Optional.empty();
         }
         List<Gtid> found = new ArrayList<>();
-        Transactions.Listener listener = (gtid, epochMillis, held) -> {
+        TransactionAssembler.Listener listener = (gtid, epochMillis, held) -> {
             if (held == null
                     ? rows
                     : (rows && held.hasRows()) || held.statements().stream().anyMatch(statements)) {
@@ -105,11 +105,11 @@ public final class LogScan {
             SourceSettings settings,
             TableFilter filter,
             Position position,
-            Transactions.Listener listener,
+            TransactionAssembler.Listener listener,
             BooleanSupplier enough) {
         try (SourceConnection source = SourceConnection.open(settings.server());
                 PreparedTransactions prepared = new PreparedTransactions(Map.of());
-                Transactions transactions = new Transactions(
+                TransactionAssembler transactions = new TransactionAssembler(
                         filter,
                         source.version(),
                         new SourceCharacterSets(settings.server()),
@@ -117,8 +117,8 @@ public final class LogScan {
                         position,
                         prepared,
                         listener,
-                        Transactions.Places.IGNORED);
-                Dump dump = new Dump(settings.server())) {
+                        TransactionAssembler.OffsetListener.IGNORED);
+                BinlogDump dump = new BinlogDump(settings.server())) {
             dump.start(position.toString());
             while (!(transactions.between() && enough.getAsBoolean())) {
                 transactions.accept(dump.next());

@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Weighs a statement against what its event says about how it ran. */
+/** Decides what a logged statement means for the pipeline, given its event's error code and flags. */
 final class LoggedStatements {
     private LoggedStatements() {}
 

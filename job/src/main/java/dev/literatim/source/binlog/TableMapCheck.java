@@ -136,7 +136,7 @@ final class TableMapCheck {
 
     private Optional<String> signs() {
         byte[] signs = logged.metadata().get(SIGNS);
-        // Versions differ on whether YEAR has a bit here, so a table is held to either reading.
+        // Versions differ on whether YEAR has a bit here, so either layout is accepted.
         return signs == null
                 ? Optional.empty()
                 : signs(signs, Set.of()).flatMap(without -> signs(signs, Set.of(DataType.Family.YEAR)));

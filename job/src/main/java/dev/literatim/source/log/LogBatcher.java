@@ -54,7 +54,7 @@ public final class LogBatcher {
         new LoggedRows(number, event.kind(), event.gtid(), event.epochMillis(), event.body()).write(rows);
     }
 
-    /** Apart from {@link #add}, so that the caller can first let go of a large event. */
+    /** Separate from {@link #add}, so that the caller can first release a large event. */
     public void sendIfOverfull() {
         if (rows.size() >= OVERFULL) {
             send(null, null, false, null);

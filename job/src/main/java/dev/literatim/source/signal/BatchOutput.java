@@ -9,7 +9,7 @@ public interface BatchOutput {
     /** Empties the buffer, and waits while the job is busy. The schemas are those that the rows need. */
     void send(BatchHeader header, Bytes rows, List<BatchHeader.SchemaVersion> schemas);
 
-    /** A number for a schema version that no other has in this attempt. */
+    /** A schema version's number, unique within this attempt of the job. */
     long newVersion();
 
     RowMeter meter();

@@ -26,7 +26,7 @@ final class CopyStream implements AutoCloseable {
     private final Set<String> asked = new TreeSet<>();
     private final Set<String> begun = new HashSet<>();
     private final Set<String> finished = new HashSet<>();
-    private final Subscription stream;
+    private final VStreamCall stream;
     private Binlogdata.VGtid announced = Binlogdata.VGtid.getDefaultInstance();
     private boolean advanced;
     private long heardAt = System.nanoTime();
@@ -53,8 +53,7 @@ final class CopyStream implements AutoCloseable {
         });
         // The first rule decides what is sent. Without the second, a tablet whose schema lacks the table says nothing.
         String only = "/" + StreamFilter.only(List.of(table));
-        stream =
-                new Subscription(keyspace, table.startsWith("/") ? List.of(only) : List.of(only, table), from, applied);
+        stream = new VStreamCall(keyspace, table.startsWith("/") ? List.of(only) : List.of(only, table), from, applied);
     }
 
     String table() {
@@ -79,12 +78,12 @@ final class CopyStream implements AutoCloseable {
         return stream.hasInput();
     }
 
-    /** Returns whether the call is of further use. Only a copy's events have no time. */
+    /** Returns false once the call should be closed. Copied rows are told from logged ones by having no timestamp. */
     boolean accept(Binlogdata.VEvent event) {
         switch (event.getType()) {
             case FIELD -> {
                 if (event.getTimestamp() == 0) {
-                    // A second one comes when vtgate has tried again, from a key that may skip rows.
+                    // A second FIELD event comes when vtgate has tried again, from a key that may skip rows.
                     String shard = event.getFieldEvent().getShard();
                     if (!asked.contains(shard) || !begun.add(shard)) {
                         return false;

@@ -80,7 +80,7 @@ public final class Keyspace implements AutoCloseable {
                 && !NEVER_LOGGED.matcher(table.table()).matches();
     }
 
-    /** Those that are serving. */
+    /** The shards that are serving. */
     List<String> shards() {
         List<String> shards = own().rows("SHOW VITESS_SHARDS").stream()
                 .map(row -> row.get(0))
@@ -140,7 +140,7 @@ public final class Keyspace implements AutoCloseable {
                 .toList();
     }
 
-    /** Included or not. */
+    /** All of a shard's tables, whether or not the pipeline includes them. */
     List<TableName> tablesIn(String shard) {
         return tablesIn(shard, "");
     }
@@ -163,7 +163,7 @@ public final class Keyspace implements AutoCloseable {
                 .toList();
     }
 
-    /** What a stream of the log asks for. */
+    /** The table filter of the log's VStream. */
     String streamFilter() {
         String shard = shards().get(0);
         return StreamFilter.of(

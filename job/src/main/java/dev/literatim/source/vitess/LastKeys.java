@@ -22,7 +22,9 @@ final class LastKeys {
         return Base64.getEncoder().encodeToString(key.toByteArray());
     }
 
-    /** A tablet orders an ENUM or SET by its number, but would go on after its label as text. So it gets the number. */
+    /**
+     * Replaces ENUM and SET labels by their numbers. A tablet sorts by the number, but would compare a label as text.
+     */
     static Query.QueryResult toResume(String stored, Table table, CharacterSets charsets) {
         Query.QueryResult.Builder key = parse(stored).toBuilder();
         List<byte @Nullable []> cells = Gateway.cells(key.getRows(0));

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 final class StreamFilter {
     private static final Pattern GLOB_PART = Pattern.compile("(?s)\\\\?(.)");
 
-    /** After a name, it stands for all that begin so. No table's name has this character. */
+    /** Appended to a name, it makes that a prefix which matches any ending. No table's name has this character. */
     private static final String ANY_REST = "\0";
 
     private StreamFilter() {}
@@ -68,7 +68,9 @@ final class StreamFilter {
                         .map(quoted(stem)::concat);
     }
 
-    /** Walks the names as a trie, and takes every way out of it. Empty if there is none. */
+    /**
+     * An expression for every name but these, built from the branches that leave their trie. Empty if no name is left.
+     */
     private static Optional<String> allBut(List<String> names) {
         if (names.contains(ANY_REST)) {
             return Optional.empty();

@@ -33,7 +33,7 @@ final class UnreadableRowsBypass {
         return until != null;
     }
 
-    /** Afterwards, the tables that are still live are those to ask for. */
+    /** Has the tables that may be the cause copied again. The stream's filter must then name only those still live. */
     void begin(VitessErrors.LabelsUnknown failure, Stream<TableState> live) {
         List<Table> labelled = live.map(TableState::table)
                 .filter(table -> table.columns().stream()
@@ -59,7 +59,7 @@ final class UnreadableRowsBypass {
         until = isActive() ? keyspace.logged() : null;
     }
 
-    /** Returns true once, when the log has reached the end. */
+    /** Ends the bypass if the log has reached its watermark, and returns whether it did. */
     boolean endsAt(Position applied) {
         if (until == null || !applied.contains(until)) {
             return false;

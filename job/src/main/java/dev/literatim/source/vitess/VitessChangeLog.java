@@ -61,7 +61,7 @@ public final class VitessChangeLog implements ChangeLog {
     private @Nullable Position end;
 
     /** Null until the first read after a start or a reconnection. */
-    private @Nullable Subscription log;
+    private @Nullable VStreamCall log;
 
     private String logFilter = "";
 
@@ -149,7 +149,7 @@ public final class VitessChangeLog implements ChangeLog {
         if (log == null) {
             announced = null;
             logFilter = bypass.isActive() ? StreamFilter.only(liveNames()) : keyspace.streamFilter();
-            log = Subscription.toLog(keyspace, logFilter, position, applied);
+            log = VStreamCall.toLog(keyspace, logFilter, position, applied);
         }
         Optional<Binlogdata.VEvent> event;
         try {
@@ -209,7 +209,7 @@ public final class VitessChangeLog implements ChangeLog {
         switch (event.getType()) {
             case FIELD -> rows.describe(event.getFieldEvent(), false);
             case ROW -> {
-                if (!copies.isUnbegun(
+                if (!copies.isNotStarted(
                         rows.name(event.getRowEvent().getTableName()).table())) {
                     rows.add(event.getRowEvent(), false, event.getTimestamp() * 1000);
                 }
@@ -217,7 +217,7 @@ public final class VitessChangeLog implements ChangeLog {
             case VGTID -> announced = event.getVgtid();
             case DDL -> {
                 ddl.follow(event.getStatement(), position);
-                rows.forgetMisfits();
+                rows.forgetMismatches();
                 commit(event);
                 if (!bypass.isActive() && !logFilter.equals(keyspace.streamFilter())) {
                     closeLog();

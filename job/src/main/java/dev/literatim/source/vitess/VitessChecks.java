@@ -18,7 +18,7 @@ public final class VitessChecks {
 
     private VitessChecks() {}
 
-    /** Each with its remedy. */
+    /** The settings that keep the log from being followed, each with its remedy. */
     public static List<String> logProblems(Keyspace keyspace) {
         List<String> settings = keyspace.anyShard()
                 .rows("SELECT @@global.binlog_format, @@global.binlog_row_image")
@@ -57,7 +57,7 @@ public final class VitessChecks {
     public static void probe(Keyspace keyspace) {
         Vgtid now = Vgtid.before(List.of());
         keyspace.shards().forEach(shard -> now.move(shard, "current"));
-        try (Subscription stream = Subscription.toLog(keyspace, keyspace.streamFilter(), now, Position.parse(""))) {
+        try (VStreamCall stream = VStreamCall.toLog(keyspace, keyspace.streamFilter(), now, Position.parse(""))) {
             for (long began = System.nanoTime(); stream.next().isEmpty(); ) {
                 if (System.nanoTime() - began > TO_BEGIN.toNanos()) {
                     throw new RetriableException(

@@ -31,8 +31,8 @@ import org.slf4j.LoggerFactory;
  */
 final class VitessCopies implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(VitessCopies.class);
-    private static final int MOST_SETBACKS = 3;
-    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(10);
+    private static final int MOST_RETRIES = 3;
+    private static final Duration POLL_INTERVAL = Duration.ofSeconds(10);
 
     private final Keyspace keyspace;
     private final Vgtid position;
@@ -41,7 +41,7 @@ final class VitessCopies implements AutoCloseable {
     private final ProgressTracker tracker;
 
     /** Tables that are empty in the target, and will get all their rows from snapshots yet to be taken. */
-    private final Set<String> unbegun = new HashSet<>();
+    private final Set<String> notStarted = new HashSet<>();
 
     private final Map<String, Integer> failures = new HashMap<>();
     private final Map<String, Integer> restarts = new HashMap<>();
@@ -49,9 +49,9 @@ final class VitessCopies implements AutoCloseable {
     private @Nullable CopyStream ended;
 
     /** What the log must reach before the next copy. Null until the shards have been asked. */
-    private @Nullable Position awaited;
+    private @Nullable Position watermark;
 
-    private long lookedAt;
+    private long polledAt;
 
     VitessCopies(
             Keyspace keyspace, Vgtid position, TableLifecycle lifecycle, VitessRows rows, ProgressTracker tracker) {
@@ -66,7 +66,7 @@ final class VitessCopies implements AutoCloseable {
     void add(String table) {
         forget(table::equals);
         position.copy(table);
-        unbegun.add(table);
+        notStarted.add(table);
         tracker.moved();
     }
 
@@ -79,22 +79,22 @@ final class VitessCopies implements AutoCloseable {
             ended = null;
         }
         position.keepCopying(tables.negate());
-        unbegun.removeIf(tables);
+        notStarted.removeIf(tables);
     }
 
-    /** Whether the table's logged rows can be passed over. */
-    boolean isUnbegun(String table) {
-        return unbegun.contains(table);
+    /** Whether the table's copy is yet to start, so that its logged rows can be skipped. */
+    boolean isNotStarted(String table) {
+        return notStarted.contains(table);
     }
 
     /** To be called when the log will never reach what the shards had, as after a reshard. */
     void resetWatermark() {
-        awaited = null;
+        watermark = null;
         position.snapshots().clear();
     }
 
     private Position present() {
-        lookedAt = System.nanoTime();
+        polledAt = System.nanoTime();
         Position present = keyspace.logged();
         position.snapshots().values().forEach(present::addAll);
         return present;
@@ -102,10 +102,10 @@ final class VitessCopies implements AutoCloseable {
 
     /** To be called while the log is read. A failover may have lost the transactions that the next copy waits for. */
     void requireReachable() {
-        if (awaited != null && position.isCopying() && System.nanoTime() - lookedAt > BETWEEN_LOOKS.toNanos()) {
+        if (watermark != null && position.isCopying() && System.nanoTime() - polledAt > POLL_INTERVAL.toNanos()) {
             ShardHistory.requireNothingLost(keyspace, position);
             Position present = present();
-            awaited = present.contains(awaited) ? awaited : present;
+            watermark = present.contains(watermark) ? watermark : present;
         }
     }
 
@@ -114,10 +114,10 @@ final class VitessCopies implements AutoCloseable {
         if (running != null || !position.isCopying()) {
             return running != null;
         }
-        if (awaited == null) {
-            awaited = present();
+        if (watermark == null) {
+            watermark = present();
         }
-        if (!applied.contains(awaited)) {
+        if (!applied.contains(watermark)) {
             return false;
         }
         position.snapshots().clear();
@@ -126,7 +126,7 @@ final class VitessCopies implements AutoCloseable {
                 position.shard(shard).copying().remove(ended.table());
             }
             ended = null;
-            awaited = position.isCopying() ? awaited : null;
+            watermark = position.isCopying() ? watermark : null;
             tracker.moved();
         }
         return position.isCopying();
@@ -135,7 +135,7 @@ final class VitessCopies implements AutoCloseable {
     void read(Position applied) {
         if (running == null) {
             String table = Collections.min(position.copying());
-            unbegun.remove(table);
+            notStarted.remove(table);
             running = new CopyStream(
                     keyspace,
                     requireNonNull(lifecycle.find(new TableName(keyspace.name(), table)))
@@ -161,7 +161,7 @@ final class VitessCopies implements AutoCloseable {
         }
     }
 
-    /** A copied row may be sent twice, so half a batch can be committed. */
+    /** Commits even half a batch of copied rows, since it does no harm if they are sent again. */
     private void end(CopyStream copy) {
         close();
         rows.endTransaction();
@@ -169,14 +169,16 @@ final class VitessCopies implements AutoCloseable {
             failures.remove(copy.table());
         }
         ended = copy;
-        awaited = present();
+        watermark = present();
     }
 
-    /** The log is read first, and may show the cause, such as a DROP. */
+    /**
+     * Gives up if the copy keeps failing. The log is read before the next try, and may show the cause, such as a DROP.
+     */
     private void retryAfter(RuntimeException failure, CopyStream copy) {
         String table = copy.table();
         if (failure instanceof VitessErrors.KeyRejected) {
-            if (restarts.merge(table, 1, Integer::sum) > MOST_SETBACKS) {
+            if (restarts.merge(table, 1, Integer::sum) > MOST_RETRIES) {
                 throw new Refusal(
                         "The copy of %s.%s keeps being interrupted, and this Vitess cannot go on from a key with an ENUM or SET.%nRaise the tablets' --vreplication-copy-phase-duration above the time that the copy takes, or leave the table out with --exclude."
                                 .formatted(keyspace.name(), table),
@@ -187,7 +189,7 @@ final class VitessCopies implements AutoCloseable {
                     keyspace.name(),
                     table);
             position.shards().values().forEach(shard -> shard.copying().replace(table, ""));
-        } else if (failures.merge(table, 1, Integer::sum) == MOST_SETBACKS) {
+        } else if (failures.merge(table, 1, Integer::sum) == MOST_RETRIES) {
             throw failure;
         } else {
             LOG.warn(

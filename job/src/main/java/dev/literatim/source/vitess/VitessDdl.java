@@ -83,7 +83,10 @@ record VitessDdl(
         }
     }
 
-    /** A table that is read afresh does not show which name its rows had before. */
+    /**
+     * Refuses a rename that would expose hidden columns. It must be checked here, since a later lookup does not show
+     * the table's former name.
+     */
     private void requireStillHidden(Statement statement) {
         List<Statement.RenameTables.Move> moves = statement instanceof Statement.RenameTables rename
                 ? rename.moves()
@@ -99,14 +102,17 @@ record VitessDdl(
             TableState table = lifecycle.find(new TableName(keyspace.name(), from));
             TableName name = new TableName(keyspace.name(), to);
             if (table != null && keyspace.includes(name)) {
-                Table before = table.definition() != null ? table.table() : sketch(table.name(), to);
+                Table before = table.definition() != null ? table.table() : columnNamesOnly(table.name(), to);
                 keyspace.mapping().requireStillHidden(before, before.withName(name));
             }
         });
     }
 
-    /** For a table that waits for its definition: the names of its columns, before that and under its new name. */
-    private Table sketch(TableName name, String newName) {
+    /**
+     * A stand-in for a pending table's definition, with only column names: those it had before, and those of the table
+     * that has its new name.
+     */
+    private Table columnNamesOnly(TableName name, String newName) {
         Set<String> names =
                 new TreeSet<>(keyspace.columnsIn(keyspace.shards().get(0)).getOrDefault(newName, Set.of()));
         catalog.scope().remembered().stream()

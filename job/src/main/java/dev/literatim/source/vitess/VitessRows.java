@@ -35,9 +35,9 @@ import org.jspecify.annotations.Nullable;
 final class VitessRows {
     private static final int NULL_CELL = 0xFB;
     private static final int LONG_CELL = 0xFE;
-    private static final int MOST_MISFITS = 3;
+    private static final int MOST_MISMATCHES = 3;
 
-    /** The cells have been brought to the spelling of this server, whichever the shards run. */
+    /** Cells are formatted as this version prints them, whichever version the shards run. */
     private static final ServerVersion SPELLED_AS = new ServerVersion(false, 80_400);
 
     private final Keyspace keyspace;
@@ -51,7 +51,7 @@ final class VitessRows {
     private final Map<List<String>, Routed> routed = new HashMap<>();
     private final Map<Long, BatchHeader.SchemaVersion> schemas = new HashMap<>();
 
-    /** For each shard and table, the copies that a FIELD event has spoiled with no DDL to explain it. */
+    /** For each shard and table, how often a FIELD event has differed from the catalog with no DDL to explain it. */
     private final Map<List<String>, Integer> mismatches = new HashMap<>();
 
     private final List<List<byte @Nullable []>> rounded = new ArrayList<>();
@@ -94,7 +94,7 @@ final class VitessRows {
     }
 
     /** To be told of DDL, which explains why earlier rows did not fit their tables. */
-    void forgetMisfits() {
+    void forgetMismatches() {
         mismatches.clear();
     }
 
@@ -123,7 +123,7 @@ final class VitessRows {
         Table table = state.table();
         Optional<String> difference = ShardTable.difference(table, event, server, keyspace.charsets());
         if (difference.isPresent()) {
-            if (mismatches.merge(key, 1, Integer::sum) == MOST_MISFITS) {
+            if (mismatches.merge(key, 1, Integer::sum) == MOST_MISMATCHES) {
                 throw new Refusal(name + " does not match its SHOW CREATE TABLE: " + difference.get()
                         + ".\nHave the tablets reload their schema, or leave the table out with --exclude.");
             }

@@ -53,7 +53,7 @@ public final class VitessTables implements SchemaLookup.Source {
         this.literalLabels = literalLabels;
     }
 
-    /** False for a while after a table was found unready. */
+    /** False for a while after a lookup had to postpone a table. */
     boolean mayRetry() {
         return System.nanoTime() - retryAt >= 0;
     }
@@ -120,7 +120,7 @@ public final class VitessTables implements SchemaLookup.Source {
                         .equals(Optional.of(columns.apply(known))));
     }
 
-    /** As the first shard has it. Refused if another holds its rows differently. */
+    /** The table's definition on the first shard. Refused if another holds its rows differently. */
     public Optional<Table> read(TableName name) {
         return read(name, keyspace.shards());
     }

@@ -114,7 +114,7 @@ class DamagedLogIT {
             Endpoint server = Endpoint.parse("--source", rig.sourceUrl, 0, "");
             charsets = new SourceCharacterSets(server);
             try (SourceConnection source = SourceConnection.open(server);
-                    Dump dump = new Dump(server)) {
+                    BinlogDump dump = new BinlogDump(server)) {
                 version = source.version();
                 table = Ddl.parseShown(
                         source.cells(rig.named("SHOW CREATE TABLE @DB@.t"))
@@ -137,7 +137,7 @@ class DamagedLogIT {
 
     private String read(List<byte[]> log) {
         Bytes out = new Bytes();
-        HeldTransaction.Visitor decoder = new HeldTransaction.Visitor() {
+        TransactionBuffer.Visitor decoder = new TransactionBuffer.Visitor() {
             @Override
             public void rows(TableMap map, boolean cascadesUnlogged, LoggedRows rows) {
                 new TableMapCheck(table, map.columns(), charsets).difference().ifPresent(difference -> {
@@ -156,7 +156,7 @@ class DamagedLogIT {
             public void statement(Statement statement) {}
         };
         try (PreparedTransactions prepared = new PreparedTransactions(Map.of());
-                Transactions transactions = new Transactions(
+                TransactionAssembler transactions = new TransactionAssembler(
                         new TableFilter(List.of("*.*"), List.of()),
                         version,
                         charsets,
@@ -165,7 +165,7 @@ class DamagedLogIT {
                         prepared,
                         (gtid, millis, held) ->
                                 Optional.ofNullable(held).ifPresent(rows -> rows.replay(gtid.toString(), decoder)),
-                        Transactions.Places.IGNORED)) {
+                        TransactionAssembler.OffsetListener.IGNORED)) {
             log.forEach(event -> transactions.accept(new Cursor(event)));
         }
         return out.toString();

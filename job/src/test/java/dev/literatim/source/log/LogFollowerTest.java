@@ -42,12 +42,6 @@ class LogFollowerTest {
     private static final Policy POLICY =
             new Policy(new TableFilter(List.of("d.*"), List.of()), OnDrop.FOLLOW, new MySqlFormat(), Mapping.NONE);
     private static final Signal SEEN = new Signal.SourceSeen("", null);
-    private static final Runnable REFUSE = () -> {
-        throw new Refusal("No.");
-    };
-    private static final Runnable GAP = () -> {
-        throw new Gap("Purged.");
-    };
 
     private final FakeLog log = new FakeLog();
     private final Queue<Signal> signals = new ArrayDeque<>();
@@ -168,14 +162,14 @@ class LogFollowerTest {
 
     @Test
     void aRefusalTravelsBehindTheFinishedTransactions() {
-        follow(log::insert, () -> log.row(10), REFUSE);
+        follow(log::insert, () -> log.row(10), this::refuse);
 
         assertThat(batches()).containsExactly("1 rows to 2: No.");
     }
 
     @Test
     void aRefusalCommitsNothingOfATransactionThatWasPartlySent() {
-        follow(log::insert, () -> log.row(2 << 20), REFUSE);
+        follow(log::insert, () -> log.row(2 << 20), this::refuse);
 
         assertThat(batches()).containsExactly("2 rows", "0 rows: No.");
     }
@@ -184,7 +178,7 @@ class LogFollowerTest {
     void aStatementThatIsRefusedHalfwayLeavesTheTargetJustBeforeIt() {
         follow(log::insert, () -> {
             editCatalog();
-            REFUSE.run();
+            refuse();
         });
 
         assertThat(batches()).containsExactly("1 rows to 2: No.");
@@ -195,7 +189,7 @@ class LogFollowerTest {
         follow(() -> {
             editCatalog();
             log.commit(1000);
-            REFUSE.run();
+            refuse();
         });
 
         assertThat(batches()).containsExactly("0 rows: No.");
@@ -205,7 +199,7 @@ class LogFollowerTest {
     void aRefusalDoesNotCountARequestAsDoneWhoseEditItDrops() {
         signals.add(new Signal.CopyRequested(7, "d", "a"));
         signals.add(SEEN);
-        log.onSeen = REFUSE;
+        log.onSeen = this::refuse;
         follow();
 
         assertThat(batches()).containsExactly("0 rows: No.");
@@ -213,7 +207,7 @@ class LogFollowerTest {
 
     @Test
     void aStatementIsFlushedBeforeASignalCanRefuse() {
-        log.onSeen = REFUSE;
+        log.onSeen = this::refuse;
         follow(() -> {
             editCatalog();
             log.commit(1000);
@@ -226,7 +220,7 @@ class LogFollowerTest {
     @Test
     void aRefusalAtTheStartStoresNothing() {
         stored = null;
-        log.onResume = REFUSE;
+        log.onResume = this::refuse;
 
         assertThatThrownBy(this::follow).isInstanceOf(Refusal.class).hasMessage("No.");
         assertThat(sent).isEmpty();
@@ -234,7 +228,7 @@ class LogFollowerTest {
 
     @Test
     void aGapStopsTheJobByDefault() {
-        follow(log::insert, GAP);
+        follow(log::insert, this::gap);
 
         assertThat(batches())
                 .containsExactly("1 rows to 2: Purged.\nPass --on-purge recopy to copy every table again.");
@@ -245,7 +239,7 @@ class LogFollowerTest {
         onPurge = SourceSettings.OnPurge.RECOPY;
         log.end = 9;
         log.tables.add("b");
-        follow(GAP);
+        follow(this::gap);
 
         assertThat(batches()).containsExactly("0 rows to 9, a PENDING", "0 rows to 9, a COPYING, b COPYING");
     }
@@ -254,8 +248,8 @@ class LogFollowerTest {
     void aRefusalWhileSkippingAGapStoresNoPosition() {
         onPurge = SourceSettings.OnPurge.RECOPY;
         log.end = 9;
-        log.onSkip = REFUSE;
-        follow(GAP);
+        log.onSkip = this::refuse;
+        follow(this::gap);
 
         assertThat(batches()).containsExactly("0 rows: No.");
     }
@@ -267,7 +261,7 @@ class LogFollowerTest {
         log.end = 9;
         Runnable restore = () -> log.end = 4;
 
-        assertThat(follow(restore, GAP, () -> loaded(4))).isTrue();
+        assertThat(follow(restore, this::gap, () -> loaded(4))).isTrue();
         assertThat(batches()).endsWith("0 rows to 4, a LIVE");
     }
 
@@ -296,6 +290,14 @@ class LogFollowerTest {
                 .live(table, POLICY.format().choicesFor(table), List.of());
         return new PipelineState(
                 new Progress(upTo(1), 0, 1, 0, Map.of(), null), new Scope(POLICY.filter(), Map.of()), List.of(live));
+    }
+
+    private void refuse() {
+        throw new Refusal("No.");
+    }
+
+    private void gap() {
+        throw new Gap("Purged.");
     }
 
     private void editCatalog() {

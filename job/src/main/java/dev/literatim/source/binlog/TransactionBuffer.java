@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A transaction's rows and statements, held until its end is known. Servers log rows that a later ROLLBACK, ROLLBACK TO
  * or XA ROLLBACK undoes, and no target could take them back. Past a few megabytes they go to a temporary file.
  */
-final class HeldTransaction implements AutoCloseable {
+final class TransactionBuffer implements AutoCloseable {
     private static final int IN_MEMORY = 4 << 20;
     private static final int READ_AT_ONCE = 1 << 20;
     private static final int STATEMENT = 0xFFFF;
@@ -28,7 +28,7 @@ final class HeldTransaction implements AutoCloseable {
 
         void statement(Statement statement);
 
-        /** Follows each call of the others, once its bytes are no longer held. */
+        /** Called after each entry, once its bytes have been released. */
         default void between() {}
     }
 
@@ -45,7 +45,7 @@ final class HeldTransaction implements AutoCloseable {
         return spilled + tail.size() == 0;
     }
 
-    /** These two count what a ROLLBACK TO has undone as well. */
+    /** Like {@link #statements}, it counts what a ROLLBACK TO has undone. */
     boolean hasRows() {
         return !tables.isEmpty();
     }

@@ -11,13 +11,13 @@ import dev.literatim.source.log.LogBatcher;
 import dev.literatim.source.log.ProgressTracker;
 
 /** Passes one committed transaction's rows on, and follows its statements, in the order that they were logged. */
-final class Replay implements HeldTransaction.Visitor {
-    /** What all of a follower's replays work on. */
+final class TransactionReplay implements TransactionBuffer.Visitor {
+    /** What a transaction is replayed into. One instance serves the whole run. */
     record Parts(
             TableLifecycle lifecycle,
             DdlFollower ddl,
             IndirectWrites indirect,
-            RoutedRows rows,
+            RowDispatcher rows,
             LogBatcher batcher,
             ProgressTracker tracker) {}
 
@@ -27,7 +27,7 @@ final class Replay implements HeldTransaction.Visitor {
     private boolean afterStatement;
 
     /** The position is the one before the transaction. */
-    Replay(Parts parts, Gtid gtid, Position position) {
+    TransactionReplay(Parts parts, Gtid gtid, Position position) {
         this.position = position;
         this.parts = parts;
         this.gtid = gtid;

@@ -11,17 +11,20 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves a follower's bookmark along, and refuses a gap that shows only as the log is read. It belongs to the follower's
- * thread.
+ * Keeps the bookmark, which is the file and offset of the last transaction read, and detects the gaps that show only
+ * while reading. It belongs to the follower's thread.
  */
-final class Continuity implements Transactions.Places {
+final class BookmarkTracker implements TransactionAssembler.OffsetListener {
     private final String server;
     private final String replicated;
     /** MariaDB's domains that have had a transaction in the current file. */
     private final Set<Long> begun = new HashSet<>();
 
     private @Nullable Bookmark bookmark;
-    /** The one that is recorded until the suspect stretch has been read, so that a later run suspects it too. */
+    /**
+     * The bookmark at the start. It is stored until {@link #suspectUntil} is passed, so that a restart checks for jumps
+     * again.
+     */
     private final @Nullable Bookmark first;
 
     private @Nullable Position suspectUntil;
@@ -30,10 +33,10 @@ final class Continuity implements Transactions.Places {
     private @Nullable Position purged;
 
     /**
-     * Where a replica may have run without {@code log_slave_updates} since the bookmark, a jump in its primary's
-     * numbers is taken for a gap up to the given position.
+     * @param suspectUntil up to here, a jump in another server's sequence numbers is a gap, because this MariaDB
+     *     replica may have run without {@code log_slave_updates}; null if it cannot have
      */
-    Continuity(History history, @Nullable Bookmark bookmark, @Nullable Position suspectUntil) {
+    BookmarkTracker(History history, @Nullable Bookmark bookmark, @Nullable Position suspectUntil) {
         server = history.server();
         replicated = history.replicated();
         this.bookmark = bookmark;
@@ -97,8 +100,8 @@ final class Continuity implements Transactions.Places {
     }
 
     /**
-     * Takes a later look at the source. What it had purged at the look before must have arrived by the time that the
-     * stream is quiet.
+     * Checks the source monitor's findings. Once the stream is idle, the position must hold all that the source had
+     * purged at the monitor's previous poll.
      */
     void sourceSeen(Signal.SourceSeen seen, Position position, boolean idle) {
         if (seen.replicated() != null && !seen.replicated().equals(replicated)) {

@@ -28,7 +28,7 @@ import org.apache.flink.metrics.Counter;
 import org.jspecify.annotations.Nullable;
 
 /** Checks each table map against the catalog, and passes its rows to the log batch with their route. */
-final class RoutedRows {
+final class RowDispatcher {
     private static final int MOST_REMEMBERED = 20_000;
 
     private final CatalogEditor editor;
@@ -51,7 +51,7 @@ final class RoutedRows {
 
     private record Routed(@Nullable Route route, Counter counter) {}
 
-    RoutedRows(LogContext context, SourceCharacterSets charsets, ServerVersion server) {
+    RowDispatcher(LogContext context, SourceCharacterSets charsets, ServerVersion server) {
         this.charsets = charsets;
         this.server = server;
         editor = context.editor();

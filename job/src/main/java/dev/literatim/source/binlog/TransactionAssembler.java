@@ -21,22 +21,25 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers events into transactions, and hands on those that were committed. */
-final class Transactions implements AutoCloseable {
+final class TransactionAssembler implements AutoCloseable {
     private static final int MOST_TABLE_MAPS = 20_000;
 
     interface Listener {
-        /** The position does not hold the transaction yet. The rows are null for XA rows that were never seen. */
-        void committed(Gtid gtid, long epochMillis, @Nullable HeldTransaction held);
+        /**
+         * Called before the transaction is added to the position. The buffer is null for an XA COMMIT whose PREPARE was
+         * never read.
+         */
+        void committed(Gtid gtid, long epochMillis, @Nullable TransactionBuffer held);
 
         /** The log has gone on in another file. */
         default void rotated() {}
     }
 
-    /** Is told where in the source's files the reading stands. */
-    interface Places {
-        Places IGNORED = new Places() {};
+    /** Follows the reader's file and offset in the binlog. */
+    interface OffsetListener {
+        OffsetListener IGNORED = new OffsetListener() {};
 
-        /** A file begins, which was made at that time. Returns whether that is news. */
+        /** A file begins, with its creation time. Returns whether the bookmark has changed. */
         default boolean entered(String file, long seconds, boolean rereading) {
             return false;
         }
@@ -48,28 +51,31 @@ final class Transactions implements AutoCloseable {
     }
 
     private final TableFilter filter;
-    private final Places places;
+    private final OffsetListener offsets;
     private final Fingerprinter fingerprinter = new Fingerprinter();
     private final Function<QueryEvent, Statement> parser;
-    private final Events events;
+    private final EventReader events;
     private final boolean foldsNames;
     private final Position position;
     private final PreparedTransactions prepared;
     private final Listener listener;
-    /** By the id that the log gives a table for a while. */
+    /** By the table id of TABLE_MAP events, which the server may give to another table later. */
     private final Map<Long, Mapped> mapped = new HashMap<>();
 
     private final GtidEvent.Origins origins = new GtidEvent.Origins();
 
-    private HeldTransaction held = new HeldTransaction();
+    private TransactionBuffer held = new TransactionBuffer();
     private @Nullable GtidEvent current;
     private boolean begun;
-    /** How far the log has been read a second time, while that is short of the position. */
+    /**
+     * After a restart, the log is read again from the oldest prepared XA transaction. This is how far that has come, or
+     * null once it has reached the position.
+     */
     private @Nullable Position reread;
 
     private record Mapped(TableMap table, boolean included) {}
 
-    Transactions(
+    TransactionAssembler(
             TableFilter filter,
             ServerVersion server,
             SourceCharacterSets charsets,
@@ -77,14 +83,14 @@ final class Transactions implements AutoCloseable {
             Position position,
             PreparedTransactions prepared,
             Listener listener,
-            Places places) {
-        this.places = places;
+            OffsetListener offsets) {
+        this.offsets = offsets;
         this.filter = filter;
         this.foldsNames = foldsNames;
         this.position = position;
         this.prepared = prepared;
         this.listener = listener;
-        events = new Events(server);
+        events = new EventReader(server);
         parser = query -> query.parse(events.writer(), charsets, foldsNames);
         reread = prepared.earliest().map(Position::parse).orElse(null);
     }
@@ -129,7 +135,7 @@ final class Transactions implements AutoCloseable {
             case INCIDENT -> incident(event);
             case ANONYMOUS_GTID -> throw BinlogGaps.withoutGtids();
             case FORMAT_DESCRIPTION -> {
-                if (places.entered(events.file(), event.seconds(), reread != null)) {
+                if (offsets.entered(events.file(), event.seconds(), reread != null)) {
                     listener.rotated();
                 }
             }
@@ -155,7 +161,7 @@ final class Transactions implements AutoCloseable {
         begun = event.begins();
         fingerprinter.open(event, events.start());
         if (!rereading()) {
-            places.opening(event.gtid(), position);
+            offsets.opening(event.gtid(), position);
         }
     }
 
@@ -211,12 +217,12 @@ final class Transactions implements AutoCloseable {
             held.rollBack();
             end(event, held);
         } else if (statement instanceof Statement.XaCommit commit) {
-            try (HeldTransaction decided = rereading() ? null : prepared.decide(commit.xid())) {
+            try (TransactionBuffer decided = rereading() ? null : prepared.decide(commit.xid())) {
                 end(event, decided);
             }
         } else if (statement instanceof Statement.XaRollback rollback) {
             Optional.ofNullable(rereading() ? null : prepared.decide(rollback.xid()))
-                    .ifPresent(HeldTransaction::close);
+                    .ifPresent(TransactionBuffer::close);
             end(event, held);
         } else {
             if (!rereading()) {
@@ -242,7 +248,7 @@ final class Transactions implements AutoCloseable {
             } else {
                 prepared.add(xid, held, position.toString());
             }
-            held = new HeldTransaction();
+            held = new TransactionBuffer();
         }
         end(event, held);
     }
@@ -257,12 +263,12 @@ final class Transactions implements AutoCloseable {
         }
     }
 
-    private void end(Event event, @Nullable HeldTransaction transaction) {
+    private void end(Event event, @Nullable TransactionBuffer transaction) {
         Gtid gtid = current().gtid();
         if (!rereading()) {
             listener.committed(gtid, event.seconds() * 1000, transaction);
             position.add(gtid);
-            places.passed(fingerprinter.current(), events.end(), position);
+            offsets.passed(fingerprinter.current(), events.end(), position);
         }
         if (reread != null) {
             reread.add(gtid);

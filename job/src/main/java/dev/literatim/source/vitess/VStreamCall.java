@@ -16,11 +16,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One VStream call, as a run of events. It tells a stream that is held back from one that is dead. */
-final class Subscription implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
+final class VStreamCall implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(VStreamCall.class);
     private static final Duration POLL = Duration.ofMillis(100);
     private static final int HEARTBEAT_SECONDS = 1;
-    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(10);
+    private static final Duration STALL_CHECK_INTERVAL = Duration.ofSeconds(10);
 
     /** A heavily throttled vtgate has been reported to send nothing for this long. */
     private static final Duration LONGEST_SILENCE = Duration.ofMinutes(10);
@@ -29,15 +29,15 @@ final class Subscription implements AutoCloseable {
     private final Position applied;
     private final ResponseStream<Vtgate.VStreamResponse> answers;
     private Iterator<Binlogdata.VEvent> events = Collections.emptyIterator();
-    private long heardAt = System.nanoTime();
-    private long lookedAt = heardAt;
+    private long receivedAt = System.nanoTime();
+    private long checkedAt = receivedAt;
     private @Nullable Position ahead;
 
     /**
      * @param matches each a table's name, or a slash and an expression from {@link StreamFilter}
      * @param applied the follower's own position, which goes on changing
      */
-    Subscription(Keyspace keyspace, List<String> matches, List<Binlogdata.ShardGtid> from, Position applied) {
+    VStreamCall(Keyspace keyspace, List<String> matches, List<Binlogdata.ShardGtid> from, Position applied) {
         this.keyspace = keyspace;
         this.applied = applied;
         answers = keyspace.gateway.call(
@@ -64,8 +64,8 @@ final class Subscription implements AutoCloseable {
     /**
      * With no last key in the request, no tablet that vtgate may turn to begins a copy, or leaves out a table's log.
      */
-    static Subscription toLog(Keyspace keyspace, String tables, Vgtid from, Position applied) {
-        return new Subscription(
+    static VStreamCall toLog(Keyspace keyspace, String tables, Vgtid from, Position applied) {
+        return new VStreamCall(
                 keyspace,
                 List.of("/" + tables),
                 from.shards().keySet().stream()
@@ -79,7 +79,7 @@ final class Subscription implements AutoCloseable {
         if (!events.hasNext()) {
             answers.next(POLL).ifPresent(response -> {
                 events = response.getEventsList().iterator();
-                heardAt = System.nanoTime();
+                receivedAt = System.nanoTime();
             });
             if (answers.ended()) {
                 throw new RetriableException("Vitess ended the stream.", null);
@@ -89,20 +89,20 @@ final class Subscription implements AutoCloseable {
                 ? Optional.of(events.next()).filter(one -> one.getType() != Binlogdata.VEventType.HEARTBEAT)
                 : Optional.empty();
         if (event.isPresent()) {
-            lookedAt = System.nanoTime();
+            checkedAt = System.nanoTime();
             ahead = null;
-        } else if (System.nanoTime() - lookedAt > BETWEEN_LOOKS.toNanos()) {
-            look();
+        } else if (System.nanoTime() - checkedAt > STALL_CHECK_INTERVAL.toNanos()) {
+            checkForStall();
         }
         return event;
     }
 
     /**
-     * vtgate makes its own heartbeats, and drops those in which a tablet says that it is throttled. The query fails if
-     * vtgate is gone.
+     * Asks the shards how far they are, to tell a throttled stream from an idle one. Heartbeats cannot tell: vtgate
+     * makes its own, and drops those in which a tablet says that it is throttled. The query fails if vtgate is gone.
      */
-    private void look() {
-        if (System.nanoTime() - heardAt > LONGEST_SILENCE.toNanos()) {
+    private void checkForStall() {
+        if (System.nanoTime() - receivedAt > LONGEST_SILENCE.toNanos()) {
             throw new RetriableException(
                     "Vitess has sent neither changes nor heartbeats for " + LONGEST_SILENCE.toMinutes() + " minutes.",
                     null);
@@ -114,7 +114,7 @@ final class Subscription implements AutoCloseable {
         }
         ahead = Position.parse("");
         keyspace.positions().values().forEach(ahead::addAll);
-        lookedAt = System.nanoTime();
+        checkedAt = System.nanoTime();
     }
 
     boolean hasInput() {

@@ -22,12 +22,12 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The stream of events after a position. Heartbeats keep it from ever being silent for long. */
-final class Dump implements AutoCloseable {
-    /** Short, because it is also how soon an idle follower looks at its other work. */
+final class BinlogDump implements AutoCloseable {
+    /** Short, because an idle follower handles signals only when an event arrives. */
     private static final Duration HEARTBEAT = Duration.ofMillis(50);
 
     private static final Duration SILENCE = Duration.ofSeconds(20);
-    /** A reader with this server id is not kept waiting for more. */
+    /** With this server id, the server ends the dump at the end of its log. */
     private static final long TO_THE_END = 0;
 
     private static final int CANNOT_SEND = 1236;
@@ -50,7 +50,7 @@ final class Dump implements AutoCloseable {
         }
     }
 
-    Dump(Endpoint server) {
+    BinlogDump(Endpoint server) {
         this.server = server;
         source = SourceConnection.open(server);
     }

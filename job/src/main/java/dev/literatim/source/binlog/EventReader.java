@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import java.util.zip.CRC32;
 
 /** Verifies each event's checksum, and unpacks compressed transactions one event at a time. */
-final class Events {
+final class EventReader {
     private static final int CHECKSUM = 4;
     private static final int VERSION_LENGTH = 50;
     private static final int COMPRESSION_FIELD = 2;
@@ -30,7 +30,7 @@ final class Events {
     private long fileStart;
     private long fileEnd;
 
-    Events(ServerVersion server) {
+    EventReader(ServerVersion server) {
         writer = server;
     }
 
@@ -61,7 +61,8 @@ final class Events {
             describe(event.body());
             consumer.accept(event);
         } else if (event.type() == EventType.ROTATE) {
-            // The first comes before any description, so only the event itself shows whether it has a checksum.
+            // The first event precedes the FORMAT_DESCRIPTION, so only the event itself shows whether it has a
+            // checksum.
             Cursor body = (sumHolds(bytes.array(), start, end) ? event.withoutLast(CHECKSUM) : event).body();
             body.take(Long.BYTES);
             file = body.utf8(body.remaining());

@@ -18,17 +18,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param logged what the source had logged by then
  * @param startOver why every table must be copied again, if it must
- * @param spoilsCopies chunks may have been read from a history that is not this one
+ * @param spoilsCopies open copies must restart, as their chunks may hold transactions that the source has since lost
  */
-record Resumption(
+record ResumePoint(
         Position position,
-        Continuity continuity,
+        BookmarkTracker bookmarks,
         Position logged,
         @Nullable String startOver,
         boolean spoilsCopies) {
 
     /** The progress is null for a new pipeline. */
-    static Resumption of(
+    static ResumePoint of(
             SourceSettings settings,
             SourceConnection source,
             @Nullable Progress progress,
@@ -64,24 +64,28 @@ record Resumption(
                 && !Replication.filtered(source);
         boolean spoilsCopies = bookmark == null ? completed : !verdict.sameHistoryAhead();
         if (position.contains(history.logged())) {
-            // No more of the log may be read in this run.
+            // This run may read no event that would move the bookmark.
             bookmark = bookmark == null ? history.end(0) : bookmark.movedTo(history.end(0));
         }
-        return new Resumption(
+        return new ResumePoint(
                 position,
-                new Continuity(history, bookmark, suspectsJumps ? history.logged() : null),
+                new BookmarkTracker(history, bookmark, suspectsJumps ? history.logged() : null),
                 logged,
                 null,
                 spoilsCopies);
     }
 
     /** Goes on from the end of the log. */
-    static Resumption afterGap(SourceSettings settings, SourceConnection source, @Nullable Bookmark bookmark) {
+    static ResumePoint afterGap(SourceSettings settings, SourceConnection source, @Nullable Bookmark bookmark) {
         return fromNow(new History(settings, source), Bookmark.gapsOf(bookmark) + 1, BinlogGaps.REASON);
     }
 
-    private static Resumption fromNow(History history, int gaps, @Nullable String startOver) {
-        return new Resumption(
-                history.logged(), new Continuity(history, history.end(gaps), null), history.logged(), startOver, false);
+    private static ResumePoint fromNow(History history, int gaps, @Nullable String startOver) {
+        return new ResumePoint(
+                history.logged(),
+                new BookmarkTracker(history, history.end(gaps), null),
+                history.logged(),
+                startOver,
+                false);
     }
 }
