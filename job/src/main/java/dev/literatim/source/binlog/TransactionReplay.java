@@ -7,19 +7,19 @@ import dev.literatim.follow.DdlFollower;
 import dev.literatim.follow.TableLifecycle;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
-import dev.literatim.source.signal.FlushPolicy;
-import dev.literatim.source.signal.LogBatcher;
+import dev.literatim.source.log.LogBatcher;
+import dev.literatim.source.log.ProgressTracker;
 
 /** Passes one committed transaction's rows on, and follows its statements, in the order that they were logged. */
-final class Replay implements HeldTransaction.Visitor {
-    /** What all of a follower's replays work on. */
+final class TransactionReplay implements TransactionBuffer.Visitor {
+    /** What a transaction is replayed into. One instance serves the whole run. */
     record Parts(
             TableLifecycle lifecycle,
             DdlFollower ddl,
             IndirectWrites indirect,
-            RoutedRows rows,
+            RowDispatcher rows,
             LogBatcher batcher,
-            FlushPolicy flushPolicy) {}
+            ProgressTracker tracker) {}
 
     private final Parts parts;
     private final Gtid gtid;
@@ -27,7 +27,7 @@ final class Replay implements HeldTransaction.Visitor {
     private boolean afterStatement;
 
     /** The position is the one before the transaction. */
-    Replay(Parts parts, Gtid gtid, Position position) {
+    TransactionReplay(Parts parts, Gtid gtid, Position position) {
         this.position = position;
         this.parts = parts;
         this.gtid = gtid;
@@ -38,7 +38,7 @@ final class Replay implements HeldTransaction.Visitor {
         if (afterStatement && !parts.batcher().transactionHasRows()) {
             // CREATE TABLE ... SELECT. If its rows are lost in a crash, the table is simply made again.
             parts.lifecycle().filledByQuery(table.name());
-            parts.flushPolicy().send();
+            parts.tracker().flush();
         }
         afterStatement = false;
         parts.rows().add(table, cascadesUnlogged, logged);

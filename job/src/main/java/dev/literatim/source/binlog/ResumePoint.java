@@ -5,32 +5,30 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.position.Position;
+import dev.literatim.source.log.Gap;
 import dev.literatim.source.server.Engines;
 import dev.literatim.source.server.Replication;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourcePositions;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Where a follower starts, once the source's history has been checked.
  *
  * @param logged what the source had logged by then
  * @param startOver why every table must be copied again, if it must
- * @param spoilsCopies chunks may have been read from a history that is not this one
+ * @param spoilsCopies open copies must restart, as their chunks may hold transactions that the source has since lost
  */
-record Resumption(
+record ResumePoint(
         Position position,
-        Continuity continuity,
+        BookmarkTracker bookmarks,
         Position logged,
         @Nullable String startOver,
         boolean spoilsCopies) {
-    private static final Logger LOG = LoggerFactory.getLogger(Resumption.class);
 
     /** The progress is null for a new pipeline. */
-    static Resumption of(
+    static ResumePoint of(
             SourceSettings settings,
             SourceConnection source,
             @Nullable Progress progress,
@@ -47,7 +45,8 @@ record Resumption(
         try {
             verdict = history.check(position, bookmark, unlogged);
         } catch (Gap gap) {
-            return afterGap(settings, source, bookmark, gap);
+            gap.throwOrWarn(settings.onPurge());
+            return afterGap(settings, source, bookmark);
         }
         if (verdict.doubt() != null) {
             return fromNow(history, Bookmark.gapsOf(bookmark) + 1, verdict.doubt());
@@ -65,29 +64,28 @@ record Resumption(
                 && !Replication.filtered(source);
         boolean spoilsCopies = bookmark == null ? completed : !verdict.sameHistoryAhead();
         if (position.contains(history.logged())) {
-            // No more of the log may be read in this run.
+            // This run may read no event that would move the bookmark.
             bookmark = bookmark == null ? history.end(0) : bookmark.movedTo(history.end(0));
         }
-        return new Resumption(
+        return new ResumePoint(
                 position,
-                new Continuity(history, bookmark, suspectsJumps ? history.logged() : null),
+                new BookmarkTracker(history, bookmark, suspectsJumps ? history.logged() : null),
                 logged,
                 null,
                 spoilsCopies);
     }
 
-    /** Goes on from the end of the log if the user allows that, and otherwise refuses. */
-    static Resumption afterGap(SourceSettings settings, SourceConnection source, @Nullable Bookmark bookmark, Gap gap) {
-        if (settings.onPurge() == SourceSettings.OnPurge.STOP) {
-            throw gap;
-        }
-
-        LOG.warn("{}", gap.finding());
-        return fromNow(new History(settings, source), Bookmark.gapsOf(bookmark) + 1, Gap.REASON);
+    /** Goes on from the end of the log. */
+    static ResumePoint afterGap(SourceSettings settings, SourceConnection source, @Nullable Bookmark bookmark) {
+        return fromNow(new History(settings, source), Bookmark.gapsOf(bookmark) + 1, BinlogGaps.REASON);
     }
 
-    private static Resumption fromNow(History history, int gaps, @Nullable String startOver) {
-        return new Resumption(
-                history.logged(), new Continuity(history, history.end(gaps), null), history.logged(), startOver, false);
+    private static ResumePoint fromNow(History history, int gaps, @Nullable String startOver) {
+        return new ResumePoint(
+                history.logged(),
+                new BookmarkTracker(history, history.end(gaps), null),
+                history.logged(),
+                startOver,
+                false);
     }
 }
