@@ -9,7 +9,7 @@ import dev.literatim.config.UsageError;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;
 import dev.literatim.mapping.Mapping;
-import dev.literatim.source.SoloSource;
+import dev.literatim.source.ChangeSource;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -109,7 +109,7 @@ public final class ChangeStream {
                 false,
                 null);
         return flink.fromSource(
-                        new SoloSource(settings),
+                        ChangeSource.withoutTarget(settings),
                         WatermarkStrategy.noWatermarks(),
                         "Tables and binlog of " + server,
                         BatchType.INSTANCE)

@@ -1,9 +1,9 @@
 package dev.literatim.source;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import dev.literatim.change.Batch;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.Target;
-import dev.literatim.delivery.TargetFailureReporter;
 import java.util.UUID;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -12,8 +12,12 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.jspecify.annotations.Nullable;
 
-/** Gives a source's chunks and its log as raw batches, each preceded by the schema versions that it needs. */
+/**
+ * Gives a source's chunks and its log as raw batches, each preceded by the schema versions that it needs. It resumes
+ * from the target's state store, or from Flink's checkpoint if the job has no target.
+ */
 public final class ChangeSource implements Source<Batch, Split, ChangeSource.Claim> {
     private static final long serialVersionUID = 1;
 
@@ -23,19 +27,34 @@ public final class ChangeSource implements Source<Batch, Split, ChangeSource.Cla
      * @param owner names the job that took the checkpoint
      * @param held that job had taken the pipeline over
      */
-    public record Claim(String owner, boolean held) {}
+    public record Claim(String owner, boolean held) {
+        /** Savepoints of a job without a target may hold a bare {@code true}, which claims nothing. */
+        @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+        static Claim ofPlaceholder(boolean placeholder) {
+            return new Claim("", false);
+        }
+    }
 
     private final SourceSettings settings;
-    private final Target target;
+    private final @Nullable Target target;
     private final String owner = UUID.randomUUID().toString();
 
     private final boolean checked;
 
-    /** If the servers have not been checked by {@link Preflight}, the job does that first. */
-    public ChangeSource(SourceSettings settings, Target target, boolean checked) {
-        this.checked = checked;
+    private ChangeSource(SourceSettings settings, @Nullable Target target, boolean checked) {
         this.settings = settings;
         this.target = target;
+        this.checked = checked;
+    }
+
+    /** If the servers have not been checked by {@link Preflight}, the job does that first. */
+    public static ChangeSource forTarget(SourceSettings settings, Target target, boolean checked) {
+        return new ChangeSource(settings, target, checked);
+    }
+
+    /** It must run as one subtask: that puts chunks and log in one order, which a checkpoint can cut anywhere. */
+    public static ChangeSource withoutTarget(SourceSettings settings) {
+        return new ChangeSource(settings, null, false);
     }
 
     @Override
@@ -47,10 +66,10 @@ public final class ChangeSource implements Source<Batch, Split, ChangeSource.Cla
     public SourceReader<Batch, Split> createReader(SourceReaderContext context) {
         return new Reader(
                 settings,
-                target::openState,
-                new TargetFailureReporter(target),
                 context,
-                context::sendSourceEventToCoordinator);
+                reader -> target == null
+                        ? new EmbeddedCoordinator(settings, reader)
+                        : new RemoteCoordinator(target, context));
     }
 
     @Override

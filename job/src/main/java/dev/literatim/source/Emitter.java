@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * holds only what is ahead of the next barrier.
  */
 final class Emitter {
-    private final Consumer<Signal> enumerator;
+    private final Consumer<Signal> coordinator;
     private final SourceReaderMetricGroup metrics;
     private final RowCounts counts;
     private volatile long fetchLagMillis = -1;
@@ -32,8 +32,8 @@ final class Emitter {
     private Catalog catalog = Catalog.of(null);
     private @Nullable Progress progress;
 
-    Emitter(Consumer<Signal> enumerator, SourceReaderMetricGroup metrics) {
-        this.enumerator = enumerator;
+    Emitter(Consumer<Signal> coordinator, SourceReaderMetricGroup metrics) {
+        this.coordinator = coordinator;
         this.metrics = metrics;
         counts = new RowCounts(metrics);
         metrics.gauge("currentFetchEventTimeLag", () -> fetchLagMillis);
@@ -85,9 +85,9 @@ final class Emitter {
 
     private void report(SchemaOperation operation) {
         if (operation instanceof SchemaOperation.BeginCopy begun) {
-            enumerator.accept(new Signal.CopyBegun(begun.copy()));
+            coordinator.accept(new Signal.CopyBegun(begun.copy()));
         } else if (operation instanceof SchemaOperation.AbandonCopy abandoned) {
-            enumerator.accept(new Signal.CopyAbandoned(abandoned.copy()));
+            coordinator.accept(new Signal.CopyAbandoned(abandoned.copy()));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.literatim.source;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
@@ -27,12 +29,14 @@ import org.slf4j.LoggerFactory;
 /**
  * Starts an attempt once every reader has said hello, and ends it when they are reset. All tasks of the job are
  * connected, so they always restart together. Its own fields belong to Flink's coordinator thread.
+ *
+ * <p>In a job without a target it hears nothing, since the reader has an {@link EmbeddedCoordinator}.
  */
 final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
     private static final Logger LOG = LoggerFactory.getLogger(Enumerator.class);
 
     private final SourceSettings settings;
-    private final Target target;
+    private final @Nullable Target target;
     private final boolean checked;
     private final SplitEnumeratorContext<Split> context;
     private final Map<Integer, Signal.Hello> ready = new HashMap<>();
@@ -42,7 +46,7 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
 
     Enumerator(
             SourceSettings settings,
-            Target target,
+            @Nullable Target target,
             boolean checked,
             ChangeSource.Claim claim,
             SplitEnumeratorContext<Split> context) {
@@ -76,9 +80,9 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
 
     private StateStore openState() {
         if (!checked && !claim.held()) {
-            Preflight.check(settings, target);
+            Preflight.check(settings, requireNonNull(target));
         }
-        return target.openState();
+        return requireNonNull(target).openState();
     }
 
     private Lease.Takeover takeOver(StateStore stateStore, List<String> checkpointed) {
@@ -161,7 +165,7 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
 
     /** The readers as one attempt sees them. Once it is over, nothing that it says reaches them. */
     private final class Remote implements JobAttempt.Readers {
-        final JobAttempt attempt = new JobAttempt(settings, target::openState, this);
+        final JobAttempt attempt = new JobAttempt(settings, requireNonNull(target)::openState, this);
         private final int count = context.currentParallelism();
 
         @Override

@@ -2,12 +2,10 @@ package dev.literatim.source;
 
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.change.Batch;
-import dev.literatim.change.BatchHeader;
 import dev.literatim.change.DecoderKeys;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.delivery.StateStore;
-import dev.literatim.schema.FailureReporter;
 import dev.literatim.source.binlog.LogFollower;
 import dev.literatim.source.server.LogSettings;
 import dev.literatim.source.server.SourceCharacterSets;
@@ -29,7 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -46,8 +44,7 @@ final class Reader implements SourceReader<Batch, Split> {
     private final SourceSettings settings;
     private final SourceReaderContext context;
     private final Supplier<StateStore> stateStores;
-    private final FailureReporter failureReporter;
-    private final Consumer<Signal> enumerator;
+    private final CoordinatorLink coordinator;
     private final MetricGroup metrics;
     private final SourceCharacterSets charsets;
     private final DecoderKeys decoderKeys;
@@ -56,31 +53,24 @@ final class Reader implements SourceReader<Batch, Split> {
     private final WorkerThreads workers = new WorkerThreads(this::fail);
     private final BlockingQueue<ChunkTask> tasks = new LinkedBlockingQueue<>();
     private final Queue<Signal> forFollower = new ConcurrentLinkedQueue<>();
-    private final Queue<Signal> forEnumerator = new ConcurrentLinkedQueue<>();
+    private final Queue<Signal> forCoordinator = new ConcurrentLinkedQueue<>();
     private volatile @Nullable RuntimeException failure;
     /** Flink makes an output for each split, and keeps it until it is told not to. */
     private final List<String> unusedOutputs = new ArrayList<>();
 
     private volatile boolean noMoreSplits;
     private @Nullable String checkpointed;
-    private Consumer<BatchHeader> emitted = header -> {};
 
-    Reader(
-            SourceSettings settings,
-            Supplier<StateStore> stateStores,
-            FailureReporter failureReporter,
-            SourceReaderContext context,
-            Consumer<Signal> enumerator) {
+    Reader(SourceSettings settings, SourceReaderContext context, Function<Reader, CoordinatorLink> linking) {
         this.settings = settings;
-        this.stateStores = stateStores;
-        this.failureReporter = failureReporter;
         this.context = context;
-        this.enumerator = enumerator;
+        coordinator = linking.apply(this);
+        stateStores = coordinator::openState;
         metrics = context.metricGroup().addGroup("literatim");
         charsets = new SourceCharacterSets(settings.server());
         decoderKeys = new DecoderKeys(context.currentParallelism());
         handover = new Handover(context.getIndexOfSubtask(), new RowMeter(metrics));
-        emitter = new Emitter(enumerator, context.metricGroup());
+        emitter = new Emitter(coordinator::send, context.metricGroup());
     }
 
     @Override
@@ -90,7 +80,7 @@ final class Reader implements SourceReader<Batch, Split> {
             LagGauges gauges = new LagGauges(context.metricGroup(), metrics);
             workers.start("gauges", () -> gauges.feed(settings, stateStores));
         }
-        enumerator.accept(new Signal.Hello(checkpointed));
+        coordinator.send(new Signal.Hello(checkpointed));
     }
 
     @Override
@@ -100,6 +90,7 @@ final class Reader implements SourceReader<Batch, Split> {
                 read(chunks.task());
                 unusedOutputs.add(split.splitId());
             } else if (split instanceof Split.Log log && log.state() != null) {
+                coordinator.restored(log.state());
                 checkpointed = log.state().progress().position();
                 // After a change of parallelism another reader may be given it, and would go on storing it for good.
                 emitter.startFrom(context.getIndexOfSubtask() == JobAttempt.LOG_READER ? log.state() : null);
@@ -109,15 +100,12 @@ final class Reader implements SourceReader<Batch, Split> {
         }
     }
 
-    void onEmit(Consumer<BatchHeader> listener) {
-        emitted = listener;
-    }
-
-    /** This and the next may be called from any thread. */
+    /** May be called from any thread. */
     void read(ChunkTask task) {
         tasks.add(task);
     }
 
+    /** May be called from any thread. */
     void follow(long epoch, @Nullable String server) {
         workers.start("log follower", () -> followLog(epoch, settings.pinnedTo(server)));
     }
@@ -182,7 +170,7 @@ final class Reader implements SourceReader<Batch, Split> {
     }
 
     private void tell(Signal signal) {
-        forEnumerator.add(signal);
+        forCoordinator.add(signal);
         handover.wake();
     }
 
@@ -201,16 +189,16 @@ final class Reader implements SourceReader<Batch, Split> {
         Handover.Item item = handover.poll();
         RuntimeException failed = failure;
         if (failed != null) {
-            failureReporter.watch(() -> {
+            coordinator.failureReporter().watch(() -> {
                 throw failed;
             });
         }
-        for (Signal signal = forEnumerator.poll(); signal != null; signal = forEnumerator.poll()) {
-            enumerator.accept(signal);
+        for (Signal signal = forCoordinator.poll(); signal != null; signal = forCoordinator.poll()) {
+            coordinator.send(signal);
         }
         if (item != null) {
             emitter.emit(item, output);
-            emitted.accept(item.batch().header());
+            coordinator.emitted(item.batch().header());
             return InputStatus.MORE_AVAILABLE;
         }
         return ending ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
@@ -243,6 +231,7 @@ final class Reader implements SourceReader<Batch, Split> {
 
     @Override
     public void close() {
+        coordinator.close();
         workers.close();
     }
 }

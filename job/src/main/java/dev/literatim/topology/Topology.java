@@ -29,7 +29,7 @@ public final class Topology {
         flink.configure(JobSettings.forPipeline(flink.getConfiguration()));
 
         SingleOutputStreamOperator<Batch> raw = flink.fromSource(
-                        new ChangeSource(source, target, servers == Servers.CHECKED),
+                        ChangeSource.forTarget(source, target, servers == Servers.CHECKED),
                         WatermarkStrategy.noWatermarks(),
                         "Tables and binlog",
                         BatchType.INSTANCE)
