@@ -19,7 +19,7 @@ final class EmbeddedCoordinator implements CoordinatorLink, JobAttempt.Readers {
     EmbeddedCoordinator(SourceSettings settings, Reader reader) {
         this.settings = settings;
         this.reader = reader;
-        attempt = new JobAttempt(settings, this::openState, this);
+        attempt = new JobAttempt(settings, this);
     }
 
     @Override

@@ -165,7 +165,7 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
 
     /** The readers as one attempt sees them. Once it is over, nothing that it says reaches them. */
     private final class Remote implements JobAttempt.Readers {
-        final JobAttempt attempt = new JobAttempt(settings, requireNonNull(target)::openState, this);
+        final JobAttempt attempt = new JobAttempt(settings, this);
         private final int count = context.currentParallelism();
 
         @Override

@@ -9,7 +9,6 @@ import dev.literatim.schema.RetriableException;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.signal.Signal;
 import dev.literatim.source.snapshot.CopyCoordinator;
-import dev.literatim.source.snapshot.CopyFinisher;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Function;
@@ -33,14 +32,12 @@ final class JobAttempt implements AutoCloseable {
     }
 
     private final SourceSettings settings;
-    private final Supplier<StateStore> stateStores;
     private final Readers readers;
     private final BlockingQueue<Signal> inbox = new LinkedBlockingQueue<>();
     private final WorkerThreads workers = new WorkerThreads(this::failed);
 
-    JobAttempt(SourceSettings settings, Supplier<StateStore> stateStores, Readers readers) {
+    JobAttempt(SourceSettings settings, Readers readers) {
         this.settings = settings;
-        this.stateStores = stateStores;
         this.readers = readers;
     }
 
@@ -52,14 +49,8 @@ final class JobAttempt implements AutoCloseable {
                 // failover.
                 SourceSettings pinned = SourceConnection.pin(settings);
                 Lease.Takeover takeover = takingOver.apply(stateStore);
-                CopyFinisher finisher = new CopyFinisher(
-                        pinned.server(),
-                        () -> stateStores.get().besideTakeover(takeover.epoch()),
-                        readers::tellFollower);
-                workers.start("copy finisher", finisher::run);
                 readers.follow(takeover.epoch(), pinned.server().identity());
-                new CopyCoordinator(pinned, stateStore, takeover.epoch(), readers, finisher, inbox)
-                        .run(takeover.state());
+                new CopyCoordinator(pinned, stateStore, takeover.epoch(), readers, inbox).run(takeover.state());
             }
         });
     }

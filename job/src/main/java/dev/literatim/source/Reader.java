@@ -14,6 +14,7 @@ import dev.literatim.source.signal.RowMeter;
 import dev.literatim.source.signal.Signal;
 import dev.literatim.source.snapshot.ChunkReader;
 import dev.literatim.source.snapshot.ChunkTask;
+import dev.literatim.source.snapshot.CopyFinisher;
 import dev.literatim.source.vitess.Keyspace;
 import dev.literatim.source.vitess.Vgtid;
 import dev.literatim.source.vitess.VitessFollower;
@@ -37,7 +38,7 @@ import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
-/** Reads chunks on one thread and, if it is given the log, follows that on another. */
+/** Reads chunks on one thread and, if it is given the log, follows that on another and finishes copies on a third. */
 final class Reader implements SourceReader<Batch, Split> {
     private static final Duration KEEP_CONNECTION = Duration.ofSeconds(5);
 
@@ -54,6 +55,7 @@ final class Reader implements SourceReader<Batch, Split> {
     private final BlockingQueue<ChunkTask> tasks = new LinkedBlockingQueue<>();
     private final Queue<Signal> forFollower = new ConcurrentLinkedQueue<>();
     private final Queue<Signal> forCoordinator = new ConcurrentLinkedQueue<>();
+    private final CopyFinisher finisher = new CopyFinisher(forFollower::add);
     private volatile @Nullable RuntimeException failure;
     /** Flink makes an output for each split, and keeps it until it is told not to. */
     private final List<String> unusedOutputs = new ArrayList<>();
@@ -107,7 +109,11 @@ final class Reader implements SourceReader<Batch, Split> {
 
     /** May be called from any thread. */
     void follow(long epoch, @Nullable String server) {
-        workers.start("log follower", () -> followLog(epoch, settings.pinnedTo(server)));
+        SourceSettings pinned = settings.pinnedTo(server);
+        workers.start("log follower", () -> followLog(epoch, pinned));
+        workers.start(
+                "copy finisher",
+                () -> finisher.run(pinned.server(), () -> stateStores.get().besideTakeover(epoch)));
     }
 
     private void followLog(long epoch, SourceSettings pinned) throws InterruptedException {
@@ -213,6 +219,10 @@ final class Reader implements SourceReader<Batch, Split> {
     public void handleSourceEvents(SourceEvent event) {
         if (event instanceof Signal.Failed failed) {
             fail(failed.failure());
+        } else if (event instanceof Signal.CopyAssigned assigned) {
+            finisher.await(assigned.tables());
+        } else if (event instanceof Signal.CopyAbandoned abandoned) {
+            finisher.forget(abandoned.copy());
         } else if (event instanceof Signal signal) {
             forFollower.add(signal);
         }

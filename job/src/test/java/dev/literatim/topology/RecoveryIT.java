@@ -2,6 +2,7 @@ package dev.literatim.topology;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.literatim.Gate;
 import dev.literatim.Rig;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.Endpoint;
@@ -15,12 +16,15 @@ import dev.literatim.sink.postgres.PostgresDialect;
 import dev.literatim.sink.sql.SqlTarget;
 import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Flavor;
+import dev.literatim.testbed.TcpProxy;
 import dev.literatim.testbed.Wait;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.JobManagerOptions;
@@ -46,47 +50,15 @@ class RecoveryIT {
             .setNumberSlotsPerTaskManager(2)
             .build());
 
+    /** The cluster numbers its TaskManagers as they start, and each test loses the only one. */
+    private static final AtomicInteger LOST = new AtomicInteger();
+
     @Test
     void theCheckpointHoldsThePositionAndTheJobOutlivesItsTaskManager(@InjectMiniCluster MiniCluster cluster)
             throws Exception {
         try (Rig rig = Rig.into(Flavor.POSTGRES)) {
             rig.sql("CREATE TABLE log (n INT); INSERT INTO log VALUES (1)");
-            SqlTarget target = new SqlTarget(
-                    Endpoint.parse("--target", rig.targetUrl, 0, ""),
-                    new PostgresDialect(
-                            new PostgresFormat(PostgresFormat.ZeroDates.REFUSE, PostgresFormat.Nul.REFUSE, List.of()),
-                            PostgresDialect.UnfitNames.REFUSE),
-                    Mapping.NONE,
-                    rig.database,
-                    "literatim",
-                    false,
-                    SqlTarget.Rows.EXACT,
-                    1);
-            Policy policy = new Policy(
-                    new TableFilter(List.of(rig.database + ".*"), List.of()),
-                    OnDrop.FOLLOW,
-                    target.format(),
-                    Mapping.NONE);
-            StreamExecutionEnvironment flink = StreamExecutionEnvironment.getExecutionEnvironment(new Configuration()
-                    .set(
-                            CheckpointingOptions.CHECKPOINTS_DIRECTORY,
-                            rig.stateFolder().toUri().toString()));
-            flink.enableCheckpointing(Duration.ofHours(1).toMillis());
-            Topology.build(
-                    flink,
-                    new SourceSettings(
-                            Endpoint.parse("--source", rig.sourceUrl, 0, ""),
-                            policy,
-                            SourceSettings.OnPurge.STOP,
-                            new StartupOptions(StartupOptions.Mode.COPY_AND_STREAM, null, false, 0),
-                            false,
-                            false,
-                            Map.of(),
-                            false,
-                            null),
-                    target,
-                    Topology.Servers.UNCHECKED);
-            JobClient job = flink.executeAsync();
+            JobClient job = start(rig);
 
             Wait.until("the copy is equal", () -> rig.differences().isEmpty());
             rig.sql("INSERT INTO log VALUES (2)");
@@ -100,11 +72,86 @@ class RecoveryIT {
             Wait.until(
                     "the copy is ahead of the checkpoint",
                     () -> rig.differences().isEmpty());
-            cluster.terminateTaskManager(0).get();
+            cluster.terminateTaskManager(LOST.getAndIncrement()).get();
             rig.sql("INSERT INTO log VALUES (4)");
             cluster.startTaskManager();
             Wait.until("the copy is equal again", () -> rig.differences().isEmpty());
             job.cancel().get();
         }
+    }
+
+    @Test
+    void anIndexIsBuiltOnATaskManagerBesideTheLogAndAgainOnceThatIsLost(@InjectMiniCluster MiniCluster cluster)
+            throws Exception {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql(
+                    "CREATE TABLE log (n INT); CREATE TABLE t (id INT PRIMARY KEY, v INT, KEY (v)); INSERT INTO t VALUES (1, 1)");
+            TcpProxy proxy = rig.proxyToTarget();
+            JobClient job = start(rig);
+            Wait.until("the copy is equal", () -> rig.differences().isEmpty());
+            Gate indexBuild = new Gate(proxy, "CREATE INDEX");
+            rig.command("recopy", "@DB@.t").expect(0);
+            Wait.until("the index is being built", indexBuild::reached);
+
+            // A thread inherits the group of the one that starts it.
+            assertThat(Thread.getAllStackTraces().entrySet())
+                    .filteredOn(thread -> Arrays.toString(thread.getValue()).contains("StateStore.loaded"))
+                    .extracting(thread -> thread.getKey().getThreadGroup().getName())
+                    .containsExactly("Flink Task Threads");
+            rig.sql("INSERT INTO log VALUES (1)");
+            awaitLogged(rig, 1);
+
+            proxy.intercept((request, link) -> request);
+            cluster.terminateTaskManager(LOST.getAndIncrement()).get();
+            cluster.startTaskManager();
+            rig.sql("INSERT INTO t VALUES (2, 2)");
+            Wait.until("the copy is equal again", () -> rig.differences().isEmpty());
+            indexBuild.open();
+            assertThat(rig.copy("SELECT COUNT(*) FROM pg_indexes WHERE schemaname = '@DB@' AND tablename = 't'"))
+                    .containsExactly("2");
+            job.cancel().get();
+        }
+    }
+
+    private static void awaitLogged(Rig rig, int rows) {
+        Wait.until(
+                "the log has arrived",
+                () -> rig.copy("SELECT COUNT(*) FROM @DB@.log").equals(List.of(String.valueOf(rows))));
+    }
+
+    private static JobClient start(Rig rig) throws Exception {
+        SqlTarget target = new SqlTarget(
+                Endpoint.parse("--target", rig.targetUrl, 0, ""),
+                new PostgresDialect(
+                        new PostgresFormat(PostgresFormat.ZeroDates.REFUSE, PostgresFormat.Nul.REFUSE, List.of()),
+                        PostgresDialect.UnfitNames.REFUSE),
+                Mapping.NONE,
+                rig.database,
+                "literatim",
+                false,
+                SqlTarget.Rows.EXACT,
+                1);
+        Policy policy = new Policy(
+                new TableFilter(List.of(rig.database + ".*"), List.of()), OnDrop.FOLLOW, target.format(), Mapping.NONE);
+        StreamExecutionEnvironment flink = StreamExecutionEnvironment.getExecutionEnvironment(new Configuration()
+                .set(
+                        CheckpointingOptions.CHECKPOINTS_DIRECTORY,
+                        rig.stateFolder().toUri().toString()));
+        flink.enableCheckpointing(Duration.ofHours(1).toMillis());
+        Topology.build(
+                flink,
+                new SourceSettings(
+                        Endpoint.parse("--source", rig.sourceUrl, 0, ""),
+                        policy,
+                        SourceSettings.OnPurge.STOP,
+                        new StartupOptions(StartupOptions.Mode.COPY_AND_STREAM, null, false, 0),
+                        false,
+                        false,
+                        Map.of(),
+                        false,
+                        null),
+                target,
+                Topology.Servers.UNCHECKED);
+        return flink.executeAsync();
     }
 }

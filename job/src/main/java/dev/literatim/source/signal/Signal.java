@@ -1,6 +1,9 @@
 package dev.literatim.source.signal;
 
+import dev.literatim.catalog.StateJson;
+import dev.literatim.catalog.TableState;
 import dev.literatim.delivery.CommandInbox;
+import java.util.List;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +19,17 @@ public sealed interface Signal extends SourceEvent {
 
     /** A reader has sent a chunk's last rows on, or given it up, and can take another. */
     record ChunkRead(int reader) implements Signal {}
+
+    /** Every chunk of a copy has been given to a reader. Its tables travel as JSON, as they do in a split. */
+    record CopyAssigned(String json) implements Signal {
+        public static CopyAssigned of(List<TableState> tables) {
+            return new CopyAssigned(StateJson.writeText(tables));
+        }
+
+        public List<TableState> tables() {
+            return List.of(StateJson.read(json, TableState[].class));
+        }
+    }
 
     /** Every chunk is in the target, and none holds a transaction beyond {@code high}. */
     record CopyLoaded(long copy, String high, @Nullable String exactAt) implements Signal {}

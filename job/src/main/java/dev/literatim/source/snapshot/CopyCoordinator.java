@@ -44,6 +44,7 @@ public final class CopyCoordinator {
 
         void assign(int reader, ChunkTask task);
 
+        /** Tells the reader that has the log, and with it the {@link CopyFinisher}. */
         void tellFollower(Signal signal);
     }
 
@@ -52,7 +53,6 @@ public final class CopyCoordinator {
     private final StateStore stateStore;
     private final long epoch;
     private final Readers readers;
-    private final CopyFinisher finisher;
     private final BlockingQueue<Signal> inbox;
     private final Map<Long, ChunkPlan> plans = new LinkedHashMap<>();
     private final Set<Long> expected = new HashSet<>();
@@ -65,18 +65,12 @@ public final class CopyCoordinator {
     private @Nullable SourceConnection source;
 
     public CopyCoordinator(
-            SourceSettings settings,
-            StateStore stateStore,
-            long epoch,
-            Readers readers,
-            CopyFinisher finisher,
-            BlockingQueue<Signal> inbox) {
+            SourceSettings settings, StateStore stateStore, long epoch, Readers readers, BlockingQueue<Signal> inbox) {
         this.server = settings.server();
         this.policy = settings.policy();
         this.stateStore = stateStore;
         this.epoch = epoch;
         this.readers = readers;
-        this.finisher = finisher;
         this.inbox = inbox;
         load = new int[readers.count()];
     }
@@ -118,7 +112,8 @@ public final class CopyCoordinator {
         } else if (signal instanceof Signal.CopyAbandoned abandoned) {
             expected.remove(abandoned.copy());
             plans.remove(abandoned.copy());
-            finisher.forget(abandoned.copy());
+            // The finisher hears it from here, so that it cannot come before the copy's assignment.
+            readers.tellFollower(abandoned);
         } else if (signal instanceof Signal.ChunkRead read) {
             load[read.reader()]--;
         }
@@ -184,7 +179,7 @@ public final class CopyCoordinator {
                     readers.assign(reader, new ChunkTask(epoch, server.identity(), plan.tables(), plan.next(source())));
                     load[reader]++;
                 }
-                finisher.await(plan);
+                readers.tellFollower(Signal.CopyAssigned.of(plan.tables()));
             } catch (SourceError e) {
                 if (!e.meansAltered()) {
                     throw e.denied()

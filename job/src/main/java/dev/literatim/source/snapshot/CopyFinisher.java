@@ -1,6 +1,7 @@
 package dev.literatim.source.snapshot;
 
 import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.TableState;
 import dev.literatim.config.Endpoint;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.source.server.SourceConnection;
@@ -16,36 +17,36 @@ import java.util.function.Supplier;
 
 /**
  * Waits until the target has every chunk of a copy, has its indexes built, and tells the log's follower. It has a
- * thread of its own, so that a long index build holds up neither the log nor the other tables' chunks.
+ * thread of its own beside the follower, so that a long index build holds up neither the log, nor the other tables'
+ * chunks, nor the JobManager. It stores nothing: the next attempt finds the copy still open, and finishes it again.
  */
 public final class CopyFinisher {
     private static final Duration POLL = Duration.ofMillis(20);
     private static final Duration LONGEST_POLL = Duration.ofMillis(250);
 
-    private final Endpoint server;
-    private final Supplier<StateStore> stateStores;
     private final Consumer<Signal> follower;
-    private final Map<Long, ChunkPlan> waiting = new ConcurrentHashMap<>();
+    /** The tables of each copy, by its id. */
+    private final Map<Long, List<TableState>> waiting = new ConcurrentHashMap<>();
+
     private final Semaphore news = new Semaphore(0);
 
-    public CopyFinisher(Endpoint server, Supplier<StateStore> stateStores, Consumer<Signal> follower) {
-        this.server = server;
-        this.stateStores = stateStores;
+    public CopyFinisher(Consumer<Signal> follower) {
         this.follower = follower;
     }
 
-    /** Every chunk of the plan has been handed out. */
-    void await(ChunkPlan plan) {
-        waiting.put(plan.copy(), plan);
+    /** Takes the tables of a copy whose chunks have all been handed out. May be called from any thread. */
+    public void await(List<TableState> tables) {
+        waiting.put(tables.get(0).copy(), tables);
         news.release();
     }
 
-    void forget(long copy) {
+    /** May be called from any thread. */
+    public void forget(long copy) {
         waiting.remove(copy);
     }
 
     /** Runs until it is interrupted. It is connected only while it has work. */
-    public void run() throws InterruptedException {
+    public void run(Endpoint server, Supplier<StateStore> stateStores) throws InterruptedException {
         while (true) {
             news.acquire();
             try (StateStore stateStore = stateStores.get();
@@ -53,8 +54,8 @@ public final class CopyFinisher {
                 long looks = 0;
                 do {
                     looks = news.drainPermits() > 0 ? 0 : looks + 1;
-                    for (ChunkPlan plan : List.copyOf(waiting.values())) {
-                        finishIfLoaded(plan, stateStore, source);
+                    for (List<TableState> tables : List.copyOf(waiting.values())) {
+                        finishIfLoaded(tables, stateStore, source);
                     }
                     Thread.sleep(Math.min(POLL.toMillis() + looks, LONGEST_POLL.toMillis()));
                 } while (!waiting.isEmpty());
@@ -62,14 +63,14 @@ public final class CopyFinisher {
         }
     }
 
-    private void finishIfLoaded(ChunkPlan plan, StateStore stateStore, SourceConnection source) {
-        List<Chunk> chunks = stateStore.chunks(plan.copy());
-        if (ChunkPlan.complete(plan.tables(), chunks)) {
+    private void finishIfLoaded(List<TableState> tables, StateStore stateStore, SourceConnection source) {
+        long copy = tables.get(0).copy();
+        List<Chunk> chunks = stateStore.chunks(copy);
+        if (ChunkPlan.complete(tables, chunks)) {
             String high = SourcePositions.atLeastVisible(source);
-            plan.tables().forEach(stateStore::loaded);
-            waiting.remove(plan.copy());
-            follower.accept(
-                    new Signal.CopyLoaded(plan.copy(), high, chunks.get(0).exactAt()));
+            tables.forEach(stateStore::loaded);
+            waiting.remove(copy);
+            follower.accept(new Signal.CopyLoaded(copy, high, chunks.get(0).exactAt()));
         }
     }
 }
