@@ -17,6 +17,10 @@ public final class InFlight {
         work.add(more);
     }
 
+    boolean isDone() {
+        return work.stream().allMatch(Future::isDone);
+    }
+
     /**
      * Waits until no more than so much is left. Work that has failed stays at the head, so that nothing can be
      * committed after it.

@@ -2,6 +2,7 @@ package dev.literatim.source;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import dev.literatim.change.Batch;
+import dev.literatim.change.SnapshotCredits;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.Target;
 import java.util.UUID;
@@ -37,24 +38,27 @@ public final class ChangeSource implements Source<Batch, Split, ChangeSource.Cla
 
     private final SourceSettings settings;
     private final @Nullable Target target;
+    private final SnapshotCredits credits;
     private final String owner = UUID.randomUUID().toString();
 
     private final boolean checked;
 
-    private ChangeSource(SourceSettings settings, @Nullable Target target, boolean checked) {
+    private ChangeSource(SourceSettings settings, @Nullable Target target, SnapshotCredits credits, boolean checked) {
         this.settings = settings;
         this.target = target;
+        this.credits = credits;
         this.checked = checked;
     }
 
     /** If the servers have not been checked by {@link Preflight}, the job does that first. */
-    public static ChangeSource forTarget(SourceSettings settings, Target target, boolean checked) {
-        return new ChangeSource(settings, target, checked);
+    public static ChangeSource forTarget(
+            SourceSettings settings, Target target, SnapshotCredits credits, boolean checked) {
+        return new ChangeSource(settings, target, credits, checked);
     }
 
     /** It must run as one subtask: that puts chunks and log in one order, which a checkpoint can cut anywhere. */
     public static ChangeSource withoutTarget(SourceSettings settings) {
-        return new ChangeSource(settings, null, false);
+        return new ChangeSource(settings, null, new SnapshotCredits(), false);
     }
 
     @Override
@@ -67,6 +71,7 @@ public final class ChangeSource implements Source<Batch, Split, ChangeSource.Cla
         return new Reader(
                 settings,
                 context,
+                credits,
                 reader -> target == null
                         ? new EmbeddedCoordinator(settings, reader)
                         : new RemoteCoordinator(target, context));

@@ -4,6 +4,7 @@ import dev.literatim.bytes.Bytes;
 import dev.literatim.change.Batch;
 import dev.literatim.change.BatchHeader;
 import dev.literatim.change.Oversize;
+import dev.literatim.change.SnapshotCredits;
 import dev.literatim.source.signal.BatchOutput;
 import dev.literatim.source.signal.RowMeter;
 import java.util.List;
@@ -24,8 +25,14 @@ final class Handover implements BatchOutput {
     private CompletableFuture<@Nullable Void> available = new CompletableFuture<>();
 
     private final RowMeter meter;
+    private final int reader;
+    private final int readers;
+    private final SnapshotCredits credits;
 
-    Handover(int reader, RowMeter meter) {
+    Handover(int reader, int readers, SnapshotCredits credits, RowMeter meter) {
+        this.reader = reader;
+        this.readers = readers;
+        this.credits = credits;
         this.meter = meter;
         versions = new AtomicLong((long) reader << 48);
     }
@@ -37,6 +44,9 @@ final class Handover implements BatchOutput {
         rows.clear();
         Oversize.endTurn();
         try {
+            if (header instanceof BatchHeader.SnapshotBatch snapshotBatch) {
+                credits.acquire(reader, readers, snapshotBatch.epoch());
+            }
             queue.put(new Item(batch, oversize, schemas, System.currentTimeMillis()));
         } catch (InterruptedException e) {
             throw new Ended();

@@ -3,6 +3,7 @@ package dev.literatim.source;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.change.Batch;
 import dev.literatim.change.DecoderKeys;
+import dev.literatim.change.SnapshotCredits;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.delivery.StateStore;
@@ -63,7 +64,11 @@ final class Reader implements SourceReader<Batch, Split> {
     private volatile boolean noMoreSplits;
     private @Nullable String checkpointed;
 
-    Reader(SourceSettings settings, SourceReaderContext context, Function<Reader, CoordinatorLink> linking) {
+    Reader(
+            SourceSettings settings,
+            SourceReaderContext context,
+            SnapshotCredits credits,
+            Function<Reader, CoordinatorLink> linking) {
         this.settings = settings;
         this.context = context;
         coordinator = linking.apply(this);
@@ -71,7 +76,8 @@ final class Reader implements SourceReader<Batch, Split> {
         metrics = context.metricGroup().addGroup("literatim");
         charsets = new SourceCharacterSets(settings.server());
         decoderKeys = new DecoderKeys(context.currentParallelism());
-        handover = new Handover(context.getIndexOfSubtask(), new RowMeter(metrics));
+        handover =
+                new Handover(context.getIndexOfSubtask(), context.currentParallelism(), credits, new RowMeter(metrics));
         emitter = new Emitter(coordinator::send, context.metricGroup());
     }
 

@@ -2,6 +2,7 @@ package dev.literatim.topology;
 
 import dev.literatim.change.Batch;
 import dev.literatim.change.BatchType;
+import dev.literatim.change.SnapshotCredits;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.decode.DecodeFunction;
 import dev.literatim.decode.SchemaSplitter;
@@ -28,8 +29,9 @@ public final class Topology {
     public static void build(StreamExecutionEnvironment flink, SourceSettings source, Target target, Servers servers) {
         flink.configure(JobSettings.forPipeline(flink.getConfiguration()));
 
+        SnapshotCredits credits = new SnapshotCredits();
         SingleOutputStreamOperator<Batch> raw = flink.fromSource(
-                        ChangeSource.forTarget(source, target, servers == Servers.CHECKED),
+                        ChangeSource.forTarget(source, target, credits, servers == Servers.CHECKED),
                         WatermarkStrategy.noWatermarks(),
                         "Tables and binlog",
                         BatchType.INSTANCE)
@@ -53,7 +55,7 @@ public final class Topology {
 
         target.parallelLoad()
                 .ifPresent(opener -> log.getSideOutput(DecodeFunction.SNAPSHOT_BATCHES)
-                        .sinkTo(new ChunkSink(target, opener))
+                        .sinkTo(new ChunkSink(target, opener, credits))
                         .name("Load copied rows")
                         .uid("chunk-writer"));
         log.global()

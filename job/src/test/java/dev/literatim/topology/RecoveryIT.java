@@ -16,6 +16,7 @@ import dev.literatim.sink.postgres.PostgresDialect;
 import dev.literatim.sink.sql.SqlTarget;
 import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Flavor;
+import dev.literatim.testbed.Sql;
 import dev.literatim.testbed.TcpProxy;
 import dev.literatim.testbed.Wait;
 import java.net.URI;
@@ -93,11 +94,7 @@ class RecoveryIT {
             rig.command("recopy", "@DB@.t").expect(0);
             Wait.until("the index is being built", indexBuild::reached);
 
-            // A thread inherits the group of the one that starts it.
-            assertThat(Thread.getAllStackTraces().entrySet())
-                    .filteredOn(thread -> Arrays.toString(thread.getValue()).contains("StateStore.loaded"))
-                    .extracting(thread -> thread.getKey().getThreadGroup().getName())
-                    .containsExactly("Flink Task Threads");
+            assertThat(groupsOfThreadsIn("StateStore.loaded")).containsExactly("Flink Task Threads");
             rig.sql("INSERT INTO log VALUES (1)");
             awaitLogged(rig, 1);
 
@@ -111,6 +108,48 @@ class RecoveryIT {
                     .containsExactly("2");
             job.cancel().get();
         }
+    }
+
+    @Test
+    void theLogAndCheckpointsGoOnWhileEveryChunkWriterIsBlocked(@InjectMiniCluster MiniCluster cluster)
+            throws Exception {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql("CREATE TABLE log (n INT); CREATE TABLE t (id INT PRIMARY KEY, v TEXT)");
+            TcpProxy proxy = rig.proxyToTarget();
+            JobClient job = start(rig);
+            rig.sql("INSERT INTO log VALUES (1)");
+            awaitLogged(rig, 1);
+            // Far more than the queues and network buffers between a reader and its writer can hold.
+            rig.sql("SET sql_log_bin = 0; INSERT INTO t SELECT n, REPEAT('x', 1000) FROM " + Sql.numbers(80_000)
+                    + "; ANALYZE TABLE t");
+            Gate chunkCommit = new Gate(proxy, "INSERT INTO \\S*literatim_chunks");
+            rig.command("recopy", "@DB@.t").expect(0);
+            Wait.until(
+                    "both readers wait for their writers",
+                    () -> groupsOfThreadsIn("SnapshotCredits.acquire").size() == 2);
+
+            for (int rows = 2; rows <= 6; rows++) {
+                rig.sql("INSERT INTO log VALUES (" + rows + ")");
+                awaitLogged(rig, rows);
+            }
+            cluster.triggerCheckpoint(job.getJobID()).get();
+            assertThat(groupsOfThreadsIn("SqlChunkWriter.write")).hasSize(2);
+
+            chunkCommit.open();
+            Wait.until(
+                    "the copy has ended",
+                    () -> rig.copy("SELECT COUNT(*) FROM @DB@.t").equals(List.of("80000")));
+            rig.assertEqual();
+            job.cancel().get();
+        }
+    }
+
+    /** A thread inherits the group of the one that starts it. */
+    private static List<String> groupsOfThreadsIn(String method) {
+        return Thread.getAllStackTraces().entrySet().stream()
+                .filter(thread -> Arrays.toString(thread.getValue()).contains(method))
+                .map(thread -> thread.getKey().getThreadGroup().getName())
+                .toList();
     }
 
     private static void awaitLogged(Rig rig, int rows) {
