@@ -4,26 +4,30 @@ import dev.literatim.catalog.StateJson;
 import dev.literatim.schema.TableName;
 import java.io.IOException;
 import org.apache.flink.api.common.typeutils.SimpleTypeSerializerSnapshot;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
-import org.apache.flink.api.common.typeutils.base.TypeSerializerSingleton;
-import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a change as a format version and its sized bytes. */
-final class ChangeSerializer extends TypeSerializerSingleton<Change> {
+final class ChangeSerializer extends TypeSerializer<Change> {
     private static final long serialVersionUID = 1;
 
     @Override
     public void serialize(Change change, DataOutputView out) throws IOException {
         out.writeByte(StateJson.VERSION);
-        BytePrimitiveArraySerializer.INSTANCE.serialize(change.encoded(), out);
+        byte[] encoded = change.encoded();
+        out.writeInt(encoded.length);
+        out.write(encoded);
     }
 
     @Override
     public Change deserialize(DataInputView in) throws IOException {
         StateJson.requireReadable(in.readUnsignedByte(), "A stored change");
-        return new Change(BytePrimitiveArraySerializer.INSTANCE.deserialize(in));
+        byte[] encoded = new byte[in.readInt()];
+        in.readFully(encoded);
+        return new Change(encoded);
     }
 
     @Override
@@ -64,6 +68,21 @@ final class ChangeSerializer extends TypeSerializerSingleton<Change> {
     @Override
     public TypeSerializerSnapshot<Change> snapshotConfiguration() {
         return new Snapshot();
+    }
+
+    @Override
+    public TypeSerializer<Change> duplicate() {
+        return this;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ChangeSerializer;
+    }
+
+    @Override
+    public int hashCode() {
+        return ChangeSerializer.class.getName().hashCode();
     }
 
     /** Savepoints name this class. */

@@ -6,11 +6,13 @@ import java.net.BindException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
@@ -19,20 +21,19 @@ import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.HeartbeatManagerOptions;
 import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.runtime.client.JobInitializationException;
 import org.apache.flink.runtime.executiongraph.ErrorInfo;
 import org.apache.flink.runtime.jobgraph.JobGraph;
-import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.rpc.RpcSystem;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.Reference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -67,7 +68,7 @@ final class LocalCluster implements AutoCloseable {
         try {
             cluster.start();
         } catch (Exception e) {
-            throw ExceptionUtils.findThrowable(e, BindException.class).isEmpty()
+            throw cause(e, BindException.class).isEmpty()
                     ? e
                     : new Refusal("Port " + uiPort + " is in use. Give --ui another.", e);
         }
@@ -107,14 +108,12 @@ final class LocalCluster implements AutoCloseable {
     /** Returns true if the job ended by itself, and false if it was stopped. */
     boolean run(String name, Consumer<StreamExecutionEnvironment> topology, CompletableFuture<Boolean> stop)
             throws Exception {
-        StreamExecutionEnvironment flink = new StreamExecutionEnvironment(settings);
-        topology.accept(flink);
-        StreamGraph graph = flink.getStreamGraph();
-        graph.setJobName("Literatim " + name);
-        JobGraph plan = graph.getJobGraph();
+        Configuration jobSettings = new Configuration(settings).set(PipelineOptions.NAME, "Literatim " + name);
         Optional<Path> checkpoint = checkpoints.keepNewest();
-        checkpoint.ifPresent(
-                path -> plan.setSavepointRestoreSettings(SavepointRestoreSettings.forPath(path.toString())));
+        checkpoint.ifPresent(path -> jobSettings.set(StateRecoveryOptions.SAVEPOINT_PATH, path.toString()));
+        StreamExecutionEnvironment flink = new StreamExecutionEnvironment(jobSettings);
+        topology.accept(flink);
+        JobGraph plan = flink.getStreamGraph().getJobGraph();
         cluster.submitJob(plan).get();
         job = plan.getJobID();
         CompletableFuture<JobResult> result = cluster.requestJobResult(plan.getJobID());
@@ -138,17 +137,24 @@ final class LocalCluster implements AutoCloseable {
     }
 
     private RuntimeException refusal(Throwable failure, boolean restored) {
-        Optional<Refusal> refusal = ExceptionUtils.findThrowable(failure, Refusal.class);
+        Optional<Refusal> refusal = cause(failure, Refusal.class);
         if (refusal.isEmpty()
                 && restored
-                && ExceptionUtils.findThrowable(failure, JobInitializationException.class)
-                        .isPresent()) {
+                && cause(failure, JobInitializationException.class).isPresent()) {
             return new Refusal(
                     "The last checkpoint cannot be read. Delete " + checkpoints.folder()
                             + ": the target's own record is enough to resume.",
                     failure);
         }
         return refusal.isPresent() ? refusal.get() : Refusal.unlessPassing(failure);
+    }
+
+    /** The outermost of a failure and its causes that is of this kind. */
+    private static <T extends Throwable> Optional<T> cause(Throwable failure, Class<T> kind) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .filter(kind::isInstance)
+                .map(kind::cast)
+                .findFirst();
     }
 
     /** The failure behind the job's latest restart, with the time that it happened. */
@@ -160,14 +166,12 @@ final class LocalCluster implements AutoCloseable {
         Throwable thrown = failure == null
                 ? null
                 : failure.getException().deserializeError(getClass().getClassLoader());
-        if (failure == null
-                || thrown == null
-                || ExceptionUtils.findThrowable(thrown, Refusal.class).isPresent()) {
+        if (failure == null || thrown == null || cause(thrown, Refusal.class).isPresent()) {
             return Optional.empty();
         }
         return Optional.of(Map.entry(
                 failure.getTimestamp(),
-                ExceptionUtils.findThrowable(thrown, RetriableException.class)
+                cause(thrown, RetriableException.class)
                         .map(Throwable::getMessage)
                         .orElseGet(thrown::toString)));
     }

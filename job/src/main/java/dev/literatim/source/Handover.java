@@ -14,7 +14,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Carries batches from a reader's threads to its task's thread, a few at a time. */
+/**
+ * Carries batches from a reader's threads to its task's thread, a few at a time.
+ *
+ * <p>flink-connector-base cannot take its place. That pulls batches from a {@code SplitReader}, while these threads
+ * push them from the middle of a transaction or a result set, and its queue is internal.
+ */
 final class Handover implements BatchOutput {
     /** Oversize bytes take the place of the batch's own. */
     record Item(

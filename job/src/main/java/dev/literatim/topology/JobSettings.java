@@ -2,9 +2,9 @@ package dev.literatim.topology;
 
 import dev.literatim.change.DecoderKeys;
 import java.time.Duration;
-import java.util.Map;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.PipelineOptions;
@@ -27,27 +27,26 @@ final class JobSettings {
                 .set(CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE, CheckpointingMode.EXACTLY_ONCE)
                 // Each record is a whole batch already.
                 .set(ExecutionOptions.BUFFER_TIMEOUT, Duration.ZERO);
-        Map<String, String> given = cluster.toMap();
-        defaults().toMap().forEach((key, value) -> {
-            if (!given.containsKey(key)) {
-                settings.setString(key, value);
-            }
-        });
-        if (cluster.getOptional(RestartStrategyOptions.RESTART_STRATEGY).isEmpty()) {
-            settings.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay");
-        }
+        unlessSet(cluster, settings, CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10));
+        // Nothing rests on a checkpoint, and one can wait behind an index build for hours.
+        unlessSet(cluster, settings, CheckpointingOptions.TOLERABLE_FAILURE_NUMBER, Integer.MAX_VALUE);
+        unlessSet(cluster, settings, RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay");
+        unlessSet(
+                cluster,
+                settings,
+                RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_MAX_BACKOFF,
+                Duration.ofSeconds(30));
+        unlessSet(
+                cluster,
+                settings,
+                RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_RESET_BACKOFF_THRESHOLD,
+                Duration.ofMinutes(2));
         return settings;
     }
 
-    /** For whatever the cluster leaves unset. */
-    private static Configuration defaults() {
-        return new Configuration()
-                .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10))
-                // Nothing rests on a checkpoint, and one can wait behind an index build for hours.
-                .set(CheckpointingOptions.TOLERABLE_FAILURE_NUMBER, Integer.MAX_VALUE)
-                .set(RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_MAX_BACKOFF, Duration.ofSeconds(30))
-                .set(
-                        RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_RESET_BACKOFF_THRESHOLD,
-                        Duration.ofMinutes(2));
+    private static <T> void unlessSet(ReadableConfig cluster, Configuration settings, ConfigOption<T> option, T value) {
+        if (cluster.getOptional(option).isEmpty()) {
+            settings.set(option, value);
+        }
     }
 }

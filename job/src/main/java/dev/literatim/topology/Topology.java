@@ -38,7 +38,7 @@ public final class Topology {
                 .setDescription(
                         "Reads " + String.join(", ", source.policy().filter().include()) + " from " + source.server())
                 .uid("source")
-                .process(new SchemaSplitter(), BatchType.INSTANCE)
+                .process(new SchemaSplitter())
                 .name("Share out")
                 .setDescription("Sends rows to one decoder, and table definitions to all")
                 .uid("rows");

@@ -1,10 +1,10 @@
 package dev.literatim.change;
 
 import org.apache.flink.metrics.Counter;
-import org.apache.flink.metrics.SimpleCounter;
 import org.apache.flink.metrics.groups.OperatorIOMetricGroup;
 import org.apache.flink.metrics.groups.OperatorMetricGroup;
 import org.apache.flink.runtime.metrics.groups.InternalOperatorMetricGroup;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes an operator's record counters, which the web UI shows, count rows. Flink adds one for each batch, so each
@@ -12,14 +12,14 @@ import org.apache.flink.runtime.metrics.groups.InternalOperatorMetricGroup;
  */
 public final class RowCounts {
     private final OperatorIOMetricGroup operator;
-    private final Counter leavingTheTask;
+    private final @Nullable Counter leavingTheTask;
 
     public RowCounts(OperatorMetricGroup metrics) {
         operator = metrics.getIOMetricGroup();
         // No public interface leads to the task's own counter.
         leavingTheTask = metrics instanceof InternalOperatorMetricGroup internal
                 ? internal.getTaskIOMetricGroup().getNumRecordsOutCounter()
-                : new SimpleCounter();
+                : null;
     }
 
     public void received(Batch batch) {
@@ -34,6 +34,8 @@ public final class RowCounts {
     /** To another task. */
     public void sent(Batch batch) {
         passedOn(batch);
-        leavingTheTask.inc(batch.rows() - 1);
+        if (leavingTheTask != null) {
+            leavingTheTask.inc(batch.rows() - 1);
+        }
     }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.change.Batch;
 import dev.literatim.change.BatchHeader;
-import dev.literatim.change.BatchSerializer;
 import dev.literatim.change.BatchType;
 import dev.literatim.change.FragmentAssembler;
 import dev.literatim.change.Layout;
@@ -20,7 +19,7 @@ import java.util.function.Consumer;
 import org.apache.flink.api.common.state.BroadcastState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ReadOnlyBroadcastState;
-import org.apache.flink.api.common.typeutils.base.LongSerializer;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
@@ -42,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 public final class DecodeFunction extends KeyedBroadcastProcessFunction<Long, Batch, Batch, Batch>
         implements CheckpointedFunction {
     public static final MapStateDescriptor<Long, Batch> SCHEMAS =
-            new MapStateDescriptor<>("schema versions", LongSerializer.INSTANCE, BatchSerializer.INSTANCE);
+            new MapStateDescriptor<>("schema versions", Types.LONG, BatchType.INSTANCE);
     public static final OutputTag<Batch> SNAPSHOT_BATCHES = new OutputTag<>("pieces", BatchType.INSTANCE);
     private static final long serialVersionUID = 1;
 
