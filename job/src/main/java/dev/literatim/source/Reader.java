@@ -2,13 +2,20 @@ package dev.literatim.source;
 
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.change.Batch;
-import dev.literatim.change.BatchHeader;
 import dev.literatim.change.DecoderKeys;
+import dev.literatim.change.SnapshotCredits;
 import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.delivery.StateStore;
-import dev.literatim.schema.FailureReporter;
+<<<<<<< ours
 import dev.literatim.source.binlog.LogFollower;
+=======
+import dev.literatim.schema.FailureReporter;
+import dev.literatim.source.binlog.BinlogChangeLog;
+import dev.literatim.source.log.ChangeLog;
+import dev.literatim.source.log.LogContext;
+import dev.literatim.source.log.LogFollower;
+>>>>>>> theirs
 import dev.literatim.source.server.LogSettings;
 import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.server.SourceConnection;
@@ -16,9 +23,13 @@ import dev.literatim.source.signal.RowMeter;
 import dev.literatim.source.signal.Signal;
 import dev.literatim.source.snapshot.ChunkReader;
 import dev.literatim.source.snapshot.ChunkTask;
+<<<<<<< ours
+import dev.literatim.source.snapshot.CopyFinisher;
 import dev.literatim.source.vitess.Keyspace;
+=======
+>>>>>>> theirs
 import dev.literatim.source.vitess.Vgtid;
-import dev.literatim.source.vitess.VitessFollower;
+import dev.literatim.source.vitess.VitessChangeLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +40,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+<<<<<<< ours
+=======
 import java.util.function.Consumer;
+>>>>>>> theirs
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -39,15 +54,14 @@ import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
-/** Reads chunks on one thread and, if it is given the log, follows that on another. */
+/** Reads chunks on one thread and, if it is given the log, follows that on another and finishes copies on a third. */
 final class Reader implements SourceReader<Batch, Split> {
     private static final Duration KEEP_CONNECTION = Duration.ofSeconds(5);
 
     private final SourceSettings settings;
     private final SourceReaderContext context;
     private final Supplier<StateStore> stateStores;
-    private final FailureReporter failureReporter;
-    private final Consumer<Signal> enumerator;
+    private final CoordinatorLink coordinator;
     private final MetricGroup metrics;
     private final SourceCharacterSets charsets;
     private final DecoderKeys decoderKeys;
@@ -56,31 +70,30 @@ final class Reader implements SourceReader<Batch, Split> {
     private final WorkerThreads workers = new WorkerThreads(this::fail);
     private final BlockingQueue<ChunkTask> tasks = new LinkedBlockingQueue<>();
     private final Queue<Signal> forFollower = new ConcurrentLinkedQueue<>();
-    private final Queue<Signal> forEnumerator = new ConcurrentLinkedQueue<>();
+    private final Queue<Signal> forCoordinator = new ConcurrentLinkedQueue<>();
+    private final CopyFinisher finisher = new CopyFinisher(forFollower::add);
     private volatile @Nullable RuntimeException failure;
     /** Flink makes an output for each split, and keeps it until it is told not to. */
     private final List<String> unusedOutputs = new ArrayList<>();
 
     private volatile boolean noMoreSplits;
     private @Nullable String checkpointed;
-    private Consumer<BatchHeader> emitted = header -> {};
 
     Reader(
             SourceSettings settings,
-            Supplier<StateStore> stateStores,
-            FailureReporter failureReporter,
             SourceReaderContext context,
-            Consumer<Signal> enumerator) {
+            SnapshotCredits credits,
+            Function<Reader, CoordinatorLink> linking) {
         this.settings = settings;
-        this.stateStores = stateStores;
-        this.failureReporter = failureReporter;
         this.context = context;
-        this.enumerator = enumerator;
+        coordinator = linking.apply(this);
+        stateStores = coordinator::openState;
         metrics = context.metricGroup().addGroup("literatim");
         charsets = new SourceCharacterSets(settings.server());
         decoderKeys = new DecoderKeys(context.currentParallelism());
-        handover = new Handover(context.getIndexOfSubtask(), new RowMeter(metrics));
-        emitter = new Emitter(enumerator, context.metricGroup());
+        handover =
+                new Handover(context.getIndexOfSubtask(), context.currentParallelism(), credits, new RowMeter(metrics));
+        emitter = new Emitter(coordinator::send, context.metricGroup());
     }
 
     @Override
@@ -90,7 +103,7 @@ final class Reader implements SourceReader<Batch, Split> {
             LagGauges gauges = new LagGauges(context.metricGroup(), metrics);
             workers.start("gauges", () -> gauges.feed(settings, stateStores));
         }
-        enumerator.accept(new Signal.Hello(checkpointed));
+        coordinator.send(new Signal.Hello(checkpointed));
     }
 
     @Override
@@ -100,6 +113,7 @@ final class Reader implements SourceReader<Batch, Split> {
                 read(chunks.task());
                 unusedOutputs.add(split.splitId());
             } else if (split instanceof Split.Log log && log.state() != null) {
+                coordinator.restored(log.state());
                 checkpointed = log.state().progress().position();
                 // After a change of parallelism another reader may be given it, and would go on storing it for good.
                 emitter.startFrom(context.getIndexOfSubtask() == JobAttempt.LOG_READER ? log.state() : null);
@@ -109,17 +123,18 @@ final class Reader implements SourceReader<Batch, Split> {
         }
     }
 
-    void onEmit(Consumer<BatchHeader> listener) {
-        emitted = listener;
-    }
-
-    /** This and the next may be called from any thread. */
+    /** May be called from any thread. */
     void read(ChunkTask task) {
         tasks.add(task);
     }
 
+    /** May be called from any thread. */
     void follow(long epoch, @Nullable String server) {
-        workers.start("log follower", () -> followLog(epoch, settings.pinnedTo(server)));
+        SourceSettings pinned = settings.pinnedTo(server);
+        workers.start("log follower", () -> followLog(epoch, pinned));
+        workers.start(
+                "copy finisher",
+                () -> finisher.run(pinned.server(), () -> stateStores.get().besideTakeover(epoch)));
     }
 
     private void followLog(long epoch, SourceSettings pinned) throws InterruptedException {
@@ -142,16 +157,15 @@ final class Reader implements SourceReader<Batch, Split> {
             try (SourceConnection source = SourceConnection.open(pinned.server())) {
                 LogSettings.require(SourceMonitor.problems(pinned, source, stateStores));
             }
-            LogFollower follower =
-                    new LogFollower(pinned, charsets, epoch, state, unlogged, decoderKeys, handover, forFollower);
-            workers.start("source watch", () -> SourceMonitor.run(pinned, stateStores, forFollower::add));
-            workers.blocking(follower::close, follower::run);
-        } else {
-            try (Keyspace keyspace = new Keyspace(settings);
-                    VitessFollower follower =
-                            new VitessFollower(settings, keyspace, epoch, state, decoderKeys, handover, forFollower)) {
-                follower.run();
+        }
+        Function<LogContext, ChangeLog> openLog =
+                settings.vitess() == null ? log -> new BinlogChangeLog(log, charsets, unlogged) : VitessChangeLog::open;
+        try (LogFollower follower =
+                new LogFollower(pinned, epoch, state, decoderKeys, handover, forFollower, openLog)) {
+            if (settings.vitess() == null) {
+                workers.start("source watch", () -> SourceMonitor.run(pinned, stateStores, forFollower::add));
             }
+            workers.blocking(follower::abort, follower::run);
         }
         tell(new Signal.CaughtUp());
     }
@@ -182,7 +196,7 @@ final class Reader implements SourceReader<Batch, Split> {
     }
 
     private void tell(Signal signal) {
-        forEnumerator.add(signal);
+        forCoordinator.add(signal);
         handover.wake();
     }
 
@@ -201,16 +215,16 @@ final class Reader implements SourceReader<Batch, Split> {
         Handover.Item item = handover.poll();
         RuntimeException failed = failure;
         if (failed != null) {
-            failureReporter.watch(() -> {
+            coordinator.failureReporter().watch(() -> {
                 throw failed;
             });
         }
-        for (Signal signal = forEnumerator.poll(); signal != null; signal = forEnumerator.poll()) {
-            enumerator.accept(signal);
+        for (Signal signal = forCoordinator.poll(); signal != null; signal = forCoordinator.poll()) {
+            coordinator.send(signal);
         }
         if (item != null) {
             emitter.emit(item, output);
-            emitted.accept(item.batch().header());
+            coordinator.emitted(item.batch().header());
             return InputStatus.MORE_AVAILABLE;
         }
         return ending ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
@@ -225,6 +239,10 @@ final class Reader implements SourceReader<Batch, Split> {
     public void handleSourceEvents(SourceEvent event) {
         if (event instanceof Signal.Failed failed) {
             fail(failed.failure());
+        } else if (event instanceof Signal.CopyAssigned assigned) {
+            finisher.await(assigned.tables());
+        } else if (event instanceof Signal.CopyAbandoned abandoned) {
+            finisher.forget(abandoned.copy());
         } else if (event instanceof Signal signal) {
             forFollower.add(signal);
         }
@@ -243,6 +261,7 @@ final class Reader implements SourceReader<Batch, Split> {
 
     @Override
     public void close() {
+        coordinator.close();
         workers.close();
     }
 }

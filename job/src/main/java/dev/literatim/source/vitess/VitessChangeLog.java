@@ -83,7 +83,7 @@ public final class VitessChangeLog implements ChangeLog {
         }
     }
 
-    VitessChangeLog(LogContext context, Keyspace keyspace) {
+    private VitessChangeLog(LogContext context, Keyspace keyspace) {
         this.keyspace = keyspace;
         settings = context.settings();
         editor = context.editor();
