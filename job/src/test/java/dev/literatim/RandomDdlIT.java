@@ -13,7 +13,7 @@ import dev.literatim.schema.Collation;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.server.SourceCharacterSets;
+import dev.literatim.source.server.SourceConnection;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Sql;
 import java.util.ArrayList;
@@ -104,7 +104,7 @@ class RandomDdlIT {
         Follower(Rig rig, Sql server) {
             this.server = server;
             database = Collation.named(server.value("SELECT @@collation_database"));
-            CharacterSets charsets = new SourceCharacterSets(Endpoint.parse("--source", rig.sourceUrl, 0, ""));
+            CharacterSets charsets = SourceConnection.characterSets(Endpoint.parse("--source", rig.sourceUrl, 0, ""));
             session = new Session(
                     ServerVersion.parse(server.value("SELECT VERSION()")),
                     charsets,

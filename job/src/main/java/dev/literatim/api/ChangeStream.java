@@ -1,10 +1,12 @@
 package dev.literatim.api;
 
+import dev.literatim.capture.SourceConnector;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.change.BatchType;
+import dev.literatim.config.ConnectorOptions;
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.SourceSettings;
-import dev.literatim.config.SourceUrl;
 import dev.literatim.config.StartupOptions;
+import dev.literatim.config.TablePatterns;
 import dev.literatim.config.UsageError;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;
@@ -93,21 +95,26 @@ public final class ChangeStream {
      * follows at once.
      */
     public DataStream<Change> addTo(StreamExecutionEnvironment flink) {
-        if (SourceUrl.isVitess(url)) {
+        SourceConnector connector = SourceConnector.of(url);
+        if (!connector.copiesExactly()) {
             throw new UsageError(
                     "A ChangeStream reads MySQL and MariaDB, not Vitess. Give a mysql:// or mariadb:// URL.");
         }
-        Endpoint server = SourceUrl.parse(url, password);
+        Endpoint server = connector.parse(url, password);
         SourceSettings settings = new SourceSettings(
                 server,
-                new Policy(SourceUrl.filter(server, include, exclude), OnDrop.FOLLOW, new ChangeFormat(), Mapping.NONE),
+                new Policy(
+                        TablePatterns.filter(server, include, exclude),
+                        OnDrop.FOLLOW,
+                        new ChangeFormat(),
+                        Mapping.NONE),
                 SourceSettings.OnPurge.STOP,
                 new StartupOptions(mode, from, untilCaughtUp, 0),
                 false,
                 trustsFilters,
                 Map.of(),
                 false,
-                null);
+                connector.source(new ConnectorOptions(connector.options().stream())));
         return flink.fromSource(
                         ChangeSource.withoutTarget(settings),
                         WatermarkStrategy.noWatermarks(),

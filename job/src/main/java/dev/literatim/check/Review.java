@@ -1,24 +1,23 @@
 package dev.literatim.check;
 
+import dev.literatim.capture.CutoverSource;
+import dev.literatim.capture.Source;
+import dev.literatim.capture.SourceCheck;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
 import dev.literatim.change.Oversize;
 import dev.literatim.compare.SourceSession;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ApplicationDatabase;
 import dev.literatim.delivery.ControlRecord;
-import dev.literatim.delivery.CutoverSource;
 import dev.literatim.delivery.Finding;
-import dev.literatim.delivery.Source;
-import dev.literatim.delivery.SourceCheck;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.delivery.TargetCheck;
 import dev.literatim.follow.HiddenColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.Sources;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -56,7 +55,7 @@ public final class Review {
     public Review(SourceSettings settings, Target target) {
         this.settings = settings;
         this.target = target;
-        source = Sources.of(settings);
+        source = settings.source();
     }
 
     /** Looks at all but the rows. */
@@ -75,7 +74,12 @@ public final class Review {
         Finding.collecting(findings, this::target);
         hiddenColumns();
         if (sourceReached) {
-            onSource(check -> check.reviewHistory(state, unlogged, findings));
+            onSource(check -> {
+                if (state != null) {
+                    source.requireOwn(state.progress());
+                }
+                check.reviewHistory(state, unlogged, findings);
+            });
         }
     }
 

@@ -1,11 +1,11 @@
 package dev.literatim.cli;
 
-import static java.util.stream.Collectors.joining;
-
+import dev.literatim.capture.SourceConnector;
 import dev.literatim.config.ConnectorOptions;
 import dev.literatim.delivery.Connector;
 import dev.literatim.delivery.TargetConnector;
 import java.util.ListResourceBundle;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 
 /** Brings the connectors on the class path into the command line. */
@@ -14,8 +14,9 @@ final class Connectors {
 
     /** The options of every connector, at their defaults. */
     static ConnectorOptions options() {
-        return new ConnectorOptions(
-                Connector.all(TargetConnector.class).stream().flatMap(connector -> connector.options().stream()));
+        return new ConnectorOptions(Stream.concat(
+                        Connector.all(SourceConnector.class).stream(), Connector.all(TargetConnector.class).stream())
+                .flatMap(connector -> connector.options().stream()));
     }
 
     /** Adds the connectors' options and URL forms to each command that takes a pipeline. */
@@ -30,15 +31,14 @@ final class Connectors {
         }
     }
 
-    static String urlForms(Class<? extends Connector> type) {
-        return Connector.all(type).stream().map(Connector::urlForms).collect(joining(", "));
-    }
-
     /** What the descriptions of --source and --target refer to. */
     private static final class UrlForms extends ListResourceBundle {
         @Override
         protected Object[][] getContents() {
-            return new Object[][] {{"targets", urlForms(TargetConnector.class)}};
+            return new Object[][] {
+                {"sources", Connector.urlForms(SourceConnector.class)},
+                {"targets", Connector.urlForms(TargetConnector.class)}
+            };
         }
     }
 }

@@ -1,16 +1,15 @@
 package dev.literatim.cli;
 
-import dev.literatim.config.SourceSettings;
+import dev.literatim.capture.CutoverSource;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.config.UsageError;
 import dev.literatim.cutover.Cutover;
 import dev.literatim.delivery.ApplicationDatabase;
 import dev.literatim.delivery.ControlRecord;
-import dev.literatim.delivery.CutoverSource;
 import dev.literatim.delivery.Finding;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.Refusal;
-import dev.literatim.source.Sources;
 import dev.literatim.verify.Verifier;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,10 +59,9 @@ final class CutoverCommand implements Callable<Integer> {
         Target target = pipeline.target();
         ApplicationDatabase database = PipelineOptions.database(target, "cutover");
         SourceSettings given = pipeline.source(target, false);
-        CutoverSource.Opener opener = Sources.of(given)
-                .cutover()
-                .orElseThrow(() -> new UsageError("cutover needs a MySQL or MariaDB source."));
-        SourceSettings source = Sources.of(given).pinned(given);
+        CutoverSource.Opener opener =
+                given.source().cutover().orElseThrow(() -> new UsageError("cutover needs a MySQL or MariaDB source."));
+        SourceSettings source = given.source().pinned(given);
         Verifier.Limits limits = new Verifier.Limits(pipeline.parallelism(), VerifyCommand.USUAL_DIFFERENCES);
         try (StateStore stateStore = target.openState()) {
             Recorded.existing(stateStore, pipeline.name());

@@ -2,13 +2,14 @@ package dev.literatim.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.capture.SourceConnector;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.ConnectorOptions;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.Secrets;
-import dev.literatim.config.SourceSettings;
-import dev.literatim.config.SourceUrl;
 import dev.literatim.config.StartupOptions;
+import dev.literatim.config.TablePatterns;
 import dev.literatim.config.UsageError;
 import dev.literatim.delivery.ApplicationDatabase;
 import dev.literatim.delivery.InitialRows;
@@ -26,6 +27,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -38,8 +40,7 @@ final class PipelineOptions {
     @Option(
             names = "--source",
             paramLabel = "URL",
-            description =
-                    "mysql://user:password@host:3306/database. MariaDB is detected. For Vitess, vitess://user:password@host:port/keyspace. The password may be in LITERATIM_SOURCE_PASSWORD instead.")
+            description = "${bundle:sources}. The password may be in LITERATIM_SOURCE_PASSWORD instead.")
     private String source = "";
 
     @Option(
@@ -102,9 +103,6 @@ final class PipelineOptions {
     @CommandLine.Mixin
     private StartupFlags startup = new StartupFlags();
 
-    @CommandLine.Mixin
-    private VitessOptions vitess = new VitessOptions();
-
     private final ConnectorOptions connectorOptions = Connectors.options();
 
     ConnectorOptions connectorOptions() {
@@ -113,14 +111,9 @@ final class PipelineOptions {
 
     SourceSettings source(Target to, boolean untilCaughtUp) {
         Endpoint server = sourceServer();
-        TableFilter filter = SourceUrl.filter(server, include, exclude);
-        if (SourceUrl.isVitess(source)
-                && (to.writers() > 1
-                        || onDrop != OnDrop.FOLLOW
-                        || startup.startup(false).from() != null)) {
-            throw new UsageError("--writers, --on-drop and --from do not apply to a vitess:// source.");
-        }
-        return new SourceSettings(
+        TableFilter filter = TablePatterns.filter(server, include, exclude);
+        SourceConnector connector = sourceConnector();
+        SourceSettings settings = new SourceSettings(
                 server,
                 new Policy(filter, onDrop, to.format(), to.mapping()),
                 onPurge,
@@ -129,7 +122,9 @@ final class PipelineOptions {
                 trustsFilters,
                 flags(filter, to),
                 false,
-                vitess.of(source));
+                connector.source(connectorOptions));
+        connector.requireSupported(settings, to);
+        return settings;
     }
 
     /** The options that decide what the target holds, each as a person would write it. */
@@ -146,7 +141,7 @@ final class PipelineOptions {
         add.accept("--exclude", filter.exclude());
         add.accept("--on-drop", onDrop);
         add.accept("--mode", startup.mode());
-        Optional.ofNullable(vitess.of(source)).ifPresent(chosen -> add.accept("--shard-keys", chosen.keys()));
+        sourceConnector().recordedOptions(connectorOptions).forEach(add);
         target.connector().recordedOptions(targetSpec()).forEach(add);
         mapping.describe(to.mapping(), add);
 
@@ -165,14 +160,17 @@ final class PipelineOptions {
         return target.toStandardOutput();
     }
 
-    private Endpoint sourceServer() {
+    private SourceConnector sourceConnector() {
         requireGiven("source", source);
-        String password = Secrets.from(sourcePasswordFile, "LITERATIM_SOURCE_PASSWORD");
-        return SourceUrl.isVitess(source) ? SourceUrl.parseVitess(source, password) : SourceUrl.parse(source, password);
+        return SourceConnector.of(source);
+    }
+
+    private Endpoint sourceServer() {
+        return sourceConnector().parse(source, Secrets.from(sourcePasswordFile, "LITERATIM_SOURCE_PASSWORD"));
     }
 
     List<String> patterns(String option, List<String> given) {
-        return SourceUrl.patterns(option, given, sourceServer());
+        return TablePatterns.patterns(option, given, sourceServer());
     }
 
     String name() {
@@ -202,7 +200,8 @@ final class PipelineOptions {
         requireGiven("target", target.url());
         TargetSpec spec = targetSpec();
         TargetConnector connector = target.connector();
-        connectorOptions.requireOnly(connector.options());
+        connectorOptions.requireOnly(Stream.concat(sourceConnector().options().stream(), connector.options().stream())
+                .toList());
         return connector.target(spec);
     }
 
@@ -210,9 +209,9 @@ final class PipelineOptions {
         String database = sourceServer().database();
         InitialRows rows = startup.mode() == StartupOptions.Mode.STREAM_ONLY
                 ? InitialRows.ADOPTED
-                : SourceUrl.isVitess(source) ? InitialRows.SUSPECT : InitialRows.EXACT;
+                : sourceConnector().copiesExactly() ? InitialRows.EXACT : InitialRows.SUSPECT;
         // Commands that copy nothing need not say what the pipeline includes.
-        TableFilter filter = SourceUrl.filter(
+        TableFilter filter = TablePatterns.filter(
                 sourceServer(), include.isEmpty() && database.isEmpty() ? List.of("*.*") : include, exclude);
         return new TargetSpec(
                 target.url(),

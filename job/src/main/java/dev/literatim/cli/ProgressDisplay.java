@@ -1,6 +1,6 @@
 package dev.literatim.cli;
 
-import dev.literatim.config.SourceSettings;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.delivery.Target;
 import dev.literatim.delivery.TargetFailureReporter;
 import dev.literatim.source.ReplicationLag;

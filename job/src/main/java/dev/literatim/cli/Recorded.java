@@ -2,8 +2,8 @@ package dev.literatim.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.schema.Refusal;

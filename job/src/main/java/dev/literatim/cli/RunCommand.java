@@ -1,6 +1,6 @@
 package dev.literatim.cli;
 
-import dev.literatim.config.SourceSettings;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.config.StartupOptions;
 import dev.literatim.config.UsageError;
 import dev.literatim.delivery.Target;

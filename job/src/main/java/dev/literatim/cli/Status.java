@@ -1,14 +1,13 @@
 package dev.literatim.cli;
 
+import dev.literatim.capture.Source;
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.capture.SourceStatus;
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
-import dev.literatim.delivery.Source;
-import dev.literatim.delivery.SourceStatus;
 import dev.literatim.delivery.StateStore;
-import dev.literatim.source.Sources;
 import dev.literatim.source.snapshot.ChunkPlan;
 import java.time.Instant;
 import java.util.Comparator;
@@ -46,7 +45,7 @@ record Status(
     static Status of(String name, SourceSettings settings, StateStore stateStore) {
         PipelineState state = Recorded.existing(stateStore, name);
         String position = state.progress().position();
-        Source source = Sources.of(settings);
+        Source source = settings.source();
         source.requireOwn(state.progress());
         Set<String> withLog = source.copyingWithLog(state.progress());
         SourceStatus standing =

@@ -1,7 +1,7 @@
 package dev.literatim.cli;
 
-import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.SourceStatus;
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.capture.SourceStatus;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import java.util.List;

@@ -37,8 +37,8 @@ final class TargetOptions {
 
     TargetConnector connector() {
         return Connector.find(TargetConnector.class, toStandardOutput() ? url : Endpoint.schemeOf(url))
-                .orElseThrow(() -> new UsageError("--target must begin with a known scheme: "
-                        + Connectors.urlForms(TargetConnector.class) + "."));
+                .orElseThrow(() -> new UsageError(
+                        "--target must begin with a known scheme: " + Connector.urlForms(TargetConnector.class) + "."));
     }
 
     String password() {

@@ -3,11 +3,10 @@ package dev.literatim.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.literatim.config.SourceSettings;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.config.UsageError;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.Sources;
 import dev.literatim.verify.Difference;
 import dev.literatim.verify.Verdict;
 import dev.literatim.verify.Verifier;
@@ -38,7 +37,7 @@ record Verification(boolean equal, long rows, double seconds, List<TableResult> 
 
     /** The target is one that {@link #requireTables} has passed. */
     static Verification run(SourceSettings given, Target target, Verifier.Limits limits, boolean repair) {
-        SourceSettings settings = Sources.of(given).pinned(given);
+        SourceSettings settings = given.source().pinned(given);
         long began = System.nanoTime();
         try (EmbeddedJob job = new EmbeddedJob(settings, repair ? target.underRepair() : target, limits.parallelism());
                 Verifier verifier = new Verifier(settings, target, job, limits);

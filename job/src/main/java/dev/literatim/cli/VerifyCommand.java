@@ -1,17 +1,16 @@
 package dev.literatim.cli;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.compare.SourceSnapshots;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.config.StartupOptions;
 import dev.literatim.config.UsageError;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.Sources;
 import dev.literatim.verify.Verifier;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -70,7 +69,7 @@ final class VerifyCommand implements Callable<Integer> {
     }
 
     private static void requireUnchanged(SourceSettings settings, PipelineState state) {
-        try (SourceSession source = Sources.of(settings).openSession(settings)) {
+        try (SourceSession source = settings.source().openSession(settings)) {
             SourceSnapshots snapshots = source.snapshots()
                     .orElseThrow(
                             () -> new UsageError(

@@ -2,13 +2,13 @@ package dev.literatim.cutover;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.literatim.capture.CutoverSource;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ApplicationDatabase;
 import dev.literatim.delivery.ControlRecord;
-import dev.literatim.delivery.CutoverSource;
 import dev.literatim.delivery.Finding;
 import dev.literatim.delivery.Finishing;
 import dev.literatim.delivery.StateStore;

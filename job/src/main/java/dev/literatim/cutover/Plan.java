@@ -1,9 +1,9 @@
 package dev.literatim.cutover;
 
 import dev.literatim.bytes.Cursor;
-import dev.literatim.config.SourceSettings;
+import dev.literatim.capture.CutoverSource;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.delivery.ApplicationDatabase;
-import dev.literatim.delivery.CutoverSource;
 import dev.literatim.delivery.Finding;
 import dev.literatim.delivery.Finishing;
 import dev.literatim.encode.Fields;

@@ -1,5 +1,7 @@
 package dev.literatim.delivery;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.config.OptionGroup;
 import java.util.List;
 import java.util.Optional;
@@ -27,5 +29,10 @@ public interface Connector {
         return all(type).stream()
                 .filter(connector -> connector.schemes().contains(scheme))
                 .findFirst();
+    }
+
+    /** How the URLs of all connectors of this type are written. */
+    static String urlForms(Class<? extends Connector> type) {
+        return Connector.all(type).stream().map(Connector::urlForms).collect(joining(", "));
     }
 }

@@ -1,6 +1,6 @@
 package dev.literatim.net;
 
-import dev.literatim.source.server.SourceSql;
+import dev.literatim.query.SourceSql;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

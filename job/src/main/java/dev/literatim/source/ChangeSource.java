@@ -1,9 +1,9 @@
 package dev.literatim.source;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.change.Batch;
 import dev.literatim.change.SnapshotCredits;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.Target;
 import java.util.UUID;
 import org.apache.flink.api.connector.source.Boundedness;

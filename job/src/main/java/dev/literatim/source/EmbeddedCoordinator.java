@@ -1,12 +1,12 @@
 package dev.literatim.source;
 
+import dev.literatim.capture.ChunkTask;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.change.BatchHeader;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.schema.FailureReporter;
 import dev.literatim.source.signal.Signal;
-import dev.literatim.source.snapshot.ChunkTask;
 import org.jspecify.annotations.Nullable;
 
 /** For a job without a target: the attempt runs beside the only reader, whose memory holds the state store. */

@@ -2,18 +2,17 @@ package dev.literatim.source;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.literatim.capture.ChunkTask;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
-import dev.literatim.config.SourceSettings;
+import dev.literatim.compare.SourceSession;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.delivery.Lease;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.mapping.Naming;
 import dev.literatim.position.Position;
-import dev.literatim.source.server.SourceChecks;
-import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.signal.Signal;
-import dev.literatim.source.snapshot.ChunkTask;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -103,8 +102,8 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
             stateStore.lease().requireFitTables(takeover, settings.policy());
         }
         for (String position : stateStore.partlyApplied()) {
-            try (SourceConnection source = SourceConnection.open(settings.server())) {
-                SourceChecks.requireHistory(source, Position.parse(position));
+            try (SourceSession source = settings.source().openSession(settings)) {
+                source.requireHistory(Position.parse(position));
             }
         }
         PipelineState state = takeover.state();

@@ -1,12 +1,11 @@
 package dev.literatim.source;
 
-import dev.literatim.config.SourceSettings;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.delivery.Lease;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
-import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.signal.Signal;
 import dev.literatim.source.snapshot.CopyCoordinator;
 import java.util.concurrent.BlockingQueue;
@@ -47,7 +46,7 @@ final class JobAttempt implements AutoCloseable {
             try (StateStore stateStore = opening.get()) {
                 // The chunks and the log must come from one server. The next attempt may find another, as after a
                 // failover.
-                SourceSettings pinned = SourceConnection.pin(settings);
+                SourceSettings pinned = settings.source().pinned(settings);
                 Lease.Takeover takeover = takingOver.apply(stateStore);
                 readers.follow(takeover.epoch(), pinned.server().identity());
                 new CopyCoordinator(pinned, stateStore, takeover.epoch(), readers, inbox).run(takeover.state());

@@ -1,6 +1,6 @@
 package dev.literatim.source;
 
-import dev.literatim.config.SourceSettings;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;

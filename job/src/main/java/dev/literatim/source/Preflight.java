@@ -1,9 +1,9 @@
 package dev.literatim.source;
 
+import dev.literatim.capture.SourceCheck;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
-import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.SourceCheck;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.schema.Refusal;
@@ -28,7 +28,7 @@ public final class Preflight {
     }
 
     static void check(SourceSettings settings, Supplier<StateStore> stateStores) {
-        try (SourceCheck source = Sources.of(settings).openCheck(settings);
+        try (SourceCheck source = settings.source().openCheck(settings);
                 StateStore stateStore = stateStores.get()) {
             reach(stateStore);
             if (stateStore

@@ -1,35 +1,19 @@
 package dev.literatim.source;
 
+import dev.literatim.capture.ChunkSource;
+import dev.literatim.capture.ChunkTask;
+import dev.literatim.capture.Source;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.change.Batch;
 import dev.literatim.change.DecoderKeys;
 import dev.literatim.change.SnapshotCredits;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.delivery.StateStore;
-<<<<<<< ours
-import dev.literatim.source.binlog.LogFollower;
-=======
-import dev.literatim.schema.FailureReporter;
-import dev.literatim.source.binlog.BinlogChangeLog;
-import dev.literatim.source.log.ChangeLog;
-import dev.literatim.source.log.LogContext;
 import dev.literatim.source.log.LogFollower;
->>>>>>> theirs
-import dev.literatim.source.server.LogSettings;
-import dev.literatim.source.server.SourceCharacterSets;
-import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.signal.RowMeter;
 import dev.literatim.source.signal.Signal;
-import dev.literatim.source.snapshot.ChunkReader;
-import dev.literatim.source.snapshot.ChunkTask;
-<<<<<<< ours
 import dev.literatim.source.snapshot.CopyFinisher;
-import dev.literatim.source.vitess.Keyspace;
-=======
->>>>>>> theirs
-import dev.literatim.source.vitess.Vgtid;
-import dev.literatim.source.vitess.VitessChangeLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,10 +24,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-<<<<<<< ours
-=======
-import java.util.function.Consumer;
->>>>>>> theirs
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -63,7 +43,7 @@ final class Reader implements SourceReader<Batch, Split> {
     private final Supplier<StateStore> stateStores;
     private final CoordinatorLink coordinator;
     private final MetricGroup metrics;
-    private final SourceCharacterSets charsets;
+
     private final DecoderKeys decoderKeys;
     private final Handover handover;
     private final Emitter emitter;
@@ -89,7 +69,7 @@ final class Reader implements SourceReader<Batch, Split> {
         coordinator = linking.apply(this);
         stateStores = coordinator::openState;
         metrics = context.metricGroup().addGroup("literatim");
-        charsets = new SourceCharacterSets(settings.server());
+
         decoderKeys = new DecoderKeys(context.currentParallelism());
         handover =
                 new Handover(context.getIndexOfSubtask(), context.currentParallelism(), credits, new RowMeter(metrics));
@@ -134,7 +114,7 @@ final class Reader implements SourceReader<Batch, Split> {
         workers.start("log follower", () -> followLog(epoch, pinned));
         workers.start(
                 "copy finisher",
-                () -> finisher.run(pinned.server(), () -> stateStores.get().besideTakeover(epoch)));
+                () -> finisher.run(pinned, () -> stateStores.get().besideTakeover(epoch)));
     }
 
     private void followLog(long epoch, SourceSettings pinned) throws InterruptedException {
@@ -151,20 +131,18 @@ final class Reader implements SourceReader<Batch, Split> {
         }
         emitter.startFrom(state);
         if (state != null) {
-            Vgtid.requireKind(state.progress().position(), settings.vitess() != null);
+            settings.source().requireOwn(state.progress());
         }
-        if (settings.vitess() == null) {
-            try (SourceConnection source = SourceConnection.open(pinned.server())) {
-                LogSettings.require(SourceMonitor.problems(pinned, source, stateStores));
-            }
-        }
-        Function<LogContext, ChangeLog> openLog =
-                settings.vitess() == null ? log -> new BinlogChangeLog(log, charsets, unlogged) : VitessChangeLog::open;
-        try (LogFollower follower =
-                new LogFollower(pinned, epoch, state, decoderKeys, handover, forFollower, openLog)) {
-            if (settings.vitess() == null) {
-                workers.start("source watch", () -> SourceMonitor.run(pinned, stateStores, forFollower::add));
-            }
+        Source source = settings.source();
+        try (LogFollower follower = new LogFollower(
+                pinned,
+                epoch,
+                state,
+                decoderKeys,
+                handover,
+                forFollower,
+                log -> source.openLog(log, unlogged, stateStores))) {
+            workers.start("source monitor", () -> source.monitor(pinned, stateStores, forFollower::add));
             workers.blocking(follower::abort, follower::run);
         }
         tell(new Signal.CaughtUp());
@@ -172,14 +150,15 @@ final class Reader implements SourceReader<Batch, Split> {
 
     private void readChunks() throws InterruptedException {
         int index = context.getIndexOfSubtask();
-        while (true) {
+        Optional<ChunkSource> chunks = settings.source().chunks(settings);
+        while (chunks.isPresent()) {
             ChunkTask first = tasks.take();
-            try (ChunkReader reader = new ChunkReader(
-                    settings.pinnedTo(first.server()),
-                    charsets,
-                    handover,
-                    table -> decoderKeys.key(table, index),
-                    context.currentParallelism())) {
+            try (ChunkSource.Reader reader = chunks.get()
+                    .openReader(
+                            settings.pinnedTo(first.server()),
+                            handover,
+                            table -> decoderKeys.key(table, index),
+                            context.currentParallelism())) {
                 workers.blocking(reader::close, () -> {
                     for (ChunkTask task = first;
                             task != null;

@@ -1,9 +1,11 @@
 package dev.literatim.source;
 
+import dev.literatim.capture.Source;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
-import dev.literatim.config.SourceSettings;
+import dev.literatim.compare.SourceSession;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.position.Position;
 import dev.literatim.schema.TableName;
@@ -28,7 +30,8 @@ public record ReplicationLag(int copying, long copiedRows, long estimatedRows, l
         /** Beyond this many tables only they are counted and not their rows, so that looking stays cheap. */
         public static final int MOST_EXAMINED = 100;
 
-        private final Probe source;
+        private final SourceSession source;
+        private final Source kind;
         private final StateStore stateStore;
         private final Map<TableName, Long> estimates = new HashMap<>();
         /** For each copy that has been seen, its rows so far. They stay in the total once it has finished. */
@@ -40,7 +43,8 @@ public record ReplicationLag(int copying, long copiedRows, long estimatedRows, l
         public Observer(SourceSettings settings, Supplier<StateStore> stateStores) {
             stateStore = stateStores.get();
             try {
-                source = Probe.open(settings);
+                kind = settings.source();
+                source = kind.openSession(settings);
             } catch (RuntimeException e) {
                 stateStore.close();
                 throw e;
@@ -74,7 +78,7 @@ public record ReplicationLag(int copying, long copiedRows, long estimatedRows, l
             }
             long done = copied.values().stream().mapToLong(Long::longValue).sum();
             return Optional.of(new ReplicationLag(
-                    tables.size() + source.copyingWithLog(progress).size(), done, done + left, behind, lag));
+                    tables.size() + kind.copyingWithLog(progress).size(), done, done + left, behind, lag));
         }
 
         @Override

@@ -1,14 +1,14 @@
 package dev.literatim.source;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.Catalog;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.follow.HiddenColumns;
 import dev.literatim.mapping.ColumnPattern;
 import dev.literatim.mapping.Mapping;
+import dev.literatim.query.UnmatchedRules;
 import dev.literatim.schema.Refusal;
-import dev.literatim.source.server.SourceChecks;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +41,7 @@ final class RuleChecks {
         List<String> problems = new ArrayList<>();
         mapping.hidingRules().forEach((option, columns) -> {
             if (!isAmong(columns, earlier) && !namesAny(columns, catalog)) {
-                SourceChecks.idle(Set.of(option)).stream()
+                UnmatchedRules.idle(Set.of(option)).stream()
                         .filter(unmatched::contains)
                         .forEach(problems::add);
             }

@@ -2,8 +2,8 @@ package dev.literatim.source;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.literatim.capture.ChunkTask;
 import dev.literatim.catalog.PipelineState;
-import dev.literatim.source.snapshot.ChunkTask;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.jspecify.annotations.Nullable;
 

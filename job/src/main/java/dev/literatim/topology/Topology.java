@@ -1,9 +1,9 @@
 package dev.literatim.topology;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.change.Batch;
 import dev.literatim.change.BatchType;
 import dev.literatim.change.SnapshotCredits;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.decode.DecodeFunction;
 import dev.literatim.decode.SchemaSplitter;
 import dev.literatim.delivery.Target;

@@ -2,6 +2,7 @@ package dev.literatim.verify;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.literatim.capture.Source;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.StateJson;
@@ -10,7 +11,6 @@ import dev.literatim.compare.SourceSession;
 import dev.literatim.compare.SourceSnapshots;
 import dev.literatim.compare.TargetReader;
 import dev.literatim.delivery.ControlRecord;
-import dev.literatim.delivery.Source;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.position.Position;
 import dev.literatim.schema.RetriableException;

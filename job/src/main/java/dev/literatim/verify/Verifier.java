@@ -2,19 +2,18 @@ package dev.literatim.verify;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.TableState;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.compare.TargetReader;
 import dev.literatim.compare.TargetRejection;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.delivery.Target;
 import dev.literatim.encode.Format;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.Sources;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -57,12 +56,12 @@ public final class Verifier implements AutoCloseable {
 
     /** @param target one that has a reader */
     public Verifier(SourceSettings settings, Target target, JobDriver driver, Limits limits) {
-        sources = () -> Sources.of(settings).openSession(settings);
+        sources = () -> settings.source().openSession(settings);
         this.limits = limits;
         readers = target.reader().orElseThrow();
         format = target.format();
         stateStore = target.openState();
-        aligner = new Aligner(Sources.of(settings), stateStore, driver);
+        aligner = new Aligner(settings.source(), stateStore, driver);
     }
 
     /** May be called from any thread. */

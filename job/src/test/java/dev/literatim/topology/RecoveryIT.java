@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.Gate;
 import dev.literatim.Rig;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.config.StartupOptions;
 import dev.literatim.delivery.InitialRows;
 import dev.literatim.encode.PostgresFormat;
@@ -15,6 +15,7 @@ import dev.literatim.follow.Policy;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.sink.postgres.PostgresDialect;
 import dev.literatim.sink.sql.SqlTarget;
+import dev.literatim.source.mysql.MySqlSource;
 import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Sql;
@@ -60,46 +61,7 @@ class RecoveryIT {
             throws Exception {
         try (Rig rig = Rig.into(Flavor.POSTGRES)) {
             rig.sql("CREATE TABLE log (n INT); INSERT INTO log VALUES (1)");
-<<<<<<< HEAD
-            SqlTarget target = new SqlTarget(
-                    Endpoint.parse("--target", rig.targetUrl, 0, ""),
-                    new PostgresDialect(
-                            new PostgresFormat(PostgresFormat.ZeroDates.REFUSE, PostgresFormat.Nul.REFUSE, List.of()),
-                            PostgresDialect.UnfitNames.REFUSE),
-                    Mapping.NONE,
-                    rig.database,
-                    "literatim",
-                    false,
-                    InitialRows.EXACT,
-                    1);
-            Policy policy = new Policy(
-                    new TableFilter(List.of(rig.database + ".*"), List.of()),
-                    OnDrop.FOLLOW,
-                    target.format(),
-                    Mapping.NONE);
-            StreamExecutionEnvironment flink = StreamExecutionEnvironment.getExecutionEnvironment(new Configuration()
-                    .set(
-                            CheckpointingOptions.CHECKPOINTS_DIRECTORY,
-                            rig.stateFolder().toUri().toString()));
-            flink.enableCheckpointing(Duration.ofHours(1).toMillis());
-            Topology.build(
-                    flink,
-                    new SourceSettings(
-                            Endpoint.parse("--source", rig.sourceUrl, 0, ""),
-                            policy,
-                            SourceSettings.OnPurge.STOP,
-                            new StartupOptions(StartupOptions.Mode.COPY_AND_STREAM, null, false, 0),
-                            false,
-                            false,
-                            Map.of(),
-                            false,
-                            null),
-                    target,
-                    Topology.Servers.UNCHECKED);
-            JobClient job = flink.executeAsync();
-=======
             JobClient job = start(rig);
->>>>>>> flink
 
             Wait.until("the copy is equal", () -> rig.differences().isEmpty());
             rig.sql("INSERT INTO log VALUES (2)");
@@ -208,7 +170,7 @@ class RecoveryIT {
                 rig.database,
                 "literatim",
                 false,
-                SqlTarget.Rows.EXACT,
+                InitialRows.EXACT,
                 1);
         Policy policy = new Policy(
                 new TableFilter(List.of(rig.database + ".*"), List.of()), OnDrop.FOLLOW, target.format(), Mapping.NONE);
@@ -228,7 +190,7 @@ class RecoveryIT {
                         false,
                         Map.of(),
                         false,
-                        null),
+                        new MySqlSource()),
                 target,
                 Topology.Servers.UNCHECKED);
         return flink.executeAsync();

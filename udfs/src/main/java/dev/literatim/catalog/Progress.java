@@ -1,5 +1,6 @@
 package dev.literatim.catalog;
 
+import dev.literatim.schema.Refusal;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -31,5 +32,13 @@ public record Progress(
 
     public Progress at(String otherPosition) {
         return new Progress(otherPosition, sourceMillis, lastId, lastRequest, prepared, bookmark);
+    }
+
+    /** Refuses a position that was made from the other kind of source. */
+    public void requireKind(boolean vitess) {
+        if (position.startsWith("{") != vitess) {
+            throw new Refusal("This pipeline was copied from " + (vitess ? "a MySQL or MariaDB server" : "Vitess")
+                    + ", and --source names another kind of source.\nStart again under another --name.");
+        }
     }
 }

@@ -1,9 +1,9 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.follow.CatalogEditor;
 import dev.literatim.follow.DdlFollower;
@@ -13,6 +13,7 @@ import dev.literatim.follow.SnapshotScheduler;
 import dev.literatim.follow.TableLifecycle;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
+import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.source.log.ChangeLog;
@@ -22,7 +23,6 @@ import dev.literatim.source.log.ProgressTracker;
 import dev.literatim.source.server.Definitions;
 import dev.literatim.source.server.LogSettings;
 import dev.literatim.source.server.Lookups;
-import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.signal.Signal;

@@ -1,8 +1,8 @@
 package dev.literatim.source.binlog;
 
 import dev.literatim.bytes.Damaged;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.Bookmark;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;

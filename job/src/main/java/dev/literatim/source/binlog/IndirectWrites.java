@@ -2,20 +2,20 @@ package dev.literatim.source.binlog;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.catalog.TableState;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.ddl.Statement;
 import dev.literatim.follow.CatalogEditor;
 import dev.literatim.follow.TableLifecycle;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
+import dev.literatim.query.SourceCharacterSets;
+import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Engine;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.server.Lookups;
-import dev.literatim.source.server.SourceCharacterSets;
-import dev.literatim.source.server.SourceSql;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

@@ -1,14 +1,13 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.ddl.Statement;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
 import java.util.ArrayList;
@@ -112,7 +111,7 @@ public final class LogScan {
                 TransactionAssembler transactions = new TransactionAssembler(
                         filter,
                         source.version(),
-                        new SourceCharacterSets(settings.server()),
+                        SourceConnection.characterSets(settings.server()),
                         SourceChecks.foldsNames(source),
                         position,
                         prepared,

@@ -1,8 +1,8 @@
 package dev.literatim.source.binlog;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.Bookmark;
 import dev.literatim.catalog.Progress;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.position.Position;
 import dev.literatim.source.log.Gap;

@@ -1,6 +1,6 @@
 package dev.literatim.source.log;
 
-import dev.literatim.config.SourceSettings;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.schema.Refusal;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

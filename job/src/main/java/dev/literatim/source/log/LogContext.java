@@ -1,7 +1,7 @@
 package dev.literatim.source.log;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.Progress;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.follow.CatalogEditor;
 import dev.literatim.follow.TableLifecycle;
 import dev.literatim.source.signal.BatchOutput;

@@ -2,11 +2,11 @@ package dev.literatim.source.log;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.Scope;
 import dev.literatim.change.DecoderKeys;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.config.StartupOptions;
 import dev.literatim.follow.CatalogEditor;
 import dev.literatim.follow.SnapshotScheduler;

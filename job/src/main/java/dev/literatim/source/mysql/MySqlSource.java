@@ -1,21 +1,50 @@
 package dev.literatim.source.mysql;
 
+import dev.literatim.capture.ChunkSource;
+import dev.literatim.capture.CutoverSource;
+import dev.literatim.capture.Source;
+import dev.literatim.capture.SourceCheck;
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.capture.SourceStatus;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.compare.SourceSession;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
-import dev.literatim.delivery.CutoverSource;
-import dev.literatim.delivery.Source;
-import dev.literatim.delivery.SourceCheck;
-import dev.literatim.delivery.SourceStatus;
+import dev.literatim.delivery.StateStore;
+import dev.literatim.source.binlog.BinlogChangeLog;
+import dev.literatim.source.log.ChangeLog;
+import dev.literatim.source.log.LogContext;
+import dev.literatim.source.server.LogSettings;
 import dev.literatim.source.server.SourceConnection;
-import dev.literatim.source.vitess.Vgtid;
+import dev.literatim.source.signal.Signal;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** One MySQL or MariaDB server, whose tables are read in chunks beside its binlog. */
 public record MySqlSource() implements Source {
+    @Override
+    public ChangeLog openLog(
+            LogContext log, Optional<ControlRecord.Unlogged> unlogged, Supplier<StateStore> stateStores) {
+        SourceSettings settings = log.settings();
+        try (SourceConnection source = SourceConnection.open(settings.server())) {
+            LogSettings.require(SourceMonitor.problems(settings, source, stateStores));
+        }
+        return new BinlogChangeLog(log, SourceConnection.characterSets(settings.server()), unlogged);
+    }
+
+    @Override
+    public void monitor(SourceSettings settings, Supplier<StateStore> stateStores, Consumer<Signal> follower)
+            throws InterruptedException {
+        SourceMonitor.run(settings, stateStores, follower);
+    }
+
+    @Override
+    public Optional<ChunkSource> chunks(SourceSettings settings) {
+        return Optional.of(new ServerChunks(SourceConnection.characterSets(settings.server())));
+    }
+
     @Override
     public SourceSettings pinned(SourceSettings settings) {
         return SourceConnection.pin(settings);
@@ -23,7 +52,7 @@ public record MySqlSource() implements Source {
 
     @Override
     public void requireOwn(Progress progress) {
-        Vgtid.requireKind(progress.position(), false);
+        progress.requireKind(false);
     }
 
     @Override

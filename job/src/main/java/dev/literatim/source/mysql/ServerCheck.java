@@ -1,19 +1,17 @@
 package dev.literatim.source.mysql;
 
+import dev.literatim.capture.SourceCheck;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableFilter;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.delivery.Finding;
-import dev.literatim.delivery.SourceCheck;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.net.ServerIdentity;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
-import dev.literatim.source.SourceMonitor;
 import dev.literatim.source.binlog.History;
 import dev.literatim.source.server.LogSettings;
-import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
 import java.util.ArrayList;
@@ -52,7 +50,7 @@ record ServerCheck(SourceSettings settings, SourceConnection source) implements 
     public List<Table> review(Supplier<StateStore> stateStores, List<Finding> findings) {
         ServerReview review = new ServerReview(settings, source, findings);
         Finding.collecting(findings, () -> review.log(stateStores));
-        return review.tables(new SourceCharacterSets(settings.server()));
+        return review.tables(SourceConnection.characterSets(settings.server()));
     }
 
     @Override

@@ -1,11 +1,13 @@
 package dev.literatim.source.mysql;
 
-import dev.literatim.config.SourceSettings;
+import dev.literatim.capture.CutoverSource;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.delivery.ApplicationDatabase;
-import dev.literatim.delivery.CutoverSource;
 import dev.literatim.delivery.Finding;
 import dev.literatim.follow.SchemaLookup;
 import dev.literatim.position.Position;
+import dev.literatim.query.SourceCharacterSets;
+import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -13,11 +15,9 @@ import dev.literatim.source.binlog.History;
 import dev.literatim.source.binlog.LogScan;
 import dev.literatim.source.server.Definitions;
 import dev.literatim.source.server.Replication;
-import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourcePositions;
-import dev.literatim.source.server.SourceSql;
 import dev.literatim.text.Transcoder;
 import java.math.BigInteger;
 import java.util.List;
@@ -40,7 +40,7 @@ final class ServerCutover implements CutoverSource {
     ServerCutover(SourceSettings settings) {
         this.settings = settings;
         source = SourceConnection.open(settings.server());
-        charsets = new SourceCharacterSets(settings.server());
+        charsets = SourceConnection.characterSets(settings.server());
         began = SourcePositions.logged(source);
     }
 

@@ -1,24 +1,23 @@
 package dev.literatim.source.mysql;
 
 import dev.literatim.bytes.Bytes;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.compare.Rows;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.compare.SourceSnapshots;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.position.Position;
+import dev.literatim.query.Selects;
+import dev.literatim.query.SourceCharacterSets;
+import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.server.Definitions;
 import dev.literatim.source.server.RowLimit;
-import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourcePositions;
-import dev.literatim.source.server.SourceSql;
-import dev.literatim.source.server.TableSize;
-import dev.literatim.source.snapshot.Selects;
 import dev.literatim.text.Transcoder;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +33,7 @@ final class ServerSession implements SourceSession {
     ServerSession(SourceSettings settings) {
         this.settings = settings;
         source = SourceConnection.open(settings.server());
-        charsets = new SourceCharacterSets(settings.server());
+        charsets = SourceConnection.characterSets(settings.server());
     }
 
     @Override
@@ -54,7 +53,7 @@ final class ServerSession implements SourceSession {
 
     @Override
     public long estimatedRows(TableName table) {
-        return TableSize.of(source, table).rows();
+        return source.size(table).rows();
     }
 
     @Override

@@ -3,11 +3,11 @@ package dev.literatim.source.mysql;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.capture.SourceStatus;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
-import dev.literatim.delivery.SourceStatus;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
@@ -19,7 +19,6 @@ import dev.literatim.source.server.Retention;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourcePositions;
-import dev.literatim.source.server.TableSize;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +41,7 @@ final class ServerStatus {
             state.tables().stream()
                     .filter(table -> table.copy() != 0)
                     .forEach(table -> status.estimates.put(
-                            table.name(), TableSize.of(source, table.name()).rows()));
+                            table.name(), source.size(table.name()).rows()));
             status.replica = replica(source);
             status.readLog(settings, source, state.progress(), unlogged);
         } catch (Refusal | RetriableException e) {

@@ -3,6 +3,7 @@ package dev.literatim.source.server;
 import static java.util.stream.Collectors.joining;
 
 import dev.literatim.position.Position;
+import dev.literatim.query.SourceSql;
 import java.util.List;
 import java.util.function.Predicate;
 

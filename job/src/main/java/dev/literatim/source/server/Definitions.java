@@ -3,15 +3,16 @@ package dev.literatim.source.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.SourceSettings;
-import dev.literatim.ddl.Ddl;
-import dev.literatim.ddl.DdlException;
 import dev.literatim.follow.SchemaLookup;
+import dev.literatim.query.ShownTables;
+import dev.literatim.query.SourceCharacterSets;
+import dev.literatim.query.SourceSql;
+import dev.literatim.query.VirtualColumns;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Refusal;
-import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
@@ -86,7 +87,7 @@ public final class Definitions implements SchemaLookup.Source {
     /** Refuses a table that cannot be kept in step. */
     public SchemaLookup.Finding readWithLabels(SourceConnection source, TableName name) {
         SchemaLookup.Finding finding = read(source, name, (table, shown) -> {
-            Engines.requireFollowed(table);
+            ShownTables.requireFollowed(table);
             VirtualColumns.requireSteady(table, shown, settings.policy().mapping());
         });
         return finding instanceof SchemaLookup.Found found
@@ -116,22 +117,9 @@ public final class Definitions implements SchemaLookup.Source {
         if (source.version().mariaDb() && isSequence(source, name, statement)) {
             return new SchemaLookup.Sequence();
         }
-        Table table = parse(statement, name, source.version(), charsets, foldsNames);
+        Table table = ShownTables.parse(statement, name, source.version(), charsets, foldsNames);
         check.accept(table, statement);
         return new SchemaLookup.Found(table);
-    }
-
-    /** Takes the answer to SHOW CREATE TABLE. */
-    public static Table parse(
-            byte[] shown, TableName name, ServerVersion server, SourceCharacterSets charsets, boolean foldsNames) {
-        try {
-            return Ddl.parseShown(shown, name, server, charsets, foldsNames);
-        } catch (DdlException e) {
-            throw new Refusal(
-                    "The definition of " + name + " cannot be read: " + e.getMessage()
-                            + ".\nLeave the table out with --exclude, and report its SHOW CREATE TABLE.",
-                    e);
-        }
     }
 
     private static boolean isSequence(SourceConnection source, TableName name, byte[] statement) {

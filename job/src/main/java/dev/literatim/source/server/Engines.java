@@ -1,12 +1,9 @@
 package dev.literatim.source.server;
 
 import dev.literatim.catalog.TableFilter;
-import dev.literatim.schema.Engine;
-import dev.literatim.schema.Refusal;
-import dev.literatim.schema.Table;
+import dev.literatim.query.SourceSql;
 import dev.literatim.schema.TableName;
 import java.util.List;
-import java.util.Locale;
 
 /** What the source's storage engines mean for following their tables. */
 public final class Engines {
@@ -34,22 +31,6 @@ public final class Engines {
             if (!e.noSuchTable()) {
                 throw e;
             }
-        }
-    }
-
-    /** Refuses a table that can change without a trace in the binlog. */
-    public static void requireFollowed(Table table) {
-        Engine engine = Engine.of(table.engine());
-        if (!engine.followed()) {
-            throw new Refusal(
-                    engine == Engine.MERGE
-                            ? table.name()
-                                    + " is a MERGE table, and the binlog shows a change to its rows under its own name or under that of a table beneath it, never both.\nLeave it out with --exclude, and write to the tables beneath it directly."
-                            : "%s has the engine %s, whose rows can change without the binlog showing it.%nLeave it out with --exclude, or run on the source: ALTER TABLE %s ENGINE = InnoDB;"
-                                    .formatted(
-                                            table.name(),
-                                            table.engine().toUpperCase(Locale.ROOT),
-                                            SourceSql.name(table.name())));
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.literatim.source.server;
 import static java.util.stream.Collectors.joining;
 
 import dev.literatim.config.Endpoint;
+import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;

@@ -2,7 +2,9 @@ package dev.literatim.source.server;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.literatim.config.SourceSettings;
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.query.SourceCharacterSets;
+import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;

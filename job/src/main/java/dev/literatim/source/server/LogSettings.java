@@ -2,8 +2,9 @@ package dev.literatim.source.server;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
-import dev.literatim.config.SourceSettings;
+import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
 import java.util.ArrayList;

@@ -1,8 +1,10 @@
 package dev.literatim.source.server;
 
-import dev.literatim.config.SourceSettings;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.follow.CurrentTable;
 import dev.literatim.net.MySqlGrants;
+import dev.literatim.query.SourceSql;
+import dev.literatim.query.VirtualColumns;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Engine;
 import dev.literatim.schema.ForeignKey;

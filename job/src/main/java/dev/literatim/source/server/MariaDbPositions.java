@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.literatim.position.Position;
+import dev.literatim.query.SourceSql;
 import dev.literatim.schema.RetriableException;
 import java.util.HashMap;
 import java.util.List;

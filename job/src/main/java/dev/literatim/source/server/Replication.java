@@ -1,6 +1,7 @@
 package dev.literatim.source.server;
 
 import dev.literatim.position.Position;
+import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
 import java.util.HashMap;

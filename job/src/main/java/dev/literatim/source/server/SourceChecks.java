@@ -2,10 +2,12 @@ package dev.literatim.source.server;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableFilter;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.position.Position;
+import dev.literatim.query.SourceSql;
+import dev.literatim.query.UnmatchedRules;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
@@ -13,9 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BiPredicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Compares the source with what the options and the pipeline's position take it for. */
@@ -37,24 +37,10 @@ public final class SourceChecks {
             }
         }
         problems.addAll(idleRules(source, settings));
-        problems.addAll(absentTables(
-                settings, () -> Definitions.list(source, settings.policy().filter(), foldsNames)));
+        problems.addAll(UnmatchedRules.absentTables(
+                settings.policy(),
+                () -> Definitions.list(source, settings.policy().filter(), foldsNames)));
         return problems;
-    }
-
-    /** The tables that the target's options name, and that are not among these. */
-    public static List<String> absentTables(SourceSettings settings, Supplier<List<TableName>> included) {
-        Map<String, TableName> named = new TreeMap<>(settings.policy().format().tablesNamed());
-        if (!named.isEmpty()) {
-            included.get()
-                    .forEach(table -> named.values()
-                            .removeIf(settings.policy().mapping().naming().table(table)::equals));
-        }
-        return named.keySet().stream()
-                .map(
-                        where -> where
-                                + " is not one of the pipeline's tables.\nCheck its spelling and case, and that --include takes it.")
-                .toList();
     }
 
     /** A mistyped mask would let the values through. */
@@ -74,7 +60,7 @@ public final class SourceChecks {
                                 new TableName(database, Definitions.fold(row.get(0), foldsNames)), row.get(1)));
             }
         }
-        return idle(rules.keySet());
+        return UnmatchedRules.idle(rules.keySet());
     }
 
     /** A new exclusion that names nothing is taken for a misspelling if it comes as another goes. */
@@ -103,16 +89,6 @@ public final class SourceChecks {
                 .map(pattern ->
                         "--exclude %s names no table, and these options would copy %s, which the last run left out.%nCheck its spelling and case. If that is meant, run once without it."
                                 .formatted(pattern, uncovered))
-                .toList();
-    }
-
-    public static List<String> idle(Set<String> rules) {
-        return rules.stream()
-                .map(rule -> rule + " names nothing on the source.\nCheck its spelling and case, or remove it."
-                        + (rule.startsWith("--rename")
-                                ? ""
-                                : " If its column is yet to come, add --future-columns"
-                                        + rule.substring(rule.indexOf(' '))))
                 .toList();
     }
 

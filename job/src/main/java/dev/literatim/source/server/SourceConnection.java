@@ -8,15 +8,20 @@ import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
 import com.github.shyiko.mysql.binlog.network.protocol.command.Command;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.capture.TableSize;
 import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.net.MySqlActivity;
 import dev.literatim.net.ServerIdentity;
 import dev.literatim.net.WatchedSocket;
+import dev.literatim.query.Queries;
+import dev.literatim.query.SourceCharacterSets;
+import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.ServerVersion;
+import dev.literatim.schema.TableName;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -168,12 +173,15 @@ public final class SourceConnection implements Queries {
 
     /** Keeps every later connection to the server that the address leads to now. A vtgate is no such server. */
     public static SourceSettings pin(SourceSettings settings) {
-        if (settings.vitess() != null) {
-            return settings;
-        }
+
         try (SourceConnection source = unwatched(settings.server())) {
             return settings.pinnedTo(source.identity());
         }
+    }
+
+    /** Each question opens a connection of its own. */
+    public static SourceCharacterSets characterSets(Endpoint server) {
+        return new SourceCharacterSets(() -> open(server));
     }
 
     public String identity() {
@@ -358,5 +366,16 @@ public final class SourceConnection implements Queries {
         } catch (IOException e) {
             // The session is over either way.
         }
+    }
+
+    public TableSize size(TableName table) {
+        List<List<String>> found = rows(
+                "SELECT COALESCE(table_rows, 0), COALESCE(avg_row_length, 0) FROM information_schema.tables WHERE table_schema = %s AND table_name = %s"
+                        .formatted(SourceSql.text(table.database()), SourceSql.text(table.table())));
+        return found.isEmpty()
+                ? new TableSize(0, 0)
+                : new TableSize(
+                        Long.parseLong(found.get(0).get(0)),
+                        Long.parseLong(found.get(0).get(1)));
     }
 }

@@ -1,15 +1,16 @@
 package dev.literatim.source.snapshot;
 
+import dev.literatim.capture.ChunkSource;
+import dev.literatim.capture.TableSize;
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.TableState;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.server.SourceConnection;
-import dev.literatim.source.server.TableSize;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,24 +79,23 @@ public final class ChunkPlan {
         return reachedEnd && ready.isEmpty();
     }
 
-    Chunk next(SourceConnection source) {
+    Chunk next(ChunkSource.Planner source) {
         if (!ready.isEmpty()) {
             return ready.remove();
         }
         Table table = tables.get(0).table();
         // The first chunk is short, so that a small table costs one query and the readers start at once.
-        List<List<byte @Nullable []>> bound = source.cells(Selects.keyAhead(
-                table, frontier, planned == 0 ? 10 * FEWEST_ROWS : rowsPerChunk(source, table.name())));
-        Chunk chunk =
-                Chunk.planned(copy(), planned++, frontier, bound.isEmpty() ? null : Selects.key(bound.get(0).stream()));
+        Optional<List<String>> bound =
+                source.keyAhead(table, frontier, planned == 0 ? 10 * FEWEST_ROWS : rowsPerChunk(source, table.name()));
+        Chunk chunk = Chunk.planned(copy(), planned++, frontier, bound.orElse(null));
         frontier = chunk.upTo();
         reachedEnd = frontier == null;
         return chunk;
     }
 
-    private long rowsPerChunk(SourceConnection source, TableName table) {
+    private long rowsPerChunk(ChunkSource.Planner source, TableName table) {
         if (rowsPerChunk == 0) {
-            TableSize size = TableSize.of(source, table);
+            TableSize size = source.size(table);
             long wanted = Math.max(SHORT_ROWS, Math.min(MOST_ROWS, size.rows() / ENOUGH_CHUNKS));
             rowsPerChunk = Math.max(FEWEST_ROWS, Math.min(wanted, CHUNK_BYTES / Math.max(1, size.bytesPerRow())));
         }

@@ -1,17 +1,14 @@
 package dev.literatim.source.snapshot;
 
+import dev.literatim.capture.ChunkSource;
+import dev.literatim.capture.ChunkTask;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
-import dev.literatim.config.Endpoint;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.follow.Policy;
 import dev.literatim.position.Position;
-import dev.literatim.source.server.Definitions;
-import dev.literatim.source.server.SourceConnection;
-import dev.literatim.source.server.SourceError;
-import dev.literatim.source.server.SourcePositions;
 import dev.literatim.source.signal.Signal;
 import java.time.Duration;
 import java.util.Comparator;
@@ -48,7 +45,7 @@ public final class CopyCoordinator {
         void tellFollower(Signal signal);
     }
 
-    private final Endpoint server;
+    private final SourceSettings settings;
     private final Policy policy;
     private final StateStore stateStore;
     private final long epoch;
@@ -62,11 +59,11 @@ public final class CopyCoordinator {
     private final int[] load;
     private long lastCopy;
 
-    private @Nullable SourceConnection source;
+    private ChunkSource.@Nullable Planner source;
 
     public CopyCoordinator(
             SourceSettings settings, StateStore stateStore, long epoch, Readers readers, BlockingQueue<Signal> inbox) {
-        this.server = settings.server();
+        this.settings = settings;
         this.policy = settings.policy();
         this.stateStore = stateStore;
         this.epoch = epoch;
@@ -146,9 +143,7 @@ public final class CopyCoordinator {
 
     // The log can deliver a transaction before a query sees it, and rows from before a copy began are not spooled.
     private void awaitVisible(Position logged) throws InterruptedException {
-        for (int polls = 0;
-                !Position.parse(SourcePositions.atMostVisible(source())).contains(logged);
-                polls++) {
+        for (int polls = 0; !Position.parse(source().atMostVisible()).contains(logged); polls++) {
             Thread.sleep(Math.min(polls, 500));
         }
     }
@@ -176,17 +171,13 @@ public final class CopyCoordinator {
                     if (load[reader] >= TASKS_PER_READER) {
                         return false;
                     }
-                    readers.assign(reader, new ChunkTask(epoch, server.identity(), plan.tables(), plan.next(source())));
+                    readers.assign(
+                            reader,
+                            new ChunkTask(epoch, settings.server().identity(), plan.tables(), plan.next(source())));
                     load[reader]++;
                 }
                 readers.tellFollower(Signal.CopyAssigned.of(plan.tables()));
-            } catch (SourceError e) {
-                if (!e.meansAltered()) {
-                    throw e.denied()
-                            ? Definitions.unreadable(
-                                    server, plan.tables().get(0).name(), e)
-                            : e;
-                }
+            } catch (ChunkSource.TableChanged e) {
                 readers.tellFollower(new Signal.CopySpoiled(plan.copy(), "it changed during its copy"));
             }
             open.remove();
@@ -194,9 +185,9 @@ public final class CopyCoordinator {
         return true;
     }
 
-    private SourceConnection source() {
+    private ChunkSource.Planner source() {
         if (source == null) {
-            source = SourceConnection.open(server);
+            source = settings.chunks().openPlanner(settings);
         }
         return source;
     }

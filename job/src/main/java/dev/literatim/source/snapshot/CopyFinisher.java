@@ -1,11 +1,10 @@
 package dev.literatim.source.snapshot;
 
+import dev.literatim.capture.ChunkSource;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.TableState;
-import dev.literatim.config.Endpoint;
 import dev.literatim.delivery.StateStore;
-import dev.literatim.source.server.SourceConnection;
-import dev.literatim.source.server.SourcePositions;
 import dev.literatim.source.signal.Signal;
 import java.time.Duration;
 import java.util.List;
@@ -46,11 +45,11 @@ public final class CopyFinisher {
     }
 
     /** Runs until it is interrupted. It is connected only while it has work. */
-    public void run(Endpoint server, Supplier<StateStore> stateStores) throws InterruptedException {
+    public void run(SourceSettings settings, Supplier<StateStore> stateStores) throws InterruptedException {
         while (true) {
             news.acquire();
             try (StateStore stateStore = stateStores.get();
-                    SourceConnection source = SourceConnection.open(server)) {
+                    ChunkSource.Planner source = settings.chunks().openPlanner(settings)) {
                 long looks = 0;
                 do {
                     looks = news.drainPermits() > 0 ? 0 : looks + 1;
@@ -63,11 +62,11 @@ public final class CopyFinisher {
         }
     }
 
-    private void finishIfLoaded(List<TableState> tables, StateStore stateStore, SourceConnection source) {
+    private void finishIfLoaded(List<TableState> tables, StateStore stateStore, ChunkSource.Planner source) {
         long copy = tables.get(0).copy();
         List<Chunk> chunks = stateStore.chunks(copy);
         if (ChunkPlan.complete(tables, chunks)) {
-            String high = SourcePositions.atLeastVisible(source);
+            String high = source.atLeastVisible();
             tables.forEach(stateStore::loaded);
             waiting.remove(copy);
             follower.accept(new Signal.CopyLoaded(copy, high, chunks.get(0).exactAt()));

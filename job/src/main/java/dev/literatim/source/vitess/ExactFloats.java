@@ -1,11 +1,11 @@
 package dev.literatim.source.vitess;
 
+import dev.literatim.query.Queries;
+import dev.literatim.query.Selects;
+import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
-import dev.literatim.source.server.Queries;
-import dev.literatim.source.server.SourceSql;
-import dev.literatim.source.snapshot.Selects;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

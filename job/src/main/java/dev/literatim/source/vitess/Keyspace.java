@@ -1,22 +1,20 @@
 package dev.literatim.source.vitess;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.literatim.config.SourceSettings;
-import dev.literatim.config.Vitess;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.position.Position;
+import dev.literatim.query.Queries;
+import dev.literatim.query.Selects;
+import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.server.Queries;
-import dev.literatim.source.server.SourceCharacterSets;
-import dev.literatim.source.snapshot.Selects;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -35,22 +33,22 @@ import org.jspecify.annotations.Nullable;
 public final class Keyspace implements AutoCloseable {
     private static final String EXECUTED = "SELECT @@global.gtid_executed";
 
-    /** Vitess's own tables, and those of its online DDL. */
+    /** VitessSource's own tables, and those of its online DDL. */
     private static final Pattern INTERNAL =
             Pattern.compile("_vt_[a-zA-Z]+_[0-9a-f]{32}_\\d{14}_?|_[0-9a-f_]{36}_\\d{14}_(gho|ghc|del|new|vrepl)");
 
-    /** Vitess takes these for leftovers of pt-online-schema-change, and never sends their changes. */
+    /** VitessSource takes these for leftovers of pt-online-schema-change, and never sends their changes. */
     private static final Pattern NEVER_LOGGED = Pattern.compile("_.*_old");
 
     final Gateway gateway;
     private final SourceSettings settings;
-    private final Vitess options;
+    private final VitessSource options;
     private final SourceCharacterSets charsets = new SourceCharacterSets(this::anyShard);
     private @Nullable ServerVersion version;
 
     public Keyspace(SourceSettings settings) {
         this.settings = settings;
-        options = requireNonNull(settings.vitess());
+        options = VitessSource.of(settings);
         gateway = new Gateway(settings.server());
     }
 
@@ -62,7 +60,7 @@ public final class Keyspace implements AutoCloseable {
         return settings.policy().mapping();
     }
 
-    Vitess options() {
+    VitessSource options() {
         return options;
     }
 
@@ -105,18 +103,18 @@ public final class Keyspace implements AutoCloseable {
     }
 
     Queries primary(String shard) {
-        return new Session(target(shard, Vitess.TabletType.PRIMARY));
+        return new Session(target(shard, VitessSource.TabletType.PRIMARY));
     }
 
     Queries anyShard() {
         return shard(shards().get(0));
     }
 
-    private String target(String shard, Vitess.TabletType tablets) {
+    private String target(String shard, VitessSource.TabletType tablets) {
         return name() + ":" + shard + "@" + tablets.name().toLowerCase(Locale.ROOT);
     }
 
-    /** What a tablet of the stream's type has logged in each shard, in Vitess's form. */
+    /** What a tablet of the stream's type has logged in each shard, in VitessSource's form. */
     Map<String, String> positions() {
         Map<String, String> positions = new TreeMap<>();
         shards().forEach(shard -> positions.put(
@@ -155,7 +153,7 @@ public final class Keyspace implements AutoCloseable {
                 .toList();
     }
 
-    /** The tables that the user has asked for, and whose changes Vitess does not send. */
+    /** The tables that the user has asked for, and whose changes VitessSource does not send. */
     List<TableName> neverLogged() {
         return tablesIn(shards().get(0)).stream()
                 .filter(settings.policy().filter()::includes)

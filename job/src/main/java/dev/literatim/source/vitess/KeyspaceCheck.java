@@ -1,10 +1,10 @@
 package dev.literatim.source.vitess;
 
+import dev.literatim.capture.SourceCheck;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.delivery.Finding;
-import dev.literatim.delivery.SourceCheck;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.schema.Table;
 import java.util.ArrayList;

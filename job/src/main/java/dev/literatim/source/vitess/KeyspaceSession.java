@@ -1,9 +1,9 @@
 package dev.literatim.source.vitess;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.compare.Rows;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.compare.SourceSnapshots;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ServerVersion;

@@ -2,10 +2,10 @@ package dev.literatim.source.vitess;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.query.Selects;
+import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
-import dev.literatim.source.server.SourceSql;
-import dev.literatim.source.snapshot.Selects;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

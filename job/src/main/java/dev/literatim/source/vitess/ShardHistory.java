@@ -1,6 +1,5 @@
 package dev.literatim.source.vitess;
 
-import dev.literatim.config.Vitess;
 import dev.literatim.position.Position;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.source.log.Gap;
@@ -14,7 +13,7 @@ public final class ShardHistory {
     /** One replica's purge proves nothing yet, since vtgate would try the others. */
     public static void require(Keyspace keyspace, Vgtid position) {
         requireNothingLost(keyspace, position);
-        if (keyspace.options().tablets() == Vitess.TabletType.PRIMARY) {
+        if (keyspace.options().tablets() == VitessSource.TabletType.PRIMARY) {
             begun(keyspace, position)
                     .forEach(shard -> requireNothingPurged(
                             keyspace,

@@ -6,7 +6,6 @@ import binlogdata.Binlogdata;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.position.Position;
-import dev.literatim.schema.Refusal;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -44,16 +43,8 @@ public record Vgtid(
     }
 
     public static Vgtid parse(String text) {
-        requireKind(text, true);
-        return StateJson.read(text, Vgtid.class);
-    }
 
-    /** Refuses a position that was made from the other kind of source. */
-    public static void requireKind(String text, boolean vitess) {
-        if (text.startsWith("{") != vitess) {
-            throw new Refusal("This pipeline was copied from " + (vitess ? "a MySQL or MariaDB server" : "Vitess")
-                    + ", and --source names another kind of source.\nStart again under another --name.");
-        }
+        return StateJson.read(text, Vgtid.class);
     }
 
     /** The tables that some shard has yet to finish. */

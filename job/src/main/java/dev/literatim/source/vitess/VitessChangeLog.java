@@ -3,9 +3,8 @@ package dev.literatim.source.vitess;
 import static java.util.Objects.requireNonNull;
 
 import binlogdata.Binlogdata;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableState;
-import dev.literatim.config.SourceSettings;
-import dev.literatim.config.Vitess;
 import dev.literatim.follow.CatalogEditor;
 import dev.literatim.follow.CurrentTable;
 import dev.literatim.follow.DdlFollower;
@@ -65,7 +64,7 @@ public final class VitessChangeLog implements ChangeLog {
 
     private String logFilter = "";
 
-    /** The position after the current transaction, which Vitess sends before its COMMIT. */
+    /** The position after the current transaction, which VitessSource sends before its COMMIT. */
     private Binlogdata.@Nullable VGtid announced;
 
     private boolean copyHasTurn;
@@ -126,7 +125,7 @@ public final class VitessChangeLog implements ChangeLog {
         position.copying().stream()
                 .filter(this::hasHiddenKey)
                 .forEach(table -> readAfresh(table, "its key is hidden, so its copy cannot be resumed"));
-        boolean withShard = keyspace.options().keys() == Vitess.ShardKeys.ADD_SHARD;
+        boolean withShard = keyspace.options().keys() == VitessSource.ShardKeys.ADD_SHARD;
         live().filter(table -> table.table().columns().stream().anyMatch(ShardColumn::is) != withShard)
                 .forEach(table -> lifecycle.readAfresh(table.name(), "--shard-keys has changed"));
         return startOver;
@@ -263,7 +262,7 @@ public final class VitessChangeLog implements ChangeLog {
         tracker.beginJump();
         live().forEach(table -> ddl.readAfreshUnlessFit(table, shards.size()));
         position.copying().forEach(table -> readAfresh(table, "the keyspace was resharded during its copy"));
-        if (keyspace.options().keys() == Vitess.ShardKeys.ADD_SHARD) {
+        if (keyspace.options().keys() == VitessSource.ShardKeys.ADD_SHARD) {
             lifecycle.copyEverythingAgain("its rows have moved to other shards");
         }
         position.shards().keySet().retainAll(shards);
@@ -314,8 +313,8 @@ public final class VitessChangeLog implements ChangeLog {
     }
 
     /**
-     * Looks for tables that a withheld statement has brought in. Vitess withholds {@code ALTER TABLE a RENAME TO b}
-     * unless the filter has {@code a}.
+     * Looks for tables that a withheld statement has brought in. VitessSource withholds {@code ALTER TABLE a RENAME TO
+     * b} unless the filter has {@code a}.
      */
     private void findNewTables() {
         Set<String> live = liveNames();

@@ -1,11 +1,11 @@
 package dev.literatim.source.vitess;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.position.Position;
+import dev.literatim.query.UnmatchedRules;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.server.SourceChecks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,8 +48,8 @@ public final class VitessChecks {
                     .forEach((table, columns) -> columns.forEach(column ->
                             rules.values().removeIf(rule -> rule.test(new TableName(keyspace.name(), table), column))));
         }
-        problems.addAll(SourceChecks.idle(rules.keySet()));
-        problems.addAll(SourceChecks.absentTables(settings, () -> tables));
+        problems.addAll(UnmatchedRules.idle(rules.keySet()));
+        problems.addAll(UnmatchedRules.absentTables(settings.policy(), () -> tables));
         return problems;
     }
 

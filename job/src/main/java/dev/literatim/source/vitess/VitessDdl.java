@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.TableState;
-import dev.literatim.config.Vitess;
 import dev.literatim.ddl.Altered;
 import dev.literatim.ddl.Ddl;
 import dev.literatim.ddl.DdlException;
@@ -59,7 +58,7 @@ record VitessDdl(
             follower.follow(statement);
         } else if (position.shards().size() == 1
                 && position.copying().isEmpty()
-                && keyspace.options().keys() != Vitess.ShardKeys.ADD_SHARD
+                && keyspace.options().keys() != VitessSource.ShardKeys.ADD_SHARD
                 && !own.isEmpty()
                 && own.equals(named)) {
             follower.follow(statement);

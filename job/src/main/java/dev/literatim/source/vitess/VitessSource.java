@@ -1,23 +1,78 @@
 package dev.literatim.source.vitess;
 
+import dev.literatim.capture.ChunkSource;
+import dev.literatim.capture.CutoverSource;
+import dev.literatim.capture.Source;
+import dev.literatim.capture.SourceCheck;
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.capture.SourceStatus;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.compare.SourceSession;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
-import dev.literatim.delivery.CutoverSource;
-import dev.literatim.delivery.Source;
-import dev.literatim.delivery.SourceCheck;
-import dev.literatim.delivery.SourceStatus;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
+import dev.literatim.source.log.ChangeLog;
+import dev.literatim.source.log.LogContext;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
-/** A Vitess keyspace, whose stream brings both the copied rows and the changes. */
-public record VitessSource() implements Source {
+/**
+ * How a VitessSource keyspace is read.
+ *
+ * @param cells where vtgate may pick tablets for a stream; empty if the user has named none
+ */
+public record VitessSource(TabletType tablets, ShardKeys keys, List<String> cells) implements Source {
+    public VitessSource {
+        cells = List.copyOf(cells);
+    }
+
+    /**
+     * Left alone, vtgate looks in its own cell. PlanetScale's tablets are under one alias, which its connectors send.
+     */
+    public List<String> cellsAt(String host) {
+        return cells.isEmpty() && host.toLowerCase(Locale.ROOT).endsWith(".psdb.cloud")
+                ? List.of("planetscale_operator_default")
+                : cells;
+    }
+
+    public enum TabletType {
+        PRIMARY,
+        REPLICA,
+        RDONLY
+    }
+
+    /** What is done about primary keys, which VitessSource keeps unique only within a shard. */
+    public enum ShardKeys {
+        /** A table is refused unless its primary key decides its shard. */
+        CHECK,
+        /** The user says that no two shards have the same key. */
+        UNIQUE,
+        /** The shard's name becomes a column, and a part of the key. */
+        ADD_SHARD
+    }
+
+    static VitessSource of(SourceSettings settings) {
+        return (VitessSource) settings.source();
+    }
+
+    @Override
+    public ChangeLog openLog(
+            LogContext log, Optional<ControlRecord.Unlogged> unlogged, Supplier<StateStore> stateStores) {
+        return VitessChangeLog.open(log);
+    }
+
+    @Override
+    public Optional<ChunkSource> chunks(SourceSettings settings) {
+        return Optional.empty();
+    }
+
     @Override
     public SourceSettings pinned(SourceSettings settings) {
         return settings;
@@ -25,11 +80,12 @@ public record VitessSource() implements Source {
 
     @Override
     public void requireOwn(Progress progress) {
-        Vgtid.requireKind(progress.position(), true);
+        progress.requireKind(true);
     }
 
     @Override
     public Set<String> copyingWithLog(Progress progress) {
+        requireOwn(progress);
         return Vgtid.parse(progress.position()).copying();
     }
 

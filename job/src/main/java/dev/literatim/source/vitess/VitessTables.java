@@ -3,8 +3,11 @@ package dev.literatim.source.vitess;
 import static java.util.Objects.requireNonNull;
 
 import dev.literatim.catalog.TableFilter;
-import dev.literatim.config.Vitess;
 import dev.literatim.follow.SchemaLookup;
+import dev.literatim.query.Queries;
+import dev.literatim.query.ShownTables;
+import dev.literatim.query.SourceSql;
+import dev.literatim.query.VirtualColumns;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
@@ -13,11 +16,6 @@ import dev.literatim.schema.Index;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.server.Definitions;
-import dev.literatim.source.server.Engines;
-import dev.literatim.source.server.Queries;
-import dev.literatim.source.server.SourceSql;
-import dev.literatim.source.server.VirtualColumns;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -165,8 +163,8 @@ public final class VitessTables implements SchemaLookup.Source {
             }
             return Optional.empty();
         }
-        Table table = Definitions.parse(shown, name, shard.version(), keyspace.charsets(), false);
-        Engines.requireFollowed(table);
+        Table table = ShownTables.parse(shown, name, shard.version(), keyspace.charsets(), false);
+        ShownTables.requireFollowed(table);
         VirtualColumns.requireSteady(table, shown, keyspace.mapping());
         return Optional.of(table);
     }
@@ -201,7 +199,7 @@ public final class VitessTables implements SchemaLookup.Source {
                 table.collation(),
                 table.engine(),
                 null);
-        return keyspace.options().keys() == Vitess.ShardKeys.ADD_SHARD ? ShardColumn.addedTo(plain) : plain;
+        return keyspace.options().keys() == VitessSource.ShardKeys.ADD_SHARD ? ShardColumn.addedTo(plain) : plain;
     }
 
     /** For a definition that the log has given, which need not be the table's present one. */
@@ -248,7 +246,7 @@ public final class VitessTables implements SchemaLookup.Source {
                     "A foreign key cascades into " + table.name()
                             + ", and VStream shows such changes only if Vitess makes them itself.\nSet foreignKeyMode to managed in the VSchema, or leave the table out with --exclude.");
         }
-        if (shards > 1 && keyspace.options().keys() == Vitess.ShardKeys.CHECK && !keyDecidesShard(table)) {
+        if (shards > 1 && keyspace.options().keys() == VitessSource.ShardKeys.CHECK && !keyDecidesShard(table)) {
             throw new Refusal(
                     "Two shards could hold the same primary key of " + table.name()
                             + ", since its primary vindex is not within that key.\nPass --shard-keys add-shard to make the shard a part of every key, or --shard-keys unique if your keys come from a sequence. Or leave the table out with --exclude.");

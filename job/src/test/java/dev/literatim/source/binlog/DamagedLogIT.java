@@ -19,11 +19,11 @@ import dev.literatim.ddl.Statement;
 import dev.literatim.decode.TableDecoder;
 import dev.literatim.encode.MySqlFormat;
 import dev.literatim.position.Position;
+import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourcePositions;
 import dev.literatim.testbed.Flavor;
@@ -112,7 +112,7 @@ class DamagedLogIT {
         try (Rig rig = Rig.toJson(flavor)) {
             rig.sql(TABLE);
             Endpoint server = Endpoint.parse("--source", rig.sourceUrl, 0, "");
-            charsets = new SourceCharacterSets(server);
+            charsets = SourceConnection.characterSets(server);
             try (SourceConnection source = SourceConnection.open(server);
                     BinlogDump dump = new BinlogDump(server)) {
                 version = source.version();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.literatim.bytes.Bytes;
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.Scope;
@@ -14,7 +15,6 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.change.BatchHeader;
 import dev.literatim.change.DecoderKeys;
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.config.StartupOptions;
 import dev.literatim.encode.MySqlFormat;
 import dev.literatim.follow.OnDrop;

@@ -3,8 +3,6 @@ package dev.literatim.source.vitess;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.SourceUrl;
-import dev.literatim.config.Vitess;
 import dev.literatim.schema.RetriableException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -12,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class VitessErrorsTest {
-    private static final Endpoint SERVER = SourceUrl.parseVitess("vitess://u@127.0.0.1:1/k", "");
+    private static final Endpoint SERVER = new VitessConnector().parse("vitess://u@127.0.0.1:1/k", "");
 
     @Test
     void keysThatVitessQuotesAreLeftOut() {
@@ -40,11 +38,12 @@ class VitessErrorsTest {
 
     @Test
     void planetScaleGetsItsAliasUnlessCellsAreNamed() {
-        Vitess unnamed = new Vitess(Vitess.TabletType.REPLICA, Vitess.ShardKeys.CHECK, List.of());
+        VitessSource unnamed =
+                new VitessSource(VitessSource.TabletType.REPLICA, VitessSource.ShardKeys.CHECK, List.of());
 
         assertThat(unnamed.cellsAt("aws.connect.psdb.cloud")).containsExactly("planetscale_operator_default");
         assertThat(unnamed.cellsAt("vtgate1")).isEmpty();
-        assertThat(new Vitess(unnamed.tablets(), unnamed.keys(), List.of("a")).cellsAt("aws.connect.psdb.cloud"))
+        assertThat(new VitessSource(unnamed.tablets(), unnamed.keys(), List.of("a")).cellsAt("aws.connect.psdb.cloud"))
                 .containsExactly("a");
     }
 }

@@ -1,4 +1,4 @@
-package dev.literatim.source.server;
+package dev.literatim.query;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -25,7 +25,7 @@ public final class VirtualColumns {
     }
 
     /** Those that would reach the target, with what each depends on. */
-    static Map<Column, String> unsteady(Table table, Predicate<Column> virtual, Mapping mapping) {
+    public static Map<Column, String> unsteady(Table table, Predicate<Column> virtual, Mapping mapping) {
         Map<Column, String> found = GeneratedColumns.unsteady(table, virtual);
         found.keySet()
                 .removeIf(column -> mapping.table(table).findColumn(column.id()).isEmpty());

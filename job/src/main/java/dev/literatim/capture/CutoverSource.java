@@ -1,6 +1,7 @@
-package dev.literatim.delivery;
+package dev.literatim.capture;
 
-import dev.literatim.config.SourceSettings;
+import dev.literatim.delivery.ApplicationDatabase;
+import dev.literatim.delivery.Finding;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;

@@ -1,11 +1,11 @@
-package dev.literatim.source;
+package dev.literatim.source.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.Bookmark;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableFilter;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.delivery.ControlRecord;
 import dev.literatim.delivery.StateStore;
 import dev.literatim.schema.RetriableException;

@@ -1,26 +1,30 @@
-package dev.literatim.source.snapshot;
+package dev.literatim.source.mysql;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
+import dev.literatim.capture.ChunkSource;
+import dev.literatim.capture.ChunkTask;
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.capture.Throttle;
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.TableState;
 import dev.literatim.change.BatchHeader;
 import dev.literatim.change.Layout;
-import dev.literatim.config.SourceSettings;
 import dev.literatim.follow.SchemaLookup;
+import dev.literatim.query.Selects;
+import dev.literatim.query.SourceCharacterSets;
+import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Table;
 import dev.literatim.source.server.Definitions;
 import dev.literatim.source.server.ExactSnapshots;
 import dev.literatim.source.server.RowLimit;
-import dev.literatim.source.server.SourceCharacterSets;
 import dev.literatim.source.server.SourceChecks;
 import dev.literatim.source.server.SourceConnection;
 import dev.literatim.source.server.SourceError;
-import dev.literatim.source.server.SourceSql;
 import dev.literatim.source.signal.BatchOutput;
 import dev.literatim.source.signal.RowMeter;
 import java.util.Arrays;
@@ -31,7 +35,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads chunks on one connection, and sends them on in pieces that are capped in bytes. */
-public final class ChunkReader implements AutoCloseable {
+final class ServerChunkReader implements ChunkSource.Reader {
     /** Each piece costs a commit, and several of each reader's are in memory at once. */
     private static final int ALL_PIECES = 5 << 20;
 
@@ -48,7 +52,7 @@ public final class ChunkReader implements AutoCloseable {
     private final Bytes rows;
 
     /** All of this reader's pieces go to one decoder, which keeps them in order. */
-    public ChunkReader(
+    ServerChunkReader(
             SourceSettings settings,
             SourceCharacterSets charsets,
             BatchOutput output,
@@ -66,6 +70,7 @@ public final class ChunkReader implements AutoCloseable {
     }
 
     /** Returns false if a table is no longer the one that the task describes. */
+    @Override
     public boolean read(ChunkTask task) {
         TableState reading = task.tables().get(0);
         try {
@@ -99,6 +104,7 @@ public final class ChunkReader implements AutoCloseable {
     }
 
     /** Ends the snapshot and lets go of the tables. */
+    @Override
     public void release() {
         ExactSnapshots.release(source);
     }

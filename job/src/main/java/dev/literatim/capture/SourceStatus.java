@@ -1,4 +1,4 @@
-package dev.literatim.delivery;
+package dev.literatim.capture;
 
 import dev.literatim.schema.TableName;
 import java.util.Map;

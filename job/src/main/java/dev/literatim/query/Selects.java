@@ -1,4 +1,4 @@
-package dev.literatim.source.snapshot;
+package dev.literatim.query;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -11,7 +11,6 @@ import dev.literatim.schema.DataType;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
-import dev.literatim.source.server.SourceSql;
 import dev.literatim.text.JsonTypeQuery;
 import java.math.BigInteger;
 import java.util.HexFormat;
@@ -43,13 +42,13 @@ public final class Selects {
                 + SourceSql.name(table.name());
     }
 
-    static String range(
+    public static String range(
             Table table, Function<Column, String> cells, @Nullable List<String> after, @Nullable List<String> upTo) {
         return all(table, cells) + within(table, after, upTo);
     }
 
     /** The key that lies so many rows on, if there is one. */
-    static String keyAhead(Table table, @Nullable List<String> after, long rows) {
+    public static String keyAhead(Table table, @Nullable List<String> after, long rows) {
         return "SELECT " + cells(table.keyColumns()) + " FROM " + SourceSql.name(table.name())
                 + within(table, after, null) + " LIMIT 1 OFFSET " + (rows - 1);
     }

@@ -1,9 +1,8 @@
-package dev.literatim.source.server;
+package dev.literatim.query;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.change.BatchHeader;
 import dev.literatim.change.Layout;
-import dev.literatim.config.Endpoint;
 import dev.literatim.schema.CharacterSets;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
@@ -30,10 +29,6 @@ public final class SourceCharacterSets implements CharacterSets {
     private final Map<String, Integer> widths = new HashMap<>();
     private final Map<String, CodePage> pages = new HashMap<>();
     private final Map<String, Transcoder> transcoders = new HashMap<>();
-
-    public SourceCharacterSets(Endpoint server) {
-        this(() -> SourceConnection.open(server));
-    }
 
     public SourceCharacterSets(Supplier<Queries> server) {
         this.server = server;

@@ -1,5 +1,7 @@
-package dev.literatim.config;
+package dev.literatim.capture;
 
+import dev.literatim.config.Endpoint;
+import dev.literatim.config.StartupOptions;
 import dev.literatim.follow.Policy;
 import java.io.Serializable;
 import java.util.Map;
@@ -9,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * How the source is read.
  *
  * @param flags the options that decide what the target holds, which are recorded there
- * @param vitess null if the source is a MySQL or MariaDB server
+ * @param source its kind, with the options of that kind
  * @param standIn the job runs for another command, and gives way to the pipeline's own
  * @param literalLabels take a question mark in an ENUM or SET label as it stands when it cannot be checked
  * @param trustsFilters the user says that no session runs DDL on the pipeline's tables from a database that the binlog
@@ -24,7 +26,7 @@ public record SourceSettings(
         boolean trustsFilters,
         Map<String, String> flags,
         boolean standIn,
-        @Nullable Vitess vitess)
+        Source source)
         implements Serializable {
     public SourceSettings asEmbedded() {
         return new SourceSettings(
@@ -36,7 +38,7 @@ public record SourceSettings(
                 trustsFilters,
                 flags,
                 true,
-                vitess);
+                source);
     }
 
     /** See {@link Endpoint#identity}. */
@@ -50,12 +52,17 @@ public record SourceSettings(
                 trustsFilters,
                 flags,
                 standIn,
-                vitess);
+                source);
     }
 
     /** What happens when the source's log does not hold all that happened after the pipeline's position. */
     public enum OnPurge {
         STOP,
         RECOPY
+    }
+
+    /** For the coordinator of a copy, which only a source with chunks begins. */
+    public ChunkSource chunks() {
+        return source.chunks(this).orElseThrow();
     }
 }

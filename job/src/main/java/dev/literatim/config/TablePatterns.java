@@ -2,32 +2,10 @@ package dev.literatim.config;
 
 import dev.literatim.catalog.TableFilter;
 import java.util.List;
-import java.util.Set;
 
-/** Reads the source's URL, and the table patterns that rest on it. */
-public final class SourceUrl {
-    private SourceUrl() {}
-
-    /** The password is used if the URL has none. */
-    public static Endpoint parse(String url, String otherPassword) {
-        if (!Set.of("mysql", "mariadb").contains(Endpoint.schemeOf(url))) {
-            throw new UsageError("--source must begin with mysql://, mariadb:// or vitess://.");
-        }
-        return Endpoint.parse("--source", url, 3306, otherPassword);
-    }
-
-    public static boolean isVitess(String url) {
-        return Endpoint.schemeOf(url).equals("vitess");
-    }
-
-    public static Endpoint parseVitess(String url, String otherPassword) {
-        Endpoint gateway = Endpoint.parseService("--source", url, 15_991, otherPassword);
-        if (gateway.database().isEmpty()) {
-            throw new UsageError(
-                    "--source names no keyspace. Write it as vitess://user:password@host:port/keyspace, with vtgate's gRPC port.");
-        }
-        return gateway;
-    }
+/** Reads --include, --exclude and the like, whose database may be left to the source's URL. */
+public final class TablePatterns {
+    private TablePatterns() {}
 
     public static TableFilter filter(Endpoint server, List<String> include, List<String> exclude) {
         List<String> included = patterns("--include", include, server);

@@ -1,4 +1,4 @@
-package dev.literatim.source.snapshot;
+package dev.literatim.capture;
 
 import java.util.concurrent.locks.LockSupport;
 

@@ -1,6 +1,9 @@
-package dev.literatim.delivery;
+package dev.literatim.capture;
 
 import dev.literatim.catalog.PipelineState;
+import dev.literatim.delivery.ControlRecord;
+import dev.literatim.delivery.Finding;
+import dev.literatim.delivery.StateStore;
 import dev.literatim.schema.Table;
 import java.util.List;
 import java.util.Optional;

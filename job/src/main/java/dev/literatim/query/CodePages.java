@@ -1,4 +1,4 @@
-package dev.literatim.source.server;
+package dev.literatim.query;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,26 +1,24 @@
-package dev.literatim.cli;
+package dev.literatim.source.vitess;
 
-import dev.literatim.config.SourceUrl;
+import dev.literatim.config.OptionGroup;
 import dev.literatim.config.UsageError;
-import dev.literatim.config.Vitess;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options for a Vitess source. */
-final class VitessOptions {
+/** The options for a VitessSource source. */
+public final class VitessOptions implements OptionGroup {
     @Option(
             names = "--tablet-type",
             paramLabel = "primary|replica|rdonly",
             description = "Vitess: the tablets to read from. Default: primary.")
-    private Vitess.TabletType tablets = Vitess.TabletType.PRIMARY;
+    private VitessSource.TabletType tablets = VitessSource.TabletType.PRIMARY;
 
     @Option(
             names = "--shard-keys",
             paramLabel = "check|unique|add-shard",
             description = "Vitess: whether two shards can hold the same primary key. Default: check.")
-    private Vitess.ShardKeys keys = Vitess.ShardKeys.CHECK;
+    private VitessSource.ShardKeys keys = VitessSource.ShardKeys.CHECK;
 
     @Option(
             names = "--cells",
@@ -31,14 +29,14 @@ final class VitessOptions {
     private List<String> cells = new ArrayList<>();
 
     /** Null for any other source. */
-    @Nullable
-    Vitess of(String source) {
-        if (SourceUrl.isVitess(source)) {
-            return new Vitess(tablets, keys, cells);
-        }
-        if (tablets != Vitess.TabletType.PRIMARY || keys != Vitess.ShardKeys.CHECK || !cells.isEmpty()) {
+    VitessSource source() {
+        return new VitessSource(tablets, keys, cells);
+    }
+
+    @Override
+    public void requireDefaults() {
+        if (tablets != VitessSource.TabletType.PRIMARY || keys != VitessSource.ShardKeys.CHECK || !cells.isEmpty()) {
             throw new UsageError("--tablet-type, --cells and --shard-keys apply only to a vitess:// source.");
         }
-        return null;
     }
 }
