@@ -19,6 +19,8 @@
 
   <modules>
     <module>udfs</module>
+    <module>connectors</module>
+    <module>flink</module>
     <module>testbed</module>
     <module>job</module>
   </modules>

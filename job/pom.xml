@@ -14,137 +14,51 @@
   <dependencies>
     <dependency>
       <groupId>dev.literatim</groupId>
-      <artifactId>literatim-udfs</artifactId>
+      <artifactId>literatim-flink</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- The connectors are found at run time, in this order. -->
     <dependency>
-      <groupId>io.debezium</groupId>
-      <artifactId>mysql-binlog-connector-java</artifactId>
-      <version>0.41.5</version>
-    </dependency>
-    <dependency>
-      <groupId>com.github.luben</groupId>
-      <artifactId>zstd-jni</artifactId>
-      <version>1.5.7-25</version>
-    </dependency>
-    <!-- Only its connection options and provider are used, and they need nothing else. -->
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-jdbc-core</artifactId>
-      <version>4.1.0-2.2</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.postgresql</groupId>
-      <artifactId>postgresql</artifactId>
-    </dependency>
-    <!-- The driver's classes carry its annotations, and the compiler wants to see them. -->
-    <dependency>
-      <groupId>org.checkerframework</groupId>
-      <artifactId>checker-qual</artifactId>
-      <version>3.55.1</version>
-      <scope>provided</scope>
-    </dependency>
-    <!-- Speaks to MySQL and MariaDB alike, and never serves LOAD DATA LOCAL from a file that the server names. -->
-    <dependency>
-      <groupId>org.mariadb.jdbc</groupId>
-      <artifactId>mariadb-java-client</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-clients</artifactId>
-      <version>4.4.0</version>
-    </dependency>
-    <!-- The low-level client, which sends any request to any server, OpenSearch included. -->
-    <dependency>
-      <groupId>co.elastic.clients</groupId>
-      <artifactId>elasticsearch-rest5-client</artifactId>
-      <version>9.5.6</version>
-      <!-- Only its sniffer reads JSON. -->
-      <exclusions>
-        <exclusion>
-          <groupId>jakarta.json</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.eclipse.parsson</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <!-- AWS's signer and its chain of credentials. The chain needs the next two to assume a role, as on Kubernetes. -->
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>auth</artifactId>
-      <version>${aws.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>sts</artifactId>
-      <version>${aws.version}</version>
-      <scope>runtime</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>software.amazon.awssdk</groupId>
-          <artifactId>apache5-client</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>software.amazon.awssdk</groupId>
-          <artifactId>apache-client</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>software.amazon.awssdk</groupId>
-          <artifactId>netty-nio-client</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>url-connection-client</artifactId>
-      <version>${aws.version}</version>
+      <groupId>dev.literatim</groupId>
+      <artifactId>literatim-connector-mysql-source</artifactId>
+      <version>${project.version}</version>
       <scope>runtime</scope>
     </dependency>
-    <!-- Only its generated stubs are used. -->
     <dependency>
-      <groupId>io.vitess</groupId>
-      <artifactId>vitess-grpc-client</artifactId>
-      <version>21.0.2</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
+      <groupId>dev.literatim</groupId>
+      <artifactId>literatim-connector-vitess-source</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>io.grpc</groupId>
-      <artifactId>grpc-netty-shaded</artifactId>
-      <version>${grpc.version}</version>
+      <groupId>dev.literatim</groupId>
+      <artifactId>literatim-connector-postgres</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>io.grpc</groupId>
-      <artifactId>grpc-protobuf</artifactId>
-      <version>${grpc.version}</version>
+      <groupId>dev.literatim</groupId>
+      <artifactId>literatim-connector-mysql</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>io.grpc</groupId>
-      <artifactId>grpc-stub</artifactId>
-      <version>${grpc.version}</version>
+      <groupId>dev.literatim</groupId>
+      <artifactId>literatim-connector-search</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
+      <groupId>dev.literatim</groupId>
+      <artifactId>literatim-connector-kafka</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>org.yaml</groupId>
-      <artifactId>snakeyaml</artifactId>
-      <version>2.5</version>
+      <groupId>dev.literatim</groupId>
+      <artifactId>literatim-connector-files</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
     </dependency>
 
     <!-- For the nearest key to one that is mistyped. The version is Flink's. -->

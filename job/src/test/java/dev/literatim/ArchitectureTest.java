@@ -1,5 +1,9 @@
 package dev.literatim;
 
+import java.util.Set;
+import java.util.stream.Collectors;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -25,12 +29,7 @@ class ArchitectureTest {
             "decode",
             "apply",
             "follow",
-            "engine",
-            "net",
-            "config",
-            "delivery",
-            "source",
-            "sink",
+            "engine", "query", "net", "config", "compare", "connector", "keyvalue", "capture", "source", "sink", "flink",
             "topology",
             "api",
             "verify",
@@ -57,18 +56,26 @@ class ArchitectureTest {
                     .resideInAnyPackage(later)
                     .check(PRODUCT);
         }
-        noClasses()
-                .that()
-                .resideInAPackage(within("sink"))
-                .should()
-                .dependOnClassesThat()
-                .resideInAPackage(within("source"))
-                .check(PRODUCT);
+        
     }
 
     @Test
-    void whatNeedsNoServerOpensNoSocket() {
-        String[] udfs = ORDER.subList(0, ORDER.indexOf("net")).stream()
+void noConnectorIsUsedFromOutside() {
+    Set<String> connectors = PRODUCT.stream().map(type -> type.getPackageName().split("\\.", -1))
+            .filter(names -> names.length > 3 && List.of("source", "sink").contains(names[2]))
+            .map(names -> names[2] + "." + names[3]).collect(Collectors.toSet());
+    assertThat(connectors).contains("source.mysql", "sink.kafka");
+    for (String connector : connectors) {
+        // The SQL targets share a module that is no connector itself.
+        List<String> users = connector.equals("sink.sql") ? List.of(connector, "sink.postgres", "sink.mysql") : List.of(connector);
+        noClasses().that().resideOutsideOfPackages(users.stream().map(ArchitectureTest::within).toArray(String[]::new))
+                .should().dependOnClassesThat().resideInAPackage(within(connector)).check(PRODUCT);
+    }
+}
+
+@Test
+void whatNeedsNoServerOpensNoSocket() {
+        String[] udfs = ORDER.subList(0, ORDER.indexOf("query")).stream()
                 .map(ArchitectureTest::within)
                 .toArray(String[]::new);
         noClasses()

@@ -13,7 +13,7 @@ import dev.literatim.schema.Collation;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.mysql.server.SourceConnection;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Sql;
 import java.util.ArrayList;

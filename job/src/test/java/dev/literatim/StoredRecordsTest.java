@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.StateJson;
-import dev.literatim.delivery.ControlRecord;
+import dev.literatim.connector.ControlRecord;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

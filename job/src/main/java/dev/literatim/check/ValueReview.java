@@ -3,7 +3,7 @@ package dev.literatim.check;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.change.Oversize;
 import dev.literatim.compare.SourceSession;
-import dev.literatim.delivery.Finding;
+import dev.literatim.connector.Finding;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Format;
 import dev.literatim.encode.Unfit;

@@ -1,9 +1,9 @@
 package dev.literatim.cli;
 
 import dev.literatim.check.Review;
-import dev.literatim.delivery.ApplicationDatabase;
-import dev.literatim.delivery.Finding;
-import dev.literatim.delivery.Target;
+import dev.literatim.connector.ApplicationDatabase;
+import dev.literatim.connector.Finding;
+import dev.literatim.connector.Target;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;

@@ -2,8 +2,8 @@ package dev.literatim.cli;
 
 import dev.literatim.capture.SourceConnector;
 import dev.literatim.config.ConnectorOptions;
-import dev.literatim.delivery.Connector;
-import dev.literatim.delivery.TargetConnector;
+import dev.literatim.connector.Connector;
+import dev.literatim.connector.TargetConnector;
 import java.util.ListResourceBundle;
 import java.util.stream.Stream;
 import picocli.CommandLine;

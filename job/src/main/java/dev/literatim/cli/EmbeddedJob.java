@@ -1,8 +1,8 @@
 package dev.literatim.cli;
 
 import dev.literatim.capture.SourceSettings;
-import dev.literatim.delivery.StateStore;
-import dev.literatim.delivery.Target;
+import dev.literatim.connector.StateStore;
+import dev.literatim.connector.Target;
 import dev.literatim.schema.Refusal;
 import dev.literatim.topology.Topology;
 import dev.literatim.verify.JobDriver;

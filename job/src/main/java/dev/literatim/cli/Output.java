@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.cfg.EnumFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.literatim.delivery.Finding;
+import dev.literatim.connector.Finding;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;

@@ -1,9 +1,9 @@
 package dev.literatim.cli;
 
 import dev.literatim.capture.SourceSettings;
-import dev.literatim.delivery.Target;
-import dev.literatim.delivery.TargetFailureReporter;
-import dev.literatim.source.ReplicationLag;
+import dev.literatim.connector.Target;
+import dev.literatim.connector.TargetFailureReporter;
+import dev.literatim.flink.source.ReplicationLag;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

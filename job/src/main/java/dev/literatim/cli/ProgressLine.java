@@ -1,6 +1,6 @@
 package dev.literatim.cli;
 
-import dev.literatim.source.ReplicationLag;
+import dev.literatim.flink.source.ReplicationLag;
 import java.util.Locale;
 
 /** Words a pipeline's standing for a person. */

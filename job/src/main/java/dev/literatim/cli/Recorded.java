@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
-import dev.literatim.delivery.ControlRecord;
-import dev.literatim.delivery.StateStore;
+import dev.literatim.connector.ControlRecord;
+import dev.literatim.connector.StateStore;
 import dev.literatim.schema.Refusal;
 
 /** What the commands that work on a pipeline which has run before require of its record. */

@@ -2,8 +2,8 @@ package dev.literatim.cli;
 
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.SourceStatus;
-import dev.literatim.delivery.StateStore;
-import dev.literatim.delivery.Target;
+import dev.literatim.connector.StateStore;
+import dev.literatim.connector.Target;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

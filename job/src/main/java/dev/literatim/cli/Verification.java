@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.config.UsageError;
-import dev.literatim.delivery.Target;
+import dev.literatim.connector.Target;
 import dev.literatim.schema.TableName;
 import dev.literatim.verify.Difference;
 import dev.literatim.verify.Verdict;

@@ -6,11 +6,11 @@ import dev.literatim.change.BatchType;
 import dev.literatim.change.SnapshotCredits;
 import dev.literatim.decode.DecodeFunction;
 import dev.literatim.decode.SchemaSplitter;
-import dev.literatim.delivery.Target;
-import dev.literatim.delivery.TargetFailureReporter;
-import dev.literatim.sink.ChunkSink;
-import dev.literatim.sink.OrderedSink;
-import dev.literatim.source.ChangeSource;
+import dev.literatim.connector.Target;
+import dev.literatim.connector.TargetFailureReporter;
+import dev.literatim.flink.sink.ChunkSink;
+import dev.literatim.flink.sink.OrderedSink;
+import dev.literatim.flink.source.ChangeSource;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -18,7 +18,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Builds the job. It opens no connection. The uids are in users' checkpoints, and must never change. */
 public final class Topology {
-    /** Whether {@link dev.literatim.source.Preflight} has passed them. */
+    /** Whether {@link dev.literatim.flink.source.Preflight} has passed them. */
     public enum Servers {
         CHECKED,
         UNCHECKED

@@ -8,7 +8,7 @@ import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.StartupOptions;
-import dev.literatim.delivery.InitialRows;
+import dev.literatim.connector.InitialRows;
 import dev.literatim.encode.PostgresFormat;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;

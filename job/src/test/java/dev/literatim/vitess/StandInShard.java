@@ -11,7 +11,7 @@ import dev.literatim.bytes.Cursor;
 import dev.literatim.config.Endpoint;
 import dev.literatim.position.Position;
 import dev.literatim.query.SourceSql;
-import dev.literatim.source.server.SourceConnection;
+import dev.literatim.source.mysql.server.SourceConnection;
 import dev.literatim.testbed.Server;
 import io.vitess.proto.Query;
 import java.util.ArrayList;

@@ -1,0 +1,213 @@
+package dev.literatim.capture.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.capture.signal.BatchOutput;
+import dev.literatim.capture.signal.Signal;
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.Scope;
+import dev.literatim.change.DecoderKeys;
+import dev.literatim.config.StartupOptions;
+import dev.literatim.follow.CatalogEditor;
+import dev.literatim.follow.SnapshotScheduler;
+import dev.literatim.follow.TableLifecycle;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads a {@link ChangeLog} on one thread, which takes every decision about the catalog. Signals from other threads
+ * wait in a queue until the log is between two transactions, so each decision has its place in the log's order.
+ */
+public final class LogFollower implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LogFollower.class);
+
+    /** How often signals are polled while the log is on hold. */
+    private static final Duration HOLD_POLL = Duration.ofMillis(5);
+
+    private final SourceSettings settings;
+    private final Queue<Signal> signals;
+    private final CatalogEditor editor;
+    private final TableLifecycle lifecycle;
+    private final ProgressTracker tracker;
+    private final ChangeLog log;
+    private final BooleanSupplier hasInput;
+    private final List<LoadedCopy> loaded = new ArrayList<>();
+
+    /** Where another command, such as verify, wants the follower to commit and wait. */
+    private @Nullable Position hold;
+
+    /** A copy whose chunks are all in the target. It ends once the log has passed its high watermark. */
+    private record LoadedCopy(
+            long copy, Position highWatermark, @Nullable String exactAt) {}
+
+    /** The stored state is null for a new pipeline. */
+    public LogFollower(
+            SourceSettings settings,
+            long epoch,
+            @Nullable PipelineState stored,
+            DecoderKeys decoderKeys,
+            BatchOutput output,
+            Queue<Signal> signals,
+            Function<LogContext, ChangeLog> openLog) {
+        this.settings = settings;
+        this.signals = signals;
+        PipelineState state = stored != null
+                ? stored
+                : new PipelineState(new Progress("", 0, 0, 0, Map.of(), null), Scope.UNKNOWN, List.of());
+        LogBatcher batcher = new LogBatcher(epoch, decoderKeys, output);
+        editor = new CatalogEditor(state);
+        lifecycle = new TableLifecycle(editor, settings.policy());
+        tracker = new ProgressTracker(state.progress(), batcher, editor, this::offset);
+        log = openLog.apply(new LogContext(
+                settings, stored == null ? null : stored.progress(), editor, lifecycle, output, batcher, tracker));
+        hasInput = log::hasInput;
+        if (!tracker.progress().equals(state.progress())) {
+            tracker.moved();
+        }
+    }
+
+    private ChangeLog.Offset offset() {
+        return log.offset();
+    }
+
+    /** Returns only when the pipeline has caught up, and was asked to end there. */
+    public void run() {
+        // A refusal here stores nothing, so the next run can still be given another --from.
+        start();
+        try {
+            follow();
+        } catch (Refusal refusal) {
+            // The transactions before it still belong in the target, so the refusal travels behind them.
+            LOG.debug("Stopping", refusal);
+            tracker.refuse(requireNonNull(refusal.getMessage()));
+            throw new BatchOutput.Ended();
+        }
+    }
+
+    private void start() {
+        lifecycle.reconcile();
+        Optional<String> startOver = log.resume();
+        if (startOver.isPresent()) {
+            // A table that was created within the gap needs a copy too, so none is adopted.
+            startOver(startOver.get());
+        } else if (!editor.isListed() && settings.startup().mode() == StartupOptions.Mode.STREAM_ONLY) {
+            log.adoptTables();
+        }
+    }
+
+    private void follow() {
+        while (true) {
+            try {
+                if (!log.betweenTransactions()) {
+                    log.read();
+                } else if (workBetweenTransactions()) {
+                    return;
+                } else if (onHold()) {
+                    pause();
+                } else {
+                    log.read();
+                }
+            } catch (Gap gap) {
+                gap.throwOrWarn(settings.onPurge());
+                tracker.beginJump();
+                startOver(log.skipToEnd());
+            }
+        }
+    }
+
+    private void startOver(String reason) {
+        log.scheduler().discardLookup();
+        lifecycle.startOver(reason);
+    }
+
+    /** Returns whether the run is over. */
+    private boolean workBetweenTransactions() {
+        // Signals and schema lookups may refuse. Flushing before each lets the target keep what came earlier.
+        flushEdits();
+        for (Signal signal = signals.poll(); signal != null; signal = signals.poll()) {
+            handle(signal);
+        }
+        flushEdits();
+        log.scheduleCopies();
+        finishCopies();
+        boolean done = reachedEnd() && lifecycle.settled() && !log.copying();
+        tracker.flushIfDue(done || onHold(), hasInput);
+        return done;
+    }
+
+    private void flushEdits() {
+        if (!editor.isEmpty()) {
+            log.catalogEdited();
+            tracker.flush();
+        }
+    }
+
+    private void handle(Signal signal) {
+        if (signal instanceof Signal.SourceSeen seen) {
+            log.sourceSeen(seen, !onHold() && !log.hasInput());
+        } else if (signal instanceof Signal.CopyLoaded copy) {
+            loaded.add(new LoadedCopy(copy.copy(), Position.parse(copy.high()), copy.exactAt()));
+        } else if (signal instanceof Signal.Hold wanted) {
+            hold = wanted.position() == null ? null : Position.parse(wanted.position());
+        } else if (signal instanceof Signal.CopySpoiled copy) {
+            lifecycle.tablesOf(copy.copy()).forEach(table -> lifecycle.copyAgain(table, copy.reason()));
+        } else if (signal instanceof Signal.CopyRequested request && request.number() > tracker.lastRequest()) {
+            log.scheduler().readAfresh(new TableName(request.database(), request.table()), "that was asked for");
+            tracker.requestHandled(request.number());
+        }
+    }
+
+    private void finishCopies() {
+        for (Iterator<LoadedCopy> copies = loaded.iterator();
+                copies.hasNext() && editor.operations() < SnapshotScheduler.OPERATIONS_AT_ONCE; ) {
+            LoadedCopy copy = copies.next();
+            if (log.position().contains(copy.highWatermark())) {
+                lifecycle.finish(copy.copy(), copy.exactAt());
+                copies.remove();
+            }
+        }
+    }
+
+    private boolean reachedEnd() {
+        StartupOptions startup = settings.startup();
+        return startup.mode() == StartupOptions.Mode.COPY_ONLY
+                || (startup.untilCaughtUp() && log.position().contains(log.end()));
+    }
+
+    private boolean onHold() {
+        return hold != null && log.position().contains(hold);
+    }
+
+    private static void pause() {
+        try {
+            Thread.sleep(HOLD_POLL.toMillis());
+        } catch (InterruptedException e) {
+            throw new BatchOutput.Ended();
+        }
+    }
+
+    /** Ends a read that is waiting. Unlike {@link #close}, it may be called from any thread. */
+    public void abort() {
+        log.abort();
+    }
+
+    @Override
+    public void close() {
+        log.close();
+    }
+}

@@ -1,0 +1,59 @@
+package dev.literatim.connector;
+
+import dev.literatim.mapping.Naming;
+import dev.literatim.schema.Refusal;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the job and the other commands leave for each other in the state store, at most one of each kind. They are
+ * stored under their classes' names.
+ */
+public sealed interface ControlRecord {
+    static String nameOf(Class<? extends ControlRecord> kind) {
+        return kind.getSimpleName().toLowerCase(Locale.ROOT);
+    }
+
+    /** The options of the last run. */
+    record Options(Naming naming, Map<String, String> flags) implements ControlRecord {}
+
+    /** The ids of tables that several writers must not share. */
+    record KeptWhole(List<Long> tables) implements ControlRecord {}
+
+    /** The job's last error, and whether it gave up. */
+    record Failure(long atMillis, String message, boolean stopped) implements ControlRecord {}
+
+    /** Asks the job to commit and wait once it has reached a position. It lapses unless its beat keeps changing. */
+    record Hold(String position, long beat) implements ControlRecord {}
+
+    /**
+     * The target belongs to the application now.
+     *
+     * @param failed the pieces of work that the target refused; null until all have been tried
+     */
+    record CutOver(long atMillis, @Nullable List<String> failed) implements ControlRecord {
+        public Refusal refusal(String pipeline) {
+            return new Refusal(
+                    "The pipeline '%s' was cut over at %s, and writes nothing more to its target.%nTo copy the source over it all the same, start again under another --name with --overwrite."
+                            .formatted(pipeline, Instant.ofEpochSecond(atMillis / 1000)));
+        }
+    }
+
+    /**
+     * A source was seen with a setting under which its binlog misses changes. Nothing in the log shows that afterwards.
+     *
+     * @param server as in a {@link Bookmark}, or {@link #ANY_SERVER}
+     * @param gaps the bookmark's count at the time. The note is spent once that has risen
+     * @param onlyDdl what is missed is DDL from sessions in a database that the binlog leaves out
+     */
+    record Unlogged(String server, int gaps, String cause, boolean onlyDdl) implements ControlRecord {
+        public static final String ANY_SERVER = "";
+
+        public boolean concerns(String other) {
+            return server.equals(ANY_SERVER) || server.equals(other);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package dev.literatim.connector;
+
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thing that the user should know before a migration.
+ *
+ * @param fix the statement, setting or option that removes it
+ */
+public record Finding(Level level, String text, @Nullable String fix) {
+    public enum Level {
+        /** It would stop the job. */
+        PROBLEM,
+        WARNING,
+        /** It stays behind on the source. */
+        MANUAL,
+        /** A missing privilege hides the answer. */
+        UNKNOWN
+    }
+
+    /** From a refusal's message, whose first line or else sentence is the cause, and the rest the remedy. */
+    public static Finding problem(@Nullable String message) {
+        return of(Level.PROBLEM, message);
+    }
+
+    public static Finding of(Level level, @Nullable String message) {
+        String text = String.valueOf(message);
+        String[] parts = text.split(text.contains("\n") ? "\\R" : "(?<=\\.) ", 2);
+        return new Finding(level, parts[0], parts.length < 2 ? null : parts[1]);
+    }
+
+    /** Runs one check, so that a refusal in it does not hide what the others find. */
+    public static void collecting(List<Finding> findings, Runnable check) {
+        try {
+            check.run();
+        } catch (Refusal | RetriableException e) {
+            findings.add(problem(e.getMessage()));
+        }
+    }
+}

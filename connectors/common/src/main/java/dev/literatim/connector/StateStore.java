@@ -1,0 +1,53 @@
+package dev.literatim.connector;
+
+import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.TableState;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A pipeline's record in its target. It alone is enough to resume. */
+public interface StateStore extends AutoCloseable {
+    /** It shares this store's connection, as the inbox does. */
+    Lease lease();
+
+    CommandInbox inbox();
+
+    /** The answer to {@link dev.literatim.net.ServerIdentity#QUERY}, if the target is such a server. */
+    default Optional<String> serverIdentity() {
+        return Optional.empty();
+    }
+
+    /**
+     * Returns this state store, once it is sure to be on the server where that takeover was made. Otherwise closes it.
+     */
+    default StateStore besideTakeover(long epoch) {
+        return this;
+    }
+
+    /** Positions beyond the pipeline's own, of which the target holds some changes. */
+    default List<String> partlyApplied() {
+        return List.of();
+    }
+
+    /** Null before the first commit, and while recorded DDL has still to be run. */
+    @Nullable
+    Progress progress();
+
+    @Nullable
+    PipelineState state();
+
+    /** The tables of every open copy with a higher id, in the order of the copies. */
+    List<TableState> copyingAfter(long copy);
+
+    /** In the order of their numbers. */
+    List<Chunk> chunks(long copy);
+
+    /** Does the slow work that can follow a table's last chunk, such as building indexes. */
+    void loaded(TableState table);
+
+    @Override
+    void close();
+}

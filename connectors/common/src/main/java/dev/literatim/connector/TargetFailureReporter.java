@@ -1,0 +1,32 @@
+package dev.literatim.connector;
+
+import dev.literatim.schema.FailureReporter;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Leaves a job's errors in the target, for {@code status}. */
+public record TargetFailureReporter(Target target) implements FailureReporter {
+    private static final Logger LOG = LoggerFactory.getLogger(TargetFailureReporter.class);
+
+    @Override
+    public void saw(Refusal refusal) {
+        // The record is the other job's now.
+        if (!(refusal instanceof Target.Fenced)) {
+            record(String.valueOf(refusal.getMessage()), true);
+        }
+    }
+
+    public void record(String message, boolean stopped) {
+        try (StateStore stateStore = target.openState()) {
+            if (stateStore.inbox().note(ControlRecord.Options.class).isPresent()
+                    && stateStore.inbox().note(ControlRecord.CutOver.class).isEmpty()) {
+                stateStore.inbox().leave(new ControlRecord.Failure(System.currentTimeMillis(), message, stopped));
+            }
+        } catch (Refusal | RetriableException e) {
+            // The target may be the very thing that failed, and the user has been told.
+            LOG.debug("The error cannot be recorded", e);
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package dev.literatim.keyvalue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.StateJson;
+import dev.literatim.catalog.TableState;
+import java.util.Comparator;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The record whose replacement is a commit.
+ *
+ * @param progress null until the first commit
+ * @param spools for each open copy, how many parts its spool has
+ * @param unfinished a change that is decided, and whose steps may not all have been taken
+ * @param changes how many changes to the catalog have been finished
+ */
+public record CommitRecord(
+        int version,
+        @Nullable Progress progress,
+        Scope scope,
+        Map<Long, Long> spools,
+        @Nullable CatalogChange unfinished,
+        long changes) {
+    public static final String KEY = "head";
+
+    public static CommitRecord of(KeyValueStore store) {
+        return store.get(KEY)
+                .map(json -> {
+                    StateJson.requireReadable(
+                            StateJson.read(json, JsonNode.class).path("version").asInt(), "The pipeline");
+                    return StateJson.read(json, CommitRecord.class);
+                })
+                .orElse(new CommitRecord(StateJson.VERSION, null, Scope.UNKNOWN, Map.of(), null, 0));
+    }
+
+    /** Each table has a record of its own, so that DDL rewrites only that. */
+    public Catalog catalog(KeyValueStore store) {
+        Catalog catalog = new Catalog(
+                scope,
+                store.list(RecordKeys.TABLES, TableState.class).stream()
+                        .sorted(Comparator.comparingLong(TableState::id))
+                        .toList());
+        if (unfinished != null) {
+            catalog.apply(unfinished);
+        }
+        return catalog;
+    }
+}

@@ -1,0 +1,47 @@
+package dev.literatim.sink.json;
+
+import dev.literatim.config.EventOptions;
+import dev.literatim.config.OptionGroup;
+import dev.literatim.config.UsageError;
+import dev.literatim.connector.Target;
+import dev.literatim.connector.TargetConnector;
+import dev.literatim.connector.TargetSpec;
+import dev.literatim.events.EventFormat;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Writes change events as lines of JSON, to a folder or to standard output. */
+public final class JsonConnector implements TargetConnector {
+    @Override
+    public List<String> schemes() {
+        return List.of("file", STANDARD_OUTPUT);
+    }
+
+    @Override
+    public String urlForms() {
+        return "file:///folder, - for standard output";
+    }
+
+    @Override
+    public List<Class<? extends OptionGroup>> options() {
+        return EventOptions.GROUPS;
+    }
+
+    @Override
+    public Target target(TargetSpec spec) {
+        EventFormat format = EventOptions.format(spec.options(), EventFormat.Framing.LINES, spec.pipeline());
+        return spec.url().equals(STANDARD_OUTPUT)
+                ? JsonTarget.toStandardOutput(format, spec.mapping(), spec.pipeline(), spec.stateFolder())
+                : JsonTarget.toFolder(format, spec.mapping(), spec.pipeline(), folder(spec.url()));
+    }
+
+    private static Path folder(String url) {
+        try {
+            return Path.of(URI.create(URI.create(url.replace(" ", "%20")).toASCIIString()));
+        } catch (IllegalArgumentException e) {
+            throw new UsageError(
+                    "--target names a folder by its whole path after three slashes, as in file:///var/data/out.");
+        }
+    }
+}

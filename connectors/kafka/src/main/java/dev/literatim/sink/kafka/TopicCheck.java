@@ -1,0 +1,164 @@
+package dev.literatim.sink.kafka;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.TableState;
+import dev.literatim.connector.CommandInbox;
+import dev.literatim.keyvalue.CommitRecord;
+import dev.literatim.keyvalue.RecordKeys;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Compares the topics of the tables that are in step with what the pipeline has recorded of them. */
+final class TopicCheck {
+    private static final Logger LOG = LoggerFactory.getLogger(TopicCheck.class);
+    private static final Duration INTERVAL = Duration.ofSeconds(5);
+
+    private final KafkaTarget target;
+    private final KafkaStore store;
+    private final Set<String> warned = new HashSet<>();
+    private long lookedAt = System.nanoTime();
+
+    TopicCheck(KafkaTarget target, KafkaStore store) {
+        this.target = target;
+        this.store = store;
+    }
+
+    static Refusal deleted(String topic, TableName table) {
+        return new Refusal("The topic " + topic + " has been deleted, and the rows of " + table
+                + " with it.\nTo fill it again, run: literatim recopy " + table
+                + "\nOr leave the table out with --exclude.");
+    }
+
+    static Refusal foreign(String topic) {
+        return new Refusal(
+                "The topic " + topic
+                        + " has messages that this pipeline did not write.\nDelete it, or pass --overwrite to take it over. To resume an earlier pipeline, give its --name. A new pipeline can also take a --topic-prefix.");
+    }
+
+    static Refusal shared(String topic) {
+        return new Refusal("Two tables would share the topic " + topic + ".\nGive one another name with --rename.");
+    }
+
+    static boolean compacts(@Nullable String policy) {
+        return policy != null && policy.contains("compact");
+    }
+
+    static Refusal compacted(String topic) {
+        return new Refusal(
+                "The topic " + topic
+                        + " is compacted, so it keeps no message of its table, which has no key.\nGive that topic cleanup.policy=delete. If it has lost messages, delete it, create it with that policy, and recopy the table.");
+    }
+
+    /** The tables, by their names in the target, for which a new copy has been asked and not yet begun. */
+    static Set<TableName> requested(KafkaTarget target, KafkaStore store) {
+        Progress progress = CommitRecord.of(store).progress();
+        return store.list(RecordKeys.REQUESTS, CommandInbox.Request.class).stream()
+                .filter(request -> progress != null && request.number() > progress.lastRequest())
+                .map(request -> target.mapping().naming().table(request.table()))
+                .collect(Collectors.toSet());
+    }
+
+    void requireIntact() {
+        requireIntact(inStep());
+    }
+
+    private void requireIntact(Map<String, TopicState> states) {
+        List<Topics.Plan> own = OwnTopics.of(target);
+        List<String> keyless = states.entrySet().stream()
+                .filter(one -> one.getValue().keyless())
+                .map(Map.Entry::getKey)
+                .toList();
+        Map<String, Map<String, String>> settings = store.topics()
+                .settings(Stream.concat(own.stream().map(Topics.Plan::name), keyless.stream())
+                        .toList());
+        own.forEach(plan -> OwnTopics.requireSafe(plan, settings.getOrDefault(plan.name(), Map.of())));
+        for (String topic : keyless) {
+            if (compacts(settings.getOrDefault(topic, Map.of()).get(OwnTopics.POLICY))
+                    && store.topics()
+                            .find(topic)
+                            .filter(store.topics()::hasMessages)
+                            .isPresent()) {
+                throw compacted(topic);
+            }
+        }
+        lost(states).stream().findFirst().ifPresent(refusal -> {
+            throw refusal;
+        });
+    }
+
+    /** Warns of added partitions. What it returns does that and the check again, whenever they are due. */
+    Runnable watch() {
+        warn(inStep());
+        return () -> {
+            if (System.nanoTime() - lookedAt > INTERVAL.toNanos()) {
+                store.requireSameTopic();
+                Map<String, TopicState> states = inStep();
+                requireIntact(states);
+                warn(states);
+                lookedAt = System.nanoTime();
+            }
+        };
+    }
+
+    private void warn(Map<String, TopicState> states) {
+        unusedPartitions(states).stream().filter(warned::add).forEach(LOG::warn);
+    }
+
+    /** By topic, for the tables whose rows must all be there, and which no copy is about to send again. */
+    Map<String, TopicState> inStep() {
+        CommitRecord head = CommitRecord.of(store);
+        Map<TableName, TopicState> states = store.list(TopicState.KEYS, TopicState.class).stream()
+                .collect(toMap(TopicState::table, state -> state));
+        store.list(Upgrade.NOTES, TableName.class)
+                .forEach(table ->
+                        states.put(table, TopicState.unread(table, Topics.ANY_ID, Integer.MAX_VALUE, null, List.of())));
+        requested(target, store).forEach(states::remove);
+        CatalogChange unfinished = head.unfinished();
+        List<TableState> changing = unfinished == null ? List.of() : unfinished.changed();
+        return head.catalog(store).tables().stream()
+                .filter(table -> table.phase() == TableState.Phase.LIVE || table.phase() == TableState.Phase.COPYING)
+                .filter(table -> target.filter().includes(table.name()) && !changing.contains(table))
+                .map(table -> target.mapping().naming().table(table.name()))
+                .filter(states::containsKey)
+                .collect(toMap(target::topic, states::get));
+    }
+
+    List<Refusal> lost(Map<String, TopicState> states) {
+        Set<String> deleted = store.topics()
+                .deleted(states.entrySet().stream()
+                        .collect(toMap(Map.Entry::getKey, one -> one.getValue().id())));
+        // The job may have begun a new copy meanwhile.
+        Map<String, TopicState> still = deleted.isEmpty() ? Map.of() : inStep();
+        return still.entrySet().stream()
+                .filter(one -> deleted.contains(one.getKey()) && one.getValue().equals(states.get(one.getKey())))
+                .map(one -> deleted(one.getKey(), one.getValue().table()))
+                .toList();
+    }
+
+    List<String> unusedPartitions(Map<String, TopicState> states) {
+        Map<String, Topics.Topic> topics = store.topics().find(states.keySet());
+        return states.values().stream()
+                .filter(state -> !state.keyless())
+                .flatMap(state -> Optional.ofNullable(topics.get(target.topic(state.table())))
+                        .filter(topic -> topic.is(state.id()) && topic.partitions() > state.partitions())
+                        .map(topic ->
+                                "The topic %s now has %d partitions. Its keys stay in the first %d, so that each row's messages keep their order.%nTo use them all, stop the job, delete the topic, create it again, and run: literatim recopy %s"
+                                        .formatted(topic.name(), topic.partitions(), state.partitions(), state.table()))
+                        .stream())
+                .toList();
+    }
+}

@@ -1,0 +1,68 @@
+package dev.literatim.source.mysql;
+
+import dev.literatim.capture.ChunkSource;
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.capture.TableSize;
+import dev.literatim.capture.signal.BatchOutput;
+import dev.literatim.config.Endpoint;
+import dev.literatim.query.Selects;
+import dev.literatim.query.SourceCharacterSets;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.source.mysql.server.Definitions;
+import dev.literatim.source.mysql.server.SourceConnection;
+import dev.literatim.source.mysql.server.SourceError;
+import dev.literatim.source.mysql.server.SourcePositions;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Chunks of a MySQL or MariaDB server's tables. The readers share what is known about its character sets. */
+record ServerChunks(SourceCharacterSets charsets) implements ChunkSource {
+    @Override
+    public Planner openPlanner(SourceSettings settings) {
+        return new ServerPlanner(settings.server(), SourceConnection.open(settings.server()));
+    }
+
+    @Override
+    public Reader openReader(SourceSettings settings, BatchOutput output, LongUnaryOperator keyOfTable, int readers) {
+        return new ServerChunkReader(settings, charsets, output, keyOfTable, readers);
+    }
+
+    private record ServerPlanner(Endpoint server, SourceConnection source) implements Planner {
+        @Override
+        public String atMostVisible() {
+            return SourcePositions.atMostVisible(source);
+        }
+
+        @Override
+        public String atLeastVisible() {
+            return SourcePositions.atLeastVisible(source);
+        }
+
+        @Override
+        public TableSize size(TableName table) {
+            return source.size(table);
+        }
+
+        @Override
+        public Optional<List<String>> keyAhead(Table table, @Nullable List<String> after, long rows) {
+            try {
+                return source.cells(Selects.keyAhead(table, after, rows)).stream()
+                        .findFirst()
+                        .map(key -> Selects.key(key.stream()));
+            } catch (SourceError e) {
+                if (e.meansAltered()) {
+                    throw new TableChanged(e);
+                }
+                throw e.denied() ? Definitions.unreadable(server, table.name(), e) : e;
+            }
+        }
+
+        @Override
+        public void close() {
+            source.close();
+        }
+    }
+}

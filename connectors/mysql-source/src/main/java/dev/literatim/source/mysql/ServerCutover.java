@@ -1,0 +1,142 @@
+package dev.literatim.source.mysql;
+
+import dev.literatim.capture.CutoverSource;
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.connector.ApplicationDatabase;
+import dev.literatim.connector.Finding;
+import dev.literatim.follow.SchemaLookup;
+import dev.literatim.position.Position;
+import dev.literatim.query.SourceCharacterSets;
+import dev.literatim.query.SourceSql;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.source.mysql.binlog.History;
+import dev.literatim.source.mysql.binlog.LogScan;
+import dev.literatim.source.mysql.server.Definitions;
+import dev.literatim.source.mysql.server.Replication;
+import dev.literatim.source.mysql.server.SourceChecks;
+import dev.literatim.source.mysql.server.SourceConnection;
+import dev.literatim.source.mysql.server.SourcePositions;
+import dev.literatim.text.Transcoder;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A MySQL or MariaDB source that the application is about to leave. */
+final class ServerCutover implements CutoverSource {
+    private static final Pattern COUNTER = Pattern.compile("(?m)^\\) ENGINE=\\S+ AUTO_INCREMENT=(\\d+)");
+
+    private final SourceSettings settings;
+    private final SourceConnection source;
+    private final SourceCharacterSets charsets;
+    private final String began;
+
+    ServerCutover(SourceSettings settings) {
+        this.settings = settings;
+        source = SourceConnection.open(settings.server());
+        charsets = SourceConnection.characterSets(settings.server());
+        began = SourcePositions.logged(source);
+    }
+
+    @Override
+    public Position loggedAtFirst() {
+        return Position.parse(began);
+    }
+
+    @Override
+    public Optional<String> firstChange(Set<TableName> tables) {
+        return LogScan.firstChange(settings, began, SourcePositions.logged(source), tables)
+                .map(Object::toString);
+    }
+
+    @Override
+    public boolean readOnly() {
+        return !Set.of("0", "OFF").contains(source.value("SELECT @@global.read_only"));
+    }
+
+    /**
+     * Why writes may still be on their way to the source from another server, with the remedy. There {@code read_only}
+     * proves nothing, so it takes the user's word that the writers have stopped.
+     */
+    @Override
+    public Optional<String> upstream(boolean writesStopped) {
+        List<Replication.Channel> channels;
+        try {
+            channels = Replication.channels(source);
+        } catch (Refusal unknown) {
+            return Optional.of(String.valueOf(unknown.getMessage()));
+        }
+        Optional<String> replica = channels.stream()
+                .filter(channel -> !writesStopped || !channel.level())
+                .findFirst()
+                .map(channel -> "The source is " + channel + ". Its primary may hold writes that it does not.\n"
+                        + (hasOwnTransactions() ? "Stop" : "Point --source at the primary, or stop")
+                        + " the application, let the replica catch up and pass --writes-stopped."
+                        + (channel.running()
+                                ? ""
+                                : " If it has been promoted, run RESET %s ALL there."
+                                        .formatted(source.version().mySqlAtLeast(80_022) ? "REPLICA" : "SLAVE")));
+        return replica.isPresent() || writesStopped || !Replication.clustered(source)
+                ? replica
+                : Optional.of(
+                        "The source is one member of a cluster, whose other members may still take writes.\nStop the application, and pass --writes-stopped.");
+    }
+
+    /** A replica's own are in the pipeline's position, and its primary is then refused for lacking them. */
+    private boolean hasOwnTransactions() {
+        String server = History.serverOf(source);
+        return source.version().mariaDb()
+                ? Position.parse(began).lastOfEachServer().stream()
+                        .anyMatch(last -> Long.toString(last.server()).equals(server))
+                : began.contains(server);
+    }
+
+    @Override
+    public List<Table> definitions(List<TableName> tables) {
+        Definitions definitions = new Definitions(settings, charsets, SourceChecks.foldsNames(source));
+        return tables.stream()
+                .map(name -> definitions.readWithLabels(source, name))
+                .flatMap(answer ->
+                        answer instanceof SchemaLookup.Found found ? Stream.of(found.table()) : Stream.empty())
+                .toList();
+    }
+
+    @Override
+    public Set<String> stampedColumns(TableName table) {
+        return source
+                .rows(
+                        "SELECT column_name FROM information_schema.columns WHERE table_schema = %s AND table_name = %s AND LOWER(extra) LIKE '%%on update%%'"
+                                .formatted(SourceSql.text(table.database()), SourceSql.text(table.table())))
+                .stream()
+                .map(row -> row.get(0))
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public BigInteger counter(TableName table) {
+        Matcher counter = COUNTER.matcher(
+                source.rows("SHOW CREATE TABLE " + SourceSql.name(table)).get(0).get(1));
+        return counter.find() ? new BigInteger(counter.group(1)) : BigInteger.ONE;
+    }
+
+    @Override
+    public Transcoder transcoder(String characterSet) {
+        return charsets.transcoder(characterSet);
+    }
+
+    @Override
+    public List<Finding> leftovers(ApplicationDatabase target, List<Table> tables) {
+        return Leftovers.of(source, target, tables);
+    }
+
+    @Override
+    public void close() {
+        source.close();
+    }
+}

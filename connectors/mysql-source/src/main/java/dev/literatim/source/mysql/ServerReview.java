@@ -1,0 +1,155 @@
+package dev.literatim.source.mysql;
+
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.Scope;
+import dev.literatim.catalog.TableFilter;
+import dev.literatim.catalog.TableState;
+import dev.literatim.connector.Finding;
+import dev.literatim.connector.StateStore;
+import dev.literatim.follow.MissedCascades;
+import dev.literatim.follow.SchemaLookup;
+import dev.literatim.mapping.Naming;
+import dev.literatim.net.MySqlAccount;
+import dev.literatim.query.SourceCharacterSets;
+import dev.literatim.query.SourceSql;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.source.mysql.server.Definitions;
+import dev.literatim.source.mysql.server.ExactSnapshots;
+import dev.literatim.source.mysql.server.Replication;
+import dev.literatim.source.mysql.server.Retention;
+import dev.literatim.source.mysql.server.SourceChecks;
+import dev.literatim.source.mysql.server.SourceConnection;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Looks at the source's log, the user's privileges and the tables' definitions. */
+final class ServerReview {
+    private static final Duration ENOUGH_LOG = Duration.ofDays(1);
+
+    private final SourceSettings settings;
+    private final SourceConnection source;
+    private final MySqlAccount grants;
+    private final List<Finding> findings;
+
+    ServerReview(SourceSettings settings, SourceConnection source, List<Finding> findings) {
+        this.settings = settings;
+        this.source = source;
+        this.findings = findings;
+        grants = account(source);
+    }
+
+    void log(Supplier<StateStore> stateStores) {
+        SourceMonitor.problems(settings, source, stateStores)
+                .forEach(
+                        problem -> findings.add(new Finding(Finding.Level.PROBLEM, problem.cause(), problem.remedy())));
+        if (!grants.allow("REPLICATION SLAVE", null)
+                && findings.stream()
+                        .noneMatch(finding -> String.valueOf(finding.fix()).contains("GRANT REPLICATION SLAVE"))) {
+            findings.add(new Finding(
+                    Finding.Level.PROBLEM,
+                    "The user " + settings.server().user() + " may not read the source's binlog.",
+                    grants.granting("REPLICATION SLAVE, REPLICATION CLIENT", null)));
+        }
+        stoppedChannels()
+                .forEach(channel -> findings.add(new Finding(
+                        Finding.Level.WARNING,
+                        "The source is " + channel + ", so the pipeline gets none of that server's changes.",
+                        "Start its replication, or point --source at the primary.")));
+        Retention.of(source)
+                .filter(kept -> kept.compareTo(ENOUGH_LOG) < 0)
+                .ifPresent(kept -> findings.add(new Finding(
+                        Finding.Level.WARNING,
+                        "The source keeps its binlog for %d minutes. A job that is stopped for longer must copy everything again."
+                                .formatted(kept.toMinutes()),
+                        source.version().mySqlAtLeast(80_000)
+                                ? "SET PERSIST binlog_expire_logs_seconds = 604800;"
+                                : "SET GLOBAL expire_logs_days = 7;")));
+    }
+
+    private List<Replication.Channel> stoppedChannels() {
+        try {
+            return Replication.channels(source).stream()
+                    .filter(channel -> !channel.running())
+                    .toList();
+        } catch (Refusal hidden) {
+            Finding problem = Finding.problem(hidden.getMessage());
+            findings.add(new Finding(Finding.Level.UNKNOWN, problem.text(), problem.fix()));
+            return List.of();
+        }
+    }
+
+    /** The definitions that can be read and mapped. */
+    List<Table> tables(SourceCharacterSets charsets) {
+        TableFilter filter = settings.policy().filter();
+        boolean foldsNames = SourceChecks.foldsNames(source);
+        SourceChecks.unmatched(source, settings).forEach(problem -> findings.add(Finding.problem(problem)));
+        for (String database : Definitions.databases(source, filter, foldsNames).keySet()) {
+            if (filter.includesWhole(database) && !grants.allow("SELECT", database)) {
+                findings.add(new Finding(
+                        Finding.Level.UNKNOWN,
+                        "Whether " + database + " has tables that this user cannot see is unknown.",
+                        grants.granting("SELECT", database)));
+            }
+        }
+        Definitions definitions = new Definitions(settings, charsets, foldsNames);
+        List<Table> tables = new ArrayList<>();
+        Map<TableName, TableName> takers = new HashMap<>();
+        for (TableName name : Definitions.list(source, filter, foldsNames)) {
+            TableName inTarget = settings.policy().mapping().naming().table(name);
+            Optional.ofNullable(takers.put(inTarget, name))
+                    .ifPresent(other -> findings.add(
+                            Finding.problem(Naming.clash(other, name, inTarget).getMessage())));
+            Finding.collecting(findings, () -> {
+                if (definitions.readWithLabels(source, name) instanceof SchemaLookup.Found found) {
+                    review(found.table());
+                    settings.policy().mapping().table(found.table());
+                    settings.policy().format().requireFit(found.table());
+                    settings.policy().format().choicesFor(found.table());
+                    tables.add(found.table());
+                }
+            });
+        }
+        Catalog catalog = new Catalog(
+                Scope.UNKNOWN,
+                IntStream.range(0, tables.size())
+                        .mapToObj(i -> TableState.unknown(i, tables.get(i).name(), TableState.Phase.LIVE)
+                                .live(tables.get(i), "", List.of()))
+                        .toList());
+        MissedCascades.describe(catalog, settings.policy())
+                .forEach(text -> findings.add(new Finding(Finding.Level.WARNING, text, null)));
+        return tables;
+    }
+
+    private void review(Table table) {
+        String database = table.name().database();
+        if (table.rowKey().isEmpty()) {
+            findings.add(new Finding(
+                    Finding.Level.WARNING,
+                    table.name() + " has no key, so it is copied in one piece, and a repair copies it again.",
+                    "ALTER TABLE " + SourceSql.name(table.name())
+                            + " ADD COLUMN row_id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY;"));
+        }
+        if (ExactSnapshots.needsLock(table) && !grants.allow("LOCK TABLES", database)) {
+            findings.add(new Finding(
+                    table.rowKey().isEmpty() ? Finding.Level.PROBLEM : Finding.Level.WARNING,
+                    "%s is a %s table, which can be read at an exact position only under a lock."
+                            .formatted(table.name(), table.engine()),
+                    grants.granting("LOCK TABLES", database)));
+        }
+    }
+
+    static MySqlAccount account(SourceConnection source) {
+        return new MySqlAccount(
+                source.rows("SHOW GRANTS").stream().map(row -> row.get(0)).toList(),
+                source.value("SELECT CURRENT_USER()"));
+    }
+}

@@ -1,0 +1,299 @@
+package dev.literatim.source.mysql.binlog;
+
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.capture.log.ChangeLog;
+import dev.literatim.capture.log.Gap;
+import dev.literatim.capture.log.LogContext;
+import dev.literatim.capture.log.ProgressTracker;
+import dev.literatim.capture.signal.Signal;
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.TableState;
+import dev.literatim.connector.ControlRecord;
+import dev.literatim.follow.CatalogEditor;
+import dev.literatim.follow.DdlFollower;
+import dev.literatim.follow.MissedCascades;
+import dev.literatim.follow.SchemaLookup;
+import dev.literatim.follow.SnapshotScheduler;
+import dev.literatim.follow.TableLifecycle;
+import dev.literatim.position.Gtid;
+import dev.literatim.position.Position;
+import dev.literatim.query.SourceCharacterSets;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ServerVersion;
+import dev.literatim.source.mysql.server.Definitions;
+import dev.literatim.source.mysql.server.LogSettings;
+import dev.literatim.source.mysql.server.Lookups;
+import dev.literatim.source.mysql.server.SourceChecks;
+import dev.literatim.source.mysql.server.SourceConnection;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The binlog of one MySQL or MariaDB server, read by GTID. */
+public final class BinlogChangeLog implements ChangeLog {
+    private static final Logger LOG = LoggerFactory.getLogger(BinlogChangeLog.class);
+
+    private final SourceSettings settings;
+    private final SourceCharacterSets charsets;
+    private final CatalogEditor editor;
+    private final TableLifecycle lifecycle;
+    private final ProgressTracker tracker;
+    private final SnapshotScheduler scheduler;
+    private final Lookups lookups;
+    private final IndirectWrites indirect;
+    private final TransactionReplay.Parts replayParts;
+    private final PreparedTransactions prepared;
+    private final ServerVersion server;
+    private final boolean foldsNames;
+
+    /** Its position and its bookmark move on as the log is read. */
+    private ResumePoint current;
+
+    private TransactionAssembler transactions;
+
+    /** Null until the first read after a start or a reconnection. Volatile for {@link #abort}. */
+    private volatile @Nullable BinlogDump dump;
+
+    /** The note says that a setting of the source has kept changes out of its log. */
+    public BinlogChangeLog(
+            LogContext context, SourceCharacterSets charsets, Optional<ControlRecord.Unlogged> unloggedNote) {
+        this.charsets = charsets;
+        settings = context.settings();
+        editor = context.editor();
+        lifecycle = context.lifecycle();
+        tracker = context.tracker();
+        Progress stored = context.stored();
+        try (SourceConnection source = SourceConnection.open(settings.server())) {
+            current = ResumePoint.of(settings, source, stored, unloggedNote);
+            server = source.version();
+            foldsNames = SourceChecks.foldsNames(source);
+        }
+        prepared = new PreparedTransactions(stored == null ? Map.of() : stored.prepared());
+        scheduler = new SnapshotScheduler(
+                editor, lifecycle, settings.policy(), new Definitions(settings, charsets, foldsNames), null);
+        lookups = new Lookups(settings, foldsNames);
+        indirect = new IndirectWrites(settings, editor, lifecycle, lookups, charsets);
+        replayParts = new TransactionReplay.Parts(
+                lifecycle,
+                new DdlFollower(editor, lifecycle, scheduler, settings.policy(), lookups, charsets::transcoder),
+                indirect,
+                new RowDispatcher(context, charsets, server),
+                context.batcher(),
+                tracker);
+        if (current.startOver() != null) {
+            prepared.close();
+        }
+        transactions = newTransactions();
+    }
+
+    private TransactionAssembler newTransactions() {
+        return new TransactionAssembler(
+                settings.policy().filter(),
+                server,
+                charsets,
+                foldsNames,
+                position(),
+                prepared,
+                new Commits(),
+                current.bookmarks());
+    }
+
+    @Override
+    public Optional<String> resume() {
+        Catalog catalog = editor.catalog();
+        for (TableState table : catalog.tables()) {
+            if (table.definition() != null && lookups.unfit(table.table())) {
+                scheduler.readAfresh(table.name(), "its rows may not be what the binlog shows");
+            }
+        }
+        if (current.startOver() != null) {
+            return Optional.of(current.startOver());
+        }
+        if (current.spoilsCopies()) {
+            catalog.copyingAfter(0)
+                    .forEach(table ->
+                            lifecycle.copyAgain(table, "its copy was begun on another server, or before a restore"));
+        }
+        if (editor.isListed()) {
+            MissedCascades.describe(catalog, settings.policy()).forEach(LOG::warn);
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public void adoptTables() {
+        scheduler.adopt(this::requireUnaltered, tracker::flush);
+    }
+
+    // The source describes its tables as they are now, and without a copy nothing else says what they were.
+    private void requireUnaltered(SchemaLookup lookup) {
+        LogScan.firstDdl(
+                        settings,
+                        position().toString(),
+                        lookup.asOf(),
+                        lookup.findings().keySet())
+                .ifPresent(gtid -> {
+                    throw new Refusal(
+                            "The transaction " + gtid
+                                    + " creates or alters an included table, so the rows before it cannot be read without a copy.\n"
+                                    + "Give --from a position after it, or leave out --mode stream-only. To widen a pipeline, let it catch up first.");
+                });
+    }
+
+    @Override
+    public void read() {
+        try {
+            BinlogDump open = dump;
+            if (open == null) {
+                open = new BinlogDump(settings.server());
+                dump = open;
+                open.start(transactions.start());
+            }
+            transactions.accept(open.next());
+        } catch (Gap gap) {
+            reconnectOrThrow(gap);
+        } catch (BinlogDump.LogUnavailable unavailable) {
+            reconnectOrThrow(diagnose(unavailable));
+        }
+    }
+
+    /** The server's error seldom says what has become of its log. */
+    private Gap diagnose(BinlogDump.LogUnavailable unavailable) {
+        try (SourceConnection source = SourceConnection.open(settings.server())) {
+            LogSettings.require(LogSettings.problems(source, settings));
+            new History(settings, source).check(position(), current.bookmarks().bookmark(), Optional.empty());
+        } catch (Gap gap) {
+            return gap;
+        }
+        throw unavailable;
+    }
+
+    private void reconnectOrThrow(Gap gap) {
+        if (gap instanceof BinlogGaps.Purged
+                && gap.getCause() != null
+                && prepared.earliest().isPresent()) {
+            // The dump began early, to read prepared XA transactions again, and perhaps only that part is purged.
+            // Without their rows, their commits will call for a new copy.
+            prepared.close();
+            reconnect();
+        } else {
+            requireLogSettings();
+            throw gap;
+        }
+    }
+
+    /** A wrong setting may be the cause of a gap, and a new copy would not mend it. */
+    private void requireLogSettings() {
+        try (SourceConnection source = SourceConnection.open(settings.server())) {
+            LogSettings.require(LogSettings.problems(source, settings));
+        }
+    }
+
+    @Override
+    public void sourceSeen(Signal.SourceSeen seen, boolean idle) {
+        try {
+            current.bookmarks().sourceSeen(seen, position(), idle);
+        } catch (Gap gap) {
+            requireLogSettings();
+            throw gap;
+        }
+    }
+
+    @Override
+    public String skipToEnd() {
+        try (SourceConnection source = SourceConnection.open(settings.server())) {
+            current = ResumePoint.afterGap(settings, source, current.bookmarks().bookmark());
+        }
+        prepared.close();
+        reconnect();
+        return BinlogGaps.REASON;
+    }
+
+    /** The next read opens a new dump. */
+    private void reconnect() {
+        LOG.debug("Reading the log from a new position");
+        abort();
+        dump = null;
+        transactions.close();
+        transactions = newTransactions();
+    }
+
+    private final class Commits implements TransactionAssembler.Listener {
+        @Override
+        public void committed(Gtid gtid, long epochMillis, @Nullable TransactionBuffer held) {
+            if (held == null) {
+                lifecycle.copyEverythingAgain(
+                        "an XA transaction was committed whose rows were logged before the pipeline's position");
+            } else {
+                for (TableMap other : held.others()) {
+                    indirect.loggedElsewhere(other, gtid);
+                }
+                if (!held.isEmpty()) {
+                    held.replay(gtid.toString(), new TransactionReplay(replayParts, gtid, position()));
+                }
+            }
+            tracker.committed(epochMillis);
+        }
+
+        @Override
+        public void rotated() {
+            tracker.moved();
+        }
+    }
+
+    @Override
+    public boolean betweenTransactions() {
+        return transactions.between();
+    }
+
+    @Override
+    public boolean hasInput() {
+        BinlogDump open = dump;
+        return open != null && open.hasInput();
+    }
+
+    @Override
+    public Position position() {
+        return current.position();
+    }
+
+    @Override
+    public Position end() {
+        return current.logged();
+    }
+
+    @Override
+    public Offset offset() {
+        return new Offset(
+                position().toString(), prepared.positions(), current.bookmarks().bookmark());
+    }
+
+    @Override
+    public SnapshotScheduler scheduler() {
+        return scheduler;
+    }
+
+    @Override
+    public void scheduleCopies() {
+        scheduler.advance(position(), tracker::flush);
+    }
+
+    @Override
+    public void abort() {
+        lookups.close();
+        BinlogDump open = dump;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        abort();
+        transactions.close();
+        prepared.close();
+    }
+}

@@ -1,0 +1,133 @@
+package dev.literatim.source.mysql.binlog;
+
+import static java.util.stream.Collectors.joining;
+
+import com.github.shyiko.mysql.binlog.GtidSet;
+import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
+import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogGtidCommand;
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.change.Oversize;
+import dev.literatim.config.Endpoint;
+import dev.literatim.position.Position;
+import dev.literatim.query.SourceSql;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
+import dev.literatim.source.mysql.server.BinlogFiles;
+import dev.literatim.source.mysql.server.SourceConnection;
+import dev.literatim.source.mysql.server.SourceError;
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The stream of events after a position. Heartbeats keep it from ever being silent for long. */
+final class BinlogDump implements AutoCloseable {
+    /** Short, because an idle follower handles signals only when an event arrives. */
+    private static final Duration HEARTBEAT = Duration.ofMillis(50);
+
+    private static final Duration SILENCE = Duration.ofSeconds(20);
+    /** With this server id, the server ends the dump at the end of its log. */
+    private static final long TO_THE_END = 0;
+
+    private static final int CANNOT_SEND = 1236;
+    private static final Pattern GONE =
+            Pattern.compile("purged|Could not find GTID state|too old", Pattern.CASE_INSENSITIVE);
+
+    private final SourceConnection source;
+    private final Endpoint server;
+    private final Bytes packet = new Bytes(1 << 16);
+
+    /** The source cannot send its log from where it was asked to. */
+    static final class LogUnavailable extends Refusal {
+        private static final long serialVersionUID = 1;
+
+        LogUnavailable(SourceError cause) {
+            super(
+                    cause.getMessage()
+                            + "\nThe source may be another database. Point --source at a server that has this pipeline's history, or start again under another --name with --overwrite.",
+                    cause);
+        }
+    }
+
+    BinlogDump(Endpoint server) {
+        this.server = server;
+        source = SourceConnection.open(server);
+    }
+
+    void start(String position) {
+        // The server drops an earlier reader with the same id, so each takes its own.
+        start(position, ThreadLocalRandom.current().nextInt(1 << 24, Integer.MAX_VALUE));
+    }
+
+    /** The stream ends where the log does. */
+    void startToEnd(String position) {
+        start(position, TO_THE_END);
+    }
+
+    void startToEnd(BinlogFiles.Place place) {
+        prepare();
+        source.send(new DumpBinaryLogCommand(TO_THE_END, place.file(), place.offset()));
+    }
+
+    private void start(String position, long serverId) {
+        prepare();
+        if (source.version().mariaDb()) {
+            source.execute("SET @slave_gtid_strict_mode = 0, @slave_connect_state = "
+                    + SourceSql.text(Position.parse(position).lastOfEachDomain().stream()
+                            .map(Object::toString)
+                            .collect(joining(","))));
+            source.send(new DumpBinaryLogCommand(serverId, "", BinlogFiles.FIRST_EVENT));
+        } else {
+            source.send(new DumpBinaryLogGtidCommand(serverId, "", BinlogFiles.FIRST_EVENT, new GtidSet(position)));
+        }
+    }
+
+    private void prepare() {
+        source.execute(
+                "SET @master_binlog_checksum = @@global.binlog_checksum, @source_binlog_checksum = @@global.binlog_checksum,"
+                        + " @mariadb_slave_capability = 4, @master_heartbeat_period = %1$d, @source_heartbeat_period = %1$d"
+                                .formatted(HEARTBEAT.toNanos()));
+        source.expectAnswersWithin(SILENCE);
+    }
+
+    Cursor next() {
+        Cursor event = nextUnlessEnded();
+        if (event == null) {
+            throw new RetriableException("The source at " + server + " ended the log's stream.", null);
+        }
+        return event;
+    }
+
+    @Nullable
+    Cursor nextUnlessEnded() {
+        packet.clear();
+        Oversize.endTurn();
+        try {
+            return source.receive(packet) ? new Cursor(packet.array(), 1, packet.size() - 1) : null;
+        } catch (SourceError e) {
+            if (e.denied()) {
+                throw new Refusal(
+                        "The user %s may not read the source's binlog.%nRun there: GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO %s;"
+                                .formatted(server.user(), SourceSql.name(server.user())),
+                        e);
+            }
+            if (e.code() == CANNOT_SEND && GONE.matcher(e.answer()).find()) {
+                throw new BinlogGaps.Purged(e);
+            }
+            if (e.code() == CANNOT_SEND && e.answer().contains("Cannot replicate anonymous")) {
+                throw BinlogGaps.withoutGtids();
+            }
+            throw new LogUnavailable(e);
+        }
+    }
+
+    boolean hasInput() {
+        return source.hasInput();
+    }
+
+    @Override
+    public void close() {
+        source.close();
+    }
+}

@@ -1,0 +1,115 @@
+package dev.literatim.source.mysql.binlog;
+
+import dev.literatim.capture.log.Gap;
+import dev.literatim.capture.signal.Signal;
+import dev.literatim.catalog.Bookmark;
+import dev.literatim.position.Gtid;
+import dev.literatim.position.Position;
+import dev.literatim.source.mysql.server.BinlogFiles;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the bookmark, which is the file and offset of the last transaction read, and detects the gaps that show only
+ * while reading. It belongs to the follower's thread.
+ */
+final class BookmarkTracker implements TransactionAssembler.OffsetListener {
+    private final String server;
+    private final String replicated;
+    /** MariaDB's domains that have had a transaction in the current file. */
+    private final Set<Long> begun = new HashSet<>();
+
+    private @Nullable Bookmark bookmark;
+    /**
+     * The bookmark at the start. It is stored until {@link #suspectUntil} is passed, so that a restart checks for jumps
+     * again.
+     */
+    private final @Nullable Bookmark first;
+
+    private @Nullable Position suspectUntil;
+    private String file = "";
+    private long created;
+    private @Nullable Position purged;
+
+    /**
+     * @param suspectUntil up to here, a jump in another server's sequence numbers is a gap, because this MariaDB
+     *     replica may have run without {@code log_slave_updates}; null if it cannot have
+     */
+    BookmarkTracker(History history, @Nullable Bookmark bookmark, @Nullable Position suspectUntil) {
+        server = history.server();
+        replicated = history.replicated();
+        this.bookmark = bookmark;
+        this.suspectUntil = suspectUntil;
+        first = bookmark;
+    }
+
+    @Nullable
+    Bookmark bookmark() {
+        return suspectUntil == null ? bookmark : first;
+    }
+
+    @Override
+    public boolean entered(String name, long seconds, boolean rereading) {
+        file = name;
+        created = seconds;
+        begun.clear();
+        if (rereading) {
+            return false;
+        }
+        Bookmark before = bookmark;
+        Bookmark start = new Bookmark(server, file, created, BinlogFiles.FIRST_EVENT, null, replicated, 0);
+        bookmark = before == null ? start : before.movedTo(start);
+        return !bookmark.equals(before);
+    }
+
+    @Override
+    public void opening(Gtid gtid, Position position) {
+        if (!(gtid instanceof Gtid.MariaDb next)) {
+            return;
+        }
+        if (position.contains(next)) {
+            throw new Gap(
+                    "The source has logged " + next
+                            + " after a transaction of the same server with as high a sequence number, so its GTIDs no longer say what came first.",
+                    ", and set gtid_strict_mode=ON on the source",
+                    null);
+        }
+        if (suspectUntil != null && !Long.toString(next.server()).equals(server) && begun.add(next.domain())) {
+            long highest = position.highest(next.domain());
+            if (highest > 0 && next.sequence() > highest + 1) {
+                throw BinlogGaps.unloggedByReplica();
+            }
+        }
+    }
+
+    @Override
+    public void passed(Bookmark.@Nullable Fingerprint last, long end, Position position) {
+        if (suspectUntil != null && position.contains(suspectUntil)) {
+            suspectUntil = null;
+        }
+        // An offset has 32 bits, and one transaction can take a file beyond them.
+        bookmark = new Bookmark(
+                server,
+                file,
+                created,
+                last == null ? end : Math.max(end, last.at()),
+                last,
+                replicated,
+                Bookmark.gapsOf(bookmark));
+    }
+
+    /**
+     * Checks the source monitor's findings. Once the stream is idle, the position must hold all that the source had
+     * purged at the monitor's previous poll.
+     */
+    void sourceSeen(Signal.SourceSeen seen, Position position, boolean idle) {
+        if (seen.replicated() != null && !seen.replicated().equals(replicated)) {
+            throw BinlogGaps.unloggedByReplica();
+        }
+        if (idle && purged != null && !position.contains(purged)) {
+            throw new BinlogGaps.Purged(null);
+        }
+        purged = Position.parse(seen.purged());
+    }
+}

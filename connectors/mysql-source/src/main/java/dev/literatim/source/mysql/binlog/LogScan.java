@@ -1,0 +1,137 @@
+package dev.literatim.source.mysql.binlog;
+
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.catalog.TableFilter;
+import dev.literatim.change.Oversize;
+import dev.literatim.config.Endpoint;
+import dev.literatim.ddl.Statement;
+import dev.literatim.position.Gtid;
+import dev.literatim.position.Position;
+import dev.literatim.schema.TableName;
+import dev.literatim.source.mysql.server.SourceChecks;
+import dev.literatim.source.mysql.server.SourceConnection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+
+/** Reads a stretch of the log only to see what happened in it. */
+public final class LogScan {
+    private LogScan() {}
+
+    /** When the source logged the first transaction after a position. There must be one. */
+    public static long millisOfNext(SourceSettings settings, String after) {
+        List<Long> found = new ArrayList<>();
+        read(
+                settings,
+                new TableFilter(List.of(), List.of()),
+                Position.parse(after),
+                (gtid, epochMillis, held) -> found.add(epochMillis),
+                () -> !found.isEmpty());
+        return found.get(0);
+    }
+
+    /** Refuses a user who may not read the log, and a position that has been purged. */
+    static void probe(Endpoint server, String position) {
+        try (BinlogDump dump = new BinlogDump(server)) {
+            dump.start(position);
+            dump.next();
+        }
+    }
+
+    /** The first transaction that may have changed the definition of one of these tables. */
+    static Optional<Gtid> firstDdl(SourceSettings settings, String after, String upTo, Set<TableName> tables) {
+        return first(
+                settings,
+                after,
+                upTo,
+                statement -> !(statement instanceof Statement.Truncate) && reaches(statement, tables),
+                false);
+    }
+
+    static Optional<Gtid> firstOf(SourceSettings settings, String after, String upTo, Predicate<Statement> statements) {
+        return first(settings, after, upTo, statements, false);
+    }
+
+    /** As {@link #firstDdl}, and TRUNCATE too: the statements from which a consistent snapshot is not isolated. */
+    public static Optional<Gtid> firstDdlOrTruncate(
+            SourceSettings settings, String after, String upTo, Set<TableName> tables) {
+        return first(settings, after, upTo, statement -> reaches(statement, tables), false);
+    }
+
+    /** The first transaction that may have changed the pipeline's tables in any way. */
+    public static Optional<Gtid> firstChange(
+            SourceSettings settings, String after, String upTo, Set<TableName> tables) {
+        TableFilter filter = settings.policy().filter();
+        return first(
+                settings,
+                after,
+                upTo,
+                statement -> reaches(statement, tables)
+                        || statement instanceof Statement.RowChange
+                        || statement.named().stream().anyMatch(filter::includes),
+                true);
+    }
+
+    private static Optional<Gtid> first(
+            SourceSettings settings, String after, String upTo, Predicate<Statement> statements, boolean rows) {
+        Position position = Position.parse(after);
+        Position end = Position.parse(upTo);
+        if (position.contains(end)) {
+            return Optional.empty();
+        }
+        List<Gtid> found = new ArrayList<>();
+        TransactionAssembler.Listener listener = (gtid, epochMillis, held) -> {
+            if (held == null
+                    ? rows
+                    : (rows && held.hasRows()) || held.statements().stream().anyMatch(statements)) {
+                found.add(gtid);
+            }
+        };
+        read(
+                settings,
+                settings.policy().filter(),
+                position,
+                listener,
+                () -> !found.isEmpty() || position.contains(end));
+        return found.stream().findFirst();
+    }
+
+    private static void read(
+            SourceSettings settings,
+            TableFilter filter,
+            Position position,
+            TransactionAssembler.Listener listener,
+            BooleanSupplier enough) {
+        try (SourceConnection source = SourceConnection.open(settings.server());
+                PreparedTransactions prepared = new PreparedTransactions(Map.of());
+                TransactionAssembler transactions = new TransactionAssembler(
+                        filter,
+                        source.version(),
+                        SourceConnection.characterSets(settings.server()),
+                        SourceChecks.foldsNames(source),
+                        position,
+                        prepared,
+                        listener,
+                        TransactionAssembler.OffsetListener.IGNORED);
+                BinlogDump dump = new BinlogDump(settings.server())) {
+            dump.start(position.toString());
+            while (!(transactions.between() && enough.getAsBoolean())) {
+                transactions.accept(dump.next());
+            }
+        } finally {
+            Oversize.endTurn();
+        }
+    }
+
+    static boolean reaches(Statement statement, Set<TableName> tables) {
+        if (statement instanceof Statement.DropDatabase drop) {
+            return tables.stream().anyMatch(table -> table.database().equals(drop.name()));
+        }
+        return (statement instanceof Statement.Unreadable && statement.named().isEmpty())
+                || statement.named().stream().anyMatch(tables::contains);
+    }
+}

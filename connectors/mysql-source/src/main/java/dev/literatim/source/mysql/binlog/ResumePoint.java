@@ -1,0 +1,91 @@
+package dev.literatim.source.mysql.binlog;
+
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.capture.log.Gap;
+import dev.literatim.catalog.Bookmark;
+import dev.literatim.catalog.Progress;
+import dev.literatim.connector.ControlRecord;
+import dev.literatim.position.Position;
+import dev.literatim.source.mysql.server.Engines;
+import dev.literatim.source.mysql.server.Replication;
+import dev.literatim.source.mysql.server.SourceConnection;
+import dev.literatim.source.mysql.server.SourcePositions;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a follower starts, once the source's history has been checked.
+ *
+ * @param logged what the source had logged by then
+ * @param startOver why every table must be copied again, if it must
+ * @param spoilsCopies open copies must restart, as their chunks may hold transactions that the source has since lost
+ */
+record ResumePoint(
+        Position position,
+        BookmarkTracker bookmarks,
+        Position logged,
+        @Nullable String startOver,
+        boolean spoilsCopies) {
+
+    /** The progress is null for a new pipeline. */
+    static ResumePoint of(
+            SourceSettings settings,
+            SourceConnection source,
+            @Nullable Progress progress,
+            Optional<ControlRecord.Unlogged> unlogged) {
+        History history = new History(settings, source);
+        String stored = progress == null ? settings.startup().from() : progress.position();
+        if (stored == null) {
+            return fromNow(history, 0, null);
+        }
+        Position position = Position.parse(stored);
+        Bookmark bookmark = progress == null ? null : progress.bookmark();
+        boolean completed = bookmark == null && position.completeFrom(history.logged());
+        History.Verdict verdict;
+        try {
+            verdict = history.check(position, bookmark, unlogged);
+        } catch (Gap gap) {
+            gap.throwOrWarn(settings.onPurge());
+            return afterGap(settings, source, bookmark);
+        }
+        if (verdict.doubt() != null) {
+            return fromNow(history, Bookmark.gapsOf(bookmark) + 1, verdict.doubt());
+        }
+        Position logged = history.logged();
+        if (verdict.restarted()) {
+            Engines.openMemoryTables(source, settings.policy().filter());
+            logged = Position.parse(SourcePositions.logged(source));
+        }
+        boolean suspectsJumps = bookmark != null
+                && !position.contains(history.logged())
+                && verdict.restarted()
+                && source.version().mariaDb()
+                && !history.replicated().isEmpty()
+                && !Replication.filtered(source);
+        boolean spoilsCopies = bookmark == null ? completed : !verdict.sameHistoryAhead();
+        if (position.contains(history.logged())) {
+            // This run may read no event that would move the bookmark.
+            bookmark = bookmark == null ? history.end(0) : bookmark.movedTo(history.end(0));
+        }
+        return new ResumePoint(
+                position,
+                new BookmarkTracker(history, bookmark, suspectsJumps ? history.logged() : null),
+                logged,
+                null,
+                spoilsCopies);
+    }
+
+    /** Goes on from the end of the log. */
+    static ResumePoint afterGap(SourceSettings settings, SourceConnection source, @Nullable Bookmark bookmark) {
+        return fromNow(new History(settings, source), Bookmark.gapsOf(bookmark) + 1, BinlogGaps.REASON);
+    }
+
+    private static ResumePoint fromNow(History history, int gaps, @Nullable String startOver) {
+        return new ResumePoint(
+                history.logged(),
+                new BookmarkTracker(history, history.end(gaps), null),
+                history.logged(),
+                startOver,
+                false);
+    }
+}

@@ -1,0 +1,285 @@
+package dev.literatim.source.mysql.binlog;
+
+import dev.literatim.bytes.Cursor;
+import dev.literatim.bytes.Damaged;
+import dev.literatim.capture.log.Gap;
+import dev.literatim.catalog.Bookmark;
+import dev.literatim.catalog.TableFilter;
+import dev.literatim.ddl.Statement;
+import dev.literatim.position.Gtid;
+import dev.literatim.position.Position;
+import dev.literatim.query.SourceCharacterSets;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ServerVersion;
+import dev.literatim.source.mysql.server.RowLimit;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers events into transactions, and hands on those that were committed. */
+final class TransactionAssembler implements AutoCloseable {
+    private static final int MOST_TABLE_MAPS = 20_000;
+
+    interface Listener {
+        /**
+         * Called before the transaction is added to the position. The buffer is null for an XA COMMIT whose PREPARE was
+         * never read.
+         */
+        void committed(Gtid gtid, long epochMillis, @Nullable TransactionBuffer held);
+
+        /** The log has gone on in another file. */
+        default void rotated() {}
+    }
+
+    /** Follows the reader's file and offset in the binlog. */
+    interface OffsetListener {
+        OffsetListener IGNORED = new OffsetListener() {};
+
+        /** A file begins, with its creation time. Returns whether the bookmark has changed. */
+        default boolean entered(String file, long seconds, boolean rereading) {
+            return false;
+        }
+
+        /** A transaction begins that the position does not hold yet. */
+        default void opening(Gtid gtid, Position position) {}
+
+        default void passed(Bookmark.@Nullable Fingerprint last, long end, Position position) {}
+    }
+
+    private final TableFilter filter;
+    private final OffsetListener offsets;
+    private final Fingerprinter fingerprinter = new Fingerprinter();
+    private final Function<QueryEvent, Statement> parser;
+    private final EventReader events;
+    private final boolean foldsNames;
+    private final Position position;
+    private final PreparedTransactions prepared;
+    private final Listener listener;
+    /** By the table id of TABLE_MAP events, which the server may give to another table later. */
+    private final Map<Long, Mapped> mapped = new HashMap<>();
+
+    private final GtidEvent.Origins origins = new GtidEvent.Origins();
+
+    private TransactionBuffer held = new TransactionBuffer();
+    private @Nullable GtidEvent current;
+    private boolean begun;
+    /**
+     * After a restart, the log is read again from the oldest prepared XA transaction. This is how far that has come, or
+     * null once it has reached the position.
+     */
+    private @Nullable Position reread;
+
+    private record Mapped(TableMap table, boolean included) {}
+
+    TransactionAssembler(
+            TableFilter filter,
+            ServerVersion server,
+            SourceCharacterSets charsets,
+            boolean foldsNames,
+            Position position,
+            PreparedTransactions prepared,
+            Listener listener,
+            OffsetListener offsets) {
+        this.offsets = offsets;
+        this.filter = filter;
+        this.foldsNames = foldsNames;
+        this.position = position;
+        this.prepared = prepared;
+        this.listener = listener;
+        events = new EventReader(server);
+        parser = query -> query.parse(events.writer(), charsets, foldsNames);
+        reread = prepared.earliest().map(Position::parse).orElse(null);
+    }
+
+    /** Where the stream of events must start. */
+    String start() {
+        return (reread == null ? position : reread).toString();
+    }
+
+    boolean between() {
+        return current == null;
+    }
+
+    void accept(Cursor event) {
+        try {
+            events.accept(event, this::accept);
+        } catch (Damaged damage) {
+            throw damaged(damage, where());
+        }
+    }
+
+    static Refusal damaged(Damaged damage, String where) {
+        return new Refusal(
+                "The source's binlog has " + damage.getMessage() + " (" + where
+                        + ").\nRead from a server whose log is sound, or start again under another --name with --overwrite.",
+                damage);
+    }
+
+    private String where() {
+        return current == null ? "between transactions" : "at " + current.gtid();
+    }
+
+    private void accept(Event event) {
+        fingerprinter.see(event);
+        switch (event.type()) {
+            case GTID, TAGGED_GTID, MARIADB_GTID -> open(GtidEvent.read(event, origins));
+            case TABLE_MAP -> map(event.body());
+            case ROWS, PARTIAL_UPDATE -> rows(RowsEvent.read(event, events.writer()), event);
+            case QUERY, COMPRESSED_QUERY, LOAD_QUERY -> query(event);
+            case XID -> end(event, held);
+            case XA_PREPARE -> prepare(event);
+            case INCIDENT -> incident(event);
+            case ANONYMOUS_GTID -> throw BinlogGaps.withoutGtids();
+            case FORMAT_DESCRIPTION -> {
+                if (offsets.entered(events.file(), event.seconds(), reread != null)) {
+                    listener.rotated();
+                }
+            }
+            case WITHOUT_EFFECT, ROTATE, HEARTBEAT -> {}
+            case UNKNOWN, PAYLOAD -> {
+                if (!event.ignorable()) {
+                    throw new Refusal(
+                            "The source's binlog has an event of the unknown type " + event.code() + " (" + where()
+                                    + "), which may hold changes.\nTurn off the server feature that writes it, or use a newer Literatim.");
+                }
+            }
+        }
+    }
+
+    private void open(GtidEvent event) {
+        if (current != null) {
+            throw new Damaged("a transaction that has no end");
+        }
+        if (mapped.size() > MOST_TABLE_MAPS) {
+            mapped.clear();
+        }
+        current = event;
+        begun = event.begins();
+        fingerprinter.open(event, events.start());
+        if (!rereading()) {
+            offsets.opening(event.gtid(), position);
+        }
+    }
+
+    private GtidEvent current() {
+        if (current == null) {
+            throw new Damaged("a change outside any transaction");
+        }
+        return current;
+    }
+
+    private boolean rereading() {
+        return reread != null && position.contains(current().gtid());
+    }
+
+    private void map(Cursor body) {
+        long id = body.fixed(6);
+        body.take(2);
+        Mapped known = mapped.get(id);
+        if (known == null || !known.table().sameAs(body)) {
+            TableMap table = new TableMap(body.rest(), foldsNames);
+            mapped.put(id, new Mapped(table, filter.includes(table.name())));
+        }
+    }
+
+    private void rows(RowsEvent rows, Event event) {
+        current();
+        Mapped table = mapped.get(rows.tableId());
+        if (table != null && table.included()) {
+            RowLimit.requireRow(
+                    rows.body().remaining() / (rows.kind().updates() ? 2 : 1),
+                    table.table().name()::toString);
+            held.add(table.table(), rows, event.seconds() * 1000);
+        } else if (table != null) {
+            held.addOther(table.table());
+        } else if (rows.body().remaining() > 2) {
+            // Without any rows it is only the mark that ends a statement.
+            throw new Damaged("rows of a table that it has not described");
+        }
+    }
+
+    private void query(Event event) {
+        QueryEvent query = new QueryEvent(event);
+        Statement statement = current().withoutEffect() ? new Statement.Harmless() : parser.apply(query);
+        if (statement instanceof Statement.WithinTransaction) {
+            begun = true;
+        } else if (statement instanceof Statement.Savepoint savepoint) {
+            held.savepoint(savepoint.name());
+        } else if (statement instanceof Statement.RollbackTo rollback) {
+            held.rollBackTo(rollback.name());
+        } else if (statement instanceof Statement.Commit) {
+            end(event, held);
+        } else if (statement instanceof Statement.Rollback) {
+            held.rollBack();
+            end(event, held);
+        } else if (statement instanceof Statement.XaCommit commit) {
+            try (TransactionBuffer decided = rereading() ? null : prepared.decide(commit.xid())) {
+                end(event, decided);
+            }
+        } else if (statement instanceof Statement.XaRollback rollback) {
+            Optional.ofNullable(rereading() ? null : prepared.decide(rollback.xid()))
+                    .ifPresent(TransactionBuffer::close);
+            end(event, held);
+        } else {
+            if (!rereading()) {
+                LoggedStatements.sideEffectOf(statement, events.writer()).ifPresent(held::add);
+                LoggedStatements.effectOf(statement, query, event, filter).ifPresent(held::add);
+            }
+            if (!begun) {
+                end(event, held);
+            }
+        }
+    }
+
+    private void prepare(Event event) {
+        Cursor body = event.body();
+        if (body.u8() == 0) {
+            int format = (int) body.fixed(4);
+            long global = body.fixed(4);
+            long branch = body.fixed(4);
+            String xid = HexFormat.of().formatHex(body.bytes(global)) + ","
+                    + HexFormat.of().formatHex(body.bytes(branch)) + "," + format;
+            if (rereading()) {
+                prepared.recall(xid, held);
+            } else {
+                prepared.add(xid, held, position.toString());
+            }
+            held = new TransactionBuffer();
+        }
+        end(event, held);
+    }
+
+    private void incident(Event event) {
+        if (current == null) {
+            throw new Gap("The source's binlog reports that it has lost changes.");
+        }
+        held.add(new Statement.Unreadable(List.of(), "the source reports that its log has lost changes"));
+        if (!begun) {
+            end(event, held);
+        }
+    }
+
+    private void end(Event event, @Nullable TransactionBuffer transaction) {
+        Gtid gtid = current().gtid();
+        if (!rereading()) {
+            listener.committed(gtid, event.seconds() * 1000, transaction);
+            position.add(gtid);
+            offsets.passed(fingerprinter.current(), events.end(), position);
+        }
+        if (reread != null) {
+            reread.add(gtid);
+            reread = reread.contains(position) ? null : reread;
+        }
+        held.close();
+        current = null;
+    }
+
+    @Override
+    public void close() {
+        held.close();
+    }
+}

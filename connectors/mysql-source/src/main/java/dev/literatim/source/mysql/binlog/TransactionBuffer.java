@@ -1,0 +1,172 @@
+package dev.literatim.source.mysql.binlog;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.change.LoggedRows;
+import dev.literatim.change.Oversize;
+import dev.literatim.change.TemporaryFile;
+import dev.literatim.ddl.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A transaction's rows and statements, held until its end is known. Servers log rows that a later ROLLBACK, ROLLBACK TO
+ * or XA ROLLBACK undoes, and no target could take them back. Past a few megabytes they go to a temporary file.
+ */
+final class TransactionBuffer implements AutoCloseable {
+    private static final int IN_MEMORY = 4 << 20;
+    private static final int READ_AT_ONCE = 1 << 20;
+    private static final int STATEMENT = 0xFFFF;
+
+    interface Visitor {
+        void rows(TableMap table, boolean cascadesUnlogged, LoggedRows rows);
+
+        void statement(Statement statement);
+
+        /** Called after each entry, once its bytes have been released. */
+        default void between() {}
+    }
+
+    private final List<TableMap> tables = new ArrayList<>();
+    private final Map<TableMap, Integer> tableNumbers = new HashMap<>();
+    private final List<Statement> statements = new ArrayList<>();
+    private final List<TableMap> others = new ArrayList<>();
+    private final Map<String, Long> savepoints = new HashMap<>();
+    private final Bytes tail = new Bytes();
+    private @Nullable TemporaryFile spill;
+    private long spilled;
+
+    boolean isEmpty() {
+        return spilled + tail.size() == 0;
+    }
+
+    /** Like {@link #statements}, it counts what a ROLLBACK TO has undone. */
+    boolean hasRows() {
+        return !tables.isEmpty();
+    }
+
+    List<Statement> statements() {
+        return statements;
+    }
+
+    void add(TableMap table, RowsEvent event, long epochMillis) {
+        int number = tableNumbers.computeIfAbsent(table, unused -> tables.size());
+        if (number == tables.size()) {
+            tables.add(table);
+        }
+        int mark = tail.openSized();
+        new LoggedRows(number, event.kind(), "", epochMillis, event.body())
+                .write(tail.putFixed(event.cascadesUnlogged() ? 1 : 0, 2));
+        tail.closeSized(mark);
+        if (tail.size() > IN_MEMORY) {
+            spillTail();
+        }
+    }
+
+    void add(Statement statement) {
+        int mark = tail.openSized();
+        tail.putFixed(STATEMENT, 2).putFixed(statements.size(), 4).closeSized(mark);
+        statements.add(statement);
+    }
+
+    /** The tables outside the pipeline that it has rows for. */
+    List<TableMap> others() {
+        return others;
+    }
+
+    void addOther(TableMap table) {
+        if (!others.contains(table)) {
+            others.add(table);
+        }
+    }
+
+    void savepoint(String name) {
+        savepoints.put(name, spilled + tail.size());
+    }
+
+    /** A savepoint that was set before anything had been logged is not in the log itself. */
+    void rollBackTo(String name) {
+        long size = savepoints.getOrDefault(name, 0L);
+        spilled = Math.min(spilled, size);
+        tail.setSize((int) (size - spilled));
+        keepChangesAsText(List.copyOf(statements));
+    }
+
+    void rollBack() {
+        List<Statement> before = List.copyOf(statements);
+        close();
+        keepChangesAsText(before);
+    }
+
+    // A statement is logged before its rollback only if it has changed a table that cannot roll back.
+    private void keepChangesAsText(List<Statement> logged) {
+        logged.stream().filter(Statement.RowChange.class::isInstance).distinct().forEach(this::add);
+    }
+
+    private void spillTail() {
+        if (spill == null) {
+            spill = new TemporaryFile();
+        }
+        spill.write(spilled, tail.array(), tail.size());
+        spilled += tail.size();
+        tail.clear();
+    }
+
+    void replay(String gtid, Visitor visitor) {
+        for (long at = 0; at < spilled; visitor.between()) {
+            at += replayFrom(requireNonNull(spill), at, gtid, visitor);
+        }
+        for (Cursor entries = new Cursor(tail.array(), 0, tail.size()); entries.hasMore(); visitor.between()) {
+            visit(entries.sized(), gtid, visitor);
+        }
+    }
+
+    /** Visits one large entry, or as many small ones as one read brings. Returns their bytes. */
+    private int replayFrom(TemporaryFile file, long at, String gtid, Visitor visitor) {
+        int first = Integer.BYTES + (int) new Cursor(file.read(at, Integer.BYTES)).fixed(Integer.BYTES);
+        if (first > Oversize.FROM_BYTES) {
+            Oversize.takeTurn();
+        }
+        Cursor entries = new Cursor(file.read(at, (int) Math.min(spilled - at, Math.max(first, READ_AT_ONCE))));
+        while (entries.remaining() >= Integer.BYTES
+                && Integer.BYTES + Cursor.littleEndian(entries.array(), entries.position(), Integer.BYTES)
+                        <= entries.remaining()) {
+            visit(entries.sized(), gtid, visitor);
+        }
+        return entries.position();
+    }
+
+    private void visit(Cursor entry, String gtid, Visitor visitor) {
+        long mark = entry.fixed(2);
+        if (mark == STATEMENT) {
+            visitor.statement(statements.get((int) entry.fixed(4)));
+        } else {
+            LoggedRows rows = LoggedRows.read(entry);
+            visitor.rows(
+                    tables.get(rows.route()),
+                    mark == 1,
+                    new LoggedRows(0, rows.kind(), gtid, rows.epochMillis(), rows.body()));
+        }
+    }
+
+    /** Empties it. It can then hold the next transaction. */
+    @Override
+    public void close() {
+        tables.clear();
+        tableNumbers.clear();
+        statements.clear();
+        others.clear();
+        savepoints.clear();
+        tail.clear();
+        spilled = 0;
+        if (spill != null) {
+            spill.close();
+            spill = null;
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package dev.literatim.sink.search;
+
+import dev.literatim.catalog.Catalog;
+import dev.literatim.compare.TargetReader;
+import dev.literatim.connector.TargetCheck;
+import dev.literatim.documents.DocumentFormat;
+import dev.literatim.encode.Format;
+import dev.literatim.keyvalue.DataWriter;
+import dev.literatim.keyvalue.KeyValueStore;
+import dev.literatim.keyvalue.KeyValueTarget;
+import dev.literatim.keyvalue.LeaseRecord;
+import dev.literatim.mapping.Mapping;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Elasticsearch or OpenSearch as a target.
+ *
+ * @param trustsPipelines the user vouches that the indexes' ingest pipelines only add fields
+ */
+public record SearchTarget(
+        Cluster cluster,
+        DocumentFormat documents,
+        @Override Mapping mapping,
+        @Override String pipeline,
+        boolean overwrite,
+        boolean trustsPipelines)
+        implements KeyValueTarget {
+    @Override
+    public Format format() {
+        return mapping.over(documents);
+    }
+
+    @Override
+    public String description() {
+        return "the search cluster at " + cluster;
+    }
+
+    Names names() {
+        return Names.of(pipeline);
+    }
+
+    boolean refuses(UnsafeSetting hazard) {
+        return !(trustsPipelines && hazard.kind() == UnsafeSetting.Kind.PIPELINE);
+    }
+
+    @Override
+    public KeyValueStore openStore() {
+        return openControl();
+    }
+
+    ControlIndex openControl() {
+        return new ControlIndex(new Client(cluster), names());
+    }
+
+    @Override
+    public Optional<Supplier<TargetReader>> reader() {
+        return Optional.of(() -> new SearchReader(this));
+    }
+
+    @Override
+    public void check(TargetCheck check) {
+        SearchReview.review(this, check.tables(), check.findings());
+    }
+
+    /** Versions rise with the epoch, and the documents keep theirs when the record is deleted or restored. */
+    @Override
+    public long lastEpoch(KeyValueStore store, LeaseRecord seen) {
+        long traced = IndexInventory.lastEpoch(
+                names(),
+                ((ControlIndex) store)
+                        .indexes().behind(names().all()).entrySet().stream()
+                                .flatMap(index -> Stream.concat(Stream.of(index.getKey()), index.getValue().stream())));
+        // If another job has claimed it meanwhile, the trace is that job's, and this claim must lose.
+        return traced > seen.epoch() && LeaseRecord.of(store).equals(seen) ? traced : seen.epoch();
+    }
+
+    private Fence fence(KeyValueStore store, long epoch, LeaseRecord claim) {
+        return new Fence(pipeline, (ControlIndex) store, epoch, claim.epoch() == epoch && claim.byStandIn());
+    }
+
+    @Override
+    public void claim(KeyValueStore store, LeaseRecord seen, LeaseRecord next) {
+        new Takeover(this, fence(store, next.epoch(), next)).run(next);
+    }
+
+    @Override
+    public Runnable watch(KeyValueStore store, LeaseRecord claim) {
+        return new IndexMonitor(this, fence(store, claim.epoch(), claim))::lookIfDue;
+    }
+
+    @Override
+    public DataWriter openDataWriter(KeyValueStore store, long epoch, Catalog catalog) {
+        return new SearchWriter(this, fence(store, epoch, LeaseRecord.of(store)), catalog);
+    }
+
+    @Override
+    public String toString() {
+        return description();
+    }
+}

@@ -1,0 +1,245 @@
+package dev.literatim.source.vitess;
+
+import static java.util.Objects.requireNonNull;
+
+import binlogdata.Binlogdata;
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.capture.Throttle;
+import dev.literatim.capture.log.LogBatcher;
+import dev.literatim.capture.log.LogContext;
+import dev.literatim.capture.signal.BatchOutput;
+import dev.literatim.capture.signal.RowMeter;
+import dev.literatim.catalog.TableState;
+import dev.literatim.change.BatchHeader;
+import dev.literatim.change.Layout;
+import dev.literatim.change.LoggedRows;
+import dev.literatim.change.Route;
+import dev.literatim.follow.CatalogEditor;
+import dev.literatim.follow.TableLifecycle;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
+import dev.literatim.schema.ServerVersion;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks each FIELD event against the catalog, and passes rows to the log batch as a text result set would have them.
+ */
+final class VitessRows {
+    private static final int NULL_CELL = 0xFB;
+    private static final int LONG_CELL = 0xFE;
+    private static final int MOST_MISMATCHES = 3;
+
+    /** Cells are formatted as this version prints them, whichever version the shards run. */
+    private static final ServerVersion SPELLED_AS = new ServerVersion(false, 80_400);
+
+    private final Keyspace keyspace;
+    private final CatalogEditor editor;
+    private final TableLifecycle lifecycle;
+    private final BatchOutput output;
+    private final LogBatcher batcher;
+    private final Throttle throttle;
+    private final ServerVersion server;
+    private final Map<List<String>, Binlogdata.FieldEvent> fields = new HashMap<>();
+    private final Map<List<String>, Routed> routed = new HashMap<>();
+    private final Map<Long, BatchHeader.SchemaVersion> schemas = new HashMap<>();
+
+    /** For each shard and table, how often a FIELD event has differed from the catalog with no DDL to explain it. */
+    private final Map<List<String>, Integer> mismatches = new HashMap<>();
+
+    private final List<List<byte @Nullable []>> rounded = new ArrayList<>();
+    private final Bytes body = new Bytes();
+    private @Nullable Routed roundedFrom;
+    private long revision;
+
+    private record Routed(
+            String shard,
+            Table table,
+            ShardTable values,
+            BatchHeader.SchemaVersion schema,
+            Route route,
+            boolean rounds) {}
+
+    VitessRows(LogContext context, Keyspace keyspace) {
+        this.keyspace = keyspace;
+        editor = context.editor();
+        lifecycle = context.lifecycle();
+        output = context.output();
+        batcher = context.batcher();
+        throttle = new Throttle((double) context.settings().startup().rowsPerSecond());
+        server = keyspace.anyShard().version();
+    }
+
+    /** Events name a table as {@code keyspace.table}. */
+    TableName name(String qualified) {
+        String prefix = keyspace.name() + ".";
+        return new TableName(
+                keyspace.name(), qualified.startsWith(prefix) ? qualified.substring(prefix.length()) : qualified);
+    }
+
+    void describe(Binlogdata.FieldEvent event, boolean ofCopy) {
+        List<String> key = List.of(event.getShard(), event.getTableName());
+        fields.put(key, event);
+        routed.remove(key);
+        if (ofCopy) {
+            route(key, true);
+        }
+    }
+
+    /** To be told of DDL, which explains why earlier rows did not fit their tables. */
+    void forgetMismatches() {
+        mismatches.clear();
+    }
+
+    /** Null if the table's rows are passed over. */
+    private @Nullable Routed route(List<String> key, boolean ofCopy) {
+        if (revision != editor.revision()) {
+            revision = editor.revision();
+            routed.clear();
+            schemas.clear();
+        }
+        Routed known = routed.get(key);
+        TableName name = name(key.get(1));
+        if (known != null || !keyspace.includes(name)) {
+            return known;
+        }
+        TableState state = lifecycle.find(name);
+        if (state == null) {
+            lifecycle.readAfresh(name, "it was not known");
+        }
+        if (state == null || state.phase() != TableState.Phase.LIVE) {
+            return null;
+        }
+        Binlogdata.FieldEvent event = Optional.ofNullable(fields.get(key))
+                .orElseThrow(
+                        () -> new RetriableException("Vitess has sent rows of " + name + " before its fields.", null));
+        Table table = state.table();
+        Optional<String> difference = ShardTable.difference(table, event, server, keyspace.charsets());
+        if (difference.isPresent()) {
+            if (mismatches.merge(key, 1, Integer::sum) == MOST_MISMATCHES) {
+                throw new Refusal(name + " does not match its SHOW CREATE TABLE: " + difference.get()
+                        + ".\nHave the tablets reload their schema, or leave the table out with --exclude.");
+            }
+            lifecycle.readAfresh(name, difference.get());
+            return null;
+        }
+        if (!ofCopy) {
+            mismatches.remove(key);
+        }
+        FullSets.require(table, keyspace.mapping(), () -> !ofCopy && event.getEnumSetStringValues());
+        BatchHeader.SchemaVersion schema = schemas.computeIfAbsent(
+                state.id(),
+                unused -> keyspace.charsets()
+                        .announce(new Layout(output.newVersion(), table, List.of(), false, SPELLED_AS)));
+        known = new Routed(
+                key.get(0),
+                table,
+                new ShardTable(table, event, keyspace.charsets()),
+                schema,
+                new Route(schema.layout().version(), state.id(), 0, List.of()),
+                table.columns().stream().anyMatch(ExactFloats::rounded));
+        routed.put(key, known);
+        return known;
+    }
+
+    void add(Binlogdata.RowEvent event, boolean ofCopy, long epochMillis) {
+        Routed to = route(List.of(event.getShard(), event.getTableName()), ofCopy);
+        if (to == null) {
+            return;
+        }
+        if (!ofCopy || roundedFrom == null || !roundedFrom.values().equals(to.values())) {
+            flush();
+        }
+        for (Binlogdata.RowChange change : event.getRowChangesList()) {
+            to.values().requireWhole(change);
+            if (ofCopy && !change.hasBefore()) {
+                copy(to, to.values().cells(change.getAfter(), true));
+                continue;
+            }
+            if (change.hasBefore()) {
+                put(to.values().cells(change.getBefore(), false));
+            }
+            if (change.hasAfter()) {
+                put(to.values().cells(change.getAfter(), false));
+            }
+            send(
+                    to,
+                    !change.hasBefore()
+                            ? LoggedRows.Kind.INSERT
+                            : change.hasAfter() ? LoggedRows.Kind.UPDATE : LoggedRows.Kind.DELETE,
+                    epochMillis);
+        }
+    }
+
+    private void copy(Routed to, List<byte @Nullable []> row) {
+        throttle.row();
+        if (to.rounds()) {
+            roundedFrom = to;
+            rounded.add(row);
+            if (rounded.size() == ExactFloats.AT_ONCE) {
+                flush();
+            }
+        } else {
+            put(row);
+            send(to, LoggedRows.Kind.COPY, System.currentTimeMillis());
+        }
+    }
+
+    /** Whether rows of an unfinished transaction have been taken. */
+    boolean withinTransaction() {
+        return !rounded.isEmpty() || batcher.transactionHasRows();
+    }
+
+    void endTransaction() {
+        flush();
+        batcher.endTransaction();
+    }
+
+    private void flush() {
+        if (!rounded.isEmpty()) {
+            Routed to = requireNonNull(roundedFrom);
+            for (List<byte @Nullable []> row : ExactFloats.of(keyspace.primary(to.shard()), to.table(), rounded)) {
+                put(row);
+                send(to, LoggedRows.Kind.COPY, System.currentTimeMillis());
+            }
+            rounded.clear();
+        }
+    }
+
+    private void put(List<byte @Nullable []> row) {
+        for (byte[] cell : row) {
+            if (cell == null) {
+                body.put(NULL_CELL);
+            } else {
+                (cell.length < NULL_CELL
+                                ? body.put(cell.length)
+                                : body.put(LONG_CELL).putFixed(cell.length, Long.BYTES))
+                        .put(cell);
+            }
+        }
+    }
+
+    /** A transaction's GTID comes only after its rows, so they are said to come from their shard. */
+    private void send(Routed to, LoggedRows.Kind kind, long epochMillis) {
+        output.meter().counter(to.table().name(), RowMeter.Operation.of(kind)).inc();
+        batcher.add(
+                to.route(),
+                to.schema(),
+                new LoggedRows(
+                        0,
+                        kind,
+                        kind == LoggedRows.Kind.COPY ? "" : "shard " + to.shard(),
+                        epochMillis,
+                        new Cursor(body.array(), 0, body.size())),
+                1);
+        body.clear();
+        batcher.sendIfOverfull();
+    }
+}

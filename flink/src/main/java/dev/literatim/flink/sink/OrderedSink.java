@@ -1,0 +1,28 @@
+package dev.literatim.flink.sink;
+
+import dev.literatim.change.Batch;
+import dev.literatim.connector.Target;
+import dev.literatim.connector.TargetFailureReporter;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+
+/** Applies the log. It must run as one subtask, unchained, since it holds on to the batches that it is given. */
+public final class OrderedSink implements Sink<Batch> {
+    private static final long serialVersionUID = 1;
+
+    private final Target target;
+
+    public OrderedSink(Target target) {
+        this.target = target;
+    }
+
+    @Override
+    public SinkWriter<Batch> createWriter(WriterInitContext context) {
+        return new OrderedWriter(
+                target::openWriter,
+                context.getProcessingTimeService(),
+                new WriterMetrics(context.metricGroup()),
+                new TargetFailureReporter(target));
+    }
+}

@@ -1,0 +1,2 @@
+/** The two Flink sinks: one writer that applies the log in order, and many that load chunks. */
+package dev.literatim.flink.sink;

@@ -1,0 +1,201 @@
+package dev.literatim.flink.source;
+
+import dev.literatim.capture.ChunkSource;
+import dev.literatim.capture.ChunkTask;
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.capture.signal.Signal;
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.TableState;
+import dev.literatim.connector.StateStore;
+import dev.literatim.follow.Policy;
+import dev.literatim.position.Position;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands out the chunks of every open copy, on a thread of its own. It learns of copies from the target's state store,
+ * so a chunk is never read before its table exists there.
+ */
+public final class CopyCoordinator {
+    /** One to read, and one to go on with at once. */
+    private static final int TASKS_PER_READER = 2;
+
+    private static final Duration BUSY = Duration.ofMillis(10);
+
+    /** The way to the readers. */
+    public interface Readers {
+        int count();
+
+        void assign(int reader, ChunkTask task);
+
+        /** Tells the reader that has the log, and with it the {@link CopyFinisher}. */
+        void tellFollower(Signal signal);
+    }
+
+    private final SourceSettings settings;
+    private final Policy policy;
+    private final StateStore stateStore;
+    private final long epoch;
+    private final Readers readers;
+    private final BlockingQueue<Signal> inbox;
+    private final Map<Long, ChunkPlan> plans = new LinkedHashMap<>();
+    private final Set<Long> expected = new HashSet<>();
+    /** Copies that were begun under other options. The follower gives them up as it starts. */
+    private final Set<Long> outdated = new HashSet<>();
+
+    private final int[] load;
+    private long lastCopy;
+
+    private ChunkSource.@Nullable Planner source;
+
+    public CopyCoordinator(
+            SourceSettings settings, StateStore stateStore, long epoch, Readers readers, BlockingQueue<Signal> inbox) {
+        this.settings = settings;
+        this.policy = settings.policy();
+        this.stateStore = stateStore;
+        this.epoch = epoch;
+        this.readers = readers;
+        this.inbox = inbox;
+        load = new int[readers.count()];
+    }
+
+    /** Runs until it is interrupted. */
+    public void run(@Nullable PipelineState state) throws InterruptedException {
+        CommandPoller commands = new CommandPoller(
+                stateStore, state == null ? 0 : state.progress().lastRequest(), readers::tellFollower);
+        if (state != null) {
+            state.tables().stream()
+                    .map(TableState::copy)
+                    .filter(copy -> copy != 0)
+                    .forEach(expected::add);
+            state.tables().stream()
+                    .filter(table -> !policy.filter().includes(table.name()) || policy.retypes(table))
+                    .map(TableState::copy)
+                    .forEach(outdated::add);
+        }
+        try {
+            while (true) {
+                discover();
+                assign();
+                commands.passOn();
+                for (Signal signal = inbox.poll(
+                                (expected.isEmpty() ? CommandPoller.INTERVAL : BUSY).toMillis(), TimeUnit.MILLISECONDS);
+                        signal != null;
+                        signal = inbox.poll()) {
+                    handle(signal);
+                }
+            }
+        } finally {
+            disconnect();
+        }
+    }
+
+    private void handle(Signal signal) {
+        if (signal instanceof Signal.CopyBegun begun && begun.copy() > lastCopy) {
+            expected.add(begun.copy());
+        } else if (signal instanceof Signal.CopyAbandoned abandoned) {
+            expected.remove(abandoned.copy());
+            plans.remove(abandoned.copy());
+            // The finisher hears it from here, so that it cannot come before the copy's assignment.
+            readers.tellFollower(abandoned);
+        } else if (signal instanceof Signal.ChunkRead read) {
+            load[read.reader()]--;
+        }
+    }
+
+    private void discover() throws InterruptedException {
+        List<TableState> tables = expected.isEmpty() ? List.of() : stateStore.copyingAfter(lastCopy);
+        // Read second: if no DDL is unfinished now, these tables exist.
+        Progress progress = tables.isEmpty() ? null : stateStore.progress();
+        if (progress == null) {
+            return;
+        }
+        awaitVisible(Position.parse(progress.position()));
+        for (List<TableState> copy : tables.stream()
+                .collect(Collectors.groupingBy(TableState::copy, TreeMap::new, Collectors.toList()))
+                .values()) {
+            lastCopy = copy.get(0).copy();
+            expected.remove(lastCopy);
+            if (outdated.remove(lastCopy)) {
+                continue;
+            }
+            ChunkPlan plan = new ChunkPlan(copy, stateStore.chunks(lastCopy));
+            if (plan.resumable()) {
+                plans.put(lastCopy, plan);
+            } else {
+                readers.tellFollower(new Signal.CopySpoiled(lastCopy, "its snapshot ended with the last run"));
+            }
+        }
+    }
+
+    // The log can deliver a transaction before a query sees it, and rows from before a copy began are not spooled.
+    private void awaitVisible(Position logged) throws InterruptedException {
+        for (int polls = 0; !Position.parse(source().atMostVisible()).contains(logged); polls++) {
+            Thread.sleep(Math.min(polls, 500));
+        }
+    }
+
+    private void assign() {
+        // An exact copy cannot be resumed or shared out, so it gains the most from starting first.
+        if (assign(true) && assign(false) && expected.isEmpty()) {
+            disconnect();
+        }
+    }
+
+    /** Returns false if the readers have all the work that they can take. */
+    private boolean assign(boolean exact) {
+        for (Iterator<ChunkPlan> open = plans.values().iterator(); open.hasNext(); ) {
+            ChunkPlan plan = open.next();
+            if (plan.tables().get(0).exact() != exact) {
+                continue;
+            }
+            try {
+                while (!plan.exhausted()) {
+                    int reader = IntStream.range(0, load.length)
+                            .boxed()
+                            .min(Comparator.comparingInt(i -> load[i]))
+                            .orElseThrow();
+                    if (load[reader] >= TASKS_PER_READER) {
+                        return false;
+                    }
+                    readers.assign(
+                            reader,
+                            new ChunkTask(epoch, settings.server().identity(), plan.tables(), plan.next(source())));
+                    load[reader]++;
+                }
+                readers.tellFollower(Signal.CopyAssigned.of(plan.tables()));
+            } catch (ChunkSource.TableChanged e) {
+                readers.tellFollower(new Signal.CopySpoiled(plan.copy(), "it changed during its copy"));
+            }
+            open.remove();
+        }
+        return true;
+    }
+
+    private ChunkSource.Planner source() {
+        if (source == null) {
+            source = settings.chunks().openPlanner(settings);
+        }
+        return source;
+    }
+
+    private void disconnect() {
+        if (source != null) {
+            source.close();
+            source = null;
+        }
+    }
+}

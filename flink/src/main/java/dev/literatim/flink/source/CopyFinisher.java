@@ -1,0 +1,75 @@
+package dev.literatim.flink.source;
+
+import dev.literatim.capture.ChunkSource;
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.capture.signal.Signal;
+import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.TableState;
+import dev.literatim.connector.StateStore;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * Waits until the target has every chunk of a copy, has its indexes built, and tells the log's follower. It has a
+ * thread of its own beside the follower, so that a long index build holds up neither the log, nor the other tables'
+ * chunks, nor the JobManager. It stores nothing: the next attempt finds the copy still open, and finishes it again.
+ */
+public final class CopyFinisher {
+    private static final Duration POLL = Duration.ofMillis(20);
+    private static final Duration LONGEST_POLL = Duration.ofMillis(250);
+
+    private final Consumer<Signal> follower;
+    /** The tables of each copy, by its id. */
+    private final Map<Long, List<TableState>> waiting = new ConcurrentHashMap<>();
+
+    private final Semaphore news = new Semaphore(0);
+
+    public CopyFinisher(Consumer<Signal> follower) {
+        this.follower = follower;
+    }
+
+    /** Takes the tables of a copy whose chunks have all been handed out. May be called from any thread. */
+    public void await(List<TableState> tables) {
+        waiting.put(tables.get(0).copy(), tables);
+        news.release();
+    }
+
+    /** May be called from any thread. */
+    public void forget(long copy) {
+        waiting.remove(copy);
+    }
+
+    /** Runs until it is interrupted. It is connected only while it has work. */
+    public void run(SourceSettings settings, Supplier<StateStore> stateStores) throws InterruptedException {
+        while (true) {
+            news.acquire();
+            try (StateStore stateStore = stateStores.get();
+                    ChunkSource.Planner source = settings.chunks().openPlanner(settings)) {
+                long looks = 0;
+                do {
+                    looks = news.drainPermits() > 0 ? 0 : looks + 1;
+                    for (List<TableState> tables : List.copyOf(waiting.values())) {
+                        finishIfLoaded(tables, stateStore, source);
+                    }
+                    Thread.sleep(Math.min(POLL.toMillis() + looks, LONGEST_POLL.toMillis()));
+                } while (!waiting.isEmpty());
+            }
+        }
+    }
+
+    private void finishIfLoaded(List<TableState> tables, StateStore stateStore, ChunkSource.Planner source) {
+        long copy = tables.get(0).copy();
+        List<Chunk> chunks = stateStore.chunks(copy);
+        if (ChunkPlan.complete(tables, chunks)) {
+            String high = source.atLeastVisible();
+            tables.forEach(stateStore::loaded);
+            waiting.remove(copy);
+            follower.accept(new Signal.CopyLoaded(copy, high, chunks.get(0).exactAt()));
+        }
+    }
+}

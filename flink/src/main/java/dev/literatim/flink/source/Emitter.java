@@ -1,0 +1,99 @@
+package dev.literatim.flink.source;
+
+import dev.literatim.capture.signal.Signal;
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.SchemaOperation;
+import dev.literatim.change.Batch;
+import dev.literatim.change.BatchHeader;
+import dev.literatim.change.RowCounts;
+import dev.literatim.text.CodePage;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Emits batches on the task's thread. The log's checkpointed state moves here and not where the log is read, so that it
+ * holds only what is ahead of the next barrier.
+ */
+final class Emitter {
+    private final Consumer<Signal> coordinator;
+    private final SourceReaderMetricGroup metrics;
+    private final RowCounts counts;
+    private volatile long fetchLagMillis = -1;
+    private final Set<Long> announced = new HashSet<>();
+    private final Set<String> codePagesSent = new HashSet<>();
+    private Catalog catalog = Catalog.of(null);
+    private @Nullable Progress progress;
+
+    Emitter(Consumer<Signal> coordinator, SourceReaderMetricGroup metrics) {
+        this.coordinator = coordinator;
+        this.metrics = metrics;
+        counts = new RowCounts(metrics);
+        metrics.gauge("currentFetchEventTimeLag", () -> fetchLagMillis);
+    }
+
+    /** The log's thread calls this before it sends anything. */
+    synchronized void startFrom(@Nullable PipelineState state) {
+        catalog = Catalog.of(state);
+        progress = state == null ? null : state.progress();
+    }
+
+    void emit(Handover.Item item, SourceOutput<Batch> output) {
+        for (BatchHeader.SchemaVersion schema : item.schemas()) {
+            if (announced.add(schema.layout().version())) {
+                List<CodePage> fresh = new ArrayList<>(schema.codePages());
+                fresh.removeIf(page -> !codePagesSent.add(page.charset()));
+                collect(Batch.of(new BatchHeader.SchemaVersion(schema.layout(), fresh), new byte[0]), output);
+            }
+        }
+        if (item.oversize() == null) {
+            collect(item.batch(), output);
+        } else {
+            item.oversize().send(item.batch().header(), batch -> collect(batch, output));
+        }
+        if (item.batch().header() instanceof BatchHeader.LogBatch logBatch) {
+            if (logBatch.rows() > 0 && logBatch.progress() != null) {
+                fetchLagMillis = item.fetchedMillis() - logBatch.progress().sourceMillis();
+            }
+            progress = logBatch.progress() == null ? progress : logBatch.progress();
+            if (logBatch.change() != null) {
+                catalog.apply(logBatch.change());
+                logBatch.change().operations().forEach(this::report);
+            }
+        }
+    }
+
+    private void collect(Batch batch, SourceOutput<Batch> output) {
+        if (batch.header() instanceof BatchHeader.LogBatch logBatch
+                && logBatch.rows() > 0
+                && logBatch.progress() != null) {
+            output.collect(batch, logBatch.progress().sourceMillis());
+        } else {
+            output.collect(batch);
+        }
+        counts.passedOn(batch);
+        metrics.getIOMetricGroup().getNumRecordsInCounter().inc(batch.rows());
+        metrics.getIOMetricGroup().getNumBytesInCounter().inc(batch.length());
+    }
+
+    private void report(SchemaOperation operation) {
+        if (operation instanceof SchemaOperation.BeginCopy begun) {
+            coordinator.accept(new Signal.CopyBegun(begun.copy()));
+        } else if (operation instanceof SchemaOperation.AbandonCopy abandoned) {
+            coordinator.accept(new Signal.CopyAbandoned(abandoned.copy()));
+        }
+    }
+
+    /** The decoders forget every schema at a barrier. */
+    synchronized List<Split> barrier() {
+        announced.clear();
+        return progress == null ? List.of() : List.of(new Split.Log(0, null, catalog.stateAt(progress)));
+    }
+}

@@ -1,0 +1,118 @@
+package dev.literatim.flink.source;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.TableState;
+import dev.literatim.change.BatchHeader;
+import dev.literatim.connector.CommandInbox;
+import dev.literatim.connector.ControlRecord;
+import dev.literatim.connector.Lease;
+import dev.literatim.connector.StateStore;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The record of a pipeline that has no target, and lives in Flink's checkpoints. Whatever has been emitted counts as
+ * delivered. Chunks are not checkpointed, so it asks for a new copy of every table whose copy was cut off.
+ */
+final class MemoryStateStore implements StateStore, Lease, CommandInbox {
+    private final Catalog catalog;
+    private final List<Request> requests = new ArrayList<>();
+    private final Map<Long, TreeMap<Integer, Chunk>> chunks = new HashMap<>();
+    private @Nullable Progress progress;
+
+    MemoryStateStore(@Nullable PipelineState restored) {
+        catalog = Catalog.of(restored);
+        progress = restored == null ? null : restored.progress();
+        copyingAfter(0).forEach(table -> requestCopy(table.name()));
+    }
+
+    synchronized void emitted(BatchHeader header) {
+        if (header instanceof BatchHeader.SnapshotBatch snapshotBatch) {
+            chunks.computeIfAbsent(snapshotBatch.chunk().copy(), unused -> new TreeMap<>())
+                    .put(snapshotBatch.chunk().number(), snapshotBatch.chunk());
+        } else if (header instanceof BatchHeader.LogBatch logBatch && logBatch.progress() != null) {
+            progress = logBatch.progress();
+            if (logBatch.change() != null) {
+                catalog.apply(logBatch.change());
+                chunks.keySet()
+                        .retainAll(
+                                copyingAfter(0).stream().map(TableState::copy).collect(Collectors.toSet()));
+            }
+        }
+    }
+
+    @Override
+    public Takeover takeOver(String owner, boolean heldBefore) {
+        return new Takeover(1, state());
+    }
+
+    @Override
+    public Lease lease() {
+        return this;
+    }
+
+    @Override
+    public CommandInbox inbox() {
+        return this;
+    }
+
+    @Override
+    public synchronized @Nullable Progress progress() {
+        return progress;
+    }
+
+    @Override
+    public synchronized @Nullable PipelineState state() {
+        return progress == null ? null : catalog.stateAt(progress);
+    }
+
+    @Override
+    public synchronized List<TableState> copyingAfter(long copy) {
+        return catalog.copyingAfter(copy);
+    }
+
+    @Override
+    public synchronized List<Chunk> chunks(long copy) {
+        return List.copyOf(chunks.getOrDefault(copy, new TreeMap<>()).values());
+    }
+
+    @Override
+    public synchronized List<Request> requestsAfter(long number) {
+        return requests.stream().filter(request -> request.number() > number).toList();
+    }
+
+    @Override
+    public synchronized void requestCopy(TableName table) {
+        requests.add(new Request(requireNonNull(progress).lastRequest() + requests.size() + 1, table));
+    }
+
+    @Override
+    public <T extends ControlRecord> Optional<T> note(Class<T> kind) {
+        return Optional.empty();
+    }
+
+    /** No other command can read a note here. */
+    @Override
+    public void leave(ControlRecord note) {}
+
+    @Override
+    public void erase(Class<? extends ControlRecord> kind) {}
+
+    @Override
+    public void loaded(TableState table) {}
+
+    @Override
+    public void close() {}
+}

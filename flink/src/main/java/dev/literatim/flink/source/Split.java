@@ -1,0 +1,39 @@
+package dev.literatim.flink.source;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.literatim.capture.ChunkTask;
+import dev.literatim.catalog.PipelineState;
+import org.apache.flink.api.connector.source.SourceSplit;
+import org.jspecify.annotations.Nullable;
+
+/** A reader's work. Only the log's split is checkpointed, since the target records the chunks. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
+@JsonSubTypes({
+    @JsonSubTypes.Type(value = Split.Log.class, name = "log"),
+    @JsonSubTypes.Type(value = Split.Chunks.class, name = "chunks")
+})
+public sealed interface Split extends SourceSplit {
+    /**
+     * The log, after the completed transactions of a state.
+     *
+     * @param epoch 0 in a checkpoint
+     * @param server the one that this attempt reads from; null in a checkpoint
+     * @param state present only in a checkpoint. A reader that is given the log asks the state store, since a catalog
+     *     can be larger than Flink's messages
+     */
+    record Log(
+            long epoch, @Nullable String server, @Nullable PipelineState state) implements Split {
+        @Override
+        public String splitId() {
+            return "log";
+        }
+    }
+
+    record Chunks(ChunkTask task) implements Split {
+        @Override
+        public String splitId() {
+            return "chunk " + task.chunk().copy() + "/" + task.chunk().number();
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/**
- * Reads the binlog and turns it into log batches of whole, committed transactions. Every event is either understood or
- * refused, and rows are never decoded here.
- */
-package dev.literatim.source.binlog;

@@ -1,6 +1,0 @@
-/**
- * The loop that follows a source's change log, whatever the source. {@link dev.literatim.source.log.LogFollower}
- * decides when to flush, copy, recover and stop, and each kind of source supplies a
- * {@link dev.literatim.source.log.ChangeLog}.
- */
-package dev.literatim.source.log;
