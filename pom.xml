@@ -20,8 +20,8 @@
   <modules>
     <module>udfs</module>
     <module>connectors</module>
-    <module>flink</module>
     <module>testbed</module>
+    <module>flink</module>
     <module>job</module>
   </modules>
 

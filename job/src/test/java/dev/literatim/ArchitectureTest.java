@@ -1,15 +1,14 @@
 package dev.literatim;
 
-import java.util.Set;
-import java.util.stream.Collectors;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -29,7 +28,17 @@ class ArchitectureTest {
             "decode",
             "apply",
             "follow",
-            "engine", "query", "net", "config", "compare", "connector", "keyvalue", "capture", "source", "sink", "flink",
+            "engine",
+            "query",
+            "net",
+            "config",
+            "compare",
+            "connector",
+            "keyvalue",
+            "capture",
+            "source",
+            "sink",
+            "flink",
             "topology",
             "api",
             "verify",
@@ -56,25 +65,34 @@ class ArchitectureTest {
                     .resideInAnyPackage(later)
                     .check(PRODUCT);
         }
-        
     }
 
     @Test
-void noConnectorIsUsedFromOutside() {
-    Set<String> connectors = PRODUCT.stream().map(type -> type.getPackageName().split("\\.", -1))
-            .filter(names -> names.length > 3 && List.of("source", "sink").contains(names[2]))
-            .map(names -> names[2] + "." + names[3]).collect(Collectors.toSet());
-    assertThat(connectors).contains("source.mysql", "sink.kafka");
-    for (String connector : connectors) {
-        // The SQL targets share a module that is no connector itself.
-        List<String> users = connector.equals("sink.sql") ? List.of(connector, "sink.postgres", "sink.mysql") : List.of(connector);
-        noClasses().that().resideOutsideOfPackages(users.stream().map(ArchitectureTest::within).toArray(String[]::new))
-                .should().dependOnClassesThat().resideInAPackage(within(connector)).check(PRODUCT);
+    void noConnectorIsUsedFromOutside() {
+        Set<String> connectors = PRODUCT.stream()
+                .map(type -> type.getPackageName().split("\\.", -1))
+                .filter(names -> names.length > 3 && List.of("source", "sink").contains(names[2]))
+                .map(names -> names[2] + "." + names[3])
+                .collect(Collectors.toSet());
+        assertThat(connectors).contains("source.mysql", "sink.kafka");
+        for (String connector : connectors) {
+            // The SQL targets share a module that is no connector itself.
+            List<String> users = connector.equals("sink.sql")
+                    ? List.of(connector, "sink.postgres", "sink.mysql")
+                    : List.of(connector);
+            noClasses()
+                    .that()
+                    .resideOutsideOfPackages(
+                            users.stream().map(ArchitectureTest::within).toArray(String[]::new))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAPackage(within(connector))
+                    .check(PRODUCT);
+        }
     }
-}
 
-@Test
-void whatNeedsNoServerOpensNoSocket() {
+    @Test
+    void whatNeedsNoServerOpensNoSocket() {
         String[] udfs = ORDER.subList(0, ORDER.indexOf("query")).stream()
                 .map(ArchitectureTest::within)
                 .toArray(String[]::new);

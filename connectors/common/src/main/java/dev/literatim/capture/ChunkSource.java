@@ -13,6 +13,8 @@ public interface ChunkSource {
     Planner openPlanner(SourceSettings settings);
 
     /**
+     * Connects a reader.
+     *
      * @param keyOfTable gives the key under which a table's batches go to a decoder
      * @param readers how many share the limit on the copy's rate
      */

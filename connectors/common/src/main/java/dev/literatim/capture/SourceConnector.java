@@ -9,7 +9,7 @@ import java.util.Map;
 
 /** A kind of source. */
 public interface SourceConnector extends Connector {
-    /** @param password the one that was given outside the URL, which is empty if there is none */
+    /** Reads the URL. The password is the one that was given outside it, or empty. */
     Endpoint parse(String url, String password);
 
     /** Reads the options. It opens no connection. */

@@ -38,7 +38,7 @@ public interface TargetReader extends AutoCloseable {
     /** What keeps a table from being compared row by row, such as its absence. */
     Optional<String> obstacle(Table table);
 
-    /** @param others the tables whose joined rows are to be compared too */
+    /** The copy of a table, with the rows that it holds of the others. */
     TableCopy copyOf(Table table, List<Table> others, SourceCells source);
 
     /** Empty if only a new copy can mend the table. */

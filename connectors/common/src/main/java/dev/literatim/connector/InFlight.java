@@ -17,7 +17,7 @@ public final class InFlight {
         work.add(more);
     }
 
-    boolean isDone() {
+    public boolean isDone() {
         return work.stream().allMatch(Future::isDone);
     }
 

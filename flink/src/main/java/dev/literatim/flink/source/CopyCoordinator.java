@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Hands out the chunks of every open copy, on a thread of its own. It learns of copies from the target's state store,
  * so a chunk is never read before its table exists there.
  */
-public final class CopyCoordinator {
+final class CopyCoordinator {
     /** One to read, and one to go on with at once. */
     private static final int TASKS_PER_READER = 2;
 

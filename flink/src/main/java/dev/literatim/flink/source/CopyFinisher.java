@@ -19,7 +19,7 @@ import java.util.function.Supplier;
  * thread of its own beside the follower, so that a long index build holds up neither the log, nor the other tables'
  * chunks, nor the JobManager. It stores nothing: the next attempt finds the copy still open, and finishes it again.
  */
-public final class CopyFinisher {
+final class CopyFinisher {
     private static final Duration POLL = Duration.ofMillis(20);
     private static final Duration LONGEST_POLL = Duration.ofMillis(250);
 

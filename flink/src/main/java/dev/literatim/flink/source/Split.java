@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = Split.Log.class, name = "log"),
     @JsonSubTypes.Type(value = Split.Chunks.class, name = "chunks")
 })
-public sealed interface Split extends SourceSplit {
+sealed interface Split extends SourceSplit {
     /**
      * The log, after the completed transactions of a state.
      *

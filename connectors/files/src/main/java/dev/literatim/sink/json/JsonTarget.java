@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param records the folder for the pipeline's record and its unfinished files
  * @param output the folder for finished files; null for standard output
  */
-public record JsonTarget(
+record JsonTarget(
         EventFormat spelling,
         @Override Mapping mapping,
         @Override String pipeline,

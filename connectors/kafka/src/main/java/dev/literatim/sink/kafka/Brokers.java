@@ -34,7 +34,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /** How to reach Kafka. The user's properties go to every client, and may hold secrets. */
-public record Brokers(String addresses, Map<String, String> properties) implements Serializable {
+record Brokers(String addresses, Map<String, String> properties) implements Serializable {
     /** The guarantees rest on these. */
     private static final Set<String> OURS = Set.of(
             "bootstrap.servers",

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  * @param prefix comes before {@code db.table} in each topic's name
  * @param streamOnly tables are taken in without a copy, so the rows that their topics have already must stay
  */
-public record KafkaTarget(
+record KafkaTarget(
         Brokers brokers,
         EventFormat spelling,
         @Override Mapping mapping,

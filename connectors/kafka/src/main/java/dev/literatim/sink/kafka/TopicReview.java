@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.acl.AclOperation;
 
 /** Finds beforehand what Kafka would refuse a pipeline, or lose of it. It changes nothing. */
-public final class TopicReview {
+final class TopicReview {
     private final KafkaTarget target;
     private final KafkaStore store;
     private final Topics topics;

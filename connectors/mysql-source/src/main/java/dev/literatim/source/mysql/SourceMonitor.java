@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
  * Looks at the source's settings at a job's start and while it runs, since the log itself does not show what they keep
  * out.
  */
-public final class SourceMonitor {
+final class SourceMonitor {
     private static final Logger LOG = LoggerFactory.getLogger(SourceMonitor.class);
     private static final Duration INTERVAL = Duration.ofSeconds(3);
 

@@ -33,7 +33,7 @@ import java.util.Set;
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
 
 /** How to reach MySQL or MariaDB, and how to spell names for them. */
-public record MySqlDialect(@Override MySqlFormat format) implements Dialect {
+record MySqlDialect(@Override MySqlFormat format) implements Dialect {
     /** Too many connections, shutdown, lock waits and deadlocks, and killed sessions. */
     private static final Set<Integer> PASSING = Set.of(1040, 1053, 1203, 1205, 1213, 1317, 1927, 4031);
 

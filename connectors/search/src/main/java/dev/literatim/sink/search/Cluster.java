@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * @param apiKey empty if there is none
  * @param awsRegion empty unless requests are signed for AWS
  */
-public record Cluster(List<Endpoint> hosts, String apiKey, String awsRegion) implements Serializable {
+record Cluster(List<Endpoint> hosts, String apiKey, String awsRegion) implements Serializable {
     private static final int USUAL_PORT = 9200;
     private static final int AWS_PORT = 443;
 

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** All the documents that matched a query when it was opened, a page at a time, or else an outage. */
-public final class Scroll implements AutoCloseable {
+final class Scroll implements AutoCloseable {
     static final Map<String, Object> ALL = Map.of("query", Map.of("match_all", Map.of()));
 
     private final Client client;

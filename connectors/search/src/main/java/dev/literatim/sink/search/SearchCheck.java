@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** What can be known about a search cluster before a run. It changes nothing. */
-public final class SearchCheck implements AutoCloseable {
+final class SearchCheck implements AutoCloseable {
     private static final int MOST_NAMED = 3;
 
     private final SearchTarget target;

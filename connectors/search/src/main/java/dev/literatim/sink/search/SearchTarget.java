@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  *
  * @param trustsPipelines the user vouches that the indexes' ingest pipelines only add fields
  */
-public record SearchTarget(
+record SearchTarget(
         Cluster cluster,
         DocumentFormat documents,
         @Override Mapping mapping,

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Asks a keyspace about itself. A query for one shard goes to its MySQL as it is. Each query for a replica may reach
  * another one, which can be behind the stream, so tables and what has been logged are asked of the primaries.
  */
-public final class Keyspace implements AutoCloseable {
+final class Keyspace implements AutoCloseable {
     private static final String EXECUTED = "SELECT @@global.gtid_executed";
 
     /** VitessSource's own tables, and those of its online DDL. */

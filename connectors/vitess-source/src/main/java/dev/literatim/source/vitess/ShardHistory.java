@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Finds out whether the shards' logs still lead on from a position. vtgate does not say why they do not. */
-public final class ShardHistory {
+final class ShardHistory {
     private ShardHistory() {}
 
     /** One replica's purge proves nothing yet, since vtgate would try the others. */

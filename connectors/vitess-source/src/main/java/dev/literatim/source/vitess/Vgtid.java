@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
  *
  * @param snapshots by shard, the transactions that copied rows may show, until the log has passed them
  */
-public record Vgtid(
+record Vgtid(
         SortedMap<String, Shard> shards,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) SortedMap<String, String> snapshots) {
     public Vgtid {

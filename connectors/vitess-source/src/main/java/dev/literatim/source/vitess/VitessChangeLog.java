@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
  * A keyspace's VStream. Its tables are not copied by chunk readers: each is live from the start, its copied rows take
  * turns with the log, and they are committed with a position that says how far the copy has come.
  */
-public final class VitessChangeLog implements ChangeLog {
+final class VitessChangeLog implements ChangeLog {
     private static final Logger LOG = LoggerFactory.getLogger(VitessChangeLog.class);
 
     /** PREVIOUS_GTIDS and ROWS_QUERY have no constant in the gRPC stubs, and change no row. */

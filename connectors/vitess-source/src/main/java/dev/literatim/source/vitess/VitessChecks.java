@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.function.BiPredicate;
 
 /** Finds wrong settings and options before a keyspace is read. */
-public final class VitessChecks {
+final class VitessChecks {
     private static final Duration TO_BEGIN = Duration.ofSeconds(30);
 
     private VitessChecks() {}

@@ -28,7 +28,7 @@ import java.util.function.Supplier;
  *
  * @param cells where vtgate may pick tablets for a stream; empty if the user has named none
  */
-public record VitessSource(TabletType tablets, ShardKeys keys, List<String> cells) implements Source {
+record VitessSource(TabletType tablets, ShardKeys keys, List<String> cells) implements Source {
     public VitessSource {
         cells = List.copyOf(cells);
     }

@@ -36,7 +36,7 @@ import org.slf4j.LoggerFactory;
  * Reads definitions from the shards, and refuses the tables that a VStream cannot keep exact. A FIELD event says which
  * columns a row has, but not their character sets, the key's order or the indexes.
  */
-public final class VitessTables implements SchemaLookup.Source {
+final class VitessTables implements SchemaLookup.Source {
     private static final Logger LOG = LoggerFactory.getLogger(VitessTables.class);
     private static final Duration BETWEEN_TRIES = Duration.ofSeconds(10);
 
