@@ -109,7 +109,7 @@ public final class Rig implements AutoCloseable {
         return folder.resolve("output");
     }
 
-    private List<String> arguments(String command, Object... options) {
+    public List<String> arguments(String command, Object... options) {
         return Commands.of(
                 command,
                 "--source",

@@ -14,7 +14,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The rows are in tables without a key wherever a repeat could otherwise hide. */
 class TargetFaultsIT {
@@ -165,10 +164,9 @@ class TargetFaultsIT {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"POSTGRES", "MYSQL84", "JSON"})
-    void theOlderOfTwoJobsWithOneNameIsFencedOff(String target) {
-        try (Rig rig = target.equals("JSON") ? Rig.toJson(Flavor.MYSQL84) : Rig.into(Flavor.valueOf(target))) {
+    @Test
+    void theOlderOfTwoJobsWithOneNameIsFencedOff() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
             rig.sql(LOG);
             Job older = rig.start();
             older.awaitSaying("up to date");
@@ -176,8 +174,7 @@ class TargetFaultsIT {
             rig.sql("INSERT INTO log VALUES (2)");
             assertThat(older.end().expect(1)).contains("Another job has taken over");
             rig.catchUp();
-            assertThat(rig.target == null ? rig.events() : rig.copy("SELECT n FROM @DB@.log"))
-                    .hasSize(2);
+            assertThat(rig.copy("SELECT n FROM @DB@.log")).hasSize(2);
         }
     }
 }

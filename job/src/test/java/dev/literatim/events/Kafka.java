@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
@@ -34,13 +35,13 @@ import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** The broker that the tests share, with what its operator and its consumers do. */
-final class Kafka {
+public final class Kafka {
     static final KafkaServer SERVER = new KafkaServer();
     static final Admin ADMIN = Admin.create(Map.of("bootstrap.servers", SERVER.address()));
 
     private Kafka() {}
 
-    static Rig rig() {
+    public static Rig rig() {
         Rig rig = Rig.toJson(Flavor.MYSQL84);
         rig.targetUrl = "kafka://" + SERVER.address();
         return rig;
@@ -54,8 +55,12 @@ final class Kafka {
         }
     }
 
+    public static Set<String> topics() {
+        return await(ADMIN.listTopics().names());
+    }
+
     static boolean exists(String topic) {
-        return await(ADMIN.listTopics().names()).contains(topic);
+        return topics().contains(topic);
     }
 
     static List<TopicPartition> partitions(String topic) {
@@ -129,7 +134,7 @@ final class Kafka {
     }
 
     /** As {@link #messages}, once every transaction so far is decided: a commit shows a moment after the job ends. */
-    static List<ConsumerRecord<String, String>> settled(String topic) {
+    public static List<ConsumerRecord<String, String>> settled(String topic) {
         return settled(topic, new StringDeserializer());
     }
 

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** A pipeline into one of the shared search servers. */
-final class Search implements AutoCloseable {
+public final class Search implements AutoCloseable {
     private static final Map<SearchServer.Kind, SearchServer> SERVERS = new HashMap<>();
 
     /** Gives the documents of the table that {@link Rig#fill} makes. */
@@ -22,13 +22,13 @@ final class Search implements AutoCloseable {
 
     static final String CONTROL = "literatim~@DB@~control";
 
-    final Rig rig;
+    public final Rig rig;
     final SearchServer server;
 
     /** The end of a search's query. */
     String preference = "";
 
-    Search() {
+    public Search() {
         this(SearchServer.Kind.OPENSEARCH);
     }
 
@@ -51,11 +51,11 @@ final class Search implements AutoCloseable {
         return send("GET", "/@DB@." + table + "/_alias", "").fieldNames().next();
     }
 
-    JsonNode send(String method, String path, String json) {
+    public JsonNode send(String method, String path, String json) {
         return server.rest().send(method, rig.named(path), rig.named(json));
     }
 
-    TcpProxy proxy() {
+    public TcpProxy proxy() {
         TcpProxy proxy = new TcpProxy(server.port());
         rig.targetUrl = server.url().replace(":" + server.port(), ":" + proxy.port());
         return proxy;
@@ -71,7 +71,7 @@ final class Search implements AutoCloseable {
         return found;
     }
 
-    Map<String, JsonNode> documents(String table) {
+    public Map<String, JsonNode> documents(String table) {
         return find(table, "{}");
     }
 
