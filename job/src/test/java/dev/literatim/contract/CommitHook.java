@@ -6,10 +6,7 @@ import java.util.List;
 
 /** Stands between the job and each commit of its target, on the writer's thread. */
 interface CommitHook {
-    /**
-     * @param operations empty in a commit of rows alone
-     * @param commit makes the commit
-     */
+    /** Makes the commit, or fails in its place. There are no operations in a commit of rows alone. */
     void around(Progress progress, List<SchemaOperation> operations, Commit commit);
 
     interface Commit {
