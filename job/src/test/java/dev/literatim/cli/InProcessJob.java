@@ -1,8 +1,8 @@
 package dev.literatim.cli;
 
-import dev.literatim.config.SourceSettings;
-import dev.literatim.delivery.StateStore;
-import dev.literatim.delivery.Target;
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.connector.StateStore;
+import dev.literatim.connector.Target;
 import dev.literatim.topology.Topology;
 import java.time.Duration;
 import java.util.List;

@@ -3,12 +3,12 @@ package dev.literatim.contract;
 import static java.util.Objects.requireNonNull;
 
 import dev.literatim.catalog.Progress;
-import dev.literatim.delivery.Target;
+import dev.literatim.connector.Target;
 import dev.literatim.engine.SchemaChange;
 import dev.literatim.engine.SpoolStore;
 import dev.literatim.engine.TargetWriter;
-import dev.literatim.sink.stored.DataWriter;
-import dev.literatim.sink.stored.KeyValueTarget;
+import dev.literatim.keyvalue.DataWriter;
+import dev.literatim.keyvalue.KeyValueTarget;
 import java.io.Serializable;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;

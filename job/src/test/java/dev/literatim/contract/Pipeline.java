@@ -8,7 +8,7 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
 import dev.literatim.cli.InProcessJob;
-import dev.literatim.delivery.StateStore;
+import dev.literatim.connector.StateStore;
 import dev.literatim.position.Position;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.testbed.Wait;

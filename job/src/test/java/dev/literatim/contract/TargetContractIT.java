@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.Rig;
 import dev.literatim.catalog.SchemaOperation;
-import dev.literatim.delivery.Connector;
-import dev.literatim.delivery.Target;
-import dev.literatim.delivery.TargetConnector;
+import dev.literatim.connector.Connector;
+import dev.literatim.connector.Target;
+import dev.literatim.connector.TargetConnector;
 import dev.literatim.testbed.Sql;
 import dev.literatim.testbed.Wait;
 import java.util.Arrays;
