@@ -60,8 +60,6 @@ class FlinkApiTest {
                     "DescriptiveStatisticsHistogram",
                     "Flink's public API has a histogram's interface, but no implementation without Dropwizard."),
             new Exemption(
-                    "BatchSerializer", "TypeSerializerSingleton", "It supplies only duplicate, equals and hashCode."),
-            new Exemption(
                     "CdsWarmup Checkpoints EmbeddedJob",
                     "FileUtils",
                     "It deletes a folder with its contents, which Java has no call for."));

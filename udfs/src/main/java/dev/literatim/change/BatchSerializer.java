@@ -4,13 +4,14 @@ import dev.literatim.catalog.StateJson;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.typeutils.SimpleTypeSerializerSnapshot;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
-import org.apache.flink.api.common.typeutils.base.TypeSerializerSingleton;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the header as JSON and the rows as they are. Each batch that it reads has an array of its own. */
-public final class BatchSerializer extends TypeSerializerSingleton<Batch> {
+public final class BatchSerializer extends TypeSerializer<Batch> {
     public static final BatchSerializer INSTANCE = new BatchSerializer();
     private static final long serialVersionUID = 1;
 
@@ -72,6 +73,21 @@ public final class BatchSerializer extends TypeSerializerSingleton<Batch> {
     @Override
     public TypeSerializerSnapshot<Batch> snapshotConfiguration() {
         return new Snapshot();
+    }
+
+    @Override
+    public TypeSerializer<Batch> duplicate() {
+        return this;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof BatchSerializer;
+    }
+
+    @Override
+    public int hashCode() {
+        return BatchSerializer.class.getName().hashCode();
     }
 
     /** Checkpoints name this class. */
