@@ -205,12 +205,11 @@ class SourceFaultsIT {
     }
 
     private static void awaitPosition(Rig rig, Job job) {
-        Position logged = Position.parse(rig.source.value("SELECT @@gtid_executed"));
+        Position logged = Position.of(rig.source.value("SELECT @@gtid_executed"));
         job.await(
                 "the target has the source's position",
-                () -> Position.parse(
-                                rig.copy("SELECT position FROM literatim.literatim_pipelines WHERE pipeline = '@DB@'")
-                                        .get(0))
+                () -> Position.of(rig.copy("SELECT position FROM literatim.literatim_pipelines WHERE pipeline = '@DB@'")
+                                .get(0))
                         .contains(logged));
     }
 

@@ -12,6 +12,7 @@ import dev.literatim.flink.source.ChangeSource;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;
 import dev.literatim.mapping.Mapping;
+import dev.literatim.position.Position;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -29,7 +30,7 @@ public final class ChangeStream {
     private List<String> include = List.of();
     private List<String> exclude = List.of();
     private StartupOptions.Mode mode = StartupOptions.Mode.COPY_AND_STREAM;
-    private @Nullable String from;
+    private @Nullable Position from;
     private boolean untilCaughtUp;
     private boolean trustsFilters;
     private String uid = "literatim";

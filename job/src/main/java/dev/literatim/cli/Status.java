@@ -44,7 +44,7 @@ record Status(
 
     static Status of(String name, SourceSettings settings, StateStore stateStore) {
         PipelineState state = Recorded.existing(stateStore, name);
-        String position = state.progress().position();
+        String position = state.progress().position().toString();
         Source source = settings.source();
         source.requireOwn(state.progress());
         Set<String> withLog = source.copyingWithLog(state.progress());

@@ -12,7 +12,6 @@ import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.Finding;
 import dev.literatim.connector.Finishing;
 import dev.literatim.connector.StateStore;
-import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
@@ -50,7 +49,7 @@ public final class Cutover implements AutoCloseable {
     }
 
     public long transactionsBehind() {
-        return Position.parse(state().progress().position()).lacking(source.loggedAtFirst());
+        return state().progress().position().lacking(source.loggedAtFirst());
     }
 
     /**

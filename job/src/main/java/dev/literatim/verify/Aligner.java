@@ -57,12 +57,11 @@ final class Aligner {
     synchronized PipelineState settle(SourceSession source) {
         Position goal = source.logged();
         long askedAt = System.nanoTime();
-        source.requireHistory(
-                Position.parse(requireNonNull(stateStore.state()).progress().position()));
+        source.requireHistory(requireNonNull(stateStore.state()).progress().position());
         while (true) {
             Progress progress = stateStore.progress();
             if (progress != null
-                    && Position.parse(progress.position()).contains(goal)
+                    && progress.position().contains(goal)
                     && kind.copyingWithLog(progress).isEmpty()
                     && stateStore.inbox().requestsAfter(progress.lastRequest()).isEmpty()) {
                 PipelineState state = requireNonNull(stateStore.state());
@@ -108,9 +107,9 @@ final class Aligner {
             while (true) {
                 List<TableState> tables = awaitNear(source, target, ids);
                 SourceSnapshots snapshots = source.snapshots().orElseThrow();
-                String position = openSource(snapshots, tables);
+                Position position = openSource(snapshots, tables);
                 AlignedSnapshots moment = new AlignedSnapshots(snapshots, target, position, tables);
-                boolean aligned = Position.parse(position).contains(reach(target, position));
+                boolean aligned = position.contains(reach(target, position));
                 Optional<T> result =
                         aligned && StateJson.writeText(target.states(ids)).equals(StateJson.writeText(tables))
                                 ? work.apply(moment)
@@ -128,9 +127,9 @@ final class Aligner {
         }
     }
 
-    private String openSource(SourceSnapshots source, List<TableState> tables) {
+    private Position openSource(SourceSnapshots source, List<TableState> tables) {
         while (true) {
-            Optional<String> position =
+            Optional<Position> position =
                     source.open(tables.stream().map(TableState::table).toList());
             if (position.isPresent()) {
                 return position.get();
@@ -155,9 +154,9 @@ final class Aligner {
     }
 
     /** Leaves a snapshot of the target open, at the position or beyond it. */
-    private Position reach(TargetReader target, String position) {
-        for (Position goal = Position.parse(position); ; await(POLL)) {
-            Optional<Position> at = target.openSnapshot().filter(one -> one.contains(goal));
+    private Position reach(TargetReader target, Position position) {
+        for (; ; await(POLL)) {
+            Optional<Position> at = target.openSnapshot().filter(one -> one.contains(position));
             if (at.isPresent()) {
                 return at.get();
             }
@@ -169,7 +168,7 @@ final class Aligner {
         return table.phase() == TableState.Phase.PENDING || table.phase() == TableState.Phase.COPYING;
     }
 
-    private void holdAt(String position) {
+    private void holdAt(Position position) {
         ControlRecord.Hold wanted = new ControlRecord.Hold(position, System.currentTimeMillis() / BEAT.toMillis());
         if (!wanted.equals(hold)) {
             stateStore.inbox().leave(wanted);

@@ -11,7 +11,6 @@ import dev.literatim.compare.TargetRejection;
 import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
 import dev.literatim.encode.Format;
-import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.util.Comparator;
@@ -192,7 +191,7 @@ public final class Verifier implements AutoCloseable {
                         }
                         boolean mended = repair.get()
                                 .replace(
-                                        Position.parse(moment.position()),
+                                        moment.position(),
                                         verdict.locators(Verdict.Spoiled::inTarget),
                                         rows -> moment.source()
                                                 .encode(

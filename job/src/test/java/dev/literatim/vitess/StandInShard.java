@@ -73,11 +73,11 @@ final class StandInShard {
     }
 
     int transactionsIn(String gtid) {
-        return (int) (log.size() - Position.parse(gtid).lacking(Position.parse(gtids(log.size()))));
+        return (int) (log.size() - Position.of(gtid).lacking(Position.of(gtids(log.size()))));
     }
 
     boolean serves(String gtid) {
-        return Position.parse(gtids(log.size())).contains(Position.parse(gtid)) && transactionsIn(gtid) >= purged;
+        return Position.of(gtids(log.size())).contains(Position.of(gtid)) && transactionsIn(gtid) >= purged;
     }
 
     /** As vtgate's pooled sessions are: in the server's time zone, with results in UTF-8. */

@@ -1,5 +1,6 @@
 package dev.literatim.catalog;
 
+import dev.literatim.position.Position;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,7 @@ public record Bookmark(
         long created,
         long offset,
         @Nullable Fingerprint last,
-        String replicated,
+        Position replicated,
         int gaps) {
     /**
      * What tells a transaction from another with the same GTID.

@@ -1,5 +1,6 @@
 package dev.literatim.catalog;
 
+import dev.literatim.position.Position;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ public record Chunk(
         @Nullable List<String> reached,
         boolean done,
         long rows,
-        @Nullable String exactAt) {
+        @Nullable Position exactAt) {
     public static Chunk planned(long copy, int number, @Nullable List<String> after, @Nullable List<String> upTo) {
         return new Chunk(copy, number, after, upTo, null, false, 0, null);
     }
@@ -29,7 +30,7 @@ public record Chunk(
         return new Chunk(copy, number, after, upTo, lastKey, false, rows + moreRows, null);
     }
 
-    public Chunk finished(long moreRows, @Nullable String position) {
+    public Chunk finished(long moreRows, @Nullable Position position) {
         return new Chunk(copy, number, after, upTo, null, true, rows + moreRows, position);
     }
 }

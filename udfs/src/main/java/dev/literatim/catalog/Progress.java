@@ -1,5 +1,6 @@
 package dev.literatim.catalog;
 
+import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param bookmark null for Vitess, and until the position has been found in the source's files
  */
 public record Progress(
-        String position,
+        Position position,
         long sourceMillis,
         long lastId,
         long lastRequest,
@@ -30,14 +31,18 @@ public record Progress(
         prepared = Collections.unmodifiableMap(new LinkedHashMap<>(prepared));
     }
 
-    public Progress at(String otherPosition) {
+    public Progress at(Position otherPosition) {
         return new Progress(otherPosition, sourceMillis, lastId, lastRequest, prepared, bookmark);
     }
 
     /** Refuses a position that was made from the other kind of source. */
-    public void requireKind(boolean vitess) {
-        if (position.startsWith("{") != vitess) {
-            throw new Refusal("This pipeline was copied from " + (vitess ? "a MySQL or MariaDB server" : "Vitess")
+    public void requireKind(Position.Kind kind) {
+        if (position.kind() != kind) {
+            throw new Refusal("This pipeline was copied from "
+                    + switch (position.kind()) {
+                        case GTID_SET -> "a MySQL or MariaDB server";
+                        case VGTID -> "Vitess";
+                    }
                     + ", and --source names another kind of source.\nStart again under another --name.");
         }
     }

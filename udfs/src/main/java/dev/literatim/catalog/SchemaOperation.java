@@ -68,9 +68,5 @@ public sealed interface SchemaOperation {
      * @param exactAt the transactions that the chunks hold, if that is known; otherwise they may hold any of the spool
      */
     record FinishCopy(
-            long copy, List<TableState> tables, @Nullable String exactAt) implements SchemaOperation {
-        public @Nullable Position snapshot() {
-            return exactAt == null ? null : Position.parse(exactAt);
-        }
-    }
+            long copy, List<TableState> tables, @Nullable Position exactAt) implements SchemaOperation {}
 }

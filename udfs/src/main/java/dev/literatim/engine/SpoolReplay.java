@@ -28,7 +28,7 @@ public final class SpoolReplay {
 
     /** The consumer may hold on to the segments. */
     public void inRuns(Consumer<List<Segment>> consumer) {
-        Position snapshot = copy.snapshot();
+        Position snapshot = copy.exactAt();
         spools.read(copy.copy(), run -> {
             List<Segment> lacking = new ArrayList<>();
             while (run.hasMore()) {

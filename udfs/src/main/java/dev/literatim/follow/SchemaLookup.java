@@ -1,6 +1,7 @@
 package dev.literatim.follow;
 
 import dev.literatim.catalog.TableFilter;
+import dev.literatim.position.Position;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param databases present if the whole of the pipeline's scope was listed
  */
 public record SchemaLookup(
-        String asOf,
+        Position asOf,
         Map<TableName, Finding> findings,
         @Nullable Map<String, Collation> databases) {
     public sealed interface Finding {}

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +49,6 @@ public final class SnapshotScheduler {
     private final Set<TableName> touched = new HashSet<>();
     private final Set<String> touchedDatabases = new HashSet<>();
     private @Nullable SchemaLookup lookup;
-    private @Nullable Position lookupPosition;
 
     /**
      * @param inlineCopy starts a table's copy in a source that sends copies with its log; null if chunk readers copy
@@ -98,7 +98,7 @@ public final class SnapshotScheduler {
     }
 
     /** To be called between transactions. It runs {@code send} whenever the editor has grown large. */
-    public void advance(Position position, Runnable send) {
+    public void advance(Predicate<Position> hasRead, Runnable send) {
         if (lookup == null && lifecycle.needsLookup()) {
             touched.clear();
             touchedDatabases.clear();
@@ -107,9 +107,8 @@ public final class SnapshotScheduler {
                     .collect(Collectors.toCollection(LinkedHashSet::new));
             lookup = source.lookup(
                     names, editor.isListed() ? null : policy.filter(), name -> lifecycle.find(name) != null);
-            lookupPosition = Position.parse(lookup.asOf());
         }
-        if (lookup != null && position.contains(requireNonNull(lookupPosition))) {
+        if (lookup != null && hasRead.test(lookup.asOf())) {
             SchemaLookup answered = lookup;
             lookup = null;
             schedule(answered, send);

@@ -6,6 +6,7 @@ import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.TableState;
 import dev.literatim.mapping.HiddenDefaults;
 import dev.literatim.mapping.Naming;
+import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -232,7 +233,7 @@ public final class TableLifecycle {
     }
 
     /** Ends a copy, unless it has been given up. The log must have passed all that its chunks can hold. */
-    public void finish(long copy, @Nullable String exactAt) {
+    public void finish(long copy, @Nullable Position exactAt) {
         List<TableState> tables = tablesOf(copy);
         if (copies.remove(copy) != null) {
             tables.stream().filter(table -> !table.kept().isEmpty()).forEach(table -> editor.setAside(table.name()));

@@ -9,6 +9,7 @@ import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.change.Segment;
+import dev.literatim.position.Position;
 import dev.literatim.schema.TableName;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,7 +20,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class ApplierTest {
-    private static final Progress PROGRESS = new Progress("0-1-9", 0, 0, 0, Map.of(), null);
+    private static final Progress PROGRESS = new Progress(Position.of("0-1-9"), 0, 0, 0, Map.of(), null);
 
     private final Recorder target = new Recorder();
     private final Applier applier = new Applier(target);
@@ -43,7 +44,7 @@ class ApplierTest {
         write(7, "0-1-1", "before");
         write(7, "0-1-2", "at");
         write(7, "0-1-3", "after");
-        change(new SchemaOperation.FinishCopy(7, List.of(), "0-1-2"));
+        change(new SchemaOperation.FinishCopy(7, List.of(), Position.of("0-1-2")));
 
         assertThat(target.calls).containsExactly("commit", "after", "commit");
     }

@@ -31,8 +31,8 @@ final class Following {
     private static final String ORIGIN = "3e11fa47-71ca-11e1-9e33-c80aa9429562:1-";
 
     private final Map<TableName, Table> source = new LinkedHashMap<>();
-    CatalogEditor editor =
-            new CatalogEditor(new PipelineState(new Progress("", 0, 0, 0, Map.of(), null), Scope.UNKNOWN, List.of()));
+    CatalogEditor editor = new CatalogEditor(
+            new PipelineState(new Progress(Position.EMPTY, 0, 0, 0, Map.of(), null), Scope.UNKNOWN, List.of()));
     TableLifecycle lifecycle;
     SnapshotScheduler scheduler;
     DdlFollower ddl;
@@ -73,7 +73,7 @@ final class Following {
     void restart(OnDrop onDrop, String... excluded) {
         editor = new CatalogEditor(StateJson.read(
                 StateJson.write(new PipelineState(
-                        new Progress("", 0, editor.lastId(), 0, Map.of(), null),
+                        new Progress(Position.EMPTY, 0, editor.lastId(), 0, Map.of(), null),
                         editor.catalog().scope(),
                         List.copyOf(editor.catalog().tables()))),
                 PipelineState.class));
@@ -101,7 +101,9 @@ final class Following {
         });
         names.forEach(name -> found.putIfAbsent(name, new SchemaLookup.Missing()));
         return new SchemaLookup(
-                ORIGIN + logged, found, all == null ? null : Map.of("d", Collation.named("utf8mb4_general_ci")));
+                Position.of(ORIGIN + logged),
+                found,
+                all == null ? null : Map.of("d", Collation.named("utf8mb4_general_ci")));
     }
 
     List<String> follow(String... statements) {
@@ -110,7 +112,7 @@ final class Following {
     }
 
     List<String> admit() {
-        scheduler.advance(Position.parse(ORIGIN + read), () -> {});
+        scheduler.advance(Position.of(ORIGIN + read)::contains, () -> {});
         return operations();
     }
 

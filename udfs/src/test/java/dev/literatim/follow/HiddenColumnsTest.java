@@ -61,7 +61,8 @@ class HiddenColumnsTest {
             }
         });
         names.forEach(name -> found.put(name, source.getOrDefault(name, new SchemaLookup.Missing())));
-        return new SchemaLookup("", found, all == null ? null : Map.of("d", Collation.named("utf8mb4_general_ci")));
+        return new SchemaLookup(
+                Position.EMPTY, found, all == null ? null : Map.of("d", Collation.named("utf8mb4_general_ci")));
     }
 
     /** A rule is a mask, or a column to reveal. Besides DDL, the log may hold "recopy", "purge" and "fill TABLE". */
@@ -104,7 +105,7 @@ class HiddenColumnsTest {
             }
         }
         store(editor);
-        scheduler.advance(Position.parse(""), () -> {});
+        scheduler.advance(Position.EMPTY::contains, () -> {});
         editor.catalog().copyingAfter(0).forEach(table -> lifecycle.finish(table.copy(), null));
         store(editor);
     }

@@ -1,98 +1,65 @@
 package dev.literatim.position;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Locale;
-import java.util.Random;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import dev.literatim.catalog.StateJson;
+import java.io.IOException;
+import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PositionTest {
     private static final String SERVER = "3e11fa47-71ca-11e1-9e33-c80aa9429562";
+    private static final String VGTID =
+            "{\"shards\":{\"-80\":{\"gtid\":\"MySQL56/" + SERVER + ":1-5\",\"copying\":{\"t\":\"\"}}}}";
 
-    @Test
-    void behavesLikeAPlainSetOfTransactions() {
-        Random random = new Random(1);
-        for (int round = 0; round < 500; round++) {
-            Set<Gtid> these = some(random);
-            Set<Gtid> those = some(random);
-            Position position = Position.parse(of(these).toString());
-            assertThat(position.lacking(of(those)))
-                    .isEqualTo(
-                            those.stream().filter(gtid -> !these.contains(gtid)).count());
-            those.forEach(gtid -> assertThat(position.contains(gtid)).isEqualTo(these.contains(gtid)));
-        }
-    }
+    @ParameterizedTest
+    @ValueSource(strings = {"", "5-2-3,0-1-10", SERVER + ":4-6,\n" + SERVER + ":1-3", VGTID})
+    void isStoredAsItsTextEvenAfterParsing(String text) throws IOException, ClassNotFoundException {
+        Position position = Position.of(text);
+        assertThat(position.contains(Position.EMPTY)).isTrue();
 
-    private static Set<Gtid> some(Random random) {
-        return Stream.<Gtid>generate(
-                        () -> new Gtid.MySql(SERVER + (random.nextBoolean() ? "" : ":tag"), 1 + random.nextInt(20)))
-                .limit(random.nextInt(60))
-                .collect(Collectors.toCollection(LinkedHashSet::new));
-    }
-
-    private static Position of(Set<Gtid> gtids) {
-        Position position = Position.parse("");
-        gtids.forEach(position::add);
-        return position;
+        assertThat(position).hasToString(text);
+        assertThat(StateJson.write(position)).isEqualTo(StateJson.write(text));
+        assertThat(StateJson.read(StateJson.write(text), Position.class)).isEqualTo(position);
+        Position sent = InstantiationUtil.clone(position);
+        assertThat(sent).isEqualTo(position);
+        assertThat(sent.contains(position)).isTrue();
     }
 
     @Test
-    void readsTheServersTextWithItsTagsAndLineBreaks() {
-        assertThat(Position.parse(SERVER.toUpperCase(Locale.ROOT) + ":1-3:7:a:1,\n" + SERVER + ":4-6"))
-                .hasToString(SERVER + ":1-7," + SERVER + ":a:1");
+    void isNotParsedToBePassedOn() {
+        Position position = StateJson.read(StateJson.write(Position.of("x-y-z")), Position.class);
+
+        assertThat(position.kind()).isEqualTo(Position.Kind.GTID_SET);
+        assertThatThrownBy(() -> position.contains(Position.EMPTY)).isInstanceOf(NumberFormatException.class);
     }
 
     @Test
-    void comparesMariaDbByDomain() {
-        Position position = Position.parse("0-1-10,5-2-3");
-        assertThat(position.contains(Position.parse("0-9-10"))).isFalse();
-        assertThat(position.lacking(Position.parse("0-1-4,5-2-7,6-1-1"))).isEqualTo(5);
+    void isParsedOnce() {
+        Position position = Position.of(SERVER + ":1-5");
+
+        assertThat(position.parsed()).isSameAs(position.parsed());
     }
 
     @Test
-    void ordersMariaDbWhereNumbersFallBetweenServers() {
-        Random random = new Random(1);
-        for (int round = 0; round < 200; round++) {
-            long[] last = new long[3];
-            List<Gtid> log = new ArrayList<>();
-            List<String> positions = new ArrayList<>();
-            Position position = Position.parse("");
-            for (int i = 0; i < 12; i++) {
-                int server = random.nextInt(last.length);
-                last[server] += 1 + random.nextInt(4);
-                log.add(new Gtid.MariaDb(0, server, last[server]));
-                position.add(log.get(i));
-                positions.add(position.toString());
-            }
-            int one = random.nextInt(log.size());
-            int other = random.nextInt(log.size());
-            assertThat(Position.parse(positions.get(one)).contains(log.get(other)))
-                    .isEqualTo(one >= other);
-            assertThat(Position.parse(positions.get(one)).contains(Position.parse(positions.get(other))))
-                    .isEqualTo(one >= other);
-        }
+    void aVgtidHoldsItsShardsTransactions() {
+        Position position = Position.of(VGTID);
+
+        assertThat(position.kind()).isEqualTo(Position.Kind.VGTID);
+        assertThat(position.lacking(Position.of(SERVER + ":1-8"))).isEqualTo(3);
     }
 
-    @Test
-    void completesAPositionWithOneGtidForEachDomain() {
-        Position position = Position.parse("0-2-50");
-        assertThat(position.completeFrom(Position.parse("0-1-20,0-2-55,0-3-60,1-1-4")))
-                .isTrue();
-        assertThat(position).hasToString("0-1-20,0-2-50");
-    }
+    @ParameterizedTest
+    @ValueSource(strings = {SERVER + ":6", "0-1-11"})
+    void doesNotChangeWithASetTakenFromIt(String next) {
+        Position position = Position.of(SERVER + ":1-5,0-1-10");
+        GtidSet set = position.toGtidSet();
+        set.add(Gtid.parse(next));
 
-    @Test
-    void stepsBackBeforeOneTransaction() {
-        assertThat(Position.parse(SERVER + ":1-9").before(Gtid.parse(SERVER + ":7")))
-                .hasToString(SERVER + ":1-6:8-9");
-        assertThat(Position.parse(SERVER + ":1").before(Gtid.parse(SERVER + ":1")))
-                .hasToString("");
-        assertThat(Position.parse("0-1-9,1-1-3").before(Gtid.parse("0-1-9"))).hasToString("0-1-8,1-1-3");
+        assertThat(set.contains(position)).isTrue();
+        assertThat(position.contains(Gtid.parse(next))).isFalse();
     }
 }

@@ -1,6 +1,7 @@
 package dev.literatim.capture;
 
 import dev.literatim.capture.signal.BatchOutput;
+import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.List;
@@ -23,10 +24,10 @@ public interface ChunkSource {
     /** A connection on which chunks are planned. */
     interface Planner extends AutoCloseable {
         /** Transactions that every query from now on will see. */
-        String atMostVisible();
+        Position atMostVisible();
 
         /** Includes every transaction that a query has seen so far. */
-        String atLeastVisible();
+        Position atLeastVisible();
 
         TableSize size(TableName table);
 

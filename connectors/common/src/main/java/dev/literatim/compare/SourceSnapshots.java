@@ -1,6 +1,7 @@
 package dev.literatim.compare;
 
 import dev.literatim.bytes.Bytes;
+import dev.literatim.position.Position;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -14,15 +15,15 @@ import org.jspecify.annotations.Nullable;
 /** Reads a source's tables as they are at one position. */
 public interface SourceSnapshots {
     /** Begins a snapshot, and returns its position. Empty if it has given way to a lock, and should be tried later. */
-    Optional<String> open(List<Table> tables);
+    Optional<Position> open(List<Table> tables);
 
     /** Shuts DDL out of these tables until the release. False if some has run since the snapshot's position. */
-    boolean pin(String position, Set<TableName> tables);
+    boolean pin(Position position, Set<TableName> tables);
 
     void release();
 
     /** The first transaction after this position that has changed one of the tables. */
-    Optional<String> firstChange(String position, Set<TableName> tables);
+    Optional<String> firstChange(Position position, Set<TableName> tables);
 
     /** Whether the snapshot of a table keeps others from writing to it. */
     boolean locks(Table table);

@@ -1,5 +1,6 @@
 package dev.literatim.config;
 
+import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
 import java.io.Serializable;
 import java.util.regex.Pattern;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param untilCaughtUp end once the target has what the source held at the start
  * @param rowsPerSecond the most that the copy reads; 0 for no limit
  */
-public record StartupOptions(Mode mode, @Nullable String from, boolean untilCaughtUp, long rowsPerSecond)
+public record StartupOptions(Mode mode, @Nullable Position from, boolean untilCaughtUp, long rowsPerSecond)
         implements Serializable {
 
     public enum Mode {
@@ -23,7 +24,7 @@ public record StartupOptions(Mode mode, @Nullable String from, boolean untilCaug
     }
 
     /** Reads a GTID set as a person would paste it. Null for {@code now}. */
-    public static @Nullable String position(String typed) {
+    public static @Nullable Position position(String typed) {
         if (typed.equalsIgnoreCase("now")) {
             return null;
         }
@@ -35,6 +36,6 @@ public record StartupOptions(Mode mode, @Nullable String from, boolean untilCaug
             throw new UsageError(
                     "--from takes a GTID set, as @@gtid_executed shows it on MySQL, or @@gtid_binlog_pos on MariaDB.");
         }
-        return Position.parse(gtids).toString();
+        return GtidSet.parse(gtids).toPosition();
     }
 }

@@ -1,6 +1,7 @@
 package dev.literatim.connector;
 
 import dev.literatim.mapping.Naming;
+import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import java.time.Instant;
 import java.util.List;
@@ -27,7 +28,7 @@ public sealed interface ControlRecord {
     record Failure(long atMillis, String message, boolean stopped) implements ControlRecord {}
 
     /** Asks the job to commit and wait once it has reached a position. It lapses unless its beat keeps changing. */
-    record Hold(String position, long beat) implements ControlRecord {}
+    record Hold(Position position, long beat) implements ControlRecord {}
 
     /**
      * The target belongs to the application now.

@@ -4,6 +4,7 @@ import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
+import dev.literatim.position.Position;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public interface StateStore extends AutoCloseable {
     }
 
     /** Positions beyond the pipeline's own, of which the target holds some changes. */
-    default List<String> partlyApplied() {
+    default List<Position> partlyApplied() {
         return List.of();
     }
 

@@ -123,7 +123,7 @@ final class CopyCoordinator {
         if (progress == null) {
             return;
         }
-        awaitVisible(Position.parse(progress.position()));
+        awaitVisible(progress.position());
         for (List<TableState> copy : tables.stream()
                 .collect(Collectors.groupingBy(TableState::copy, TreeMap::new, Collectors.toList()))
                 .values()) {
@@ -143,7 +143,7 @@ final class CopyCoordinator {
 
     // The log can deliver a transaction before a query sees it, and rows from before a copy began are not spooled.
     private void awaitVisible(Position logged) throws InterruptedException {
-        for (int polls = 0; !Position.parse(source().atMostVisible()).contains(logged); polls++) {
+        for (int polls = 0; !source().atMostVisible().contains(logged); polls++) {
             Thread.sleep(Math.min(polls, 500));
         }
     }

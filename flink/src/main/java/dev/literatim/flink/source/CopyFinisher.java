@@ -6,6 +6,7 @@ import dev.literatim.capture.signal.Signal;
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.TableState;
 import dev.literatim.connector.StateStore;
+import dev.literatim.position.Position;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +67,7 @@ final class CopyFinisher {
         long copy = tables.get(0).copy();
         List<Chunk> chunks = stateStore.chunks(copy);
         if (ChunkPlan.complete(tables, chunks)) {
-            String high = source.atLeastVisible();
+            Position high = source.atLeastVisible();
             tables.forEach(stateStore::loaded);
             waiting.remove(copy);
             follower.accept(new Signal.CopyLoaded(copy, high, chunks.get(0).exactAt()));

@@ -61,7 +61,7 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
         if (event instanceof Signal.Hello hello) {
             ready.put(reader, hello);
             if (ready.size() == context.currentParallelism()) {
-                List<String> checkpointed = ready.values().stream()
+                List<Position> checkpointed = ready.values().stream()
                         .map(Signal.Hello::checkpointed)
                         .filter(Objects::nonNull)
                         .toList();
@@ -84,7 +84,7 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
         return requireNonNull(target).openState();
     }
 
-    private Lease.Takeover takeOver(StateStore stateStore, List<String> checkpointed) {
+    private Lease.Takeover takeOver(StateStore stateStore, List<Position> checkpointed) {
         Lease.Takeover takeover = settings.standIn()
                 ? stateStore.lease().presence().orElseThrow().standIn()
                 : recordOptions(
@@ -101,15 +101,15 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
         if (!settings.standIn()) {
             stateStore.lease().requireFitTables(takeover, settings.policy());
         }
-        for (String position : stateStore.partlyApplied()) {
+        for (Position position : stateStore.partlyApplied()) {
             try (SourceSession source = settings.source().openSession(settings)) {
-                source.requireHistory(Position.parse(position));
+                source.requireHistory(position);
             }
         }
         PipelineState state = takeover.state();
         if (checkpointed.stream()
-                .anyMatch(position -> state == null
-                        || !Position.parse(state.progress().position()).contains(Position.parse(position)))) {
+                .anyMatch(position ->
+                        state == null || !state.progress().position().contains(position))) {
             LOG.warn(
                     "The target is behind the last checkpoint, as it would be after a restore. Going on from the target's own position.");
         }

@@ -13,6 +13,7 @@ import dev.literatim.change.DecoderKeys;
 import dev.literatim.change.SnapshotCredits;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.StateStore;
+import dev.literatim.position.Position;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,7 +57,7 @@ final class Reader implements SourceReader<Batch, Split> {
     private final List<String> unusedOutputs = new ArrayList<>();
 
     private volatile boolean noMoreSplits;
-    private @Nullable String checkpointed;
+    private @Nullable Position checkpointed;
 
     Reader(
             SourceSettings settings,

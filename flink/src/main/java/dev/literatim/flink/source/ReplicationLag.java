@@ -7,7 +7,6 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.connector.StateStore;
-import dev.literatim.position.Position;
 import dev.literatim.schema.TableName;
 import java.time.Duration;
 import java.util.HashMap;
@@ -56,7 +55,7 @@ public record ReplicationLag(int copying, long copiedRows, long estimatedRows, l
             if (progress == null) {
                 return Optional.empty();
             }
-            long behind = Position.parse(progress.position()).lacking(source.logged());
+            long behind = progress.position().lacking(source.logged());
             long now = System.currentTimeMillis();
             levelAtMillis = behind == 0 || (levelAtMillis == 0 && progress.sourceMillis() == 0)
                     ? now

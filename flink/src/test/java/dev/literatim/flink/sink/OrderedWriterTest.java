@@ -11,6 +11,7 @@ import dev.literatim.change.Segment;
 import dev.literatim.engine.SchemaChange;
 import dev.literatim.engine.SpoolStore;
 import dev.literatim.engine.TargetWriter;
+import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -66,7 +67,7 @@ class OrderedWriterTest {
     }
 
     private void logBatch(int sequence, String position, boolean quiet, String refusal) {
-        Progress progress = position == null ? null : new Progress(position, 0, 0, 0, Map.of(), null);
+        Progress progress = position == null ? null : new Progress(Position.of(position), 0, 0, 0, Map.of(), null);
         Bytes rows = new Bytes();
         int mark = Segment.open(1, 0, "", rows);
         rows.putUtf8("rows " + sequence).closeSized(mark);

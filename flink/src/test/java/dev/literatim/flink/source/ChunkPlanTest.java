@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.TableState;
+import dev.literatim.position.Position;
 import dev.literatim.schema.TableName;
 import java.util.BitSet;
 import java.util.List;
@@ -49,12 +50,12 @@ class ChunkPlanTest {
     @Test
     void anExactCopyIsWholeOrStartsOver() {
         List<TableState> tables = List.of(table(1, true), table(2, true));
-        Chunk first = Chunk.planned(7, 0, null, null).finished(1, "");
+        Chunk first = Chunk.planned(7, 0, null, null).finished(1, Position.EMPTY);
 
         assertThat(new ChunkPlan(tables, List.of()).next(null)).isEqualTo(Chunk.planned(7, 0, null, null));
         assertThat(new ChunkPlan(tables, List.of(first)).resumable()).isFalse();
         assertThat(ChunkPlan.complete(
-                        tables, List.of(first, Chunk.planned(7, 1, null, null).finished(1, ""))))
+                        tables, List.of(first, Chunk.planned(7, 1, null, null).finished(1, Position.EMPTY))))
                 .isTrue();
     }
 }

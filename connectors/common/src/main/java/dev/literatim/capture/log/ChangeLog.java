@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public interface ChangeLog extends AutoCloseable {
     /** The source's part of the stored {@link dev.literatim.catalog.Progress}, which describes these fields. */
     record Offset(
-            String position,
+            Position position,
             Map<String, String> prepared,
             @Nullable Bookmark bookmark) {}
 
@@ -43,8 +43,8 @@ public interface ChangeLog extends AutoCloseable {
     /** Whether {@link #read} would find an event without waiting. */
     boolean hasInput();
 
-    /** The transactions that have been read. */
-    Position position();
+    /** Whether every transaction up to this position has been read. */
+    boolean hasRead(Position position);
 
     /**
      * The transactions that a run must read to have caught up: what the source had logged at the start, or when its

@@ -46,14 +46,11 @@ public final class LogFollower implements AutoCloseable {
     private final ProgressTracker tracker;
     private final ChangeLog log;
     private final BooleanSupplier hasInput;
-    private final List<LoadedCopy> loaded = new ArrayList<>();
+    /** Copies whose chunks are all in the target. Each ends once the log has passed its high watermark. */
+    private final List<Signal.CopyLoaded> loaded = new ArrayList<>();
 
     /** Where another command, such as verify, wants the follower to commit and wait. */
     private @Nullable Position hold;
-
-    /** A copy whose chunks are all in the target. It ends once the log has passed its high watermark. */
-    private record LoadedCopy(
-            long copy, Position highWatermark, @Nullable String exactAt) {}
 
     /** The stored state is null for a new pipeline. */
     public LogFollower(
@@ -68,7 +65,7 @@ public final class LogFollower implements AutoCloseable {
         this.signals = signals;
         PipelineState state = stored != null
                 ? stored
-                : new PipelineState(new Progress("", 0, 0, 0, Map.of(), null), Scope.UNKNOWN, List.of());
+                : new PipelineState(new Progress(Position.EMPTY, 0, 0, 0, Map.of(), null), Scope.UNKNOWN, List.of());
         LogBatcher batcher = new LogBatcher(epoch, decoderKeys, output);
         editor = new CatalogEditor(state);
         lifecycle = new TableLifecycle(editor, settings.policy());
@@ -161,9 +158,9 @@ public final class LogFollower implements AutoCloseable {
         if (signal instanceof Signal.SourceSeen seen) {
             log.sourceSeen(seen, !onHold() && !log.hasInput());
         } else if (signal instanceof Signal.CopyLoaded copy) {
-            loaded.add(new LoadedCopy(copy.copy(), Position.parse(copy.high()), copy.exactAt()));
+            loaded.add(copy);
         } else if (signal instanceof Signal.Hold wanted) {
-            hold = wanted.position() == null ? null : Position.parse(wanted.position());
+            hold = wanted.position();
         } else if (signal instanceof Signal.CopySpoiled copy) {
             lifecycle.tablesOf(copy.copy()).forEach(table -> lifecycle.copyAgain(table, copy.reason()));
         } else if (signal instanceof Signal.CopyRequested request && request.number() > tracker.lastRequest()) {
@@ -173,10 +170,10 @@ public final class LogFollower implements AutoCloseable {
     }
 
     private void finishCopies() {
-        for (Iterator<LoadedCopy> copies = loaded.iterator();
+        for (Iterator<Signal.CopyLoaded> copies = loaded.iterator();
                 copies.hasNext() && editor.operations() < SnapshotScheduler.OPERATIONS_AT_ONCE; ) {
-            LoadedCopy copy = copies.next();
-            if (log.position().contains(copy.highWatermark())) {
+            Signal.CopyLoaded copy = copies.next();
+            if (log.hasRead(copy.high())) {
                 lifecycle.finish(copy.copy(), copy.exactAt());
                 copies.remove();
             }
@@ -185,12 +182,11 @@ public final class LogFollower implements AutoCloseable {
 
     private boolean reachedEnd() {
         StartupOptions startup = settings.startup();
-        return startup.mode() == StartupOptions.Mode.COPY_ONLY
-                || (startup.untilCaughtUp() && log.position().contains(log.end()));
+        return startup.mode() == StartupOptions.Mode.COPY_ONLY || (startup.untilCaughtUp() && log.hasRead(log.end()));
     }
 
     private boolean onHold() {
-        return hold != null && log.position().contains(hold);
+        return hold != null && log.hasRead(hold);
     }
 
     private static void pause() {

@@ -3,6 +3,7 @@ package dev.literatim.capture.signal;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
 import dev.literatim.connector.CommandInbox;
+import dev.literatim.position.Position;
 import java.util.List;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** A message between a reader and the enumerator. */
 public sealed interface Signal extends SourceEvent {
     /** A reader has started, with the position from its checkpoint if it had the log. */
-    record Hello(@Nullable String checkpointed) implements Signal {}
+    record Hello(@Nullable Position checkpointed) implements Signal {}
 
     /** The copy will show in the target's state store shortly. */
     record CopyBegun(long copy) implements Signal {}
@@ -32,7 +33,7 @@ public sealed interface Signal extends SourceEvent {
     }
 
     /** Every chunk is in the target, and none holds a transaction beyond {@code high}. */
-    record CopyLoaded(long copy, String high, @Nullable String exactAt) implements Signal {}
+    record CopyLoaded(long copy, Position high, @Nullable Position exactAt) implements Signal {}
 
     /** The copy cannot be finished, and must start again. */
     record CopySpoiled(long copy, String reason) implements Signal {}
@@ -47,7 +48,7 @@ public sealed interface Signal extends SourceEvent {
     }
 
     /** Commit and wait once this position has been reached. Null lets the log go on. */
-    record Hold(@Nullable String position) implements Signal {}
+    record Hold(@Nullable Position position) implements Signal {}
 
     /**
      * A look at the source while the job runs.
@@ -55,7 +56,7 @@ public sealed interface Signal extends SourceEvent {
      * @param purged what MySQL has executed and does not have in its log
      * @param replicated what MariaDB has applied as a replica; null unless it leaves that out of its log
      */
-    record SourceSeen(String purged, @Nullable String replicated) implements Signal {}
+    record SourceSeen(Position purged, @Nullable Position replicated) implements Signal {}
 
     /** The log's follower has reached its goal. */
     record CaughtUp() implements Signal {}

@@ -10,6 +10,7 @@ import dev.literatim.change.LoggedRows;
 import dev.literatim.change.Route;
 import dev.literatim.follow.SchemaLookup;
 import dev.literatim.follow.SnapshotScheduler;
+import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
@@ -57,9 +58,9 @@ final class FakeLog implements ChangeLog {
     Runnable onEdit = () -> {};
     private SnapshotScheduler scheduler;
 
-    static String upTo(int transaction) {
-        return Position.parse("3e11fa47-71ca-11e1-9e33-c80aa9429562:1-" + transaction)
-                .toString();
+    static Position upTo(int transaction) {
+        return GtidSet.parse("3e11fa47-71ca-11e1-9e33-c80aa9429562:1-" + transaction)
+                .toPosition();
     }
 
     static Table table(String name) {
@@ -135,13 +136,13 @@ final class FakeLog implements ChangeLog {
     }
 
     @Override
-    public Position position() {
-        return Position.parse(upTo(read));
+    public boolean hasRead(Position position) {
+        return upTo(read).contains(position);
     }
 
     @Override
     public Position end() {
-        return Position.parse(upTo(end));
+        return upTo(end);
     }
 
     @Override
@@ -164,7 +165,7 @@ final class FakeLog implements ChangeLog {
     @Override
     public void scheduleCopies() {
         onSchedule.run();
-        scheduler.advance(position(), context.tracker()::flush);
+        scheduler.advance(this::hasRead, context.tracker()::flush);
     }
 
     @Override

@@ -23,6 +23,7 @@ import dev.literatim.encode.MySqlFormat;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;
 import dev.literatim.mapping.Mapping;
+import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -41,7 +42,7 @@ class LogFollowerTest {
     private static final TableName A = new TableName("d", "a");
     private static final Policy POLICY =
             new Policy(new TableFilter(List.of("d.*"), List.of()), OnDrop.FOLLOW, new MySqlFormat(), Mapping.NONE);
-    private static final Signal SEEN = new Signal.SourceSeen("", null);
+    private static final Signal SEEN = new Signal.SourceSeen(Position.EMPTY, null);
 
     private final FakeLog log = new FakeLog();
     private final Queue<Signal> signals = new ArrayDeque<>();
@@ -346,7 +347,7 @@ class LogFollowerTest {
     private static String describe(BatchHeader.LogBatch batch) {
         StringBuilder text = new StringBuilder(batch.rows() + " rows");
         if (batch.progress() != null) {
-            text.append(" to ").append(batch.progress().position().replaceAll(".*[:-]", ""));
+            text.append(" to ").append(batch.progress().position().toString().replaceAll(".*[:-]", ""));
         }
         Stream.ofNullable(batch.change())
                 .flatMap(change -> change.changed().stream())

@@ -14,6 +14,7 @@ import dev.literatim.engine.SpoolStore;
 import dev.literatim.engine.TargetWriter;
 import dev.literatim.events.EventFormat;
 import dev.literatim.mapping.MappedCatalog;
+import dev.literatim.position.Position;
 import dev.literatim.schema.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -92,7 +93,7 @@ final class JsonLogWriter implements TargetWriter {
                         .forEach(this::append);
             }
             catalog.apply(change.edits());
-            records.write(StateFolder.catalog(head.catalog() + 1), catalog.stateAt(progress.at("")));
+            records.write(StateFolder.catalog(head.catalog() + 1), catalog.stateAt(progress.at(Position.EMPTY)));
             publish(head, progress, head.catalog() + 1);
             Files.deleteIfExists(records.file(StateFolder.catalog(head.catalog())));
             spools.deleteEnded();

@@ -14,6 +14,7 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.StateStore;
+import dev.literatim.position.Position;
 import dev.literatim.source.mysql.binlog.BinlogChangeLog;
 import dev.literatim.source.mysql.server.LogSettings;
 import dev.literatim.source.mysql.server.SourceConnection;
@@ -52,7 +53,7 @@ public record MySqlSource() implements Source {
 
     @Override
     public void requireOwn(Progress progress) {
-        progress.requireKind(false);
+        progress.requireKind(Position.Kind.GTID_SET);
     }
 
     @Override

@@ -56,7 +56,7 @@ record ServerCheck(SourceSettings settings, SourceConnection source) implements 
     @Override
     public void reviewHistory(
             @Nullable PipelineState state, Optional<ControlRecord.Unlogged> unlogged, List<Finding> findings) {
-        String from =
+        Position from =
                 state == null ? settings.startup().from() : state.progress().position();
         if (from == null) {
             return;
@@ -66,7 +66,7 @@ record ServerCheck(SourceSettings settings, SourceConnection source) implements 
         if (LogSettings.problems(source, settings).isEmpty()) {
             new History(settings, source)
                     .forecast(
-                            Position.parse(from),
+                            from.toGtidSet(),
                             state == null ? null : state.progress().bookmark(),
                             unlogged)
                     .ifPresent(reason -> findings.add(new Finding(

@@ -15,6 +15,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.change.BatchHeader;
 import dev.literatim.change.Layout;
 import dev.literatim.follow.SchemaLookup;
+import dev.literatim.position.Position;
 import dev.literatim.query.Selects;
 import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.query.SourceSql;
@@ -74,7 +75,7 @@ final class ServerChunkReader implements ChunkSource.Reader {
     public boolean read(ChunkTask task) {
         TableState reading = task.tables().get(0);
         try {
-            String exactAt = task.exact()
+            Position exactAt = task.exact()
                     ? ExactSnapshots.open(
                             settings.server(),
                             source,
@@ -149,7 +150,7 @@ final class ServerChunkReader implements ChunkSource.Reader {
             schema = charsets.announce(new Layout(output.newVersion(), table, List.of(), false, source.version()));
         }
 
-        void read(@Nullable String exactAt) {
+        void read(@Nullable Position exactAt) {
             Function<Column, String> cells =
                     Selects.cellsFor(table, settings.policy().format(), source.version());
             String select = exactAt != null

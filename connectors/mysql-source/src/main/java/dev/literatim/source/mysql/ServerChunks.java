@@ -5,6 +5,7 @@ import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.TableSize;
 import dev.literatim.capture.signal.BatchOutput;
 import dev.literatim.config.Endpoint;
+import dev.literatim.position.Position;
 import dev.literatim.query.Selects;
 import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.schema.Table;
@@ -32,12 +33,12 @@ record ServerChunks(SourceCharacterSets charsets) implements ChunkSource {
 
     private record ServerPlanner(Endpoint server, SourceConnection source) implements Planner {
         @Override
-        public String atMostVisible() {
+        public Position atMostVisible() {
             return SourcePositions.atMostVisible(source);
         }
 
         @Override
-        public String atLeastVisible() {
+        public Position atLeastVisible() {
             return SourcePositions.atLeastVisible(source);
         }
 

@@ -35,7 +35,7 @@ final class ServerCutover implements CutoverSource {
     private final SourceSettings settings;
     private final SourceConnection source;
     private final SourceCharacterSets charsets;
-    private final String began;
+    private final Position began;
 
     ServerCutover(SourceSettings settings) {
         this.settings = settings;
@@ -46,7 +46,7 @@ final class ServerCutover implements CutoverSource {
 
     @Override
     public Position loggedAtFirst() {
-        return Position.parse(began);
+        return began;
     }
 
     @Override
@@ -92,9 +92,9 @@ final class ServerCutover implements CutoverSource {
     private boolean hasOwnTransactions() {
         String server = History.serverOf(source);
         return source.version().mariaDb()
-                ? Position.parse(began).lastOfEachServer().stream()
+                ? began.toGtidSet().lastOfEachServer().stream()
                         .anyMatch(last -> Long.toString(last.server()).equals(server))
-                : began.contains(server);
+                : began.toString().contains(server);
     }
 
     @Override

@@ -38,7 +38,7 @@ final class ServerSession implements SourceSession {
 
     @Override
     public Position logged() {
-        return Position.parse(SourcePositions.logged(source));
+        return SourcePositions.logged(source);
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.literatim.compare.Rows;
 import dev.literatim.compare.SourceSnapshots;
 import dev.literatim.decode.TableDecoder;
 import dev.literatim.encode.Format;
+import dev.literatim.position.Position;
 import dev.literatim.query.Selects;
 import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.query.SourceSql;
@@ -36,7 +37,7 @@ record ServerSnapshots(SourceSettings settings, SourceConnection source, SourceC
     private static final int BYTES_AT_ONCE = 1 << 20;
 
     @Override
-    public Optional<String> open(List<Table> tables) {
+    public Optional<Position> open(List<Table> tables) {
         try {
             return Optional.of(ExactSnapshots.open(settings.server(), source, tables));
         } catch (SourceError e) {
@@ -53,7 +54,7 @@ record ServerSnapshots(SourceSettings settings, SourceConnection source, SourceC
     }
 
     @Override
-    public boolean pin(String position, Set<TableName> tables) {
+    public boolean pin(Position position, Set<TableName> tables) {
         tables.forEach(this::pin);
         return LogScan.firstDdlOrTruncate(settings, position, SourcePositions.logged(source), tables)
                 .isEmpty();
@@ -70,7 +71,7 @@ record ServerSnapshots(SourceSettings settings, SourceConnection source, SourceC
     }
 
     @Override
-    public Optional<String> firstChange(String position, Set<TableName> tables) {
+    public Optional<String> firstChange(Position position, Set<TableName> tables) {
         return LogScan.firstChange(settings, position, SourcePositions.logged(source), tables)
                 .map(Object::toString);
     }

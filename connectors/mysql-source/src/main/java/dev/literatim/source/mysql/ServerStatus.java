@@ -55,14 +55,14 @@ final class ServerStatus {
             SourceConnection source,
             Progress progress,
             Optional<ControlRecord.Unlogged> unlogged) {
-        Position applied = Position.parse(progress.position());
-        long behind = applied.lacking(Position.parse(SourcePositions.logged(source)));
+        Position applied = progress.position();
+        long behind = applied.lacking(SourcePositions.logged(source));
         Integer spare = Retention.spareFiles(source, applied).orElse(null);
         boolean passed = (spare != null && spare < 0) || !applied.contains(History.purged(source));
         if (passed || spare == null) {
             SourceChecks.requireHistory(source, applied);
         } else {
-            new History(settings, source).check(applied, progress.bookmark(), unlogged);
+            new History(settings, source).check(applied.toGtidSet(), progress.bookmark(), unlogged);
         }
         long seconds = behind == 0 || passed
                 ? 0

@@ -126,7 +126,7 @@ final class SourceMonitor {
                             .filter(problem -> problem.loss() != LogSettings.Loss.NOTHING)
                             .toList());
                     follower.accept(new Signal.SourceSeen(
-                            History.purged(source).toString(),
+                            History.purged(source),
                             source.version().mariaDb() && !Replication.logsUpdates(source)
                                     ? Replication.replicated(source)
                                     : null));

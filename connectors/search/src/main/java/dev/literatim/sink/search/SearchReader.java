@@ -2,6 +2,7 @@ package dev.literatim.sink.search;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
 import dev.literatim.compare.KeyRange;
 import dev.literatim.compare.Rows;
@@ -53,7 +54,7 @@ final class SearchReader implements TargetReader {
         version = control.read(CommitRecord.KEY).version();
         head = CommitRecord.of(control);
         return Optional.ofNullable(head.unfinished() == null ? head.progress() : null)
-                .map(progress -> Position.parse(progress.position()));
+                .map(Progress::position);
     }
 
     @Override

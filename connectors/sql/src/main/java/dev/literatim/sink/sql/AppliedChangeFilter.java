@@ -5,18 +5,16 @@ import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Progress;
 import dev.literatim.change.Segment;
 import dev.literatim.position.Gtid;
-import dev.literatim.position.Position;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The changes that some workers committed before a crash, and that the log is about to bring again. */
 final class AppliedChangeFilter {
-    private record Held(WorkerOffset mark, Position position) {}
 
-    private final List<Held> held = new ArrayList<>();
+    private final List<WorkerOffset> held;
 
     AppliedChangeFilter(List<WorkerOffset> marks) {
-        marks.forEach(mark -> held.add(new Held(mark, Position.parse(mark.position()))));
+        held = new ArrayList<>(marks);
     }
 
     void end() {
@@ -28,7 +26,7 @@ final class AppliedChangeFilter {
     }
 
     void reached(Progress progress) {
-        held.removeIf(one -> Position.parse(progress.position()).contains(one.position()));
+        held.removeIf(one -> progress.position().contains(one.position()));
     }
 
     /** The segment without what the target has already. */
@@ -37,10 +35,9 @@ final class AppliedChangeFilter {
             return segment;
         }
         Gtid gtid = Gtid.parse(segment.gtid());
-        List<WorkerOffset> marks = held.stream()
-                .filter(one -> one.position().contains(gtid))
-                .map(Held::mark)
-                .toList();
+        List<WorkerOffset> marks =
+                held.stream().filter(one -> one.position().contains(gtid)).toList();
+
         Bytes rest = new Bytes();
         while (segment.changes().hasMore()) {
             WorkerPartitioner.Change change = WorkerPartitioner.Change.read(segment.changes());

@@ -11,6 +11,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.connector.CommandInbox;
 import dev.literatim.connector.Target;
 import dev.literatim.mapping.MappedCatalog;
+import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.util.Collections;
@@ -98,7 +99,7 @@ final class Control {
                             Progress progress = row.getString(5).equals(NONE)
                                     ? null
                                     : StateJson.read(row.getString(5), Progress.class)
-                                            .at(row.getString(4));
+                                            .at(Position.of(row.getString(4)));
                             return new Head(
                                     row.getLong(2),
                                     row.getString(3),
@@ -230,8 +231,8 @@ final class Control {
         String sql = "UPDATE %s SET position = %s, progress = %s WHERE pipeline = %s AND epoch = %d"
                 .formatted(
                         table(ControlTable.PIPELINES),
-                        dialect.text(progress.position()),
-                        dialect.text(StateJson.writeText(progress.at(""))),
+                        dialect.text(progress.position().toString()),
+                        dialect.text(StateJson.writeText(progress.at(Position.EMPTY))),
                         dialect.text(pipeline),
                         epoch);
         session.later("record the position", List.of(sql), rows -> {

@@ -1,6 +1,7 @@
 package dev.literatim.sink.sql;
 
 import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Progress;
 import dev.literatim.follow.Policy;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
@@ -82,7 +83,7 @@ public final class SqlCopy implements AutoCloseable {
         return control.head()
                 .filter(head -> head.unfinished().isEmpty())
                 .map(Control.Head::progress)
-                .map(progress -> Position.parse(progress.position()))
+                .map(Progress::position)
                 .filter(position -> WorkerOffset.beyond(control, position).isEmpty());
     }
 

@@ -11,7 +11,6 @@ import dev.literatim.change.Segment;
 import dev.literatim.engine.SchemaChange;
 import dev.literatim.engine.SpoolStore;
 import dev.literatim.engine.TargetWriter;
-import dev.literatim.position.Position;
 import dev.literatim.schema.TableName;
 import java.time.Duration;
 import java.util.List;
@@ -47,8 +46,7 @@ final class SqlLogWriter implements TargetWriter {
         overlap = new AppliedChangeFilter(
                 state == null
                         ? List.of()
-                        : WorkerOffset.beyond(
-                                control, Position.parse(state.progress().position())));
+                        : WorkerOffset.beyond(control, state.progress().position()));
         workers = target.writers() == 1 ? null : new ApplyWorkers(control, catalog, target, epoch);
         control.guard().learn(catalog);
         spool = new SqlSpool(control, epoch);

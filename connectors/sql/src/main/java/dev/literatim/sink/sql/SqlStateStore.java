@@ -67,11 +67,11 @@ final class SqlStateStore implements StateStore {
     }
 
     @Override
-    public List<String> partlyApplied() {
+    public List<Position> partlyApplied() {
         Progress progress = progress();
         return progress == null
                 ? List.of()
-                : committed(WorkerOffset.beyond(control, Position.parse(progress.position())).stream()
+                : committed(WorkerOffset.beyond(control, progress.position()).stream()
                         .map(WorkerOffset::position)
                         .toList());
     }

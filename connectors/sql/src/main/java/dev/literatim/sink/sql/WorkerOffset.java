@@ -16,7 +16,7 @@ import java.util.Set;
 record WorkerOffset(
         @JsonProperty("lane") int worker,
         @JsonProperty("lanes") int workers,
-        String position,
+        Position position,
         Set<Long> whole,
         Set<Long> byKey) {
     private static final String NOTE = "lane ";
@@ -31,7 +31,7 @@ record WorkerOffset(
                         control.pipeline(),
                         NOTE + "%")
                 .stream()
-                .filter(mark -> !position.contains(Position.parse(mark.position())))
+                .filter(mark -> !position.contains(mark.position()))
                 .toList();
     }
 

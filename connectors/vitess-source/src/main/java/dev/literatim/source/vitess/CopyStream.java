@@ -1,7 +1,7 @@
 package dev.literatim.source.vitess;
 
 import binlogdata.Binlogdata;
-import dev.literatim.position.Position;
+import dev.literatim.position.GtidSet;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.Table;
 import java.time.Duration;
@@ -32,7 +32,7 @@ final class CopyStream implements AutoCloseable {
     private long heardAt = System.nanoTime();
 
     /** Given its shard's GTID, a tablet takes no older snapshot, and first sends any DDL on the table since then. */
-    CopyStream(Keyspace keyspace, Table definition, Vgtid position, Position applied, VitessRows rows) {
+    CopyStream(Keyspace keyspace, Table definition, Vgtid position, GtidSet applied, VitessRows rows) {
         table = definition.name().table();
         this.position = position;
         this.rows = rows;

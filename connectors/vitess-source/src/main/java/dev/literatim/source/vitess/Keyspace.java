@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.mapping.Mapping;
-import dev.literatim.position.Position;
+import dev.literatim.position.GtidSet;
 import dev.literatim.query.Queries;
 import dev.literatim.query.Selects;
 import dev.literatim.query.SourceCharacterSets;
@@ -118,13 +118,13 @@ final class Keyspace implements AutoCloseable {
     Map<String, String> positions() {
         Map<String, String> positions = new TreeMap<>();
         shards().forEach(shard -> positions.put(
-                shard, Position.VITESS_FLAVOR + Position.parse(shard(shard).value(EXECUTED))));
+                shard, GtidSet.VITESS_FLAVOR + GtidSet.parse(shard(shard).value(EXECUTED))));
         return positions;
     }
 
     /** The transactions of all shards. */
-    public Position logged() {
-        Position all = Position.parse("");
+    public GtidSet logged() {
+        GtidSet all = GtidSet.parse("");
         shards().forEach(shard -> all.addAll(primary(shard).value(EXECUTED)));
         return all;
     }

@@ -54,7 +54,7 @@ record KeyspaceCheck(SourceSettings settings, Keyspace keyspace) implements Sour
     public void reviewHistory(
             @Nullable PipelineState state, Optional<ControlRecord.Unlogged> unlogged, List<Finding> findings) {
         if (state != null && settings.onPurge() == SourceSettings.OnPurge.STOP) {
-            ShardHistory.require(keyspace, Vgtid.parse(state.progress().position()));
+            ShardHistory.require(keyspace, Vgtid.of(state.progress().position()));
         }
     }
 

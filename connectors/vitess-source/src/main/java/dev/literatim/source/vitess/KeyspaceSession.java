@@ -25,7 +25,7 @@ final class KeyspaceSession implements SourceSession {
 
     @Override
     public Position logged() {
-        return keyspace.logged();
+        return keyspace.logged().toPosition();
     }
 
     /** Only a stream can tell, since after a reshard the position names shards that are gone. */

@@ -1,7 +1,7 @@
 package dev.literatim.source.vitess;
 
 import dev.literatim.capture.log.Gap;
-import dev.literatim.position.Position;
+import dev.literatim.position.GtidSet;
 import dev.literatim.schema.RetriableException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,9 +16,7 @@ final class ShardHistory {
         if (keyspace.options().tablets() == VitessSource.TabletType.PRIMARY) {
             begun(keyspace, position)
                     .forEach(shard -> requireNothingPurged(
-                            keyspace,
-                            shard,
-                            Position.parse(position.shard(shard).gtid())));
+                            keyspace, shard, GtidSet.parse(position.shard(shard).gtid())));
         }
     }
 
@@ -43,23 +41,23 @@ final class ShardHistory {
                 if (!serving.contains(shard)) {
                     throw VitessErrors.formerShardGone(shard);
                 }
-                Position applied = Position.parse(position.shard(shard).gtid());
+                GtidSet applied = GtidSet.parse(position.shard(shard).gtid());
                 requireNothingLost(keyspace, shard, applied);
                 requireNothingPurged(keyspace, shard, applied);
             }
         }
     }
 
-    private static void requireNothingPurged(Keyspace keyspace, String shard, Position applied) {
-        if (!applied.contains(Position.parse(keyspace.shard(shard).value("SELECT @@global.gtid_purged")))) {
+    private static void requireNothingPurged(Keyspace keyspace, String shard, GtidSet applied) {
+        if (!applied.contains(GtidSet.parse(keyspace.shard(shard).value("SELECT @@global.gtid_purged")))) {
             throw new Gap("The shard " + shard + " has purged binlog that this pipeline has not applied.");
         }
     }
 
     /** A replica may merely be behind. */
-    private static void requireNothingLost(Keyspace keyspace, String shard, Position applied) {
+    private static void requireNothingLost(Keyspace keyspace, String shard, GtidSet applied) {
         if (Stream.of(keyspace.shard(shard), keyspace.primary(shard))
-                .noneMatch(tablet -> Position.parse(tablet.value("SELECT @@global.gtid_executed"))
+                .noneMatch(tablet -> GtidSet.parse(tablet.value("SELECT @@global.gtid_executed"))
                         .contains(applied))) {
             throw new Gap(
                     "The shard " + shard

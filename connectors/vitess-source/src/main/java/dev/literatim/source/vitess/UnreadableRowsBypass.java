@@ -2,7 +2,7 @@ package dev.literatim.source.vitess;
 
 import dev.literatim.catalog.TableState;
 import dev.literatim.follow.DdlFollower;
-import dev.literatim.position.Position;
+import dev.literatim.position.GtidSet;
 import dev.literatim.schema.Table;
 import java.util.List;
 import java.util.stream.Stream;
@@ -21,7 +21,7 @@ final class UnreadableRowsBypass {
     private final Keyspace keyspace;
     private final VitessTables definitions;
     private final DdlFollower follower;
-    private @Nullable Position until;
+    private @Nullable GtidSet until;
 
     UnreadableRowsBypass(Keyspace keyspace, VitessTables definitions, DdlFollower follower) {
         this.keyspace = keyspace;
@@ -60,7 +60,7 @@ final class UnreadableRowsBypass {
     }
 
     /** Ends the bypass if the log has reached its watermark, and returns whether it did. */
-    boolean endsAt(Position applied) {
+    boolean endsAt(GtidSet applied) {
         if (until == null || !applied.contains(until)) {
             return false;
         }

@@ -1,7 +1,7 @@
 package dev.literatim.source.vitess;
 
 import binlogdata.Binlogdata;
-import dev.literatim.position.Position;
+import dev.literatim.position.GtidSet;
 import dev.literatim.schema.RetriableException;
 import io.vitess.proto.Topodata;
 import io.vitess.proto.Vtgate;
@@ -26,18 +26,18 @@ final class VStreamCall implements AutoCloseable {
     private static final Duration LONGEST_SILENCE = Duration.ofMinutes(10);
 
     private final Keyspace keyspace;
-    private final Position applied;
+    private final GtidSet applied;
     private final ResponseStream<Vtgate.VStreamResponse> answers;
     private Iterator<Binlogdata.VEvent> events = Collections.emptyIterator();
     private long receivedAt = System.nanoTime();
     private long checkedAt = receivedAt;
-    private @Nullable Position ahead;
+    private @Nullable GtidSet ahead;
 
     /**
      * @param matches each a table's name, or a slash and an expression from {@link StreamFilter}
      * @param applied the follower's own position, which goes on changing
      */
-    VStreamCall(Keyspace keyspace, List<String> matches, List<Binlogdata.ShardGtid> from, Position applied) {
+    VStreamCall(Keyspace keyspace, List<String> matches, List<Binlogdata.ShardGtid> from, GtidSet applied) {
         this.keyspace = keyspace;
         this.applied = applied;
         answers = keyspace.gateway.call(
@@ -64,7 +64,7 @@ final class VStreamCall implements AutoCloseable {
     /**
      * With no last key in the request, no tablet that vtgate may turn to begins a copy, or leaves out a table's log.
      */
-    static VStreamCall toLog(Keyspace keyspace, String tables, Vgtid from, Position applied) {
+    static VStreamCall toLog(Keyspace keyspace, String tables, Vgtid from, GtidSet applied) {
         return new VStreamCall(
                 keyspace,
                 List.of("/" + tables),
@@ -112,7 +112,7 @@ final class VStreamCall implements AutoCloseable {
                     "Vitess answers, but holds back {} transactions. Its tablet throttler is the likely cause. Waiting.",
                     applied.lacking(ahead));
         }
-        ahead = Position.parse("");
+        ahead = GtidSet.parse("");
         keyspace.positions().values().forEach(ahead::addAll);
         checkedAt = System.nanoTime();
     }

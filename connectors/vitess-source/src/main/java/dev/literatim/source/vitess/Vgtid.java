@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import binlogdata.Binlogdata;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.literatim.catalog.StateJson;
+import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
 import java.util.List;
 import java.util.Objects;
@@ -42,9 +43,8 @@ record Vgtid(
         return position;
     }
 
-    public static Vgtid parse(String text) {
-
-        return StateJson.read(text, Vgtid.class);
+    public static Vgtid of(Position position) {
+        return StateJson.read(position.toString(), Vgtid.class);
     }
 
     /** The tables that some shard has yet to finish. */
@@ -59,8 +59,8 @@ record Vgtid(
     }
 
     /** All of a shard's transactions that the target may show. */
-    Position shown(String shard) {
-        Position shown = Position.parse(shard(shard).gtid());
+    GtidSet shown(String shard) {
+        GtidSet shown = GtidSet.parse(shard(shard).gtid());
         shown.addAll(snapshots.getOrDefault(shard, ""));
         return shown;
     }
@@ -102,8 +102,7 @@ record Vgtid(
         return !former.gtid().equals(gtid);
     }
 
-    @Override
-    public String toString() {
-        return StateJson.writeText(this);
+    Position toPosition() {
+        return Position.of(StateJson.writeText(this));
     }
 }

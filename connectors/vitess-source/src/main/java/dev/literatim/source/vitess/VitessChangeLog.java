@@ -14,6 +14,7 @@ import dev.literatim.follow.CurrentTable;
 import dev.literatim.follow.DdlFollower;
 import dev.literatim.follow.SnapshotScheduler;
 import dev.literatim.follow.TableLifecycle;
+import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
@@ -54,7 +55,7 @@ final class VitessChangeLog implements ChangeLog {
     private final UnreadableRowsBypass bypass;
 
     /** The union of the shards' GTID sets. */
-    private Position applied;
+    private GtidSet applied;
 
     /** Null until the shards have been asked. */
     private @Nullable Position end;
@@ -90,9 +91,9 @@ final class VitessChangeLog implements ChangeLog {
         tracker = context.tracker();
         // A pipeline that has not yet listed any table needs none of the log.
         position = editor.isListed() || !editor.catalog().tables().isEmpty()
-                ? Vgtid.parse(requireNonNull(context.stored()).position())
+                ? Vgtid.of(requireNonNull(context.stored()).position())
                 : Vgtid.before(keyspace.shards());
-        applied = Position.parse(position.toString());
+        applied = position.toPosition().toGtidSet();
         tables = new VitessTables(keyspace, settings.literalLabels());
         scheduler = new SnapshotScheduler(editor, lifecycle, settings.policy(), tables, this::copy);
         ddl = new VitessDdl(
@@ -174,7 +175,7 @@ final class VitessChangeLog implements ChangeLog {
         copies.close();
         position.shards().clear();
         position.shards().putAll(Vgtid.before(keyspace.shards()).shards());
-        applied = Position.parse("");
+        applied = GtidSet.parse("");
         beginShards();
         resetWatermarks();
         return "a shard's binlog has a gap";
@@ -349,7 +350,7 @@ final class VitessChangeLog implements ChangeLog {
             closeLog();
         }
         if (!bypass.isActive() && tables.mayRetry()) {
-            scheduler.advance(applied, tracker::flush);
+            scheduler.advance(this::hasRead, tracker::flush);
             enterPostponed();
         }
         copyHasTurn = !bypass.isActive() && copies.haveTurn(applied);
@@ -371,21 +372,21 @@ final class VitessChangeLog implements ChangeLog {
     }
 
     @Override
-    public Position position() {
-        return applied;
+    public boolean hasRead(Position other) {
+        return applied.contains(other);
     }
 
     @Override
     public Position end() {
         if (end == null) {
-            end = keyspace.logged();
+            end = keyspace.logged().toPosition();
         }
         return end;
     }
 
     @Override
     public Offset offset() {
-        return new Offset(position.withoutKeysOf(this::hasHiddenKey).toString(), Map.of(), null);
+        return new Offset(position.withoutKeysOf(this::hasHiddenKey).toPosition(), Map.of(), null);
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.literatim.source.vitess;
 
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
-import dev.literatim.position.Position;
+import dev.literatim.position.GtidSet;
 import dev.literatim.query.UnmatchedRules;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
@@ -57,7 +57,7 @@ final class VitessChecks {
     public static void probe(Keyspace keyspace) {
         Vgtid now = Vgtid.before(List.of());
         keyspace.shards().forEach(shard -> now.move(shard, "current"));
-        try (VStreamCall stream = VStreamCall.toLog(keyspace, keyspace.streamFilter(), now, Position.parse(""))) {
+        try (VStreamCall stream = VStreamCall.toLog(keyspace, keyspace.streamFilter(), now, GtidSet.parse(""))) {
             for (long began = System.nanoTime(); stream.next().isEmpty(); ) {
                 if (System.nanoTime() - began > TO_BEGIN.toNanos()) {
                     throw new RetriableException(

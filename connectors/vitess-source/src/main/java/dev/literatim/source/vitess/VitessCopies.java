@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import binlogdata.Binlogdata;
 import dev.literatim.capture.log.ProgressTracker;
 import dev.literatim.follow.TableLifecycle;
-import dev.literatim.position.Position;
+import dev.literatim.position.GtidSet;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
@@ -49,7 +49,7 @@ final class VitessCopies implements AutoCloseable {
     private @Nullable CopyStream ended;
 
     /** What the log must reach before the next copy. Null until the shards have been asked. */
-    private @Nullable Position watermark;
+    private @Nullable GtidSet watermark;
 
     private long polledAt;
 
@@ -93,9 +93,9 @@ final class VitessCopies implements AutoCloseable {
         position.snapshots().clear();
     }
 
-    private Position present() {
+    private GtidSet present() {
         polledAt = System.nanoTime();
-        Position present = keyspace.logged();
+        GtidSet present = keyspace.logged();
         position.snapshots().values().forEach(present::addAll);
         return present;
     }
@@ -104,13 +104,13 @@ final class VitessCopies implements AutoCloseable {
     void requireReachable() {
         if (watermark != null && position.isCopying() && System.nanoTime() - polledAt > POLL_INTERVAL.toNanos()) {
             ShardHistory.requireNothingLost(keyspace, position);
-            Position present = present();
+            GtidSet present = present();
             watermark = present.contains(watermark) ? watermark : present;
         }
     }
 
     /** Whether a copy is to be read next, and not the log. To be called between transactions. */
-    boolean haveTurn(Position applied) {
+    boolean haveTurn(GtidSet applied) {
         if (running != null || !position.isCopying()) {
             return running != null;
         }
@@ -132,7 +132,7 @@ final class VitessCopies implements AutoCloseable {
         return position.isCopying();
     }
 
-    void read(Position applied) {
+    void read(GtidSet applied) {
         if (running == null) {
             String table = Collections.min(position.copying());
             notStarted.remove(table);

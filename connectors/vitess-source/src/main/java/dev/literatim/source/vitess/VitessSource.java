@@ -80,13 +80,13 @@ record VitessSource(TabletType tablets, ShardKeys keys, List<String> cells) impl
 
     @Override
     public void requireOwn(Progress progress) {
-        progress.requireKind(true);
+        progress.requireKind(Position.Kind.VGTID);
     }
 
     @Override
     public Set<String> copyingWithLog(Progress progress) {
         requireOwn(progress);
-        return Vgtid.parse(progress.position()).copying();
+        return Vgtid.of(progress.position()).copying();
     }
 
     @Override
@@ -103,7 +103,7 @@ record VitessSource(TabletType tablets, ShardKeys keys, List<String> cells) impl
     public SourceStatus status(
             SourceSettings settings, PipelineState state, Optional<ControlRecord.Unlogged> unlogged) {
         try (Keyspace keyspace = new Keyspace(settings)) {
-            long behind = Position.parse(state.progress().position()).lacking(keyspace.logged());
+            long behind = state.progress().position().lacking(keyspace.logged().toPosition());
             return new SourceStatus(
                     new SourceStatus.Lag(behind, behind == 0 ? Long.valueOf(0) : null), null, null, Map.of(), null);
         } catch (Refusal | RetriableException e) {

@@ -88,7 +88,7 @@ final class VitessTables implements SchemaLookup.Source {
             }
         }
         return new SchemaLookup(
-                keyspace.logged().toString(),
+                keyspace.logged().toPosition(),
                 findings,
                 everythingIn == null
                         ? null

@@ -18,7 +18,7 @@ import dev.literatim.ddl.Ddl;
 import dev.literatim.ddl.Statement;
 import dev.literatim.decode.TableDecoder;
 import dev.literatim.encode.MySqlFormat;
-import dev.literatim.position.Position;
+import dev.literatim.position.GtidSet;
 import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
@@ -161,7 +161,7 @@ class DamagedLogIT {
                         version,
                         charsets,
                         false,
-                        Position.parse(""),
+                        GtidSet.parse(""),
                         prepared,
                         (gtid, millis, held) ->
                                 Optional.ofNullable(held).ifPresent(rows -> rows.replay(gtid.toString(), decoder)),

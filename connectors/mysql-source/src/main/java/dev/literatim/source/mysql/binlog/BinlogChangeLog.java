@@ -17,6 +17,7 @@ import dev.literatim.follow.SchemaLookup;
 import dev.literatim.follow.SnapshotScheduler;
 import dev.literatim.follow.TableLifecycle;
 import dev.literatim.position.Gtid;
+import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
 import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.schema.Refusal;
@@ -132,7 +133,7 @@ public final class BinlogChangeLog implements ChangeLog {
     private void requireUnaltered(SchemaLookup lookup) {
         LogScan.firstDdl(
                         settings,
-                        position().toString(),
+                        position().toPosition(),
                         lookup.asOf(),
                         lookup.findings().keySet())
                 .ifPresent(gtid -> {
@@ -256,7 +257,11 @@ public final class BinlogChangeLog implements ChangeLog {
     }
 
     @Override
-    public Position position() {
+    public boolean hasRead(Position position) {
+        return position().contains(position);
+    }
+
+    private GtidSet position() {
         return current.position();
     }
 
@@ -268,7 +273,9 @@ public final class BinlogChangeLog implements ChangeLog {
     @Override
     public Offset offset() {
         return new Offset(
-                position().toString(), prepared.positions(), current.bookmarks().bookmark());
+                position().toPosition(),
+                prepared.positions(),
+                current.bookmarks().bookmark());
     }
 
     @Override
@@ -278,7 +285,7 @@ public final class BinlogChangeLog implements ChangeLog {
 
     @Override
     public void scheduleCopies() {
-        scheduler.advance(position(), tracker::flush);
+        scheduler.advance(this::hasRead, tracker::flush);
     }
 
     @Override

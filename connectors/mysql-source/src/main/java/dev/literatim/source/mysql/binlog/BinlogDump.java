@@ -55,13 +55,13 @@ final class BinlogDump implements AutoCloseable {
         source = SourceConnection.open(server);
     }
 
-    void start(String position) {
+    void start(Position position) {
         // The server drops an earlier reader with the same id, so each takes its own.
         start(position, ThreadLocalRandom.current().nextInt(1 << 24, Integer.MAX_VALUE));
     }
 
     /** The stream ends where the log does. */
-    void startToEnd(String position) {
+    void startToEnd(Position position) {
         start(position, TO_THE_END);
     }
 
@@ -70,16 +70,17 @@ final class BinlogDump implements AutoCloseable {
         source.send(new DumpBinaryLogCommand(TO_THE_END, place.file(), place.offset()));
     }
 
-    private void start(String position, long serverId) {
+    private void start(Position position, long serverId) {
         prepare();
         if (source.version().mariaDb()) {
             source.execute("SET @slave_gtid_strict_mode = 0, @slave_connect_state = "
-                    + SourceSql.text(Position.parse(position).lastOfEachDomain().stream()
+                    + SourceSql.text(position.toGtidSet().lastOfEachDomain().stream()
                             .map(Object::toString)
                             .collect(joining(","))));
             source.send(new DumpBinaryLogCommand(serverId, "", BinlogFiles.FIRST_EVENT));
         } else {
-            source.send(new DumpBinaryLogGtidCommand(serverId, "", BinlogFiles.FIRST_EVENT, new GtidSet(position)));
+            source.send(new DumpBinaryLogGtidCommand(
+                    serverId, "", BinlogFiles.FIRST_EVENT, new GtidSet(position.toString())));
         }
     }
 

@@ -4,6 +4,7 @@ import dev.literatim.capture.log.Gap;
 import dev.literatim.capture.signal.Signal;
 import dev.literatim.catalog.Bookmark;
 import dev.literatim.position.Gtid;
+import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
 import dev.literatim.source.mysql.server.BinlogFiles;
 import java.util.HashSet;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BookmarkTracker implements TransactionAssembler.OffsetListener {
     private final String server;
-    private final String replicated;
+    private final Position replicated;
     /** MariaDB's domains that have had a transaction in the current file. */
     private final Set<Long> begun = new HashSet<>();
 
@@ -27,7 +28,7 @@ final class BookmarkTracker implements TransactionAssembler.OffsetListener {
      */
     private final @Nullable Bookmark first;
 
-    private @Nullable Position suspectUntil;
+    private @Nullable GtidSet suspectUntil;
     private String file = "";
     private long created;
     private @Nullable Position purged;
@@ -36,7 +37,7 @@ final class BookmarkTracker implements TransactionAssembler.OffsetListener {
      * @param suspectUntil up to here, a jump in another server's sequence numbers is a gap, because this MariaDB
      *     replica may have run without {@code log_slave_updates}; null if it cannot have
      */
-    BookmarkTracker(History history, @Nullable Bookmark bookmark, @Nullable Position suspectUntil) {
+    BookmarkTracker(History history, @Nullable Bookmark bookmark, @Nullable GtidSet suspectUntil) {
         server = history.server();
         replicated = history.replicated();
         this.bookmark = bookmark;
@@ -64,7 +65,7 @@ final class BookmarkTracker implements TransactionAssembler.OffsetListener {
     }
 
     @Override
-    public void opening(Gtid gtid, Position position) {
+    public void opening(Gtid gtid, GtidSet position) {
         if (!(gtid instanceof Gtid.MariaDb next)) {
             return;
         }
@@ -84,7 +85,7 @@ final class BookmarkTracker implements TransactionAssembler.OffsetListener {
     }
 
     @Override
-    public void passed(Bookmark.@Nullable Fingerprint last, long end, Position position) {
+    public void passed(Bookmark.@Nullable Fingerprint last, long end, GtidSet position) {
         if (suspectUntil != null && position.contains(suspectUntil)) {
             suspectUntil = null;
         }
@@ -103,13 +104,13 @@ final class BookmarkTracker implements TransactionAssembler.OffsetListener {
      * Checks the source monitor's findings. Once the stream is idle, the position must hold all that the source had
      * purged at the monitor's previous poll.
      */
-    void sourceSeen(Signal.SourceSeen seen, Position position, boolean idle) {
+    void sourceSeen(Signal.SourceSeen seen, GtidSet position, boolean idle) {
         if (seen.replicated() != null && !seen.replicated().equals(replicated)) {
             throw BinlogGaps.unloggedByReplica();
         }
         if (idle && purged != null && !position.contains(purged)) {
             throw new BinlogGaps.Purged(null);
         }
-        purged = Position.parse(seen.purged());
+        purged = seen.purged();
     }
 }

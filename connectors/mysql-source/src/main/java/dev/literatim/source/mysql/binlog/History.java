@@ -6,6 +6,7 @@ import dev.literatim.capture.log.Gap;
 import dev.literatim.catalog.Bookmark;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.position.Gtid;
+import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
 import dev.literatim.source.mysql.server.BinlogFiles;
 import dev.literatim.source.mysql.server.Replication;
@@ -28,7 +29,7 @@ public final class History {
     private final SourceSettings settings;
     private final SourceConnection source;
     private final String server;
-    private final String replicated;
+    private final Position replicated;
     private final Position logged;
     private final BinlogFiles.Place end;
 
@@ -53,13 +54,13 @@ public final class History {
         replicated = Replication.replicated(source);
         BinlogFiles.Place before;
         BinlogFiles.Place after = BinlogFiles.end(source);
-        String position;
+        Position position;
         do {
             before = after;
             position = SourcePositions.logged(source);
             after = BinlogFiles.end(source);
         } while (!before.file().equals(after.file()));
-        logged = Position.parse(position);
+        logged = position;
         end = after;
     }
 
@@ -72,12 +73,12 @@ public final class History {
         return server;
     }
 
-    String replicated() {
+    Position replicated() {
         return replicated;
     }
 
-    Position logged() {
-        return Position.parse(logged.toString());
+    GtidSet logged() {
+        return logged.toGtidSet();
     }
 
     /** A bookmark for {@link #logged}. */
@@ -95,15 +96,15 @@ public final class History {
     }
 
     /** Throws a {@link Gap} if the log does not lead on from the position. */
-    public Verdict check(Position position, @Nullable Bookmark bookmark, Optional<ControlRecord.Unlogged> unlogged) {
+    public Verdict check(GtidSet position, @Nullable Bookmark bookmark, Optional<ControlRecord.Unlogged> unlogged) {
         boolean sameServer = bookmark != null && bookmark.server().equals(server);
         if (sameServer) {
-            SourceChecks.unknownHistory(source, position).ifPresent(finding -> {
+            SourceChecks.unknownHistory(source, position.toPosition()).ifPresent(finding -> {
                 throw new Gap(finding, " from it, or point --source at a server that has them", null);
             });
         } else {
             // This may be the wrong server, so it is refused even with --on-purge recopy.
-            SourceChecks.requireHistory(source, position);
+            SourceChecks.requireHistory(source, position.toPosition());
         }
         unlogged.filter(note -> note.concerns(server)
                         && note.gaps() == Bookmark.gapsOf(bookmark)
@@ -117,7 +118,7 @@ public final class History {
         BinlogFiles files = BinlogFiles.of(source);
         boolean restarted = bookmark == null || !sameServer || bookmark.created() < startedAt();
         if (bookmark != null && sameServer) {
-            Position before = Position.parse(bookmark.replicated());
+            GtidSet before = bookmark.replicated().toGtidSet();
             requireReplicatedLogged(last -> !before.contains(last), restarted);
             if (intact(bookmark, files)) {
                 requireGtids(files, new BinlogFiles.Place(bookmark.file(), bookmark.offset()));
@@ -147,10 +148,10 @@ public final class History {
 
     /** Why a run would copy every table again, if it would. Refuses what the run would refuse at its start. */
     public Optional<String> forecast(
-            Position position, @Nullable Bookmark bookmark, Optional<ControlRecord.Unlogged> unlogged) {
+            GtidSet position, @Nullable Bookmark bookmark, Optional<ControlRecord.Unlogged> unlogged) {
         try {
             String doubt = check(position, bookmark, unlogged).doubt();
-            LogScan.probe(settings.server(), position.toString());
+            LogScan.probe(settings.server(), position.toPosition());
             return Optional.ofNullable(doubt);
         } catch (Gap gap) {
             if (settings.onPurge() == SourceSettings.OnPurge.STOP) {
@@ -164,7 +165,7 @@ public final class History {
      * A MariaDB replica that was loaded from a backup has no record of where its log begins, and a dump from an earlier
      * position starts at whatever it has.
      */
-    private void requireLoggedAfter(Position position, Gtid.MariaDb last) {
+    private void requireLoggedAfter(GtidSet position, Gtid.MariaDb last) {
         if (lookUp(position, last)
                 .filter(found -> ((Gtid.MariaDb) Gtid.parse(found.gtid())).sequence() > last.sequence() + 1)
                 .isPresent()) {
@@ -172,7 +173,7 @@ public final class History {
         }
     }
 
-    private Optional<Bookmark.Fingerprint> lookUp(Position position, Gtid gtid) {
+    private Optional<Bookmark.Fingerprint> lookUp(GtidSet position, Gtid gtid) {
         try (LogProbe probe = probe()) {
             return probe.find(position, gtid);
         } catch (BinlogGaps.Purged e) {
@@ -185,7 +186,7 @@ public final class History {
 
     /** What MySQL has executed and does not have in its log. */
     public static Position purged(SourceConnection source) {
-        return Position.parse(source.version().mariaDb() ? "" : source.value("SELECT @@global.gtid_purged"));
+        return Position.of(source.version().mariaDb() ? "" : source.value("SELECT @@global.gtid_purged"));
     }
 
     private long startedAt() {
@@ -215,7 +216,7 @@ public final class History {
     /**
      * Refuses a source that has another transaction under the last one's GTID. Returns false if that cannot be told.
      */
-    private boolean confirm(Position position, Bookmark bookmark) {
+    private boolean confirm(GtidSet position, Bookmark bookmark) {
         Bookmark.Fingerprint last = bookmark.last();
         if (last == null || (!source.version().mariaDb() && purged(source).contains(Gtid.parse(last.gtid())))) {
             return false;
@@ -295,7 +296,7 @@ public final class History {
      * restart or a failover.
      */
     private void requireReplicatedLogged(Predicate<Gtid.MariaDb> needed, boolean restarted) {
-        if (Position.parse(replicated).lastOfEachDomain().stream()
+        if (replicated.toGtidSet().lastOfEachDomain().stream()
                         .anyMatch(last -> needed.test(last) && !logged.contains(last))
                 && (!Replication.logsUpdates(source) || (restarted && !Replication.filtered(source)))) {
             throw BinlogGaps.unloggedByReplica();

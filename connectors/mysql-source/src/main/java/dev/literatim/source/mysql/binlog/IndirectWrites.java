@@ -9,7 +9,7 @@ import dev.literatim.ddl.Statement;
 import dev.literatim.follow.CatalogEditor;
 import dev.literatim.follow.TableLifecycle;
 import dev.literatim.position.Gtid;
-import dev.literatim.position.Position;
+import dev.literatim.position.GtidSet;
 import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Engine;
@@ -78,7 +78,7 @@ final class IndirectWrites {
     }
 
     /** The position is the one before the statement's transaction. */
-    void loggedAsText(Statement.RowChange change, Gtid gtid, Position position) {
+    void loggedAsText(Statement.RowChange change, Gtid gtid, GtidSet position) {
         List<TableState> named = change.tables().stream()
                 .map(lifecycle::find)
                 .filter(Objects::nonNull)
@@ -126,7 +126,7 @@ final class IndirectWrites {
         return table.phase() == TableState.Phase.LIVE || table.phase() == TableState.Phase.COPYING;
     }
 
-    private Optional<Doubt> doubt(Statement.RowChange change, Position position) {
+    private Optional<Doubt> doubt(Statement.RowChange change, GtidSet position) {
         if (change.references().called().stream()
                 .anyMatch(word -> functions.computeIfAbsent(word, source::mayBeStoredFunction))) {
             return because("it calls a stored function");
@@ -174,7 +174,7 @@ final class IndirectWrites {
                 ? Optional.empty()
                 : LogScan.firstOf(
                         settings,
-                        position.toString(),
+                        position.toPosition(),
                         source.logged(),
                         later -> asked.stream().anyMatch(name -> redefines(later, name) || retriggers(later, name)));
         if (between.isPresent()) {

@@ -5,7 +5,7 @@ import dev.literatim.catalog.Bookmark;
 import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
 import dev.literatim.position.Gtid;
-import dev.literatim.position.Position;
+import dev.literatim.position.GtidSet;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.source.mysql.server.BinlogFiles;
 import java.util.Optional;
@@ -42,8 +42,8 @@ final class LogProbe implements AutoCloseable {
      * The fingerprint of one of a position's transactions. If the log lacks it, MariaDB gives that of the same server's
      * next transaction, and MySQL none.
      */
-    Optional<Bookmark.Fingerprint> find(Position position, Gtid gtid) {
-        dump.startToEnd(position.before(gtid).toString());
+    Optional<Bookmark.Fingerprint> find(GtidSet position, Gtid gtid) {
+        dump.startToEnd(position.before(gtid).toPosition());
         // MariaDB sends one server's transactions in a domain in order, so the first of those is the answer.
         return find(seen -> gtid instanceof Gtid.MariaDb wanted
                 ? seen instanceof Gtid.MariaDb one && one.domain() == wanted.domain() && one.server() == wanted.server()

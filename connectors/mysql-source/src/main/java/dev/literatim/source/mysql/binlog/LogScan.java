@@ -6,6 +6,7 @@ import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
 import dev.literatim.ddl.Statement;
 import dev.literatim.position.Gtid;
+import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.mysql.server.SourceChecks;
@@ -23,19 +24,19 @@ public final class LogScan {
     private LogScan() {}
 
     /** When the source logged the first transaction after a position. There must be one. */
-    public static long millisOfNext(SourceSettings settings, String after) {
+    public static long millisOfNext(SourceSettings settings, Position after) {
         List<Long> found = new ArrayList<>();
         read(
                 settings,
                 new TableFilter(List.of(), List.of()),
-                Position.parse(after),
+                after.toGtidSet(),
                 (gtid, epochMillis, held) -> found.add(epochMillis),
                 () -> !found.isEmpty());
         return found.get(0);
     }
 
     /** Refuses a user who may not read the log, and a position that has been purged. */
-    static void probe(Endpoint server, String position) {
+    static void probe(Endpoint server, Position position) {
         try (BinlogDump dump = new BinlogDump(server)) {
             dump.start(position);
             dump.next();
@@ -43,7 +44,7 @@ public final class LogScan {
     }
 
     /** The first transaction that may have changed the definition of one of these tables. */
-    static Optional<Gtid> firstDdl(SourceSettings settings, String after, String upTo, Set<TableName> tables) {
+    static Optional<Gtid> firstDdl(SourceSettings settings, Position after, Position upTo, Set<TableName> tables) {
         return first(
                 settings,
                 after,
@@ -52,19 +53,20 @@ public final class LogScan {
                 false);
     }
 
-    static Optional<Gtid> firstOf(SourceSettings settings, String after, String upTo, Predicate<Statement> statements) {
+    static Optional<Gtid> firstOf(
+            SourceSettings settings, Position after, Position upTo, Predicate<Statement> statements) {
         return first(settings, after, upTo, statements, false);
     }
 
     /** As {@link #firstDdl}, and TRUNCATE too: the statements from which a consistent snapshot is not isolated. */
     public static Optional<Gtid> firstDdlOrTruncate(
-            SourceSettings settings, String after, String upTo, Set<TableName> tables) {
+            SourceSettings settings, Position after, Position upTo, Set<TableName> tables) {
         return first(settings, after, upTo, statement -> reaches(statement, tables), false);
     }
 
     /** The first transaction that may have changed the pipeline's tables in any way. */
     public static Optional<Gtid> firstChange(
-            SourceSettings settings, String after, String upTo, Set<TableName> tables) {
+            SourceSettings settings, Position after, Position upTo, Set<TableName> tables) {
         TableFilter filter = settings.policy().filter();
         return first(
                 settings,
@@ -77,10 +79,10 @@ public final class LogScan {
     }
 
     private static Optional<Gtid> first(
-            SourceSettings settings, String after, String upTo, Predicate<Statement> statements, boolean rows) {
-        Position position = Position.parse(after);
-        Position end = Position.parse(upTo);
-        if (position.contains(end)) {
+            SourceSettings settings, Position after, Position upTo, Predicate<Statement> statements, boolean rows) {
+        GtidSet position = after.toGtidSet();
+
+        if (position.contains(upTo)) {
             return Optional.empty();
         }
         List<Gtid> found = new ArrayList<>();
@@ -96,14 +98,14 @@ public final class LogScan {
                 settings.policy().filter(),
                 position,
                 listener,
-                () -> !found.isEmpty() || position.contains(end));
+                () -> !found.isEmpty() || position.contains(upTo));
         return found.stream().findFirst();
     }
 
     private static void read(
             SourceSettings settings,
             TableFilter filter,
-            Position position,
+            GtidSet position,
             TransactionAssembler.Listener listener,
             BooleanSupplier enough) {
         try (SourceConnection source = SourceConnection.open(settings.server());
@@ -118,7 +120,7 @@ public final class LogScan {
                         listener,
                         TransactionAssembler.OffsetListener.IGNORED);
                 BinlogDump dump = new BinlogDump(settings.server())) {
-            dump.start(position.toString());
+            dump.start(position.toPosition());
             while (!(transactions.between() && enough.getAsBoolean())) {
                 transactions.accept(dump.next());
             }

@@ -5,6 +5,7 @@ import dev.literatim.capture.log.Gap;
 import dev.literatim.catalog.Bookmark;
 import dev.literatim.catalog.Progress;
 import dev.literatim.connector.ControlRecord;
+import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
 import dev.literatim.source.mysql.server.Engines;
 import dev.literatim.source.mysql.server.Replication;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param spoilsCopies open copies must restart, as their chunks may hold transactions that the source has since lost
  */
 record ResumePoint(
-        Position position,
+        GtidSet position,
         BookmarkTracker bookmarks,
         Position logged,
         @Nullable String startOver,
@@ -34,11 +35,11 @@ record ResumePoint(
             @Nullable Progress progress,
             Optional<ControlRecord.Unlogged> unlogged) {
         History history = new History(settings, source);
-        String stored = progress == null ? settings.startup().from() : progress.position();
+        Position stored = progress == null ? settings.startup().from() : progress.position();
         if (stored == null) {
             return fromNow(history, 0, null);
         }
-        Position position = Position.parse(stored);
+        GtidSet position = stored.toGtidSet();
         Bookmark bookmark = progress == null ? null : progress.bookmark();
         boolean completed = bookmark == null && position.completeFrom(history.logged());
         History.Verdict verdict;
@@ -51,16 +52,16 @@ record ResumePoint(
         if (verdict.doubt() != null) {
             return fromNow(history, Bookmark.gapsOf(bookmark) + 1, verdict.doubt());
         }
-        Position logged = history.logged();
+        Position logged = history.logged().toPosition();
         if (verdict.restarted()) {
             Engines.openMemoryTables(source, settings.policy().filter());
-            logged = Position.parse(SourcePositions.logged(source));
+            logged = SourcePositions.logged(source);
         }
         boolean suspectsJumps = bookmark != null
                 && !position.contains(history.logged())
                 && verdict.restarted()
                 && source.version().mariaDb()
-                && !history.replicated().isEmpty()
+                && !history.replicated().equals(Position.EMPTY)
                 && !Replication.filtered(source);
         boolean spoilsCopies = bookmark == null ? completed : !verdict.sameHistoryAhead();
         if (position.contains(history.logged())) {
@@ -84,7 +85,7 @@ record ResumePoint(
         return new ResumePoint(
                 history.logged(),
                 new BookmarkTracker(history, history.end(gaps), null),
-                history.logged(),
+                history.logged().toPosition(),
                 startOver,
                 false);
     }

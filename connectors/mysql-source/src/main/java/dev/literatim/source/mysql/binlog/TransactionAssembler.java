@@ -7,6 +7,7 @@ import dev.literatim.catalog.Bookmark;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.ddl.Statement;
 import dev.literatim.position.Gtid;
+import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
 import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.schema.Refusal;
@@ -45,9 +46,9 @@ final class TransactionAssembler implements AutoCloseable {
         }
 
         /** A transaction begins that the position does not hold yet. */
-        default void opening(Gtid gtid, Position position) {}
+        default void opening(Gtid gtid, GtidSet position) {}
 
-        default void passed(Bookmark.@Nullable Fingerprint last, long end, Position position) {}
+        default void passed(Bookmark.@Nullable Fingerprint last, long end, GtidSet position) {}
     }
 
     private final TableFilter filter;
@@ -56,7 +57,7 @@ final class TransactionAssembler implements AutoCloseable {
     private final Function<QueryEvent, Statement> parser;
     private final EventReader events;
     private final boolean foldsNames;
-    private final Position position;
+    private final GtidSet position;
     private final PreparedTransactions prepared;
     private final Listener listener;
     /** By the table id of TABLE_MAP events, which the server may give to another table later. */
@@ -71,7 +72,7 @@ final class TransactionAssembler implements AutoCloseable {
      * After a restart, the log is read again from the oldest prepared XA transaction. This is how far that has come, or
      * null once it has reached the position.
      */
-    private @Nullable Position reread;
+    private @Nullable GtidSet reread;
 
     private record Mapped(TableMap table, boolean included) {}
 
@@ -80,7 +81,7 @@ final class TransactionAssembler implements AutoCloseable {
             ServerVersion server,
             SourceCharacterSets charsets,
             boolean foldsNames,
-            Position position,
+            GtidSet position,
             PreparedTransactions prepared,
             Listener listener,
             OffsetListener offsets) {
@@ -92,12 +93,12 @@ final class TransactionAssembler implements AutoCloseable {
         this.listener = listener;
         events = new EventReader(server);
         parser = query -> query.parse(events.writer(), charsets, foldsNames);
-        reread = prepared.earliest().map(Position::parse).orElse(null);
+        reread = prepared.earliest().map(GtidSet::parse).orElse(null);
     }
 
     /** Where the stream of events must start. */
-    String start() {
-        return (reread == null ? position : reread).toString();
+    Position start() {
+        return (reread == null ? position : reread).toPosition();
     }
 
     boolean between() {

@@ -8,7 +8,7 @@ import dev.literatim.ddl.Statement;
 import dev.literatim.follow.DdlFollower;
 import dev.literatim.follow.TableLifecycle;
 import dev.literatim.position.Gtid;
-import dev.literatim.position.Position;
+import dev.literatim.position.GtidSet;
 
 /** Passes one committed transaction's rows on, and follows its statements, in the order that they were logged. */
 final class TransactionReplay implements TransactionBuffer.Visitor {
@@ -23,11 +23,11 @@ final class TransactionReplay implements TransactionBuffer.Visitor {
 
     private final Parts parts;
     private final Gtid gtid;
-    private final Position position;
+    private final GtidSet position;
     private boolean afterStatement;
 
     /** The position is the one before the transaction. */
-    TransactionReplay(Parts parts, Gtid gtid, Position position) {
+    TransactionReplay(Parts parts, Gtid gtid, GtidSet position) {
         this.position = position;
         this.parts = parts;
         this.gtid = gtid;

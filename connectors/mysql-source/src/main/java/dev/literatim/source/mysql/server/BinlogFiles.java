@@ -2,7 +2,7 @@ package dev.literatim.source.mysql.server;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.literatim.position.Position;
+import dev.literatim.position.GtidSet;
 import dev.literatim.query.SourceSql;
 import java.util.List;
 import java.util.function.Predicate;
@@ -47,7 +47,7 @@ public record BinlogFiles(SourceConnection source, List<Place> files) {
      * How many of the oldest files begin at a position that passes a test, which no later one passes once one has
      * failed.
      */
-    public int beginning(Predicate<Position> test) {
+    public int beginning(Predicate<GtidSet> test) {
         int passing = 0;
         for (int beyond = files.size(); passing < beyond; ) {
             int middle = (passing + beyond) >>> 1;
@@ -60,8 +60,8 @@ public record BinlogFiles(SourceConnection source, List<Place> files) {
         return passing;
     }
 
-    private Position before(String file) {
-        return Position.parse(
+    private GtidSet before(String file) {
+        return GtidSet.parse(
                 source.version().mariaDb()
                         ? source.value("SELECT BINLOG_GTID_POS(" + SourceSql.text(file) + ", 4)")
                         : events(new Place(file, FIRST_EVENT)).stream()

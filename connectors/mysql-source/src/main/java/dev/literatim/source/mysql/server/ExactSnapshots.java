@@ -3,6 +3,7 @@ package dev.literatim.source.mysql.server;
 import static java.util.stream.Collectors.joining;
 
 import dev.literatim.config.Endpoint;
+import dev.literatim.position.Position;
 import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
@@ -24,13 +25,13 @@ public final class ExactSnapshots {
     }
 
     /** Returns the position. */
-    public static String open(Endpoint server, SourceConnection source, List<Table> tables) {
+    public static Position open(Endpoint server, SourceConnection source, List<Table> tables) {
         if (tables.stream().anyMatch(ExactSnapshots::needsLock)) {
             lock(server, source, tables);
             return SourcePositions.atLeastVisible(source);
         }
         for (int tries = 0; tries < TRIES_WITHOUT_LOCK; tries++) {
-            Optional<String> position = SourcePositions.tryExactSnapshot(source);
+            Optional<Position> position = SourcePositions.tryExactSnapshot(source);
             if (position.isPresent()) {
                 return position.get();
             }

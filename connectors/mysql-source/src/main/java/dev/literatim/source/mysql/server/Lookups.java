@@ -3,6 +3,7 @@ package dev.literatim.source.mysql.server;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.follow.CurrentTable;
 import dev.literatim.net.MySqlGrants;
+import dev.literatim.position.Position;
 import dev.literatim.query.SourceSql;
 import dev.literatim.query.VirtualColumns;
 import dev.literatim.schema.Column;
@@ -144,7 +145,7 @@ public final class Lookups implements CurrentTable, AutoCloseable {
         }
     }
 
-    public String logged() {
+    public Position logged() {
         return SourcePositions.atLeastVisible(source());
     }
 

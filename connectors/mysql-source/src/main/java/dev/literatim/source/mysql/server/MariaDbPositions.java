@@ -3,7 +3,7 @@ package dev.literatim.source.mysql.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.literatim.position.Position;
+import dev.literatim.position.GtidSet;
 import dev.literatim.query.SourceSql;
 import dev.literatim.schema.RetriableException;
 import java.util.HashMap;
@@ -19,17 +19,17 @@ import java.util.Optional;
 final class MariaDbPositions {
     private MariaDbPositions() {}
 
-    static Position logged(SourceConnection source) {
+    static GtidSet logged(SourceConnection source) {
         List<String> row = source.rows("SELECT @@global.gtid_binlog_state, @@global.gtid_binlog_pos")
                 .get(0);
-        return Position.parse(String.join(",", row));
+        return GtidSet.parse(String.join(",", row));
     }
 
-    static Position atMostVisible(SourceConnection source) {
-        Position logged = logged(source);
+    static GtidSet atMostVisible(SourceConnection source) {
+        GtidSet logged = logged(source);
         while (true) {
             SourcePositions.openSnapshot(source);
-            Position snapshot = ofSnapshot(source);
+            GtidSet snapshot = ofSnapshot(source);
             source.execute("COMMIT");
             if (oneServerEach(logged)) {
                 return snapshot;
@@ -41,18 +41,18 @@ final class MariaDbPositions {
     }
 
     /** Empty, with no snapshot open, if several servers' transactions were being logged in one domain just then. */
-    static Optional<Position> tryExactSnapshot(SourceConnection source) {
-        Position before = logged(source);
+    static Optional<GtidSet> tryExactSnapshot(SourceConnection source) {
+        GtidSet before = logged(source);
         while (true) {
             SourcePositions.openSnapshot(source);
-            Position after = logged(source);
-            Position snapshot = ofSnapshot(source);
+            GtidSet after = logged(source);
+            GtidSet snapshot = ofSnapshot(source);
             if (oneServerEach(after)) {
                 return Optional.of(snapshot);
             }
             boolean reached = reaches(snapshot, before);
             if (reached && certain(snapshot, before, after)) {
-                return Optional.of(Position.parse(before + "," + snapshot));
+                return Optional.of(GtidSet.parse(before + "," + snapshot));
             }
             source.execute("COMMIT");
             if (reached) {
@@ -61,12 +61,12 @@ final class MariaDbPositions {
         }
     }
 
-    private static boolean oneServerEach(Position position) {
+    private static boolean oneServerEach(GtidSet position) {
         return position.lastOfEachServer().size() == position.lastOfEachDomain().size();
     }
 
     /** Whether a snapshot stands, in each domain, at the last transaction of an earlier reading or beyond it. */
-    static boolean reaches(Position snapshot, Position earlier) {
+    static boolean reaches(GtidSet snapshot, GtidSet earlier) {
         return earlier.lastOfEachDomain().stream()
                 .allMatch(last -> snapshot.lastOfEachDomain().stream()
                         .anyMatch(seen ->
@@ -74,7 +74,7 @@ final class MariaDbPositions {
     }
 
     /** Whether the snapshot can hold no transaction of another server than its last one's, beyond those before it. */
-    static boolean certain(Position snapshot, Position before, Position after) {
+    static boolean certain(GtidSet snapshot, GtidSet before, GtidSet after) {
         return snapshot.lastOfEachDomain().stream()
                 .allMatch(last -> before.contains(last)
                         || after.lastOfEachServer().stream()
@@ -83,7 +83,7 @@ final class MariaDbPositions {
                                         || before.contains(other)));
     }
 
-    private static Position ofSnapshot(SourceConnection source) {
+    private static GtidSet ofSnapshot(SourceConnection source) {
         Map<String, String> status = new HashMap<>();
         source.rows("SHOW SESSION STATUS LIKE 'binlog\\_snapshot\\_%'")
                 .forEach(row -> status.put(row.get(0).toLowerCase(Locale.ROOT), row.get(1)));
@@ -95,6 +95,6 @@ final class MariaDbPositions {
         if (position == null) {
             throw new RetriableException("The source could not say at which GTID its snapshot stands.", null);
         }
-        return Position.parse(new String(position, UTF_8));
+        return GtidSet.parse(new String(position, UTF_8));
     }
 }

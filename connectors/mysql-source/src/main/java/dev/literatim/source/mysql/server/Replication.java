@@ -1,5 +1,6 @@
 package dev.literatim.source.mysql.server;
 
+import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
 import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Refusal;
@@ -63,7 +64,7 @@ public final class Replication {
             if (!e.denied()) {
                 throw e;
             }
-            if (version.mariaDb() && !applying(source) && replicated(source).isEmpty()) {
+            if (version.mariaDb() && !applying(source) && replicated(source).equals(Position.EMPTY)) {
                 return List.of();
             }
             throw new Refusal(
@@ -87,8 +88,8 @@ public final class Replication {
                 cell.apply("Replica_SQL_Running").equals("Yes"),
                 behind.isEmpty() ? null : Long.valueOf(behind),
                 row.containsKey("Retrieved_Gtid_Set")
-                        ? Position.parse(cell.apply("Executed_Gtid_Set"))
-                                .contains(Position.parse(cell.apply("Retrieved_Gtid_Set")))
+                        ? Position.of(cell.apply("Executed_Gtid_Set"))
+                                .contains(Position.of(cell.apply("Retrieved_Gtid_Set")))
                         : cell.apply("Source_Log_File").equals(cell.apply("Relay_Source_Log_File"))
                                 && cell.apply("Read_Source_Log_Pos").equals(cell.apply("Exec_Source_Log_Pos")));
     }
@@ -103,10 +104,10 @@ public final class Replication {
     }
 
     /** What MariaDB has applied as a replica, whether it logged it or not. Empty on MySQL. */
-    public static String replicated(SourceConnection source) {
+    public static Position replicated(SourceConnection source) {
         return source.version().mariaDb()
-                ? Position.parse(source.value("SELECT @@global.gtid_slave_pos")).toString()
-                : "";
+                ? GtidSet.parse(source.value("SELECT @@global.gtid_slave_pos")).toPosition()
+                : Position.EMPTY;
     }
 
     /** Whether MariaDB passes over some of its primary's transactions, which then leave no trace in its own log. */

@@ -33,7 +33,7 @@ public final class Retention {
      */
     public static Optional<Integer> spareFiles(SourceConnection source, Position applied) {
         try {
-            return Optional.of(BinlogFiles.of(source).beginning(applied::contains) - 1);
+            return Optional.of(BinlogFiles.of(source).beginning(applied.toGtidSet()::contains) - 1);
         } catch (SourceError e) {
             if (e.denied()) {
                 return Optional.empty();

@@ -102,7 +102,7 @@ public final class SourceChecks {
     }
 
     public static Optional<String> unknownHistory(SourceConnection source, Position applied) {
-        long unknown = Position.parse(SourcePositions.logged(source)).lacking(applied);
+        long unknown = SourcePositions.logged(source).lacking(applied);
         return unknown == 0
                 ? Optional.empty()
                 : Optional.of("The target holds " + unknown

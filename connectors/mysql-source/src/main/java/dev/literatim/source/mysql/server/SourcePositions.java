@@ -1,5 +1,6 @@
 package dev.literatim.source.mysql.server;
 
+import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
 import dev.literatim.schema.RetriableException;
 import java.time.Duration;
@@ -19,22 +20,22 @@ public final class SourcePositions {
     private SourcePositions() {}
 
     /** What the source has logged. */
-    public static String logged(SourceConnection source) {
+    public static Position logged(SourceConnection source) {
         return (source.version().mariaDb()
                         ? MariaDbPositions.logged(source)
-                        : Position.parse(source.value("SELECT @@global.gtid_executed")))
-                .toString();
+                        : GtidSet.parse(source.value("SELECT @@global.gtid_executed")))
+                .toPosition();
     }
 
     /** Transactions that every later read is sure to see. */
-    public static String atMostVisible(SourceConnection source) {
+    public static Position atMostVisible(SourceConnection source) {
         return source.version().mariaDb()
-                ? MariaDbPositions.atMostVisible(source).toString()
+                ? MariaDbPositions.atMostVisible(source).toPosition()
                 : logged(source);
     }
 
     /** A position that holds every transaction that any earlier read can have seen. */
-    public static String atLeastVisible(SourceConnection source) {
+    public static Position atLeastVisible(SourceConnection source) {
         if (!source.version().mariaDb()) {
             // MySQL counts a transaction only after it has become visible, and calls it owned until then.
             Set<String> committing = owned(source);
@@ -72,11 +73,11 @@ public final class SourcePositions {
     /**
      * Opens a snapshot and returns exactly the transactions in it; empty, with none open, if a commit got in the way.
      */
-    static Optional<String> tryExactSnapshot(SourceConnection source) {
+    static Optional<Position> tryExactSnapshot(SourceConnection source) {
         if (source.version().mariaDb()) {
-            return MariaDbPositions.tryExactSnapshot(source).map(Position::toString);
+            return MariaDbPositions.tryExactSnapshot(source).map(GtidSet::toPosition);
         }
-        String before = logged(source);
+        Position before = logged(source);
         openSnapshot(source);
         if (owned(source).isEmpty() && logged(source).equals(before)) {
             return Optional.of(before);
