@@ -7,7 +7,6 @@ import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableState;
-import dev.literatim.change.Oversize;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.connector.ApplicationDatabase;
 import dev.literatim.connector.ControlRecord;
@@ -148,8 +147,6 @@ public final class Review {
                         found.addAll(new ValueReview(session, target.format())
                                 .of(table, largestRow(table), read::increment));
                     }
-                } finally {
-                    Oversize.endTurn();
                 }
             });
         }

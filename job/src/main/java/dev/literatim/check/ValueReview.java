@@ -1,7 +1,6 @@
 package dev.literatim.check;
 
 import dev.literatim.bytes.Bytes;
-import dev.literatim.change.Oversize;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.connector.Finding;
 import dev.literatim.encode.CellEncoder;
@@ -44,7 +43,6 @@ record ValueReview(SourceSession source, Format format) {
                 counts[largest]++;
                 firsts.putIfAbsent(largest, tooLarge(largestMessage));
             }
-            Oversize.endTurn();
             eachRow.run();
         });
         return firsts.entrySet().stream()

@@ -17,6 +17,7 @@ public final class Bytes {
 
     private byte[] array;
     private int size;
+    private Permit permit = Permit.NONE;
 
     public Bytes() {
         this(256);
@@ -40,12 +41,30 @@ public final class Bytes {
         size = newSize;
     }
 
-    /** Empties the buffer, and gives back the room that an unusually large row made it take. */
+    /** Makes the buffer the owner of a permit for its bytes, until it is cleared. */
+    public void own(Permit next) {
+        permit.close();
+        permit = next;
+    }
+
+    public boolean hasPermit() {
+        return permit.isHeld();
+    }
+
+    /** Hands the permit, if any, to the caller, who must close it. */
+    public Permit takePermit() {
+        Permit taken = permit;
+        permit = Permit.NONE;
+        return taken;
+    }
+
+    /** Empties the buffer, and gives back its permit and the room that an unusually large row made it take. */
     public Bytes clear() {
         size = 0;
         if (array.length > LARGEST_KEPT) {
             array = new byte[256];
         }
+        permit.close();
         return this;
     }
 

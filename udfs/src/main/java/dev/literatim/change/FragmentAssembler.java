@@ -16,13 +16,8 @@ public final class FragmentAssembler implements AutoCloseable {
         public void use(Consumer<Batch> work) {
             if (bytes == null) {
                 work.accept(batch);
-                return;
-            }
-            try (bytes) {
-                Oversize.takeTurn();
-                work.accept(Batch.of(batch.header(), bytes.load()));
-            } finally {
-                Oversize.endTurn();
+            } else {
+                bytes.use(loaded -> work.accept(Batch.of(batch.header(), loaded)));
             }
         }
     }

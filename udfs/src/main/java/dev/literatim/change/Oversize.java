@@ -1,26 +1,30 @@
 package dev.literatim.change;
 
 import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Permit;
 import dev.literatim.schema.RetriableException;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 
 /**
  * The bytes of a batch that is too large to wait in memory. They wait in a temporary file, travel in fragments, and are
- * on the heap only while one stage works on them. The stages of a process take turns at that, so a heap needs room for
- * one large row, and not for one in every stage and buffer. No stage waits for the next during its turn.
+ * on the heap only while one stage works on them. A process has one {@link Permit} for that, so its heap needs room for
+ * one large row, and not for one in every stage and buffer.
+ *
+ * <p>Whoever holds the permit must neither wait for another stage nor ask for it again. It is therefore acquired in a
+ * {@code try} that closes it, and is given back earlier by clearing the buffer that owns it.
  */
 public final class Oversize implements AutoCloseable {
     public static final int FROM_BYTES = 8 << 20;
 
     private static final int FRAGMENT = 256 << 10;
 
-    private static final ReentrantLock TURN = new ReentrantLock(true);
+    static final Semaphore ON_HEAP = new Semaphore(1, true);
 
     private final TemporaryFile file = new TemporaryFile();
     private int size;
 
-    /** Moves the bytes out of the buffer. */
+    /** Moves the bytes out of the buffer, which gives back its permit. */
     public static Oversize taking(Bytes bytes) {
         Oversize oversize = new Oversize();
         oversize.append(bytes.array(), bytes.size());
@@ -28,22 +32,13 @@ public final class Oversize implements AutoCloseable {
         return oversize;
     }
 
-    /** Waits until no other thread has large bytes on the heap. */
-    public static void takeTurn() {
+    /** Waits until so many bytes may be put on the heap. Only oversize bytes have to wait. */
+    public static Permit permitFor(int length) {
         try {
-            if (!TURN.isHeldByCurrentThread()) {
-                TURN.lockInterruptibly();
-            }
+            return length > FROM_BYTES ? Permit.acquire(ON_HEAP) : Permit.NONE;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new RetriableException("The job was stopped while it waited for memory.", e);
-        }
-    }
-
-    /** Does nothing if it is not this thread's turn. */
-    public static void endTurn() {
-        if (TURN.isHeldByCurrentThread()) {
-            TURN.unlock();
         }
     }
 
@@ -52,8 +47,14 @@ public final class Oversize implements AutoCloseable {
         size += length;
     }
 
-    byte[] load() {
-        return file.read(0, size);
+    /** Runs work on the bytes under the permit, and then discards them. */
+    void use(Consumer<byte[]> work) {
+        try (this) {
+            Permit permit = permitFor(size);
+            try (permit) {
+                work.accept(file.read(0, size));
+            }
+        }
     }
 
     /** Sends the bytes as fragments, and then the header that they belong to. */

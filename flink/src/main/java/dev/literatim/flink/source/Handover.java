@@ -47,7 +47,6 @@ final class Handover implements BatchOutput {
         Oversize oversize = rows.size() > Oversize.FROM_BYTES ? Oversize.taking(rows) : null;
         Batch batch = Batch.of(header, rows.toArray());
         rows.clear();
-        Oversize.endTurn();
         try {
             if (header instanceof BatchHeader.SnapshotBatch snapshotBatch) {
                 credits.acquire(reader, readers, snapshotBatch.epoch());

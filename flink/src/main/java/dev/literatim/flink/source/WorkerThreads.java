@@ -1,7 +1,6 @@
 package dev.literatim.flink.source;
 
 import dev.literatim.capture.signal.BatchOutput;
-import dev.literatim.change.Oversize;
 import dev.literatim.schema.Refusal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,8 +41,6 @@ final class WorkerThreads implements AutoCloseable {
                         if (over.compareAndSet(false, true)) {
                             onFailure.accept(Refusal.unlessPassing(e));
                         }
-                    } finally {
-                        Oversize.endTurn();
                     }
                 },
                 "Literatim " + name);

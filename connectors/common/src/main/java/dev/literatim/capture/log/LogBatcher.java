@@ -1,6 +1,7 @@
 package dev.literatim.capture.log;
 
 import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Permit;
 import dev.literatim.capture.signal.BatchOutput;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Progress;
@@ -52,6 +53,11 @@ public final class LogBatcher {
             schemas.add(schema);
         }
         new LoggedRows(number, event.kind(), event.gtid(), event.epochMillis(), event.body()).write(rows);
+    }
+
+    /** Takes over the permit for rows that are about to be added, so that sending gives it back before it waits. */
+    public void own(Permit permit) {
+        rows.own(permit);
     }
 
     /** Separate from {@link #add}, so that the caller can first release a large event. */

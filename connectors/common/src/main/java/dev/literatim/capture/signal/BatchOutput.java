@@ -6,7 +6,10 @@ import java.util.List;
 
 /** Where a reader's threads put their batches. */
 public interface BatchOutput {
-    /** Empties the buffer, and waits while the job is busy. The schemas are those that the rows need. */
+    /**
+     * Clears the buffer, which gives back its permit, and only then waits while the job is busy. The schemas are those
+     * that the rows need.
+     */
     void send(BatchHeader header, Bytes rows, List<BatchHeader.SchemaVersion> schemas);
 
     /** A schema version's number, unique within this attempt of the job. */

@@ -64,7 +64,7 @@ final class ServerSession implements SourceSession {
                 row,
                 start -> {
                     RowLimit.requireRow(row.size(), table.name()::toString);
-                    rows.accept(SourceConnection.takeCells(row));
+                    SourceConnection.passCells(row, rows);
                 });
     }
 

@@ -4,7 +4,6 @@ import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.change.Layout;
-import dev.literatim.change.Oversize;
 import dev.literatim.compare.Rows;
 import dev.literatim.compare.SourceSnapshots;
 import dev.literatim.decode.TableDecoder;
@@ -138,7 +137,6 @@ record ServerSnapshots(SourceSettings settings, SourceConnection source, SourceC
             Bytes encoded = new Bytes();
             decoder.decodeCopied(new Cursor(read.array(), 0, read.size()), encoded);
             read.clear();
-            Oversize.endTurn();
             rows.accept(encoded);
         };
         List<List<String>> keys =

@@ -127,7 +127,7 @@ class DamagedLogIT {
                 dump.start(SourcePositions.logged(source));
                 rig.source.with(List.of("binlog_row_metadata=FULL"), () -> rig.sql(CHANGES));
                 do {
-                    events.add(dump.next().rest());
+                    dump.next(event -> events.add(event.rest()));
                 } while (!new String(events.get(events.size() - 1), ISO_8859_1).contains("last_event"));
             }
             events.removeIf(

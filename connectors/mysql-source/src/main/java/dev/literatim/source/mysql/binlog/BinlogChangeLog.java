@@ -1,5 +1,7 @@
 package dev.literatim.source.mysql.binlog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.log.ChangeLog;
 import dev.literatim.capture.log.Gap;
@@ -153,7 +155,7 @@ public final class BinlogChangeLog implements ChangeLog {
                 dump = open;
                 open.start(transactions.start());
             }
-            transactions.accept(open.next());
+            open.next(transactions::accept);
         } catch (Gap gap) {
             reconnectOrThrow(gap);
         } catch (BinlogDump.LogUnavailable unavailable) {
@@ -225,6 +227,8 @@ public final class BinlogChangeLog implements ChangeLog {
     private final class Commits implements TransactionAssembler.Listener {
         @Override
         public void committed(Gtid gtid, long epochMillis, @Nullable TransactionBuffer held) {
+            // An oversize event can end a transaction: a compressed one, or a long statement.
+            requireNonNull(dump).releasePermit();
             if (held == null) {
                 lifecycle.copyEverythingAgain(
                         "an XA transaction was committed whose rows were logged before the pipeline's position");

@@ -7,7 +7,6 @@ import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogComm
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogGtidCommand;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
-import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
 import dev.literatim.position.Position;
 import dev.literatim.query.SourceSql;
@@ -18,8 +17,8 @@ import dev.literatim.source.mysql.server.SourceConnection;
 import dev.literatim.source.mysql.server.SourceError;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** The stream of events after a position. Heartbeats keep it from ever being silent for long. */
 final class BinlogDump implements AutoCloseable {
@@ -92,20 +91,34 @@ final class BinlogDump implements AutoCloseable {
         source.expectAnswersWithin(SILENCE);
     }
 
-    Cursor next() {
-        Cursor event = nextUnlessEnded();
-        if (event == null) {
+    /** Waits for the next event. Its bytes are valid only until the consumer returns. */
+    void next(Consumer<Cursor> consumer) {
+        if (!nextUnlessEnded(consumer)) {
             throw new RetriableException("The source at " + server + " ended the log's stream.", null);
         }
-        return event;
     }
 
-    @Nullable
-    Cursor nextUnlessEnded() {
-        packet.clear();
-        Oversize.endTurn();
+    /** As {@link #next}, but returns false at the end of the stream. */
+    boolean nextUnlessEnded(Consumer<Cursor> consumer) {
         try {
-            return source.receive(packet) ? new Cursor(packet.array(), 1, packet.size() - 1) : null;
+            boolean received = receive();
+            if (received) {
+                consumer.accept(new Cursor(packet.array(), 1, packet.size() - 1));
+            }
+            return received;
+        } finally {
+            packet.clear();
+        }
+    }
+
+    /** For a consumer that is about to wait for another stage, or to load oversize bytes of its own. */
+    void releasePermit() {
+        packet.takePermit().close();
+    }
+
+    private boolean receive() {
+        try {
+            return source.receive(packet);
         } catch (SourceError e) {
             if (e.denied()) {
                 throw new Refusal(

@@ -2,7 +2,6 @@ package dev.literatim.source.mysql.binlog;
 
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Bookmark;
-import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.GtidSet;
@@ -28,7 +27,7 @@ final class LogProbe implements AutoCloseable {
     long created(BinlogFiles.Place place) {
         dump.startToEnd(place);
         while (created < 0) {
-            accept(dump.next());
+            dump.next(this::accept);
         }
         return created;
     }
@@ -51,8 +50,7 @@ final class LogProbe implements AutoCloseable {
     }
 
     private Optional<Bookmark.Fingerprint> find(Predicate<Gtid> wanted) {
-        for (Cursor event = dump.nextUnlessEnded(); event != null; event = dump.nextUnlessEnded()) {
-            accept(event);
+        while (dump.nextUnlessEnded(this::accept)) {
             Bookmark.Fingerprint seen = fingerprinter.current();
             if (seen != null && wanted.test(Gtid.parse(seen.gtid()))) {
                 return Optional.of(seen);
@@ -75,6 +73,5 @@ final class LogProbe implements AutoCloseable {
     @Override
     public void close() {
         dump.close();
-        Oversize.endTurn();
     }
 }

@@ -2,7 +2,6 @@ package dev.literatim.source.mysql.binlog;
 
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
-import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
 import dev.literatim.ddl.Statement;
 import dev.literatim.position.Gtid;
@@ -39,7 +38,7 @@ public final class LogScan {
     static void probe(Endpoint server, Position position) {
         try (BinlogDump dump = new BinlogDump(server)) {
             dump.start(position);
-            dump.next();
+            dump.next(event -> {});
         }
     }
 
@@ -122,10 +121,8 @@ public final class LogScan {
                 BinlogDump dump = new BinlogDump(settings.server())) {
             dump.start(position.toPosition());
             while (!(transactions.between() && enough.getAsBoolean())) {
-                transactions.accept(dump.next());
+                dump.next(transactions::accept);
             }
-        } finally {
-            Oversize.endTurn();
         }
     }
 

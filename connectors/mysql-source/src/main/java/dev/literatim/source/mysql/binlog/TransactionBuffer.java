@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
+import dev.literatim.bytes.Permit;
 import dev.literatim.change.LoggedRows;
 import dev.literatim.change.Oversize;
 import dev.literatim.change.TemporaryFile;
@@ -27,6 +28,9 @@ final class TransactionBuffer implements AutoCloseable {
         void rows(TableMap table, boolean cascadesUnlogged, LoggedRows rows);
 
         void statement(Statement statement);
+
+        /** Called before entries are read from the file. The permit is closed after {@link #between} at the latest. */
+        default void loading(Permit permit) {}
 
         /** Called after each entry, once its bytes have been released. */
         default void between() {}
@@ -118,8 +122,15 @@ final class TransactionBuffer implements AutoCloseable {
     }
 
     void replay(String gtid, Visitor visitor) {
-        for (long at = 0; at < spilled; visitor.between()) {
-            at += replayFrom(requireNonNull(spill), at, gtid, visitor);
+        for (long at = 0; at < spilled; ) {
+            TemporaryFile file = requireNonNull(spill);
+            int first = Integer.BYTES + (int) new Cursor(file.read(at, Integer.BYTES)).fixed(Integer.BYTES);
+            int length = (int) Math.min(spilled - at, Math.max(first, READ_AT_ONCE));
+            try (Permit permit = Oversize.permitFor(length)) {
+                visitor.loading(permit);
+                at += replayFrom(file, at, length, gtid, visitor);
+                visitor.between();
+            }
         }
         for (Cursor entries = new Cursor(tail.array(), 0, tail.size()); entries.hasMore(); visitor.between()) {
             visit(entries.sized(), gtid, visitor);
@@ -127,12 +138,8 @@ final class TransactionBuffer implements AutoCloseable {
     }
 
     /** Visits one large entry, or as many small ones as one read brings. Returns their bytes. */
-    private int replayFrom(TemporaryFile file, long at, String gtid, Visitor visitor) {
-        int first = Integer.BYTES + (int) new Cursor(file.read(at, Integer.BYTES)).fixed(Integer.BYTES);
-        if (first > Oversize.FROM_BYTES) {
-            Oversize.takeTurn();
-        }
-        Cursor entries = new Cursor(file.read(at, (int) Math.min(spilled - at, Math.max(first, READ_AT_ONCE))));
+    private int replayFrom(TemporaryFile file, long at, int length, String gtid, Visitor visitor) {
+        Cursor entries = new Cursor(file.read(at, length));
         while (entries.remaining() >= Integer.BYTES
                 && Integer.BYTES + Cursor.littleEndian(entries.array(), entries.position(), Integer.BYTES)
                         <= entries.remaining()) {

@@ -1,5 +1,6 @@
 package dev.literatim.source.mysql.binlog;
 
+import dev.literatim.bytes.Permit;
 import dev.literatim.capture.log.LogBatcher;
 import dev.literatim.capture.log.ProgressTracker;
 import dev.literatim.catalog.TableState;
@@ -42,6 +43,11 @@ final class TransactionReplay implements TransactionBuffer.Visitor {
         }
         afterStatement = false;
         parts.rows().add(table, cascadesUnlogged, logged);
+    }
+
+    @Override
+    public void loading(Permit permit) {
+        parts.batcher().own(permit);
     }
 
     @Override

@@ -8,6 +8,7 @@ import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
 import com.github.shyiko.mysql.binlog.network.protocol.command.Command;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
+import dev.literatim.bytes.Permit;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.TableSize;
 import dev.literatim.change.Oversize;
@@ -238,14 +239,18 @@ public final class SourceConnection implements Queries {
     /** Passes on each row's cells as it arrives. */
     public void scan(String sql, Consumer<List<byte @Nullable []>> rows) {
         Bytes row = new Bytes();
-        stream(sql, row, start -> {
-            rows.accept(takeCells(row));
-            Oversize.endTurn();
-        });
+        stream(sql, row, start -> passCells(row, rows));
     }
 
-    /** Empties a buffer that holds one row. */
-    public static List<byte @Nullable []> takeCells(Bytes row) {
+    /** Empties a buffer that holds one row. The buffer's permit covers the cells until the consumer returns. */
+    public static void passCells(Bytes row, Consumer<List<byte @Nullable []>> consumer) {
+        Permit permit = row.takePermit();
+        try (permit) {
+            consumer.accept(takeCells(row));
+        }
+    }
+
+    private static List<byte @Nullable []> takeCells(Bytes row) {
         List<byte @Nullable []> cells = new ArrayList<>();
         split(new Cursor(row.array(), 0, row.size())).forEach(cell -> cells.add(cell == null ? null : cell.rest()));
         row.clear();
@@ -262,7 +267,10 @@ public final class SourceConnection implements Queries {
         return cells;
     }
 
-    /** Appends each row of the result to a buffer, and then tells the caller where it starts. */
+    /**
+     * Appends each row of the result to a buffer, and then tells the caller where it starts. The buffer owns a permit
+     * from an oversize row until it is cleared, or this method ends.
+     */
     public void stream(String sql, Bytes buffer, IntConsumer rowAt) {
         stream(sql, column -> {}, buffer, rowAt);
     }
@@ -271,14 +279,19 @@ public final class SourceConnection implements Queries {
         byte[] command = new Bytes().put(COM_QUERY).putUtf8(sql).toArray();
         send(() -> command);
         Bytes preamble = new Bytes();
-        if (!receive(preamble) || preamble.array()[0] == 0) {
-            return;
-        }
-        while (receive(preamble.clear())) {
-            columns.accept(new Cursor(preamble.array(), 0, preamble.size()));
-        }
-        for (int start = buffer.size(); receive(buffer); start = buffer.size()) {
-            rowAt.accept(start);
+        try {
+            if (!receive(preamble) || preamble.array()[0] == 0) {
+                return;
+            }
+            while (receive(preamble.clear())) {
+                columns.accept(new Cursor(preamble.array(), 0, preamble.size()));
+            }
+            for (int start = buffer.size(); receive(buffer); start = buffer.size()) {
+                rowAt.accept(start);
+            }
+        } finally {
+            preamble.clear();
+            buffer.takePermit().close();
         }
     }
 
@@ -292,7 +305,8 @@ public final class SourceConnection implements Queries {
 
     /**
      * Appends the next packet, joined with its continuations. Returns false, and appends nothing, at an end mark. A
-     * large packet begins an {@link Oversize} turn, which the caller ends.
+     * large packet leaves the buffer with the {@link Oversize} permit, so the caller must clear it even after a
+     * failure.
      */
     public boolean receive(Bytes out) {
         int start = out.size();
@@ -302,8 +316,8 @@ public final class SourceConnection implements Queries {
                 channel.getInputStream().fill(header, 0, header.length);
                 length = (int) Cursor.littleEndian(header, 0, 3);
                 RowLimit.requireEvent((long) out.size() - start + length);
-                if (length > Oversize.FROM_BYTES) {
-                    Oversize.takeTurn();
+                if (length > Oversize.FROM_BYTES && !out.hasPermit()) {
+                    out.own(Oversize.permitFor(length));
                 }
                 channel.getInputStream().fill(out.reserve(length), out.size(), length);
                 out.setSize(out.size() + length);
