@@ -38,7 +38,7 @@ final class ServerSession implements SourceSession {
 
     @Override
     public Position logged() {
-        return Position.parse(SourcePositions.logged(source));
+        return SourcePositions.logged(source);
     }
 
     @Override
@@ -64,7 +64,7 @@ final class ServerSession implements SourceSession {
                 row,
                 start -> {
                     RowLimit.requireRow(row.size(), table.name()::toString);
-                    rows.accept(SourceConnection.takeCells(row));
+                    SourceConnection.passCells(row, rows);
                 });
     }
 

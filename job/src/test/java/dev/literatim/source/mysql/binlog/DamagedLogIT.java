@@ -18,7 +18,7 @@ import dev.literatim.ddl.Ddl;
 import dev.literatim.ddl.Statement;
 import dev.literatim.decode.TableDecoder;
 import dev.literatim.encode.MySqlFormat;
-import dev.literatim.position.Position;
+import dev.literatim.position.GtidSet;
 import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
@@ -127,7 +127,7 @@ class DamagedLogIT {
                 dump.start(SourcePositions.logged(source));
                 rig.source.with(List.of("binlog_row_metadata=FULL"), () -> rig.sql(CHANGES));
                 do {
-                    events.add(dump.next().rest());
+                    dump.next(event -> events.add(event.rest()));
                 } while (!new String(events.get(events.size() - 1), ISO_8859_1).contains("last_event"));
             }
             events.removeIf(
@@ -161,7 +161,7 @@ class DamagedLogIT {
                         version,
                         charsets,
                         false,
-                        Position.parse(""),
+                        GtidSet.parse(""),
                         prepared,
                         (gtid, millis, held) ->
                                 Optional.ofNullable(held).ifPresent(rows -> rows.replay(gtid.toString(), decoder)),

@@ -1,5 +1,7 @@
 package dev.literatim.source.mysql.binlog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.log.ChangeLog;
 import dev.literatim.capture.log.Gap;
@@ -17,6 +19,7 @@ import dev.literatim.follow.SchemaLookup;
 import dev.literatim.follow.SnapshotScheduler;
 import dev.literatim.follow.TableLifecycle;
 import dev.literatim.position.Gtid;
+import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
 import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.schema.Refusal;
@@ -132,7 +135,7 @@ public final class BinlogChangeLog implements ChangeLog {
     private void requireUnaltered(SchemaLookup lookup) {
         LogScan.firstDdl(
                         settings,
-                        position().toString(),
+                        position().toPosition(),
                         lookup.asOf(),
                         lookup.findings().keySet())
                 .ifPresent(gtid -> {
@@ -152,7 +155,7 @@ public final class BinlogChangeLog implements ChangeLog {
                 dump = open;
                 open.start(transactions.start());
             }
-            transactions.accept(open.next());
+            open.next(transactions::accept);
         } catch (Gap gap) {
             reconnectOrThrow(gap);
         } catch (BinlogDump.LogUnavailable unavailable) {
@@ -224,6 +227,8 @@ public final class BinlogChangeLog implements ChangeLog {
     private final class Commits implements TransactionAssembler.Listener {
         @Override
         public void committed(Gtid gtid, long epochMillis, @Nullable TransactionBuffer held) {
+            // An oversize event can end a transaction: a compressed one, or a long statement.
+            requireNonNull(dump).releasePermit();
             if (held == null) {
                 lifecycle.copyEverythingAgain(
                         "an XA transaction was committed whose rows were logged before the pipeline's position");
@@ -256,7 +261,11 @@ public final class BinlogChangeLog implements ChangeLog {
     }
 
     @Override
-    public Position position() {
+    public boolean hasRead(Position position) {
+        return position().contains(position);
+    }
+
+    private GtidSet position() {
         return current.position();
     }
 
@@ -268,7 +277,9 @@ public final class BinlogChangeLog implements ChangeLog {
     @Override
     public Offset offset() {
         return new Offset(
-                position().toString(), prepared.positions(), current.bookmarks().bookmark());
+                position().toPosition(),
+                prepared.positions(),
+                current.bookmarks().bookmark());
     }
 
     @Override
@@ -278,7 +289,7 @@ public final class BinlogChangeLog implements ChangeLog {
 
     @Override
     public void scheduleCopies() {
-        scheduler.advance(position(), tracker::flush);
+        scheduler.advance(this::hasRead, tracker::flush);
     }
 
     @Override

@@ -2,10 +2,9 @@ package dev.literatim.source.mysql.binlog;
 
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Bookmark;
-import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
 import dev.literatim.position.Gtid;
-import dev.literatim.position.Position;
+import dev.literatim.position.GtidSet;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.source.mysql.server.BinlogFiles;
 import java.util.Optional;
@@ -28,7 +27,7 @@ final class LogProbe implements AutoCloseable {
     long created(BinlogFiles.Place place) {
         dump.startToEnd(place);
         while (created < 0) {
-            accept(dump.next());
+            dump.next(this::accept);
         }
         return created;
     }
@@ -42,8 +41,8 @@ final class LogProbe implements AutoCloseable {
      * The fingerprint of one of a position's transactions. If the log lacks it, MariaDB gives that of the same server's
      * next transaction, and MySQL none.
      */
-    Optional<Bookmark.Fingerprint> find(Position position, Gtid gtid) {
-        dump.startToEnd(position.before(gtid).toString());
+    Optional<Bookmark.Fingerprint> find(GtidSet position, Gtid gtid) {
+        dump.startToEnd(position.before(gtid).toPosition());
         // MariaDB sends one server's transactions in a domain in order, so the first of those is the answer.
         return find(seen -> gtid instanceof Gtid.MariaDb wanted
                 ? seen instanceof Gtid.MariaDb one && one.domain() == wanted.domain() && one.server() == wanted.server()
@@ -51,8 +50,7 @@ final class LogProbe implements AutoCloseable {
     }
 
     private Optional<Bookmark.Fingerprint> find(Predicate<Gtid> wanted) {
-        for (Cursor event = dump.nextUnlessEnded(); event != null; event = dump.nextUnlessEnded()) {
-            accept(event);
+        while (dump.nextUnlessEnded(this::accept)) {
             Bookmark.Fingerprint seen = fingerprinter.current();
             if (seen != null && wanted.test(Gtid.parse(seen.gtid()))) {
                 return Optional.of(seen);
@@ -75,6 +73,5 @@ final class LogProbe implements AutoCloseable {
     @Override
     public void close() {
         dump.close();
-        Oversize.endTurn();
     }
 }
