@@ -2,7 +2,6 @@ package dev.literatim.cli;
 
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.Secrets;
-import dev.literatim.config.UsageError;
 import dev.literatim.connector.Connector;
 import dev.literatim.connector.TargetConnector;
 import java.nio.file.Path;
@@ -36,9 +35,7 @@ final class TargetOptions {
     }
 
     TargetConnector connector() {
-        return Connector.find(TargetConnector.class, toStandardOutput() ? url : Endpoint.schemeOf(url))
-                .orElseThrow(() -> new UsageError(
-                        "--target must begin with a known scheme: " + Connector.urlForms(TargetConnector.class) + "."));
+        return Connector.find(TargetConnector.class, "--target", toStandardOutput() ? url : Endpoint.schemeOf(url));
     }
 
     String password() {

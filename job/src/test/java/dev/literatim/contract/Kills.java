@@ -2,6 +2,7 @@ package dev.literatim.contract;
 
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.SchemaOperation;
+import dev.literatim.position.Position;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.testbed.TcpProxy;
 import java.util.List;
@@ -70,7 +71,7 @@ final class Kills implements CommitHook, AutoCloseable {
         }
     }
 
-    private void killRows(String position, Commit commit) {
+    private void killRows(Position position, Commit commit) {
         if (proxy.isPresent()) {
             // A search index gets the position in Base64, as the record "head".
             cutting(Pattern.compile(Pattern.quote(position) + "|\"_id\":\"head\""), Moment.BEFORE_ANY_EFFECT, commit);

@@ -93,7 +93,7 @@ final class Pipeline implements AutoCloseable {
         if (!duringCopies.isEmpty()) {
             return false;
         }
-        Position source = Position.parse(rig.source.value("SELECT REPLACE(@@gtid_executed, '\\n', '')"));
+        Position source = Position.of(rig.source.value("SELECT REPLACE(@@gtid_executed, '\\n', '')"));
         try {
             return isLiveAt(source, record.state()) && record.progress() != null;
         } catch (RetriableException e) {
@@ -106,7 +106,7 @@ final class Pipeline implements AutoCloseable {
         return state != null
                 && !state.tables().isEmpty()
                 && state.tables().stream().allMatch(table -> table.phase() == TableState.Phase.LIVE)
-                && Position.parse(state.progress().position()).contains(source);
+                && state.progress().position().contains(source);
     }
 
     @Override

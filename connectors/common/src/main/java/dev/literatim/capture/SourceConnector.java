@@ -2,7 +2,6 @@ package dev.literatim.capture;
 
 import dev.literatim.config.ConnectorOptions;
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.UsageError;
 import dev.literatim.connector.Connector;
 import dev.literatim.connector.Target;
 import java.util.Map;
@@ -27,8 +26,6 @@ public interface SourceConnector extends Connector {
     }
 
     static SourceConnector of(String url) {
-        return Connector.find(SourceConnector.class, Endpoint.schemeOf(url))
-                .orElseThrow(() -> new UsageError(
-                        "--source must begin with a known scheme: " + Connector.urlForms(SourceConnector.class) + "."));
+        return Connector.find(SourceConnector.class, "--source", Endpoint.schemeOf(url));
     }
 }

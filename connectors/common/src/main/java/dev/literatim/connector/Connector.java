@@ -3,8 +3,8 @@ package dev.literatim.connector;
 import static java.util.stream.Collectors.joining;
 
 import dev.literatim.config.OptionGroup;
+import dev.literatim.config.UsageError;
 import java.util.List;
-import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** A kind of source or target. Its module lists it for {@link ServiceLoader}, and a URL's scheme selects it. */
@@ -25,10 +25,18 @@ public interface Connector {
                 .toList();
     }
 
-    static <T extends Connector> Optional<T> find(Class<T> type, String scheme) {
+    /** The connector for the scheme of the URL that was given with this flag. */
+    static <T extends Connector> T find(Class<T> type, String flag, String scheme) {
         return all(type).stream()
                 .filter(connector -> connector.schemes().contains(scheme))
-                .findFirst();
+                .findFirst()
+                .orElseThrow(() -> new UsageError(flag + " must begin with "
+                        + all(type).stream()
+                                .flatMap(connector -> connector.schemes().stream())
+                                .filter(one -> !one.equals(TargetConnector.STANDARD_OUTPUT))
+                                .map(one -> one + "://")
+                                .collect(joining(" or "))
+                        + ".\nWrite it as " + urlForms(type) + "."));
     }
 
     /** How the URLs of all connectors of this type are written. */

@@ -16,7 +16,7 @@ public final class MySqlSourceConnector implements SourceConnector {
 
     @Override
     public String urlForms() {
-        return "mysql://user:password@host:3306/database or mariadb:// (either finds out which it is)";
+        return "mysql://user:password@host:3306/database (MariaDB is detected)";
     }
 
     @Override
