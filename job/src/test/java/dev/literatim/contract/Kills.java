@@ -2,7 +2,6 @@ package dev.literatim.contract;
 
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.SchemaOperation;
-import dev.literatim.position.Position;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.testbed.TcpProxy;
 import java.util.List;
@@ -61,7 +60,7 @@ final class Kills implements CommitHook, AutoCloseable {
                 operations.stream().<Class<?>>map(Object::getClass).toList();
         struck = false;
         if (kinds.isEmpty() && rowsWanted.getAndSet(false)) {
-            killRows(progress.position(), commit);
+            killRows(progress.position().toString(), commit);
         } else if (killed.addAll(kinds)) {
             killChange(kinds, commit, Moment.AFTER_AN_EFFECT);
         } else if (killedTwice.addAll(kinds)) {
@@ -71,7 +70,7 @@ final class Kills implements CommitHook, AutoCloseable {
         }
     }
 
-    private void killRows(Position position, Commit commit) {
+    private void killRows(String position, Commit commit) {
         if (proxy.isPresent()) {
             // A search index gets the position in Base64, as the record "head".
             cutting(Pattern.compile(Pattern.quote(position) + "|\"_id\":\"head\""), Moment.BEFORE_ANY_EFFECT, commit);
