@@ -17,7 +17,7 @@
       <artifactId>literatim-flink</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <!-- The connectors are found at run time, in this order. -->
+    <!-- The connectors are found at run time, in this order. A jar that keeps only the first service file must keep the Java API's source. -->
     <dependency>
       <groupId>dev.literatim</groupId>
       <artifactId>literatim-connector-mysql-source</artifactId>

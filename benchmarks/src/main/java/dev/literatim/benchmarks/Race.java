@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -20,6 +21,10 @@ final class Race {
     private static final int ROWS = Integer.parseInt(System.getenv().getOrDefault("ROWS", "1000000"));
     private static final int RUNS = Integer.parseInt(System.getenv().getOrDefault("RUNS", "3"));
     private static final Pattern ONLY = Pattern.compile(System.getenv().getOrDefault("ONLY", ""));
+
+    /** The launcher of an earlier build, which then runs too. */
+    private static final Optional<Path> BESIDE =
+            Optional.ofNullable(System.getenv("BESIDE")).map(Path::of);
 
     private final Server postgres;
     private final Backlog backlog;
@@ -62,7 +67,8 @@ final class Race {
         if (entrants.keySet().stream().anyMatch(name -> name.contains("Debezium"))) {
             peers.positionDebezium();
         }
-        literatim(postgres.url(""));
+        // A later build can go on from an earlier one's copy, and not the other way round.
+        literatim(BESIDE.orElse(Benchmarks.LAUNCHER), postgres.url(""));
         postgres.executeIn("template1", "CREATE DATABASE copied TEMPLATE postgres");
         backlog.workload().log(backlog.source(), backlog.changes());
 
@@ -110,19 +116,21 @@ final class Race {
 
     private Map<String, Supplier<Cost>> entrants() {
         Map<String, Supplier<Cost>> entrants = new LinkedHashMap<>();
-        entrants.put(
-                "json Literatim",
-                () -> toJson(output ->
-                        timed(output.toUri().toString(), "--mode", "stream-only", "--from", backlog.gtids())));
+        entrants.put("json Literatim", () -> toJson(output -> streamed(Benchmarks.LAUNCHER, output)));
+        BESIDE.ifPresent(earlier ->
+                entrants.put("json earlier Literatim", () -> toJson(output -> streamed(earlier, output))));
         for (Peers.Tuning tuning : Peers.Tuning.values()) {
             String how = ", " + tuning.name().toLowerCase(Locale.ROOT);
             entrants.put("json Debezium" + how, () -> toJson(output -> peers.debezium(tuning, output)));
             entrants.put("json Flink CDC" + how, () -> toJson(output -> peers.flinkCdc(tuning, output)));
         }
         entrants.put("json Maxwell", () -> toJson(peers::maxwell));
-        entrants.put("postgres Literatim", () -> toPostgres(() -> timed(postgres.url(""))));
+        entrants.put("postgres Literatim", () -> toPostgres(() -> timed(Benchmarks.LAUNCHER, postgres.url(""))));
+        BESIDE.ifPresent(earlier ->
+                entrants.put("postgres earlier Literatim", () -> toPostgres(() -> timed(earlier, postgres.url("")))));
         entrants.put(
-                "postgres Literatim, 2 writers", () -> toPostgres(() -> timed(postgres.url(""), "--writers", "2")));
+                "postgres Literatim, 2 writers",
+                () -> toPostgres(() -> timed(Benchmarks.LAUNCHER, postgres.url(""), "--writers", "2")));
         // In Flink SQL each table would read the whole binlog for itself.
         for (Peers.Tuning tuning :
                 backlog.workload() == Workload.TABLES ? List.<Peers.Tuning>of() : List.of(Peers.Tuning.values())) {
@@ -156,16 +164,21 @@ final class Race {
         return cost;
     }
 
-    /** Its start-up is a whole run with nothing to do. */
-    private Cost timed(String target, String... options) {
-        return literatim(target, options).startingIn(literatim(target, options).seconds());
+    private Cost streamed(Path launcher, Path output) {
+        return timed(launcher, output.toUri().toString(), "--mode", "stream-only", "--from", backlog.gtids());
     }
 
-    private Cost literatim(String target, String... options) {
+    /** Its start-up is a whole run with nothing to do. */
+    private Cost timed(Path launcher, String target, String... options) {
+        return literatim(launcher, target, options)
+                .startingIn(literatim(launcher, target, options).seconds());
+    }
+
+    private Cost literatim(Path launcher, String target, String... options) {
         Commands.deleteTree(folder.resolve("state"));
         return Cost.of(
                 Commands.of(
-                        Benchmarks.LAUNCHER,
+                        launcher,
                         "run",
                         "--source",
                         backlog.source().url(backlog.workload().toString()),

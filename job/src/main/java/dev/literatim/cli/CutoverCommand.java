@@ -64,8 +64,7 @@ final class CutoverCommand implements Callable<Integer> {
         SourceSettings source = given.source().pinned(given);
         Verifier.Limits limits = new Verifier.Limits(pipeline.parallelism(), VerifyCommand.USUAL_DIFFERENCES);
         try (StateStore stateStore = target.openState()) {
-            Recorded.existing(stateStore, pipeline.name());
-            Recorded.requireSameOptions(stateStore, source);
+            Recorded.requireSameOptions(stateStore, Recorded.existing(stateStore, pipeline.name()), source);
             boolean finished =
                     stateStore.inbox().note(ControlRecord.CutOver.class).isPresent();
             try (Cutover cutover = new Cutover(source, opener, database, stateStore)) {

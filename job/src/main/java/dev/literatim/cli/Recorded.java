@@ -22,7 +22,8 @@ final class Recorded {
     }
 
     /** Refuses to judge or change a copy under other options than it was made with. */
-    static void requireSameOptions(StateStore stateStore, SourceSettings settings) {
+    static void requireSameOptions(StateStore stateStore, PipelineState state, SourceSettings settings) {
+        settings.source().requireOwn(state.progress());
         String differences = stateStore.inbox().note(ControlRecord.Options.class).stream()
                 .flatMap(options -> options.flags().entrySet().stream())
                 // Format 1 recorded PostgreSQL's options for every target.

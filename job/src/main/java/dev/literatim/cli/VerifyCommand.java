@@ -56,7 +56,7 @@ final class VerifyCommand implements Callable<Integer> {
         Verifier.Limits limits = new Verifier.Limits(pipeline.parallelism(), differences);
         try (StateStore stateStore = target.openState()) {
             PipelineState state = Recorded.existing(stateStore, pipeline.name());
-            Recorded.requireSameOptions(stateStore, source);
+            Recorded.requireSameOptions(stateStore, state, source);
             if (repair) {
                 stateStore.lease().requireOpen();
             } else if (source.startup().mode() == StartupOptions.Mode.COPY_ONLY) {

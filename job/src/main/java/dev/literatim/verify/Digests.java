@@ -58,7 +58,7 @@ final class Digests {
     }
 
     /** Takes out as many buckets as fit into memory with their rows on both sides, and at least one. */
-    BitSet take(BitSet left, int most, Digests other) {
+    BitSet takeFitting(BitSet left, int most, Digests other) {
         BitSet some = new BitSet();
         long cells = 0;
         for (int taken = 0; !left.isEmpty() && taken < most && cells < CELLS_AT_ONCE; taken++) {
@@ -70,6 +70,14 @@ final class Digests {
                             + other.digests.get(view).rowsIn(next % buckets))
                     * views.get(view).names().size();
         }
+        return some;
+    }
+
+    /** Takes out so many buckets, however large, for a side that cannot be read again. */
+    static BitSet take(BitSet left, int most) {
+        BitSet some = new BitSet();
+        left.stream().limit(most).forEach(some::set);
+        left.andNot(some);
         return some;
     }
 }

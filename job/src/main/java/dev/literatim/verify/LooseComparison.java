@@ -42,8 +42,7 @@ record LooseComparison(Table table, SourceSession source, TargetReader target) {
             BitSet wrong = new BitSet();
             wrong.or(doubtful);
             wrong.andNot(earlier.differingFrom(later));
-            Verdict found =
-                    wrong.isEmpty() ? equal : equal.and(explain(views.get(0), wrong, later, copied, most), most);
+            Verdict found = wrong.isEmpty() ? equal : equal.and(explain(views.get(0), wrong, later, most), most);
             if (!found.equal()) {
                 return found;
             }
@@ -76,17 +75,12 @@ record LooseComparison(Table table, SourceSession source, TargetReader target) {
         }
     }
 
-    private Verdict explain(View view, BitSet wrong, Digests inSource, Digests inTarget, int most) {
-        BitSet some = inSource.take(wrong, most + 1, inTarget);
+    private Verdict explain(View view, BitSet wrong, Digests buckets, int most) {
+        BitSet some = Digests.take(wrong, most + 1);
         MismatchedRows suspects = new MismatchedRows(table.name(), view);
-        readSource(view, inSource.within(some, only -> suspects::inSource));
-        return readTarget(inTarget.within(some, only -> suspects::inTarget))
+        readSource(view, buckets.within(some, only -> suspects::inSource));
+        return readTarget(buckets.within(some, only -> suspects::inTarget))
                 .map(note -> Verdict.ofTable(table.name(), note))
-                .orElseGet(() -> {
-                    Verdict found = suspects.verdict();
-                    return found.equal() || wrong.isEmpty()
-                            ? found
-                            : found.and(new Verdict(table.name(), 0, List.of(), true, List.of()), most);
-                });
+                .orElseGet(suspects::verdict);
     }
 }

@@ -60,11 +60,11 @@ final class TableComparison {
         tally(eachRow);
         BitSet left = source.differingFrom(target);
         Verdict verdict = new Verdict(table.name(), source.rows(), List.of(), false, List.of());
-        for (int pass = 0; !left.isEmpty() && !verdict.more(); pass++) {
-            if (pass > 0 && !moment.target().transactional()) {
-                return verdict.and(new Verdict(table.name(), 0, List.of(), true, List.of()), most);
-            }
-            BitSet some = source.take(left, most + 1, target);
+        // Every bucket holds a difference, so one more than the most ends this in one pass.
+        while (!left.isEmpty() && !verdict.more()) {
+            BitSet some = moment.target().transactional()
+                    ? source.takeFitting(left, most + 1, target)
+                    : Digests.take(left, most + 1);
             List<MismatchedRows> suspects = copy.views().stream()
                     .map(view -> new MismatchedRows(table.name(), view))
                     .toList();

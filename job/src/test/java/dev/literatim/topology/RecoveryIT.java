@@ -91,7 +91,10 @@ class RecoveryIT {
                     "CREATE TABLE log (n INT); CREATE TABLE t (id INT PRIMARY KEY, v INT, KEY (v)); INSERT INTO t VALUES (1, 1)");
             TcpProxy proxy = rig.proxyToTarget();
             JobClient job = start(rig);
-            Wait.until("the copy is equal", () -> rig.differences().isEmpty());
+            // A new copy would wait for the first one's index.
+            Wait.until(
+                    "the first copy has ended",
+                    () -> rig.command("status", "--json").printed().split("\"live\"", -1).length == 3);
             Gate indexBuild = new Gate(proxy, "CREATE INDEX");
             rig.command("recopy", "@DB@.t").expect(0);
             Wait.until("the index is being built", indexBuild::reached);

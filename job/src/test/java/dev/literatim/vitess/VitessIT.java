@@ -224,6 +224,8 @@ class VitessIT {
             rig.catchUp("--shard-keys", "add-shard");
             vitess.shard(1).change("DELETE FROM t WHERE id = 1");
             rig.command("verify", "--shard-keys", "add-shard").expect(0);
+            rig.sourceUrl = rig.source.url(rig.database);
+            assertThat(rig.command("verify").expect(1)).contains("copied from Vitess", "another kind of source");
 
             assertThat(rig.copy("SELECT * FROM @DB@.t")).containsExactlyInAnyOrder("1,0,-80", "2,0,-80", "2,1,80-");
         }

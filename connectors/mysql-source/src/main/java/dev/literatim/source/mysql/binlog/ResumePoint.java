@@ -7,6 +7,7 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
+import dev.literatim.source.mysql.server.BinlogFiles;
 import dev.literatim.source.mysql.server.Engines;
 import dev.literatim.source.mysql.server.Replication;
 import dev.literatim.source.mysql.server.SourceConnection;
@@ -53,7 +54,11 @@ record ResumePoint(
             return fromNow(history, Bookmark.gapsOf(bookmark) + 1, verdict.doubt());
         }
         Position logged = history.logged().toPosition();
-        if (verdict.restarted()) {
+        // The clock misses a restart within a second of the bookmark's file's beginning, but every restart begins a
+        // file.
+        if (verdict.restarted()
+                || bookmark == null
+                || !bookmark.file().equals(BinlogFiles.end(source).file())) {
             Engines.openMemoryTables(source, settings.policy().filter());
             logged = SourcePositions.logged(source);
         }
