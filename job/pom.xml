@@ -17,7 +17,7 @@
       <artifactId>literatim-flink</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <!-- The connectors are found at run time, in this order. A jar that keeps only the first service file must keep the Java API's source. -->
+    <!-- The connectors are found at run time, in this order. -->
     <dependency>
       <groupId>dev.literatim</groupId>
       <artifactId>literatim-connector-mysql-source</artifactId>
@@ -29,6 +29,8 @@
       <artifactId>literatim-connector-vitess-source</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>
+      <!-- The Java API does not read Vitess. So a user's jar has one list of sources, whether or not it merges service files. -->
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>dev.literatim</groupId>

@@ -15,6 +15,7 @@ import dev.literatim.mapping.Mapping;
 import dev.literatim.position.Position;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * object.
  */
 public final class ChangeStream {
+    private static final Set<String> SCHEMES = Set.of("mysql", "mariadb");
+
     private final String url;
     private String password = "";
     private List<String> include = List.of();
@@ -96,11 +99,11 @@ public final class ChangeStream {
      * follows at once.
      */
     public DataStream<Change> addTo(StreamExecutionEnvironment flink) {
-        SourceConnector connector = SourceConnector.of(url);
-        if (!connector.copiesExactly()) {
+        if (!SCHEMES.contains(Endpoint.schemeOf(url))) {
             throw new UsageError(
                     "A ChangeStream reads MySQL and MariaDB, not Vitess. Give a mysql:// or mariadb:// URL.");
         }
+        SourceConnector connector = SourceConnector.of(url);
         Endpoint server = connector.parse(url, password);
         SourceSettings settings = new SourceSettings(
                 server,

@@ -149,11 +149,8 @@ class TargetContractIT {
                         UPDATE p SET body = NULL WHERE id = 1; INSERT INTO p (id, v) VALUES (30, 'few'); UPDATE p SET body = 'more' WHERE id = 30""");
                 pipeline.follow(
                         "SET binlog_row_image = NOBLOB; UPDATE p SET v = 'noblob' WHERE id IN (2, 6); DELETE FROM p WHERE id = 7");
-                // Kafka does not meet this: it sends a delete, and an insert without the columns that the log left out.
-                if (kind != TargetKind.KAFKA) {
-                    pipeline.follow(
-                            "SET binlog_row_image = MINIMAL; UPDATE p SET id = 108 WHERE id = 8; UPDATE p SET v = 'moved' WHERE id = 108");
-                }
+                pipeline.follow(
+                        "SET binlog_row_image = MINIMAL; UPDATE p SET id = 108 WHERE id = 8; UPDATE p SET v = 'moved' WHERE id = 108");
                 pipeline.follow(
                         "SET binlog_row_value_options = PARTIAL_JSON; UPDATE p SET doc = JSON_SET(doc, '$.a', 0) WHERE id IN (3, 9)");
             }

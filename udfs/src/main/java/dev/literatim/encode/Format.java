@@ -24,6 +24,11 @@ public interface Format extends Serializable {
         return holdsTables();
     }
 
+    /** Whether a row whose key changes is sent as a delete and an insert, for which all its values must be known. */
+    default boolean splitsKeyChanges() {
+        return false;
+    }
+
     /**
      * Whether JSON cells should come with their {@link dev.literatim.text.JsonTypes}, where the source can tell them.
      */

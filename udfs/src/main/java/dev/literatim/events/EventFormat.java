@@ -51,11 +51,12 @@ public record EventFormat(
         int[] key = table.positionsOf(table.keyColumns());
         Events events = envelope.events(table, cellEncoders(table, transcoders), pipeline);
         boolean nestsJson = !jsonAsText && (envelope == Envelope.LITERATIM || envelope == Envelope.MAXWELL);
-        return new Framed(
-                nestsJson ? JsonNulls.over(events, table) : events,
-                framing,
-                key,
-                framing == Framing.MESSAGES || envelope == Envelope.DEBEZIUM);
+        return new Framed(nestsJson ? JsonNulls.over(events, table) : events, framing, key, splitsKeyChanges());
+    }
+
+    @Override
+    public boolean splitsKeyChanges() {
+        return framing == Framing.MESSAGES || envelope == Envelope.DEBEZIUM;
     }
 
     @Override

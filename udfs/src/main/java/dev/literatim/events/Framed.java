@@ -7,9 +7,9 @@ import dev.literatim.encode.RowEncoder;
 /**
  * Frames each event. A keyed message's delete is followed by a tombstone.
  *
- * @param splitsMoves an update that changes the key becomes a delete and an insert
+ * @param splitsKeyChanges an update that changes the key becomes a delete and an insert
  */
-record Framed(Events events, EventFormat.Framing framing, int[] key, boolean splitsMoves) implements RowEncoder {
+record Framed(Events events, EventFormat.Framing framing, int[] key, boolean splitsKeyChanges) implements RowEncoder {
     @Override
     public void from(String gtid, long epochMillis) {
         events.from(gtid, epochMillis);
@@ -31,7 +31,7 @@ record Framed(Events events, EventFormat.Framing framing, int[] key, boolean spl
 
     @Override
     public void updated(Row before, Row after, Bytes out) {
-        if (splitsMoves && after.changed(key)) {
+        if (splitsKeyChanges && after.changed(key)) {
             deleted(before, out);
             inserted(after, out);
             return;

@@ -12,6 +12,7 @@ import dev.literatim.schema.Column;
 import dev.literatim.schema.Fill;
 import dev.literatim.schema.Table;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -69,6 +70,13 @@ public final class RowRouter {
             }
         }
         requireReplayable(catalog.get(tableId), shape);
+        int[] key = layout.table().positionsOf(layout.table().keyColumns());
+        if (catalog.get(tableId).phase() != TableState.Phase.PENDING && mayMovePartOfARow(layout.table(), key, shape)) {
+            reusable = false;
+            if (changes.test(key)) {
+                lifecycle.copyAgain(catalog.get(tableId), "a change of key was logged without the row's other values");
+            }
+        }
         table = catalog.get(tableId);
         if (table.phase() == TableState.Phase.PENDING) {
             passOver(table, shape);
@@ -141,6 +149,14 @@ public final class RowRouter {
                     "a foreign key cascaded into it from "
                             + cascade.reference().key().parent() + " in a way that cannot be replayed"));
         }
+    }
+
+    private boolean mayMovePartOfARow(Table table, int[] key, Shape shape) {
+        BitSet after = shape.presence().second();
+        return format.splitsKeyChanges()
+                && shape.kind().updates()
+                && after.nextClearBit(0) < table.columns().size()
+                && IntStream.of(key).anyMatch(after::get);
     }
 
     private void requireReplayable(TableState table, Shape shape) {

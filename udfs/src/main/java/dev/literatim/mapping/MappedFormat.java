@@ -81,6 +81,11 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
     }
 
     @Override
+    public boolean splitsKeyChanges() {
+        return format.splitsKeyChanges();
+    }
+
+    @Override
     public boolean keepsJsonTypes() {
         return format.keepsJsonTypes();
     }

@@ -11,6 +11,7 @@ import dev.literatim.catalog.TableFilter;
 import dev.literatim.catalog.TableState;
 import dev.literatim.ddl.Sample;
 import dev.literatim.ddl.Statement;
+import dev.literatim.encode.Format;
 import dev.literatim.encode.MySqlFormat;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.position.Position;
@@ -37,6 +38,7 @@ final class Following {
     SnapshotScheduler scheduler;
     DdlFollower ddl;
     RowRouter router;
+    Format format = new MySqlFormat();
 
     /** How many transactions the source has logged, and how many of them have been read. */
     int logged = 1;
@@ -77,8 +79,7 @@ final class Following {
                         editor.catalog().scope(),
                         List.copyOf(editor.catalog().tables()))),
                 PipelineState.class));
-        Policy policy =
-                new Policy(new TableFilter(List.of("d.*"), List.of(excluded)), onDrop, new MySqlFormat(), Mapping.NONE);
+        Policy policy = new Policy(new TableFilter(List.of("d.*"), List.of(excluded)), onDrop, format, Mapping.NONE);
         lifecycle = new TableLifecycle(editor, policy);
         scheduler = new SnapshotScheduler(editor, lifecycle, policy, this::lookup, null);
         ddl = new DdlFollower(

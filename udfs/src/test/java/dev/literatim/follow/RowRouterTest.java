@@ -7,6 +7,8 @@ import dev.literatim.change.Layout;
 import dev.literatim.change.LoggedRows;
 import dev.literatim.ddl.Sample;
 import dev.literatim.decode.Presence;
+import dev.literatim.events.Envelope;
+import dev.literatim.events.EventFormat;
 import java.util.BitSet;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -62,6 +64,21 @@ class RowRouterTest {
         assertThat(route(pipeline, LoggedRows.Kind.UPDATE, 0b01, false).route()).isNull();
         assertThat(pipeline.admit()).containsExactly("abandon p", "copy p exactly aside");
         assertThat(route(pipeline, LoggedRows.Kind.UPDATE, 0b01, false).route()).isNotNull();
+    }
+
+    @Test
+    void aPartialChangeOfKeyCopiesTheTableAgainWhereItWouldBeSentAsAnInsert() {
+        Following pipeline = Following.live(OnDrop.FOLLOW, PARENT);
+        assertThat(route(pipeline, LoggedRows.Kind.UPDATE, 0b01, true).route()).isNotNull();
+
+        pipeline.format = new EventFormat(Envelope.DEBEZIUM, null, false, EventFormat.Framing.LINES, false, "p");
+        pipeline.restart(OnDrop.FOLLOW, "d.tmp");
+        assertThat(route(pipeline, LoggedRows.Kind.UPDATE, 0b11, true).route()).isNotNull();
+        RowRouter.Decision sameKey = route(pipeline, LoggedRows.Kind.UPDATE, 0b01, false);
+        assertThat(sameKey.route()).isNotNull();
+        assertThat(sameKey.reusable()).isFalse();
+        assertThat(route(pipeline, LoggedRows.Kind.UPDATE, 0b01, true).route()).isNull();
+        assertThat(pipeline.admit()).singleElement().asString().startsWith("copy p");
     }
 
     @Test

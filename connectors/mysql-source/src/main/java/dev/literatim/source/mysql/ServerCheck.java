@@ -7,7 +7,6 @@ import dev.literatim.catalog.TableFilter;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.Finding;
 import dev.literatim.connector.StateStore;
-import dev.literatim.net.ServerIdentity;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
 import dev.literatim.source.mysql.binlog.History;
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 record ServerCheck(SourceSettings settings, SourceConnection source) implements SourceCheck {
     @Override
     public Optional<String> serverIdentity() {
-        return Optional.of(source.value(ServerIdentity.QUERY));
+        return Optional.of(source.identity());
     }
 
     @Override
@@ -35,8 +34,7 @@ record ServerCheck(SourceSettings settings, SourceConnection source) implements 
     @Override
     public List<String> problems(Supplier<StateStore> stateStores) {
         List<String> problems = new ArrayList<>();
-        SourceMonitor.problems(settings, source, stateStores)
-                .forEach(problem -> problems.add(problem.cause() + " " + problem.remedy()));
+        SourceMonitor.problems(settings, source, stateStores).forEach(problem -> problems.add(problem.message()));
         TableFilter filter = settings.policy().filter();
         if (!filter.exclude().isEmpty()) {
             try (StateStore stateStore = stateStores.get()) {

@@ -51,8 +51,7 @@ final class ServerCutover implements CutoverSource {
 
     @Override
     public Optional<String> firstChange(Set<TableName> tables) {
-        return LogScan.firstChange(settings, began, SourcePositions.logged(source), tables)
-                .map(Object::toString);
+        return LogScan.firstChange(settings, source, began, tables);
     }
 
     @Override

@@ -54,25 +54,14 @@ record ServerSnapshots(SourceSettings settings, SourceConnection source, SourceC
 
     @Override
     public boolean pin(Position position, Set<TableName> tables) {
-        tables.forEach(this::pin);
+        tables.forEach(source::openTable);
         return LogScan.firstDdlOrTruncate(settings, position, SourcePositions.logged(source), tables)
                 .isEmpty();
     }
 
-    private void pin(TableName table) {
-        try {
-            source.execute("SELECT 1 FROM " + SourceSql.name(table) + " LIMIT 0");
-        } catch (SourceError e) {
-            if (!e.meansAltered()) {
-                throw e;
-            }
-        }
-    }
-
     @Override
     public Optional<String> firstChange(Position position, Set<TableName> tables) {
-        return LogScan.firstChange(settings, position, SourcePositions.logged(source), tables)
-                .map(Object::toString);
+        return LogScan.firstChange(settings, source, position, tables);
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.literatim.position.Position;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.mysql.server.SourceChecks;
 import dev.literatim.source.mysql.server.SourceConnection;
+import dev.literatim.source.mysql.server.SourcePositions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -63,18 +64,19 @@ public final class LogScan {
         return first(settings, after, upTo, statement -> reaches(statement, tables), false);
     }
 
-    /** The first transaction that may have changed the pipeline's tables in any way. */
-    public static Optional<Gtid> firstChange(
-            SourceSettings settings, Position after, Position upTo, Set<TableName> tables) {
+    /** The GTID of the first transaction since then that may have changed the pipeline's tables in any way. */
+    public static Optional<String> firstChange(
+            SourceSettings settings, SourceConnection source, Position after, Set<TableName> tables) {
         TableFilter filter = settings.policy().filter();
         return first(
-                settings,
-                after,
-                upTo,
-                statement -> reaches(statement, tables)
-                        || statement instanceof Statement.RowChange
-                        || statement.named().stream().anyMatch(filter::includes),
-                true);
+                        settings,
+                        after,
+                        SourcePositions.logged(source),
+                        statement -> reaches(statement, tables)
+                                || statement instanceof Statement.RowChange
+                                || statement.named().stream().anyMatch(filter::includes),
+                        true)
+                .map(Gtid::toString);
     }
 
     private static Optional<Gtid> first(

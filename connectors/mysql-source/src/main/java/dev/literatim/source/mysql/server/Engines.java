@@ -18,18 +18,8 @@ public final class Engines {
                             + SourceSql.text(database))) {
                 TableName name = new TableName(database, Definitions.fold(row.get(0), foldsNames));
                 if (filter.includes(name)) {
-                    open(source, name);
+                    source.openTable(name);
                 }
-            }
-        }
-    }
-
-    private static void open(SourceConnection source, TableName table) {
-        try {
-            source.execute("SELECT 1 FROM " + SourceSql.name(table) + " LIMIT 0");
-        } catch (SourceError e) {
-            if (!e.noSuchTable()) {
-                throw e;
             }
         }
     }

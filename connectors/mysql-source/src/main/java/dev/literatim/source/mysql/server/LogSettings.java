@@ -27,7 +27,11 @@ public final class LogSettings {
         ROWS
     }
 
-    public record Problem(String cause, String remedy, Loss loss) {}
+    public record Problem(String cause, String remedy, Loss loss) {
+        public String message() {
+            return cause + " " + remedy;
+        }
+    }
 
     private LogSettings(SourceConnection source, SourceSettings settings, TableFilter filter) {
         this.filter = filter;
@@ -141,9 +145,7 @@ public final class LogSettings {
     /** Refuses if there are any problems. */
     public static void require(List<Problem> problems) {
         if (!problems.isEmpty()) {
-            throw new Refusal(problems.stream()
-                    .map(problem -> problem.cause() + " " + problem.remedy())
-                    .collect(joining("\n")));
+            throw new Refusal(problems.stream().map(Problem::message).collect(joining("\n")));
         }
     }
 }

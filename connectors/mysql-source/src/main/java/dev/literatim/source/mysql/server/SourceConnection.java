@@ -185,6 +185,17 @@ public final class SourceConnection implements Queries {
         return new SourceCharacterSets(() -> open(server));
     }
 
+    /** Has the server open a table, if it is still there. In a transaction, that shuts DDL out until the end. */
+    public void openTable(TableName table) {
+        try {
+            execute("SELECT 1 FROM " + SourceSql.name(table) + " LIMIT 0");
+        } catch (SourceError e) {
+            if (!e.meansAltered()) {
+                throw e;
+            }
+        }
+    }
+
     public String identity() {
         return value(ServerIdentity.QUERY);
     }
