@@ -22,7 +22,7 @@ class CommandLineIT {
     void stopsCleanlyOnASignalAndTheNextRunResumes() {
         try (Rig rig = Rig.into(Flavor.POSTGRES)) {
             rig.fill(10);
-            Job job = rig.start();
+            Job job = rig.launch();
             job.awaitEqual(rig);
             job.awaitSaying("Following the binlog: up to date.");
             assertThat(job.stop().expect(0)).contains("Stopped.").doesNotContain("org.apache.flink");
@@ -35,7 +35,7 @@ class CommandLineIT {
     void servesTheWebUiOnRequestWithoutAnyPassword() throws Exception {
         try (Rig rig = Rig.into(Flavor.POSTGRES)) {
             rig.fill(1);
-            Job job = rig.start("--ui", "0");
+            Job job = rig.launch("--ui", "0");
             job.awaitEqual(rig);
             String address = Pattern.compile("http://127.0.0.1:\\d+")
                     .matcher(job.said())

@@ -9,7 +9,7 @@ import dev.literatim.testbed.Wait;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
 
-/** A run in a process of its own. */
+/** A run that goes on beside the test. */
 public record Job(Process process, Path standardError, Path standardOutput) {
     static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 

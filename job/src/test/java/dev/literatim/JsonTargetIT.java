@@ -75,7 +75,7 @@ class JsonTargetIT {
         try (Rig rig = Rig.toJson(Flavor.MARIADB)) {
             rig.targetUrl = "-";
             rig.fill(2);
-            Job job = rig.start();
+            Job job = rig.launch();
             job.awaitSaying("up to date");
             rig.sql(
                     "INSERT INTO t VALUES (3, 'c'); UPDATE t SET v = 'u' WHERE id = 1; DELETE FROM t WHERE id = 2; TRUNCATE t");
@@ -102,7 +102,7 @@ class JsonTargetIT {
                 for (int kill = 0; kill < 5; kill++) {
                     Path head = rig.output().resolve(".literatim/" + rig.database + "/head.json");
                     String epoch = "\"epoch\":" + (kill + 1);
-                    rig.start()
+                    rig.launch()
                             .await(
                                     "it has taken over",
                                     () -> Files.exists(head)

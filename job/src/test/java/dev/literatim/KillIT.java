@@ -28,7 +28,7 @@ class KillIT {
             }
             return request;
         });
-        Outcome outcome = rig.start("--until", "caught-up").end();
+        Outcome outcome = rig.launch("--until", "caught-up").end();
         assertThat(outcome.status())
                 .as("killed at %s: %s", pattern, outcome.said())
                 .isEqualTo(128 + 9);
@@ -111,7 +111,7 @@ class KillIT {
     void resumesFromACheckpointFromAnOlderOneAndFromTheTargetAlone(Flavor target) {
         try (Rig rig = Rig.into(target)) {
             rig.sql("CREATE TABLE log (n INT); INSERT INTO log VALUES (0)");
-            Job job = rig.start();
+            Job job = rig.launch();
             job.awaitEqual(rig);
             job.stop().expect(0);
             Path older = rig.folder.resolve("older");

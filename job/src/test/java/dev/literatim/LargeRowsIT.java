@@ -27,7 +27,7 @@ class LargeRowsIT {
             rig.sql("CREATE TABLE t (id INT PRIMARY KEY, v LONGBLOB)");
             for (int id = 0; id < 2; id++) {
                 rig.sql("INSERT INTO t VALUES (" + id + ", REPEAT('x', 42000000))");
-                assertThat(rig.start("--until", "caught-up").end().expect(1))
+                assertThat(rig.launch("--until", "caught-up").end().expect(1))
                         .contains(rig.named("@DB@.t has a row of more than"), "JAVA_OPTS=-Xmx");
                 rig.catchUp();
             }

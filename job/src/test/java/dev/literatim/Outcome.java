@@ -6,25 +6,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.cli.Literatim;
 import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
 import java.util.List;
 
 /** How a command ended, with what it wrote to standard error and to standard output. */
 public record Outcome(int status, String said, String printed) {
-    /** Runs the command in this JVM, which spares each of many short runs the start of a new one. */
+
     public static Outcome of(List<String> arguments) {
-        PrintStream standardError = System.err;
-        PrintStream standardOutput = System.out;
         ByteArrayOutputStream said = new ByteArrayOutputStream();
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
-        System.setErr(new PrintStream(said, true, UTF_8));
-        System.setOut(new PrintStream(printed, true, UTF_8));
-        try {
+        try (StandardStreams unused = new StandardStreams(said, printed)) {
             return new Outcome(
                     Literatim.execute(arguments.toArray(String[]::new)), said.toString(UTF_8), printed.toString(UTF_8));
-        } finally {
-            System.setErr(standardError);
-            System.setOut(standardOutput);
         }
     }
 

@@ -214,7 +214,7 @@ class PostgresAdditionsIT {
             rig.inTarget("ALTER PUBLICATION whole SET (publish = 'insert, update, delete')");
 
             Gate gate = new Gate(rig.proxyToSource(), "SELECT `id`, `tenant`.*`id` > ");
-            Job job = rig.start();
+            Job job = rig.launch();
             String shadows =
                     "SELECT tablename FROM pg_tables WHERE schemaname = '@DB@' AND tablename ~ '^_literatim.*\\d$'";
             job.await(

@@ -69,7 +69,7 @@ class RandomHistoryIT {
         rig.sql(TABLES);
         try (Writers writers = new Writers(rig, 3, random.nextLong(), this::work)) {
             for (int kill = 0; kill < 4; kill++) {
-                Job job = rig.start();
+                Job job = rig.launch();
                 Wait.pause(Duration.ofMillis(4000 + random.nextInt(8000)));
                 assertThat(job.process().isAlive()).as(job.said()).isTrue();
                 rig.kill();

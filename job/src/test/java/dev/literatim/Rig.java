@@ -3,12 +3,14 @@ package dev.literatim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.literatim.cli.RunThread;
 import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Comparison;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Server;
 import dev.literatim.testbed.Sql;
 import dev.literatim.testbed.TcpProxy;
+import dev.literatim.testbed.Wait;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -135,21 +137,38 @@ public final class Rig implements AutoCloseable {
         return command("run", "--until", "caught-up", List.of(options)).expect(1);
     }
 
-    /** Starts {@code bin/literatim run} as a process of its own. */
+    /** Starts {@code literatim run} beside the test, in its JVM. */
     public Job start(String... options) {
+        return begin((said, printed) -> new RunThread(arguments("run", List.of(options)), said, printed));
+    }
+
+    /** Starts {@code bin/literatim run} as a process of its own, which can be killed. */
+    public Job launch(String... options) {
+        return begin((said, printed) -> {
+            ProcessBuilder builder = new ProcessBuilder(
+                            Commands.of(System.getProperty("literatim.launcher"), arguments("run", List.of(options))))
+                    .redirectError(said.toFile())
+                    .redirectOutput(printed.toFile());
+            builder.environment()
+                    .put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Djava.io.tmpdir=" + folder + " " + javaOptions);
+            return builder.start();
+        });
+    }
+
+    private interface Starter {
+        Process start(Path said, Path printed) throws IOException;
+    }
+
+    private Job begin(Starter starter) {
         Path said = folder.resolve("said-" + jobs.size());
         Path printed = folder.resolve("printed-" + jobs.size());
-        ProcessBuilder builder = new ProcessBuilder(
-                        Commands.of(System.getProperty("literatim.launcher"), arguments("run", List.of(options))))
-                .redirectError(said.toFile())
-                .redirectOutput(printed.toFile());
-        builder.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 " + javaOptions);
         try {
-            jobs.add(builder.start());
+            Process process = starter.start(said, printed);
+            jobs.add(process);
+            return new Job(process, said, printed);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return new Job(jobs.get(jobs.size() - 1), said, printed);
     }
 
     /** As {@code kill -9}. */
@@ -195,8 +214,11 @@ public final class Rig implements AutoCloseable {
 
     @Override
     public void close() {
-        kill();
+        jobs.stream().filter(job -> !(job instanceof RunThread)).forEach(Process::destroyForcibly);
+        // A job that a proxy holds could not stop.
         proxies.forEach(TcpProxy::close);
+        jobs.forEach(Process::destroy);
+        Wait.until("the jobs have ended", () -> jobs.stream().noneMatch(Process::isAlive));
         Commands.deleteTree(folder);
     }
 }

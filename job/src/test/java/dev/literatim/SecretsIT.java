@@ -18,7 +18,7 @@ class SecretsIT {
     void noPasswordIsInTheLogTheCheckpointsOrTheControlTables(Flavor target) throws IOException {
         try (Rig rig = Rig.into(target)) {
             rig.fill(1);
-            Job job = rig.start("--verbose");
+            Job job = rig.launch("--verbose");
             job.awaitEqual(rig);
             rig.sql("CREATE USER @DB@ IDENTIFIED BY 's3cr'; DELETE FROM t");
             job.awaitEqual(rig);

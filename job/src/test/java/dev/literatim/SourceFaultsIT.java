@@ -104,7 +104,7 @@ class SourceFaultsIT {
     void aQuietPipelineKeepsAheadOfThePurge() {
         try (Rig rig = Rig.into(Flavor.POSTGRES)) {
             rig.sql(LOG + "; CREATE TABLE busy (n INT)");
-            Job job = rig.start("--include", "log");
+            Job job = rig.launch("--include", "log");
             job.awaitSaying("up to date");
             rig.sql("INSERT INTO busy VALUES (1); DROP TABLE busy");
             awaitPosition(rig, job);
@@ -120,7 +120,7 @@ class SourceFaultsIT {
         try (Rig rig = Rig.into(target)) {
             rig.fill(5000);
             Gate gate = new Gate(rig.proxyToSource(), "OFFSET (?!999$)");
-            Job job = rig.start();
+            Job job = rig.launch();
             job.await(
                     "the first chunk is in",
                     () -> rig.copy("SELECT COUNT(*) FROM @DB@.t").contains("1000"));

@@ -296,7 +296,7 @@ class SourceHistoryIT {
             rig.sql("SET server_id = 1, gtid_seq_no = 5; INSERT INTO t VALUES (-5)");
             insert(rig, 41, 42);
             Gate gate = new Gate(rig.proxyToSource(), "SELECT `id` FROM \\S+`t`");
-            Job job = rig.start();
+            Job job = rig.launch();
             job.await("the snapshot of t is open", gate::reached);
             rig.sql(
                     "SET server_id = 1, gtid_seq_no = 6; INSERT INTO t VALUES (-6); SET server_id = 2, gtid_seq_no = 1; INSERT INTO t VALUES (-1)");

@@ -85,7 +85,7 @@ class StoredFormatsIT {
 
     private static void record(Rig rig, Path stored) {
         Gate gate = new Gate(rig.proxyToSource(), "OFFSET (?!999$)");
-        Job job = rig.start();
+        Job job = rig.launch();
         job.await("the copy of b is held up", gate::reached);
         Wait.pause(Duration.ofSeconds(3));
         rig.sql(SPOOLED);

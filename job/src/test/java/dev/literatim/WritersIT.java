@@ -64,7 +64,7 @@ class WritersIT {
                         }
                         return request;
                     });
-                    Outcome outcome = rig.start("--writers", Integer.toString(2 + kill % 3))
+                    Outcome outcome = rig.launch("--writers", Integer.toString(2 + kill % 3))
                             .end();
                     assertThat(outcome.status()).as(outcome.said()).isEqualTo(128 + 9);
                     assertThat(outcome.said()).doesNotContain("Trying again");

@@ -9,6 +9,7 @@ import dev.literatim.flink.source.Preflight;
 import dev.literatim.schema.Refusal;
 import dev.literatim.topology.Topology;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -41,19 +42,21 @@ final class RunCommand implements Callable<Integer> {
             description = "Serve Flink's web UI on 127.0.0.1. Default port: 8081.")
     private @Nullable Integer uiPort;
 
+    final CompletableFuture<Boolean> stopRequested = new CompletableFuture<>();
+
     @Override
     public Integer call() throws Exception {
         int parallelism = pipeline.parallelism();
         Target target = pipeline.target();
         SourceSettings source = source(target);
-        try (StopSignal stop = new StopSignal()) {
+        try (StopSignal stop = new StopSignal(stopRequested)) {
             Preflight.check(source, target);
             try (LocalCluster cluster = new LocalCluster(parallelism, pipeline.stateFolder(), uiPort);
                     ProgressDisplay progress = new ProgressDisplay(source, target, cluster::lastOutage)) {
                 boolean finished = cluster.run(
                         pipeline.name(),
                         flink -> Topology.build(flink, source, target, Topology.Servers.CHECKED),
-                        stop.requested());
+                        stopRequested);
                 progress.end(
                         finished
                                 ? source.startup().mode() == StartupOptions.Mode.COPY_ONLY ? "Copied." : "Caught up."

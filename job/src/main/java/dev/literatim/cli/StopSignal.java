@@ -8,10 +8,11 @@ import java.util.concurrent.TimeUnit;
 final class StopSignal implements AutoCloseable {
     private static final Duration GRACE = Duration.ofSeconds(20);
 
-    private final CompletableFuture<Boolean> requested = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> requested;
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
-    StopSignal() {
+    StopSignal(CompletableFuture<Boolean> requested) {
+        this.requested = requested;
         Runtime.getRuntime().addShutdownHook(new Thread(this::onShutdown, "Literatim stop"));
     }
 
@@ -24,10 +25,6 @@ final class StopSignal implements AutoCloseable {
                 Runtime.getRuntime().halt(0);
             }
         }
-    }
-
-    CompletableFuture<Boolean> requested() {
-        return requested;
     }
 
     void succeeded() {

@@ -1,6 +1,5 @@
 package dev.literatim.api;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,9 +11,14 @@ import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.FlinkCluster;
 import dev.literatim.testbed.Sql;
 import dev.literatim.testbed.Wait;
+import java.io.File;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,7 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
+import javax.tools.ToolProvider;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.state.CheckpointListener;
@@ -200,7 +204,7 @@ class ChangeStreamIT {
     }
 
     @Test
-    void theExampleInTheDocsCompilesAndRuns() {
+    void theExampleInTheDocsCompilesAndRuns() throws IOException {
         try (Rig rig = Rig.toJson(Flavor.MARIADB)) {
             rig.sql(
                     "CREATE TABLE orders (id INT PRIMARY KEY, status ENUM('new', 'paid'), total DECIMAL(8,2)); INSERT INTO orders VALUES (1, 'paid', 10.50), (2, 'new', 4)");
@@ -209,26 +213,25 @@ class ChangeStreamIT {
                     Commands.read(Servers.PROJECT.resolve("docs/java-api.md"))
                             .replaceFirst("(?s).*?```java\n(.*?)```.*", "$1"));
 
-            String classes = Stream.of(
-                            rig.folder,
-                            Servers.PROJECT.resolve("job/target/literatim.jar"),
-                            Servers.PROJECT.resolve("job/target/lib/*"))
-                    .map(Path::toString)
-                    .collect(joining(":"));
-            Commands.run(Commands.of(Path.of(System.getProperty("java.home"), "bin/javac"), "-cp", classes, example));
+            String classes = Servers.PROJECT.resolve("job/target/literatim.jar")
+                    + File.pathSeparator
+                    + Commands.run(Commands.of("find", Servers.PROJECT.resolve("job/target/lib"), "-name", "*.jar"))
+                            .replace("\n", File.pathSeparator);
+            assertThat(ToolProvider.getSystemJavaCompiler()
+                            .run(null, null, null, "-proc:none", "-cp", classes, example.toString()))
+                    .isZero();
             try (FlinkCluster cluster = new FlinkCluster(
                     Servers.require(FlinkCluster.distribution("2.2.0"), "To have Flink, put micromamba on the PATH."),
                     Servers.PROJECT.resolve("flink-conf"),
                     Map.of())) {
-                Path jar = rig.folder.resolve("revenue.jar");
-                Commands.run(Commands.of(
-                        "sh",
-                        "-ec",
-                        "cd \"$1\"; cp \"$2\" revenue.jar; \"$3\" uf revenue.jar *.class",
-                        "sh",
-                        rig.folder,
-                        Servers.PROJECT.resolve("job/target/literatim.jar"),
-                        Path.of(System.getProperty("java.home"), "bin/jar")));
+                Path jar = Files.copy(
+                        Servers.PROJECT.resolve("job/target/literatim.jar"), rig.folder.resolve("revenue.jar"));
+                try (FileSystem entries = FileSystems.newFileSystem(jar);
+                        DirectoryStream<Path> compiled = Files.newDirectoryStream(rig.folder, "*.class")) {
+                    for (Path one : compiled) {
+                        Files.copy(one, entries.getPath(one.getFileName().toString()));
+                    }
+                }
                 cluster.start(1, "jobmanager.sh");
                 cluster.flink("run", "--detached", "--class", "Revenue", jar, rig.sourceUrl);
                 Daemon worker = cluster.processes().get(1);

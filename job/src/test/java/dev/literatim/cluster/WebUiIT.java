@@ -148,7 +148,7 @@ class WebUiIT {
         try (Rig rig = Rig.into(Flavor.POSTGRES)) {
             rig.fill(3);
             int port = Daemon.freePort();
-            rig.start("--ui", Integer.toString(port)).awaitEqual(rig);
+            rig.launch("--ui", Integer.toString(port)).awaitEqual(rig);
             try (Browser browser = new Browser("http://127.0.0.1:" + port)) {
                 browser.open("/overview");
                 browser.click("Literatim " + rig.database);

@@ -83,7 +83,7 @@ class KafkaIT {
                     rig, 2, Servers.SEED, random -> "UPDATE t SET v = v + 1 WHERE id > " + random.nextInt(20))) {
                 for (int round = 0; round < 4; round++) {
                     int before = messages(topic).size();
-                    Job job = rig.start();
+                    Job job = rig.launch();
                     job.await("it has written", () -> messages(topic).size() > before + 200);
                     if (round == 3) {
                         rig.catchUp();
@@ -120,7 +120,7 @@ class KafkaIT {
                     Servers.SEED,
                     random -> "UPDATE t SET v = '%d' WHERE id = %d"
                             .formatted(random.nextInt(), 1 + random.nextInt(30_000)))) {
-                rig.start("--max-copy-rate", "4000")
+                rig.launch("--max-copy-rate", "4000")
                         .await("some rows are in", () -> !messages(topic).isEmpty());
                 rig.kill();
                 rig.catchUp();

@@ -304,7 +304,7 @@ class KafkaRowsIT {
                     rig.sql(unlogged("DELETE FROM t WHERE id % 7 = " + round + "; DELETE FROM loose LIMIT 100"));
                     rig.command("recopy", "t", "loose").expect(0);
                     long before = Kafka.committedEnd(topic);
-                    rig.start("--max-copy-rate", "4000")
+                    rig.launch("--max-copy-rate", "4000")
                             .await("some rows are in", () -> Kafka.committedEnd(topic) > before + 1000);
                     rig.kill();
                 }
@@ -330,14 +330,14 @@ class KafkaRowsIT {
             rig.javaOptions = "-Xmx160m";
             for (int kill = 0; kill < 2; kill++) {
                 long before = Kafka.committedEnd(topic);
-                rig.start("--schema-events")
+                rig.launch("--schema-events")
                         .await("deletes are committed", () -> Kafka.committedEnd(topic) > before + 70_000);
                 rig.kill();
             }
             assertThat(Kafka.committedEnd(topic))
                     .as("it was killed in the middle")
                     .isLessThan(3L * rows);
-            Job last = rig.start("--schema-events", "--until", "caught-up");
+            Job last = rig.launch("--schema-events", "--until", "caught-up");
             last.end().expect(0);
 
             assertThat(settled(topic).stream()

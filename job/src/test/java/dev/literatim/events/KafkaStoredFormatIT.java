@@ -167,12 +167,12 @@ class KafkaStoredFormatIT {
         String launcher = System.setProperty("literatim.launcher", release);
         try {
             for (String next : HISTORY.subList(1, 3)) {
-                rig.start(OPTION, "--until", "caught-up").end().expect(0);
+                rig.launch(OPTION, "--until", "caught-up").end().expect(0);
                 rig.sql(next);
             }
             int before = settled("golden.copying").size();
             Gate gate = new Gate(rig.proxyToSource(), "OFFSET (?!999$)");
-            Job job = rig.start(OPTION);
+            Job job = rig.launch(OPTION);
             job.await(
                     "a chunk is in",
                     () -> gate.reached() && Kafka.messages("golden.copying").size() > before + 1000);

@@ -140,7 +140,7 @@ class LostIndexesIT {
     void anIdleJobNoticesWhatIsDoneToItsIndex(SearchServer.Kind kind) {
         try (Search search = copied(kind)) {
             snapshot(search);
-            Job job = search.rig.start();
+            Job job = search.rig.launch();
             search.rig.sql(CHANGES);
             job.await("it is running", () -> search.holds("t", T));
 

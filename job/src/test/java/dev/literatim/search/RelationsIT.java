@@ -113,7 +113,7 @@ class RelationsIT {
                     }
                     return request;
                 });
-                search.rig.start(RULES).await("it is about to commit", held::get);
+                search.rig.launch(RULES).await("it is about to commit", held::get);
                 search.rig.kill();
                 proxy.intercept((request, link) -> request);
                 search.rig.catchUp(RULES);

@@ -48,7 +48,7 @@ class SearchFaultsIT {
                         "\"alias\":\"" + search.rig.database + ".t\"",
                         "\\{\"delete\":\\{\"_index\":\"[^\"]*\\.t~")) {
                     Gate gate = new Gate(proxy, moment);
-                    search.rig.start().await("it has come to " + moment, gate::reached);
+                    search.rig.launch().await("it has come to " + moment, gate::reached);
                     search.rig.kill();
                     gate.open();
                     search.rig.loseCheckpoints();
@@ -89,7 +89,7 @@ class SearchFaultsIT {
         try (Search search = new Search()) {
             search.rig.fill(3000);
             Gate gate = new Gate(search.rig.proxyToSource(), "OFFSET");
-            search.rig.start().await("it is planning chunks", gate::reached);
+            search.rig.launch().await("it is planning chunks", gate::reached);
 
             assertThat(search.rig
                             .command("status", "--json")
@@ -113,7 +113,7 @@ class SearchFaultsIT {
     void aJobThatVerifyTookForDeadComesBack() {
         try (Search search = new Search()) {
             search.rig.fill(3);
-            Job job = search.rig.start();
+            Job job = search.rig.launch();
             job.await("it is copied", () -> search.holds("t", T));
             Commands.run(Commands.of("sh", "-c", "kill -STOP " + job.process().pid()));
             search.rig.sql("UPDATE t SET v = 'by verify'");

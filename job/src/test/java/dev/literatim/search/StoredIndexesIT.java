@@ -116,7 +116,7 @@ class StoredIndexesIT {
     void record() {
         withSearch(SearchServer.Kind.OPENSEARCH, search -> {
             Gate gate = new Gate(search.rig.proxyToSource(), "OFFSET (?!999$)");
-            Job job = search.rig.start(NEST);
+            Job job = search.rig.launch(NEST);
             job.await("the copy of b is held up", gate::reached);
             job.await(
                     "a is copied, and a chunk of b",

@@ -53,7 +53,7 @@ class VitessFormatsIT {
 
     private static void record(Rig rig, StandInVitess vitess, Path stored) {
         vitess.holds = (table, begun) -> table.equals("b") && begun;
-        Job job = rig.start();
+        Job job = rig.launch();
         job.await(
                 "the copy of b is held up",
                 () -> rig.copy("SELECT COUNT(*) FROM @DB@.b").equals(List.of("200")));

@@ -73,7 +73,7 @@ class VitessIT {
                                     .map(table -> TABLE.formatted(table, Sql.numbers(500)))
                                     .collect(joining()) + "CREATE TABLE a0 (id INT PRIMARY KEY)");
             vitess.holds = (table, begun) -> begun;
-            rig.start()
+            rig.launch()
                     .await(
                             "the first rows are in",
                             () -> rig.copy("SELECT COUNT(*) FROM @DB@.a").equals(List.of("200")));
@@ -84,7 +84,7 @@ class VitessIT {
                     StandInShard::change,
                     "UPDATE a SET v = 'second' WHERE id % 7 = 0; DELETE FROM a WHERE id % 11 = 0; DELETE FROM c WHERE id % 3 = 0");
             vitess.holds = (table, begun) -> table.equals("b");
-            Job job = rig.start();
+            Job job = rig.launch();
             job.await("the first table is in", () -> vitess.isIn(rig, "SELECT * FROM a"));
             job.await(
                     "the empty one is in", () -> rig.command("status").expect(0).matches("(?s).*\\.a0 +live.*"));
@@ -117,7 +117,7 @@ class VitessIT {
                 String before = round == 0
                         ? ""
                         : rig.copy("SELECT SUM(n + 1) FROM @DB@.t").get(0);
-                rig.start("--max-copy-rate", "1500").await("it has got further", () -> {
+                rig.launch("--max-copy-rate", "1500").await("it has got further", () -> {
                     vitess.shard(random.nextInt(2))
                             .change(
                                     "UPDATE t SET n = n + 1, f = f / 3 WHERE id %% 50 = %d; DELETE FROM t WHERE id %% 500 = %d"
@@ -178,7 +178,7 @@ class VitessIT {
                 StandInVitess vitess = StandInVitess.of(rig, 2)) {
             vitess.everywhere(
                     StandInShard::prepare, TABLE.formatted("t", Sql.numbers(5)) + TABLE.formatted("u", Sql.numbers(5)));
-            Job job = rig.start();
+            Job job = rig.launch();
             job.await("it is copied", () -> vitess.isIn(rig, "SELECT * FROM u"));
             vitess.everywhere(StandInShard::ddl, "CREATE INDEX i ON u (v)");
             vitess.shard(0).ddl("ALTER TABLE t ADD c INT DEFAULT 4");

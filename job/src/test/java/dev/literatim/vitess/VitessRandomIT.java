@@ -44,7 +44,7 @@ class VitessRandomIT {
             vitess.interrupts = table -> batches.incrementAndGet() % 4 == 0;
             for (int kill = 0; kill < KILLS; kill++) {
                 long before = vitess.responses.get();
-                Job job = rig.start("--max-copy-rate", "600");
+                Job job = rig.launch("--max-copy-rate", "600");
                 job.await("it streams", () -> vitess.responses.get() > before);
                 for (int step = 0; step < STEPS_BETWEEN_KILLS; step++) {
                     long sent = vitess.responses.get();

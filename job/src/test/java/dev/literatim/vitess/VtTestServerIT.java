@@ -69,7 +69,7 @@ class VtTestServerIT {
                     both.accept("INSERT INTO " + table + " (id, f, d, e, s, l, j, at, b, v) VALUES "
                             + IntStream.range(0, 9000).mapToObj(row).collect(joining(", ")));
                 }
-                rig.start("--max-copy-rate", "1000")
+                rig.launch("--max-copy-rate", "1000")
                         .await(
                                 "some rows are in",
                                 () -> !rig.copy("SELECT 1 FROM @DB@.a LIMIT 1").isEmpty());

@@ -52,8 +52,30 @@ final class ProcessHost implements Host {
                                 dataOptions(),
                                 "--skip-test-db",
                                 "--auth-root-authentication-method=normal");
-                    default -> Commands.of(programs.program("mysqld"), dataOptions(), "--initialize-insecure");
+                    default -> Commands.of("cp", "-r", emptyMySql(), home + "/data");
                 });
+    }
+
+    /**
+     * A data folder as MySQL initializes it, which takes it twenty times as long as a copy. Each copy draws its own
+     * UUID.
+     */
+    private Path emptyMySql() {
+        Path mysqld = programs.program("mysqld");
+        Path folder = mysqld.resolveSibling("../empty-data").normalize();
+        return Packages.alone(() -> {
+            if (!Files.exists(folder)) {
+                Commands.run(Commands.of(mysqld, dataOptions(), "--initialize-insecure"));
+                Commands.run(Commands.of(
+                        "sh",
+                        "-ec",
+                        "rm -rf \"$1/auto.cnf\" \"$2.new\"; mv \"$1\" \"$2.new\"; mv \"$2.new\" \"$2\"",
+                        "sh",
+                        home + "/data",
+                        folder));
+            }
+            return folder;
+        });
     }
 
     private List<String> dataOptions() {

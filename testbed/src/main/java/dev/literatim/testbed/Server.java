@@ -44,7 +44,11 @@ public final class Server implements AutoCloseable {
 
     private void createUsers() {
         if (flavor == Flavor.POSTGRES) {
-            execute("CREATE USER " + USER + " PASSWORD '" + PASSWORD + "'", "ALTER DATABASE postgres OWNER TO " + USER);
+            String password = " PASSWORD '" + Scram.quickSecret(PASSWORD) + "'";
+            execute(
+                    "CREATE USER " + USER + password,
+                    "ALTER USER postgres" + password,
+                    "ALTER DATABASE postgres OWNER TO " + USER);
             return;
         }
         String grants = role == Role.SOURCE
