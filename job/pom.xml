@@ -278,7 +278,7 @@
           <forkCount>3</forkCount>
           <!-- The classes in packages of their own are the long ones, and must not be left for the end. -->
           <runOrder>reversealphabetical</runOrder>
-          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC -Duser.timezone=America/New_York --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</argLine>
+          <argLine>-Xmx2g -Xmn128m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Duser.timezone=America/New_York --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <additionalClasspathElements>
             <element>${project.build.directory}/lib/flink-rpc-akka.jar</element>

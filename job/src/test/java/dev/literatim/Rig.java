@@ -48,7 +48,8 @@ public final class Rig implements AutoCloseable {
         folder = Path.of(Commands.run(List.of("mktemp", "-d")).strip());
         sourceUrl = source.url(database);
         targetUrl = target == null ? output().toUri().toString() : target.url("");
-        source.execute("CREATE DATABASE " + database);
+        // To find a position, the server reads its file from the start.
+        source.execute("FLUSH BINARY LOGS", "CREATE DATABASE " + database);
     }
 
     public static Rig of(Flavor source, Flavor target) {
