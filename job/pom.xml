@@ -136,6 +136,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-suite</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
       <version>4.53.0</version>
@@ -276,7 +281,16 @@
         <configuration>
           <!-- Much of a test is waiting, and little of it runs long enough to gain from the optimizing compiler. -->
           <forkCount>3</forkCount>
-          <!-- The classes in packages of their own are the long ones, and must not be left for the end. -->
+          <includes>
+            <include>**/*IT.java</include>
+            <include>**/*Suite.java</include>
+          </includes>
+          <!-- The suites run these. -->
+          <excludes>
+            <exclude>%regex[dev/literatim/(cluster|contract|events|search|vitess)/.*]</exclude>
+            <exclude>**/*$*</exclude>
+          </excludes>
+          <!-- The suites are long, and must not be left for the end. -->
           <runOrder>reversealphabetical</runOrder>
           <argLine>-Xmx2g -Xmn128m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Duser.timezone=America/New_York --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>

@@ -59,6 +59,7 @@ public final class Certificates {
     private static void keytool(Path keys, Object... arguments) {
         Commands.run(Commands.of(
                 Commands.JAVA.resolveSibling("keytool"),
+                "-J-XX:TieredStopAtLevel=1",
                 List.of(arguments),
                 "-keystore",
                 keys.resolve("store"),

@@ -4,32 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.literatim.Rig;
-import dev.literatim.Servers;
-import dev.literatim.testbed.Commands;
-import dev.literatim.testbed.Daemon;
 import dev.literatim.testbed.Flavor;
-import dev.literatim.testbed.FlinkCluster;
 import dev.literatim.testbed.Sql;
 import dev.literatim.testbed.Wait;
-import java.io.File;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.nio.file.DirectoryStream;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
-import javax.tools.ToolProvider;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.state.CheckpointListener;
@@ -199,48 +187,6 @@ class ChangeStreamIT {
                             .isEqualTo(rig.source.value(rig.named("SELECT SUM(n) FROM @DB@.log")));
                     FAILURES.set(2);
                 }
-            }
-        }
-    }
-
-    @Test
-    void theExampleInTheDocsCompilesAndRuns() throws IOException {
-        try (Rig rig = Rig.toJson(Flavor.MARIADB)) {
-            rig.sql(
-                    "CREATE TABLE orders (id INT PRIMARY KEY, status ENUM('new', 'paid'), total DECIMAL(8,2)); INSERT INTO orders VALUES (1, 'paid', 10.50), (2, 'new', 4)");
-            Path example = Commands.write(
-                    rig.folder.resolve("Revenue.java"),
-                    Commands.read(Servers.PROJECT.resolve("docs/java-api.md"))
-                            .replaceFirst("(?s).*?```java\n(.*?)```.*", "$1"));
-
-            String classes = Servers.PROJECT.resolve("job/target/literatim.jar")
-                    + File.pathSeparator
-                    + Commands.run(Commands.of("find", Servers.PROJECT.resolve("job/target/lib"), "-name", "*.jar"))
-                            .replace("\n", File.pathSeparator);
-            assertThat(ToolProvider.getSystemJavaCompiler()
-                            .run(null, null, null, "-proc:none", "-cp", classes, example.toString()))
-                    .isZero();
-            try (FlinkCluster cluster = new FlinkCluster(
-                    Servers.require(FlinkCluster.distribution("2.2.0"), "To have Flink, put micromamba on the PATH."),
-                    Servers.PROJECT.resolve("flink-conf"),
-                    Map.of())) {
-                Path jar = Files.copy(
-                        Servers.PROJECT.resolve("job/target/literatim.jar"), rig.folder.resolve("revenue.jar"));
-                try (FileSystem entries = FileSystems.newFileSystem(jar);
-                        DirectoryStream<Path> compiled = Files.newDirectoryStream(rig.folder, "*.class")) {
-                    for (Path one : compiled) {
-                        Files.copy(one, entries.getPath(one.getFileName().toString()));
-                    }
-                }
-                cluster.start(1, "jobmanager.sh");
-                cluster.flink("run", "--detached", "--class", "Revenue", jar, rig.sourceUrl);
-                Daemon worker = cluster.processes().get(1);
-                worker.await("the copy is summed", () -> worker.said().contains("paid: 10.50"));
-                rig.sql("UPDATE orders SET status = 'paid' WHERE id = 2");
-                worker.await(
-                        "the change is summed",
-                        () -> worker.said().contains("paid: 14.50")
-                                && worker.said().contains("new: 0.00"));
             }
         }
     }

@@ -1,6 +1,7 @@
 package dev.literatim.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,18 +11,24 @@ import dev.literatim.Rig;
 import dev.literatim.Servers;
 import dev.literatim.Writers;
 import dev.literatim.testbed.Commands;
+import dev.literatim.testbed.Daemon;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.FlinkCluster;
 import dev.literatim.testbed.SearchServer;
 import dev.literatim.testbed.Wait;
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -235,5 +242,45 @@ class SessionIT {
                     .isEqualTo("2.1.0");
             assertThat(Clusters.counters(older, older.newestJob())).containsExactly("7/7", "7/7", "7/7");
         }
+    }
+
+    @Test
+    void theJavaApisExampleCompilesAndRuns() throws IOException {
+        try (Rig rig = Rig.toJson(Flavor.MARIADB)) {
+            rig.sql(
+                    "CREATE TABLE orders (id INT PRIMARY KEY, status ENUM('new', 'paid'), total DECIMAL(8,2)); INSERT INTO orders VALUES (1, 'paid', 10.50), (2, 'new', 4)");
+            Path example = Commands.write(
+                    rig.folder.resolve("Revenue.java"),
+                    Commands.read(Servers.PROJECT.resolve("docs/java-api.md"))
+                            .replaceFirst("(?s).*?```java\n(.*?)```.*", "$1"));
+
+            String classes = Servers.PROJECT.resolve("job/target/literatim.jar")
+                    + File.pathSeparator
+                    + Commands.run(Commands.of("find", Servers.PROJECT.resolve("job/target/lib"), "-name", "*.jar"))
+                            .replace("\n", File.pathSeparator);
+            assertThat(ToolProvider.getSystemJavaCompiler()
+                            .run(null, null, null, "-proc:none", "-cp", classes, example.toString()))
+                    .isZero();
+            Path jar =
+                    Files.copy(Servers.PROJECT.resolve("job/target/literatim.jar"), rig.folder.resolve("revenue.jar"));
+            try (FileSystem entries = FileSystems.newFileSystem(jar);
+                    DirectoryStream<Path> compiled = Files.newDirectoryStream(rig.folder, "*.class")) {
+                for (Path one : compiled) {
+                    Files.copy(one, entries.getPath(one.getFileName().toString()));
+                }
+            }
+
+            cluster.flink("run", "--detached", "--class", "Revenue", jar, rig.sourceUrl);
+            Wait.until("the copy is summed", () -> printed().contains("paid: 10.50"));
+            rig.sql("UPDATE orders SET status = 'paid' WHERE id = 2");
+            Wait.until(
+                    "the change is summed",
+                    () -> printed().contains("paid: 14.50") && printed().contains("new: 0.00"));
+            cluster.cancel(cluster.newestJob());
+        }
+    }
+
+    private static String printed() {
+        return cluster.processes().stream().map(Daemon::said).collect(joining());
     }
 }

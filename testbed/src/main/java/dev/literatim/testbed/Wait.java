@@ -14,6 +14,7 @@ public final class Wait {
         long end = System.nanoTime() + LIMIT.toNanos();
         IllegalStateException last = null;
         for (int round = 1; System.nanoTime() < end; round++) {
+            long asked = System.nanoTime();
             try {
                 if (condition.getAsBoolean()) {
                     return;
@@ -21,7 +22,9 @@ public final class Wait {
             } catch (IllegalStateException e) {
                 last = e;
             }
-            pause(Duration.ofMillis(Math.min(10L * round, 200)));
+            // A condition that reads whole tables must leave the processors to what it waits for.
+            long took = Duration.ofNanos(System.nanoTime() - asked).toMillis();
+            pause(Duration.ofMillis(Math.min(10L * round, 200) + Math.min(took, 1000)));
         }
         throw new AssertionError("Waited in vain until " + what, last);
     }
