@@ -3,8 +3,8 @@ package dev.literatim.benchmarks;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Server;
 import java.nio.file.Path;
-import java.util.Iterator;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.stream.Stream;
 
 /**
@@ -27,16 +27,14 @@ record Backlog(
 
     /** Every change must be there once: the events are counted, and one column is summed through them. */
     void checkEvents(Path folder) {
-        long events = 0;
-        long sum = sumBefore;
+        LongSummaryStatistics added;
         try (Stream<Event> all = Event.in(folder)) {
-            for (Iterator<Event> each = all.iterator(); each.hasNext(); events++) {
-                Event event = each.next();
-                sum += event.after().path("customer_id").asLong()
-                        - event.before().path("customer_id").asLong();
-            }
+            added = all.mapToLong(event -> event.after().path("customer_id").asLong()
+                            - event.before().path("customer_id").asLong())
+                    .summaryStatistics();
         }
-        if (events != changes || sum != sum(source, workload)) {
+        long events = added.getCount();
+        if (events != changes || sumBefore + added.getSum() != sum(source, workload)) {
             throw new IllegalStateException("The output has " + events + " events for " + changes
                     + " changes, or other values than the source.");
         }

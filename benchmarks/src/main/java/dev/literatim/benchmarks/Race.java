@@ -1,10 +1,13 @@
 package dev.literatim.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Server;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,7 +50,7 @@ final class Race {
                     "The workloads are " + List.of(Workload.values()) + ", and ROWS is at least 200000.");
         }
         System.out.println(
-                "| Workload | Target and program | Rows a second | Start-up, s | CPU, s | Memory, MB |\n|---|---|---|---|---|---|");
+                "| Workload | Target and program | Rows a second | Range | Start-up, s | CPU, s | Memory, MB |\n|---|---|---|---|---|---|---|");
         for (Workload workload : workloads) {
             try (Server source = Benchmarks.source();
                     Server postgres = Benchmarks.target(Flavor.POSTGRES)) {
@@ -73,14 +76,18 @@ final class Race {
         backlog.workload().log(backlog.source(), backlog.changes());
 
         Map<String, List<Cost>> costs = new LinkedHashMap<>();
+        List<String> order = new ArrayList<>(entrants.keySet());
         for (int run = 0; run < RUNS; run++) {
-            entrants.forEach((name, entrant) -> {
+            for (String name : order) {
                 try {
-                    costs.computeIfAbsent(name, unused -> new ArrayList<>()).add(entrant.get());
+                    costs.computeIfAbsent(name, unused -> new ArrayList<>())
+                            .add(requireNonNull(entrants.get(name)).get());
                 } catch (IllegalStateException e) {
                     throw new IllegalStateException(name + ": " + e.getMessage(), e);
                 }
-            });
+            }
+            // A run is slowed by what the one before it left behind, so none always follows the same one.
+            Collections.reverse(order);
         }
         report(costs);
     }
@@ -88,17 +95,18 @@ final class Race {
     private void report(Map<String, List<Cost>> costs) {
         Map<String, Long> rates = new LinkedHashMap<>();
         costs.forEach((name, runs) -> {
-            Cost median = runs.stream()
-                    .sorted(Comparator.comparingDouble(this::rate))
-                    .toList()
-                    .get(runs.size() / 2);
+            List<Cost> sorted =
+                    runs.stream().sorted(Comparator.comparingDouble(this::rate)).toList();
+            Cost median = sorted.get(runs.size() / 2);
             rates.put(name, Math.round(rate(median) / 1000) * 1000);
             System.out.printf(
                     Locale.ROOT,
-                    "| %s | %s | %,d | %.1f | %.0f | %d |%n",
+                    "| %s | %s | %,d | %,.0f to %,.0f | %.1f | %.0f | %d |%n",
                     backlog.workload(),
                     name,
                     rates.get(name),
+                    rate(sorted.get(0)),
+                    rate(sorted.get(runs.size() - 1)),
                     median.startSeconds(),
                     median.cpuSeconds(),
                     median.megabytes());
