@@ -11,6 +11,10 @@
   <artifactId>literatim-job</artifactId>
   <description>The Flink job and its command line.</description>
 
+  <properties>
+    <literatim.forks>3</literatim.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.literatim</groupId>
@@ -280,7 +284,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Much of a test is waiting, and little of it runs long enough to gain from the optimizing compiler. -->
-          <forkCount>3</forkCount>
+          <forkCount>${literatim.forks}</forkCount>
           <includes>
             <include>**/*IT.java</include>
             <include>**/*Suite.java</include>
