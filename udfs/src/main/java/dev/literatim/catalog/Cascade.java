@@ -1,6 +1,8 @@
 package dev.literatim.catalog;
 
 import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -9,6 +11,7 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * What one foreign key does to its own table when a parent row is deleted or its key changes.
@@ -16,6 +19,9 @@ import java.util.Set;
  * @param parentDeleted false if the parent was updated
  */
 public record Cascade(Catalog.Reference reference, boolean parentDeleted) {
+    /** The character sets in which a space is more than one byte. */
+    private static final Set<String> WIDE = Set.of("ucs2", "utf16", "utf16le", "utf32");
+
     /** The cascades that deleting a row of this table sets off. */
     public static List<Cascade> ofDelete(Catalog catalog, TableName table) {
         return catalog.referencesTo(table).stream()
@@ -77,5 +83,32 @@ public record Cascade(Catalog.Reference reference, boolean parentDeleted) {
                 .flatMap(name -> parent.findColumn(name).stream())
                 .toList();
         return found.size() == reference.key().parentColumns().size() ? found : List.of();
+    }
+
+    /**
+     * Whether the child's values follow from the parent's. InnoDB compares and copies the stored bytes, which mean
+     * something else in a column of another type: an ENUM's ordinal, a DECIMAL's digits at another scale, or a CHAR's
+     * padding in a VARCHAR.
+     */
+    public boolean keepsValues(Table parent, Table child) {
+        List<Column> from = parentColumns(parent);
+        List<Column> to = child.columnsOf(reference.key());
+        return IntStream.range(0, from.size())
+                .allMatch(i -> keepsValues(from.get(i).type(), to.get(i).type()));
+    }
+
+    private boolean keepsValues(ColumnType from, ColumnType to) {
+        if (from.holdsString() || to.holdsString()) {
+            boolean copies = !parentDeleted && action() == ForeignKey.Action.CASCADE;
+            boolean pads = from.base() == DataType.CHAR && to.base() != DataType.CHAR;
+            boolean trimsWideSpaces =
+                    from.base() != DataType.CHAR && to.base() == DataType.CHAR && WIDE.contains(to.charset());
+            return from.family() == to.family() && !(copies && (pads || trimsWideSpaces));
+        }
+        int shared = Math.min(from.members().size(), to.members().size());
+        return from.base() == to.base()
+                && from.scale() == to.scale()
+                && (from.base() != DataType.DECIMAL || from.length() == to.length())
+                && from.members().subList(0, shared).equals(to.members().subList(0, shared));
     }
 }

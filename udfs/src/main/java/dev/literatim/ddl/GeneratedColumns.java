@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -73,6 +74,24 @@ public final class GeneratedColumns {
             }
         }
         return found;
+    }
+
+    /** Whether one of the table's generated columns may be computed from this one. */
+    public static boolean anyReads(Table table, Column input) {
+        String name = input.name().toLowerCase(Locale.ROOT);
+        return table.columns().stream()
+                .map(Column::generatedFrom)
+                .filter(Objects::nonNull)
+                .anyMatch(expression ->
+                        // Where strings and such names end depends on the session's sql_mode.
+                        name.matches("\\w+") && !expression.contains("\\") && !expression.contains("\"")
+                                ? tokens(expression).stream()
+                                        .anyMatch(token -> token.equals(name) || token.equals("`" + name + "`"))
+                                : unquoted(expression).contains(unquoted(name)));
+    }
+
+    private static String unquoted(String text) {
+        return text.toLowerCase(Locale.ROOT).replaceAll("[`\"]", "");
     }
 
     private static List<String> tokens(String expression) {

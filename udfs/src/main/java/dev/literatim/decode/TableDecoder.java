@@ -39,16 +39,19 @@ public final class TableDecoder {
                     event,
                     event.kind() == LoggedRows.Kind.COPY
                             ? (none, row) -> encoder.copiedInLog(requireNonNull(row), out)
-                            : (before, after) -> encode(before, after, out));
+                            : (before, after) -> encode(before, after, route, out));
             out.closeSized(mark);
             return;
         }
         reader.readLogged(event, (before, after) -> {
             int mark = open(route.table(), route.copy(), event, out);
-            encode(before, after, out);
+            encode(before, after, route, out);
             out.closeSized(mark);
             for (Route.Onward cascade : route.cascades()) {
-                if (before != null && (after == null || after.changed(cascade.columns()))) {
+                if (before != null
+                        && (after == null
+                                ? cascade.onDelete()
+                                : !cascade.onDelete() && after.changed(cascade.columns()))) {
                     mark = open(cascade.table(), cascade.copy(), event, out);
                     encoder.cascaded(cascade.foreignKey(), cascade.columns(), before, after, out);
                     out.closeSized(mark);
@@ -61,9 +64,11 @@ public final class TableDecoder {
         return Segment.open(table, copy, event.gtid(), out);
     }
 
-    private void encode(@Nullable Row before, @Nullable Row after, Bytes out) {
+    private void encode(@Nullable Row before, @Nullable Row after, Route route, Bytes out) {
         if (before == null) {
             encoder.inserted(requireNonNull(after), out);
+        } else if (after == null && route.mayBeGone()) {
+            encoder.deletedIfPresent(before, out);
         } else if (after == null) {
             encoder.deleted(before, out);
         } else {

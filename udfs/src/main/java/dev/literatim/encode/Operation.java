@@ -12,6 +12,8 @@ public enum Operation {
     /** Replaces a row that keeps its key. */
     UPDATE('u'),
     DELETE('d'),
+    /** A delete of a row that a cascade may already have removed, as in {@code DELETE parent, child}. */
+    DELETE_IF_PRESENT('x'),
     /** A delete that is half of an update which changes the key, or has none. The other half is the next insert. */
     SUPERSEDE('s'),
     /** An update whose line has absent or edited fields. */

@@ -21,6 +21,11 @@ public interface RowEncoder {
 
     void deleted(Row row, Bytes out);
 
+    /** A delete for which a missing row is no sign of drift. */
+    default void deletedIfPresent(Row row, Bytes out) {
+        deleted(row, out);
+    }
+
     /**
      * Appends what a foreign key does to its own table because of a change to this one.
      *

@@ -56,6 +56,11 @@ final class SqlRowEncoder implements RowEncoder {
     }
 
     @Override
+    public void deletedIfPresent(Row row, Bytes out) {
+        change(Operation.DELETE_IF_PRESENT, row, null, out);
+    }
+
+    @Override
     public void cascaded(int foreignKey, int[] columns, Row before, @Nullable Row after, Bytes out) {
         int mark = out.put((after == null ? Operation.PARENT_DELETED : Operation.PARENT_UPDATED).code())
                 .openSized();

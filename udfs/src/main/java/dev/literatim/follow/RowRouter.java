@@ -6,18 +6,19 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.change.Layout;
 import dev.literatim.change.LoggedRows;
 import dev.literatim.change.Route;
+import dev.literatim.ddl.GeneratedColumns;
 import dev.literatim.decode.Presence;
 import dev.literatim.encode.Format;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Fill;
+import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,23 +34,30 @@ public final class RowRouter {
     private final Catalog catalog;
     private final TableLifecycle lifecycle;
     private final Format format;
+    private final ServerVersion server;
 
-    public RowRouter(CatalogEditor editor, TableLifecycle lifecycle, Format format) {
+    public RowRouter(CatalogEditor editor, TableLifecycle lifecycle, Format format, ServerVersion server) {
+        this.server = server;
         this.catalog = editor.catalog();
         this.lifecycle = lifecycle;
         this.format = format;
     }
 
-    /** The properties of a rows event that decide its route, apart from its values. */
-    public record Shape(LoggedRows.Kind kind, Presence presence, boolean cascadesUnlogged) {}
+    /**
+     * The properties of a rows event that decide its route, apart from its values.
+     *
+     * @param mayBeGone it deletes from a table in which a cascade has deleted rows, in the same transaction
+     */
+    public record Shape(LoggedRows.Kind kind, Presence presence, boolean cascadesUnlogged, boolean mayBeGone) {}
 
     /**
      * The answer for an event.
      *
      * @param route null if the rows are passed over, because the table's copy will have them
      * @param reusable it holds for every event of the same shape, until the catalog changes
+     * @param thinned the tables from which its cascades may delete rows
      */
-    public record Decision(@Nullable Route route, boolean reusable) {}
+    public record Decision(@Nullable Route route, boolean reusable, Set<Long> thinned) {}
 
     /** The predicate tells whether the event changes any of some columns. */
     public Decision route(long tableId, Layout layout, Shape shape, Predicate<int[]> changes) {
@@ -62,8 +70,12 @@ public final class RowRouter {
             Long copy = referred.isEmpty() || !shape.presence().firstHas(columns) ? null : destination(cascade);
             if (copy != null) {
                 onward.add(new Route.Onward(
-                        cascade.reference().child(), copy, cascade.reference().number(), columns));
-            } else if (cascade.parentDeleted() || changes.test(columns)) {
+                        cascade.reference().child(),
+                        copy,
+                        cascade.reference().number(),
+                        columns,
+                        cascade.parentDeleted()));
+            } else if (!shape.kind().updates() || changes.test(columns)) {
                 restart(cascade);
             } else {
                 reusable = false;
@@ -80,19 +92,26 @@ public final class RowRouter {
         table = catalog.get(tableId);
         if (table.phase() == TableState.Phase.PENDING) {
             passOver(table, shape);
-            return new Decision(null, true);
+            return new Decision(null, true, Set.of());
         }
         // One cascade may have restarted tables that an earlier one was routed to.
         for (Cascade cascade : cascades(table, shape)) {
             Predicate<Route.Onward> own =
                     one -> one.table() == cascade.reference().child()
-                            && one.foreignKey() == cascade.reference().number();
+                            && one.foreignKey() == cascade.reference().number()
+                            && one.onDelete() == cascade.parentDeleted();
             if (destination(cascade) == null && onward.removeIf(own)) {
                 restart(cascade);
                 return route(tableId, layout, shape, changes);
             }
         }
-        return new Decision(new Route(layout.version(), tableId, table.copy(), onward), reusable);
+        Set<Long> thinned = cascades(table, shape).stream()
+                .flatMap(cascade -> cascade.closure(catalog).stream())
+                .filter(Cascade::deletesRows)
+                .map(cascade -> cascade.reference().child())
+                .collect(Collectors.toSet());
+        return new Decision(
+                new Route(layout.version(), tableId, table.copy(), onward, shape.mayBeGone()), reusable, thinned);
     }
 
     /** For rows of a pending table: they cannot be read, so whatever they may cascade into is copied as well. */
@@ -104,9 +123,15 @@ public final class RowRouter {
         if (!shape.cascadesUnlogged() || !format.holdsTables() || shape.kind() == LoggedRows.Kind.INSERT) {
             return List.of();
         }
-        return shape.kind().updates()
-                ? Cascade.ofUpdate(catalog, table.name())
-                : Cascade.ofDelete(catalog, table.name());
+        if (!shape.kind().updates()) {
+            return Cascade.ofDelete(catalog, table.name());
+        }
+        List<Cascade> cascades = new ArrayList<>(Cascade.ofUpdate(catalog, table.name()));
+        // A delete from a system-versioned table is logged as an update of the row's end.
+        if (table.definition() == null ? server.mariaDb() : table.table().versioning() != null) {
+            cascades.addAll(Cascade.ofDelete(catalog, table.name()));
+        }
+        return cascades;
     }
 
     /** The copy whose spool can take the cascade, 0 if it can be applied at once, or null if neither. */
@@ -119,22 +144,22 @@ public final class RowRouter {
                 || (cascade.parentDeleted() && cascade.next(catalog).isEmpty());
         boolean ready =
                 child.phase() == TableState.Phase.LIVE || (child.phase() == TableState.Phase.COPYING && replayable);
-        return together && ready && closure.stream().noneMatch(this::regenerates) ? child.copy() : null;
+        return together && ready && closure.stream().allMatch(this::reproducible) ? child.copy() : null;
     }
 
-    /** Whether the cascade changes a column from which the server computes another. */
-    private boolean regenerates(Cascade cascade) {
+    /**
+     * Whether the parent's values say all that the cascade does to a row. They do not if the server computes a column
+     * anew.
+     */
+    private boolean reproducible(Cascade cascade) {
         Table child = catalog.get(cascade.reference().child()).table();
-        return !cascade.deletesRows()
-                && child.columns().stream()
-                        .map(Column::generatedFrom)
-                        .filter(Objects::nonNull)
-                        .anyMatch(expression -> child
-                                .columnsOf(cascade.reference().key())
-                                .stream()
-                                .anyMatch(column -> expression
-                                        .toLowerCase(Locale.ROOT)
-                                        .contains(column.name().toLowerCase(Locale.ROOT))));
+        TableState parent = catalog.find(cascade.reference().key().parent());
+        return parent != null
+                && parent.definition() != null
+                && cascade.keepsValues(parent.table(), child)
+                && (cascade.deletesRows()
+                        || child.columnsOf(cascade.reference().key()).stream()
+                                .noneMatch(column -> GeneratedColumns.anyReads(child, column)));
     }
 
     private Stream<TableState> reached(Set<Cascade> closure) {

@@ -89,7 +89,7 @@ final class Following {
                 policy,
                 CurrentTable.UNKNOWN,
                 charset -> Transcoder.forUnicode(charset).orElseThrow());
-        router = new RowRouter(editor, lifecycle, policy.format());
+        router = new RowRouter(editor, lifecycle, policy.format(), Sample.MYSQL.server());
         lifecycle.reconcile();
     }
 

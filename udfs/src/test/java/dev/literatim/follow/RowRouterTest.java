@@ -11,6 +11,7 @@ import dev.literatim.events.Envelope;
 import dev.literatim.events.EventFormat;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class RowRouterTest {
@@ -28,7 +29,7 @@ class RowRouterTest {
         return pipeline.router.route(
                 table.id(),
                 new Layout(1, table.table(), List.of(), false, Sample.MYSQL.server()),
-                new RowRouter.Shape(kind, new Presence(2, present, present), true),
+                new RowRouter.Shape(kind, new Presence(2, present, present), true, false),
                 positions -> changesKey);
     }
 
@@ -122,5 +123,43 @@ class RowRouterTest {
         assertThat(pipeline.operations()).isEmpty();
         route(pipeline, LoggedRows.Kind.UPDATE, 0b11, true);
         assertThat(pipeline.admit()).containsExactly("abandon c", "copy c exactly aside");
+    }
+
+    @Test
+    void aChildIsCopiedAgainOnlyIfTheParentsValuesDoNotSayWhatBecomesOfIt() {
+        Map<String, Boolean> copied = Map.of(
+                "CHAR(6) | p VARCHAR(6)", true,
+                "VARCHAR(6) | p CHAR(6)", false,
+                "ENUM('a', 'b') | p ENUM('b', 'a')", true,
+                "ENUM('a', 'b') | p ENUM('a', 'b', 'c')", false,
+                "DECIMAL(5,2) | p DECIMAL(5,1)", true,
+                "YEAR | p TINYINT UNSIGNED", true,
+                "INT | p INT, twice INT AS (2 * `P`)", true,
+                "INT | p INT, doc JSON, other TEXT AS (JSON_EXTRACT(doc, '$.p'))", false);
+        copied.forEach((columns, expected) -> {
+            String[] types = columns.split(" \\| ", -1);
+            Following pipeline = Following.live(
+                    OnDrop.FOLLOW,
+                    "p (id " + types[0] + " PRIMARY KEY, v INT)",
+                    "c (id INT PRIMARY KEY, " + types[1] + ", FOREIGN KEY (p) REFERENCES p (id) ON UPDATE CASCADE)");
+
+            assertThat(route(pipeline, LoggedRows.Kind.UPDATE, 0b11, true)
+                            .route()
+                            .cascades())
+                    .as(columns)
+                    .hasSize(expected ? 0 : 1);
+            assertThat(pipeline.admit()).as(columns).hasSize(expected ? 1 : 0);
+        });
+    }
+
+    @Test
+    void aDeleteNamesEveryTableThatItsCascadesMayThin() {
+        Following pipeline = Following.live(OnDrop.FOLLOW, PARENT, CHILD, GRANDCHILD);
+
+        assertThat(route(pipeline, LoggedRows.Kind.DELETE, 0b11, true).thinned())
+                .containsExactlyInAnyOrder(
+                        pipeline.table("c").id(), pipeline.table("g").id());
+        assertThat(route(pipeline, LoggedRows.Kind.UPDATE, 0b11, true).thinned())
+                .isEmpty();
     }
 }

@@ -9,6 +9,7 @@ import dev.literatim.documents.Document;
 import dev.literatim.documents.DocumentChange;
 import dev.literatim.encode.Operation;
 import dev.literatim.schema.Column;
+import dev.literatim.schema.DataType;
 import dev.literatim.schema.ForeignKey;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -104,7 +105,12 @@ final class DocumentCascades {
             if (cascade.action() == ForeignKey.Action.SET_NULL) {
                 assigned.put(columns.get(i).name(), Document.NULL);
             } else if (!became.get(i).equals(parents.get(0).get(i))) {
-                assigned.put(columns.get(i).name(), became.get(i));
+                // A CHAR drops the spaces that end a VARCHAR parent's value.
+                assigned.put(
+                        columns.get(i).name(),
+                        columns.get(i).type().base() == DataType.CHAR
+                                ? became.get(i).replaceFirst(" +\"$", "\"")
+                                : became.get(i));
             }
         }
         pending.flush();

@@ -7,10 +7,12 @@ import dev.literatim.catalog.Cascade;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.encode.Fields;
 import dev.literatim.schema.Column;
+import dev.literatim.schema.DataType;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -116,10 +118,19 @@ final class Cascades {
             if (cascade.action() == ForeignKey.Action.SET_NULL) {
                 assigned.put(columns.get(i), Fields.Field.of(null));
             } else if (became != null && became.get(i).differsFrom(were.get(i))) {
-                assigned.put(columns.get(i), became.get(i));
+                assigned.put(columns.get(i), heldBy(columns.get(i), became.get(i)));
             }
         }
         return assigned;
+    }
+
+    /** A CHAR drops the spaces that end a VARCHAR parent's value. */
+    private static Fields.Field heldBy(Column column, Fields.Field value) {
+        int length = value.value().length;
+        while (column.type().base() == DataType.CHAR && length > 0 && value.value()[length - 1] == ' ') {
+            length--;
+        }
+        return new Fields.Field(value.mark(), Arrays.copyOf(value.value(), length));
     }
 
     private void change(Cascade cascade, PhysicalTable place, Map<Column, Fields.Field> assigned, String condition) {

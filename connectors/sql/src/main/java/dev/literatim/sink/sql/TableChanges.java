@@ -40,6 +40,9 @@ final class TableChanges {
 
     private boolean updated;
 
+    /** The net effect is only of deletes whose rows may be gone. */
+    private boolean mayBeGone;
+
     TableChanges(Control control, TargetRows rows, TableState state, NetChanges.Baseline baseline, Bytes scratch) {
         this.session = control.session();
         this.guard = control.guard();
@@ -62,8 +65,11 @@ final class TableChanges {
             patch(key.fields(), line.fields());
             return;
         }
-        if (net == null || (heirs != null && keyless && operation == Operation.SUPERSEDE)) {
+        if (net == null
+                || mayBeGone != (operation == Operation.DELETE_IF_PRESENT)
+                || (heirs != null && keyless && operation == Operation.SUPERSEDE)) {
             flush();
+            mayBeGone = operation == Operation.DELETE_IF_PRESENT;
             net = NetChanges.forTable(place.table(), baseline);
             heirs = extra.none() ? null : new UpdatedRows(net, keyless);
         }
@@ -163,6 +169,7 @@ final class TableChanges {
             }
             net = null;
             heirs = null;
+            mayBeGone = false;
         }
     }
 
@@ -179,8 +186,9 @@ final class TableChanges {
     }
 
     private void expect(long expected, String doing, List<String> statements) {
+        boolean counts = baseline == NetChanges.Baseline.EXACT && !mayBeGone;
         session.later(doing + " " + place.name(), statements, found -> {
-            if (baseline == NetChanges.Baseline.EXACT && found != expected) {
+            if (counts && found != expected) {
                 throw drifted("has " + found + " of " + expected + " rows that the source has updated or deleted");
             }
         });

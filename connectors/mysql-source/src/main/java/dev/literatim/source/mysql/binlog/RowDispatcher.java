@@ -22,7 +22,9 @@ import dev.literatim.schema.Engine;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.metrics.Counter;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +44,11 @@ final class RowDispatcher {
     private final Presence.Recent presences = new Presence.Recent();
     private long revision;
 
+    /** The tables from which one transaction's cascades may have deleted rows so far, and its GTID. */
+    private final Set<Long> thinned = new HashSet<>();
+
+    private String thinnedBy = "";
+
     /** A table map that fits a table's entry, with the routes that have been worked out for it. */
     private record Checked(
             TableState table,
@@ -49,7 +56,7 @@ final class RowDispatcher {
             RowReader reader,
             Map<RowRouter.Shape, Routed> routes) {}
 
-    private record Routed(@Nullable Route route, Counter counter) {}
+    private record Routed(@Nullable Route route, Set<Long> thinned, Counter counter) {}
 
     RowDispatcher(LogContext context, SourceCharacterSets charsets, ServerVersion server) {
         this.charsets = charsets;
@@ -58,7 +65,7 @@ final class RowDispatcher {
         lifecycle = context.lifecycle();
         output = context.output();
         batcher = context.batcher();
-        router = new RowRouter(editor, lifecycle, context.settings().policy().format());
+        router = new RowRouter(editor, lifecycle, context.settings().policy().format(), server);
     }
 
     void add(TableMap map, boolean cascadesUnlogged, LoggedRows rows) {
@@ -66,11 +73,15 @@ final class RowDispatcher {
             revision = editor.revision();
             checked.clear();
         }
+        if (!thinned.isEmpty() && !rows.gtid().equals(thinnedBy)) {
+            thinned.clear();
+        }
         Cursor body = rows.body();
         RowRouter.Shape shape = new RowRouter.Shape(
                 rows.kind(),
                 presences.read(rows.kind(), new Cursor(body.array(), body.position(), body.remaining())),
-                cascadesUnlogged);
+                cascadesUnlogged,
+                mayBeGone(map, rows));
         Checked known = checked.get(map);
         if (known == null) {
             TableState table = lifecycle.find(map.name());
@@ -92,11 +103,24 @@ final class RowDispatcher {
         if (routed == null) {
             routed = route(known, shape, rows);
         }
+        if (!routed.thinned().isEmpty()) {
+            thinned.addAll(routed.thinned());
+            thinnedBy = rows.gtid();
+        }
         if (routed.route() != null) {
             int changes = known.reader().count(rows);
             routed.counter().inc(changes);
             batcher.add(routed.route(), known.schema(), rows, changes);
         }
+    }
+
+    /**
+     * A statement that deletes from a parent and its child logs the child's rows, even where the cascade came first.
+     */
+    private boolean mayBeGone(TableMap map, LoggedRows rows) {
+        TableState table =
+                thinned.isEmpty() || rows.kind() != LoggedRows.Kind.DELETE ? null : lifecycle.find(map.name());
+        return table != null && thinned.contains(table.id());
     }
 
     private Routed route(Checked known, RowRouter.Shape shape, LoggedRows rows) {
@@ -107,7 +131,9 @@ final class RowDispatcher {
                 columns -> changesAny(known.reader(), rows, columns));
         RowMeter.Operation operation = RowMeter.Operation.of(rows.kind());
         Routed routed = new Routed(
-                decision.route(), output.meter().counter(known.table().name(), operation));
+                decision.route(),
+                decision.thinned(),
+                output.meter().counter(known.table().name(), operation));
         if (decision.reusable()) {
             known.routes().put(shape, routed);
         }
