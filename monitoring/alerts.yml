@@ -22,6 +22,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.job_name }} is {{ $value | humanizeDuration }} behind its source."
+      - alert: LiteratimCopyKeepsRestarting
+        expr: max by (job_name) (max_over_time(flink_taskmanager_job_task_operator_literatim_copyRestarts[10m])) > 3
+        labels: {severity: warning}
+        annotations:
+          summary: "A copy in {{ $labels.job_name }} keeps beginning again. `literatim status` names the table, and the log says why."
       - alert: LiteratimCopyStalled
         expr: >-
           changes(flink_taskmanager_job_task_operator_literatim_copiedRows[1h]) == 0

@@ -183,4 +183,32 @@ class SchemaChangesIT {
             rig.assertEqual();
         }
     }
+
+    @Test
+    void anIndexBuildEndsWithTheCopyThatItIsFor() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql(
+                    "CREATE TABLE t (id INT PRIMARY KEY, v INT, KEY (v)); INSERT INTO t VALUES (1, 1); CREATE TABLE other (n INT)");
+            rig.catchUp();
+            rig.inTarget(
+                    "CREATE SEQUENCE public.@DB@_builds; GRANT ALL ON public.@DB@_builds TO PUBLIC",
+                    "CREATE FUNCTION public.@DB@_slow() RETURNS event_trigger LANGUAGE plpgsql AS $$BEGIN IF current_query() LIKE '%@DB@%' AND nextval('public.@DB@_builds') = 1 THEN PERFORM pg_sleep(3600); END IF; END$$",
+                    "CREATE EVENT TRIGGER @DB@_slow ON ddl_command_start WHEN TAG IN ('CREATE INDEX') EXECUTE FUNCTION public.@DB@_slow()");
+            try {
+                Job job = rig.start();
+                rig.command("recopy", "t").expect(0);
+                job.await(
+                        "the build is under way",
+                        () -> !rig.copy("SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep'")
+                                .isEmpty());
+
+                rig.sql("ALTER TABLE t ADD c INT; INSERT INTO t VALUES (2, 2, 2); INSERT INTO other VALUES (1)");
+
+                job.awaitEqual(rig);
+                assertThat(job.stop().expect(0)).doesNotContain("Trying again");
+            } finally {
+                rig.inTarget("DROP FUNCTION public.@DB@_slow() CASCADE");
+            }
+        }
+    }
 }

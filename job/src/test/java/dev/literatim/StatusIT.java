@@ -63,4 +63,33 @@ class StatusIT {
             assertThat(rig.command("status").expect(0)).contains(", running").containsPattern("\\.t +copying +1,000 ");
         }
     }
+
+    @Test
+    void showsACopyThatKeepsBeginningAgainAndCountsItsTableAsLag() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.fill(2000);
+            rig.catchUp();
+            Job job = rig.start("--max-copy-rate", "8");
+            for (String times : List.of("once", "2 times")) {
+                rig.command("recopy", "t").expect(0);
+                job.await(
+                        "it has begun again " + times,
+                        () -> rig.command("status")
+                                .printed()
+                                .matches("(?s).* copying .*has begun again " + times
+                                        + ", and the target's table has stood still.*"));
+            }
+            job.await("the table counts as lag", () -> {
+                JsonNode status = rig.command("status", "--json").json(0);
+                return status.at("/lag/transactions").asInt(-1) == 0
+                        && status.at("/lag/seconds").asInt() > 0;
+            });
+            job.stop().expect(0);
+
+            rig.catchUpAndCompare();
+            JsonNode table = rig.command("status", "--json").json(0).at("/tables/0");
+            assertThat(table.path("restarts").asInt(-1)).isZero();
+            assertThat(table.path("staleSeconds").isNumber()).isFalse();
+        }
+    }
 }

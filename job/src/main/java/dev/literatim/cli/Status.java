@@ -9,10 +9,12 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.StateStore;
 import dev.literatim.flink.source.ChunkPlan;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +42,20 @@ record Status(
             String table,
             String phase,
             @Nullable Long copiedRows,
-            @Nullable Long estimatedRows) {}
+            @Nullable Long estimatedRows,
+            int restarts,
+            @Nullable Long staleSeconds) {
+        static TableStatus of(TableState table, String phase, @Nullable Long copiedRows, @Nullable Long estimatedRows) {
+            Duration stale = table.staleAt(System.currentTimeMillis());
+            return new TableStatus(
+                    table.name().toString(),
+                    phase,
+                    copiedRows,
+                    estimatedRows,
+                    table.restartCount(),
+                    stale.isZero() ? null : stale.toSeconds());
+        }
+    }
 
     static Status of(String name, SourceSettings settings, StateStore stateStore) {
         PipelineState state = Recorded.existing(stateStore, name);
@@ -59,7 +74,7 @@ record Status(
                         .map(note -> time(note.atMillis()))
                         .orElse(null),
                 position,
-                standing.lag(),
+                lag(standing.lag(), state),
                 standing.replica(),
                 standing.purge(),
                 standing.error(),
@@ -71,7 +86,7 @@ record Status(
                 state.tables().stream()
                         .filter(table -> table.phase() != TableState.Phase.SEQUENCE)
                         .map(table -> withLog.contains(table.name().table())
-                                ? new TableStatus(table.name().toString(), "copying", null, null)
+                                ? TableStatus.of(table, "copying", null, null)
                                 : of(
                                         table,
                                         state,
@@ -81,10 +96,23 @@ record Status(
                         .toList());
     }
 
+    /** A table that stands still for a new copy counts as lag. */
+    private static SourceStatus.@Nullable Lag lag(SourceStatus.@Nullable Lag ofTheLog, PipelineState state) {
+        long now = System.currentTimeMillis();
+        long stale = state.tables().stream()
+                .mapToLong(table -> table.staleAt(now).toSeconds())
+                .max()
+                .orElse(0);
+        return ofTheLog == null || stale == 0
+                ? ofTheLog
+                : new SourceStatus.Lag(
+                        ofTheLog.transactions(), Math.max(stale, Objects.requireNonNullElse(ofTheLog.seconds(), 0L)));
+    }
+
     private static TableStatus of(
             TableState table, PipelineState state, StateStore stateStore, @Nullable Long estimate) {
         if (table.phase() != TableState.Phase.COPYING) {
-            return new TableStatus(table.name().toString(), table.phase().name().toLowerCase(Locale.ROOT), null, null);
+            return TableStatus.of(table, table.phase().name().toLowerCase(Locale.ROOT), null, null);
         }
         List<Chunk> chunks = stateStore.chunks(table.copy());
         if (table.exact()) {
@@ -95,8 +123,8 @@ record Status(
             chunks = chunks.stream().filter(chunk -> chunk.number() == place).toList();
         }
         boolean loaded = ChunkPlan.complete(List.of(table), chunks);
-        return new TableStatus(
-                table.name().toString(),
+        return TableStatus.of(
+                table,
                 loaded ? "converging" : "copying",
                 chunks.stream().mapToLong(Chunk::rows).sum(),
                 estimate);

@@ -78,6 +78,18 @@ final class StatusCommand implements Runnable {
                                                 ? ""
                                                 : ProgressLine.share(table.copiedRows(), table.estimatedRows(), false)))
                         .toList());
+        status.tables().stream()
+                .filter(table -> table.restarts() > 0)
+                .forEach(table -> Output.line("%s", words(table)));
+    }
+
+    private static String words(Status.TableStatus table) {
+        return "The copy of " + table.table() + " has begun again "
+                + (table.restarts() == 1 ? "once" : table.restarts() + " times")
+                + (table.staleSeconds() == null
+                        ? ""
+                        : ", and the target's table has stood still for " + ProgressLine.duration(table.staleSeconds()))
+                + ". The job's log says why.";
     }
 
     private static String words(SourceStatus.Purge purge) {

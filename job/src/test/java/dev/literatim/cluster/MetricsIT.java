@@ -75,7 +75,7 @@ class MetricsIT {
                     .hasSizeGreaterThan(8)
                     .allSatisfy(query ->
                             prometheus.await(query.replace("$job", ".*").replace("$__rate_interval", "1m")));
-            assertThat(prometheus.rules()).hasSize(5).allSatisfy(rule -> {
+            assertThat(prometheus.rules()).hasSize(6).allSatisfy(rule -> {
                 assertThat(rule.path("health").asText()).isEqualTo("ok");
                 assertThat(rule.path("state").asText()).isEqualTo("inactive");
                 assertThat(Pattern.compile("flink_\\w+")

@@ -31,10 +31,14 @@ import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 
 /** A session cluster of Flink 2.2 with two TaskManagers. At a parallelism of three or four, the job spans both. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class SessionIT {
     private static FlinkCluster cluster;
 
@@ -129,16 +133,21 @@ class SessionIT {
         }
     }
 
+    /** It comes first, so that what it counts is from its own jobs. */
     @Test
+    @Order(1)
     @Tag(Matrix.FULL)
     void twentyJobsLeaveNoThreadConnectionOrClassLoaderBehind() {
         try (Rig postgres = Rig.into(Flavor.POSTGRES);
-                Rig mySql = Rig.into(Flavor.MYSQL84)) {
-            List<Rig> rigs = List.of(postgres, mySql);
+                Rig mySql = Rig.into(Flavor.MYSQL84);
+                SearchServer search = new SearchServer(SearchServer.Kind.OPENSEARCH);
+                Rig indexed = Rig.toJson(Flavor.MYSQL84)) {
+            indexed.targetUrl = search.url();
+            List<Rig> rigs = List.of(postgres, mySql, indexed);
             rigs.forEach(rig -> rig.fill(10));
             String jar = upload();
             for (int i = 0; i < 20; i++) {
-                Rig rig = rigs.get(i % 2);
+                Rig rig = rigs.get(i % rigs.size());
                 rig.sql(
                         "SET binlog_transaction_compression = ON; CREATE TABLE t%1$d (id INT PRIMARY KEY); UPDATE t SET v = %1$d"
                                 .formatted(i));
@@ -150,7 +159,14 @@ class SessionIT {
                                         + Clusters.describe(rig, rig.folder.resolve("pipeline.yaml")) + "\"]}")
                         .path("jobid")
                         .asText();
-                Clusters.awaitEqual(rig);
+                if (rig.equals(indexed)) {
+                    String updated = rig.named("/@DB@.t/_count?q=v:" + i);
+                    Wait.until(
+                            "the rows can be searched",
+                            () -> search.rest().get(updated).path("count").asInt() == 10);
+                } else {
+                    Clusters.awaitEqual(rig);
+                }
                 assertThat(i > 0 || !leftovers().isEmpty())
                         .as("a running job is seen")
                         .isTrue();

@@ -12,6 +12,7 @@ import dev.literatim.Servers;
 import dev.literatim.ValueCases;
 import dev.literatim.Writers;
 import dev.literatim.testbed.Commands;
+import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.SearchServer;
 import dev.literatim.testbed.Sql;
 import java.io.IOException;
@@ -277,6 +278,21 @@ class DocumentsIT {
             search.send("DELETE", "/*/_alias/@DB@.open", "");
             search.rig.catchUp();
             assertThat(search.find("t", "{\"query\":{\"term\":{\"m\":2}}}")).containsOnlyKeys("4");
+        }
+    }
+
+    @Test
+    void cascadesComeFromVersionedParentsAndLoseTheSpacesThatACharDrops() {
+        try (Search search = new Search(Search.shared(SearchServer.Kind.OPENSEARCH), Rig.toJson(Flavor.MARIADB))) {
+            search.rig.sql("""
+            CREATE TABLE zone (code VARCHAR(6) PRIMARY KEY) WITH SYSTEM VERSIONING;
+            CREATE TABLE gate (id INT PRIMARY KEY, zone CHAR(6), FOREIGN KEY (zone) REFERENCES zone (code) ON UPDATE CASCADE ON DELETE CASCADE);
+            INSERT INTO zone VALUES ('n'), ('s'), ('w'); INSERT INTO gate VALUES (1, 'n'), (2, 's'), (3, 'w')""");
+            search.rig.catchUp();
+            search.rig.sql("UPDATE zone SET code = 'ne ' WHERE code = 'n'; DELETE FROM zone WHERE code = 's'");
+
+            assertThat(search.rig.catchUp()).doesNotContain("again");
+            search.assertHolds("gate", "SELECT id, JSON_OBJECT('id', id, 'zone', zone) FROM gate");
         }
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param shadow the copy goes to a table on the side, which then takes the owned one's place
  * @param choices the user's choices under which the target's table was made
  * @param kept columns that the source has dropped and the target still has
+ * @param restarts null if it is live, or on its first try at its first copy
  */
 public record TableState(
         long id,
@@ -31,7 +33,8 @@ public record TableState(
         boolean owned,
         boolean shadow,
         String choices,
-        List<Column> kept) {
+        List<Column> kept,
+        @Nullable Restarts restarts) {
     public TableState {
         kept = List.copyOf(kept);
     }
@@ -48,8 +51,15 @@ public record TableState(
         KEPT
     }
 
+    /**
+     * How often a table's copy has had to begin again without ending.
+     *
+     * @param staleSinceMillis when the target's table stopped following the source, or 0 if it never did follow
+     */
+    public record Restarts(int count, long staleSinceMillis) {}
+
     public static TableState unknown(long id, TableName name, Phase phase) {
-        return new TableState(id, name, null, phase, 0, false, false, false, "", List.of());
+        return new TableState(id, name, null, phase, 0, false, false, false, "", List.of(), null);
     }
 
     /** The definition of a table that is copying or live. */
@@ -58,26 +68,58 @@ public record TableState(
     }
 
     public TableState pending(@Nullable Table known, boolean needsExactCopy) {
-        return new TableState(id, name, known, Phase.PENDING, 0, needsExactCopy, owned, false, choices, kept);
+        return new TableState(id, name, known, Phase.PENDING, 0, needsExactCopy, owned, false, choices, kept, restarts);
+    }
+
+    /** Counts the loss of its copy, or of its being live. A table that has neither stays as it is. */
+    public TableState restartedAt(long epochMillis) {
+        if (phase != Phase.LIVE && phase != Phase.COPYING) {
+            return this;
+        }
+        Restarts earlier = restarts != null ? restarts : new Restarts(0, phase == Phase.LIVE ? epochMillis : 0);
+        return new TableState(
+                id,
+                name,
+                definition,
+                phase,
+                copy,
+                exact,
+                owned,
+                shadow,
+                choices,
+                kept,
+                new Restarts(earlier.count() + 1, earlier.staleSinceMillis()));
+    }
+
+    public int restartCount() {
+        return restarts == null ? 0 : restarts.count();
+    }
+
+    /** How long the target's table has stood still for a new copy. */
+    public Duration staleAt(long epochMillis) {
+        return restarts == null || restarts.staleSinceMillis() == 0
+                ? Duration.ZERO
+                : Duration.ofMillis(Math.max(0, epochMillis - restarts.staleSinceMillis()));
     }
 
     public TableState copying(Table read, long copyId, boolean exactCopy, String newChoices) {
-        return new TableState(id, name, read, Phase.COPYING, copyId, exactCopy, true, owned, newChoices, kept);
+        return new TableState(
+                id, name, read, Phase.COPYING, copyId, exactCopy, true, owned, newChoices, kept, restarts);
     }
 
     public TableState live(Table table, String newChoices, List<Column> keptColumns) {
-        return new TableState(id, name, table, Phase.LIVE, 0, false, true, false, newChoices, keptColumns);
+        return new TableState(id, name, table, Phase.LIVE, 0, false, true, false, newChoices, keptColumns, null);
     }
 
     public TableState leftBehind() {
-        return new TableState(id, name, null, Phase.KEPT, 0, false, true, false, "", List.of());
+        return new TableState(id, name, null, Phase.KEPT, 0, false, true, false, "", List.of(), null);
     }
 
     public TableState with(TableName newName, @Nullable Table newDefinition) {
-        return new TableState(id, newName, newDefinition, phase, copy, exact, owned, shadow, choices, kept);
+        return new TableState(id, newName, newDefinition, phase, copy, exact, owned, shadow, choices, kept, restarts);
     }
 
     public TableState keeping(List<Column> keptColumns) {
-        return new TableState(id, name, definition, phase, copy, exact, owned, shadow, choices, keptColumns);
+        return new TableState(id, name, definition, phase, copy, exact, owned, shadow, choices, keptColumns, restarts);
     }
 }

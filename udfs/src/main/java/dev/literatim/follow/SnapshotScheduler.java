@@ -9,8 +9,6 @@ import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.TableState;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Collation;
-import dev.literatim.schema.ColumnType;
-import dev.literatim.schema.DataType;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -197,7 +195,7 @@ public final class SnapshotScheduler {
                 // The bounds of chunks are keys, and are stored in the target.
                 lifecycle.begin(
                         List.of(known),
-                        !splitsIntoChunks(found.table()) || policy.mapping().hidesKeyOf(found.table()));
+                        !found.table().pagesByKey() || policy.mapping().hidesKeyOf(found.table()));
             }
         } else {
             lifecycle.drop(table);
@@ -222,19 +220,5 @@ public final class SnapshotScheduler {
                     .forEach(child ->
                             lifecycle.copyAgain(child, "cascades through " + table.name() + " may have been missed"));
         }
-    }
-
-    /** Whether the server can walk the table in the order of its key, and go on after a given key. */
-    private static boolean splitsIntoChunks(Table table) {
-        return table.rowKey()
-                        .filter(key -> !key.hashed() && key.parts().stream().allMatch(part -> part.prefix() == 0))
-                        .isPresent()
-                && table.keyColumns().stream()
-                        .noneMatch(column -> column.type().base().largeObject() || hasSignBit(column.type()));
-    }
-
-    /** The servers sort such a SET as unsigned, and compare it as signed. */
-    private static boolean hasSignBit(ColumnType type) {
-        return type.base() == DataType.SET && type.members().size() == Long.SIZE;
     }
 }

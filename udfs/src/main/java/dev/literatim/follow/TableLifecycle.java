@@ -179,7 +179,7 @@ public final class TableLifecycle {
             LOG.info("Copying {} again: {}.", table.name(), reason);
         }
         abandon(current.copy());
-        TableState restarted = current.pending(definition, exact);
+        TableState restarted = current.restartedAt(System.currentTimeMillis()).pending(definition, exact);
         if (!restarted.equals(catalog.get(table.id()))) {
             put(restarted);
         }
@@ -190,7 +190,8 @@ public final class TableLifecycle {
         List<TableState> tables = tablesOf(copy);
         if (copies.remove(copy) != null) {
             editor.add(new SchemaOperation.AbandonCopy(copy, tables));
-            tables.forEach(table -> put(table.pending(table.definition(), table.exact())));
+            tables.forEach(table ->
+                    put(table.restartedAt(System.currentTimeMillis()).pending(table.definition(), table.exact())));
         }
     }
 

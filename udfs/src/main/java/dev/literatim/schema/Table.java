@@ -92,4 +92,17 @@ public record Table(
     public Table withForeignKeys(List<ForeignKey> changed) {
         return new Table(name, columns, indexes, changed, collation, engine, versioning);
     }
+
+    /** Whether the server can walk the table in the order of its key, and go on after a given key. */
+    public boolean pagesByKey() {
+        return rowKey().filter(key -> !key.hashed() && key.parts().stream().allMatch(part -> part.prefix() == 0))
+                        .isPresent()
+                && keyColumns().stream()
+                        .noneMatch(column -> column.type().base().largeObject() || hasSignBit(column.type()));
+    }
+
+    /** The servers sort such a SET as unsigned, and compare it as signed. */
+    private static boolean hasSignBit(ColumnType type) {
+        return type.base() == DataType.SET && type.members().size() == Long.SIZE;
+    }
 }

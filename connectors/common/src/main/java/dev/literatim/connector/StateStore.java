@@ -49,6 +49,9 @@ public interface StateStore extends AutoCloseable {
     /** Does the slow work that can follow a table's last chunk, such as building indexes. */
     void loaded(TableState table);
 
+    /** Makes a {@link #loaded} that another thread is in fail soon, if it can. The store is of no further use. */
+    default void abortLoaded() {}
+
     @Override
     void close();
 }

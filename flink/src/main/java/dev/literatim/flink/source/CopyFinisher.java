@@ -10,10 +10,13 @@ import dev.literatim.position.Position;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Waits until the target has every chunk of a copy, has its indexes built, and tells the log's follower. It has a
@@ -30,6 +33,16 @@ final class CopyFinisher {
 
     private final Semaphore news = new Semaphore(0);
 
+    private record Build(long copy, StateStore stateStore) {}
+
+    /** Whoever takes it out decides whether the build counts. */
+    private final AtomicReference<@Nullable Build> build = new AtomicReference<>();
+
+    /** The state store was given up with a copy. */
+    private static final class Aborted extends Exception {
+        private static final long serialVersionUID = 1;
+    }
+
     public CopyFinisher(Consumer<Signal> follower) {
         this.follower = follower;
     }
@@ -40,9 +53,15 @@ final class CopyFinisher {
         news.release();
     }
 
-    /** May be called from any thread. */
-    public void forget(long copy) {
+    /**
+     * May be called from any thread. A build of the copy's indexes would hold up the log, and the result then ends it.
+     */
+    public Optional<Runnable> forget(long copy) {
         waiting.remove(copy);
+        Build current = build.get();
+        return current != null && current.copy() == copy && build.compareAndSet(current, null)
+                ? Optional.of(current.stateStore()::abortLoaded)
+                : Optional.empty();
     }
 
     /** Runs until it is interrupted. It is connected only while it has work. */
@@ -59,18 +78,42 @@ final class CopyFinisher {
                     }
                     Thread.sleep(Math.min(POLL.toMillis() + looks, LONGEST_POLL.toMillis()));
                 } while (!waiting.isEmpty());
+            } catch (Aborted e) {
+                if (!waiting.isEmpty()) {
+                    news.release();
+                }
             }
         }
     }
 
-    private void finishIfLoaded(List<TableState> tables, StateStore stateStore, ChunkSource.Planner source) {
+    private void finishIfLoaded(List<TableState> tables, StateStore stateStore, ChunkSource.Planner source)
+            throws Aborted {
         long copy = tables.get(0).copy();
         List<Chunk> chunks = stateStore.chunks(copy);
         if (ChunkPlan.complete(tables, chunks)) {
             Position high = source.atLeastVisible();
-            tables.forEach(stateStore::loaded);
+            buildIndexes(tables, stateStore);
             waiting.remove(copy);
             follower.accept(new Signal.CopyLoaded(copy, high, chunks.get(0).exactAt()));
+        }
+    }
+
+    private void buildIndexes(List<TableState> tables, StateStore stateStore) throws Aborted {
+        long copy = tables.get(0).copy();
+        build.set(new Build(copy, stateStore));
+        RuntimeException failure = null;
+        try {
+            if (waiting.containsKey(copy)) {
+                tables.forEach(stateStore::loaded);
+            }
+        } catch (RuntimeException e) {
+            failure = e;
+        }
+        if (build.getAndSet(null) == null) {
+            throw new Aborted();
+        }
+        if (failure != null) {
+            throw failure;
         }
     }
 }

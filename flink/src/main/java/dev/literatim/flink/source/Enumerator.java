@@ -27,7 +27,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Starts an attempt once every reader has said hello, and ends it when they are reset. All tasks of the job are
- * connected, so they always restart together. Its own fields belong to Flink's coordinator thread.
+ * connected, so they always restart together. Flink calls {@link #close} from another thread than its other methods,
+ * and may still deliver an event afterwards.
  *
  * <p>In a job without a target it hears nothing, since the reader has an {@link EmbeddedCoordinator}.
  */
@@ -41,7 +42,8 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
     private final Map<Integer, Signal.Hello> ready = new HashMap<>();
     private volatile ChangeSource.Claim claim;
     private volatile long lastEpoch;
-    private @Nullable Remote readers;
+    private volatile @Nullable Remote readers;
+    private boolean closed;
 
     Enumerator(
             SourceSettings settings,
@@ -57,7 +59,10 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
     }
 
     @Override
-    public void handleSourceEvent(int reader, SourceEvent event) {
+    public synchronized void handleSourceEvent(int reader, SourceEvent event) {
+        if (closed) {
+            return;
+        }
         if (event instanceof Signal.Hello hello) {
             ready.put(reader, hello);
             if (ready.size() == context.currentParallelism()) {
@@ -65,12 +70,12 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
                         .map(Signal.Hello::checkpointed)
                         .filter(Objects::nonNull)
                         .toList();
-                close();
+                endAttempt();
                 readers = new Remote();
                 readers.attempt.start(this::openState, stateStore -> takeOver(stateStore, checkpointed));
             }
         } else if (event instanceof Signal.CaughtUp) {
-            close();
+            endAttempt();
             context.registeredReaders().keySet().forEach(context::signalNoMoreSplits);
         } else if (readers != null && event instanceof Signal signal) {
             readers.attempt.hear(signal);
@@ -136,7 +141,7 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
 
     @Override
     public void addSplitsBack(List<Split> splits, int reader) {
-        close();
+        endAttempt();
     }
 
     @Override
@@ -154,7 +159,12 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
     public void handleSplitRequest(int reader, @Nullable String host) {}
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        closed = true;
+        endAttempt();
+    }
+
+    private synchronized void endAttempt() {
         ready.clear();
         if (readers != null) {
             readers.attempt.close();

@@ -31,6 +31,7 @@ final class LagGauges {
         own.gauge("lagSeconds", gauge(now -> now.time().toMillis() / 1e3));
         own.gauge("transactionsBehind", gauge(ReplicationLag::behind));
         own.gauge("tablesCopying", gauge(ReplicationLag::copying));
+        own.gauge("copyRestarts", gauge(ReplicationLag::restarts));
         own.gauge("copiedRows", gauge(ReplicationLag::copiedRows));
         own.gauge(
                 "copyProgress",

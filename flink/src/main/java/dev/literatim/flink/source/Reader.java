@@ -221,7 +221,7 @@ final class Reader implements SourceReader<Batch, Split> {
         } else if (event instanceof Signal.CopyAssigned assigned) {
             finisher.await(assigned.tables());
         } else if (event instanceof Signal.CopyAbandoned abandoned) {
-            finisher.forget(abandoned.copy());
+            finisher.forget(abandoned.copy()).ifPresent(abort -> workers.start("build abort", abort::run));
         } else if (event instanceof Signal signal) {
             forFollower.add(signal);
         }

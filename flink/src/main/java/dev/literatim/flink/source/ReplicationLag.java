@@ -9,10 +9,12 @@ import dev.literatim.compare.SourceSession;
 import dev.literatim.connector.StateStore;
 import dev.literatim.schema.TableName;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 
 /**
@@ -21,9 +23,11 @@ import java.util.function.Supplier;
  * @param copying how many tables are being copied
  * @param estimatedRows the source's guess at their rows
  * @param behind how many of the source's transactions the target lacks
- * @param time how long ago the source held what the target holds
+ * @param time how long ago the source held what the target holds, in its stalest table
+ * @param restarts the most times that an open copy has begun again
  */
-public record ReplicationLag(int copying, long copiedRows, long estimatedRows, long behind, Duration time) {
+public record ReplicationLag(
+        int copying, long copiedRows, long estimatedRows, long behind, Duration time, int restarts) {
     /** Asks the servers, and remembers the estimates. */
     public static final class Observer implements AutoCloseable {
         /** Beyond this many tables only they are counted and not their rows, so that looking stays cheap. */
@@ -60,8 +64,12 @@ public record ReplicationLag(int copying, long copiedRows, long estimatedRows, l
             levelAtMillis = behind == 0 || (levelAtMillis == 0 && progress.sourceMillis() == 0)
                     ? now
                     : Math.max(levelAtMillis, progress.sourceMillis());
-            Duration lag = Duration.ofMillis(Math.max(0, now - levelAtMillis));
             List<TableState> tables = stateStore.copyingAfter(0);
+            Duration lag = tables.stream()
+                    .map(table -> table.staleAt(now))
+                    .reduce(
+                            Duration.ofMillis(Math.max(0, now - levelAtMillis)),
+                            BinaryOperator.maxBy(Comparator.naturalOrder()));
             if (tables.isEmpty()) {
                 copied.clear();
                 estimates.clear();
@@ -77,7 +85,12 @@ public record ReplicationLag(int copying, long copiedRows, long estimatedRows, l
             }
             long done = copied.values().stream().mapToLong(Long::longValue).sum();
             return Optional.of(new ReplicationLag(
-                    tables.size() + kind.copyingWithLog(progress).size(), done, done + left, behind, lag));
+                    tables.size() + kind.copyingWithLog(progress).size(),
+                    done,
+                    done + left,
+                    behind,
+                    lag,
+                    tables.stream().mapToInt(TableState::restartCount).max().orElse(0)));
         }
 
         @Override

@@ -14,7 +14,17 @@ import org.junit.jupiter.api.Test;
 class ChunkPlanTest {
     private static TableState table(long id, boolean exact) {
         return new TableState(
-                id, new TableName("d", "t" + id), null, TableState.Phase.COPYING, 7, exact, true, false, "", List.of());
+                id,
+                new TableName("d", "t" + id),
+                null,
+                TableState.Phase.COPYING,
+                7,
+                exact,
+                true,
+                false,
+                "",
+                List.of(),
+                null);
     }
 
     /** Chunk n of five covers the keys from n to n + 1. */

@@ -75,25 +75,22 @@ final class ServerChunkReader implements ChunkSource.Reader {
     public boolean read(ChunkTask task) {
         TableState reading = task.tables().get(0);
         try {
-            Position exactAt = task.exact()
-                    ? ExactSnapshots.open(
-                            settings.server(),
-                            source,
-                            task.tables().stream().map(TableState::table).toList())
-                    : null;
-            if (exactAt == null) {
-                source.execute("START TRANSACTION");
-            }
-            for (int i = 0; i < task.tables().size(); i++) {
+            List<Table> tables = task.tables().stream().map(TableState::table).toList();
+            Position exactAt = task.exact() ? ExactSnapshots.open(settings.server(), source, tables) : null;
+            View view = exactAt == null
+                    ? View.LATEST
+                    : source.version().mariaDb() || tables.stream().anyMatch(ExactSnapshots::needsLock)
+                            ? View.LOCKED
+                            : View.SNAPSHOT;
+            for (int i = 0; i < tables.size(); i++) {
                 reading = task.tables().get(i);
-                if (!unchanged(reading.table())) {
-                    return false;
-                }
-                new Pieces(
+                if (!new Pieces(
                                 task.epoch(),
                                 reading,
                                 task.exact() ? Chunk.planned(reading.copy(), i, null, null) : task.chunk())
-                        .read(exactAt);
+                        .read(view, exactAt)) {
+                    return false;
+                }
             }
             return true;
         } catch (SourceError e) {
@@ -110,7 +107,7 @@ final class ServerChunkReader implements ChunkSource.Reader {
         ExactSnapshots.release(source);
     }
 
-    // The first read takes a lock on the definition, which lasts as long as the transaction.
+    // The first read takes a lock on the definition, which lasts until the view lets go.
     private boolean unchanged(Table expected) {
         source.execute("SELECT 1 FROM " + SourceSql.name(expected.name()) + " LIMIT 0");
         return definitions.read(source, expected.name()) instanceof SchemaLookup.Found found
@@ -132,6 +129,29 @@ final class ServerChunkReader implements ChunkSource.Reader {
                 .toList();
     }
 
+    /**
+     * What a query sees. A lock on a table's definition is held only around the query, since a waiting ALTER stalls the
+     * application.
+     */
+    private enum View {
+        LATEST("START TRANSACTION", "COMMIT"),
+        /** Going back to a savepoint frees the locks, and keeps the snapshot. */
+        SNAPSHOT("SAVEPOINT reading", "ROLLBACK TO SAVEPOINT reading"),
+        /**
+         * An engine without snapshots stays locked to the end. So does MariaDB, where a savepoint frees nothing while
+         * the binlog is on, and is itself logged.
+         */
+        LOCKED("DO 0", "DO 0");
+
+        final String takeHold;
+        final String letGo;
+
+        View(String takeHold, String letGo) {
+            this.takeHold = takeHold;
+            this.letGo = letGo;
+        }
+    }
+
     /** The reading of one chunk. */
     private final class Pieces {
         private final long epoch;
@@ -142,6 +162,11 @@ final class ServerChunkReader implements ChunkSource.Reader {
         private long count;
         private boolean first = true;
 
+        /** The key after which the next query begins. */
+        private @Nullable List<String> after;
+
+        private long inPage;
+
         Pieces(long epoch, TableState state, Chunk chunk) {
             this.epoch = epoch;
             this.state = state;
@@ -150,22 +175,46 @@ final class ServerChunkReader implements ChunkSource.Reader {
             schema = charsets.announce(new Layout(output.newVersion(), table, List.of(), false, source.version()));
         }
 
-        void read(@Nullable Position exactAt) {
+        /**
+         * Returns false if the table has changed. A throttled copy reads in pages, and waits between them without a
+         * lock.
+         */
+        boolean read(View view, @Nullable Position exactAt) {
             Function<Column, String> cells =
                     Selects.cellsFor(table, settings.policy().format(), source.version());
-            String select = exactAt != null
-                    ? Selects.all(table, cells)
-                    : Selects.range(
-                            table, cells, chunk.reached() == null ? chunk.after() : chunk.reached(), chunk.upTo());
-            source.stream(select, rows.clear(), start -> {
-                count++;
-                throttle.row();
-                RowLimit.requireRow(rows.size() - start, table.name()::toString);
-                if (rows.size() >= pieceBytes) {
-                    send(chunk.advanced(count, exactAt != null ? null : keyOfRowAt(start)));
+            long page = view != View.LOCKED && table.pagesByKey() ? throttle.burst() : 0;
+            after = chunk.reached() == null ? chunk.after() : chunk.reached();
+            rows.clear();
+            do {
+                source.execute(view.takeHold);
+                if (!unchanged(table)) {
+                    return false;
                 }
-            });
+                String select = view != View.LATEST && page == 0
+                        ? Selects.all(table, cells)
+                        : Selects.range(table, cells, after, chunk.upTo());
+                inPage = 0;
+                source.stream(page == 0 ? select : select + " LIMIT " + page, rows, start -> take(start, view, page));
+                source.execute(view.letGo);
+                if (page > 0) {
+                    throttle.rows(inPage);
+                }
+            } while (page > 0 && inPage == page);
             send(chunk.finished(count, exactAt));
+            return true;
+        }
+
+        private void take(int start, View view, long page) {
+            count++;
+            RowLimit.requireRow(rows.size() - start, table.name()::toString);
+            if (page == 0) {
+                throttle.row();
+            } else if (++inPage == page) {
+                after = keyOfRowAt(start);
+            }
+            if (rows.size() >= pieceBytes) {
+                send(chunk.advanced(count, view == View.LATEST ? keyOfRowAt(start) : null));
+            }
         }
 
         private List<String> keyOfRowAt(int start) {

@@ -93,13 +93,30 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    /** Behind some proxies a session cannot be found by its id, and then silence is left to TCP. */
     private void watch() {
-        String working = dialect.sessions()
-                .working(Long.parseLong(strings(dialect.sessions().ownId()).get(0)));
         WatchedSocket watched = socket.get();
-        if (watched != null && !strings(working).isEmpty()) {
-            watched.watch(() -> hasRowsElsewhere(working));
+        if (watched != null) {
+            id().map(dialect.sessions()::working).ifPresent(working -> watched.watch(() -> hasRowsElsewhere(working)));
+        }
+    }
+
+    /** Behind some proxies a session cannot be found by its id. Then there is none, and silence is left to TCP. */
+    Optional<Long> id() {
+        long id = Long.parseLong(strings(dialect.sessions().ownId()).get(0));
+        return strings(dialect.sessions().working(id)).isEmpty() ? Optional.empty() : Optional.of(id);
+    }
+
+    /**
+     * Has the server end a session, which closing its socket does not do in the middle of a statement. Any thread may
+     * call it.
+     */
+    void endFromOutside(long id) {
+        try (Connection other = Connecting.to(server, dialect);
+                Statement statement = plain(other)) {
+            other.setNetworkTimeout(Runnable::run, PROBE_MILLIS);
+            statement.execute(dialect.sessions().end(id));
+        } catch (SQLException | RetriableException | Refusal e) {
+            // The statement then runs to its end.
         }
     }
 

@@ -22,6 +22,9 @@ final class SqlStateStore implements StateStore {
     private final SqlCommandInbox inbox;
     private boolean tablesExist;
 
+    /** The server's id of the session, while it builds indexes. */
+    private volatile @Nullable Long builder;
+
     SqlStateStore(SqlTarget target) {
         this.target = target;
         control = target.connect();
@@ -98,6 +101,7 @@ final class SqlStateStore implements StateStore {
     @Override
     public void loaded(TableState table) {
         lease.enlist();
+        builder = session.id().orElse(null);
         // Where DDL commits by itself, the row's lock ends early, and the other lock keeps the table in its place.
         control.tables().exclusively(() -> {
             session.lockRetry().undoing(() -> {
@@ -108,6 +112,15 @@ final class SqlStateStore implements StateStore {
             control.tables().deferred().forEach(control::run);
             session.commit();
         });
+        builder = null;
+    }
+
+    @Override
+    public void abortLoaded() {
+        Long id = builder;
+        if (id != null) {
+            session.endFromOutside(id);
+        }
     }
 
     <T> T committed(T result) {
