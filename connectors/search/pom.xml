@@ -23,8 +23,13 @@
       <groupId>co.elastic.clients</groupId>
       <artifactId>elasticsearch-rest5-client</artifactId>
       <version>9.5.6</version>
-      <!-- Only its sniffer reads JSON. -->
       <exclusions>
+        <!-- It would register with a cluster's Log4j, which then keeps every job's classes in memory. -->
+        <exclusion>
+          <groupId>commons-logging</groupId>
+          <artifactId>commons-logging</artifactId>
+        </exclusion>
+        <!-- Only its sniffer reads JSON. -->
         <exclusion>
           <groupId>jakarta.json</groupId>
           <artifactId>*</artifactId>
@@ -34,6 +39,12 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>jcl-over-slf4j</artifactId>
+      <version>${slf4j.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <!-- AWS's signer and its chain of credentials. The chain needs the next two to assume a role, as on Kubernetes. -->
     <dependency>

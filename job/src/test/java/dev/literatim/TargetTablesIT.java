@@ -143,7 +143,8 @@ class TargetTablesIT {
             assertThat(rig.refusal("--include", "@DB@.stamped")).contains("trigger stamp");
 
             rig.targetUrl = rig.named(rig.targetUrl.replaceFirst("//.*@", "//@DB@:s3cr@"));
-            assertThat(rig.refusal("--include", "@DB@.stamped")).contains("has a trigger");
+            assertThat(rig.refusal("--include", "@DB@.stamped"))
+                    .containsAnyOf("has a trigger that the job's user may not read", "not allowed to read");
             assertThat(rig.copy("SELECT id FROM @DB@.stamped")).isEmpty();
             rig.inTarget("DROP TRIGGER @DB@.stamp");
             rig.catchUp("--include", "@DB@.stamped");

@@ -251,7 +251,8 @@ class KafkaTopicsIT {
             Kafka.delete(control);
             rig.sql("DELETE FROM t WHERE id = 1");
             assertThat(job.end().expect(1)).contains(control, "has been deleted");
-            assertThat(Kafka.messages(control)).isEmpty();
+            // A heartbeat that was already on its way may reach the topic that the broker makes for it.
+            assertThat(Kafka.messages(control)).allMatch(message -> "pulse".equals(message.key()));
         }
     }
 

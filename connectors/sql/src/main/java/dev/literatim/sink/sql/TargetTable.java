@@ -61,7 +61,7 @@ public record TargetTable(
      *
      * @param title such as "the trigger audit"
      * @param before it runs before each row is written, and so may change or skip that
-     * @param body null if it is not in a language that can be read
+     * @param body null if the account may not see it, or it is not in a language that can be read
      */
     public record Trigger(
             String title,

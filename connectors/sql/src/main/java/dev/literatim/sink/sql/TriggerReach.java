@@ -38,7 +38,7 @@ final class TriggerReach {
     /** How the trigger can change what the pipeline's tables hold, to read on after "which". */
     private Optional<String> harm(TableName table, TargetTable.Trigger trigger, Set<String> extra) {
         if (trigger.body() == null) {
-            return Optional.of("is in a language that the job cannot read");
+            return Optional.of("the job is not able or not allowed to read");
         }
         TriggerCode code = new TriggerCode(trigger.body());
         if (trigger.before() && code.altersRow(trigger.events(), extra)) {
