@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Sql;
+import dev.literatim.testbed.Wait;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The source's tables and sessions do not behave as the binlog suggests. */
 class SourceTablesIT {
@@ -145,6 +149,39 @@ class SourceTablesIT {
             assertThat(rig.refusal()).contains("t.day is a virtual column");
             rig.catchUp("--exclude-columns", "@DB@.t.day");
             assertThat(rig.copy("SELECT id FROM @DB@.t WHERE at IS NULL")).containsExactlyInAnyOrder("0", "1");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "MYSQL57, ALTER TABLE c ADD x INT",
+        "MYSQL57, OPTIMIZE TABLE c",
+        "MYSQL80, ALTER TABLE c FORCE",
+        "MYSQL84, ALTER TABLE c FORCE",
+        "MARIADB, ALTER TABLE c FORCE"
+    })
+    void aCascadeDuringARebuildEndsAsItDoesOnTheSource(Flavor source, String rebuild) {
+        try (Rig rig = Rig.of(source, Flavor.POSTGRES);
+                Sql other = rig.source.connect()) {
+            rig.sql("""
+            CREATE TABLE p (id INT PRIMARY KEY); INSERT INTO p VALUES (1);
+            CREATE TABLE c (id INT PRIMARY KEY, p INT, FOREIGN KEY (p) REFERENCES p (id) ON UPDATE CASCADE); INSERT INTO c VALUES (1, 1)""");
+            rig.catchUp();
+            other.execute(rig.named("BEGIN; UPDATE @DB@.p SET id = 2"));
+            CompletableFuture<Void> rebuilt = CompletableFuture.runAsync(() -> rig.sql(rebuild));
+            Wait.until(
+                    "the rebuild waits",
+                    () -> !rig.source
+                            .rows("SELECT 1 FROM information_schema.processlist WHERE info = '" + rebuild
+                                    + "' AND (time > 1 OR state LIKE 'Waiting%')")
+                            .isEmpty());
+            other.execute("COMMIT");
+            rebuilt.join();
+
+            assertThat(rig.catchUp().contains("may have lost a cascade")).isEqualTo(source == Flavor.MYSQL57);
+            assertThat(rig.source.value(rig.named("SELECT p FROM @DB@.c")))
+                    .isEqualTo(source == Flavor.MYSQL57 ? "1" : "2");
+            rig.assertEqual();
         }
     }
 }

@@ -33,8 +33,16 @@ public sealed interface Statement {
         }
         return this instanceof Unreadable unreadable ? unreadable.tables() : List.of();
     }
-    /** Changes no table's definition or rows: new views, routines, accounts, temporary tables, maintenance. */
-    record Harmless() implements Statement {}
+    /**
+     * Changes no table's definition or rows: new views, routines, accounts, temporary tables, maintenance.
+     *
+     * @param optimized the tables that an OPTIMIZE rebuilds
+     */
+    record Harmless(List<TableName> optimized) implements Statement {
+        public Harmless() {
+            this(List.of());
+        }
+    }
 
     /** BEGIN, XA START, XA END and RELEASE SAVEPOINT: the transaction goes on. */
     record WithinTransaction() implements Statement {}

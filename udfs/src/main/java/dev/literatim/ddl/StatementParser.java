@@ -1,6 +1,7 @@
 package dev.literatim.ddl;
 
 import dev.literatim.schema.TableName;
+import java.util.List;
 import java.util.Set;
 
 /** Tells what kind of statement a text is, and reads no more of it than that kind needs. */
@@ -61,7 +62,8 @@ final class StatementParser {
             case "DROP" -> drop();
             case "RENAME" -> rename();
             case "TRUNCATE" -> truncate();
-            case "GRANT", "REVOKE", "SET", "FLUSH", "OPTIMIZE", "REPAIR", "CHECK", "INSTALL", "UNINSTALL" ->
+            case "OPTIMIZE" -> optimize();
+            case "GRANT", "REVOKE", "SET", "FLUSH", "REPAIR", "CHECK", "INSTALL", "UNINSTALL" ->
                 new Statement.Harmless();
             // What is left of ANALYZE TABLE.
             case "TABLE", "TABLES", "LOCAL", "NO_WRITE_TO_BINLOG" -> new Statement.Harmless();
@@ -191,5 +193,10 @@ final class StatementParser {
         }
         in.accept("IF EXISTS", "IF NOT EXISTS");
         return new Statement.TriggerChange(in.tableName().database());
+    }
+
+    private Statement optimize() {
+        in.expect("OPTIMIZE");
+        return new Statement.Harmless(in.accept("TABLE", "TABLES") ? in.list(in::tableName) : List.of());
     }
 }

@@ -56,8 +56,9 @@ public final class RowRouter {
      * @param route null if the rows are passed over, because the table's copy will have them
      * @param reusable it holds for every event of the same shape, until the catalog changes
      * @param thinned the tables from which its cascades may delete rows
+     * @param reached all the tables that they may change
      */
-    public record Decision(@Nullable Route route, boolean reusable, Set<Long> thinned) {}
+    public record Decision(@Nullable Route route, boolean reusable, Set<Long> thinned, Set<Long> reached) {}
 
     /** The predicate tells whether the event changes any of some columns. */
     public Decision route(long tableId, Layout layout, Shape shape, Predicate<int[]> changes) {
@@ -92,7 +93,7 @@ public final class RowRouter {
         table = catalog.get(tableId);
         if (table.phase() == TableState.Phase.PENDING) {
             passOver(table, shape);
-            return new Decision(null, true, Set.of());
+            return new Decision(null, true, Set.of(), Set.of());
         }
         // One cascade may have restarted tables that an earlier one was routed to.
         for (Cascade cascade : cascades(table, shape)) {
@@ -105,13 +106,18 @@ public final class RowRouter {
                 return route(tableId, layout, shape, changes);
             }
         }
-        Set<Long> thinned = cascades(table, shape).stream()
+        List<Cascade> all = cascades(table, shape).stream()
                 .flatMap(cascade -> cascade.closure(catalog).stream())
-                .filter(Cascade::deletesRows)
-                .map(cascade -> cascade.reference().child())
-                .collect(Collectors.toSet());
+                .toList();
         return new Decision(
-                new Route(layout.version(), tableId, table.copy(), onward, shape.mayBeGone()), reusable, thinned);
+                new Route(layout.version(), tableId, table.copy(), onward, shape.mayBeGone()),
+                reusable,
+                children(all.stream().filter(Cascade::deletesRows)),
+                children(all.stream()));
+    }
+
+    private static Set<Long> children(Stream<Cascade> cascades) {
+        return cascades.map(cascade -> cascade.reference().child()).collect(Collectors.toSet());
     }
 
     /** For rows of a pending table: they cannot be read, so whatever they may cascade into is copied as well. */

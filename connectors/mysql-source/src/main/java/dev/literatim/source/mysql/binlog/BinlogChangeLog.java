@@ -55,6 +55,7 @@ public final class BinlogChangeLog implements ChangeLog {
     /** Its position and its bookmark move on as the log is read. */
     private ResumePoint current;
 
+    private final LostCascades lostCascades;
     private TransactionAssembler transactions;
 
     /** Null until the first read after a start or a reconnection. Volatile for {@link #abort}. */
@@ -79,11 +80,15 @@ public final class BinlogChangeLog implements ChangeLog {
                 editor, lifecycle, settings.policy(), new Definitions(settings, charsets, foldsNames), null);
         lookups = new Lookups(settings, foldsNames);
         indirect = new IndirectWrites(settings, editor, lifecycle, lookups, charsets);
+        lostCascades = new LostCascades(
+                server,
+                lifecycle,
+                stored == null || !settings.policy().format().holdsTables() ? 0 : stored.sourceMillis());
         replayParts = new TransactionReplay.Parts(
                 lifecycle,
                 new DdlFollower(editor, lifecycle, scheduler, settings.policy(), lookups, charsets::transcoder),
                 indirect,
-                new RowDispatcher(context, charsets, server),
+                new RowDispatcher(context, charsets, server, lostCascades::cascading),
                 context.batcher(),
                 tracker);
         if (current.startOver() != null) {
@@ -236,6 +241,7 @@ public final class BinlogChangeLog implements ChangeLog {
                 for (TableMap other : held.others()) {
                     indirect.loggedElsewhere(other, gtid);
                 }
+                lostCascades.begin(transactions.session(), transactions.lastStatement(), epochMillis);
                 if (!held.isEmpty()) {
                     held.replay(gtid.toString(), new TransactionReplay(replayParts, gtid, position()));
                 }

@@ -28,6 +28,7 @@ final class QueryEvent {
     private final String database;
     private final byte[] sql;
     private final int error;
+    private final long session;
 
     private long options;
     private long sqlMode;
@@ -41,7 +42,8 @@ final class QueryEvent {
 
     QueryEvent(Event event) {
         Cursor body = event.body();
-        body.take(8);
+        session = body.fixed(4);
+        body.take(4);
         int databaseLength = body.u8();
         error = (int) body.fixed(2);
         long statusLength = body.fixed(2);
@@ -150,5 +152,10 @@ final class QueryEvent {
             names.add(name.toString());
         }
         return names;
+    }
+
+    /** The id of the connection that ran it. */
+    long session() {
+        return session;
     }
 }

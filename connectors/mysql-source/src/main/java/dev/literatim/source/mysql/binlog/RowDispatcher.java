@@ -26,6 +26,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.apache.flink.metrics.Counter;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,7 @@ final class RowDispatcher {
     private final CatalogEditor editor;
     private final TableLifecycle lifecycle;
     private final RowRouter router;
+    private final Consumer<Set<Long>> cascading;
     private final SourceCharacterSets charsets;
     private final BatchOutput output;
     private final LogBatcher batcher;
@@ -56,9 +58,12 @@ final class RowDispatcher {
             RowReader reader,
             Map<RowRouter.Shape, Routed> routes) {}
 
-    private record Routed(@Nullable Route route, Set<Long> thinned, Counter counter) {}
+    private record Routed(@Nullable Route route, Set<Long> thinned, Set<Long> reached, Counter counter) {}
 
-    RowDispatcher(LogContext context, SourceCharacterSets charsets, ServerVersion server) {
+    /** The last is told the ids of the tables into which rows may cascade. */
+    RowDispatcher(
+            LogContext context, SourceCharacterSets charsets, ServerVersion server, Consumer<Set<Long>> cascading) {
+        this.cascading = cascading;
         this.charsets = charsets;
         this.server = server;
         editor = context.editor();
@@ -107,6 +112,9 @@ final class RowDispatcher {
             thinned.addAll(routed.thinned());
             thinnedBy = rows.gtid();
         }
+        if (!routed.reached().isEmpty()) {
+            cascading.accept(routed.reached());
+        }
         if (routed.route() != null) {
             int changes = known.reader().count(rows);
             routed.counter().inc(changes);
@@ -133,6 +141,7 @@ final class RowDispatcher {
         Routed routed = new Routed(
                 decision.route(),
                 decision.thinned(),
+                decision.reached(),
                 output.meter().counter(known.table().name(), operation));
         if (decision.reusable()) {
             known.routes().put(shape, routed);

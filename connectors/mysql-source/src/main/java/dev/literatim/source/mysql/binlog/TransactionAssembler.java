@@ -68,6 +68,8 @@ final class TransactionAssembler implements AutoCloseable {
     private TransactionBuffer held = new TransactionBuffer();
     private @Nullable GtidEvent current;
     private boolean begun;
+    private long session;
+    private Statement lastStatement = new Statement.Harmless();
     /**
      * After a restart, the log is read again from the oldest prepared XA transaction. This is how far that has come, or
      * null once it has reached the position.
@@ -97,6 +99,15 @@ final class TransactionAssembler implements AutoCloseable {
     }
 
     /** Where the stream of events must start. */
+    /** The connection that ran the latest statement, which on MySQL may be a BEGIN. */
+    long session() {
+        return session;
+    }
+
+    Statement lastStatement() {
+        return lastStatement;
+    }
+
     Position start() {
         return (reread == null ? position : reread).toPosition();
     }
@@ -206,6 +217,8 @@ final class TransactionAssembler implements AutoCloseable {
     private void query(Event event) {
         QueryEvent query = new QueryEvent(event);
         Statement statement = current().withoutEffect() ? new Statement.Harmless() : parser.apply(query);
+        session = query.session();
+        lastStatement = statement;
         if (statement instanceof Statement.WithinTransaction) {
             begun = true;
         } else if (statement instanceof Statement.Savepoint savepoint) {
