@@ -82,12 +82,15 @@ public final class GeneratedColumns {
         return table.columns().stream()
                 .map(Column::generatedFrom)
                 .filter(Objects::nonNull)
-                .anyMatch(expression ->
-                        // Where strings and such names end depends on the session's sql_mode.
-                        name.matches("\\w+") && !expression.contains("\\") && !expression.contains("\"")
-                                ? tokens(expression).stream()
-                                        .anyMatch(token -> token.equals(name) || token.equals("`" + name + "`"))
-                                : unquoted(expression).contains(unquoted(name)));
+                .anyMatch(expression -> mayName(expression, name));
+    }
+
+    private static boolean mayName(String expression, String name) {
+        // Where such strings and names end depends on the session's sql_mode.
+        if (!name.matches("\\w+") || expression.contains("\\") || expression.contains("\"")) {
+            return unquoted(expression).contains(unquoted(name));
+        }
+        return tokens(expression).stream().anyMatch(token -> token.equals(name) || token.equals("`" + name + "`"));
     }
 
     private static String unquoted(String text) {
