@@ -83,10 +83,10 @@ public final class RowRouter {
             }
         }
         requireReplayable(catalog.get(tableId), shape);
-        int[] key = layout.table().positionsOf(layout.table().keyColumns());
-        if (catalog.get(tableId).phase() != TableState.Phase.PENDING && mayMovePartOfARow(layout.table(), key, shape)) {
+
+        if (catalog.get(tableId).phase() != TableState.Phase.PENDING && mayMovePartOfARow(layout.table(), shape)) {
             reusable = false;
-            if (changes.test(key)) {
+            if (changes.test(keyOf(layout.table()))) {
                 lifecycle.copyAgain(catalog.get(tableId), "a change of key was logged without the row's other values");
             }
         }
@@ -182,12 +182,16 @@ public final class RowRouter {
         }
     }
 
-    private boolean mayMovePartOfARow(Table table, int[] key, Shape shape) {
+    private boolean mayMovePartOfARow(Table table, Shape shape) {
         BitSet after = shape.presence().second();
         return format.splitsKeyChanges()
                 && shape.kind().updates()
                 && after.nextClearBit(0) < table.columns().size()
-                && IntStream.of(key).anyMatch(after::get);
+                && IntStream.of(keyOf(table)).anyMatch(after::get);
+    }
+
+    private static int[] keyOf(Table table) {
+        return table.positionsOf(table.keyColumns());
     }
 
     private void requireReplayable(TableState table, Shape shape) {

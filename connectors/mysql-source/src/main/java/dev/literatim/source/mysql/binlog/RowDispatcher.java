@@ -11,7 +11,6 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.change.BatchHeader;
 import dev.literatim.change.Layout;
 import dev.literatim.change.LoggedRows;
-import dev.literatim.change.Route;
 import dev.literatim.decode.Presence;
 import dev.literatim.decode.RowReader;
 import dev.literatim.follow.CatalogEditor;
@@ -28,7 +27,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.apache.flink.metrics.Counter;
-import org.jspecify.annotations.Nullable;
 
 /** Checks each table map against the catalog, and passes its rows to the log batch with their route. */
 final class RowDispatcher {
@@ -58,7 +56,7 @@ final class RowDispatcher {
             RowReader reader,
             Map<RowRouter.Shape, Routed> routes) {}
 
-    private record Routed(@Nullable Route route, Set<Long> thinned, Set<Long> reached, Counter counter) {}
+    private record Routed(RowRouter.Decision decision, Counter counter) {}
 
     /** The last is told the ids of the tables into which rows may cascade. */
     RowDispatcher(
@@ -108,17 +106,18 @@ final class RowDispatcher {
         if (routed == null) {
             routed = route(known, shape, rows);
         }
-        if (!routed.thinned().isEmpty()) {
-            thinned.addAll(routed.thinned());
+        RowRouter.Decision decision = routed.decision();
+        if (!decision.thinned().isEmpty()) {
+            thinned.addAll(decision.thinned());
             thinnedBy = rows.gtid();
         }
-        if (!routed.reached().isEmpty()) {
-            cascading.accept(routed.reached());
+        if (!decision.reached().isEmpty()) {
+            cascading.accept(decision.reached());
         }
-        if (routed.route() != null) {
+        if (decision.route() != null) {
             int changes = known.reader().count(rows);
             routed.counter().inc(changes);
-            batcher.add(routed.route(), known.schema(), rows, changes);
+            batcher.add(decision.route(), known.schema(), rows, changes);
         }
     }
 
@@ -138,11 +137,8 @@ final class RowDispatcher {
                 shape,
                 columns -> changesAny(known.reader(), rows, columns));
         RowMeter.Operation operation = RowMeter.Operation.of(rows.kind());
-        Routed routed = new Routed(
-                decision.route(),
-                decision.thinned(),
-                decision.reached(),
-                output.meter().counter(known.table().name(), operation));
+        Routed routed =
+                new Routed(decision, output.meter().counter(known.table().name(), operation));
         if (decision.reusable()) {
             known.routes().put(shape, routed);
         }

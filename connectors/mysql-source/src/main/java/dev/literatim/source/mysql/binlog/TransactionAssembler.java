@@ -98,7 +98,6 @@ final class TransactionAssembler implements AutoCloseable {
         reread = prepared.earliest().map(GtidSet::parse).orElse(null);
     }
 
-    /** Where the stream of events must start. */
     /** The connection that ran the latest statement, which on MySQL may be a BEGIN. */
     long session() {
         return session;
@@ -108,6 +107,7 @@ final class TransactionAssembler implements AutoCloseable {
         return lastStatement;
     }
 
+    /** Where the stream of events must start. */
     Position start() {
         return (reread == null ? position : reread).toPosition();
     }
