@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Sql;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class CutoverIT {
     private static final String APP = """
@@ -39,7 +42,7 @@ class CutoverIT {
             readOnly(
                     rig,
                     () -> assertThat(rig.command("cutover").expect(0))
-                            .contains("every value is equal", "adults", "users.twice", "is ready"));
+                            .contains("every value is equal", "adults", "is ready"));
 
             rig.assertEqual();
             rig.inTarget(
@@ -50,8 +53,8 @@ class CutoverIT {
                     "DELETE FROM @DB@.users WHERE id = 1");
             assertThat(
                             rig.copy(
-                                    "SELECT id, role, tags, age, motto, weight FROM @DB@.users WHERE made IS NOT NULL AND touched IS NULL"))
-                    .containsExactly("4,it's,a,b,18,é\\,1.5");
+                                    "SELECT id, role, tags, age, twice, motto, weight FROM @DB@.users WHERE made IS NOT NULL AND touched IS NULL"))
+                    .containsExactly("4,it's,a,b,18,36,é\\,1.5");
             assertThat(rig.copy("SELECT id FROM @DB@.posts ORDER BY id")).containsExactly("40", "41");
             for (String bad : List.of(
                     "users (email) VALUES ('b')",
@@ -121,6 +124,68 @@ class CutoverIT {
             assertThat(rig.command("cutover").expect(0)).contains("Made 1 change ");
             assertThat(rig.copy("INSERT INTO @DB@.parent (e) VALUES ('a') RETURNING id"))
                     .containsExactly("2");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL84", "MARIADB"})
+    @OnlyInFull("MARIADB")
+    void textIgnoresCaseAndAnInsertWorksBeforeTheTargetIsCalledReady(Flavor source) throws IOException {
+        try (Rig rig = Rig.of(source, Flavor.POSTGRES)) {
+            rig.sql("""
+                    CREATE TABLE users (login VARCHAR(8) PRIMARY KEY COMMENT 'it''s \\\\ é', code VARCHAR(9) COLLATE utf8mb4_bin UNIQUE, bio TEXT, old VARCHAR(9) CHARSET latin1,
+                      due DATE DEFAULT (CURDATE() + INTERVAL 1 MONTH), token BINARY(16) NOT NULL DEFAULT (UNHEX(REPLACE(UUID(), '-', ''))),
+                      odd INT NOT NULL DEFAULT (CRC32('x') % 7), slug VARCHAR(9) NOT NULL, sound VARCHAR(9) AS (SOUNDEX(login)),
+                      CONSTRAINT ordered CHECK (login > '0'), UNIQUE KEY (bio(3)), FULLTEXT KEY words (bio)) COMMENT 'people';
+                    CREATE TABLE posts (author VARCHAR(8), FOREIGN KEY (author) REFERENCES users (login));
+                    CREATE TRIGGER slugs BEFORE INSERT ON users FOR EACH ROW SET NEW.slug = LOWER(NEW.login);
+                    CREATE VIEW names AS SELECT login FROM users;
+                    INSERT INTO users (login, code, bio, old, slug) VALUES ('Alice', 'a', 'Abcd', CONVERT(X'C3A9' USING latin1), '');
+                    INSERT INTO posts VALUES ('ALICE')""");
+            rig.sql("GRANT TRIGGER ON @DB@.* TO copier");
+            String[] options = {"--encoding", "users.old=utf8"};
+            assertThat(rig.command("check", List.of(options)).expect(0))
+                    .contains(rig.named("no translation: @DB@.users.sound, @DB@.users.ordered."));
+            rig.catchUp(options);
+            rig.inTarget("SET ROLE copier; CREATE VIEW @DB@.report AS SELECT login FROM @DB@.users");
+
+            assertThat(rig.command("cutover", "--writes-stopped", "--dry-run", "--case-sensitive", List.of(options))
+                            .expect(0))
+                    .doesNotContain("citext");
+            assertThat(rig.command("cutover", "--writes-stopped", List.of(options))
+                            .expect(1))
+                    .contains("users.odd, which is", "users.slug, which a trigger", "must not write", "search_path")
+                    .doesNotContain("is ready", "refused", "users.due", "users.token", "could not be made");
+            assertThat(Files.readString(rig.stateFolder().resolve("leftovers.sql")))
+                    .contains(
+                            "VIEW",
+                            "`names` AS select",
+                            "SET NEW.slug = LOWER(NEW.login);;",
+                            "ADD FULLTEXT KEY `words` (`bio`);;",
+                            "soundex(`login`)",
+                            "CONSTRAINT `ordered` CHECK",
+                            "crc32(");
+            rig.inTarget("ALTER TABLE @DB@.users ALTER odd SET DEFAULT 1, ALTER slug SET DEFAULT ''");
+            assertThat(rig.command("cutover", List.of(options)).expect(0)).contains("is ready");
+
+            assertThat(
+                            rig.copy(
+                                    "SET search_path = @DB@; SELECT old, obj_description('users'::regclass), col_description('users'::regclass, 1) FROM users WHERE login = 'alice' AND login LIKE 'aLI%' AND code <> 'A'"))
+                    .containsExactly("é,people,it's \\ é");
+            assertThat(rig.copy("SELECT * FROM @DB@.report WHERE login = 'ALICE'"))
+                    .containsExactly("Alice");
+            assertThat(
+                            rig.copy(
+                                    "INSERT INTO @DB@.users (login, code) VALUES ('bo', 'A') RETURNING due > CURRENT_DATE + 27, length(token)"))
+                    .containsExactly("t,16");
+            for (String bad : List.of(
+                    "(login) VALUES ('ALICE')",
+                    "(login, bio) VALUES ('cy', 'aBCz')",
+                    "(login) VALUES ('far too long')")) {
+                assertThatThrownBy(() -> rig.inTarget("INSERT INTO @DB@.users " + bad))
+                        .as(bad)
+                        .isInstanceOf(Sql.Failure.class);
+            }
         }
     }
 }

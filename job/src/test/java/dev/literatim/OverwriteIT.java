@@ -23,8 +23,10 @@ class OverwriteIT {
                     CREATE ROLE @DB@_reader; SET ROLE copier; CREATE SCHEMA @DB@; SET search_path = @DB@; GRANT USAGE ON SCHEMA @DB@ TO @DB@_reader;
                     CREATE TABLE t (id bigint PRIMARY KEY, n int, remark text DEFAULT 'none'); CREATE INDEX mine ON t (n, id); INSERT INTO t VALUES (9, 1);
                     ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY own ON t USING (n = 1);
-                    CREATE UNLOGGED TABLE other (id text, junk int NOT NULL); INSERT INTO other VALUES ('a', 1); CREATE INDEX by_id ON other (id);
+                    CREATE TABLE other (id int, junk int NOT NULL); INSERT INTO other VALUES (1, 1); CREATE INDEX by_id ON other (id);
                     GRANT SELECT ON t, other TO @DB@_reader""");
+            assertThat(rig.refusal("--overwrite")).contains("lacks the column n", "column junk");
+            rig.inTarget("ALTER TABLE @DB@.other RENAME junk TO n");
             rig.command("check", "--overwrite").expect(0);
             rig.catchUp("--overwrite");
             assertThat(rig.copy("SET ROLE @DB@_reader; TABLE @DB@.t")).containsExactly("1,1,none");
@@ -37,6 +39,18 @@ class OverwriteIT {
             rig.sql("CREATE TABLE later LIKE t; INSERT INTO later VALUES (4, 4); UPDATE other SET n = 0");
             assertThat(rig.catchUp("--overwrite")).doesNotContain("WARN");
             assertThat(rig.copy("TABLE @DB@.report")).containsExactly("4,4");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void aBareTableGetsTheSourcesColumns() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql(TABLES);
+            rig.inTarget(
+                    "SET ROLE copier; CREATE SCHEMA @DB@; CREATE UNLOGGED TABLE @DB@.other (id text, junk int NOT NULL); INSERT INTO @DB@.other VALUES ('a', 1)");
+
+            rig.catchUpAndCompare("--overwrite");
         }
     }
 

@@ -31,7 +31,7 @@ class TargetTablesIT {
     void postgresTablesThatWouldSpoilRowsAreFoundBeforeAnyIsWritten() {
         try (Rig rig = Rig.into(Flavor.POSTGRES)) {
             rig.sql(FAMILY
-                    + "; CREATE TABLE typed (id INT PRIMARY KEY, login VARBINARY(20), price DECIMAL(9,3), made DATETIME(6), twice INT, gone INT);"
+                    + "; CREATE TABLE typed (id INT PRIMARY KEY, login VARCHAR(20), price DECIMAL(9,3), made DATETIME(6), twice INT, gone INT);"
                     + Stream.of("stamped", "counted", "ruled", "viewed", "unlogged", "inherited", "hidden", "closed")
                             .map(name -> "CREATE TABLE " + name + " (id INT PRIMARY KEY);")
                             .collect(joining()));
@@ -39,21 +39,23 @@ class TargetTablesIT {
                     rig,
                     FAMILY + ";" + function("stamp", "NEW.id := 1; RETURN NEW;")
                             + function("tally", "UPDATE @DB@.customer SET logins = 1; RETURN NULL;") + """
-                    CREATE TABLE @DB@.typed (id int PRIMARY KEY, login text, price numeric(9,2), made timestamp(0), twice int GENERATED ALWAYS AS (id * 2) STORED, more int NOT NULL);
+                    CREATE TABLE @DB@.typed (id int PRIMARY KEY, login int, price real, made date, twice int GENERATED ALWAYS AS (id * 2) STORED, more int NOT NULL);
                     CREATE TABLE @DB@.stamped (id int); CREATE TRIGGER stamp BEFORE INSERT ON @DB@.stamped FOR EACH ROW EXECUTE FUNCTION @DB@.stamp();
                     CREATE TABLE @DB@.counted (id int); CREATE TRIGGER tally AFTER INSERT ON @DB@.counted FOR EACH ROW EXECUTE FUNCTION @DB@.tally();
                     CREATE TABLE @DB@.ruled (id int); CREATE RULE keep AS ON DELETE TO @DB@.ruled DO INSTEAD NOTHING;
                     CREATE VIEW @DB@.viewed AS SELECT 1 AS id WHERE FALSE; CREATE UNLOGGED TABLE @DB@.unlogged (id int);
                     CREATE TABLE @DB@.inherited (id int); CREATE TABLE @DB@.heir () INHERITS (@DB@.inherited);
                     CREATE TABLE @DB@.hidden (id int); ALTER TABLE @DB@.hidden ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
-                    RESET ROLE; CREATE TABLE @DB@.closed (id int PRIMARY KEY); GRANT SELECT ON @DB@.closed TO copier""");
+                    RESET ROLE; CREATE TABLE @DB@.closed (id int PRIMARY KEY); GRANT SELECT ON @DB@.closed TO copier;
+                            ALTER TABLE @DB@.cart OWNER TO CURRENT_USER; ALTER TABLE @DB@.stamped OWNER TO CURRENT_USER; ALTER TABLE @DB@.counted OWNER TO CURRENT_USER;
+                            GRANT ALL ON @DB@.cart, @DB@.stamped, @DB@.counted TO copier""");
 
             assertThat(rig.command("check").expect(1))
                     .contains(
                             "foreign key owner",
-                            "login as text",
-                            "price as numeric(9,2)",
-                            "made as timestamp(0)",
+                            "login as integer",
+                            "price as real",
+                            "made as date",
                             "twice as a generated",
                             "lacks the column gone",
                             "column more",
@@ -65,7 +67,7 @@ class TargetTablesIT {
                             "is inherited by",
                             "row-level security",
                             rig.named("GRANT INSERT, UPDATE, DELETE ON \"@DB@\".\"closed\" TO copier;"));
-            assertThat(rig.refusal("--include", "@DB@.typed")).contains("login as text", "bytea");
+            assertThat(rig.refusal("--include", "@DB@.typed")).contains("login as integer", "varchar(20)");
             assertThat(rig.refusal("--include", "@DB@.c*", "--overwrite")).contains("foreign key owner");
             assertThat(rig.refusal("--include", "@DB@.customer")).contains("foreign key owner");
         }
@@ -86,10 +88,11 @@ class TargetTablesIT {
                     CREATE TABLE @DB@.log (y bigint, v numeric(9,3), f float8, s text) PARTITION BY LIST (y);
                     CREATE TABLE @DB@_own.a PARTITION OF @DB@.log FOR VALUES IN (1); CREATE TABLE @DB@_own.b PARTITION OF @DB@.log DEFAULT""");
             rig.catchUp();
+            rig.inTarget("ALTER TABLE @DB@.customer ENABLE TRIGGER audit");
             rig.sql("DELETE FROM log WHERE y = 1; UPDATE customer SET logins = 1");
             rig.catchUp();
             assertThat(rig.copy("SELECT * FROM @DB@.log")).containsExactly("2,2.000,NULL,b");
-            assertThat(rig.copy("SELECT what FROM @DB@_own.audit")).containsExactly("INSERT", "DELETE", "INSERT");
+            assertThat(rig.copy("SELECT what FROM @DB@_own.audit")).containsExactly("DELETE", "INSERT");
 
             // While the job runs: the key appears just before the parent's update reaches the target.
             rig.sql("UPDATE customer SET logins = 2");

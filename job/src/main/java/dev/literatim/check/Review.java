@@ -11,10 +11,13 @@ import dev.literatim.compare.SourceSession;
 import dev.literatim.connector.ApplicationDatabase;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.Finding;
+import dev.literatim.connector.Formula;
 import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetCheck;
+import dev.literatim.ddl.TableClauses;
 import dev.literatim.follow.HiddenColumns;
+import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
@@ -30,6 +33,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -38,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 /** The whole check of one pipeline. Either server may be out of reach, and the other is still looked at. */
 public final class Review {
     private final SourceSettings settings;
-    private final Target target;
+    private Target target;
     private final Source source;
     private final List<Finding> findings = new ArrayList<>();
     private final List<Table> tables = new ArrayList<>();
@@ -63,16 +67,18 @@ public final class Review {
             sourceIdentity = check.serverIdentity().orElse(null);
             tables.addAll(check.review(target::openState, findings));
             sourceReached = true;
-            target.database()
-                    .ifPresent(database -> source.cutover().ifPresent(opener -> {
-                        try (CutoverSource leaving = opener.open(settings)) {
-                            findings.addAll(leaving.leftovers(database, tables));
-                        }
-                    }));
         });
         Finding.collecting(findings, this::target);
         hiddenColumns();
         if (sourceReached) {
+            target.database()
+                    .ifPresent(database -> source.cutover()
+                            .ifPresent(opener -> Finding.collecting(findings, () -> {
+                                try (CutoverSource leaving = opener.open(settings)) {
+                                    findings.addAll(leaving.leftovers(tables));
+                                    untranslated(leaving, database);
+                                }
+                            })));
             onSource(check -> {
                 if (state != null) {
                     source.requireOwn(state.progress());
@@ -80,6 +86,33 @@ public final class Review {
                 check.reviewHistory(state, unlogged, findings);
             });
         }
+    }
+
+    private void untranslated(CutoverSource leaving, ApplicationDatabase database) {
+        List<String> names = new ArrayList<>();
+        for (Table table : tables) {
+            Table mapped = target.mapping().table(table);
+            if (database.isApplications(mapped.name())) {
+                continue;
+            }
+            TableClauses clauses = leaving.clauses(table.name());
+            BiConsumer<TableClauses.Clause, @Nullable Column> review = (clause, column) -> {
+                if (!database.translates(new Formula(clause, table, mapped, target.mapping()), column)) {
+                    names.add(table.name() + "." + clause.name());
+                }
+            };
+            clauses.generated()
+                    .forEach((name, clause) -> table.findColumn(name)
+                            .flatMap(column -> mapped.findColumn(column.id()))
+                            .ifPresent(column -> review.accept(clause, column)));
+            clauses.checks().forEach(clause -> review.accept(clause, null));
+        }
+        Finding.listing(
+                        Finding.Level.MANUAL,
+                        "Generated columns and CHECK constraints whose expressions have no translation",
+                        names.stream(),
+                        "Write their counterparts in the target after the cut-over.")
+                .ifPresent(findings::add);
     }
 
     /** The source's tables as they are now, beside what the pipeline has hidden. */
@@ -109,7 +142,9 @@ public final class Review {
                 .filter(TableState::owned)
                 .map(table -> target.mapping().naming().table(table.name()))
                 .collect(Collectors.toSet());
-        target.check(new TargetCheck(mapped(), owned, settings.policy(), findings, largestRows));
+        target = target.surveyedFor(mapped());
+        target.check(
+                new TargetCheck(mapped(), owned, settings.policy().withFormat(target.format()), findings, largestRows));
     }
 
     /** Reads every row, on so many connections. */

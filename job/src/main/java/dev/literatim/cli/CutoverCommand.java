@@ -11,6 +11,7 @@ import dev.literatim.connector.Target;
 import dev.literatim.cutover.Cutover;
 import dev.literatim.schema.Refusal;
 import dev.literatim.verify.Verifier;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -49,8 +50,25 @@ final class CutoverCommand implements Callable<Integer> {
                     "Go on although the source is not read-only, or is a replica that has caught up. A write to the pipeline's tables still stops the cut-over.")
     private boolean writesStopped;
 
+    @Option(
+            names = "--case-sensitive",
+            description = "PostgreSQL: leave text to compare with case, also where the source ignores it.")
+    private boolean caseSensitive;
+
+    @Option(
+            names = "--leftovers",
+            paramLabel = "FILE",
+            description =
+                    "Where to write the source's definitions of what stays behind. Default: leftovers.sql in --state-dir.")
+    private @Nullable Path leftovers;
+
     /** The verification is null if an earlier run did it. */
-    record Result(boolean cutOver, @Nullable Verification verification, List<String> done, List<Finding> left) {}
+    record Result(
+            boolean cutOver,
+            boolean ready,
+            @Nullable Verification verification,
+            List<String> done,
+            List<Finding> left) {}
 
     record Rehearsal(long transactionsBehind, List<String> statements, List<Finding> left) {}
 
@@ -67,7 +85,9 @@ final class CutoverCommand implements Callable<Integer> {
             Recorded.requireSameOptions(stateStore, Recorded.existing(stateStore, pipeline.name()), source);
             boolean finished =
                     stateStore.inbox().note(ControlRecord.CutOver.class).isPresent();
-            try (Cutover cutover = new Cutover(source, opener, database, stateStore)) {
+            Cutover.Choices choices = new Cutover.Choices(
+                    caseSensitive, leftovers == null ? pipeline.stateFolder().resolve("leftovers.sql") : leftovers);
+            try (Cutover cutover = new Cutover(source, opener, database, stateStore, choices)) {
                 Optional<String> writable = finished ? Optional.empty() : writable(cutover);
                 if (dryRun) {
                     return rehearse(cutover, writable);
@@ -76,7 +96,7 @@ final class CutoverCommand implements Callable<Integer> {
                 Verification verification =
                         finished ? null : Verification.run(source, target, pipeline.stateFolder(), limits, false);
                 if (verification != null && !verification.equal()) {
-                    output.print(new Result(false, verification, List.of(), List.of()), () -> {
+                    output.print(new Result(false, false, verification, List.of(), List.of()), () -> {
                         verification.print();
                         Output.line("Nothing has been cut over.");
                     });
@@ -131,7 +151,7 @@ final class CutoverCommand implements Callable<Integer> {
                     line.show("Finishing the tables " + ProgressLine.share(done, all, line.onTerminal())));
         }
         boolean whole = outcome.left().stream().noneMatch(finding -> finding.level() == Finding.Level.PROBLEM);
-        output.print(new Result(true, verification, outcome.done(), outcome.left()), () -> {
+        output.print(new Result(true, whole, verification, outcome.done(), outcome.left()), () -> {
             if (verification != null) {
                 verification.print();
             }
@@ -143,7 +163,7 @@ final class CutoverCommand implements Callable<Integer> {
             Output.line(
                     whole
                             ? "%nThe target is ready for the application's writes."
-                            : "%nThe target refused some changes. Settle those before the application writes to it.");
+                            : "%nThe application must not write to the target yet. Settle the problems above, and run cutover again.");
         });
         return whole ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
     }

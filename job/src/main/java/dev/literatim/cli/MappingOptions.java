@@ -3,6 +3,7 @@ package dev.literatim.cli;
 import dev.literatim.config.RuleOption;
 import dev.literatim.config.Secrets;
 import dev.literatim.mapping.ColumnPattern;
+import dev.literatim.mapping.Encoding;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.mapping.Mask;
 import dev.literatim.mapping.Naming;
@@ -56,6 +57,12 @@ final class MappingOptions {
             description = "The patterns in --mask and --exclude-columns that name no column yet.")
     private List<String> future = new ArrayList<>();
 
+    @Option(
+            names = "--encoding",
+            paramLabel = "DB.TABLE.COLUMN=utf8",
+            description = "Take the bytes of latin1 columns for UTF-8, with * and ? as wildcards. May be repeated.")
+    private List<String> encodings = new ArrayList<>();
+
     /** A pattern without a database means this one. */
     Mapping mapping(String database) {
         return new Mapping(
@@ -63,7 +70,8 @@ final class MappingOptions {
                 RuleOption.parse("--exclude-columns", leftOut, text -> ColumnPattern.parse(text, database)),
                 RuleOption.parse("--mask", masks, text -> Mask.parse(text, database, maskKey)),
                 RuleOption.parse("--reveal", revealed, text -> ColumnPattern.parse(text, database)),
-                RuleOption.parse("--future-columns", future, text -> ColumnPattern.parse(text, database)));
+                RuleOption.parse("--future-columns", future, text -> ColumnPattern.parse(text, database)),
+                RuleOption.parse("--encoding", encodings, text -> Encoding.parse(text, database)));
     }
 
     void describe(Mapping mapping, BiConsumer<String, Object> flags) {
@@ -73,6 +81,7 @@ final class MappingOptions {
                         .map(one -> String.join(".", one.from()) + "=" + String.join(".", one.to()))
                         .toList());
         flags.accept("--lower-case", lowerCase);
+        flags.accept("--encoding", mapping.encodings());
         flags.accept("--exclude-columns", mapping.leftOut());
         flags.accept(
                 "--mask",

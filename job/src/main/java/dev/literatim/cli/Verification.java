@@ -39,7 +39,7 @@ record Verification(boolean equal, long rows, double seconds, List<TableResult> 
     /** The target is one that {@link #requireTables} has passed. */
     static Verification run(
             SourceSettings given, Target target, Path stateFolder, Verifier.Limits limits, boolean repair) {
-        SourceSettings settings = given.source().pinned(given);
+        SourceSettings settings = given.source().pinned(given).withFormat(target.recordedFormat());
         long began = System.nanoTime();
         try (EmbeddedJob job = new EmbeddedJob(
                         settings, repair ? target.underRepair() : target, limits.parallelism(), stateFolder);

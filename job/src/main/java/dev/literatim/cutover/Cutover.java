@@ -14,6 +14,7 @@ import dev.literatim.connector.Finishing;
 import dev.literatim.connector.StateStore;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 
 /** The steps of a cut-over. Until {@link #finishPipeline} it can be given up, and the pipeline goes on as before. */
 public final class Cutover implements AutoCloseable {
@@ -28,13 +30,27 @@ public final class Cutover implements AutoCloseable {
     private final ApplicationDatabase target;
     private final CutoverSource source;
     private final StateStore stateStore;
+    private final Choices choices;
+
+    /**
+     * What the user has said about the cut-over itself.
+     *
+     * @param caseSensitive text is left to compare as the target's own types do
+     * @param leftovers the file for the definitions of what stays behind
+     */
+    public record Choices(boolean caseSensitive, Path leftovers) {}
 
     /** What became of the plan. A task that the target refused is a problem among the findings. */
     public record Outcome(List<String> done, List<Finding> left) {}
 
     /** The state store stays the caller's. */
     public Cutover(
-            SourceSettings settings, CutoverSource.Opener opener, ApplicationDatabase target, StateStore stateStore) {
+            SourceSettings settings,
+            CutoverSource.Opener opener,
+            ApplicationDatabase target,
+            StateStore stateStore,
+            Choices choices) {
+        this.choices = choices;
         this.settings = settings;
         this.target = target;
         this.stateStore = stateStore;
@@ -58,7 +74,7 @@ public final class Cutover implements AutoCloseable {
      * read_only.
      */
     private void requireStill() {
-        Set<TableName> watched = new HashSet<>(tables());
+        Set<TableName> watched = tables().stream().map(TableState::name).collect(Collectors.toCollection(HashSet::new));
         state().scope().outside().forEach(parent -> watched.add(parent.name()));
         source.firstChange(watched).ifPresent(gtid -> {
             throw new Refusal("The source is still taking writes, such as the transaction " + gtid
@@ -92,6 +108,7 @@ public final class Cutover implements AutoCloseable {
         try (ApplicationDatabase.Session session = target.openCutover()) {
             Plan plan = plan(session);
             left.addAll(plan.left());
+            left.sort(Comparator.comparing(Finding::level));
             return open(plan);
         }
     }
@@ -126,7 +143,7 @@ public final class Cutover implements AutoCloseable {
     private static boolean run(ApplicationDatabase.Session session, Plan.Task task, List<Finding> left) {
         String answer = "";
         for (Finishing.Way way : task.ways()) {
-            Optional<String> refused = session.run(way.statements());
+            Optional<String> refused = session.run(way);
             if (refused.isEmpty()) {
                 Optional.ofNullable(way.caveat())
                         .ifPresent(caveat -> left.add(new Finding(
@@ -153,13 +170,16 @@ public final class Cutover implements AutoCloseable {
     }
 
     private Plan plan(ApplicationDatabase.Session session) {
-        return session.plan(finishing -> new Plan(settings, source, target, finishing, tables()));
+        Plan plan = session.plan(finishing -> new Planner(
+                        source, session, finishing, settings.policy().mapping(), choices.caseSensitive())
+                .plan(tables()));
+        LeftoverFile.write(choices.leftovers(), plan.leftovers()).ifPresent(plan.left()::add);
+        return plan;
     }
 
-    private List<TableName> tables() {
+    private List<TableState> tables() {
         return state().tables().stream()
                 .filter(table -> table.phase() != TableState.Phase.KEPT && table.phase() != TableState.Phase.SEQUENCE)
-                .map(TableState::name)
                 .toList();
     }
 

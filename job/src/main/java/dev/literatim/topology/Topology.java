@@ -61,7 +61,9 @@ public final class Topology {
                 .connect(raw.getSideOutput(SchemaSplitter.SCHEMAS).broadcast(DecodeFunction.SCHEMAS))
                 .process(
                         new DecodeFunction(
-                                target.format(), target.parallelLoad().isPresent(), new TargetFailureReporter(target)),
+                                target::recordedFormat,
+                                target.parallelLoad().isPresent(),
+                                new TargetFailureReporter(target)),
                         BatchType.INSTANCE)
                 .name("Decode rows")
                 .setDescription("Gives values their names, signs and labels")

@@ -62,7 +62,7 @@ public final class Verifier implements AutoCloseable {
         sources = () -> settings.source().openSession(settings);
         this.limits = limits;
         readers = target.reader().orElseThrow();
-        format = target.format();
+        format = settings.policy().format();
         policy = settings.policy();
         stateStore = target.openState();
         aligner = new Aligner(settings.source(), stateStore, driver);

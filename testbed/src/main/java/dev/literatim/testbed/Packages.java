@@ -110,6 +110,12 @@ public final class Packages {
                 Commands.onPath(name).or(() -> debian(debianPackages) ? Commands.onPath(name) : Optional.empty()));
     }
 
+    /** A file of one of Debian's packages, after installing them if it is not there yet. */
+    public static Optional<Path> file(String name, String debianPackages) {
+        Path file = Path.of(name);
+        return alone(() -> Optional.of(file).filter(wanted -> Files.exists(wanted) || debian(debianPackages)));
+    }
+
     /** False if this user cannot install them. The caller must be {@link #alone}. */
     static boolean debian(String packages) {
         if (packages.isEmpty()

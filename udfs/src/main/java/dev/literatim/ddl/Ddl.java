@@ -29,13 +29,34 @@ public final class Ddl {
     public static Table parseShown(
             byte[] shown, TableName name, ServerVersion server, CharacterSets charsets, boolean foldsNames) {
         Collation usual = charsets.defaultCollation("utf8mb4");
-        Session session = new Session(
-                server, charsets, name.database(), 0, "utf8mb4", "utf8mb4", usual, null, "+00:00", true, foldsNames);
-        if (new StatementParser(new Tokens(shown, new Rules(session, true))).statement()
+        if (new StatementParser(new Tokens(shown, showing(name, server, charsets, foldsNames))).statement()
                 instanceof Statement.CreateTable create) {
             return create.definition().apply(usual).withName(name);
         }
         throw new DdlException("it is not a CREATE TABLE");
+    }
+
+    /** Takes what {@link #parseShown} has read without fault. */
+    public static TableClauses clauses(byte[] shown, TableName name, ServerVersion server, CharacterSets charsets) {
+        return new ClauseParser(shown, showing(name, server, charsets, false)).clauses();
+    }
+
+    private static Rules showing(TableName name, ServerVersion server, CharacterSets charsets, boolean foldsNames) {
+        Collation usual = charsets.defaultCollation("utf8mb4");
+        return new Rules(
+                new Session(
+                        server,
+                        charsets,
+                        name.database(),
+                        0,
+                        "utf8mb4",
+                        "utf8mb4",
+                        usual,
+                        null,
+                        "+00:00",
+                        true,
+                        foldsNames),
+                true);
     }
 
     /** The table under another name. Foreign keys that the server named after it follow. */

@@ -26,6 +26,7 @@ import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.functions.co.KeyedBroadcastProcessFunction;
 import org.apache.flink.util.Collector;
 import org.apache.flink.util.OutputTag;
+import org.apache.flink.util.function.SerializableSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,12 +46,13 @@ public final class DecodeFunction extends KeyedBroadcastProcessFunction<Long, Ba
     public static final OutputTag<Batch> SNAPSHOT_BATCHES = new OutputTag<>("pieces", BatchType.INSTANCE);
     private static final long serialVersionUID = 1;
 
-    private final Format format;
+    private final SerializableSupplier<Format> format;
     private final boolean piecesApart;
     private final FailureReporter failureReporter;
     private transient @Nullable Work work;
 
-    public DecodeFunction(Format format, boolean piecesApart, FailureReporter failureReporter) {
+    /** The format is asked for when the first table is announced, by which time the job has taken its target over. */
+    public DecodeFunction(SerializableSupplier<Format> format, boolean piecesApart, FailureReporter failureReporter) {
         this.piecesApart = piecesApart;
         this.failureReporter = failureReporter;
         this.format = format;

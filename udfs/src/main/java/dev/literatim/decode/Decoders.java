@@ -15,15 +15,22 @@ import dev.literatim.text.Transcoders;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes batches, with one decoder for each schema version that it has been given. */
 public final class Decoders {
-    private final Format format;
+    private final Supplier<Format> formats;
+    private @Nullable Format format;
     private final Map<Long, TableDecoder> byVersion = new HashMap<>();
     private final Transcoders transcoders = new Transcoders();
 
     public Decoders(Format format) {
-        this.format = format;
+        this(() -> format);
+    }
+
+    Decoders(Supplier<Format> formats) {
+        this.formats = formats;
     }
 
     public void learn(List<CodePage> pages) {
@@ -31,6 +38,7 @@ public final class Decoders {
     }
 
     public void learn(Layout layout) {
+        format = format == null ? formats.get() : format;
         byVersion.put(layout.version(), new TableDecoder(layout, format, transcoders));
     }
 

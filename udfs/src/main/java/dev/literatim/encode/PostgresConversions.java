@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -19,6 +20,7 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,7 @@ final class PostgresConversions {
             Pattern.compile("(\\d{4})(\\d\\d)(\\d\\d)([01]\\d|2[0-3])([0-5]\\d)([0-5]\\d)");
     private static final DateTimeFormatter DATE_AND_TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS");
     private static final int LAST_YEAR = 9999;
+    private static final byte[] ZERO_DATE = "0000-00-00 00:00:00".getBytes(UTF_8);
 
     private PostgresConversions() {}
 
@@ -51,7 +54,7 @@ final class PostgresConversions {
 
     /** A column of under 36 characters has UUIDs without dashes. Capitals count only where the source ignores them. */
     static CellEncoder uuid(ColumnType type) {
-        String digit = requireNonNull(type.collation()).name().endsWith("_ci") ? "\\p{XDigit}" : "[0-9a-f]";
+        String digit = requireNonNull(type.collation()).ignoresCase() ? "\\p{XDigit}" : "[0-9a-f]";
         boolean dashes = type.base().largeObject() || type.length() >= 36;
         Pattern form = Pattern.compile(dashes ? "%1$s{8}(?:-%1$s{4}){3}-%1$s{12}".formatted(digit) : digit + "{32}");
         return converting(
@@ -103,9 +106,12 @@ final class PostgresConversions {
                         (PostgresCells.inCalendar(cell, offset) ? shifted : dates).write(cell, offset, length, out);
     }
 
-    /** From a time in UTC such as 20240601120000, or the word infinity, which a BINARY column pads. */
-    static CellEncoder fromDigits() {
-        return converting("something that is not a time in 14 digits", text -> {
+    /**
+     * From a time in UTC such as 20240601120000, or the word infinity, which a BINARY column pads. The other encoder is
+     * given the zero date for one that is all zeros or empty.
+     */
+    static CellEncoder fromDigits(CellEncoder dates) {
+        CellEncoder times = converting("something that is not a time in 14 digits", text -> {
             Matcher digits = DIGITS.matcher(text);
             if (!digits.matches()) {
                 return text.matches("infinity(?:\\x00{6})?") ? "infinity" : null;
@@ -113,6 +119,13 @@ final class PostgresConversions {
             String time = digits.replaceFirst("$1-$2-$3 $4:$5:$6");
             return PostgresCells.inCalendar(time.getBytes(UTF_8), 0) ? time : null;
         });
+        return (cell, offset, length, out) -> {
+            if (IntStream.range(offset, offset + length).allMatch(i -> cell[i] == 0 || cell[i] == '0')) {
+                dates.write(ZERO_DATE, 0, ZERO_DATE.length, out);
+            } else {
+                times.write(cell, offset, length, out);
+            }
+        };
     }
 
     static CellEncoder fromMicroseconds() {
@@ -133,7 +146,8 @@ final class PostgresConversions {
         });
     }
 
-    static CellEncoder validUtf8(CellEncoder next) {
+    /** The zeros with which BINARY pads a value are no part of its text. */
+    static CellEncoder fromBytes(ColumnType type, CellEncoder next) {
         CharsetDecoder strict = UTF_8.newDecoder();
         return (cell, offset, length, out) -> {
             try {
@@ -141,7 +155,11 @@ final class PostgresConversions {
             } catch (CharacterCodingException e) {
                 throw new Unfit("bytes that are not UTF-8", PostgresCells.DROP_OVERRIDE);
             }
-            next.write(cell, offset, length, out);
+            int end = offset + length;
+            while (type.base() == DataType.BINARY && end > offset && cell[end - 1] == 0) {
+                end--;
+            }
+            next.write(cell, offset, end - offset, out);
         };
     }
 }

@@ -7,20 +7,38 @@ import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.Transcoder;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * Chooses each column's PostgreSQL type, and spells rows for COPY in text format. The session must be in UTC.
  *
  * @param overrides the closest match for a column wins
+ * @param premade by name. Their columns' types choose conversions too
  */
-public record PostgresFormat(ZeroDates zeroDates, Nul nul, List<TypeOverride> overrides) implements Format {
+public record PostgresFormat(
+        ZeroDates zeroDates, Nul nul, List<TypeOverride> overrides, Map<TableName, PremadeTable> premade)
+        implements Format {
+    public PostgresFormat(ZeroDates zeroDates, Nul nul, List<TypeOverride> overrides) {
+        this(zeroDates, nul, overrides, Map.of());
+    }
+
+    public PostgresFormat into(Collection<PremadeTable> tables) {
+        return new PostgresFormat(
+                zeroDates,
+                nul,
+                overrides,
+                tables.stream().collect(Collectors.toMap(PremadeTable::name, table -> table)));
+    }
+
     /** What becomes of a date that is not in the calendar. */
     public enum ZeroDates {
         REFUSE,
@@ -36,7 +54,7 @@ public record PostgresFormat(ZeroDates zeroDates, Nul nul, List<TypeOverride> ov
     }
 
     public String sqlType(TableName table, Column column) {
-        return override(table, column).map(one -> one.choice().sqlType()).orElseGet(() -> losslessType(column.type()));
+        return conversion(table, column).map(Conversion::sqlType).orElseGet(() -> losslessType(column.type()));
     }
 
     public boolean nullable(Column column) {
@@ -75,32 +93,92 @@ public record PostgresFormat(ZeroDates zeroDates, Nul nul, List<TypeOverride> ov
                 : signedBits <= 32 ? "integer" : signedBits <= 64 ? "bigint" : "numeric(20)";
     }
 
-    public Optional<TypeOverride> override(TableName table, Column column) {
+    /** A rule for a whole source type gives way to the type that a column was made with. */
+    public Optional<Conversion> conversion(TableName table, Column column) {
+        Optional<PremadeColumn> made = premade(table, column);
         Optional<TypeOverride> closest = overrides.stream()
                 .filter(one -> one.closeness(table, column) > 0)
+                .filter(one -> one.namesColumn()
+                        || made.isEmpty()
+                        || PostgresType.parse(made.get().type())
+                                .reads(one.conversion().sqlType()))
                 .max(Comparator.comparingInt(one -> one.closeness(table, column)));
-        if (closest.isPresent() && !closest.get().choice().takes(column.type())) {
-            throw new Refusal("%s.%s is %s, which cannot become %s. Change or remove --type '%s=%s'."
+        if (closest.isPresent() && !closest.get().conversion().kind().takes(column.type())) {
+            throw new Refusal("%s.%s is %s, which cannot become %s. Change or remove --type '%s'."
                     .formatted(
                             table,
                             column.name(),
                             column.type().base(),
-                            closest.get().choice(),
-                            closest.get().subject(),
-                            closest.get().chosen()));
+                            closest.get().conversion(),
+                            closest.get().typed()));
         }
-        return closest;
+        return closest.map(TypeOverride::conversion).or(() -> made.flatMap(one -> one.conversion(column.type())));
+    }
+
+    private Optional<PremadeColumn> premade(TableName table, Column column) {
+        return Optional.ofNullable(premade.get(table)).flatMap(made -> made.column(column.name()));
+    }
+
+    /** The column as it was made, if each value must be tried against it. */
+    private Optional<PremadeColumn> limit(TableName table, Column column) {
+        return premade(table, column).filter(made -> {
+            PostgresType type = PostgresType.parse(made.type());
+            String own = sqlType(table, column);
+            return type.reads(own)
+                    && (made.labels() != null || (made.madeFor(column.type()) && !type.holds(own, column.type())));
+        });
+    }
+
+    /** Whether a column of this type holds exactly each value that the job lets through. */
+    public boolean fits(TableName table, Column column, String type) {
+        PostgresType found = PostgresType.parse(type);
+        return found.holds(sqlType(table, column), column.type())
+                || limit(table, column)
+                        .filter(made -> PostgresType.parse(made.type()).equals(found))
+                        .isPresent();
+    }
+
+    public boolean isCitext(TableName table, Column column) {
+        return conversion(table, column)
+                .filter(one -> one.kind() == Conversion.Kind.CITEXT)
+                .isPresent();
+    }
+
+    /** Whether the job knows that the column takes different values for equal. */
+    public boolean folds(TableName table, Column column) {
+        return isCitext(table, column)
+                || premade(table, column).filter(PremadeColumn::folds).isPresent();
     }
 
     @Override
     public CellEncoder cellEncoder(TableName table, Column column, Function<String, Transcoder> transcoders) {
-        ColumnType type = column.type();
-        Optional<TypeOverride> override = override(table, column);
-        if (override.isEmpty()) {
-            return lossless(type, transcoders);
-        }
-        TypeOverride.Choice choice = override.get().choice();
-        return switch (choice) {
+        CellEncoder spelling = conversion(table, column)
+                .map(conversion -> converting(conversion, column.type(), transcoders))
+                .orElseGet(() -> lossless(column.type(), transcoders));
+        return premade(table, column).isEmpty()
+                ? spelling
+                : advisingOnTarget(
+                        column.type(),
+                        limit(table, column)
+                                .map(made -> PostgresLimits.within(made, spelling))
+                                .orElse(spelling));
+    }
+
+    /** Another --type is no remedy where the column's type is given. */
+    private static CellEncoder advisingOnTarget(ColumnType type, CellEncoder encoder) {
+        return new TypedEncoder(type, (cell, out) -> {
+            try {
+                cell.write(encoder, out);
+            } catch (Unfit unfit) {
+                throw unfit.remedy().equals(PostgresCells.DROP_OVERRIDE)
+                        ? new Unfit(String.valueOf(unfit.getMessage()), PostgresLimits.WIDEN)
+                        : unfit;
+            }
+        });
+    }
+
+    private CellEncoder converting(Conversion conversion, ColumnType type, Function<String, Transcoder> transcoders) {
+        return switch (conversion.kind()) {
             case BOOLEAN -> PostgresCells.integer(type, 0, 1, "boolean");
             case SMALLINT -> PostgresCells.integer(type, Short.MIN_VALUE, Short.MAX_VALUE, "smallint");
             case INTEGER -> PostgresCells.integer(type, Integer.MIN_VALUE, Integer.MAX_VALUE, "integer");
@@ -114,24 +192,25 @@ public record PostgresFormat(ZeroDates zeroDates, Nul nul, List<TypeOverride> ov
                         : (cell, offset, length, out) -> out.putHex(cell, offset, length);
             case INET -> Cells.asText(type, transcoders, PostgresConversions.inet());
             case TIME -> PostgresConversions.timeOfDay();
-            case TIMESTAMPTZ -> PostgresConversions.inZone(override.get().zone(), PostgresCells.date(zeroDates));
+            case TIMESTAMP -> lossless(type, transcoders);
+            case TIMESTAMPTZ -> PostgresConversions.inZone(conversion.zone(), PostgresCells.date(zeroDates));
             case FROM_DIGITS ->
                 type.family() == DataType.Family.TEXT
-                        ? Cells.asText(type, transcoders, PostgresConversions.fromDigits())
-                        : PostgresConversions.fromDigits();
+                        ? Cells.asText(type, transcoders, PostgresConversions.fromDigits(PostgresCells.date(zeroDates)))
+                        : PostgresConversions.fromDigits(PostgresCells.date(zeroDates));
             case FROM_MICROSECONDS -> PostgresConversions.fromMicroseconds();
             case JSON, JSONB -> {
                 CellEncoder json =
-                        choice == TypeOverride.Choice.JSON ? PostgresCells.text(nul) : PostgresCells.jsonb(nul);
+                        conversion.kind() == Conversion.Kind.JSON ? PostgresCells.text(nul) : PostgresCells.jsonb(nul);
                 yield type.family() == DataType.Family.JSON
                         ? json
                         : Cells.asText(type, transcoders, PostgresCells.validJson(json));
             }
-            case TEXT ->
+            case TEXT, CITEXT, ENUM ->
                 switch (type.family()) {
                     case DATE, DATETIME, TIMESTAMP -> CellEncoder.VERBATIM;
                     case JSON -> Fields::escape;
-                    case BYTES -> PostgresConversions.validUtf8(PostgresCells.text(nul));
+                    case BYTES -> PostgresConversions.fromBytes(type, PostgresCells.text(nul));
                     default -> lossless(type, transcoders);
                 };
         };
@@ -159,7 +238,13 @@ public record PostgresFormat(ZeroDates zeroDates, Nul nul, List<TypeOverride> ov
         CellEncoder[] encoders = Format.super.cellEncoders(table, transcoders);
         for (Column column : table.keyColumns()) {
             int position = table.columns().indexOf(column);
-            if (holdsDates(column.type()) && !sqlType(table.name(), column).equals("text")) {
+            if (conversion(table.name(), column)
+                    .filter(one -> one.kind() == Conversion.Kind.FROM_DIGITS)
+                    .isPresent()) {
+                encoders[position] = new PostgresFormat(ZeroDates.REFUSE, nul, overrides, premade)
+                        .cellEncoder(table.name(), column, transcoders);
+            } else if (holdsDates(column.type())
+                    && !sqlType(table.name(), column).equals("text")) {
                 encoders[position] = PostgresCells.dateInKey(zeroDates, encoders[position]);
             }
         }
@@ -175,7 +260,10 @@ public record PostgresFormat(ZeroDates zeroDates, Nul nul, List<TypeOverride> ov
     public String choicesFor(Table table) {
         StringJoiner choices = new StringJoiner(",");
         for (Column column : table.columns()) {
-            override(table.name(), column).ifPresent(choice -> choices.add(column.id() + "=" + choice.chosen()));
+            conversion(table.name(), column).ifPresent(conversion -> choices.add(column.id() + "=" + conversion));
+            limit(table.name(), column)
+                    .filter(made -> made.labels() == null)
+                    .ifPresent(made -> choices.add(column.id() + "<" + made.type()));
             if (nullable(column) != column.nullable()) {
                 choices.add(column.id() + "=null");
             }

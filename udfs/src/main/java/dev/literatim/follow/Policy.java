@@ -5,7 +5,12 @@ import dev.literatim.catalog.TableFilter;
 import dev.literatim.catalog.TableState;
 import dev.literatim.encode.Format;
 import dev.literatim.mapping.Mapping;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ForeignKey;
+import dev.literatim.schema.Table;
 import java.io.Serializable;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** The user's choices that bear on the catalog. */
 public record Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping mapping) implements Serializable {
@@ -34,6 +39,22 @@ public record Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping m
     }
 
     boolean targetFollows(Cascade cascade, TableState child) {
-        return format.followsCascades() && cascade.plain(child.table());
+        return format.followsCascades()
+                && cascade.plain(child.table())
+                && spelledAsInParent(cascade.reference().key(), child.table());
+    }
+
+    /** The target looks for the children by the parent's values, which it is given in the parent's types. */
+    private boolean spelledAsInParent(ForeignKey key, Table child) {
+        List<Column> own = child.columnsOf(key);
+        List<Column> referred = IntStream.range(0, own.size())
+                .mapToObj(i -> own.get(i).withName(key.parentColumns().get(i)))
+                .toList();
+        return format.choicesFor(child.withColumns(own))
+                .equals(format.choicesFor(child.withName(key.parent()).withColumns(referred)));
+    }
+
+    public Policy withFormat(Format changed) {
+        return new Policy(filter, onDrop, changed, mapping);
     }
 }

@@ -9,10 +9,16 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Some columns, as {@code db.table.column} with wildcards. The column's case does not count, as in the server. */
-public record ColumnPattern(String tables, String column) implements Serializable {
+/**
+ * Some columns, as {@code db.table.column} with wildcards. The column's case does not count, as in the server.
+ *
+ * @param typed as the user gave it, for messages. Two patterns are equal without it
+ */
+public record ColumnPattern(String tables, String column, String typed) implements Serializable {
     /**
      * Without a database, the given one is meant. Throws {@link IllegalArgumentException} with a message for the user.
      */
@@ -23,7 +29,8 @@ public record ColumnPattern(String tables, String column) implements Serializabl
         }
         return new ColumnPattern(
                 parts.size() == 3 ? parts.get(0) + "." + parts.get(1) : TableFilter.inDatabase(database, parts.get(0)),
-                parts.get(parts.size() - 1));
+                parts.get(parts.size() - 1),
+                text.strip());
     }
 
     /** Splits at each dot that no backslash escapes. */
@@ -55,6 +62,16 @@ public record ColumnPattern(String tables, String column) implements Serializabl
         return TableFilter.matches(column.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT))
                 && (filter.includes(table)
                         || GhostNames.originals(table).stream().anyMatch(filter::includes));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ColumnPattern pattern && tables.equals(pattern.tables) && column.equals(pattern.column);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(tables, column);
     }
 
     @Override

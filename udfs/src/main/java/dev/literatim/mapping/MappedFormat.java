@@ -12,11 +12,13 @@ import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.Transcoder;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the source's tables and rows, and hands their mapped forms to a target's format. */
@@ -52,7 +54,7 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
         }
         return mapping.mask(table, column.name())
                 .map(mask -> new Masking(mask, column.type(), transcoders).before(spelling.get()))
-                .orElseGet(spelling);
+                .orElseGet(() -> mapping.recodes(table, column) ? Encoding.checking(spelling.get()) : spelling.get());
     }
 
     @Override
@@ -84,10 +86,14 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
                     .map(mask -> new Masking(mask, column.type(), transcoders))
                     .orElse(null);
         }
+        BitSet recoded = new BitSet();
+        IntStream.range(0, positions.length)
+                .filter(i -> mapping.recodes(table.name(), table.columns().get(positions[i])))
+                .forEach(recoded::set);
         return new Rows(
                 format.rowEncoder(mapped, transcoders),
-                new MappedRow(positions, maskings),
-                new MappedRow(positions, maskings));
+                new MappedRow(positions, maskings, recoded),
+                new MappedRow(positions, maskings, recoded));
     }
 
     @Override
@@ -104,6 +110,9 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
             ColumnType type = column.type();
             if (mapping.leavesOut(table.name(), column.name())) {
                 choices.append(",%d=out".formatted(column.id()));
+            }
+            if (mapping.recodes(table.name(), column)) {
+                choices.append(",%d=utf8".formatted(column.id()));
             }
             // A wider type may spell the same value with more digits or padding, and so hash it differently.
             mapping.mask(table.name(), column.name())

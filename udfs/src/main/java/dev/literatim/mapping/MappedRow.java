@@ -8,18 +8,27 @@ import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Row;
 import dev.literatim.text.JsonEdit;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A view of a source row that has only the target's columns, with their masks. */
+/** A view of a source row that has only the target's columns, with their masks and encodings. */
 final class MappedRow implements Row {
     /** Each target column's position in the source's table, in rising order. */
     private final int[] positions;
 
     private final @Nullable Masking[] maskings;
+    /** For each column that is taken for UTF-8, what checks that and then hands it to {@link #next}. */
+    private final @Nullable CellEncoder[] checks;
+
+    private CellEncoder next = CellEncoder.VERBATIM;
     private @Nullable Row row;
 
-    MappedRow(int[] positions, @Nullable Masking[] maskings) {
+    MappedRow(int[] positions, @Nullable Masking[] maskings, BitSet recoded) {
+        checks = new CellEncoder[positions.length];
+        recoded.stream()
+                .forEach(i -> checks[i] =
+                        Encoding.checking((cell, offset, length, out) -> next.write(cell, offset, length, out)));
         this.positions = positions;
         this.maskings = maskings;
     }
@@ -62,7 +71,15 @@ final class MappedRow implements Row {
     @Override
     public void write(int column, CellEncoder encoder, Bytes out) {
         Masking masking = maskings[column];
-        requireNonNull(row).write(positions[column], masking == null ? encoder : masking.before(encoder), out);
+        CellEncoder check = checks[column];
+        if (check != null) {
+            next = encoder;
+        }
+        requireNonNull(row)
+                .write(
+                        positions[column],
+                        masking != null ? masking.before(encoder) : check != null ? check : encoder,
+                        out);
     }
 
     @Override

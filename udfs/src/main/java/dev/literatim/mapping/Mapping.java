@@ -35,9 +35,10 @@ public record Mapping(
         List<ColumnPattern> leftOut,
         List<Mask> masks,
         List<ColumnPattern> revealed,
-        List<ColumnPattern> future)
+        List<ColumnPattern> future,
+        List<Encoding> encodings)
         implements Serializable {
-    public static final Mapping NONE = new Mapping(Naming.SAME, List.of(), List.of(), List.of(), List.of());
+    public static final Mapping NONE = new Mapping(Naming.SAME, List.of(), List.of(), List.of(), List.of(), List.of());
 
     /** The copy and the log may spell one such value in two ways, or log only a part of it. */
     private static final Set<DataType.Family> UNHASHABLE =
@@ -52,6 +53,8 @@ public record Mapping(
     public Map<String, BiPredicate<TableName, String>> rules() {
         Map<String, BiPredicate<TableName, String>> rules = new LinkedHashMap<>();
         hidingRules().forEach((option, columns) -> rules.put(option, columns::matches));
+        encodings.forEach(encoding ->
+                rules.put("--encoding " + encoding.columns().typed() + "=utf8", encoding.columns()::matches));
         naming.renames()
                 .forEach(rename -> rules.put(
                         "--rename " + String.join(".", rename.from()),
@@ -64,8 +67,8 @@ public record Mapping(
     /** The rules that hide columns and must name some, each under its option as that is written. */
     public Map<String, ColumnPattern> hidingRules() {
         Map<String, ColumnPattern> rules = new LinkedHashMap<>();
-        leftOut.forEach(pattern -> rules.put("--exclude-columns " + pattern, pattern));
-        masks.forEach(mask -> rules.put("--mask " + mask.columns(), mask.columns()));
+        leftOut.forEach(pattern -> rules.put("--exclude-columns " + pattern.typed(), pattern));
+        masks.forEach(mask -> rules.put("--mask " + mask.columns().typed(), mask.columns()));
         rules.values().removeAll(future);
         return rules;
     }
@@ -123,7 +126,12 @@ public record Mapping(
                         DataType.VARCHAR, mask.length(), 0, false, false, Collation.named("utf8mb4_bin"), List.of()))
                 .map(text -> new Column(
                         column.id(), name, text, column.nullable(), new Fill.Null(), null, null, false, false))
-                .orElseGet(() -> column.withName(name));
+                .orElseGet(() -> (recodes(table, column) ? Encoding.applied(column) : column).withName(name));
+    }
+
+    /** Whether the column's bytes are taken for UTF-8. */
+    boolean recodes(TableName table, Column column) {
+        return encodings.stream().anyMatch(encoding -> encoding.covers(table, column)) && !hides(table, column.name());
     }
 
     /** Refuses a table that could not be kept in step in this shape. */

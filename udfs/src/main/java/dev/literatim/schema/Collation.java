@@ -20,4 +20,8 @@ public record Collation(String charset, String name) {
     public boolean padsSpaces() {
         return !name.contains("_0900_") && !name.contains("_nopad") && !equals(BINARY);
     }
+
+    public boolean ignoresCase() {
+        return name.endsWith("_ci");
+    }
 }

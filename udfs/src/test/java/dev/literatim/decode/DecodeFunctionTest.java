@@ -44,7 +44,7 @@ class DecodeFunctionTest {
     void open() throws Exception {
         operator = new KeyedBroadcastOperatorTestHarness<>(
                 new CoBroadcastWithKeyedOperator<>(
-                        new DecodeFunction(FORMAT, true, refusal -> {}), List.of(DecodeFunction.SCHEMAS)),
+                        new DecodeFunction(() -> FORMAT, true, refusal -> {}), List.of(DecodeFunction.SCHEMAS)),
                 Batch::key,
                 Types.LONG,
                 1,

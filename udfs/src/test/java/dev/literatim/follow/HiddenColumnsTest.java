@@ -79,6 +79,7 @@ class HiddenColumnsTest {
                         .filter(word -> !word.contains("="))
                         .map(word -> ColumnPattern.parse(word, "d"))
                         .toList(),
+                List.of(),
                 List.of());
         Policy policy = new Policy(
                 new TableFilter(List.of("d.*"), List.of("d.tmp")),
@@ -273,7 +274,7 @@ class HiddenColumnsTest {
     void neitherADefaultNorAChunksKeyIsStored() {
         assertThat(StateJson.writeText(state)).doesNotContain("secret", "c2VjcmV0");
         Mapping mapping = new Mapping(
-                Naming.SAME, List.of(), List.of(Mask.parse("d.t.id=hash", "", "key")), List.of(), List.of());
+                Naming.SAME, List.of(), List.of(Mask.parse("d.t.id=hash", "", "key")), List.of(), List.of(), List.of());
         assertThat(mapping.hidesKeyOf(Sample.MYSQL.table("id INT PRIMARY KEY"))).isTrue();
         assertThat(mapping.hidesKeyOf(Sample.MYSQL.table("id INT, n INT PRIMARY KEY")))
                 .isFalse();

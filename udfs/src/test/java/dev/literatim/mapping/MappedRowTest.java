@@ -15,6 +15,7 @@ import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Row;
 import dev.literatim.schema.Table;
 import dev.literatim.text.Transcoder;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -29,7 +30,7 @@ class MappedRowTest {
                 hash,
                 TABLE.columns().get(2).type(),
                 charset -> Transcoder.forUnicode(charset).orElseThrow());
-        MappedRow mapped = new MappedRow(new int[] {1, 2}, new Masking[] {null, masking});
+        MappedRow mapped = new MappedRow(new int[] {1, 2}, new Masking[] {null, masking}, new BitSet());
         LogColumn integer = new LogColumn(LogType.LONG, 0, 0);
         LoggedRows insert = Images.event(
                 LoggedRows.Kind.INSERT,

@@ -28,6 +28,7 @@ class MappingTest {
                 rule.contains("=") ? List.of() : List.of(ColumnPattern.parse(rule, "d")),
                 rule.contains("=") ? List.of(Mask.parse(rule, "d", "key")) : List.of(),
                 List.of(),
+                List.of(),
                 List.of());
     }
 
@@ -51,7 +52,7 @@ class MappingTest {
 
     @Test
     void twoColumnsCannotShareAName() {
-        Mapping mapping = new Mapping(naming(false, "d.t.a=B"), List.of(), List.of(), List.of(), List.of());
+        Mapping mapping = new Mapping(naming(false, "d.t.a=B"), List.of(), List.of(), List.of(), List.of(), List.of());
 
         assertThatThrownBy(() -> mapping.table(Sample.MYSQL.table("a INT, b INT")))
                 .hasMessageContaining("Two columns");

@@ -1,8 +1,10 @@
 package dev.literatim.capture;
 
-import dev.literatim.connector.ApplicationDatabase;
 import dev.literatim.connector.Finding;
+import dev.literatim.connector.Leftover;
+import dev.literatim.ddl.TableClauses;
 import dev.literatim.position.Position;
+import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.Transcoder;
@@ -34,13 +36,26 @@ public interface CutoverSource extends AutoCloseable {
     /** The columns that are set to the present time by every update. */
     Set<String> stampedColumns(TableName table);
 
+    TableClauses clauses(TableName table);
+
+    /**
+     * The columns of a table to which its triggers give a value of their own on an INSERT, as far as the user may see.
+     */
+    List<Column> filledByTriggers(Table table);
+
+    /** The value of an expression without columns. Empty if it is null, or refused. */
+    Optional<byte[]> evaluate(String expression);
+
     /** The next value of the table's AUTO_INCREMENT. */
     BigInteger counter(TableName table);
 
     Transcoder transcoder(String characterSet);
 
-    /** What is not carried over to this target, such as triggers. */
-    List<Finding> leftovers(ApplicationDatabase target, List<Table> tables);
+    /** What is carried over to no target, such as triggers. */
+    List<Finding> leftovers(List<Table> tables);
+
+    /** The same, one by one. */
+    List<Leftover> leftoverDefinitions(List<Table> tables);
 
     @Override
     void close();

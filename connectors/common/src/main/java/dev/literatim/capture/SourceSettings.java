@@ -2,6 +2,7 @@ package dev.literatim.capture;
 
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.StartupOptions;
+import dev.literatim.encode.Format;
 import dev.literatim.follow.Policy;
 import dev.literatim.schema.Collator;
 import dev.literatim.schema.Generator;
@@ -41,6 +42,19 @@ public record SourceSettings(
                 trustsFilters,
                 flags,
                 true,
+                source);
+    }
+
+    public SourceSettings withFormat(Format format) {
+        return new SourceSettings(
+                server,
+                policy.withFormat(format),
+                onPurge,
+                startup,
+                literalLabels,
+                trustsFilters,
+                flags,
+                standIn,
                 source);
     }
 

@@ -19,6 +19,9 @@ public interface SourceSession extends SourceCells, AutoCloseable {
     /** The included tables. */
     List<TableName> tables();
 
+    /** One of those as it is now, unless it has gone. */
+    Optional<Table> definition(TableName table);
+
     /** 0 if the source does not say. */
     long estimatedRows(TableName table);
 

@@ -1,8 +1,12 @@
 package dev.literatim.connector;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +36,19 @@ public record Finding(Level level, String text, @Nullable String fix) {
         String text = String.valueOf(message);
         String[] parts = text.split(text.contains("\n") ? "\\R" : "(?<=\\.) ", 2);
         return new Finding(level, parts[0], parts.length < 2 ? null : parts[1]);
+    }
+
+    /** Names the first of some things, and counts the rest. Empty if there are none. */
+    public static Optional<Finding> listing(Level level, String what, Stream<String> found, @Nullable String fix) {
+        int most = 20;
+        List<String> names = found.toList();
+        return names.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Finding(
+                        level,
+                        what + ": " + names.stream().limit(most).collect(joining(", "))
+                                + (names.size() > most ? " and " + (names.size() - most) + " more." : "."),
+                        fix));
     }
 
     /** Runs one check, so that a refusal in it does not hide what the others find. */

@@ -1,9 +1,11 @@
 package dev.literatim.connector;
 
 import dev.literatim.catalog.PipelineState;
+import dev.literatim.compare.SourceSession;
 import dev.literatim.follow.Policy;
 import dev.literatim.schema.Collator;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The right to write a pipeline, which one job has at a time. Each takeover begins an epoch. */
@@ -16,6 +18,14 @@ public interface Lease {
      * collator is for a copy that the last writer had begun to finish.
      */
     Takeover takeOver(String owner, boolean heldBefore, Collator collator);
+
+    /**
+     * Follows a takeover, and records the types of the tables that were made beforehand. Gives the policy that the
+     * attempt runs under.
+     */
+    default Policy survey(Takeover takeover, Policy policy, Supplier<SourceSession> source) {
+        return policy;
+    }
 
     /** Follows a takeover, and does what the last attempt recorded and left undone. */
     default void resume(Takeover takeover, Policy policy) {}

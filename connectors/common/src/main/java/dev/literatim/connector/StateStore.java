@@ -4,6 +4,7 @@ import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
+import dev.literatim.encode.Format;
 import dev.literatim.position.Position;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +27,11 @@ public interface StateStore extends AutoCloseable {
      */
     default StateStore besideTakeover(long epoch) {
         return this;
+    }
+
+    /** The {@link Target#recordedFormat}, if that is not the target's own. Only {@link #besideTakeover} reads it. */
+    default Optional<Format> format() {
+        return Optional.empty();
     }
 
     /** Positions beyond the pipeline's own, of which the target holds some changes. */

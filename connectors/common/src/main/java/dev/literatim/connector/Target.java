@@ -6,7 +6,9 @@ import dev.literatim.engine.TargetWriter;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Collator;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.Table;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -16,6 +18,19 @@ public interface Target extends Serializable {
             "--source and --target are the same server, where each table's copy would be the table itself. Name another server in --target.";
     /** Takes the source's tables, and applies the mapping itself. */
     Format format();
+
+    /**
+     * As {@link #format}, with the types of the tables that were made beforehand, as the last takeover found them. It
+     * may connect.
+     */
+    default Format recordedFormat() {
+        return format();
+    }
+
+    /** For {@code check}: the same target, as a takeover would find it for these mapped tables. It may connect. */
+    default Target surveyedFor(List<Table> tables) {
+        return this;
+    }
 
     Mapping mapping();
 

@@ -11,6 +11,7 @@ import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.Lease;
 import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
+import dev.literatim.follow.Policy;
 import dev.literatim.mapping.Naming;
 import dev.literatim.position.Position;
 import java.util.HashMap;
@@ -103,10 +104,12 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
                         lease.takeOver(claim.owner(), claim.held() && !lease.predates(lastEpoch), settings.collator()));
         claim = new ChangeSource.Claim(claim.owner(), true);
         lastEpoch = takeover.epoch();
-        stateStore.lease().resume(takeover, settings.policy());
+        Policy policy = lease.survey(
+                takeover, settings.policy(), () -> settings.source().openSession(settings));
+        lease.resume(takeover, policy);
         // A stand-in works for verify, which must get as far as reporting such a table.
         if (!settings.standIn()) {
-            stateStore.lease().requireFitTables(takeover, settings.policy());
+            lease.requireFitTables(takeover, policy);
         }
         for (Position position : stateStore.partlyApplied()) {
             try (SourceSession source = settings.source().openSession(settings)) {

@@ -129,9 +129,11 @@ final class Reader implements SourceReader<Batch, Split> {
         PipelineState state;
         Optional<ControlRecord.Unlogged> unlogged;
         List<CommandInbox.Request> requests;
+        SourceSettings surveyed;
         try (StateStore stateStore = stateStores.get().besideTakeover(epoch)) {
             unlogged = stateStore.inbox().note(ControlRecord.Unlogged.class);
             state = stateStore.state();
+            surveyed = stateStore.format().map(pinned::withFormat).orElse(pinned);
             requests = stateStore
                     .inbox()
                     .requestsAfter(state == null ? 0 : state.progress().lastRequest());
@@ -143,7 +145,7 @@ final class Reader implements SourceReader<Batch, Split> {
             source.requireOwn(state.progress());
         }
         Function<LogFollower.Start, LogFollower> followers = start -> new LogFollower(
-                pinned, start, decoderKeys, handover, forFollower, log -> source.openLog(log, unlogged, stateStores));
+                surveyed, start, decoderKeys, handover, forFollower, log -> source.openLog(log, unlogged, stateStores));
         List<RowState> rowStates = RowStateRecovery.of(
                 checkpoint,
                 state,

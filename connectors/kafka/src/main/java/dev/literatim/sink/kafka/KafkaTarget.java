@@ -74,7 +74,7 @@ record KafkaTarget(
     List<String> hidingRules(TableName table) {
         boolean renamed = !mapping.naming().equals(Naming.SAME);
         Predicate<ColumnPattern> applies =
-                columns -> renamed || new ColumnPattern(columns.tables(), "*").matches(table, "");
+                columns -> renamed || new ColumnPattern(columns.tables(), "*", columns.typed()).matches(table, "");
         return Stream.concat(
                         mapping.leftOut().stream().filter(applies).map(ColumnPattern::toString),
                         mapping.masks().stream()

@@ -1,152 +1,145 @@
 package dev.literatim.source.mysql;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
-import dev.literatim.connector.ApplicationDatabase;
 import dev.literatim.connector.Finding;
+import dev.literatim.connector.Leftover;
+import dev.literatim.ddl.TableClauses;
 import dev.literatim.net.MySqlAccount;
 import dev.literatim.query.SourceSql;
-import dev.literatim.schema.Column;
-import dev.literatim.schema.DataType;
+import dev.literatim.schema.Index;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.mysql.server.SourceConnection;
+import dev.literatim.source.mysql.server.SourceError;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
-import java.util.regex.Pattern;
+import java.util.Locale;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Lists what the source has, and no copy or cut-over brings to the target. */
 final class Leftovers {
-    private static final int MOST_NAMED = 20;
-    private static final Pattern QUOTED = Pattern.compile("`[^`]*+`|'(?:[^'\\\\]++|\\\\.)*+'", Pattern.DOTALL);
-
     private final SourceConnection source;
     private final MySqlAccount grants;
-    private final List<Finding> findings = new ArrayList<>();
 
-    private Leftovers(SourceConnection source) {
+    /** The objects of a database. Each query gives names, and how SHOW CREATE calls their kind. */
+    private enum Kind {
+        VIEWS(
+                "SELECT table_name, 'VIEW' FROM information_schema.tables WHERE table_type = 'VIEW' AND table_schema = ",
+                "SELECT"),
+        TRIGGERS("SELECT trigger_name, 'TRIGGER' FROM information_schema.triggers WHERE trigger_schema = ", "TRIGGER"),
+        ROUTINES(
+                "SELECT routine_name, routine_type FROM information_schema.routines WHERE routine_schema = ",
+                "EXECUTE"),
+        EVENTS("SELECT event_name, 'EVENT' FROM information_schema.events WHERE event_schema = ", "EVENT"),
+        SEQUENCES(
+                "SELECT table_name, 'SEQUENCE' FROM information_schema.tables WHERE table_type = 'SEQUENCE' AND table_schema = ",
+                "SELECT");
+
+        private final String query;
+        private final String privilege;
+
+        Kind(String query, String privilege) {
+            this.query = query;
+            this.privilege = privilege;
+        }
+    }
+
+    Leftovers(SourceConnection source) {
         this.source = source;
         grants = ServerReview.account(source);
     }
 
-    static List<Finding> of(SourceConnection source, ApplicationDatabase target, List<Table> tables) {
-        Leftovers leftovers = new Leftovers(source);
-        tables.stream().map(table -> table.name().database()).distinct().forEach(leftovers::objects);
-        leftovers.parts(tables);
-        if (!target.keepsCollations()) {
-            leftovers.add(
-                    "Columns that the source compares without regard to case, and PostgreSQL exactly, in unique keys too",
-                    columns(
-                            tables,
-                            column -> column.type().family() == DataType.Family.TEXT
-                                    && requireNonNull(column.type().collation())
-                                            .name()
-                                            .endsWith("_ci")),
-                    "Where the application relies on it, compare and index lower(column), or use citext.");
+    private static List<String> databases(List<Table> tables) {
+        return tables.stream().map(table -> table.name().database()).distinct().toList();
+    }
+
+    private List<List<String>> objects(Kind kind, String database) {
+        return source.rows(kind.query + SourceSql.text(database) + " ORDER BY 1");
+    }
+
+    private boolean seesAll(Kind kind, String database) {
+        return kind == Kind.SEQUENCES
+                || grants.allow(kind.privilege, database)
+                || (kind == Kind.ROUTINES
+                        && (grants.allow("SELECT", null)
+                                || grants.allow("SHOW_ROUTINE", database)
+                                || grants.allow("ALTER ROUTINE", database)));
+    }
+
+    List<Finding> findings(List<Table> tables) {
+        List<Finding> findings = new ArrayList<>();
+        for (String database : databases(tables)) {
+            for (Kind kind : Kind.values()) {
+                String words = kind.name().toLowerCase(Locale.ROOT);
+                Finding.listing(
+                                Finding.Level.MANUAL,
+                                "The " + words + " of " + database,
+                                objects(kind, database).stream().map(row -> row.get(0)),
+                                "Create them in the target after the cut-over.")
+                        .ifPresent(findings::add);
+                if (!seesAll(kind, database)) {
+                    findings.add(new Finding(
+                            Finding.Level.UNKNOWN,
+                            "Which " + words + " " + database
+                                    + " has is unknown, since this user may not see them all.",
+                            grants.granting(kind.privilege, database)));
+                }
+            }
         }
-        return leftovers.findings;
+        Finding.listing(
+                        Finding.Level.MANUAL,
+                        "Full-text, spatial, vector, functional and hashed indexes",
+                        tables.stream()
+                                .flatMap(table -> specialIndexes(table).map(index -> table.name() + "." + index)),
+                        "Create their counterparts in the target.")
+                .ifPresent(findings::add);
+        Finding.listing(
+                        Finding.Level.MANUAL,
+                        "The history in the system-versioned tables",
+                        tables.stream()
+                                .filter(table -> table.versioning() != null)
+                                .map(table -> table.name().toString()),
+                        "Export it with FOR SYSTEM_TIME ALL.")
+                .ifPresent(findings::add);
+        return findings;
     }
 
-    private void objects(String database) {
-        boolean seesRoutines = grants.allow("SELECT", null)
-                || Stream.of("SHOW_ROUTINE", "EXECUTE", "ALTER ROUTINE")
-                        .anyMatch(privilege -> grants.allow(privilege, database));
-        objects(
-                database,
-                "triggers",
-                "SELECT trigger_name FROM information_schema.triggers WHERE trigger_schema = ",
-                grants.allow("TRIGGER", database),
-                "TRIGGER");
-        objects(
-                database,
-                "routines",
-                "SELECT routine_name FROM information_schema.routines WHERE routine_schema = ",
-                seesRoutines,
-                "EXECUTE");
-        objects(
-                database,
-                "events",
-                "SELECT event_name FROM information_schema.events WHERE event_schema = ",
-                grants.allow("EVENT", database),
-                "EVENT");
-        objects(
-                database,
-                "views",
-                "SELECT table_name FROM information_schema.tables WHERE table_type = 'VIEW' AND table_schema = ",
-                grants.allow("SELECT", database),
-                "SELECT");
-        objects(
-                database,
-                "sequences",
-                "SELECT table_name FROM information_schema.tables WHERE table_type = 'SEQUENCE' AND table_schema = ",
-                true,
-                "SELECT");
+    private static Stream<String> specialIndexes(Table table) {
+        return table.indexes().stream().filter(index -> !index.ordinary()).map(Index::name);
     }
 
-    private void objects(String database, String kind, String query, boolean allSeen, String privilege) {
-        add(
-                "The " + kind + " of " + database,
-                source.rows(query + SourceSql.text(database) + " ORDER BY 1").stream()
-                        .map(row -> row.get(0)),
-                "Create them in the target after the cut-over.");
-        if (!allSeen) {
-            findings.add(new Finding(
-                    Finding.Level.UNKNOWN,
-                    "Which " + kind + " " + database + " has is unknown, since this user may not see them all.",
-                    grants.granting(privilege, database)));
+    List<Leftover> definitions(List<Table> tables, Function<TableName, TableClauses> clauses) {
+        List<Leftover> leftovers = new ArrayList<>();
+        for (String database : databases(tables)) {
+            for (Kind kind : Kind.values()) {
+                for (List<String> object : objects(kind, database)) {
+                    TableName name = new TableName(database, object.get(0));
+                    leftovers.add(new Leftover(
+                            "the " + object.get(1).toLowerCase(Locale.ROOT) + " " + name, shown(object.get(1), name)));
+                }
+            }
         }
+        for (Table table : tables) {
+            specialIndexes(table)
+                    .forEach(index -> leftovers.add(Leftover.in(
+                            table.name(),
+                            "the index " + index + " of " + table.name(),
+                            "ADD",
+                            clauses.apply(table.name()).indexes().getOrDefault(index, ""))));
+        }
+        return leftovers;
     }
 
-    private void parts(List<Table> tables) {
-        add(
-                "Generated columns, which are copied as plain ones",
-                columns(tables, column -> column.generatedFrom() != null),
-                "Define them again in the target after the cut-over.");
-        add(
-                "Full-text, spatial, vector, functional and hashed indexes",
-                tables.stream()
-                        .flatMap(table -> table.indexes().stream()
-                                .filter(index -> !index.ordinary())
-                                .map(index -> table.name() + "." + index.name())),
-                "Create their counterparts in the target.");
-        add(
-                "The CHECK constraints of",
-                tables.stream().map(Table::name).filter(this::hasChecks).map(TableName::toString),
-                "Add them in the target after the cut-over.");
-        add(
-                "The history in the system-versioned tables",
-                tables.stream()
-                        .filter(table -> table.versioning() != null)
-                        .map(table -> table.name().toString()),
-                "Export it with FOR SYSTEM_TIME ALL.");
-    }
-
-    // MariaDB's information_schema hides constraints from a user who may only read.
-    private boolean hasChecks(TableName table) {
-        return QUOTED.matcher(source.rows("SHOW CREATE TABLE " + SourceSql.name(table))
-                        .get(0)
-                        .get(1))
-                .replaceAll("")
-                .contains(" CHECK (");
-    }
-
-    private static Stream<String> columns(List<Table> tables, Predicate<Column> wanted) {
-        return tables.stream()
-                .flatMap(table ->
-                        table.columns().stream().filter(wanted).map(column -> table.name() + "." + column.name()));
-    }
-
-    private void add(String what, Stream<String> found, String fix) {
-        List<String> names = found.toList();
-        if (!names.isEmpty()) {
-            findings.add(new Finding(
-                    Finding.Level.MANUAL,
-                    what + ": " + names.stream().limit(MOST_NAMED).collect(joining(", "))
-                            + (names.size() > MOST_NAMED ? " and " + (names.size() - MOST_NAMED) + " more." : "."),
-                    fix));
+    /** The answers differ in their columns. A routine's is null for a user who may only call it. */
+    private String shown(String kind, TableName name) {
+        try {
+            return source.rows("SHOW CREATE " + kind + " " + SourceSql.name(name)).get(0).stream()
+                    .skip(1)
+                    .filter(cell -> cell.regionMatches(true, 0, "CREATE ", 0, "CREATE ".length()))
+                    .findFirst()
+                    .orElse("");
+        } catch (SourceError denied) {
+            return "";
         }
     }
 }

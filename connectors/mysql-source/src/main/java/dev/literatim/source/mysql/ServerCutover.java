@@ -1,13 +1,18 @@
 package dev.literatim.source.mysql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.capture.CutoverSource;
 import dev.literatim.capture.SourceSettings;
-import dev.literatim.connector.ApplicationDatabase;
 import dev.literatim.connector.Finding;
+import dev.literatim.connector.Leftover;
+import dev.literatim.ddl.Ddl;
+import dev.literatim.ddl.TableClauses;
 import dev.literatim.follow.SchemaLookup;
 import dev.literatim.position.Position;
 import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.query.SourceSql;
+import dev.literatim.schema.Column;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -17,6 +22,7 @@ import dev.literatim.source.mysql.server.Definitions;
 import dev.literatim.source.mysql.server.Replication;
 import dev.literatim.source.mysql.server.SourceChecks;
 import dev.literatim.source.mysql.server.SourceConnection;
+import dev.literatim.source.mysql.server.SourceError;
 import dev.literatim.source.mysql.server.SourcePositions;
 import dev.literatim.text.Transcoder;
 import java.math.BigInteger;
@@ -130,8 +136,55 @@ final class ServerCutover implements CutoverSource {
     }
 
     @Override
-    public List<Finding> leftovers(ApplicationDatabase target, List<Table> tables) {
-        return Leftovers.of(source, target, tables);
+    public TableClauses clauses(TableName table) {
+        byte[] shown = requireNonNull(source.cells("SHOW CREATE TABLE " + SourceSql.name(table))
+                .get(0)
+                .get(1));
+        return Ddl.clauses(shown, table, source.version(), charsets);
+    }
+
+    /** A trigger that only tidies the value which it is given does not count. */
+    @Override
+    public List<Column> filledByTriggers(Table table) {
+        List<List<String>> bodies = source.rows(
+                "SELECT action_statement FROM information_schema.triggers WHERE event_object_schema = %s AND event_object_table = %s AND action_timing = 'BEFORE' AND event_manipulation = 'INSERT'"
+                        .formatted(
+                                SourceSql.text(table.name().database()),
+                                SourceSql.text(table.name().table())));
+        return table.columns().stream()
+                .filter(column -> bodies.stream().anyMatch(body -> fills(body.get(0), column.name())))
+                .toList();
+    }
+
+    private static boolean fills(String trigger, String column) {
+        String field = "`?NEW`?\\s*\\.\\s*`?" + Pattern.quote(column) + "(?![\\w$])`?";
+        Pattern given = Pattern.compile("(?i)" + field);
+        return Pattern.compile("(?i)(?:\\bSET|,)\\s*" + field + "\\s*:?=([^;]*)")
+                .matcher(trigger)
+                .results()
+                .map(assignment -> assignment.group(1))
+                .anyMatch(value ->
+                        !given.matcher(value).find() || value.matches("(?is).*(IFNULL|COALESCE|IS\\s+NULL).*"));
+    }
+
+    @Override
+    public Optional<byte[]> evaluate(String expression) {
+        try {
+            return Optional.ofNullable(
+                    source.cells("SELECT " + expression).get(0).get(0));
+        } catch (SourceError e) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public List<Finding> leftovers(List<Table> tables) {
+        return new Leftovers(source).findings(tables);
+    }
+
+    @Override
+    public List<Leftover> leftoverDefinitions(List<Table> tables) {
+        return new Leftovers(source).definitions(tables, this::clauses);
     }
 
     @Override

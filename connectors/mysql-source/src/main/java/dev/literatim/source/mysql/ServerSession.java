@@ -5,6 +5,7 @@ import dev.literatim.capture.SourceSettings;
 import dev.literatim.compare.Rows;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.compare.SourceSnapshots;
+import dev.literatim.follow.SchemaLookup;
 import dev.literatim.position.Position;
 import dev.literatim.query.Selects;
 import dev.literatim.query.SourceCharacterSets;
@@ -49,6 +50,14 @@ final class ServerSession implements SourceSession {
     @Override
     public List<TableName> tables() {
         return Definitions.list(source, settings.policy().filter(), SourceChecks.foldsNames(source));
+    }
+
+    @Override
+    public Optional<Table> definition(TableName table) {
+        return new Definitions(settings, charsets, SourceChecks.foldsNames(source)).readWithLabels(source, table)
+                        instanceof SchemaLookup.Found found
+                ? Optional.of(found.table())
+                : Optional.empty();
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.literatim.compare.Reading;
 import dev.literatim.compare.SourceCells;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.Tls;
+import dev.literatim.connector.Formula;
 import dev.literatim.encode.MySqlFormat;
 import dev.literatim.net.ServerIdentity;
 import dev.literatim.query.SourceSql;
@@ -31,6 +32,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
+import org.jspecify.annotations.Nullable;
 
 /** How to reach MySQL or MariaDB, and how to spell names for them. */
 record MySqlDialect(@Override MySqlFormat format) implements Dialect {
@@ -184,6 +186,11 @@ record MySqlDialect(@Override MySqlFormat format) implements Dialect {
     }
 
     @Override
+    public boolean translates(Formula formula, @Nullable Column generated) {
+        return MySqlFinishing.renamed(this, formula).isPresent();
+    }
+
+    @Override
     public TargetRows rows(SqlSession session) {
         return new MySqlRows(session, new MySqlValues(session));
     }
@@ -202,11 +209,6 @@ record MySqlDialect(@Override MySqlFormat format) implements Dialect {
     public boolean comparesAsSpelled(ColumnType type) {
         return !Set.of(DataType.Family.TEXT, DataType.Family.FLOAT, DataType.Family.DOUBLE)
                 .contains(type.family());
-    }
-
-    @Override
-    public boolean keepsCollations() {
-        return true;
     }
 
     @Override

@@ -3,11 +3,14 @@ package dev.literatim.sink.mysql;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.connector.Formula;
+import dev.literatim.ddl.GeneratedColumns;
 import dev.literatim.encode.Fields;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.ForeignKey;
+import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.SqlFinishing;
@@ -15,10 +18,19 @@ import dev.literatim.sink.sql.SqlSession;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Gives MySQL's tables back what was left off them. Their types are the source's, so they need no checks. */
 final class MySqlFinishing implements SqlFinishing {
+    /**
+     * A string, or a name without its backticks. MariaDB loses the escapes in a string that names its character set.
+     */
+    private static final Pattern QUOTED =
+            Pattern.compile("(?:_utf8mb4)?'(?:[^'\\\\]++|\\\\.|'')*+'|`((?:[^`]++|``)*+)`", Pattern.DOTALL);
+
     private final SqlSession session;
     private final Dialect dialect;
     private final MySqlTypes types;
@@ -47,7 +59,112 @@ final class MySqlFinishing implements SqlFinishing {
                 + (automatic.constant() != null
                         ? " DEFAULT " + constant(column.type(), automatic.constant())
                         : column.defaultText() != null ? " DEFAULT " + computed(column) : "")
-                + (automatic.stamped() ? " ON UPDATE " + now(column) : "");
+                + (automatic.stamped() ? " ON UPDATE " + now(column) : "") + comment(automatic);
+    }
+
+    private String comment(Automatic automatic) {
+        return automatic.comment().isEmpty() ? "" : " COMMENT " + dialect.text(automatic.comment());
+    }
+
+    /** A MODIFY replaces all of a column's definition, so the others' comments come with their own. */
+    @Override
+    public List<Way> comments(Table table, String comment, List<Automatic> columns) {
+        String clauses = Stream.concat(
+                        Stream.of(comment).filter(text -> !text.isEmpty()).map(text -> "COMMENT " + dialect.text(text)),
+                        columns.stream()
+                                .filter(one -> !one.comment().isEmpty()
+                                        && one.constant() == null
+                                        && one.column().defaultText() == null
+                                        && !one.stamped()
+                                        && !one.column().autoIncrement())
+                                .filter(one -> !isGenerated(table, one.column()))
+                                .map(this::modify))
+                .collect(joining(", "));
+        return clauses.isEmpty() ? List.of() : Way.only(alter(table) + clauses);
+    }
+
+    private boolean isGenerated(Table table, Column column) {
+        return column.generatedFrom() != null
+                && has(table, "columns", "extra LIKE '% GENERATED%' AND column_name", column.name());
+    }
+
+    /**
+     * The source's expression, with the target's names for its columns. Empty if the target lacks their values, or a
+     * question mark may stand for a character that the source's catalog cannot show.
+     */
+    static Optional<String> renamed(Dialect dialect, Formula formula) {
+        StringBuilder renamed = new StringBuilder();
+        Matcher quoted = QUOTED.matcher(formula.clause().text());
+        while (quoted.find()) {
+            Optional<String> replacement = quoted.group(1) == null
+                    ? Optional.of(quoted.group().replaceFirst("^_utf8mb4", "")).filter(text -> !text.contains("?"))
+                    : formula.column(quoted.group(1).replace("``", "`")).map(dialect::quote);
+            if (replacement.isEmpty()) {
+                return Optional.empty();
+            }
+            quoted.appendReplacement(renamed, Matcher.quoteReplacement(replacement.get()));
+        }
+        return Optional.of(quoted.appendTail(renamed).toString());
+    }
+
+    /**
+     * No foreign key may cascade into a column that a stored one reads. MariaDB's generated columns can always be null.
+     */
+    @Override
+    public Optional<List<Way>> generated(Formula formula, Automatic automatic) {
+        Table table = formula.mapped();
+        Column column = automatic.column();
+        List<Column> inputs =
+                GeneratedColumns.inputsOf(formula.source(), formula.source().column(column.id()));
+        if (table.foreignKeys().stream()
+                .anyMatch(key -> key.cascades()
+                        && (key.columns().contains(column.id())
+                                || inputs.stream()
+                                        .anyMatch(input -> key.columns().contains(input.id()))))) {
+            return Optional.empty();
+        }
+        boolean notNull = !column.nullable() && !MySqlValues.versionOf(session).mariaDb();
+        return renamed(dialect, formula)
+                .filter(value -> SqlFinishing.holdsForNone(
+                        session, table, "NOT (" + dialect.quote(column) + " <=> " + stored(value, column.type()) + ")"))
+                .map(value ->
+                        Way.only(alter(table) + "MODIFY " + dialect.quote(column) + " " + types.type(column.type())
+                                + " AS " + value + " STORED" + (notNull ? " NOT NULL" : "") + comment(automatic)));
+    }
+
+    private String stored(String value, ColumnType type) {
+        return switch (type.family()) {
+            case INTEGER, DECIMAL -> "ROUND(" + value + ", " + type.scale() + ")";
+            case DATE -> "DATE(" + value + ")";
+            case TEXT, ENUM ->
+                "CONVERT(" + (type.base() == DataType.CHAR ? "RTRIM(" + value + ")" : value) + " USING "
+                        + type.charset() + ") COLLATE " + types.collation(type);
+            default -> value;
+        };
+    }
+
+    /** MySQL 5.7 reads a CHECK and forgets it. MySQL 8 wants its name to be the only one in the database. */
+    @Override
+    public Optional<List<Way>> check(Formula formula) {
+        Table table = formula.mapped();
+        String name = formula.clause().name();
+        ServerVersion version = MySqlValues.versionOf(session);
+        if (!version.mariaDb() && !version.mySqlAtLeast(80_016)) {
+            return Optional.empty();
+        }
+        return renamed(dialect, formula)
+                .filter(condition -> SqlFinishing.holdsForNone(session, table, "NOT " + condition))
+                .map(condition -> has(table, "table_constraints", "constraint_type = 'CHECK' AND constraint_name", name)
+                        ? List.of()
+                        : List.of(
+                                new Way(
+                                        List.of(alter(table) + "ADD CONSTRAINT " + dialect.quote(name) + " CHECK "
+                                                + condition),
+                                        null),
+                                new Way(List.of(alter(table) + "ADD CHECK " + condition), null),
+                                new Way(
+                                        List.of(),
+                                        "The target does not take it. Add what it can of: CHECK " + condition)));
     }
 
     private String constant(ColumnType type, Fields.Field field) {
@@ -77,9 +194,10 @@ final class MySqlFinishing implements SqlFinishing {
     }
 
     @Override
-    public List<Way> counter(Table table, Column column, BigInteger next) {
-        return Way.only(alter(table) + "MODIFY " + types.definition(column, column.nullable())
-                + " AUTO_INCREMENT, AUTO_INCREMENT = " + next);
+    public List<Way> counter(Table table, Automatic automatic, BigInteger next) {
+        Column column = automatic.column();
+        return Way.only(alter(table) + "MODIFY " + types.definition(column, column.nullable()) + " AUTO_INCREMENT"
+                + comment(automatic) + ", AUTO_INCREMENT = " + next);
     }
 
     @Override

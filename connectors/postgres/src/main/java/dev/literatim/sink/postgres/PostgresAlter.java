@@ -3,6 +3,7 @@ package dev.literatim.sink.postgres;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.encode.Fields;
+import dev.literatim.encode.PostgresType;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
 import java.util.ArrayList;
@@ -66,8 +67,8 @@ record PostgresAlter(PostgresDialect dialect, SchemaOperation.Alter change, Map<
         Reshaping.Attribute old = present.get(dialect.quote(former));
         return !wanted.equals(made)
                 && (old == null
-                        || PostgresTypeFit.same(made, old.type())
-                        || !PostgresTypeFit.holds(column.type(), wanted, old.type()));
+                        || PostgresType.parse(made).equals(PostgresType.parse(old.type()))
+                        || !PostgresType.parse(old.baseType()).holds(wanted, column.type()));
     }
 
     /** Each is a statement of its own. */

@@ -7,8 +7,10 @@ import dev.literatim.compare.Reading;
 import dev.literatim.compare.SourceCells;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.Tls;
+import dev.literatim.connector.Formula;
 import dev.literatim.encode.Fields;
 import dev.literatim.encode.PostgresFormat;
+import dev.literatim.encode.PremadeTable;
 import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
@@ -20,6 +22,7 @@ import dev.literatim.sink.sql.ControlTable;
 import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.Inspector;
 import dev.literatim.sink.sql.LockWaits;
+import dev.literatim.sink.sql.PremadeInspector;
 import dev.literatim.sink.sql.Rejection;
 import dev.literatim.sink.sql.Sessions;
 import dev.literatim.sink.sql.SqlFinishing;
@@ -29,11 +32,13 @@ import dev.literatim.sink.sql.TargetRows;
 import dev.literatim.sink.sql.TargetTables;
 import java.net.URLEncoder;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.util.GT;
 
 /** How to reach PostgreSQL, and how to spell names for it. */
@@ -221,6 +226,12 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     }
 
     @Override
+    public boolean translates(Formula formula, @Nullable Column generated) {
+        PostgresFormula translation = PostgresFormula.onRows(this, formula, "");
+        return (generated == null ? translation.condition() : translation.valueOf(generated)).isPresent();
+    }
+
+    @Override
     public TargetRows rows(SqlSession session) {
         return new PostgresRows(session, this);
     }
@@ -255,13 +266,31 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     }
 
     @Override
-    public boolean keepsCollations() {
-        return false;
+    public Optional<PremadeInspector> premade(SqlSession session) {
+        return Optional.of(new PostgresPremade(session, into(List.of())));
+    }
+
+    @Override
+    public boolean convertsForPremade() {
+        return true;
+    }
+
+    @Override
+    public PostgresDialect into(Collection<PremadeTable> tables) {
+        return new PostgresDialect(format.into(tables), unfitNames);
+    }
+
+    @Override
+    public boolean isApplications(TableName table) {
+        return Optional.ofNullable(format.premade().get(table))
+                .filter(PremadeTable::application)
+                .isPresent();
     }
 
     @Override
     public void review(SqlReview review, Set<String> schemas, List<Table> tables, List<Table> newTables) {
         new PostgresReview(this, review).run(schemas, tables);
+        review.findings().addAll(new PostgresAdvice(review.copy().session(), this).beforehand(tables, newTables));
     }
 
     @Override

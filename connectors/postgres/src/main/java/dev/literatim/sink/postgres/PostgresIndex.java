@@ -130,6 +130,20 @@ record PostgresIndex(
         return indexes;
     }
 
+    Stream<PostgresIndex> inEachForm() {
+        return Stream.concat(Stream.of(this), longForm.stream());
+    }
+
+    PostgresIndex notUnique() {
+        return new PostgresIndex(
+                signature,
+                Index.Kind.PLAIN,
+                method,
+                columns,
+                stage,
+                longForm.stream().map(PostgresIndex::notUnique).toList());
+    }
+
     /** Whether an index with this comment is this one, or one of its long form. */
     boolean signed(String comment) {
         return comment.equals(signature) || longForm.stream().anyMatch(index -> index.signed(comment));
@@ -157,26 +171,36 @@ record PostgresIndex(
         static Part of(PostgresDialect dialect, Table table, Index.Part part, boolean cut) {
             Column column = table.column(part.column());
             String type = dialect.type(table, column);
-            if (!column.type().holdsString() || !type.matches("text|varchar.*|bytea")) {
+            boolean citext = dialect.format().isCitext(table.name(), column);
+            if (!column.type().holdsString() || !(citext || type.matches("text|varchar.*|bytea"))) {
                 return new Part(dialect.quote(column), type, LONGEST_NUMBER);
             }
             long unit = column.type().collation() == null ? 1 : LONGEST_CHARACTER;
             return cut && part.prefix() > 0
                     ? new Part(
-                            "substr(" + dialect.quote(column) + ", 1, " + part.prefix() + ")",
+                            "substr(" + (citext ? folded(dialect.quote(column)) : dialect.quote(column)) + ", 1, "
+                                    + part.prefix() + ")",
                             type,
                             unit * part.prefix())
                     : new Part(
                             dialect.quote(column),
-                            type,
+                            citext ? "citext" : type,
                             column.type().base().largeObject()
                                     ? Integer.MAX_VALUE
                                     : unit * column.type().length());
         }
 
+        private static String folded(String value) {
+            return "lower(" + value + "::text)";
+        }
+
         /** An index may not call convert_to, and decode gives the same bytes once the backslashes are doubled. */
         String digest() {
-            return "sha256(" + (type.equals("bytea") ? sql : "decode(replace(" + sql + ", '\\', '\\\\'), 'escape')")
+            return "sha256("
+                    + (type.equals("bytea")
+                            ? sql
+                            : "decode(replace(" + (type.equals("citext") ? folded(sql) : sql)
+                                    + ", '\\', '\\\\'), 'escape')")
                     + ")";
         }
     }

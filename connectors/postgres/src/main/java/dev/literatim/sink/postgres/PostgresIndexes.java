@@ -4,11 +4,14 @@ import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.schema.Index;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.SqlSession;
+import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,8 +31,22 @@ record PostgresIndexes(SqlSession session, PostgresDialect dialect) {
      *
      * @param comment its signature, if it is ours
      * @param ending what would follow its table's name in its own
+     * @param columns quoted; empty unless it is a B-tree over whole columns of all rows
      */
-    private record Existing(String name, String comment, boolean primary, String ending) {
+    private record Existing(
+            String name, String comment, boolean primary, String ending, boolean unique, List<String> columns) {
+        /** Whether it is the user's, and does all that the other would. */
+        boolean serves(PostgresIndex wanted) {
+            return !comment.startsWith("literatim ")
+                    && !columns.isEmpty()
+                    && (wanted.kind() == Index.Kind.PLAIN
+                            ? (String.join(", ", columns) + ", ").startsWith(wanted.columns() + ", ")
+                            : unique
+                                    && Set.copyOf(columns)
+                                            .equals(Set.copyOf(
+                                                    List.of(wanted.columns().split(", ", -1)))));
+        }
+
         boolean is(PostgresIndex wanted) {
             return (wanted.kind() == Index.Kind.PRIMARY && primary) || wanted.signed(comment);
         }
@@ -48,25 +65,55 @@ record PostgresIndexes(SqlSession session, PostgresDialect dialect) {
                 """
                 SELECT c.relname, COALESCE(obj_description(c.oid, 'pg_class'), ''), i.indisprimary,
                     CASE WHEN i.indisprimary THEN '_pkey'
-                        ELSE (SELECT string_agg('_' || attname, '' ORDER BY attnum) FROM pg_attribute WHERE attrelid = c.oid) || '_idx' END
+                        ELSE (SELECT string_agg('_' || attname, '' ORDER BY attnum) FROM pg_attribute WHERE attrelid = c.oid) || '_idx' END,
+                  i.indisunique, ARRAY(SELECT a.attname::text FROM unnest(i.indkey::int2[]) WITH ORDINALITY k (number, place)
+                    JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.number
+                    WHERE i.indexprs IS NULL AND i.indpred IS NULL AND i.indisvalid AND k.place <= i.indnkeyatts
+                      AND c.relam = (SELECT oid FROM pg_am WHERE amname = 'btree') ORDER BY k.place)
                 FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid WHERE i.indrelid = to_regclass(?) ORDER BY c.oid""",
-                row -> new Existing(row.getString(1), row.getString(2), row.getBoolean(3), row.getString(4)),
+                row -> new Existing(
+                        row.getString(1),
+                        row.getString(2),
+                        row.getBoolean(3),
+                        row.getString(4),
+                        row.getBoolean(5),
+                        Stream.of((String[]) row.getArray(6).getArray())
+                                .map(dialect::quote)
+                                .toList()),
                 dialect.quote(table));
     }
 
     /** Makes those that the table lacks. */
     void add(TableName table, List<PostgresIndex> wanted) {
-        for (PostgresIndex index : wanted) {
+        boolean application = dialect.isApplications(table);
+        List<String> partitionKey =
+                wanted.stream().allMatch(index -> index.kind() == Index.Kind.PLAIN) ? List.of() : partitionKey(table);
+        for (PostgresIndex given : wanted) {
             List<Existing> before = existing(table);
-            if (before.stream().anyMatch(one -> one.is(index))) {
+            if (before.stream().anyMatch(one -> one.is(given) || (application && one.serves(given)))) {
                 continue;
             }
+            PostgresIndex index =
+                    List.of(given.columns().split(", ", -1)).containsAll(partitionKey) ? given : given.notUnique();
             if (index.longForm().isEmpty()) {
                 create(table, index, before);
             } else if (beyondLimit(() -> create(table, index, before)).isPresent()) {
                 addLongForm(table, index);
             }
         }
+    }
+
+    /** PostgreSQL keeps only those keys unique that have all of these. An expression stands as an empty name. */
+    private List<String> partitionKey(TableName table) {
+        return session
+                .strings(
+                        "SELECT DISTINCT COALESCE((SELECT attname::text FROM pg_attribute WHERE attrelid = partrelid AND attnum = number), '')"
+                                + " FROM pg_partitioned_table, unnest(partattrs::int2[]) number WHERE partrelid IN "
+                                + Dependents.FAMILY,
+                        dialect.quote(table))
+                .stream()
+                .map(dialect::quote)
+                .toList();
     }
 
     private void create(TableName table, PostgresIndex index, List<Existing> before) {
@@ -99,6 +146,34 @@ record PostgresIndexes(SqlSession session, PostgresDialect dialect) {
                                 : "DROP INDEX " + dialect.quote(new TableName(table.database(), one.name()))));
     }
 
+    /**
+     * Puts around a statement that changes columns' types those that make again the indexes which differ by that. The
+     * two lists match index by index.
+     */
+    List<String> remaking(TableName table, List<PostgresIndex> before, List<PostgresIndex> after, String statement) {
+        List<PostgresIndex> olds =
+                before.stream().flatMap(PostgresIndex::inEachForm).toList();
+        List<PostgresIndex> news =
+                after.stream().flatMap(PostgresIndex::inEachForm).toList();
+        Deque<String> statements = new ArrayDeque<>(List.of(statement));
+        for (Existing present : existing(table)) {
+            for (int i = 0; i < olds.size(); i++) {
+                PostgresIndex old = olds.get(i);
+                PostgresIndex fresh =
+                        present.unique() ? news.get(i) : news.get(i).notUnique();
+                if (old.signature().equals(present.comment())
+                        && !(old.columns().equals(fresh.columns())
+                                && old.method().equals(fresh.method()))) {
+                    TableName name = new TableName(table.database(), present.name());
+                    statements.addFirst("DROP INDEX " + dialect.quote(name));
+                    statements.add(fresh.creation(dialect, table, dialect.quote(present.name()) + " "));
+                    statements.add(fresh.signing(dialect, name));
+                }
+            }
+        }
+        return List.copyOf(statements);
+    }
+
     /** Runs a write, and runs it again after each of the indexes that has had to give way to its values. */
     void makingRoom(TableName table, List<PostgresIndex> indexes, Runnable write) {
         if (indexes.stream().allMatch(index -> index.longForm().isEmpty())) {
@@ -122,6 +197,7 @@ record PostgresIndexes(SqlSession session, PostgresDialect dialect) {
         Optional<String> named = PostgresErrors.constraint(failure);
         List<Existing> present = existing(table).stream()
                 .filter(one -> named.map(one.name()::equals).orElse(true))
+                .filter(one -> !one.primary() || !dialect.isApplications(table))
                 .toList();
         return indexes.stream()
                 .filter(index -> !index.longForm().isEmpty()

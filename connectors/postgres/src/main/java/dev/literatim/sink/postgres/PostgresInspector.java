@@ -2,7 +2,10 @@ package dev.literatim.sink.postgres;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.literatim.encode.Conversion;
+import dev.literatim.encode.PostgresFormat;
 import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.Inspector;
@@ -252,11 +255,34 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
         return dialect.format().nullable(column);
     }
 
+    /** Rows are found by a key that folds only if the job knows of it, and then compares the bytes too. */
     @Override
     public boolean holds(Table table, Column column, Role role, TargetTable.Field field) {
-        boolean folds = !field.collation().isEmpty() || field.type().endsWith("citext");
-        return PostgresTypeFit.holds(column.type(), ownType(table, column), field.type())
-                && (role == Role.VALUE || !folds);
+        PostgresFormat format = dialect.format();
+        boolean collated = !field.collation().isEmpty();
+        boolean folds = collated || field.type().endsWith("citext");
+        return format.fits(table.name(), column, field.type())
+                && (role == Role.VALUE
+                        || !folds
+                        || (format.folds(table.name(), column) && (role == Role.KEY || !collated)));
+    }
+
+    @Override
+    public String remedy(Table table, Column column, TargetTable.Field field) {
+        ColumnType type = column.type();
+
+        return Conversion.toBeNamed(type, field.type())
+                .map(conversion ->
+                        "If that is what its values mean, pass --type 'DB.TABLE.COLUMN=%s', or for all such columns --type '%s=%1$s'. Otherwise give it the type %s."
+                                .formatted(
+                                        conversion,
+                                        type.base().sqlName()
+                                                + (type.holdsString() && type.length() > 0
+                                                        ? "(" + type.length() + ")"
+                                                        : "")
+                                                + (type.unsigned() ? " unsigned" : ""),
+                                        ownType(table, column)))
+                .orElseGet(() -> Inspector.super.remedy(table, column, field));
     }
 
     @Override

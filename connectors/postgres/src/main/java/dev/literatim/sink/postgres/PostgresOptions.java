@@ -51,12 +51,11 @@ public final class PostgresOptions implements OptionGroup {
 
     private static TypeOverride renamed(TypeOverride override, Naming naming) {
         String[] parts = override.subject().split("\\.", 3);
-        if (parts.length < 3) {
+        if (!override.namesColumn()) {
             return override;
         }
         TableName table = new TableName(parts[0], parts[1]);
-        return new TypeOverride(
-                naming.table(table) + "." + naming.column(table, parts[2]), override.choice(), override.zone());
+        return override.withSubject(naming.table(table) + "." + naming.column(table, parts[2]));
     }
 
     Map<String, Object> recorded() {

@@ -6,7 +6,7 @@ import dev.literatim.compare.JsonSpelling;
 import dev.literatim.compare.Reading;
 import dev.literatim.compare.SourceExpressions;
 import dev.literatim.compare.Spelling;
-import dev.literatim.encode.TypeOverride;
+import dev.literatim.encode.Conversion;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
@@ -14,6 +14,7 @@ import dev.literatim.schema.Table;
 import java.time.ZoneOffset;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.IntStream;
 
 /** Readings for PostgreSQL. What the user's lossy options make of a value is done to the source's side too. */
 record PostgresReadings(PostgresDialect dialect) {
@@ -22,12 +23,12 @@ record PostgresReadings(PostgresDialect dialect) {
         String chosen = dialect.type(table, column);
         String target = dialect.quote(column);
         String text = target + "::text";
-        if (chosen.startsWith("json")) {
+        if (chosen.matches("jsonb?")) {
             return json(SourceExpressions.utf8(source, type), text, type.base() == DataType.JSON);
         }
         Optional<Reading> converted = dialect.format()
-                .override(table.name(), column)
-                .flatMap(override -> converted(override, source, type, target));
+                .conversion(table.name(), column)
+                .flatMap(conversion -> converted(conversion, source, type, target));
         if (converted.isPresent()) {
             return converted.get();
         }
@@ -99,10 +100,10 @@ record PostgresReadings(PostgresDialect dialect) {
     }
 
     /** The servers undo a conversion, so that the job's own code for it is checked too. */
-    private Optional<Reading> converted(TypeOverride override, String source, ColumnType type, String target) {
+    private Optional<Reading> converted(Conversion conversion, String source, ColumnType type, String target) {
         String text = type.collation() == null ? source : SourceExpressions.utf8(source, type);
         return Optional.ofNullable(
-                switch (override.choice()) {
+                switch (conversion.kind()) {
                     case UUID ->
                         type.collation() == null
                                 ? null
@@ -118,22 +119,29 @@ record PostgresReadings(PostgresDialect dialect) {
                                 Spelling.SAME,
                                 Reading.Look.BYTES);
                     case TIMESTAMPTZ ->
-                        override.zone().equals(ZoneOffset.UTC)
+                        conversion.zone().equals(ZoneOffset.UTC)
                                 ? null
                                 : new Reading(
                                         new Reading.Side(source, zeroDates().then(Spelling::time)),
                                         new Reading.Side(
                                                 "(" + target + " AT TIME ZONE "
-                                                        + dialect.text(
-                                                                override.zone().getId()) + ")::text",
+                                                        + dialect.text(conversion
+                                                                .zone()
+                                                                .getId()) + ")::text",
                                                 Spelling::time),
                                         Reading.Look.TEXT);
                     case FROM_DIGITS ->
-                        Reading.alike(
-                                text,
-                                "CASE WHEN isfinite(%1$s) THEN replace(to_char(%1$s, 'YYYYMMDDHH24MISS.US'), '.000000', '') ELSE %1$s::text END"
-                                        .formatted(target),
-                                Spelling.replacingNul(""),
+                        new Reading(
+                                new Reading.Side(
+                                        text,
+                                        Spelling.replacingNul("")
+                                                .then(digits -> IntStream.range(0, digits.length)
+                                                                .allMatch(i -> digits[i] == '0')
+                                                        ? zeroDates().of("0000-00-00".getBytes(UTF_8))
+                                                        : digits)),
+                                Reading.Side.plain(
+                                        "CASE WHEN isfinite(%1$s) THEN replace(to_char(%1$s, 'YYYYMMDDHH24MISS.US'), '.000000', '') ELSE %1$s::text END"
+                                                .formatted(target)),
                                 Reading.Look.TEXT);
                     case FROM_MICROSECONDS ->
                         Reading.alike(
@@ -141,11 +149,15 @@ record PostgresReadings(PostgresDialect dialect) {
                                 "(extract(epoch FROM " + target + ")::numeric * 1000000)::text",
                                 Spelling::number,
                                 Reading.Look.NUMBER);
-                    case TEXT ->
+                    case TEXT, CITEXT, ENUM ->
                         type.family() != DataType.Family.BYTES
                                 ? null
                                 : new Reading(
-                                        new Reading.Side(source, Spelling.replacingNul(nul())),
+                                        new Reading.Side(
+                                                type.base() == DataType.BINARY
+                                                        ? "TRIM(TRAILING X'00' FROM " + source + ")"
+                                                        : source,
+                                                Spelling.replacingNul(nul())),
                                         Reading.Side.plain(target + "::text"),
                                         Reading.Look.TEXT);
                     default -> null;

@@ -23,6 +23,7 @@ import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
@@ -115,15 +116,23 @@ final class PostgresRows implements TargetRows {
 
     @Override
     public String among(PhysicalTable place, List<Column> columns, List<List<Fields.Field>> values) {
-        if (columns.size() == 1) {
+        // The column's own equality lets its index be used, and the source's keys may differ where that finds none.
+        List<Column> folding = columns.stream()
+                .filter(column -> dialect.format().folds(place.table().name(), column))
+                .toList();
+        if (columns.size() == 1 && folding.isEmpty()) {
             return dialect.quote(columns.get(0)) + " = ANY (" + array(values, 0) + ")";
         }
 
         return "(%s) IN (SELECT %s FROM unnest(%s) AS k (%s))"
                 .formatted(
-                        columns.stream().map(column -> dialect.quote(column)).collect(joining(", ")),
-                        columns.stream()
-                                .map(column -> unnested(place.table(), columns, column))
+                        Stream.concat(
+                                        columns.stream().map(dialect::quote),
+                                        folding.stream().map(column -> dialect.quote(column) + "::text COLLATE \"C\""))
+                                .collect(joining(", ")),
+                        Stream.concat(
+                                        columns.stream().map(column -> unnested(place.table(), columns, column)),
+                                        folding.stream().map(column -> "k.c" + columns.indexOf(column)))
                                 .collect(joining(", ")),
                         arrays(values, columns.size()),
                         aliases(columns.size()));

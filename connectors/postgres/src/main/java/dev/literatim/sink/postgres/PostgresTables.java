@@ -51,6 +51,7 @@ final class PostgresTables implements TargetTables {
     @Override
     public void create(PhysicalTable place) {
         String definition = definition(place);
+        ensureTypes(place.table());
         ensureSchema(place.name());
         indexes.vacate(place.name());
         session.execute(definition);
@@ -78,6 +79,13 @@ final class PostgresTables implements TargetTables {
         return statements;
     }
 
+    private void ensureTypes(Table table) {
+        if (table.columns().stream()
+                .anyMatch(column -> dialect.type(table, column).equals("citext"))) {
+            new Citext(session).installation().ifPresent(session::execute);
+        }
+    }
+
     private void ensureSchema(TableName table) {
         if (!schemaExists(table.database())) {
             session.execute(createSchema(table.database()));
@@ -97,6 +105,7 @@ final class PostgresTables implements TargetTables {
     public void alter(SchemaOperation.Alter change) {
         TableName table = change.after().name();
         dialect.requireFit(table, change.after().columns());
+        ensureTypes(change.after());
         List<PostgresIndex> before = PostgresIndex.of(dialect, change.before());
         List<PostgresIndex> after = PostgresIndex.of(dialect, change.after());
         without(before, after).forEach(stale -> indexes.drop(table, stale));

@@ -89,13 +89,16 @@ final class Refill {
         session.execute("SET LOCAL enable_seqscan = off");
     }
 
-    /** The rows are not new to the user's triggers and rules, which never saw a new copy's rows. */
+    /**
+     * The rows are not new to the user's triggers and rules, which never saw a new copy's rows. Those that fill an
+     * application's own columns go on.
+     */
     private List<Pause> pauses() {
         return session.query(
                 """
                 SELECT format('ALTER TABLE ONLY %s DISABLE %s', t::regclass, what),
                     format('ALTER TABLE ONLY %s ENABLE %s %s', t::regclass, CASE state WHEN 'A' THEN 'ALWAYS' WHEN 'R' THEN 'REPLICA' END, what)
-                FROM (SELECT tgrelid, 'TRIGGER ' || quote_ident(tgname), tgenabled FROM pg_trigger WHERE NOT tgisinternal AND tgtype::int & 44 <> 0
+                FROM (SELECT tgrelid, 'TRIGGER ' || quote_ident(tgname), tgenabled FROM pg_trigger WHERE NOT tgisinternal AND tgtype::int & 44 <> 0 AND (tgtype::int & 3 <> 3 OR NOT ?)
                     UNION ALL SELECT tgrelid, 'TRIGGER ' || quote_ident(tgname), tgenabled FROM pg_trigger WHERE tgisinternal AND tgconstraint = 0
                     UNION ALL SELECT ev_class, 'RULE ' || quote_ident(rulename), ev_enabled FROM pg_rewrite WHERE ev_type IN ('3', '4')) x (t, what, state)
                 WHERE state <> 'D' AND t IN\s"""
@@ -103,6 +106,7 @@ final class Refill {
                         + " UNION ALL SELECT format('ALTER TABLE %s NO FORCE ROW LEVEL SECURITY', oid::regclass), format('ALTER TABLE %s FORCE ROW LEVEL SECURITY', oid::regclass)"
                         + " FROM pg_class WHERE oid = to_regclass(?) AND relforcerowsecurity AND row_security_active(oid)",
                 row -> new Pause(row.getString(1), row.getString(2)),
+                dialect.isApplications(swap.name()),
                 table,
                 table);
     }

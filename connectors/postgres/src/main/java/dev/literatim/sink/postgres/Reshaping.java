@@ -30,13 +30,23 @@ final class Reshaping {
     private final Map<String, Attribute> wanted;
     private final ColumnPlan plan;
 
+    /** The table keeps its definition, but for what the source has changed. */
+    private final boolean application;
+
     /**
+     * @param baseType the same, unless the type is a domain
      * @param collation the clause, if it is not the type's own
      * @param folds its collation takes different values for equal
      * @param defaulted new rows get a value without being given one
      */
     record Attribute(
-            String type, boolean notNull, String collation, boolean folds, boolean generated, boolean defaulted) {
+            String type,
+            String baseType,
+            boolean notNull,
+            String collation,
+            boolean folds,
+            boolean generated,
+            boolean defaulted) {
         /** The clause that keeps the collation through a change to this type. */
         String collationFor(String changed) {
             return changed.matches("text|character.*|varchar.*") ? collation : "";
@@ -56,6 +66,7 @@ final class Reshaping {
         this.dialect = dialect;
         this.swap = swap;
         table = dialect.quote(swap.name());
+        application = dialect.isApplications(swap.name());
         present = attributes(session, swap.name());
         wanted = attributes(session, swap.fresh().name());
         plan = ColumnPlan.of(session, swap, List.copyOf(present.keySet()));
@@ -69,13 +80,15 @@ final class Reshaping {
                         SELECT a.attname, format_type(a.atttypid, a.atttypmod), a.attnotnull,
                             COALESCE((SELECT format(' COLLATE %s.%I', collnamespace::regnamespace, collname) FROM pg_collation WHERE oid = a.attcollation AND oid <> t.typcollation), ''),
                             EXISTS (SELECT FROM pg_collation WHERE oid = a.attcollation AND NOT collisdeterministic),
-                            a.attgenerated <> '', a.atthasdef OR a.attidentity <> ''
+                            a.attgenerated <> '', a.atthasdef OR a.attidentity <> '',
+                          CASE t.typtype WHEN 'd' THEN format_type(t.typbasetype, t.typtypmod) ELSE format_type(a.atttypid, a.atttypmod) END
                         FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
                         WHERE a.attrelid = to_regclass(?) AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum""",
                         row -> Map.entry(
                                 session.dialect().quote(row.getString(1)),
                                 new Attribute(
                                         row.getString(2),
+                                        row.getString(8),
                                         row.getBoolean(3),
                                         row.getString(4),
                                         row.getBoolean(5),
@@ -100,7 +113,8 @@ final class Reshaping {
 
     /** Whether the user's columns, types, NOT NULL or key leave the table other than its new copy. */
     boolean keepsAnything() {
-        return !plan.users().isEmpty()
+        return application
+                || !plan.users().isEmpty()
                 || built().stream().anyMatch(this::usersKey)
                 || plan.matches().stream()
                         .anyMatch(match -> match.former() != null
@@ -114,6 +128,9 @@ final class Reshaping {
 
     /** A wider type that the user chose stays, until the source changes the column. */
     private boolean retypes(ColumnPlan.Match match, Attribute old) {
+        if (dialect.format().premade().containsKey(swap.name())) {
+            return !dialect.format().fits(swap.name(), match.column(), old.baseType());
+        }
         String type = wanted(match).type();
         boolean wider = (old.type().matches("text|character varying") && type.matches("text|character varying.*"))
                 || (INTEGERS.contains(type) && INTEGERS.indexOf(old.type()) > INTEGERS.indexOf(type));
@@ -126,9 +143,11 @@ final class Reshaping {
     /** NOT NULL on a column that the source has always let be null is the user's. */
     private boolean notNull(ColumnPlan.Match match, Attribute old) {
         Lineage.Origin origin = match.origin();
-        boolean alwaysNullable =
-                origin != null && origin.nullable() && match.column().nullable();
-        return alwaysNullable ? old.notNull() : wanted(match).notNull();
+        boolean unchanged =
+                origin != null && origin.nullable() == match.column().nullable();
+        return unchanged && (application || match.column().nullable())
+                ? old.notNull()
+                : wanted(match).notNull();
     }
 
     /** Returns the objects that it had to make again, which still need their rows. */
@@ -156,8 +175,9 @@ final class Reshaping {
             if (old.generated()) {
                 clauses.add("ALTER COLUMN " + name + " DROP EXPRESSION");
             }
-            boolean miscollated =
-                    old.folds() && Inspector.Role.of(swap.fresh().table(), match.column()) != Inspector.Role.VALUE;
+            boolean miscollated = old.folds()
+                    && !dialect.format().folds(swap.name(), match.column())
+                    && Inspector.Role.of(swap.fresh().table(), match.column()) != Inspector.Role.VALUE;
             if (retypes(match, old) || miscollated) {
                 retyped.add(name);
                 clauses.add("ALTER COLUMN " + name + " TYPE " + fresh.type()
@@ -247,7 +267,10 @@ final class Reshaping {
                                 .formatted(swap.name(), name, table));
             } else if (index.constraint() == null) {
                 session.execute("DROP INDEX " + dialect.quote(name));
-            } else if (!usersKey(index)) {
+            } else if (!usersKey(index)
+                    && !(application
+                            && columns.equals(
+                                    dialect.columnList(swap.fresh().table().keyColumns())))) {
                 alter("DROP CONSTRAINT " + dialect.quote(index.constraint()));
             }
         }

@@ -10,10 +10,13 @@ import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
 import dev.literatim.connector.CommandInbox;
 import dev.literatim.connector.Target;
+import dev.literatim.encode.Format;
+import dev.literatim.encode.PremadeTable;
 import dev.literatim.mapping.MappedCatalog;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -49,6 +52,21 @@ final class Control {
                 .substring(0, 8);
         tables = session.dialect().tables(session, tag);
         guard = new TableGuard(this);
+    }
+
+    /** Takes this one's place on its session, and knows the tables that were made beforehand. */
+    Control withPremadeTables() {
+        Collection<PremadeTable> premade = new PremadeTables(this).recorded().values();
+        session.commit();
+        if (premade.isEmpty()) {
+            return this;
+        }
+        session.use(session.dialect().into(premade));
+        return new Control(session, pipeline, schema, mapped);
+    }
+
+    Format format() {
+        return mapped.mapping().over(session.dialect().format());
     }
 
     TableGuard guard() {

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.joining;
 import dev.literatim.compare.Reading;
 import dev.literatim.compare.SourceCells;
 import dev.literatim.config.Endpoint;
+import dev.literatim.connector.Formula;
 import dev.literatim.encode.Format;
+import dev.literatim.encode.PremadeTable;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Table;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
+import org.jspecify.annotations.Nullable;
 
 /** One family of SQL servers. */
 public interface Dialect extends Serializable {
@@ -91,10 +94,30 @@ public interface Dialect extends Serializable {
 
     SqlFinishing finishing(SqlSession session);
 
+    /** As {@link dev.literatim.connector.ApplicationDatabase#translates}. */
+    boolean translates(Formula formula, @Nullable Column generated);
+
     TargetTables tables(SqlSession session, String pipelineTag);
 
-    /** Whether a column keeps the source's collation. */
-    boolean keepsCollations();
+    /** Empty if the tables that the user has made are taken only with the job's own types, and as they are. */
+    default Optional<PremadeInspector> premade(SqlSession session) {
+        return Optional.empty();
+    }
+
+    /** Whether {@link #premade} is present. */
+    default boolean convertsForPremade() {
+        return false;
+    }
+
+    /** The same, but converting values to the types of these tables, and no others. */
+    default Dialect into(Collection<PremadeTable> tables) {
+        return this;
+    }
+
+    /** Whether the table is one of those, and of an application's own schema. */
+    default boolean isApplications(TableName table) {
+        return false;
+    }
 
     /**
      * Adds the checks that are particular to this server. The new tables are those that the pipeline has yet to create.

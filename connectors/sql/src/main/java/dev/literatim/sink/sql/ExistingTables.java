@@ -59,6 +59,13 @@ final class ExistingTables {
                 table -> vacated.contains(inspector.canonical(table.name())) || owned(catalog.find(table.name())));
         List<PhysicalTable> places = places(tables);
         Map<TableName, TargetTable> found = control.guard().read(places);
+        new PremadeTables(control)
+                .requireSurveyed(
+                        tables.stream()
+                                .filter(table -> found.containsKey(table.name()))
+                                .toList(),
+                        overwrite);
+        List<Suspended> suspended = strike(places, found);
         List<String> reopening = overwrite ? reopen(places, found) : List.of();
         SchemaMismatch.refuse(
                 mismatches(places, found, control.guard()::pipeline).stream()
@@ -66,6 +73,7 @@ final class ExistingTables {
                         .toList(),
                 SchemaMismatch::remedyBeforehand);
         reopening.forEach(control.session()::execute);
+        new Suspensions(control).suspend(suspended);
         requireNoOrphans(change);
     }
 
@@ -77,10 +85,29 @@ final class ExistingTables {
     List<SchemaMismatch> mismatches(List<Table> tables, Set<TableName> pipeline) {
         List<PhysicalTable> places = places(tables);
         Map<TableName, TargetTable> found = control.guard().read(places);
+        strike(places, found);
         if (overwrite) {
             reopen(places, found);
         }
         return mismatches(places, found, () -> pipeline);
+    }
+
+    /** For {@code check}: what the job will set aside until the cut-over. */
+    List<Suspended> toSuspend(List<Table> tables) {
+        List<PhysicalTable> places = places(tables);
+        return strike(places, control.guard().read(places));
+    }
+
+    private List<Suspended> strike(List<PhysicalTable> places, Map<TableName, TargetTable> found) {
+        return places.stream()
+                .flatMap(place -> Stream.ofNullable(found.get(place.name()))
+                        .flatMap(table -> new Suspensions(control).strike(place.table(), table).stream()))
+                .distinct()
+                .toList();
+    }
+
+    private boolean isApplications(TableName table) {
+        return control.session().dialect().isApplications(table);
     }
 
     private static List<PhysicalTable> places(List<Table> tables) {
@@ -96,10 +123,11 @@ final class ExistingTables {
             return taken.flatMap(place -> withRows(place, control.guard().mismatches(place, found, pipeline)))
                     .toList();
         }
-        // The table gets the source's columns and no rows, and keeps what is attached to it.
+        // Unless it is an application's, the table gets the source's columns, and keeps what is attached to it.
         return Stream.concat(
                         taken.flatMap(place -> control.guard().mismatches(place, found, pipeline).stream())
-                                .filter(mismatch -> mismatch.seat() == SchemaMismatch.Seat.ATTACHMENT),
+                                .filter(mismatch -> mismatch.seat() == SchemaMismatch.Seat.ATTACHMENT
+                                        || isApplications(mismatch.table())),
                         found.isEmpty()
                                 ? Stream.empty()
                                 : inspector
@@ -112,7 +140,8 @@ final class ExistingTables {
 
     /** The remedy for a misfit is to drop the table, so the user must hear that it has rows. */
     private Stream<SchemaMismatch> withRows(PhysicalTable place, List<SchemaMismatch> mismatches) {
-        if (mismatches.stream()
+        if (isApplications(place.name())
+                || mismatches.stream()
                         .noneMatch(mismatch -> mismatch.seat() != SchemaMismatch.Seat.ATTACHMENT
                                 && mismatch.stops(SchemaMismatch.Stops.WRITES))
                 || !control.tables().hasRows(place.name())) {
@@ -137,7 +166,7 @@ final class ExistingTables {
         List<String> statements = new ArrayList<>();
         for (PhysicalTable place : places) {
             TargetTable table = found.get(place.name());
-            if (table != null && cutOver.contains(inspector.canonical(place.name()))) {
+            if (table != null && !isApplications(place.name()) && cutOver.contains(inspector.canonical(place.name()))) {
                 List<TargetTable.Link> added = table.foreignKeys().stream()
                         .filter(link -> cutOver.contains(link.child()))
                         .toList();

@@ -44,6 +44,11 @@ public interface Inspector {
     /** Whether the target's column holds each of the source's values exactly, and compares them well enough. */
     boolean holds(Table table, Column column, Role role, TargetTable.Field field);
 
+    /** What to do about a column that does not hold the source's values. */
+    default String remedy(Table table, Column column, TargetTable.Field field) {
+        return "Give it the type " + ownType(table, column) + ".";
+    }
+
     /** The code of the routines that have these names, which are in lower case. Empty for one that cannot be read. */
     List<Optional<String>> routines(Set<String> names);
 

@@ -55,6 +55,11 @@ public final class SqlCopy implements AutoCloseable {
         return new ExistingTables(control, overwrite).mismatches(tables, canonical(pipeline));
     }
 
+    /** What a run would set aside in these tables. */
+    List<Suspended> toSuspend(List<Table> tables) {
+        return new ExistingTables(control, false).toSuspend(tables);
+    }
+
     /** Refuses two names that the target takes for one. */
     public void requireApart(List<TableName> names) {
         new ExistingTables(control, false).requireApart(names);

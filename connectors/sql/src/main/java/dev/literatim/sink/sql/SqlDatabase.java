@@ -1,16 +1,14 @@
 package dev.literatim.sink.sql;
 
 import dev.literatim.connector.ApplicationDatabase;
-import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.Finding;
-import dev.literatim.connector.Finishing;
-import dev.literatim.encode.Format;
-import dev.literatim.position.Position;
+import dev.literatim.connector.Formula;
+import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A SQL target as the application's next database. */
 record SqlDatabase(SqlTarget target) implements ApplicationDatabase {
@@ -30,60 +28,17 @@ record SqlDatabase(SqlTarget target) implements ApplicationDatabase {
     }
 
     @Override
-    public boolean keepsCollations() {
-        return target.dialect().keepsCollations();
+    public boolean isApplications(TableName table) {
+        return target.dialect().isApplications(table);
     }
 
     @Override
-    public Format unmappedFormat() {
-        return target.dialect().format();
+    public boolean translates(Formula formula, @Nullable Column generated) {
+        return target.dialect().translates(formula, generated);
     }
 
     @Override
     public Session openCutover() {
-        return new Cutover(target.connect());
-    }
-
-    private record Cutover(Control control) implements Session {
-        @Override
-        public Optional<Position> lock() {
-            return new SqlCopy(control).lock();
-        }
-
-        @Override
-        public void finishPipeline() {
-            Control.Head head = control.head().orElseThrow();
-            if (!control.claim(head, head.owner())) {
-                throw new IllegalStateException("The pipeline was not locked");
-            }
-            new ControlRecords(control).write(new ControlRecord.CutOver(System.currentTimeMillis(), null));
-            control.session().commit();
-        }
-
-        @Override
-        public <T> T plan(Function<Finishing, T> reader) {
-            SqlSession session = control.session();
-            T plan = reader.apply(session.dialect().finishing(session));
-            session.rollBack();
-            return plan;
-        }
-
-        @Override
-        public Optional<String> run(List<String> statements) {
-            SqlSession session = control.session();
-            try {
-                session.lockRetry().repeating(() -> statements.forEach(session::execute));
-                session.commit();
-                return Optional.empty();
-            } catch (SqlSession.Rejected rejected) {
-                session.rollBack();
-                return Optional.of(rejected.answer());
-            }
-        }
-
-        @Override
-        public void close() {
-            control.session().close();
-        }
+        return new SqlCutover(target.connectRecorded());
     }
 }

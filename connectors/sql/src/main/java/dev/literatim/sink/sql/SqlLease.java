@@ -2,22 +2,26 @@ package dev.literatim.sink.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.literatim.compare.SourceSession;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.Lease;
 import dev.literatim.connector.Target;
 import dev.literatim.follow.Policy;
 import dev.literatim.schema.Collator;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** The epoch and the owner are in the pipeline's row, and a running job holds a lock in each of its sessions. */
 final class SqlLease implements Lease, Lease.Presence {
     private final SqlStateStore store;
-    private final Control control;
+    private final boolean overwrite;
+    private Control control;
     private final SqlSession session;
     private boolean enlisted;
 
-    SqlLease(SqlStateStore store, Control control) {
+    SqlLease(SqlStateStore store, Control control, boolean overwrite) {
         this.store = store;
+        this.overwrite = overwrite;
         this.control = control;
         session = control.session();
     }
@@ -70,6 +74,13 @@ final class SqlLease implements Lease, Lease.Presence {
         session.commit();
 
         return store.committed(new Takeover(epoch, control.state()));
+    }
+
+    @Override
+    public Policy survey(Takeover takeover, Policy policy, Supplier<SourceSession> source) {
+        new PremadeTables(control).survey(takeover, policy, source, overwrite);
+        control = control.withPremadeTables();
+        return policy.withFormat(control.format());
     }
 
     @Override

@@ -31,6 +31,7 @@ final class SqlLogWriter implements TargetWriter {
     private final RowChanges live;
     private final SqlSchemaOperations operations;
     private final ExistingTables existingTables;
+    private final PremadeTables premade;
     private final AppliedChangeFilter overlap;
     private final boolean overwrite;
     private final @Nullable ApplyWorkers workers;
@@ -52,8 +53,9 @@ final class SqlLogWriter implements TargetWriter {
         spool = new SqlSpool(control, epoch);
         overwrite = target.overwrite();
         existingTables = new ExistingTables(control, overwrite);
-        live = new RowChanges(control, target.dialect().rows(control.session()), catalog, target.baseline());
-        operations = new SqlSchemaOperations(control, catalog, target);
+        live = new RowChanges(control, control.session().dialect().rows(control.session()), catalog, target.baseline());
+        premade = new PremadeTables(control);
+        operations = new SqlSchemaOperations(control, catalog, target, premade);
     }
 
     @Override
@@ -95,10 +97,15 @@ final class SqlLogWriter implements TargetWriter {
             control.record(epoch, change.edits());
             SchemaChange seen = change.mappedBy(control.mapped());
             CatalogChange mapped = seen.edits();
-            control.session().lockRetry().undoing(() -> {
-                existingTables.admit(mapped, catalog);
-                operations.take(seen);
-            });
+            try {
+                control.session().lockRetry().undoing(() -> {
+                    existingTables.admit(mapped, catalog);
+                    operations.take(seen);
+                });
+            } catch (PremadeTables.Outdated outdated) {
+                throw premade.catchUp(outdated, epoch);
+            }
+            premade.follow(mapped, catalog);
             catalog.apply(mapped);
             mapped.operations().forEach(control.guard().extraColumns()::follow);
 
@@ -113,6 +120,7 @@ final class SqlLogWriter implements TargetWriter {
             }
             control.guard().requireFit(altered(mapped));
             control.session().commit();
+            premade.requireUnmoved();
         });
     }
 

@@ -25,7 +25,7 @@ final class SqlReader implements TargetReader {
 
     SqlReader(SqlTarget target) {
         this.target = target;
-        control = target.connect();
+        control = target.connectRecorded();
         session = control.session();
         copy = new SqlCopy(control);
     }

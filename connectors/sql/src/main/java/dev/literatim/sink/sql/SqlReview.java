@@ -70,6 +70,21 @@ public final class SqlReview {
                         names,
                         target.overwrite()),
                 SchemaMismatch::remedyBeforehand);
+        Finding.collecting(
+                findings,
+                () -> Finding.listing(
+                                Finding.Level.NOTE,
+                                "The job sets these aside, and the cut-over brings them back",
+                                copy
+                                        .toSuspend(tables.stream()
+                                                .filter(table -> !owned.contains(table.name())
+                                                        && dialect.isApplications(table.name()))
+                                                .toList())
+                                        .stream()
+                                        .map(one -> "the " + one.description()),
+                                null)
+                        .ifPresent(findings::add));
+        session.rollBack();
     }
 
     /** Compares the tables that the pipeline has with the definitions that it has recorded. */

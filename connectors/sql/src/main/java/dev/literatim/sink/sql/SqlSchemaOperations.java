@@ -18,9 +18,11 @@ final class SqlSchemaOperations implements SchemaOperationHandler {
 
     private final SqlTarget target;
     private final UserObjects userObjects;
+    private final PremadeTables premade;
 
     /** The catalog is as it was before the change. */
-    SqlSchemaOperations(Control control, Catalog catalog, SqlTarget target) {
+    SqlSchemaOperations(Control control, Catalog catalog, SqlTarget target, PremadeTables premade) {
+        this.premade = premade;
         this.control = control;
         this.tables = control.tables();
         this.catalog = catalog;
@@ -51,6 +53,7 @@ final class SqlSchemaOperations implements SchemaOperationHandler {
     @Override
     public void rename(SchemaOperation.Rename operation) {
         tables.rename(operation.moves());
+        premade.renamed(operation.moves());
     }
 
     @Override
@@ -61,6 +64,7 @@ final class SqlSchemaOperations implements SchemaOperationHandler {
     @Override
     public void drop(SchemaOperation.Drop operation) {
         tables.dropIfExists(operation.name());
+        premade.dropped(operation.name());
     }
 
     @Override
@@ -96,17 +100,21 @@ final class SqlSchemaOperations implements SchemaOperationHandler {
     public void finishCopy(SchemaOperation.FinishCopy operation, SpoolReplay replay) {
         RowChanges rows = new RowChanges(
                 control,
-                target.dialect().rows(control.session()),
+                control.session().dialect().rows(control.session()),
                 catalog,
                 operation.exactAt() == null ? NetChanges.Baseline.UNCERTAIN : NetChanges.Baseline.EXACT);
         replay.inRuns(run -> run.forEach(rows::add));
         rows.flush();
         for (TableState table : operation.tables()) {
             PhysicalTable place = control.place(table);
+            if (!table.shadow()) {
+                new Suspensions(control).afterCopy(table.name());
+            }
             tables.index(place, TargetTables.Stage.CONVERGED);
             if (table.shadow()) {
                 // Waiting for this lock must not undo the replay and the indexes.
                 control.session().lockRetry().undoing(() -> userObjects.swapIn(table));
+                new Suspensions(control).afterCopy(table.name());
             }
         }
     }

@@ -34,10 +34,10 @@ public final class SqlSession implements AutoCloseable {
     public static final int MOST_COPIED = 12 << 20;
 
     private final Endpoint server;
-    private final Dialect dialect;
+    private Dialect dialect;
     private final Connection connection;
     private final LockRetry lockRetry;
-    private final Inspector inspector;
+    private Inspector inspector;
     private StatementBatch batch = new StatementBatch();
     private final AsyncLoader loader = new AsyncLoader();
     private final AtomicReference<@Nullable WatchedSocket> socket = new AtomicReference<>();
@@ -130,6 +130,12 @@ public final class SqlSession implements AutoCloseable {
                     || (e.getCause() instanceof SQLException failure
                             && dialect.sessions().full(failure));
         }
+    }
+
+    /** Whatever has been made from the former dialect goes on with that. */
+    void use(Dialect changed) {
+        dialect = changed;
+        inspector = changed.inspector(this);
     }
 
     /** All DDL is to be run through this. */

@@ -8,6 +8,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.connector.CommandInbox;
 import dev.literatim.connector.Lease;
 import dev.literatim.connector.StateStore;
+import dev.literatim.encode.Format;
 import dev.literatim.position.Position;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a pipeline's record from the control tables. Each call is a transaction of its own. */
 final class SqlStateStore implements StateStore {
     private final SqlTarget target;
-    private final Control control;
+    private Control control;
     private final SqlSession session;
     private final SqlLease lease;
     private final SqlCommandInbox inbox;
@@ -29,7 +30,7 @@ final class SqlStateStore implements StateStore {
         this.target = target;
         control = target.connect();
         session = control.session();
-        lease = new SqlLease(this, control);
+        lease = new SqlLease(this, control, target.overwrite());
         inbox = new SqlCommandInbox(this, control);
     }
 
@@ -42,8 +43,13 @@ final class SqlStateStore implements StateStore {
 
     @Override
     public StateStore besideTakeover(long epoch) {
-        ServerMark.require(control, epoch, target);
+        control = SqlTarget.withPremadeTables(ServerMark.require(control, epoch, target));
         return this;
+    }
+
+    @Override
+    public Optional<Format> format() {
+        return Optional.of(control.format());
     }
 
     @Override

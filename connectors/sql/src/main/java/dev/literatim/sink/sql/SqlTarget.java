@@ -14,6 +14,8 @@ import dev.literatim.engine.TargetWriter;
 import dev.literatim.mapping.MappedCatalog;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Collator;
+import dev.literatim.schema.Table;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -53,6 +55,32 @@ public record SqlTarget(
     }
 
     @Override
+    public Format recordedFormat() {
+        if (!dialect.convertsForPremade()) {
+            return format();
+        }
+        Control control = connectRecorded();
+        control.session().close();
+        return control.format();
+    }
+
+    @Override
+    public SqlTarget surveyedFor(List<Table> tables) {
+        Control control = connect();
+        try (SqlSession unused = control.session()) {
+            return new SqlTarget(
+                    server,
+                    dialect.into(new PremadeTables(control).foreseen(tables, overwrite)),
+                    mapping,
+                    pipeline,
+                    controlSchema,
+                    overwrite,
+                    rows,
+                    writers);
+        }
+    }
+
+    @Override
     public StateStore openState() {
         return new SqlStateStore(this);
     }
@@ -86,7 +114,21 @@ public record SqlTarget(
     }
 
     Control connectWriter(long epoch) {
-        return ServerMark.require(connect(), epoch, this).enlisted();
+        return withPremadeTables(ServerMark.require(connect(), epoch, this).enlisted());
+    }
+
+    /** For a pipeline that has been taken over once. */
+    Control connectRecorded() {
+        return withPremadeTables(connect());
+    }
+
+    static Control withPremadeTables(Control control) {
+        try {
+            return control.withPremadeTables();
+        } catch (RuntimeException e) {
+            control.session().close();
+            throw e;
+        }
     }
 
     Control connect() {

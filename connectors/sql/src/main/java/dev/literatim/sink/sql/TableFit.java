@@ -64,7 +64,10 @@ final class TableFit {
                 mismatches.add(SchemaMismatch.defined(
                         name,
                         "lacks the column " + column.name(),
-                        "Add it as " + inspector.ownType(table, column) + ", or leave it out with --exclude-columns."));
+                        found.columns().stream().anyMatch(other -> other.name().equalsIgnoreCase(column.name()))
+                                ? "It has that name in other letters. Pass --lower-case, or --rename DB.TABLE.COLUMN=NAME."
+                                : "Add it as " + inspector.ownType(table, column)
+                                        + ", or leave it out with --exclude-columns."));
             } else {
                 column(column, Inspector.Role.of(table, column), field);
             }
@@ -76,7 +79,9 @@ final class TableFit {
         String has = "has the column " + column.name() + " as ";
         if (field.filling() == TargetTable.Filling.GENERATED) {
             mismatches.add(SchemaMismatch.defined(
-                    name, has + "a generated one, which cannot take the source's values", "Make it a plain column."));
+                    name,
+                    has + "a generated one, which cannot take the source's values",
+                    "Leave it out with --exclude-columns, so that the target computes it, or make it a plain column."));
         } else if (!inspector.holds(table, column, role, field)) {
             String why = inspector.holds(table, column, Inspector.Role.VALUE, field)
                     ? ", whose collation would find other rows by this key than the source's does"
@@ -84,7 +89,7 @@ final class TableFit {
             mismatches.add(SchemaMismatch.defined(
                     name,
                     has + (field.type() + " " + field.collation()).strip() + why,
-                    "Give it the type " + inspector.ownType(table, column) + "."));
+                    inspector.remedy(table, column, field)));
         } else if (inspector.nullable(column)
                 && (!field.nullable() || field.filling() == TargetTable.Filling.COUNTER)) {
             // MySQL takes NULL for the next number or the present time.
@@ -164,13 +169,18 @@ final class TableFit {
         if (found.triggers().isEmpty()) {
             return;
         }
-        Set<String> extra = found.columns().stream()
+        Set<String> extra = extraColumns(dialect, table, found);
+        TriggerReach reach = new TriggerReach(inspector, pipeline);
+        found.triggers().forEach(trigger -> reach.mismatch(name, trigger, extra).ifPresent(mismatches::add));
+    }
+
+    /** The names of the columns that the source lacks, in lower case. */
+    static Set<String> extraColumns(Dialect dialect, Table table, TargetTable found) {
+        return found.columns().stream()
                 .map(TargetTable.Field::name)
                 .filter(field -> table.columns().stream()
                         .noneMatch(column -> dialect.quote(column).equalsIgnoreCase(dialect.quote(field))))
                 .map(field -> field.toLowerCase(Locale.ROOT))
                 .collect(Collectors.toSet());
-        TriggerReach reach = new TriggerReach(inspector, pipeline);
-        found.triggers().forEach(trigger -> reach.mismatch(name, trigger, extra).ifPresent(mismatches::add));
     }
 }

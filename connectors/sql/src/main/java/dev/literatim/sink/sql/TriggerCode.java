@@ -133,6 +133,17 @@ final class TriggerCode {
                 || !returnsRow(events);
     }
 
+    /** Whether it sets one of these columns, and writes to no table. */
+    boolean fillsOnly(Set<String> columns) {
+        return written().isEmpty() && columns.stream().anyMatch(this::sets);
+    }
+
+    /** Takes a name in lower case. */
+    boolean sets(String column) {
+        return places("new")
+                .anyMatch(row -> at(row + 1).equals(".") && at(row + 2).equals(column) && assigns(row));
+    }
+
     private boolean assigns(int row) {
         int after = row + 1;
         while (at(after).equals(".")) {

@@ -1,5 +1,7 @@
 package dev.literatim.sink.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.schema.TableName;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -33,6 +35,14 @@ final class TriggerReach {
                         trigger.events().equals(Set.of(TargetTable.Event.UPDATE))
                                 ? SchemaMismatch.Stops.UPDATES
                                 : SchemaMismatch.Stops.EVERYTHING));
+    }
+
+    /** Whether all that it does is to give values to the columns that the source lacks. */
+    boolean onlyFills(TableName table, TargetTable.Trigger trigger, Set<String> extra) {
+        return trigger.before()
+                && !extra.isEmpty()
+                && harm(table, trigger, extra).isEmpty()
+                && new TriggerCode(requireNonNull(trigger.body())).fillsOnly(extra);
     }
 
     /** How the trigger can change what the pipeline's tables hold, to read on after "which". */

@@ -10,6 +10,7 @@ import dev.literatim.mapping.Naming;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -108,21 +109,28 @@ final class UserObjects {
 
     /**
      * Empties a table that is in the way, if the user has allowed that and there is need. Returns whether it did. A
-     * table that could not hold the source's rows was not made for them, so its other columns go.
+     * table that lacks some of the source's columns, or needs values in others, was not made for them, so its other
+     * columns go.
      */
     private boolean overwrite(TableState table, List<TargetTables.Stage> indexes) {
         if (!target.overwrite() || !tables.exists(table.name())) {
             return false;
         }
-        boolean fit = control
-                .guard()
-                .mismatches(List.of(new PhysicalTable(table.name(), table.table())), control.guard()::pipeline)
-                .stream()
-                .noneMatch(mismatch -> mismatch.stops(SchemaMismatch.Stops.WRITES));
-        if (fit && !tables.hasRows(table.name())) {
+        PhysicalTable place = new PhysicalTable(table.name(), table.table());
+        Map<TableName, TargetTable> found = control.guard().read(List.of(place));
+        List<SchemaMismatch> mismatches = control.guard().mismatches(place, found, control.guard()::pipeline).stream()
+                .filter(mismatch -> mismatch.stops(SchemaMismatch.Stops.WRITES))
+                .toList();
+        if (mismatches.isEmpty() && !tables.hasRows(table.name())) {
             return false;
         }
-        empty(table, fit ? Lineage.of(table.table(), List.of(), Naming.SAME) : Lineage.UNKNOWN, indexes);
+        TargetTable present = requireNonNull(found.get(table.name()));
+        boolean madeForThem = mismatches.stream().allMatch(SchemaMismatch::inDefinition)
+                && present.columns().size()
+                                - TableFit.extraColumns(control.session().dialect(), table.table(), present)
+                                        .size()
+                        == table.table().columns().size();
+        empty(table, madeForThem ? Lineage.of(table.table(), List.of(), Naming.SAME) : Lineage.UNKNOWN, indexes);
         return true;
     }
 
@@ -138,6 +146,9 @@ final class UserObjects {
             }
         }
         take.accept(new SchemaOperation.BeginCopy(begin.copy(), claimed));
+        begin.tables().stream()
+                .filter(table -> !table.shadow())
+                .forEach(table -> new Suspensions(control).beforeCopy(table.table()));
         claimed.stream().filter(table -> !table.shadow()).forEach(table -> entered(table.name(), guards));
         shadows(claimed)
                 .forEach(table -> replacement.prepare(

@@ -18,9 +18,11 @@ import org.jspecify.annotations.Nullable;
 /** A connection to a keyspace through vtgate, for the commands. */
 final class KeyspaceSession implements SourceSession {
     private final Keyspace keyspace;
+    private final VitessTables definitions;
 
     KeyspaceSession(SourceSettings settings) {
         keyspace = new Keyspace(settings);
+        definitions = new VitessTables(keyspace, settings.literalLabels());
     }
 
     @Override
@@ -35,6 +37,11 @@ final class KeyspaceSession implements SourceSession {
     @Override
     public List<TableName> tables() {
         return keyspace.tables();
+    }
+
+    @Override
+    public Optional<Table> definition(TableName table) {
+        return definitions.read(table);
     }
 
     @Override

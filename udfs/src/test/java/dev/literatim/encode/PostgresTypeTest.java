@@ -1,4 +1,4 @@
-package dev.literatim.sink.postgres;
+package dev.literatim.encode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,7 +7,7 @@ import dev.literatim.schema.DataType;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class PostgresTypeFitTest {
+class PostgresTypeTest {
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
@@ -31,7 +31,7 @@ class PostgresTypeFitTest {
             })
     void takesOnlyTypesThatHoldEveryValue(
             DataType base, int length, int scale, String own, String found, boolean holds) {
-        assertThat(PostgresTypeFit.holds(ColumnType.of(base, length, scale), own, found))
+        assertThat(PostgresType.parse(found).holds(own, ColumnType.of(base, length, scale)))
                 .isEqualTo(holds);
     }
 }
