@@ -3,6 +3,7 @@ package dev.literatim.cutover;
 import dev.literatim.capture.CutoverSource;
 import dev.literatim.catalog.TableState;
 import dev.literatim.connector.ApplicationDatabase;
+import dev.literatim.connector.Finding;
 import dev.literatim.connector.Finishing;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.ForeignKey;
@@ -49,7 +50,16 @@ record Planner(
         own.forEach(table -> foreignKeys(plan, table, mapped));
         plan.left().addAll(source.leftovers(tables));
         plan.leftovers().addAll(0, source.leftoverDefinitions(tables));
-        plan.left().addAll(finishing.advice(own));
+        plan.left().addAll(finishing.advice(own, caseSensitive));
+        Finding.listing(
+                        Finding.Level.NOTE,
+                        "These tables keep the definitions that they were made with, and get no constraint, index or collation of the source's",
+                        mapped.keySet().stream()
+                                .filter(target::isApplications)
+                                .map(TableName::toString)
+                                .sorted(),
+                        null)
+                .ifPresent(plan.left()::add);
         plan.leave(
                 "Users and their privileges.",
                 "Grant the application its rights on the target's tables and sequences, and run ANALYZE there.");

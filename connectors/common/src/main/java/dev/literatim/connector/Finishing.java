@@ -74,7 +74,7 @@ public interface Finishing {
     }
 
     /** What the application must know to find its way in the tables that the job has made. */
-    default List<Finding> advice(List<Table> tables) {
+    default List<Finding> advice(List<Table> tables, boolean caseSensitive) {
         return List.of();
     }
 

@@ -103,7 +103,7 @@ record PostgresAdvice(SqlSession session, PostgresDialect dialect) {
     }
 
     /** For the tables that the job has made. */
-    List<Finding> afterCutover(List<Table> tables) {
+    List<Finding> afterCutover(List<Table> tables, boolean caseSensitive) {
         List<Finding> findings = new ArrayList<>();
         Citext citext = new Citext(session);
         List<String> path = Stream.concat(
@@ -130,7 +130,14 @@ record PostgresAdvice(SqlSession session, PostgresDialect dialect) {
                                                 .map(column -> table.name() + "." + column.name()))),
                         "If the application does not quote them, rename them, or copy with --lower-case.")
                 .ifPresent(findings::add);
-        if (tables.stream().anyMatch(this::ignoresCase) && !citext.foldsAllLetters()) {
+        if (caseSensitive || tables.stream().noneMatch(this::ignoresCase)) {
+            return findings;
+        }
+        findings.add(new Finding(
+                Finding.Level.NOTE,
+                "Text whose case the source ignores has the type citext. It minds accents and spaces at the end, and case too beside a parameter of the type text or varchar.",
+                "With JDBC, add stringtype=unspecified to the URL."));
+        if (!citext.foldsAllLetters()) {
             findings.add(new Finding(
                     Finding.Level.WARNING,
                     "The target's database has the locale C, under which only the letters A to Z have a case to ignore.",

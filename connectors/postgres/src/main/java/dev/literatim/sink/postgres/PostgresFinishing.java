@@ -147,8 +147,8 @@ record PostgresFinishing(SqlSession session, PostgresDialect dialect) implements
     }
 
     @Override
-    public List<Finding> advice(List<Table> tables) {
-        return new PostgresAdvice(session, dialect).afterCutover(tables);
+    public List<Finding> advice(List<Table> tables, boolean caseSensitive) {
+        return new PostgresAdvice(session, dialect).afterCutover(tables, caseSensitive);
     }
 
     private Optional<String> translated(Table table, Column column) {
