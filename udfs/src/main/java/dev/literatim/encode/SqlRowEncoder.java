@@ -68,10 +68,8 @@ final class SqlRowEncoder implements RowEncoder {
 
     private void replaced(Row before, Row after, Bytes out) {
         int code = out.size();
-        int mark = out.put(Operation.UPDATE.code()).openSized();
-        fields(before, key, out);
-        out.closeSized(mark);
-        mark = out.openSized();
+        identify(Operation.UPDATE, before, out);
+        int mark = out.openSized();
         int start = out.size();
         fields(after, all, out);
         out.put('\n');
@@ -103,10 +101,14 @@ final class SqlRowEncoder implements RowEncoder {
     }
 
     private void change(Operation operation, Row identity, @Nullable Row row, Bytes out) {
+        identify(operation, identity, out);
+        line(row, all, out);
+    }
+
+    private void identify(Operation operation, Row identity, Bytes out) {
         int mark = out.put(operation.code()).openSized();
         fields(identity, key, out);
         out.closeSized(mark);
-        line(row, all, out);
     }
 
     private void line(@Nullable Row row, int[] columns, Bytes out) {

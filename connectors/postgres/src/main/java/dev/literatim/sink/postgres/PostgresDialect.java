@@ -145,13 +145,18 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     }
 
     @Override
+    public String adapt(Column column) {
+        return adapt(SYSTEM_COLUMNS.contains(column.name()) ? column.name() + "_" : column.name());
+    }
+
+    @Override
     public String quote(String name) {
         return '"' + adapt(name).replace("\"", "\"\"") + '"';
     }
 
     @Override
     public String quote(Column column) {
-        return quote(SYSTEM_COLUMNS.contains(column.name()) ? column.name() + "_" : column.name());
+        return quote(adapt(column));
     }
 
     /** Refuses names that would have to be adapted, unless the user has allowed that. */
@@ -243,6 +248,11 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
 
     public String type(Table table, Column column) {
         return format.sqlType(table.name(), column);
+    }
+
+    /** The start of a statement, with a space at its end. */
+    String altering(TableName table) {
+        return "ALTER TABLE " + quote(table) + " ";
     }
 
     String literal(Fields.Field field) {

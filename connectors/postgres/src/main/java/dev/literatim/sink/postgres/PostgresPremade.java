@@ -135,9 +135,7 @@ record PostgresPremade(SqlSession session, PostgresDialect dialect) implements P
                 Suspended.Kind.UNIQUE_INDEX,
                 UNIQUE_INDEXES,
                 dialect.quote(table.name()),
-                table.keyColumns().stream()
-                        .map(column -> dialect.adapt(column.name()))
-                        .toArray(String[]::new));
+                table.keyColumns().stream().map(dialect::adapt).toArray(String[]::new));
     }
 
     /** With no search path every name is printed with its schema, and so means the same to whoever runs it. */

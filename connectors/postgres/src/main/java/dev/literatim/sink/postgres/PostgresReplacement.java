@@ -66,8 +66,7 @@ record PostgresReplacement(SqlSession session, PostgresDialect dialect, Postgres
     /** Empty if a rename would lose nothing. */
     private Optional<Refill> refillFor(Swap swap) {
         Reshaping reshaping = new Reshaping(session, dialect, swap);
-        UserAdditions old = belongings(swap.name());
-        return old.objects().isEmpty() && old.usual() && !old.published() && !reshaping.keepsAnything()
+        return belongings(swap.name()).none() && !reshaping.keepsAnything()
                 ? Optional.empty()
                 : Optional.of(new Refill(access(), tables, swap, reshaping, tag));
     }
@@ -175,8 +174,7 @@ record PostgresReplacement(SqlSession session, PostgresDialect dialect, Postgres
             return;
         }
         session.execute("LOCK TABLE " + table + " IN ACCESS EXCLUSIVE MODE");
-        UserAdditions additions = belongings(name);
-        if (!additions.objects().isEmpty() || !additions.usual() || additions.published()) {
+        if (!belongings(name).none()) {
             throw new Refusal(
                     "The target's %s has had %,d columns, dropped ones included, and can take no more. It must be made anew, which would lose what was added to it in the target.%nDump it with pg_dump, drop it and restore it. Then run again."
                             .formatted(name, MOST_COLUMNS));

@@ -145,9 +145,8 @@ final class Reshaping {
         Lineage.Origin origin = match.origin();
         boolean unchanged =
                 origin != null && origin.nullable() == match.column().nullable();
-        return unchanged && (application || match.column().nullable())
-                ? old.notNull()
-                : wanted(match).notNull();
+        boolean stays = unchanged && (application || match.column().nullable());
+        return stays ? old.notNull() : wanted(match).notNull();
     }
 
     /** Returns the objects that it had to make again, which still need their rows. */

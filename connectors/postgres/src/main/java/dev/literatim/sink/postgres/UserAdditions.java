@@ -32,7 +32,7 @@ record UserAdditions(SqlSession session, String table) {
     /**
      * Whether the table and its columns have every setting as CREATE TABLE leaves it, and only their owner's grants.
      */
-    boolean usual() {
+    private boolean usual() {
         return !session.strings("""
                         SELECT 1 FROM pg_class c WHERE c.oid = to_regclass(?) AND c.relkind = 'r' AND c.relpersistence = 'p' AND c.relreplident = 'd'
                             AND NOT c.relrowsecurity AND NOT c.relforcerowsecurity AND c.reloptions IS NULL AND c.reltablespace = 0
@@ -44,6 +44,11 @@ record UserAdditions(SqlSession session, String table) {
                             AND NOT EXISTS (SELECT FROM pg_attribute a JOIN pg_type y ON y.oid = a.atttypid WHERE a.attrelid = c.oid AND NOT a.attisdropped
                                 AND (a.attacl IS NOT NULL OR (a.attnum > 0 AND (a.attoptions IS NOT NULL OR a.attstattarget >= 0 OR a.attstorage <> y.typstorage
                                     OR a.attcollation <> y.typcollation OR to_jsonb(a) ->> 'attcompression' <> ''))))""", table).isEmpty();
+    }
+
+    /** Whether another table with the same columns, indexes and grants could take its place with nothing lost. */
+    boolean none() {
+        return objects().isEmpty() && usual() && !published();
     }
 
     /** This finds publications of a schema and of all tables too, which pg_depend does not tie to the table. */

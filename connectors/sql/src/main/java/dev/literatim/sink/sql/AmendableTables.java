@@ -3,6 +3,7 @@ package dev.literatim.sink.sql;
 import dev.literatim.encode.Amendment;
 import dev.literatim.schema.TableName;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -14,8 +15,8 @@ import java.util.stream.Collectors;
 final class AmendableTables {
     private final SqlSession session;
 
-    /** As each table was last seen: the canonical names of the columns in its unique keys. */
-    private final Map<TableName, Set<String>> keyed = new HashMap<>();
+    /** As each table was last seen: its unique keys. */
+    private final Map<TableName, List<TargetTable.Key>> keyed = new HashMap<>();
 
     AmendableTables(SqlSession session) {
         this.session = session;
@@ -23,25 +24,25 @@ final class AmendableTables {
 
     void see(PhysicalTable place, TargetTable table) {
         if (table.triggers().isEmpty() && table.peculiarities().isEmpty()) {
-            keyed.put(
-                    place.name(),
-                    table.uniqueKeys().stream()
-                            .flatMap(key -> key.columns().stream())
-                            .map(name -> session.inspector()
-                                    .canonicalColumn(session.dialect().quote(name)))
-                            .collect(Collectors.toSet()));
+            keyed.put(place.name(), table.uniqueKeys());
         } else {
             keyed.remove(place.name());
         }
     }
 
     boolean takes(PhysicalTable place, Amendment amendment) {
-        Set<String> names = keyed.get(place.name());
-        return names != null
-                && !session.inspector().hidesTriggers(place.name())
-                && amendment.changed().stream()
-                        .mapToObj(column ->
-                                session.dialect().quote(place.table().columns().get(column)))
-                        .noneMatch(quoted -> names.contains(session.inspector().canonicalColumn(quoted)));
+        List<TargetTable.Key> keys = keyed.get(place.name());
+        if (keys == null || session.inspector().hidesTriggers(place.name())) {
+            return false;
+        }
+        Set<String> changed = amendment.changed().stream()
+                .mapToObj(column -> session.inspector()
+                        .canonicalColumn(
+                                session.dialect().quote(place.table().columns().get(column))))
+                .collect(Collectors.toSet());
+        return keys.stream()
+                .flatMap(key -> key.columns().stream())
+                .noneMatch(name -> changed.contains(
+                        session.inspector().canonicalColumn(session.dialect().quote(name))));
     }
 }

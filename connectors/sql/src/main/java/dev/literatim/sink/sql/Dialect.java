@@ -52,6 +52,10 @@ public interface Dialect extends Serializable {
     /** A name as the target has it, without quotes. */
     String adapt(String name);
 
+    default String adapt(Column column) {
+        return adapt(column.name());
+    }
+
     String quote(String name);
 
     /** Whether two keys of this type are the same to the target only if they are spelled the same. */
