@@ -8,29 +8,7 @@ import java.util.List;
  * Compares values as the source does, by asking it. It connects when it is first used, and again after it is closed.
  */
 public interface Collator extends AutoCloseable {
-    /** Compares bytes. It is for a source without chunks or row state, which has nothing compared. */
-    Collator NONE = new Collator() {
-        @Override
-        public List<byte[]> weights(Collation collation, List<byte[]> texts) {
-            return texts;
-        }
-
-        @Override
-        public int[] compare(ColumnType type, List<Pair> pairs) {
-            return pairs.stream()
-                    .mapToInt(pair -> Arrays.compareUnsigned(
-                            pair.left().copy().rest(), pair.right().copy().rest()))
-                    .toArray();
-        }
-
-        @Override
-        public Collator fromUtf8() {
-            return new CaseCollator();
-        }
-
-        @Override
-        public void close() {}
-    };
+    
 
     /** Two cells of one type. */
     record Pair(Cursor left, Cursor right) {}

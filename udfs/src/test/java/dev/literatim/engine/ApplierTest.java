@@ -25,7 +25,7 @@ class ApplierTest {
     private static final Progress PROGRESS = new Progress(Position.of("0-1-9"), 0, 0, 0, Map.of(), null);
 
     private final Recorder target = new Recorder();
-    private final Applier applier = new Applier(target, new MySqlFormat(), Collator.NONE);
+    private final Applier applier = new Applier(target, new MySqlFormat(), new UnaskedCollator());
 
     @Test
     void aCopyingTablesChangesWaitUntilItsCopyIsFinished() {
@@ -87,7 +87,7 @@ class ApplierTest {
 
     @Test
     void operationsThatArePassedOverStillBeginAndEndSpools() {
-        SchemaChange change = new SchemaChange(edits(), target, new MySqlFormat(), Collator.NONE);
+        SchemaChange change = new SchemaChange(edits(), target, new MySqlFormat(), new UnaskedCollator());
         List.of(7L, 8L, 9L).forEach(copy -> change.passOver(new SchemaOperation.BeginCopy(copy, List.of())));
         change.passOver(new SchemaOperation.AbandonCopy(7, List.of()));
         change.passOver(new SchemaOperation.FinishCopy(8, List.of(), null, null));

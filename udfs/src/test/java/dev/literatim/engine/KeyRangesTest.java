@@ -31,7 +31,7 @@ class KeyRangesTest {
                                         .toList(),
                         Position.of("0-1-" + i)))
                 .toList();
-        return new KeyRanges(table, ranges, Collator.NONE)
+        return new KeyRanges(table, ranges, new UnaskedCollator())
                         .readAt(Stream.of(keys)
                                 .map(key -> cells(key).map(Cursor::new).toList())
                                 .toList())

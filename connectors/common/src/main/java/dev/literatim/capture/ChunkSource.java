@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public interface ChunkSource {
     Planner openPlanner(SourceSettings settings);
 
-    Collator collator(SourceSettings settings);
+    
 
     Generator generator(SourceSettings settings);
 

@@ -30,6 +30,8 @@ public interface Source extends Serializable {
     /** Empty if the log brings the copied rows too. */
     Optional<ChunkSource> chunks(SourceSettings settings);
 
+    Collator collator(SourceSettings settings);
+
     /** Settings under which every connection must reach the server that answers now, where one server does. */
     SourceSettings pinned(SourceSettings settings);
 

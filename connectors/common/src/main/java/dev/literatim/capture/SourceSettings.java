@@ -83,9 +83,8 @@ public record SourceSettings(
         return source.chunks(this).orElseThrow();
     }
 
-    /** Only the rows of a source with chunks are ever compared, so another kind is never asked. */
     public Collator collator() {
-        return source.chunks(this).map(chunks -> chunks.collator(this)).orElse(Collator.NONE);
+ return source.collator(this);
     }
 
     public Generator generator() {

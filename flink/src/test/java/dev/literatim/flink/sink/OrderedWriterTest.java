@@ -1,4 +1,5 @@
 package dev.literatim.flink.sink;
+import static org.assertj.core.api.Assertions.fail;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -60,7 +61,7 @@ class OrderedWriterTest {
                 @Override
                 public void close() {}
             },
-            target -> new Applier(target, new MySqlFormat(), Collator.NONE),
+            target -> new Applier(target, new MySqlFormat(), new ServerCollator(() -> fail("No key is text"), () -> {})),
             time,
             new WriterMetrics(UnregisteredMetricsGroup.createSinkWriterMetricGroup()),
             refusal -> {});

@@ -47,6 +47,12 @@ public record MySqlSource() implements Source {
     }
 
     @Override
+    public Collator collator(SourceSettings settings) {
+        LazyConnection connection = new LazyConnection(settings.server());
+        return new ServerCollator(connection::get, connection::close);
+    }
+
+    @Override
     public SourceSettings pinned(SourceSettings settings) {
         return SourceConnection.pin(settings);
     }

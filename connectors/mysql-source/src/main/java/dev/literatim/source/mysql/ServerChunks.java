@@ -33,10 +33,7 @@ record ServerChunks(SourceCharacterSets charsets) implements ChunkSource {
         return new ServerChunkReader(settings, charsets, output, keyOfTable, readers);
     }
 
-    @Override
-    public Collator collator(SourceSettings settings) {
-        return new ServerCollator(settings.server());
-    }
+
 
     @Override
     public Generator generator(SourceSettings settings) {

@@ -74,6 +74,12 @@ record VitessSource(TabletType tablets, ShardKeys keys, List<String> cells) impl
     }
 
     @Override
+    public Collator collator(SourceSettings settings) {
+        LazyKeyspace keyspace = new LazyKeyspace(settings);
+        return new ServerCollator(() -> keyspace.get().anyShard(), keyspace::close);
+    }
+
+    @Override
     public SourceSettings pinned(SourceSettings settings) {
         return settings;
     }

@@ -1,14 +1,12 @@
-package dev.literatim.source.mysql;
+package dev.literatim.query;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.literatim.config.Endpoint;
 import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Collator;
 import dev.literatim.schema.ColumnType;
-import dev.literatim.source.mysql.server.LazyConnection;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -19,28 +17,29 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Has the source weigh and compare values, many in each query. */
-final class ServerCollator implements Collator {
+public final class ServerCollator implements Collator {
     /** Well below the columns that a result may have, and the smallest {@code max_allowed_packet}. */
     private static final int AT_ONCE = 500;
 
     private static final int LONGEST_QUERY = 512 << 10;
 
-    private final LazyConnection source;
+    private final Supplier<Queries> source;
+    private final Runnable disconnect;
 
     private final boolean utf8;
 
-    ServerCollator(Endpoint server) {
-        this(new LazyConnection(server), false);
+    /** @param source connects if need be, also after {@code disconnect} */
+    public ServerCollator(Supplier<Queries> source, Runnable disconnect) {
+        this(source, disconnect, false);
     }
 
-    private ServerCollator(LazyConnection source, boolean utf8) {
-        this.source = source;
+    private ServerCollator(Supplier<Queries> source, Runnable disconnect, boolean utf8) { this.source = source; this.disconnect = disconnect;
         this.utf8 = utf8;
     }
 
     @Override
     public Collator fromUtf8() {
-        return new ServerCollator(source, true);
+        return new ServerCollator(source, disconnect, true);
     }
 
     /**
@@ -137,6 +136,6 @@ final class ServerCollator implements Collator {
 
     @Override
     public void close() {
-        source.close();
+        disconnect.run();
     }
 }

@@ -1,0 +1,22 @@
+package dev.literatim.engine;
+
+/** For tests whose keys need no question to the source. */
+final class UnaskedCollator implements Collator {
+    @Override
+    public List<byte[]> weights(Collation collation, List<byte[]> texts) {
+        throw new AssertionError("The source was asked for weights");
+    }
+
+    @Override
+    public int[] compare(ColumnType type, List<Pair> pairs) {
+        throw new AssertionError("The source was asked to compare");
+    }
+
+    @Override
+    public Collator fromUtf8() {
+        return this;
+    }
+
+    @Override
+    public void close() {}
+}
