@@ -230,6 +230,7 @@ final class StandInVitess extends VitessGrpc.VitessImplBase implements AutoClose
         synchronized (shard) {
             return switch (sql) {
                 case "SELECT @@global.gtid_executed" -> text(Stream.of(List.of(shard.gtids(shard.log.size()))));
+                case "SELECT @@global.gtid_owned" -> text(Stream.of(List.of("")));
                 case "SELECT @@global.gtid_purged" -> text(Stream.of(List.of(shard.gtids(shard.purged))));
                 default -> (laggingReplica != null && target.endsWith("@replica") ? laggingReplica : shard).query(sql);
             };

@@ -2,16 +2,14 @@ package dev.literatim.vitess;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.Job;
 import dev.literatim.Matrix;
 import dev.literatim.Rig;
 import dev.literatim.Servers;
+import dev.literatim.StrictConsumer;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Sql;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
@@ -30,7 +28,7 @@ class VitessRandomIT {
     private int serial;
 
     @ParameterizedTest
-    @CsvSource({"1, POSTGRES", "2, MYSQL84", "2,"})
+    @CsvSource({"1, POSTGRES", "2, MYSQL84", "1,", "2,"})
     void theTargetEndsWithTheShardsRows(int shards, Flavor target) {
         try (Rig rig = target == null ? Rig.toJson(Flavor.MYSQL84) : Rig.into(target);
                 StandInVitess vitess = StandInVitess.of(rig, shards)) {
@@ -55,14 +53,11 @@ class VitessRandomIT {
             }
             rig.catchUp();
 
-            for (String table : TABLES) {
-                if (target == null) {
-                    assertThat(replayed(rig.events(), table)).isEqualTo(vitess.rows("SELECT id, v, e FROM " + table));
-                } else {
-                    vitess.assertIsIn(rig, "SELECT id, v, e FROM " + table);
-                }
-            }
-            if (target != null) {
+            if (target == null) {
+                vitess.interrupts = table -> false;
+                assertThat(StrictConsumer.differences(rig)).isEmpty();
+            } else {
+                TABLES.forEach(table -> vitess.assertIsIn(rig, "SELECT id, v, e FROM " + table));
                 rig.command("verify").expect(0);
             }
         }
@@ -100,32 +95,5 @@ class VitessRandomIT {
                                         .formatted(table, unused, some);
                         });
         }
-    }
-
-    /** As a consumer holds the table that applies events by key. */
-    private static List<String> replayed(List<JsonNode> events, String table) {
-        Map<Integer, String> rows = new HashMap<>();
-        for (JsonNode event : events) {
-            if (!event.at("/source/table").asText().equals(table)) {
-                continue;
-            }
-            if (event.get("op").asText().equals("t")) {
-                rows.clear();
-            }
-            if (event.hasNonNull("before")) {
-                rows.remove(event.at("/before/id").asInt());
-            }
-            if (event.hasNonNull("after")) {
-                JsonNode row = event.get("after");
-                rows.put(
-                        row.get("id").asInt(),
-                        String.join(
-                                ",",
-                                row.get("id").asText(),
-                                row.get("v").asText(),
-                                row.get("e").asText()));
-            }
-        }
-        return rows.values().stream().sorted().toList();
     }
 }

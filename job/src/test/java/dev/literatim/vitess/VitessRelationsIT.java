@@ -1,5 +1,11 @@
 package dev.literatim.vitess;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.literatim.search.Search;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
 class VitessRelationsIT {
     @Test
     void textsAreJoinedByTheShardsCollation() {

@@ -125,7 +125,9 @@ public record DocumentFormat(JsonCells cells, List<Relation> relations, Map<Tabl
                 + relations.stream()
                         .filter(relation -> relation.involves(table.name()))
                         .toList()
-                + (relations.stream().anyMatch(relation -> relation.mayTieByText(table)) ? " by the source's weights" : "")
+                + (relations.stream().anyMatch(relation -> relation.mayTieByText(table))
+                        ? " by the source's weights"
+                        : "")
                 + bodies.getOrDefault(table.name(), "");
     }
 

@@ -1,6 +1,5 @@
 package dev.literatim.engine;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.literatim.bytes.Bytes;
@@ -11,13 +10,10 @@ import dev.literatim.change.Segment;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Collator;
-import dev.literatim.schema.Column;
-import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.KeyOrder;
 import dev.literatim.schema.Table;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
@@ -26,15 +22,14 @@ import java.util.stream.IntStream;
 
 /** Finds the range in which a copy has read a key, in the source's order. */
 final class KeyRanges {
-    private final List<ColumnType> types;
+    private final KeyOrder order;
     private final List<Chunk.Range> ranges;
     private final List<List<Cursor>> bounds;
-    private final Collator collator;
 
     KeyRanges(Table table, List<Chunk.Range> ranges, Collator collator) {
         this.ranges = ranges;
-        this.collator = collator;
-        types = table.keyColumns().stream().map(Column::type).toList();
+
+        order = new KeyOrder(table.keyColumns(), collator);
         bounds = ranges.subList(0, ranges.size() - 1).stream()
                 .map(range -> requireNonNull(range.upTo()).stream()
                         .map(hex -> new Cursor(HexFormat.of().parseHex(hex)))
@@ -48,22 +43,15 @@ final class KeyRanges {
         int[] high = new int[keys.size()];
         Arrays.fill(high, bounds.size());
         for (int[] open = unsettled(low, high); open.length > 0; open = unsettled(low, high)) {
-            int[] signs = new int[keys.size()];
-            for (int part = 0; part < types.size(); part++) {
-                int column = part;
-                int[] tied = IntStream.of(open).filter(i -> signs[i] == 0).toArray();
-                int[] compared = compare(
-                        types.get(column),
-                        IntStream.of(tied)
-                                .mapToObj(i -> new Collator.Pair(
-                                        keys.get(i).get(column),
-                                        bounds.get((low[i] + high[i]) / 2).get(column)))
-                                .toList());
-                IntStream.range(0, tied.length).forEach(i -> signs[tied[i]] = compared[i]);
-            }
-            for (int i : open) {
+            int[] signs = order.compare(
+                    IntStream.of(open).mapToObj(keys::get).toList(),
+                    IntStream.of(open)
+                            .mapToObj(i -> bounds.get((low[i] + high[i]) / 2))
+                            .toList());
+            for (int asked = 0; asked < open.length; asked++) {
+                int i = open[asked];
                 int middle = (low[i] + high[i]) / 2;
-                if (signs[i] > 0) {
+                if (signs[asked] > 0) {
                     low[i] = middle + 1;
                 } else {
                     high[i] = middle;
@@ -75,25 +63,6 @@ final class KeyRanges {
 
     private static int[] unsettled(int[] low, int[] high) {
         return IntStream.range(0, low.length).filter(i -> low[i] < high[i]).toArray();
-    }
-
-    private int[] compare(ColumnType type, List<Collator.Pair> pairs) {
-        Comparator<byte[]> order =
-                switch (type.family()) {
-                    case INTEGER, DECIMAL, YEAR, ENUM, SET ->
-                        Comparator.comparing(cell -> new BigDecimal(new String(cell, UTF_8)));
-                    case FLOAT, DOUBLE ->
-                        Comparator.comparingDouble(cell -> Double.parseDouble(new String(cell, UTF_8)) + 0.0);
-                    case TIME -> Comparator.comparing(cell -> new BigDecimal(new String(cell, UTF_8).replace(":", "")));
-                    case BIT, BYTES, DATE, DATETIME, TIMESTAMP, JSON, GEOMETRY, VECTOR -> Arrays::compareUnsigned;
-                    case TEXT, UUID, INET -> null;
-                };
-        return order == null
-                ? collator.compare(type, pairs)
-                : pairs.stream()
-                        .mapToInt(pair -> order.compare(
-                                pair.left().copy().rest(), pair.right().copy().rest()))
-                        .toArray();
     }
 
     /** Of spooled {@link RangedChange}s, the changes that came after their rows were read, as the target takes them. */

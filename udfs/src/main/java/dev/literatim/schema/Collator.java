@@ -1,14 +1,12 @@
 package dev.literatim.schema;
 
 import dev.literatim.bytes.Cursor;
-import java.util.Arrays;
 import java.util.List;
 
 /**
  * Compares values as the source does, by asking it. It connects when it is first used, and again after it is closed.
  */
 public interface Collator extends AutoCloseable {
-    
 
     /** Two cells of one type. */
     record Pair(Cursor left, Cursor right) {}

@@ -11,7 +11,6 @@ import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.change.Segment;
 import dev.literatim.encode.MySqlFormat;
 import dev.literatim.position.Position;
-import dev.literatim.schema.Collator;
 import dev.literatim.schema.TableName;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -9,7 +9,6 @@ import dev.literatim.ddl.Sample;
 import dev.literatim.ddl.Statement;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Collation;
-import dev.literatim.schema.Collator;
 import dev.literatim.schema.Table;
 import java.util.HexFormat;
 import java.util.List;

@@ -1,5 +1,10 @@
 package dev.literatim.engine;
 
+import dev.literatim.schema.Collation;
+import dev.literatim.schema.Collator;
+import dev.literatim.schema.ColumnType;
+import java.util.List;
+
 /** For tests whose keys need no question to the source. */
 final class UnaskedCollator implements Collator {
     @Override

@@ -2,7 +2,6 @@ package dev.literatim.capture;
 
 import dev.literatim.capture.signal.BatchOutput;
 import dev.literatim.position.Position;
-import dev.literatim.schema.Collator;
 import dev.literatim.schema.Generator;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -14,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 /** A source whose tables are copied in chunks, by several readers, beside its log. */
 public interface ChunkSource {
     Planner openPlanner(SourceSettings settings);
-
-    
 
     Generator generator(SourceSettings settings);
 

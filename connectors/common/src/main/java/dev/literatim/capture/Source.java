@@ -8,6 +8,7 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.StateStore;
+import dev.literatim.schema.Collator;
 import java.io.Serializable;
 import java.util.Optional;
 import java.util.Set;

@@ -84,7 +84,7 @@ public record SourceSettings(
     }
 
     public Collator collator() {
- return source.collator(this);
+        return source.collator(this);
     }
 
     public Generator generator() {

@@ -3,7 +3,6 @@ package dev.literatim.query;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Collator;
 import dev.literatim.schema.ColumnType;
@@ -13,6 +12,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -33,7 +33,9 @@ public final class ServerCollator implements Collator {
         this(source, disconnect, false);
     }
 
-    private ServerCollator(Supplier<Queries> source, Runnable disconnect, boolean utf8) { this.source = source; this.disconnect = disconnect;
+    private ServerCollator(Supplier<Queries> source, Runnable disconnect, boolean utf8) {
+        this.source = source;
+        this.disconnect = disconnect;
         this.utf8 = utf8;
     }
 

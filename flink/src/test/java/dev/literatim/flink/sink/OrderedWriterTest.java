@@ -1,8 +1,8 @@
 package dev.literatim.flink.sink;
-import static org.assertj.core.api.Assertions.fail;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.catalog.Progress;
@@ -15,7 +15,7 @@ import dev.literatim.engine.SchemaChange;
 import dev.literatim.engine.SpoolStore;
 import dev.literatim.engine.TargetWriter;
 import dev.literatim.position.Position;
-import dev.literatim.schema.Collator;
+import dev.literatim.query.ServerCollator;
 import dev.literatim.schema.Refusal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -61,7 +61,8 @@ class OrderedWriterTest {
                 @Override
                 public void close() {}
             },
-            target -> new Applier(target, new MySqlFormat(), new ServerCollator(() -> fail("No key is text"), () -> {})),
+            target ->
+                    new Applier(target, new MySqlFormat(), new ServerCollator(() -> fail("No key is text"), () -> {})),
             time,
             new WriterMetrics(UnregisteredMetricsGroup.createSinkWriterMetricGroup()),
             refusal -> {});

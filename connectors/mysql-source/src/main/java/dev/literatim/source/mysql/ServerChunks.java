@@ -8,7 +8,6 @@ import dev.literatim.config.Endpoint;
 import dev.literatim.position.Position;
 import dev.literatim.query.Selects;
 import dev.literatim.query.SourceCharacterSets;
-import dev.literatim.schema.Collator;
 import dev.literatim.schema.Generator;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -32,8 +31,6 @@ record ServerChunks(SourceCharacterSets charsets) implements ChunkSource {
     public Reader openReader(SourceSettings settings, BatchOutput output, LongUnaryOperator keyOfTable, int readers) {
         return new ServerChunkReader(settings, charsets, output, keyOfTable, readers);
     }
-
-
 
     @Override
     public Generator generator(SourceSettings settings) {

@@ -6,26 +6,39 @@ import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.Table;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A VStream call that copies one table from the shards that lack it. It passes on copied rows and keeps their last
- * keys. It never moves a shard's GTID: what the call sends of the log is read again by the log's own stream.
+ * A VStream call that copies one table from the shards that lack it. It passes on each batch of copied rows whole,
+ * together with its last key. It never moves a shard's GTID: what the call sends of the log is read again by the log's
+ * own stream.
  */
 final class CopyStream implements AutoCloseable {
     /** Vitess's own limit on a copy's query. */
     private static final Duration LONGEST_SILENCE = Duration.ofHours(1);
 
+    /** For all shards together. Past it, the copy goes on from a new snapshot. */
+    private static final int MOST_FORMER_ROWS = 100_000;
+
+    private final Keyspace keyspace;
+    private final Table definition;
     private final String table;
     private final Vgtid position;
     private final VitessRows rows;
     private final Set<String> asked = new TreeSet<>();
     private final Set<String> begun = new HashSet<>();
     private final Set<String> finished = new HashSet<>();
+    /** By shard, the copied rows whose COMMIT has yet to come. */
+    private final Map<String, List<Binlogdata.RowEvent>> batches = new HashMap<>();
+
+    private final Map<String, SnapshotFloats> floats = new HashMap<>();
     private final VStreamCall stream;
     private Binlogdata.VGtid announced = Binlogdata.VGtid.getDefaultInstance();
     private boolean advanced;
@@ -33,6 +46,8 @@ final class CopyStream implements AutoCloseable {
 
     /** Given its shard's GTID, a tablet takes no older snapshot, and first sends any DDL on the table since then. */
     CopyStream(Keyspace keyspace, Table definition, Vgtid position, GtidSet applied, VitessRows rows) {
+        this.keyspace = keyspace;
+        this.definition = definition;
         table = definition.name().table();
         this.position = position;
         this.rows = rows;
@@ -78,6 +93,10 @@ final class CopyStream implements AutoCloseable {
         return stream.hasInput();
     }
 
+    boolean withinBatch() {
+        return !batches.isEmpty();
+    }
+
     /** Returns false once the call should be closed. Copied rows are told from logged ones by having no timestamp. */
     boolean accept(Binlogdata.VEvent event) {
         switch (event.getType()) {
@@ -93,15 +112,11 @@ final class CopyStream implements AutoCloseable {
             }
             case ROW -> {
                 if (event.getTimestamp() == 0) {
-                    rows.add(event.getRowEvent(), true, 0);
+                    batches.computeIfAbsent(event.getRowEvent().getShard(), unused -> new ArrayList<>())
+                            .add(event.getRowEvent());
                 }
             }
-            case VGTID -> {
-                announced = event.getVgtid();
-                announced.getShardGtidsList().stream()
-                        .filter(shard -> asked.contains(shard.getShard()) && !finished.contains(shard.getShard()))
-                        .forEach(shard -> position.snapshots().put(shard.getShard(), shard.getGtid()));
-            }
+            case VGTID -> announced = event.getVgtid();
             case COMMIT -> {
                 return commit();
             }
@@ -114,40 +129,65 @@ final class CopyStream implements AutoCloseable {
     }
 
     private boolean commit() {
-        rows.endTransaction();
-        for (Binlogdata.ShardGtid shard : announced.getShardGtidsList()) {
-            if (!asked.contains(shard.getShard())) {
-                // vtgate has followed a reshard.
-                return false;
-            }
-            if (begun.contains(shard.getShard())) {
-                advance(shard);
-            }
+        if (!announced.getShardGtidsList().stream().allMatch(shard -> asked.contains(shard.getShard()))) {
+            // vtgate has followed a reshard.
+            return false;
         }
-        return finished.size() < asked.size();
+        announced.getShardGtidsList().stream()
+                .filter(shard -> begun.contains(shard.getShard()) && !finished.contains(shard.getShard()))
+                .forEach(this::advance);
+        if (withinBatch()) {
+            throw new RetriableException("Vitess has sent rows of " + table + " outside their copy.", null);
+        }
+        return finished.size() < asked.size() && floats.values().stream().noneMatch(SnapshotFloats::hasOverflowed);
     }
 
-    /** A finished table drops out of the list. COPY_COMPLETED would be lost if vtgate tried again just then. */
+    /**
+     * A shard's GTID is that of its snapshot from its first batch on. A finished table drops out of its list.
+     * COPY_COMPLETED would be lost if vtgate tried again just then.
+     */
     private void advance(Binlogdata.ShardGtid shard) {
-        if (shard.getTablePKsCount() == 0) {
-            advanced |= finished.add(shard.getShard());
-        } else if (shard.getTablePKs(0).hasLastpk()) {
-            String key = LastKeys.stored(shard.getTablePKs(0).getLastpk());
-            advanced |= !key.equals(position.shard(shard.getShard()).copying().replace(table, key));
+        List<Binlogdata.RowEvent> batch = batches.remove(shard.getShard());
+        boolean ended = shard.getTablePKsCount() == 0;
+        if (batch != null) {
+            rows.addCopied(batch, copied -> withExactNumbers(shard, copied));
+            rows.endTransaction();
+        } else if (!ended) {
+            return;
         }
+        position.copied(
+                shard.getShard(),
+                table,
+                shard.getGtid(),
+                ended ? null : LastKeys.stored(shard.getTablePKs(0).getLastpk()));
+        advanced = true;
+        if (ended) {
+            finished.add(shard.getShard());
+            Optional.ofNullable(floats.remove(shard.getShard())).ifPresent(SnapshotFloats::close);
+        }
+    }
+
+    private List<List<byte @Nullable []>> withExactNumbers(
+            Binlogdata.ShardGtid shard, List<List<byte @Nullable []>> copied) {
+        if (definition.columns().stream().noneMatch(ExactFloats::rounded)) {
+            return copied;
+        } else if (!keyspace.feedsStream()) {
+            return ExactFloats.of(keyspace.primary(shard.getShard()), definition, copied);
+        }
+        return floats.computeIfAbsent(
+                        shard.getShard(),
+                        name -> new SnapshotFloats(
+                                keyspace, name, definition, shard.getGtid(), MOST_FORMER_ROWS / asked.size()))
+                .correct(copied);
     }
 
     boolean advanced() {
         return advanced;
     }
 
-    /** The shards that have sent their last row. */
-    Set<String> finished() {
-        return finished;
-    }
-
     @Override
     public void close() {
         stream.close();
+        floats.values().forEach(SnapshotFloats::close);
     }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * will bring whatever has made it newer, including the deletion of a row that it no longer has.
  */
 final class ExactFloats {
-    static final int AT_ONCE = 500;
+    private static final int AT_ONCE = 500;
 
     private ExactFloats() {}
 
@@ -29,8 +29,17 @@ final class ExactFloats {
                 || (column.type().base() == DataType.DOUBLE && column.type().length() > 0);
     }
 
-    /** Takes rows in cell form, and returns those that still exist. */
+    /** Corrects rows in cell form, and returns those that still exist. */
     static List<List<byte @Nullable []>> of(Queries primary, Table table, List<List<byte @Nullable []>> rows) {
+        List<List<byte @Nullable []>> exact = new ArrayList<>();
+        for (int from = 0; from < rows.size(); from += AT_ONCE) {
+            exact.addAll(inOneQuery(primary, table, rows.subList(from, Math.min(rows.size(), from + AT_ONCE))));
+        }
+        return exact;
+    }
+
+    private static List<List<byte @Nullable []>> inOneQuery(
+            Queries primary, Table table, List<List<byte @Nullable []>> rows) {
         List<Column> key = ShardColumn.without(table.keyColumns());
         List<Column> numbers =
                 table.columns().stream().filter(ExactFloats::rounded).toList();

@@ -60,6 +60,11 @@ final class Keyspace implements AutoCloseable {
         return settings.policy().mapping();
     }
 
+    /** Whether the target is a stream of events, whose consumers cannot take a change twice. */
+    boolean feedsStream() {
+        return !settings.policy().format().holdsTables();
+    }
+
     VitessSource options() {
         return options;
     }
@@ -127,6 +132,10 @@ final class Keyspace implements AutoCloseable {
         GtidSet all = GtidSet.parse("");
         shards().forEach(shard -> all.addAll(primary(shard).value(EXECUTED)));
         return all;
+    }
+
+    GtidSet logged(String shard) {
+        return GtidSet.parse(primary(shard).value(EXECUTED));
     }
 
     /** The included tables that any shard has. */

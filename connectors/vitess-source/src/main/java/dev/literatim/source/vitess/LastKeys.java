@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
+import dev.literatim.bytes.Cursor;
 import dev.literatim.schema.CharacterSets;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
@@ -12,6 +13,7 @@ import dev.literatim.schema.Table;
 import io.vitess.proto.Query;
 import java.util.Base64;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Stores the last key of a copy, and gives it back to Vitess in a form from which the copy skips no row. */
@@ -42,6 +44,15 @@ final class LastKeys {
             row.addLengths(cell.length).setValues(row.getValues().concat(ByteString.copyFrom(cell)));
         }
         return key.setRows(0, row).build();
+    }
+
+    /** In cell form. */
+    static List<Cursor> cells(String stored, List<Column> columns, CharacterSets charsets) {
+        List<byte @Nullable []> cells = Gateway.cells(parse(stored).getRows(0));
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> new Cursor(VitessCells.of(columns.get(i).type(), VitessCells.Labels.STORED, charsets)
+                        .apply(requireNonNull(cells.get(i)))))
+                .toList();
     }
 
     private static Query.QueryResult parse(String stored) {

@@ -1,5 +1,8 @@
 package dev.literatim.source.vitess;
 
+import dev.literatim.capture.SourceSettings;
+import org.jspecify.annotations.Nullable;
+
 /** A keyspace whose channel is opened when it is first needed, and again after it has been closed. */
 final class LazyKeyspace implements AutoCloseable {
     private final SourceSettings settings;

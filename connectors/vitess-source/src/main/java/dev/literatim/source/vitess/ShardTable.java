@@ -81,10 +81,21 @@ final class ShardTable {
         }
     }
 
+    List<byte @Nullable []> copied(Query.Row row) {
+        return cells(row, copied);
+    }
+
+    LoggedChange logged(Binlogdata.RowChange change) {
+        requireWhole(change);
+        return new LoggedChange(
+                change.hasBefore() ? cells(change.getBefore(), logged) : null,
+                change.hasAfter() ? cells(change.getAfter(), logged) : null);
+    }
+
     /** In cell form, with the shard's name if the table has a column for it. */
-    List<byte @Nullable []> cells(Query.Row row, boolean ofCopy) {
+    private List<byte @Nullable []> cells(Query.Row row, List<UnaryOperator<byte[]>> forms) {
         List<byte @Nullable []> cells = Gateway.cells(row);
-        List<UnaryOperator<byte[]>> forms = ofCopy ? copied : logged;
+
         if (cells.size() != forms.size()) {
             throw unreadable("a row", "it has " + cells.size() + " values for " + forms.size() + " columns");
         }
@@ -102,7 +113,7 @@ final class ShardTable {
         return cells;
     }
 
-    void requireWhole(Binlogdata.RowChange change) {
+    private void requireWhole(Binlogdata.RowChange change) {
         // Later versions of Vitess mark partial JSON in a field that these stubs do not know.
         if ((change.hasDataColumns()
                         && BitSet.valueOf(change.getDataColumns().getCols().toByteArray())

@@ -14,18 +14,25 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A keyspace's position. It changes in place, and is stored as its JSON.
  *
- * @param snapshots by shard, the transactions that copied rows may show, until the log has passed them
+ * @param snapshots by shard, where its latest range was read, until the log has passed them all
+ * @param ranges by shard, for as long as its snapshot
+ * @param exact when it was stored, the target had no row beyond a last key. Format version 1 did not have it, nor the
+ *     ranges
  */
 record Vgtid(
         SortedMap<String, Shard> shards,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) SortedMap<String, String> snapshots) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) SortedMap<String, String> snapshots,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) SortedMap<String, Range> ranges,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean exact) {
     public Vgtid {
         // An empty map is not stored.
         snapshots = Objects.requireNonNullElseGet(snapshots, TreeMap::new);
+        ranges = Objects.requireNonNullElseGet(ranges, TreeMap::new);
     }
 
     /**
@@ -37,8 +44,16 @@ record Vgtid(
      */
     public record Shard(String gtid, SortedMap<String, String> copying) {}
 
+    /**
+     * The rows that one snapshot has given. They end at the table's last key.
+     *
+     * @param after the last key before them, or nothing
+     * @param toEnd the snapshot has no rows beyond them
+     */
+    public record Range(String table, String after, boolean toEnd) {}
+
     static Vgtid before(List<String> shards) {
-        Vgtid position = new Vgtid(new TreeMap<>(), new TreeMap<>());
+        Vgtid position = new Vgtid(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), false);
         shards.forEach(shard -> position.shards.put(shard, new Shard("", new TreeMap<>())));
         return position;
     }
@@ -80,9 +95,40 @@ record Vgtid(
         shards.values().forEach(shard -> shard.copying().put(table, ""));
     }
 
+    /** Takes the key up to which a snapshot has given its rows, or null once it has given all. */
+    void copied(String shard, String table, String snapshot, @Nullable String lastKey) {
+        SortedMap<String, String> copying = shard(shard).copying();
+        Range range = ranges.get(shard);
+        snapshots.putIfAbsent(shard, snapshot);
+        ranges.put(
+                shard,
+                new Range(table, range == null ? requireNonNull(copying.get(table)) : range.after(), lastKey == null));
+        if (lastKey != null) {
+            copying.put(table, lastKey);
+        }
+    }
+
+    /** To be called once the log has passed every snapshot. Returns whether there were any. */
+    boolean passSnapshots() {
+        boolean any = !snapshots.isEmpty();
+        ranges.forEach((shard, range) -> {
+            if (range.toEnd()) {
+                shard(shard).copying().remove(range.table());
+            }
+        });
+        dropSnapshots();
+        return any;
+    }
+
+    void dropSnapshots() {
+        snapshots.clear();
+        ranges.clear();
+    }
+
     /** As if these tables' copies had not begun, so that none of their keys is stored. */
     Vgtid withoutKeysOf(Predicate<String> tables) {
-        Vgtid stored = new Vgtid(new TreeMap<>(), snapshots);
+        Vgtid stored = new Vgtid(new TreeMap<>(), snapshots, new TreeMap<>(ranges), exact);
+        stored.ranges.values().removeIf(range -> tables.test(range.table()));
         shards.forEach((name, shard) -> {
             SortedMap<String, String> copying = new TreeMap<>(shard.copying());
             copying.replaceAll((table, key) -> !key.isEmpty() && tables.test(table) ? "" : key);
@@ -91,7 +137,12 @@ record Vgtid(
         return stored;
     }
 
+    Vgtid markedExact() {
+        return new Vgtid(shards, snapshots, ranges, isCopying());
+    }
+
     void keepCopying(Predicate<String> wanted) {
+        ranges.values().removeIf(range -> !wanted.test(range.table()));
         shards.values().forEach(shard -> shard.copying().keySet().removeIf(wanted.negate()));
     }
 

@@ -49,6 +49,7 @@ final class VitessChangeLog implements ChangeLog {
     private final VitessTables tables;
     private final SnapshotScheduler scheduler;
     private final VitessDdl ddl;
+    private final CopyOverlap overlap;
     private final VitessRows rows;
     private final Vgtid position;
     private final VitessCopies copies;
@@ -108,7 +109,8 @@ final class VitessChangeLog implements ChangeLog {
                         settings.policy(),
                         CurrentTable.UNKNOWN,
                         keyspace.charsets()::transcoder));
-        rows = new VitessRows(context, keyspace);
+        overlap = new CopyOverlap(position, keyspace.charsets(), tables::keyOrder);
+        rows = new VitessRows(context, keyspace, overlap);
         copies = new VitessCopies(keyspace, position, lifecycle, rows, tracker);
         bypass = new UnreadableRowsBypass(keyspace, tables, ddl.follower());
     }
@@ -126,6 +128,9 @@ final class VitessChangeLog implements ChangeLog {
         position.copying().stream()
                 .filter(this::hasHiddenKey)
                 .forEach(table -> readAfresh(table, "its key is hidden, so its copy cannot be resumed"));
+        if (keyspace.feedsStream() && !position.exact()) {
+            position.copying().forEach(table -> readAfresh(table, "an earlier version began its copy"));
+        }
         boolean withShard = keyspace.options().keys() == VitessSource.ShardKeys.ADD_SHARD;
         live().filter(table -> table.table().columns().stream().anyMatch(ShardColumn::is) != withShard)
                 .forEach(table -> lifecycle.readAfresh(table.name(), "--shard-keys has changed"));
@@ -211,7 +216,7 @@ final class VitessChangeLog implements ChangeLog {
             case ROW -> {
                 if (!copies.isNotStarted(
                         rows.name(event.getRowEvent().getTableName()).table())) {
-                    rows.add(event.getRowEvent(), false, event.getTimestamp() * 1000);
+                    rows.addLogged(event.getRowEvent(), event.getTimestamp() * 1000);
                 }
             }
             case VGTID -> announced = event.getVgtid();
@@ -246,6 +251,10 @@ final class VitessChangeLog implements ChangeLog {
             }
             return;
         }
+        overlap.misjudged(announced)
+                .forEach(table -> readAfresh(
+                        table,
+                        "a tablet has logged transactions in another order than the one that it was copied from"));
         Set<String> shards = announced.getShardGtidsList().stream()
                 .map(Binlogdata.ShardGtid::getShard)
                 .collect(Collectors.toSet());
@@ -330,8 +339,7 @@ final class VitessChangeLog implements ChangeLog {
     }
 
     private void copy(TableState table) {
-        lifecycle.replace(table);
-        copies.add(table.name().table());
+        copies.add(table);
     }
 
     @Override
@@ -363,7 +371,7 @@ final class VitessChangeLog implements ChangeLog {
 
     @Override
     public boolean betweenTransactions() {
-        return !rows.withinTransaction();
+        return !rows.withinTransaction() && !copies.withinBatch();
     }
 
     @Override
@@ -386,7 +394,8 @@ final class VitessChangeLog implements ChangeLog {
 
     @Override
     public Offset offset() {
-        return new Offset(position.withoutKeysOf(this::hasHiddenKey).toPosition(), Map.of(), null);
+        Vgtid stored = position.withoutKeysOf(this::hasHiddenKey);
+        return new Offset((keyspace.feedsStream() ? stored.markedExact() : stored).toPosition(), Map.of(), null);
     }
 
     @Override

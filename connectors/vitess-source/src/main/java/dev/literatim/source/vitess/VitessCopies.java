@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import binlogdata.Binlogdata;
 import dev.literatim.capture.log.ProgressTracker;
+import dev.literatim.catalog.TableState;
 import dev.literatim.follow.TableLifecycle;
 import dev.literatim.position.GtidSet;
 import dev.literatim.schema.Refusal;
@@ -27,7 +28,7 @@ import org.slf4j.LoggerFactory;
  * <p>One call for both is not safe. vtgate silently tries again on another tablet, which copies every table of the
  * filter that has no last key, finished ones too, and leaves out their log until it does. So the log stands still
  * during a copy, and goes on afterwards from where it stood. It then repeats some changes that the copy has brought,
- * and a table counts as copied once the log has passed its snapshots.
+ * which {@link CopyOverlap} keeps from a stream. A table counts as copied once the log has passed its snapshots.
  */
 final class VitessCopies implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(VitessCopies.class);
@@ -46,7 +47,6 @@ final class VitessCopies implements AutoCloseable {
     private final Map<String, Integer> failures = new HashMap<>();
     private final Map<String, Integer> restarts = new HashMap<>();
     private @Nullable CopyStream running;
-    private @Nullable CopyStream ended;
 
     /** What the log must reach before the next copy. Null until the shards have been asked. */
     private @Nullable GtidSet watermark;
@@ -62,8 +62,10 @@ final class VitessCopies implements AutoCloseable {
         this.tracker = tracker;
     }
 
-    /** Takes a table that has just been made empty in the target. */
-    void add(String table) {
+    /** Makes the table empty in the target, and has it copied from its first row. */
+    void add(TableState state) {
+        String table = state.name().table();
+        lifecycle.replace(state);
         forget(table::equals);
         position.copy(table);
         notStarted.add(table);
@@ -75,9 +77,7 @@ final class VitessCopies implements AutoCloseable {
         if (running != null && tables.test(running.table())) {
             close();
         }
-        if (ended != null && tables.test(ended.table())) {
-            ended = null;
-        }
+
         position.keepCopying(tables.negate());
         notStarted.removeIf(tables);
     }
@@ -90,7 +90,7 @@ final class VitessCopies implements AutoCloseable {
     /** To be called when the log will never reach what the shards had, as after a reshard. */
     void resetWatermark() {
         watermark = null;
-        position.snapshots().clear();
+        position.dropSnapshots();
     }
 
     private GtidSet present() {
@@ -120,12 +120,7 @@ final class VitessCopies implements AutoCloseable {
         if (!applied.contains(watermark)) {
             return false;
         }
-        position.snapshots().clear();
-        if (ended != null) {
-            for (String shard : ended.finished()) {
-                position.shard(shard).copying().remove(ended.table());
-            }
-            ended = null;
+        if (position.passSnapshots()) {
             watermark = position.isCopying() ? watermark : null;
             tracker.moved();
         }
@@ -136,13 +131,7 @@ final class VitessCopies implements AutoCloseable {
         if (running == null) {
             String table = Collections.min(position.copying());
             notStarted.remove(table);
-            running = new CopyStream(
-                    keyspace,
-                    requireNonNull(lifecycle.find(new TableName(keyspace.name(), table)))
-                            .table(),
-                    position,
-                    applied,
-                    rows);
+            running = new CopyStream(keyspace, stateOf(table).table(), position, applied, rows);
         }
         CopyStream copy = running;
         Optional<Binlogdata.VEvent> event;
@@ -155,20 +144,27 @@ final class VitessCopies implements AutoCloseable {
         }
         if (event.isPresent()) {
             tracker.moved();
-            if (!copy.accept(event.get())) {
+            try {
+                if (!copy.accept(event.get())) {
+                    end(copy);
+                }
+            } catch (SnapshotFloats.Unknown failure) {
                 end(copy);
+                retryAfter(failure.reason, copy);
             }
         }
     }
 
-    /** Commits even half a batch of copied rows, since it does no harm if they are sent again. */
+    private TableState stateOf(String table) {
+        return requireNonNull(lifecycle.find(new TableName(keyspace.name(), table)));
+    }
+
     private void end(CopyStream copy) {
         close();
-        rows.endTransaction();
         if (copy.advanced()) {
             failures.remove(copy.table());
         }
-        ended = copy;
+
         watermark = present();
     }
 
@@ -188,7 +184,11 @@ final class VitessCopies implements AutoCloseable {
                     "The copy of {}.{} starts over, since this Vitess cannot go on from its key.",
                     keyspace.name(),
                     table);
-            position.shards().values().forEach(shard -> shard.copying().replace(table, ""));
+            if (keyspace.feedsStream()) {
+                add(stateOf(table));
+            } else {
+                position.shards().values().forEach(shard -> shard.copying().replace(table, ""));
+            }
         } else if (failures.merge(table, 1, Integer::sum) == MOST_RETRIES) {
             throw failure;
         } else {
@@ -198,6 +198,10 @@ final class VitessCopies implements AutoCloseable {
                     table,
                     String.valueOf(failure.getMessage()).lines().findFirst().orElse(""));
         }
+    }
+
+    boolean withinBatch() {
+        return running != null && running.withinBatch();
     }
 
     boolean hasInput() {

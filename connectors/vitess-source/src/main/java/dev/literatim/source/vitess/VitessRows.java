@@ -1,7 +1,5 @@
 package dev.literatim.source.vitess;
 
-import static java.util.Objects.requireNonNull;
-
 import binlogdata.Binlogdata;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
@@ -22,11 +20,11 @@ import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,28 +51,23 @@ final class VitessRows {
     /** For each shard and table, how often a FIELD event has differed from the catalog with no DDL to explain it. */
     private final Map<List<String>, Integer> mismatches = new HashMap<>();
 
-    private final List<List<byte @Nullable []>> rounded = new ArrayList<>();
     private final Bytes body = new Bytes();
-    private final boolean marksEnds;
-    private @Nullable Routed roundedFrom;
+    private final CopyOverlap overlap;
+
     private @Nullable Routed last;
     private long revision;
 
     private record Routed(
-            String shard,
-            Table table,
-            ShardTable values,
-            BatchHeader.SchemaVersion schema,
-            Route route,
-            boolean rounds) {}
+            String shard, Table table, ShardTable values, BatchHeader.SchemaVersion schema, Route route) {}
 
-    VitessRows(LogContext context, Keyspace keyspace) {
+    VitessRows(LogContext context, Keyspace keyspace, CopyOverlap overlap) {
+        this.overlap = overlap;
         this.keyspace = keyspace;
         editor = context.editor();
         lifecycle = context.lifecycle();
         output = context.output();
         batcher = context.batcher();
-        marksEnds = !context.settings().policy().format().holdsTables();
+
         throttle = new Throttle((double) context.settings().startup().rowsPerSecond());
         server = keyspace.anyShard().version();
     }
@@ -146,50 +139,42 @@ final class VitessRows {
                 table,
                 new ShardTable(table, event, keyspace.charsets()),
                 schema,
-                new Route(schema.layout().version(), state.id(), 0),
-                table.columns().stream().anyMatch(ExactFloats::rounded));
+                new Route(schema.layout().version(), state.id(), 0));
         routed.put(key, known);
         return known;
     }
 
-    void add(Binlogdata.RowEvent event, boolean ofCopy, long epochMillis) {
-        Routed to = route(List.of(event.getShard(), event.getTableName()), ofCopy);
+    void addLogged(Binlogdata.RowEvent event, long epochMillis) {
+        Routed to = route(List.of(event.getShard(), event.getTableName()), false);
         if (to == null) {
             return;
         }
-        if (!ofCopy || roundedFrom == null || !roundedFrom.values().equals(to.values())) {
-            flush();
-        }
-        for (Binlogdata.RowChange change : event.getRowChangesList()) {
-            to.values().requireWhole(change);
-            if (ofCopy && !change.hasBefore()) {
-                copy(to, to.values().cells(change.getAfter(), true));
-                continue;
+        List<LoggedChange> changes =
+                event.getRowChangesList().stream().map(to.values()::logged).toList();
+        for (LoggedChange change :
+                keyspace.feedsStream() ? overlap.lacking(to.shard(), to.table(), changes) : changes) {
+            if (change.before() != null) {
+                put(change.before());
             }
-            if (change.hasBefore()) {
-                put(to.values().cells(change.getBefore(), false));
+            if (change.after() != null) {
+                put(change.after());
             }
-            if (change.hasAfter()) {
-                put(to.values().cells(change.getAfter(), false));
-            }
-            send(
-                    to,
-                    !change.hasBefore()
-                            ? LoggedRows.Kind.INSERT
-                            : change.hasAfter() ? LoggedRows.Kind.UPDATE : LoggedRows.Kind.DELETE,
-                    epochMillis);
+            send(to, change.kind(), epochMillis);
         }
     }
 
-    private void copy(Routed to, List<byte @Nullable []> row) {
-        throttle.row();
-        if (to.rounds()) {
-            roundedFrom = to;
-            rounded.add(row);
-            if (rounded.size() == ExactFloats.AT_ONCE) {
-                flush();
-            }
-        } else {
+    /** Takes one shard's batch of copied rows. None is passed on unless all can be read, and then corrected. */
+    void addCopied(List<Binlogdata.RowEvent> batch, UnaryOperator<List<List<byte @Nullable []>>> correction) {
+        Routed to = route(List.of(batch.get(0).getShard(), batch.get(0).getTableName()), true);
+        if (to == null) {
+            return;
+        }
+        for (List<byte @Nullable []> row : correction.apply(batch.stream()
+                .flatMap(event -> event.getRowChangesList().stream())
+                .filter(change -> !change.hasBefore())
+                .map(change -> to.values().copied(change.getAfter()))
+                .toList())) {
+            throttle.row();
             put(row);
             send(to, LoggedRows.Kind.COPY, System.currentTimeMillis());
         }
@@ -197,11 +182,10 @@ final class VitessRows {
 
     /** Whether rows of an unfinished transaction have been taken. */
     boolean withinTransaction() {
-        return !rounded.isEmpty() || batcher.transactionHasRows();
+        return batcher.transactionHasRows();
     }
 
     void endTransaction() {
-        flush();
         if (last != null) {
             // A shard's transactions all go by one name, so an event without rows parts them.
             batcher.add(
@@ -212,17 +196,6 @@ final class VitessRows {
             last = null;
         }
         batcher.endTransaction();
-    }
-
-    private void flush() {
-        if (!rounded.isEmpty()) {
-            Routed to = requireNonNull(roundedFrom);
-            for (List<byte @Nullable []> row : ExactFloats.of(keyspace.primary(to.shard()), to.table(), rounded)) {
-                put(row);
-                send(to, LoggedRows.Kind.COPY, System.currentTimeMillis());
-            }
-            rounded.clear();
-        }
     }
 
     private void put(List<byte @Nullable []> row) {
@@ -249,7 +222,7 @@ final class VitessRows {
                         new Cursor(body.array(), 0, body.size())),
                 1);
         body.clear();
-        last = marksEnds ? to : null;
+        last = keyspace.feedsStream() ? to : null;
         batcher.sendIfOverfull();
     }
 }

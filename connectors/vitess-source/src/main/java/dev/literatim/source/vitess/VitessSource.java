@@ -14,6 +14,8 @@ import dev.literatim.compare.SourceSession;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.StateStore;
 import dev.literatim.position.Position;
+import dev.literatim.query.ServerCollator;
+import dev.literatim.schema.Collator;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
 import java.util.List;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.follow.SchemaLookup;
 import dev.literatim.query.Queries;
+import dev.literatim.query.ServerCollator;
 import dev.literatim.query.ShownTables;
 import dev.literatim.query.SourceSql;
 import dev.literatim.query.VirtualColumns;
@@ -13,6 +14,7 @@ import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Index;
+import dev.literatim.schema.KeyOrder;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -118,6 +120,24 @@ final class VitessTables implements SchemaLookup.Source {
                         .equals(Optional.of(columns.apply(known))));
     }
 
+    /** How a shard sorts the table's rows. Its collations need not be those of the first. */
+    KeyOrder keyOrder(String shard, Table table) {
+        List<String> shards = keyspace.shards();
+        List<Column> key = ShardColumn.without(table.keyColumns());
+        Function<List<Column>, List<List<Object>>> forms = columns -> columns.stream()
+                .map(column -> List.<Object>of(
+                        column.name(), column.type().base(), column.type().charset()))
+                .toList();
+        Optional<Table> own = shards.size() > 1 && shards.contains(shard)
+                ? shown(keyspace.primary(shard), table.name())
+                : Optional.empty();
+        return new KeyOrder(
+                own.map(Table::keyColumns)
+                        .filter(columns -> forms.apply(columns).equals(forms.apply(key)))
+                        .orElse(key),
+                new ServerCollator(keyspace::anyShard, () -> {}));
+    }
+
     /** The table's definition on the first shard. Refused if another holds its rows differently. */
     public Optional<Table> read(TableName name) {
         return read(name, keyspace.shards());
@@ -216,7 +236,7 @@ final class VitessTables implements SchemaLookup.Source {
         if (table.rowKey().filter(key -> key.kind() == Index.Kind.PRIMARY).isEmpty()) {
             throw new Refusal(
                     table.name()
-                            + " has no primary key, and VStream may send a copied row twice.\nGive it one, or leave it out with --exclude.");
+                            + " has no primary key, so its copy could not be resumed.\nGive it one, or leave it out with --exclude.");
         }
         if (!Set.of("innodb", "rocksdb").contains(table.engine())) {
             throw new Refusal(

@@ -2,20 +2,14 @@ package dev.literatim.source.mysql.server;
 
 import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
-import dev.literatim.schema.RetriableException;
-import java.time.Duration;
-import java.util.Arrays;
-import java.util.HashSet;
+import dev.literatim.query.OwnedGtids;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * Asks the source where it stands. A commit becomes visible, is logged and is counted at three different moments, and
  * the two servers order them differently, so there is one question for each kind of certainty.
  */
 public final class SourcePositions {
-    private static final int MOST_POLLS = 5_000;
 
     private SourcePositions() {}
 
@@ -37,32 +31,9 @@ public final class SourcePositions {
     /** A position that holds every transaction that any earlier read can have seen. */
     public static Position atLeastVisible(SourceConnection source) {
         if (!source.version().mariaDb()) {
-            // MySQL counts a transaction only after it has become visible, and calls it owned until then.
-            Set<String> committing = owned(source);
-            for (int polls = 0; !committing.isEmpty(); polls++) {
-                if (polls == MOST_POLLS) {
-                    throw new RetriableException(
-                            "A session on the source has held the GTID "
-                                    + committing.iterator().next() + " for a long time without committing.",
-                            null);
-                }
-                LockSupport.parkNanos(Duration.ofMillis(Math.min(polls, 10)).toNanos());
-                committing.retainAll(owned(source));
-            }
+            OwnedGtids.awaitCounted(source);
         }
         return logged(source);
-    }
-
-    private static Set<String> owned(SourceConnection source) {
-        Set<String> owned = new HashSet<>();
-        for (String server : source.value("SELECT @@global.gtid_owned").split(",", -1)) {
-            String[] parts = server.strip().split(":", -1);
-            Arrays.stream(parts)
-                    .skip(1)
-                    .filter(part -> part.contains("#"))
-                    .forEach(part -> owned.add(parts[0] + ":" + part));
-        }
-        return owned;
     }
 
     public static void openSnapshot(SourceConnection source) {
@@ -79,7 +50,7 @@ public final class SourcePositions {
         }
         Position before = logged(source);
         openSnapshot(source);
-        if (owned(source).isEmpty() && logged(source).equals(before)) {
+        if (OwnedGtids.of(source).isEmpty() && logged(source).equals(before)) {
             return Optional.of(before);
         }
         source.execute("COMMIT");
