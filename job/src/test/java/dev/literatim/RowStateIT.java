@@ -188,6 +188,25 @@ class RowStateIT {
     }
 
     @Test
+    @Tag(Matrix.FULL)
+    void aReplayAnnouncesNoCopyThatTheTargetHasHadAlready() {
+        try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
+            Path kept = rig.folder.resolve("kept");
+            Path checkpoints = rig.stateFolder().resolve("checkpoints");
+            rig.sql(SHOP + "; CREATE TABLE other (id INT PRIMARY KEY, v INT)");
+            rig.catchUp();
+            Commands.run(Commands.of("cp", "-R", checkpoints, kept));
+            rig.sql("ALTER TABLE other MODIFY v TEXT");
+            assertThat(rig.catchUp()).contains(".other again");
+
+            rig.loseCheckpoints();
+            Commands.run(Commands.of("mv", kept, checkpoints));
+
+            assertThat(rig.catchUp()).doesNotContain(".other again");
+        }
+    }
+
+    @Test
     void anOlderCheckpointIsNotReplayedThroughATableWhoseForeignKeysItLacks() {
         String[] options = {"--exclude", "_cart_new"};
         try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {

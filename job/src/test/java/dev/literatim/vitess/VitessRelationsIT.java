@@ -2,12 +2,15 @@ package dev.literatim.vitess;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.literatim.Matrix;
 import dev.literatim.search.Search;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class VitessRelationsIT {
     @Test
+    @Tag(Matrix.FULL)
     void textsAreJoinedByTheShardsCollation() {
         String[] rules = {"--nest", "p.children=c(id) by name", "--embed", "c.parent=p(n) by name"};
         try (Search search = new Search();

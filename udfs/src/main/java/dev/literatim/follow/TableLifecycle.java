@@ -26,10 +26,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.helpers.NOPLogger;
 
 /** Moves tables between their phases. It is the only place that starts, gives up or ends a copy. */
 public final class TableLifecycle {
-    private static final Logger LOG = LoggerFactory.getLogger(TableLifecycle.class);
 
     private final CatalogEditor editor;
     private final Catalog catalog;
@@ -46,6 +46,7 @@ public final class TableLifecycle {
     /** For each name in the target, the source's table that last had it. */
     private final Map<TableName, TableName> sourceNames = new HashMap<>();
 
+    private Logger log = LoggerFactory.getLogger(TableLifecycle.class);
     private List<TableState> due = List.of();
     private long dueAt = -1;
     private long reconciled = -1;
@@ -66,6 +67,11 @@ public final class TableLifecycle {
                 pending.add(table.id());
             }
         }
+    }
+
+    /** For a replay. The target has been through all of it, so there is nothing to tell the user. */
+    public void silence() {
+        log = NOPLogger.NOP_LOGGER;
     }
 
     public RowStates rowStates() {
@@ -101,7 +107,7 @@ public final class TableLifecycle {
                 drop(table);
                 continue;
             } else if (ghosts.isGuest(table) && !ghosts.wasGuest(table)) {
-                LOG.info(
+                log.info(
                         "{} is no longer included. Its copy stays in the target, and is not kept in step.",
                         table.name());
                 forget(table);
@@ -169,7 +175,7 @@ public final class TableLifecycle {
             hiddenColumns.requireSafe(ghost);
             policy.format().requireFit(ghost);
         } catch (Refusal e) {
-            LOG.debug("{} is not followed", ghost.name(), e);
+            log.debug("{} is not followed", ghost.name(), e);
             return;
         }
         create(ghost);
@@ -306,7 +312,7 @@ public final class TableLifecycle {
     TableState restart(TableState table, @Nullable Table definition, boolean exact, String reason) {
         TableState current = catalog.get(table.id());
         if (current.inStep() && !ghosts.isGuest(current)) {
-            LOG.info("Copying {} again: {}.", table.name(), reason);
+            log.info("Copying {} again: {}.", table.name(), reason);
         }
         abandon(current.copy());
         TableState restarted = (current.inStep() ? current.restartedAt(System.currentTimeMillis()) : current)

@@ -133,6 +133,7 @@ public final class LogFollower implements AutoCloseable {
      */
     public List<RowState> replayTo(PipelineState target) {
         Position end = target.progress().position();
+        lifecycle.silence();
         start();
         while (!log.betweenTransactions()
                 || !(log.hasRead(end) || lifecycle.rowStates().noneStoresRows())) {
