@@ -10,6 +10,7 @@ import dev.literatim.config.StartupOptions;
 import dev.literatim.config.TablePatterns;
 import dev.literatim.config.UsageError;
 import dev.literatim.flink.rows.ResolveOperator;
+import dev.literatim.flink.source.ApiFailureReporter;
 import dev.literatim.flink.source.ChangeSource;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;
@@ -132,7 +133,10 @@ public final class ChangeStream {
                 .forceNonParallel();
         // With one subtask on each side, no shuffle is needed to give every batch the one key.
         return DataStreamUtils.reinterpretAsKeyedStream(raw, ResolveOperator.ONE_KEY, Types.INT)
-                .transform("Resolve cascades", BatchType.INSTANCE, new ResolveOperator(settings, refusal -> {}, true))
+                .transform(
+                        "Resolve cascades",
+                        BatchType.INSTANCE,
+                        new ResolveOperator(settings, new ApiFailureReporter(mode), true))
                 .uid(uid + "-resolve")
                 .forceNonParallel()
                 .flatMap(new Changes(settings), new ChangeType())

@@ -12,6 +12,7 @@ import dev.literatim.change.FragmentAssembler;
 import dev.literatim.change.TemporarySpool;
 import dev.literatim.decode.Decoders;
 import dev.literatim.engine.Applier;
+import dev.literatim.flink.source.ApiFailureReporter;
 import dev.literatim.schema.Collator;
 import dev.literatim.schema.Refusal;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
@@ -49,7 +50,11 @@ final class Changes extends RichFlatMapFunction<Batch, Change> implements Checkp
 
     @Override
     public void flatMap(Batch batch, Collector<Change> out) {
-        requireNonNull(work).take(batch, out);
+        try {
+            requireNonNull(work).take(batch, out);
+        } catch (Refusal refusal) {
+            throw new ApiFailureReporter(settings.startup().mode()).worded(refusal);
+        }
     }
 
     @Override

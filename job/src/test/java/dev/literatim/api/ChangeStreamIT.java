@@ -109,6 +109,22 @@ class ChangeStreamIT {
     }
 
     @Test
+    void aRefusalNamesARemedyThatWorksWithoutTheCommands() throws Exception {
+        try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
+            rig.sql("CREATE TABLE t (id INT PRIMARY KEY)");
+            String before = rig.source.value("SELECT @@gtid_executed");
+            rig.sql("SET binlog_format = STATEMENT; INSERT INTO t VALUES (1)");
+
+            assertThatThrownBy(() -> read(ChangeStream.of(rig.sourceUrl).changesAfter(before)))
+                    .hasStackTraceContaining("Then start the job again without its state and without changesAfter.");
+
+            assertThat(read(ChangeStream.of(rig.sourceUrl)))
+                    .extracting(Change::kind)
+                    .containsExactly(Change.Kind.READ);
+        }
+    }
+
+    @Test
     void afterASwapEachNameHasTheRightRowsAndTheDocumentNullIsNotNull() throws Exception {
         try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
             rig.sql("CREATE TABLE a (id INT PRIMARY KEY, j JSON); CREATE TABLE b LIKE a");

@@ -29,7 +29,7 @@ final class EmbeddedCoordinator implements CoordinatorLink, JobAttempt.Readers {
 
     @Override
     public FailureReporter failureReporter() {
-        return refusal -> {};
+        return new ApiFailureReporter(settings.startup().mode());
     }
 
     @Override
