@@ -7,9 +7,13 @@ import dev.literatim.Rig;
 import dev.literatim.StrictConsumer;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Sql;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -83,6 +87,29 @@ class VitessEventsIT {
             vitess.interrupts = table -> first.getAndSet(false);
 
             assertThat(rig.catchUp()).contains("starts over");
+
+            assertThat(StrictConsumer.differences(rig)).isEmpty();
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void aCopyThatTheFirstVersionBeganStartsOver() throws IOException {
+        try (Rig rig = Rig.toJson(Flavor.MYSQL84);
+                StandInVitess vitess = StandInVitess.of(rig, 1)) {
+            vitess.shard(0).prepare(FLOATS + Sql.numbers(250));
+            vitess.holds = (table, begun) -> begun;
+            rig.launch().await("a batch is in", () -> rig.events().size() == 100);
+            rig.kill();
+            rig.loseCheckpoints();
+            try (Stream<Path> files = Files.walk(rig.output().resolve(".literatim"))) {
+                for (Path file : files.filter(Files::isRegularFile).toList()) {
+                    Files.writeString(file, Files.readString(file).replace(",\\\"exact\\\":true", ""));
+                }
+            }
+            vitess.holds = (table, begun) -> false;
+
+            assertThat(rig.catchUp()).contains("an earlier version began its copy");
 
             assertThat(StrictConsumer.differences(rig)).isEmpty();
         }

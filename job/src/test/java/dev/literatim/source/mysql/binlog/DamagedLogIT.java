@@ -140,7 +140,7 @@ class DamagedLogIT {
         Bytes out = new Bytes();
         TransactionBuffer.Visitor decoder = new TransactionBuffer.Visitor() {
             @Override
-            public void rows(TableMap map, Cascading cascading, LoggedRows rows) {
+            public void rows(TableMap map, Cascading cascading, PartialReplaces.Doubt doubt, LoggedRows rows) {
                 new TableMapCheck(table, map.columns(), charsets).difference().ifPresent(difference -> {
                     throw new Refusal(difference);
                 });

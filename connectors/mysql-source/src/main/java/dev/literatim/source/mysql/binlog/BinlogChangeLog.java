@@ -48,6 +48,7 @@ public final class BinlogChangeLog implements ChangeLog {
     private final Lookups lookups;
     private final Backfill backfill;
     private final PartialReplaces replaces = PartialReplaces.watching();
+    private final StoredRoutines routines;
     private final IndirectWrites indirect;
     private final TransactionReplay.Parts replayParts;
     private final PreparedTransactions prepared;
@@ -84,7 +85,13 @@ public final class BinlogChangeLog implements ChangeLog {
         lookups = new Lookups(settings, foldsNames);
         indirect = new IndirectWrites(settings, editor, lifecycle, lookups, charsets);
         lostCascades = new LostCascades(server, lifecycle, stored == null ? 0 : stored.sourceMillis());
-        RowDispatcher rows = new RowDispatcher(context, charsets, server, lostCascades::cascading);
+        routines = new StoredRoutines(settings.server(), () -> position().toPosition());
+        RowDispatcher rows = new RowDispatcher(
+                context,
+                charsets,
+                server,
+                new PossibleReplaces(editor.catalog(), routines, lookups),
+                lostCascades::cascading);
         backfill = new Backfill(context, rows, new Definitions(settings, charsets, foldsNames));
         replayParts = new TransactionReplay.Parts(
                 lifecycle,
@@ -219,6 +226,7 @@ public final class BinlogChangeLog implements ChangeLog {
             current = ResumePoint.afterGap(settings, source, current.bookmarks().bookmark());
         }
         prepared.close();
+        routines.forget();
         reconnect();
         return BinlogGaps.REASON;
     }
@@ -238,6 +246,9 @@ public final class BinlogChangeLog implements ChangeLog {
         public void committed(Gtid gtid, long epochMillis, @Nullable TransactionBuffer held) {
             // An oversize event can end a transaction: a compressed one, or a long statement.
             requireNonNull(dump).releasePermit();
+            if (transactions.standsAlone()) {
+                routines.mayHaveChanged(gtid);
+            }
             if (held == null) {
                 lifecycle.copyEverythingAgain(
                         "an XA transaction was committed whose rows were logged before the pipeline's position");

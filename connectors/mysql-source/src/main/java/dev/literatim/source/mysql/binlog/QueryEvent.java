@@ -12,6 +12,7 @@ import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.source.mysql.server.Definitions;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -152,6 +153,11 @@ final class QueryEvent {
             names.add(name.toString());
         }
         return names;
+    }
+
+    /** In no particular character set, so only its keywords can be relied on. */
+    String text() {
+        return new String(sql, StandardCharsets.ISO_8859_1);
     }
 
     /** The id of the connection that ran it. */

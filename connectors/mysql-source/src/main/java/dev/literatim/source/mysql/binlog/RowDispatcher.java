@@ -42,6 +42,7 @@ final class RowDispatcher {
     private final TableLifecycle lifecycle;
     private final RowRouter router;
     private final Consumer<Set<Long>> reaching;
+    private final PossibleReplaces replaces;
     private final SourceCharacterSets charsets;
     private final BatchOutput output;
     private final LogBatcher batcher;
@@ -70,7 +71,12 @@ final class RowDispatcher {
 
     /** The last is told the ids of the tables into which rows may cascade. */
     RowDispatcher(
-            LogContext context, SourceCharacterSets charsets, ServerVersion server, Consumer<Set<Long>> reaching) {
+            LogContext context,
+            SourceCharacterSets charsets,
+            ServerVersion server,
+            PossibleReplaces replaces,
+            Consumer<Set<Long>> reaching) {
+        this.replaces = replaces;
         this.reaching = reaching;
         this.charsets = charsets;
         this.server = server;
@@ -86,17 +92,17 @@ final class RowDispatcher {
                 table -> resolvedSchema(table).layout().version());
     }
 
-    void add(TableMap map, Cascading cascading, LoggedRows rows) {
+    void add(TableMap map, Cascading cascading, PartialReplaces.Doubt doubt, LoggedRows rows) {
+        Presence presence = presences.read(rows.kind(), rows.body().copy());
+        if (doubt != PartialReplaces.Doubt.NONE) {
+            maybeReplace(map, presence, doubt, rows);
+        }
         forgetIfOutdated();
         if (!thinned.isEmpty() && !rows.gtid().equals(thinnedBy)) {
             thinned.clear();
         }
-        Cursor body = rows.body();
-        RowRouter.Shape shape = new RowRouter.Shape(
-                rows.kind(),
-                presences.read(rows.kind(), new Cursor(body.array(), body.position(), body.remaining())),
-                cascading,
-                mayBeGone(map, rows));
+
+        RowRouter.Shape shape = new RowRouter.Shape(rows.kind(), presence, cascading, mayBeGone(map, rows));
         Checked known = checked(map, shape, rows.gtid());
         if (known == null) {
             return;
@@ -125,18 +131,18 @@ final class RowDispatcher {
     }
 
     /** Has the table read again if these updates may lack values that have changed. */
-    void maybeReplace(TableMap map, LoggedRows rows) {
+    private void maybeReplace(TableMap map, Presence presence, PartialReplaces.Doubt doubt, LoggedRows rows) {
         forgetIfOutdated();
-        RowRouter.Shape shape = new RowRouter.Shape(
-                rows.kind(), Presence.read(rows.kind(), rows.body().copy()), Cascading.NONE, false);
-        Checked known = checked(map, shape, rows.gtid());
-        if (known != null
-                && PartialReplaces.couldBeReplace(
-                        editor.catalog(), known.table().table(), known.reader(), rows)) {
+        Checked known = checked(map, new RowRouter.Shape(rows.kind(), presence, Cascading.NONE, false), rows.gtid());
+        if (known != null && replaces.among(known.table().table(), known.reader(), presence, doubt, rows)) {
+            String remedy = replaces.remedy(doubt);
             lifecycle.spoiledBy(
                     known.table().id(),
-                    "MariaDB logs a REPLACE without the columns that it sets to their defaults, and the updates to this table may be such.\nSet binlog_row_image = FULL on the source.");
-            lifecycle.loseRows(known.table(), "a REPLACE may have been logged without all its columns");
+                    "MariaDB logs a REPLACE without the columns that it sets to their defaults, and the updates to this table may be such.\nTo prevent that, "
+                            + remedy + ".");
+            lifecycle.loseRows(
+                    known.table(),
+                    "a REPLACE may have been logged without all its columns. To prevent that, " + remedy);
         }
     }
 

@@ -201,7 +201,7 @@ final class SnapshotLocator {
 
     private final class WindowRows implements TransactionBuffer.Visitor {
         @Override
-        public void rows(TableMap map, Cascading unused, LoggedRows rows) {
+        public void rows(TableMap map, Cascading unused, PartialReplaces.Doubt doubt, LoggedRows rows) {
             Table table = tables.get(map.name());
             if (table == null || unreadable) {
                 return;

@@ -114,6 +114,11 @@ final class TransactionAssembler implements AutoCloseable {
         return lastStatement;
     }
 
+    /** Whether the current transaction is one statement without a BEGIN, as DDL is. */
+    boolean standsAlone() {
+        return !begun;
+    }
+
     /** Where the stream of events must start. */
     Position start() {
         return (reread == null ? position : reread).toPosition();
@@ -210,23 +215,25 @@ final class TransactionAssembler implements AutoCloseable {
     private void rows(RowsEvent rows, Event event) {
         current();
         Mapped table = mapped.get(rows.tableId());
-        if (table != null && (table.included() || interest.watches(table.table().name()))) {
+        boolean followed = table != null
+                && (table.included() || interest.watches(table.table().name()));
+        PartialReplaces.Doubt doubt = replaces.passed(
+                rows,
+                table != null && followed && events.writer().mariaDb()
+                        ? table.table().name()
+                        : null);
+        if (table != null && followed) {
             RowLimit.requireRow(
                     rows.body().remaining() / (rows.kind().updates() ? 2 : 1),
                     table.table().name()::toString);
-            held.add(
-                    table.table(),
-                    rows,
-                    event.seconds() * 1000,
-                    events.writer().mariaDb()
-                            && replaces.doubts(rows, table.table().name()));
+            held.add(table.table(), rows, event.seconds() * 1000, doubt);
         } else if (table != null) {
             held.addOther(table.table());
         } else if (rows.body().remaining() > 2) {
             // Without any rows it is only the mark that ends a statement.
             throw new Damaged("rows of a table that it has not described");
         }
-        replaces.passed(rows);
+
         if (rows.endsStatement()) {
             held.endStatement();
         }

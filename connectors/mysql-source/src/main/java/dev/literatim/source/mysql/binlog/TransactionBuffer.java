@@ -27,16 +27,13 @@ final class TransactionBuffer implements AutoCloseable {
     private static final int IN_MEMORY = 4 << 20;
     private static final int READ_AT_ONCE = 1 << 20;
     private static final int STATEMENT = 0xFFFF;
-    private static final int MAYBE_REPLACE = 0x100;
+    private static final List<PartialReplaces.Doubt> DOUBTS = List.of(PartialReplaces.Doubt.values());
     private static final List<Cascading> CASCADINGS = List.of(Cascading.values());
 
     interface Visitor {
-        void rows(TableMap table, Cascading cascading, LoggedRows rows);
+        void rows(TableMap table, Cascading cascading, PartialReplaces.Doubt doubt, LoggedRows rows);
 
         void statement(Statement statement);
-
-        /** Called before updates that may stand for a REPLACE: see {@link PartialReplaces}. */
-        default void maybeReplace(TableMap table, LoggedRows rows) {}
 
         /** Called before entries are read from the file. The permit is closed after {@link #between} at the latest. */
         default void loading(Permit permit) {}
@@ -69,7 +66,7 @@ final class TransactionBuffer implements AutoCloseable {
         return statements;
     }
 
-    void add(TableMap table, RowsEvent event, long epochMillis, boolean maybeReplace) {
+    void add(TableMap table, RowsEvent event, long epochMillis, PartialReplaces.Doubt doubt) {
         int number = tableNumbers.computeIfAbsent(table, unused -> tables.size());
         if (number == tables.size()) {
             tables.add(table);
@@ -82,7 +79,7 @@ final class TransactionBuffer implements AutoCloseable {
                 : event.cascading();
         int mark = tail.openSized();
         new LoggedRows(number, event.kind(), "", epochMillis, event.body())
-                .write(tail.putFixed(CASCADINGS.indexOf(cascading) | (maybeReplace ? MAYBE_REPLACE : 0), 2));
+                .write(tail.putFixed(CASCADINGS.indexOf(cascading) | (DOUBTS.indexOf(doubt) << Byte.SIZE), 2));
         tail.closeSized(mark);
         if (tail.size() > IN_MEMORY) {
             spillTail();
@@ -177,10 +174,7 @@ final class TransactionBuffer implements AutoCloseable {
             LoggedRows stored = LoggedRows.read(entry);
             TableMap table = tables.get(stored.route());
             LoggedRows rows = new LoggedRows(0, stored.kind(), gtid, stored.epochMillis(), stored.body());
-            if ((mark & MAYBE_REPLACE) != 0) {
-                visitor.maybeReplace(table, rows);
-            }
-            visitor.rows(table, CASCADINGS.get((int) mark & ~MAYBE_REPLACE), rows);
+            visitor.rows(table, CASCADINGS.get((int) mark & 0xFF), DOUBTS.get((int) mark >> Byte.SIZE), rows);
         }
     }
 

@@ -36,19 +36,14 @@ final class TransactionReplay implements TransactionBuffer.Visitor {
     }
 
     @Override
-    public void rows(TableMap table, Cascading cascading, LoggedRows logged) {
+    public void rows(TableMap table, Cascading cascading, PartialReplaces.Doubt doubt, LoggedRows logged) {
         if (afterStatement && !parts.batcher().transactionHasRows()) {
             // CREATE TABLE ... SELECT. If its rows are lost in a crash, the table is simply made again.
             parts.lifecycle().filledByQuery(table.name());
             parts.tracker().flush();
         }
         afterStatement = false;
-        parts.rows().add(table, cascading, logged);
-    }
-
-    @Override
-    public void maybeReplace(TableMap table, LoggedRows rows) {
-        parts.rows().maybeReplace(table, rows);
+        parts.rows().add(table, cascading, doubt, logged);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.literatim.capture.SourceSettings;
 import dev.literatim.follow.CurrentTable;
 import dev.literatim.net.MySqlGrants;
 import dev.literatim.position.Position;
+import dev.literatim.query.Selects;
 import dev.literatim.query.SourceSql;
 import dev.literatim.query.VirtualColumns;
 import dev.literatim.schema.Column;
@@ -13,6 +14,7 @@ import dev.literatim.schema.TableName;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -140,6 +142,19 @@ public final class Lookups implements CurrentTable, AutoCloseable {
 
     public Position logged() {
         return SourcePositions.atLeastVisible(source.get());
+    }
+
+    /** How many rows the table has with these values in these columns. Empty if it is no longer so defined. */
+    public OptionalLong count(TableName table, List<Column> columns, List<List<String>> values) {
+        try {
+            return OptionalLong.of(Long.parseLong(source.get()
+                    .value("SELECT COUNT(*) FROM " + SourceSql.name(table) + Selects.where(columns, values))));
+        } catch (SourceError e) {
+            if (!e.meansAltered() && !e.noSuchTable() && !e.denied()) {
+                throw e;
+            }
+            return OptionalLong.empty();
+        }
     }
 
     public String account() {
