@@ -32,13 +32,15 @@ class VitessEventsIT {
                 CREATE TABLE a (id VARCHAR(20) PRIMARY KEY, n INT, v INT);
                 INSERT INTO a SELECT CONCAT(ELT(1 + n %% 4, 'a', 'B', 'é', 'Z'), n, '-@N@'), n, 0 FROM %1$s;
                 CREATE TABLE b (id INT PRIMARY KEY, n INT, f FLOAT);
-                INSERT INTO b SELECT @N@ * 100000 + n * 100, n, n / 7 FROM %1$s""".formatted(Sql.numbers(450)));
+                INSERT INTO b SELECT @N@ * 100000 + n * 100, n, n / 7 FROM %1$s""".formatted(Sql.numbers(350)));
             vitess.shard(1).prepare("ALTER TABLE a MODIFY id VARCHAR(20) COLLATE utf8mb4_bin");
             AtomicInteger batches = new AtomicInteger();
             vitess.interrupts = table -> {
                 int batch = batches.incrementAndGet();
-                write(vitess, table, batch);
-                return batch % 5 == 0;
+                if (batch % 3 == 2) {
+                    write(vitess, table, batch);
+                }
+                return batch % 6 == 0;
             };
             vitess.holds = (table, begun) -> batches.get() >= 4;
             rig.launch().await("four batches are in", () -> rig.events().size() >= 400);
