@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -52,6 +53,18 @@ class KillIT {
             assertThat(rig.copy("SELECT v FROM @DB@.t WHERE id = 1")).containsExactly("stays unless copied again");
             rig.sql("UPDATE t SET v = 'stays unless copied again' WHERE id = 1");
             rig.catchUpAndCompare();
+        }
+    }
+
+    @Test
+    void duringTheCopyIntoATableWhoseTypesCallForConversions() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql("CREATE TABLE t (id INT PRIMARY KEY, odd TINYINT(1)); INSERT INTO t SELECT n, n % 2 FROM "
+                    + Sql.numbers(20_000));
+            rig.inTarget("SET ROLE copier; CREATE SCHEMA @DB@; CREATE TABLE @DB@.t (id int PRIMARY KEY, odd boolean)");
+            killAfter(rig, rig.proxyToTarget(), LOAD + ".@DB@", 2);
+            rig.catchUp();
+            assertThat(rig.copy("SELECT COUNT(*) FROM @DB@.t GROUP BY odd")).containsExactly("10000", "10000");
         }
     }
 

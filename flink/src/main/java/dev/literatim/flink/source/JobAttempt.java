@@ -48,7 +48,11 @@ final class JobAttempt implements AutoCloseable {
                 SourceSettings pinned = settings.source().pinned(settings);
                 Lease.Takeover takeover = takingOver.apply(stateStore);
                 readers.follow(takeover.epoch(), pinned.server().identity());
-                new CopyCoordinator(pinned, stateStore, takeover.epoch(), readers, inbox).run(takeover.state());
+                // The takeover has surveyed the target. The coordinator must take the same copies for outdated as the
+                // follower.
+                SourceSettings surveyed =
+                        stateStore.format().map(pinned::withFormat).orElse(pinned);
+                new CopyCoordinator(surveyed, stateStore, takeover.epoch(), readers, inbox).run(takeover.state());
             }
         });
     }
