@@ -41,9 +41,9 @@ class CheckIT {
                                     "t.xmax has a name",
                                     "GRANT USAGE, CREATE ON SCHEMA",
                                     ": names.",
-                                    "without regard to case",
                                     rig.named("Which triggers @DB@ has is unknown"),
-                                    "9 problems"));
+                                    "8 problems")
+                            .doesNotContain("refused to run"));
 
             for (String fix :
                     rig.command("check", List.of(options), "--json").json(1).findValuesAsText("fix")) {

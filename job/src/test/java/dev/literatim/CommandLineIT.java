@@ -160,8 +160,8 @@ class CommandLineIT {
     void namesEverySettingThatTheSourceLacks() {
         try (Rig rig = new Rig(Servers.target(Flavor.MYSQL84), null)) {
             rig.source.with(
-                    List.of("binlog_format=MIXED", "gtid_mode=ON_PERMISSIVE"),
-                    () -> assertThat(rig.refusal()).contains("log_bin", "binlog_format = 'ROW'", "gtid_mode=ON"));
+                    List.of("binlog_format=MIXED"),
+                    () -> assertThat(rig.refusal()).contains("log_bin", "binlog_format = 'ROW'"));
         }
     }
 

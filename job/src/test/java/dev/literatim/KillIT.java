@@ -62,7 +62,7 @@ class KillIT {
             rig.sql("CREATE TABLE t (id INT PRIMARY KEY, odd TINYINT(1)); INSERT INTO t SELECT n, n % 2 FROM "
                     + Sql.numbers(20_000));
             rig.inTarget("SET ROLE copier; CREATE SCHEMA @DB@; CREATE TABLE @DB@.t (id int PRIMARY KEY, odd boolean)");
-            killAfter(rig, rig.proxyToTarget(), LOAD + ".@DB@", 2);
+            killAfter(rig, rig.proxyToTarget(), LOAD + ".@DB@", 1);
             rig.catchUp();
             assertThat(rig.copy("SELECT COUNT(*) FROM @DB@.t GROUP BY odd")).containsExactly("10000", "10000");
         }

@@ -113,8 +113,7 @@ class MappingIT {
             rig.sql(
                     "CREATE TABLE users (id INT PRIMARY KEY, email VARCHAR(40)); INSERT INTO users VALUES (1, 'private')");
             rig.catchUp(rule, "--exclude=_*");
-            assertThat(rig.refusal(rule, renamed, "--exclude=_*"))
-                    .contains(rig.named("--future-columns @DB@.users.mail"));
+            assertThat(rig.refusal(rule, renamed, "--exclude=_*")).contains("--future-columns users.mail");
             assertThat(rig.refusal("--mask=users.emial=constant:x", "--future-columns=users.emial"))
                     .contains(rig.named("--reveal @DB@.users.email"));
 

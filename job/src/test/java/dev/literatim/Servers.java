@@ -30,16 +30,29 @@ public final class Servers {
             "--innodb-sync-spin-loops=0",
             "--loose-innodb-log-writer-threads=OFF");
 
+    /** What MySQL has by default. */
+    private static final List<String> NO_GTIDS =
+            List.of("--loose-gtid-mode=OFF", "--loose-enforce-gtid-consistency=OFF");
+
     private static final Map<List<Object>, Server> STARTED = new HashMap<>();
 
     private Servers() {}
 
     public static Server source(Flavor flavor) {
-        return STARTED.computeIfAbsent(List.of(flavor, Server.Role.SOURCE), unused -> own(flavor, Server.Role.SOURCE));
+        return STARTED.computeIfAbsent(
+                List.of(flavor, Server.Role.SOURCE),
+                unused -> Boolean.getBoolean("literatim.withoutGtids")
+                        ? withoutGtids(flavor)
+                        : own(flavor, Server.Role.SOURCE));
     }
 
     public static Server target(Flavor flavor) {
         return STARTED.computeIfAbsent(List.of(flavor, Server.Role.TARGET), unused -> own(flavor, Server.Role.TARGET));
+    }
+
+    /** A source of the test's own. */
+    public static Server withoutGtids(Flavor flavor) {
+        return own(flavor, Server.Role.SOURCE, NO_GTIDS.toArray(String[]::new));
     }
 
     public static Server own(Flavor flavor, Server.Role role, String... options) {

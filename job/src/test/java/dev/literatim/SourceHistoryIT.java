@@ -22,13 +22,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SourceHistoryIT {
     private static final String TABLE = "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (0)";
 
-    private static void insert(Rig rig, int first, int last) {
+    static void insert(Rig rig, int first, int last) {
         rig.sql(IntStream.rangeClosed(first, last)
                 .mapToObj(id -> "INSERT INTO t VALUES (" + id + ");")
                 .collect(joining()));
     }
 
-    private static void refusesUntilCopiedAgain(Rig rig, String... words) {
+    static void refusesUntilCopiedAgain(Rig rig, String... words) {
         assertThat(rig.command("check", "--skip-values").expect(1)).contains(words);
         assertThat(rig.refusal()).contains(words).contains("--on-purge recopy");
         rig.catchUpAndCompare("--on-purge", "recopy");
@@ -37,13 +37,13 @@ class SourceHistoryIT {
         rig.assertEqual();
     }
 
-    private static String reset(Server source) {
+    static String reset(Server source) {
         return Set.of(Flavor.MYSQL84, Flavor.MYSQL9).contains(source.flavor())
                 ? "RESET BINARY LOGS AND GTIDS"
                 : "RESET MASTER";
     }
 
-    private static void purge(Server source) {
+    static void purge(Server source) {
         Wait.until("one log is left", () -> {
             List<List<String>> logs = source.rows("SHOW BINARY LOGS");
             source.execute("PURGE BINARY LOGS TO '" + logs.get(logs.size() - 1).get(0) + "'");
@@ -109,7 +109,9 @@ class SourceHistoryIT {
                 purge(source);
                 assertThat(rig.catchUp()).as("only empty files were purged").doesNotContain("again");
             }
-            rig.sql(off + on);
+            rig.sql(off);
+            assertThat(rig.refusal()).contains("gtid_mode is no longer ON");
+            rig.sql(on);
             assertThat(rig.catchUp()).as("nothing was written meanwhile").doesNotContain("again");
 
             rig.sql(off + "INSERT INTO t VALUES (1);" + on);
@@ -119,6 +121,14 @@ class SourceHistoryIT {
             purge(source);
             assertThat(rig.catchUp()).contains("files that were never read");
             rig.assertEqual();
+
+            Job job = rig.start();
+            rig.sql("INSERT INTO t VALUES (3)");
+            job.awaitEqual(rig);
+            rig.sql(off);
+            assertThat(job.end().expect(1)).contains("gtid_mode is no longer ON");
+            rig.sql("INSERT INTO t VALUES (4)");
+            refusesUntilCopiedAgain(rig, "go on by file and offset");
         }
     }
 

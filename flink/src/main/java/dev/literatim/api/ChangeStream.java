@@ -6,6 +6,7 @@ import dev.literatim.change.Batch;
 import dev.literatim.change.BatchType;
 import dev.literatim.config.ConnectorOptions;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.StartPoint;
 import dev.literatim.config.StartupOptions;
 import dev.literatim.config.TablePatterns;
 import dev.literatim.config.UsageError;
@@ -15,7 +16,6 @@ import dev.literatim.flink.source.ChangeSource;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;
 import dev.literatim.mapping.Mapping;
-import dev.literatim.position.Position;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,7 +38,7 @@ public final class ChangeStream {
     private List<String> include = List.of();
     private List<String> exclude = List.of();
     private StartupOptions.Mode mode = StartupOptions.Mode.COPY_AND_STREAM;
-    private @Nullable Position from;
+    private @Nullable StartPoint from;
     private boolean untilCaughtUp;
     private boolean trustsFilters;
     private String uid = "literatim";
@@ -73,11 +73,12 @@ public final class ChangeStream {
     }
 
     /**
-     * Leaves out the copy, and starts after these transactions: a GTID set, or {@code now}. A checkpoint wins over it.
+     * Leaves out the copy, and starts where {@code --from} would: after a GTID set, or at {@code file:offset}, a time,
+     * {@code earliest} or {@code now}. A checkpoint wins over it.
      */
-    public ChangeStream changesAfter(String gtids) {
+    public ChangeStream changesAfter(String start) {
         mode = StartupOptions.Mode.STREAM_ONLY;
-        from = StartupOptions.position(gtids);
+        from = StartPoint.parse(start);
         return this;
     }
 
@@ -118,7 +119,7 @@ public final class ChangeStream {
                         new ChangeFormat(),
                         Mapping.NONE),
                 SourceSettings.OnPurge.STOP,
-                new StartupOptions(mode, from, untilCaughtUp, 0),
+                new StartupOptions(mode, from, untilCaughtUp, 0, false),
                 false,
                 trustsFilters,
                 Map.of(),

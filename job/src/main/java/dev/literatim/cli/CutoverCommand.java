@@ -70,7 +70,7 @@ final class CutoverCommand implements Callable<Integer> {
             List<String> done,
             List<Finding> left) {}
 
-    record Rehearsal(long transactionsBehind, List<String> statements, List<Finding> left) {}
+    record Rehearsal(@Nullable Long transactionsBehind, List<String> statements, List<Finding> left) {}
 
     @Override
     public Integer call() {
@@ -136,7 +136,9 @@ final class CutoverCommand implements Callable<Integer> {
         output.print(rehearsal, () -> {
             Output.line(
                     "A cut-over would apply %s, verify every table, finish the pipeline, and run:%n",
-                    Output.count(rehearsal.transactionsBehind(), "transaction"));
+                    rehearsal.transactionsBehind() == null
+                            ? "the rest of the binlog"
+                            : Output.count(rehearsal.transactionsBehind(), "transaction"));
             statements.forEach(statement -> Output.line("%s;", statement));
             Output.line("%nLeft to do by hand:");
             Output.findings(left);

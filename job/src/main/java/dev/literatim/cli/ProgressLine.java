@@ -17,7 +17,7 @@ final class ProgressLine {
                             Locale.ROOT,
                             "Following the binlog: lag %s, %s behind.",
                             duration(lag.time().toSeconds()),
-                            Output.count(lag.behind(), "transaction"));
+                            Output.count(lag.behind(), lag.inBytes() ? "byte" : "transaction"));
         }
         if (lag.copying() > ReplicationLag.Observer.MOST_EXAMINED) {
             return String.format(Locale.ROOT, "Copying: %,d tables to go.", lag.copying());

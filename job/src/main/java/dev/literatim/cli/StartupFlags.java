@@ -1,5 +1,6 @@
 package dev.literatim.cli;
 
+import dev.literatim.config.StartPoint;
 import dev.literatim.config.StartupOptions;
 import dev.literatim.config.UsageError;
 import java.util.Optional;
@@ -16,9 +17,16 @@ final class StartupFlags {
 
     @Option(
             names = "--from",
-            paramLabel = "GTIDS",
-            description = "For a new stream-only pipeline: the transactions to pass over, or 'now'. Default: now.")
+            paramLabel = "START",
+            description =
+                    "Where a new stream-only pipeline starts: after a GTID set, or at FILE:OFFSET, a time in ISO 8601, earliest or now. Default: now.")
     private String from = "now";
+
+    @Option(
+            names = "--snapshot-per-table",
+            description =
+                    "For a copy-only run without a usable binlog: accept that each table is read at a moment of its own.")
+    private boolean snapshotPerTable;
 
     @Option(
             names = "--max-copy-rate",
@@ -40,7 +48,10 @@ final class StartupFlags {
         if (mode != StartupOptions.Mode.STREAM_ONLY && !from.equalsIgnoreCase("now")) {
             throw new UsageError("--from needs --mode stream-only, since a copy starts from the present.");
         }
-        return new StartupOptions(mode, StartupOptions.position(from), untilCaughtUp, rate);
+        if (mode != StartupOptions.Mode.COPY_ONLY && snapshotPerTable) {
+            throw new UsageError("--snapshot-per-table needs --mode copy-only, since a stream needs the binlog.");
+        }
+        return new StartupOptions(mode, StartPoint.parse(from), untilCaughtUp, rate, snapshotPerTable);
     }
 
     StartupOptions.Mode mode() {

@@ -102,7 +102,9 @@ record Status(
         return ofTheLog == null || stale == 0
                 ? ofTheLog
                 : new SourceStatus.Lag(
-                        ofTheLog.transactions(), Math.max(stale, Objects.requireNonNullElse(ofTheLog.seconds(), 0L)));
+                        ofTheLog.transactions(),
+                        ofTheLog.bytes(),
+                        Math.max(stale, Objects.requireNonNullElse(ofTheLog.seconds(), 0L)));
     }
 
     private static TableStatus of(TableState table, StateStore stateStore, @Nullable Long estimate) {

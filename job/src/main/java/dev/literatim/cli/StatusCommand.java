@@ -1,5 +1,7 @@
 package dev.literatim.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.SourceStatus;
 import dev.literatim.connector.StateStore;
@@ -45,7 +47,9 @@ final class StatusCommand implements Runnable {
         if (status.lag() != null) {
             Output.line(
                     "Lag         %s%s",
-                    Output.count(status.lag().transactions(), "transaction"),
+                    status.lag().transactions() == null
+                            ? Output.count(requireNonNull(status.lag().bytes()), "byte")
+                            : Output.count(status.lag().transactions(), "transaction"),
                     status.lag().seconds() == null
                             ? ""
                             : ", " + ProgressLine.duration(status.lag().seconds()));

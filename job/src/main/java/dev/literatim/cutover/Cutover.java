@@ -12,6 +12,7 @@ import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.Finding;
 import dev.literatim.connector.Finishing;
 import dev.literatim.connector.StateStore;
+import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.nio.file.Path;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The steps of a cut-over. Until {@link #finishPipeline} it can be given up, and the pipeline goes on as before. */
 public final class Cutover implements AutoCloseable {
@@ -65,8 +67,13 @@ public final class Cutover implements AutoCloseable {
         return source.upstream(writesStopped);
     }
 
-    public long transactionsBehind() {
-        return state().progress().position().lacking(source.loggedAtFirst());
+    /** Null for a position without GTIDs, which cannot count them. */
+    public @Nullable Long transactionsBehind() {
+        Position applied = state().progress().position();
+        return applied.kind() == Position.Kind.GTID_SET
+                        && source.loggedAtFirst().kind() == Position.Kind.GTID_SET
+                ? applied.lacking(source.loggedAtFirst())
+                : null;
     }
 
     /**

@@ -189,7 +189,7 @@ class RecoveryIT {
                         Endpoint.parse("--source", rig.sourceUrl, 0, ""),
                         policy,
                         SourceSettings.OnPurge.STOP,
-                        new StartupOptions(StartupOptions.Mode.COPY_AND_STREAM, null, false, 0),
+                        new StartupOptions(StartupOptions.Mode.COPY_AND_STREAM, null, false, 0, false),
                         false,
                         false,
                         Map.of(),

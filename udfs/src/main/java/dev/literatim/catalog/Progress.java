@@ -37,10 +37,10 @@ public record Progress(
 
     /** Refuses a position that was made from the other kind of source. */
     public void requireKind(Position.Kind kind) {
-        if (position.kind() != kind) {
+        if ((position.kind() == Position.Kind.VGTID) != (kind == Position.Kind.VGTID)) {
             throw new Refusal("This pipeline was copied from "
                     + switch (position.kind()) {
-                        case GTID_SET -> "a MySQL or MariaDB server";
+                        case GTID_SET, OFFSET, NONE -> "a MySQL or MariaDB server";
                         case VGTID -> "Vitess";
                     }
                     + ", and --source names another kind of source.\nStart again under another --name.");

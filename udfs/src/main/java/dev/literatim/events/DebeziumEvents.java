@@ -6,6 +6,8 @@ import dev.literatim.bytes.Bytes;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.JsonObjects;
 import dev.literatim.encode.Row;
+import dev.literatim.engine.SchemaChange;
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.schema.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +29,7 @@ final class DebeziumEvents implements Events {
     private final int[] key;
     private final boolean faithful;
 
-    /** All that comes before a GTID's own characters. */
+    /** All that comes before a GTID. */
     private final byte[] logged;
 
     private final byte[] copied;
@@ -42,7 +44,7 @@ final class DebeziumEvents implements Events {
         String source = ",\"source\":{\"db\":" + Events.quoted(table.name().database()) + ",\"table\":"
                 + Events.quoted(table.name().table())
                 + (pipeline == null ? "" : ",\"connector\":\"mysql\",\"name\":" + Events.quoted(pipeline));
-        logged = Events.utf8(source + (faithful ? ",\"snapshot\":\"false\"" : "") + ",\"gtid\":\"");
+        logged = Events.utf8(source + (faithful ? ",\"snapshot\":\"false\"" : "") + ",\"gtid\":");
         copied = Events.utf8(source + (faithful ? ",\"snapshot\":\"true\"" : "") + ",\"gtid\":null");
     }
 
@@ -50,8 +52,11 @@ final class DebeziumEvents implements Events {
     public void from(String gtid, long epochMillis, boolean cascaded) {
         if (gtid.isEmpty()) {
             ending.clear().put(copied);
+        } else if (faithful && BinlogOffset.isOne(gtid)) {
+            BinlogOffset start = BinlogOffset.parse(gtid);
+            ending.clear().put(logged).putUtf8("null,\"file\":\"" + start.file() + "\",\"pos\":" + start.offset());
         } else {
-            ending.clear().put(logged).putUtf8(gtid).put('"');
+            ending.clear().put(logged).put('"').putUtf8(gtid).put('"');
         }
         ending.put(TIME)
                 .putDecimal(epochMillis)

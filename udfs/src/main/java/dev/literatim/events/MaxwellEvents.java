@@ -7,6 +7,8 @@ import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.JsonCells;
 import dev.literatim.encode.JsonObjects;
 import dev.literatim.encode.Row;
+import dev.literatim.engine.SchemaChange;
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Table;
@@ -58,7 +60,10 @@ final class MaxwellEvents implements Events {
     public void from(String gtid, long epochMillis, boolean cascaded) {
         start.clear()
                 .put(name)
-                .putUtf8(",\"ts\":" + epochMillis / 1000 + (gtid.isEmpty() ? "" : ",\"gtid\":\"" + gtid + '"')
+                .putUtf8(",\"ts\":" + epochMillis / 1000
+                        + (gtid.isEmpty()
+                                ? ""
+                                : (BinlogOffset.isOne(gtid) ? ",\"position\":\"" : ",\"gtid\":\"") + gtid + '"')
                         + (cascaded ? ",\"cascaded\":true" : ""));
     }
 

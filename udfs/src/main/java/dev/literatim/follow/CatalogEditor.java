@@ -169,6 +169,11 @@ public final class CatalogEditor {
         return catalogUnchanged() && !rowStatesChanged;
     }
 
+    /** Makes the next drain give a change, even an empty one. The writer commits at each. */
+    public void forceChange() {
+        scopeChanged = true;
+    }
+
     /** All the row states, or null if they are as they were at the last call. */
     public @Nullable List<RowState> drainRowStates() {
         List<RowState> all = rowStatesChanged ? List.copyOf(rowStates.values()) : null;

@@ -15,12 +15,14 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +44,7 @@ public final class SnapshotScheduler {
     private final Set<TableName> touched = new HashSet<>();
     private final Set<String> touchedDatabases = new HashSet<>();
     private @Nullable SchemaLookup lookup;
+    private boolean everyCopyExact;
 
     /**
      * @param inlineCopy starts a table's copy in a source that sends copies with its log; null if chunk readers copy
@@ -88,6 +91,11 @@ public final class SnapshotScheduler {
                         instanceof SchemaLookup.Found found
                 ? Optional.of(found.table())
                 : Optional.empty();
+    }
+
+    /** Has each table read from one snapshot, for a source without a log that could reconcile its chunks. */
+    public void copyExactly() {
+        everyCopyExact = true;
     }
 
     /** Drops the lookup that is waiting for the log, when any table may have changed since. */
@@ -177,10 +185,15 @@ public final class SnapshotScheduler {
     /**
      * Takes in every table that is not known yet as live, without a copy.
      *
+     * @param createdLater gives the tables that the log itself will bring
      * @param check refuses answers that may not describe the tables as they were at the log's position
      */
-    public void adopt(Consumer<SchemaLookup> check, Runnable send) {
-        SchemaLookup answered = source.lookup(Set.of(), policy.filter(), name -> lifecycle.find(name) != null);
+    public void adopt(
+            Function<SchemaLookup, Set<TableName>> createdLater, Consumer<SchemaLookup> check, Runnable send) {
+        SchemaLookup present = source.lookup(Set.of(), policy.filter(), name -> lifecycle.find(name) != null);
+        Map<TableName, SchemaLookup.Finding> findings = new LinkedHashMap<>(present.findings());
+        findings.keySet().removeAll(createdLater.apply(present));
+        SchemaLookup answered = new SchemaLookup(present.asOf(), findings, present.databases());
         check.accept(answered);
         inOrder(answered).forEach(finding -> {
             if (finding.getValue() instanceof SchemaLookup.Found found) {
@@ -259,7 +272,8 @@ public final class SnapshotScheduler {
             // The bounds of chunks are keys, and are stored in the target.
             lifecycle.begin(
                     table,
-                    table.exact()
+                    everyCopyExact
+                            || table.exact()
                             || !table.table().pagesByKey()
                             || policy.mapping().hidesKeyOf(table.table()));
         }

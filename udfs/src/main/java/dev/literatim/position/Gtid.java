@@ -17,7 +17,18 @@ public sealed interface Gtid {
         }
     }
 
+    /** A transaction of a log that is followed without GTIDs, known by where it starts. */
+    record Anonymous(BinlogOffset start) implements Gtid {
+        @Override
+        public String toString() {
+            return start.toString();
+        }
+    }
+
     static Gtid parse(String text) {
+        if (BinlogOffset.isOne(text)) {
+            return new Anonymous(BinlogOffset.parse(text));
+        }
         int colon = text.lastIndexOf(':');
         if (colon >= 0) {
             return new MySql(text.substring(0, colon), Long.parseLong(text.substring(colon + 1)));

@@ -9,10 +9,14 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A growing set of transactions, in MySQL's form or MariaDB's. It changes in place, so it travels between threads as a
  * {@link Position}.
+ *
+ * <p>From a server without GTIDs it is all transactions before an offset. A pipeline only ever moves from offsets to
+ * GTIDs, so a set of GTIDs holds every offset, and an offset holds no set of GTIDs, not even the empty one.
  */
 public final class GtidSet {
     /** What Vitess puts before a shard's GTID set. */
@@ -28,12 +32,18 @@ public final class GtidSet {
      */
     private final TreeMap<Long, List<Gtid.MariaDb>> domains = new TreeMap<>();
 
+    private @Nullable BinlogOffset end;
+
     private GtidSet() {}
 
     /** A VGTID gives the transactions of all its shards. */
     public static GtidSet parse(String text) {
         GtidSet set = new GtidSet();
-        set.addAll(text);
+        if (BinlogOffset.isOne(text)) {
+            set.end = BinlogOffset.parse(text);
+        } else if (!text.equals(Position.WITHOUT_LOG)) {
+            set.addAll(text);
+        }
         return set;
     }
 
@@ -41,7 +51,22 @@ public final class GtidSet {
         GtidSet copy = new GtidSet();
         runs.forEach((origin, own) -> copy.runs.put(origin, new TreeMap<>(own)));
         domains.forEach((domain, servers) -> copy.domains.put(domain, new ArrayList<>(servers)));
+        copy.end = end;
         return copy;
+    }
+
+    /** Null for a set of GTIDs. */
+    public @Nullable BinlogOffset end() {
+        return end;
+    }
+
+    /** Takes in all before an offset, if this set is of that form. Returns whether it has grown. */
+    public boolean reach(BinlogOffset offset) {
+        boolean grows = end != null && end.isBefore(offset);
+        if (grows) {
+            end = offset;
+        }
+        return grows;
     }
 
     public Position toPosition() {
@@ -105,6 +130,9 @@ public final class GtidSet {
     }
 
     public boolean contains(Gtid gtid) {
+        if (gtid instanceof Gtid.Anonymous one) {
+            return end == null || one.start().isBefore(end);
+        }
         if (gtid instanceof Gtid.MySql one) {
             return missing(one.origin(), one.number(), one.number()) == 0;
         }
@@ -119,8 +147,18 @@ public final class GtidSet {
         return lacking(other) == 0;
     }
 
-    /** How many of the other's transactions are not in this set. */
+    /**
+     * How many of the other's transactions are not in this set. An offset cannot count them: it gives the bytes that it
+     * lacks of the other's file, and at least 1 unless it holds all.
+     */
     public long lacking(GtidSet other) {
+        if (end != null) {
+            return other.end == null
+                    ? 1
+                    : !end.isBefore(other.end)
+                            ? 0
+                            : other.end.offset() - (end.file().equals(other.end.file()) ? end.offset() : 0);
+        }
         long count = 0;
         for (var origin : other.runs.entrySet()) {
             for (var run : origin.getValue().entrySet()) {
@@ -209,6 +247,9 @@ public final class GtidSet {
 
     @Override
     public String toString() {
+        if (end != null) {
+            return end.toString();
+        }
         StringJoiner text = new StringJoiner(",");
         runs.forEach((origin, own) -> {
             StringBuilder item = new StringBuilder(origin);

@@ -19,12 +19,21 @@ public final class Position implements Serializable {
     /** Before the first transaction. */
     public static final Position EMPTY = new Position("");
 
+    static final String WITHOUT_LOG = "none";
+
+    /** Of a copy from a source that has no usable log. */
+    public static final Position NONE = new Position(WITHOUT_LOG);
+
     private static final long serialVersionUID = 1;
 
-    /** The form of a position's text. A pipeline cannot move to a source whose positions are of another kind. */
+    /** The form of a position's text. */
     public enum Kind {
         /** MySQL's or MariaDB's. */
         GTID_SET,
+        /** A file and an offset, from MySQL without GTIDs. */
+        OFFSET,
+        /** See {@link #NONE}. */
+        NONE,
         /** A GTID set for each Vitess shard, and how far each table's copy has come. */
         VGTID
     }
@@ -44,7 +53,14 @@ public final class Position implements Serializable {
     }
 
     public Kind kind() {
-        return text.startsWith("{") ? Kind.VGTID : Kind.GTID_SET;
+        return text.startsWith("{")
+                ? Kind.VGTID
+                : text.equals(WITHOUT_LOG) ? Kind.NONE : BinlogOffset.isOne(text) ? Kind.OFFSET : Kind.GTID_SET;
+    }
+
+    /** Null unless it is of that kind. */
+    public @Nullable BinlogOffset offset() {
+        return kind() == Kind.OFFSET ? parsed().end() : null;
     }
 
     public boolean contains(Gtid gtid) {
@@ -55,7 +71,7 @@ public final class Position implements Serializable {
         return lacking(other) == 0;
     }
 
-    /** How many of the other's transactions lie beyond this position. */
+    /** See {@link GtidSet#lacking}. */
     public long lacking(Position other) {
         return parsed().lacking(other.parsed());
     }

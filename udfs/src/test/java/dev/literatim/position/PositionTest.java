@@ -62,4 +62,29 @@ class PositionTest {
         assertThat(set.contains(position)).isTrue();
         assertThat(position.contains(Gtid.parse(next))).isFalse();
     }
+
+    @Test
+    void anOffsetHoldsWhatStartsBeforeIt() {
+        Position position = Position.of("host-1.example-bin.999999:5000000000");
+
+        assertThat(position.kind()).isEqualTo(Position.Kind.OFFSET);
+        assertThat(position.toGtidSet().toPosition()).isEqualTo(position);
+        assertThat(position.contains(Gtid.parse("host-1.example-bin.999999:4999999999")))
+                .isTrue();
+        assertThat(position.contains(Gtid.parse("host-1.example-bin.999999:5000000000")))
+                .isFalse();
+        assertThat(position.contains(Position.of("host-1.example-bin.1000000:4")))
+                .isFalse();
+        assertThat(position.contains(Position.of("renamed.999998:6000000000"))).isTrue();
+        assertThat(position.beyond(position)).isEqualTo(position);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", SERVER + ":1-5"})
+    void gtidsComeAfterEveryOffset(String gtids) {
+        Position offset = Position.of("binlog.000002:157");
+
+        assertThat(Position.of(gtids).contains(offset)).isTrue();
+        assertThat(offset.contains(Position.of(gtids))).isFalse();
+    }
 }

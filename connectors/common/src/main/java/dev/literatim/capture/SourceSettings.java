@@ -37,7 +37,7 @@ public record SourceSettings(
                 server,
                 policy,
                 onPurge,
-                new StartupOptions(StartupOptions.Mode.COPY_AND_STREAM, null, false, startup.rowsPerSecond()),
+                new StartupOptions(StartupOptions.Mode.COPY_AND_STREAM, null, false, startup.rowsPerSecond(), false),
                 literalLabels,
                 trustsFilters,
                 flags,

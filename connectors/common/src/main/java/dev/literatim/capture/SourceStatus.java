@@ -16,8 +16,15 @@ public record SourceStatus(
         @Nullable Purge purge,
         Map<TableName, Long> estimatedRows,
         @Nullable String error) {
-    /** The seconds are the age of the first transaction that the target lacks. */
-    public record Lag(long transactions, @Nullable Long seconds) {}
+    /**
+     * @param transactions null for a position without GTIDs, which cannot count them
+     * @param bytes of the binlog, for such a position
+     * @param seconds the age of the first transaction that the target lacks
+     */
+    public record Lag(
+            @Nullable Long transactions,
+            @Nullable Long bytes,
+            @Nullable Long seconds) {}
 
     /**
      * How near the position is to the purge.

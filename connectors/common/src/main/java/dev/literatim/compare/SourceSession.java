@@ -13,6 +13,11 @@ public interface SourceSession extends SourceCells, AutoCloseable {
     /** All that the source has logged. */
     Position logged();
 
+    /** How many of the source's transactions a position lacks, or bytes of its log if the position is an offset. */
+    default long behind(Position position) {
+        return position.lacking(logged());
+    }
+
     /** Refuses a position that is not of this source's history. */
     void requireHistory(Position position);
 

@@ -29,7 +29,8 @@ final class LagGauges {
 
     LagGauges(SourceReaderMetricGroup source, MetricGroup own) {
         own.gauge("lagSeconds", gauge(now -> now.time().toMillis() / 1e3));
-        own.gauge("transactionsBehind", gauge(ReplicationLag::behind));
+        own.gauge("transactionsBehind", gauge(now -> now.inBytes() ? Double.NaN : now.behind()));
+        own.gauge("bytesBehind", gauge(now -> now.inBytes() ? now.behind() : Double.NaN));
         own.gauge("tablesCopying", gauge(ReplicationLag::copying));
         own.gauge("copyRestarts", gauge(ReplicationLag::restarts));
         own.gauge("copiedRows", gauge(ReplicationLag::copiedRows));
@@ -38,7 +39,8 @@ final class LagGauges {
                 gauge(now -> now.copying() == 0
                         ? 1
                         : Math.min(0.99, now.copiedRows() / Math.max(1.0, (double) now.estimatedRows()))));
-        Gauge<Double> pending = gauge(now -> now.behind() + now.estimatedRows() - now.copiedRows());
+        Gauge<Double> pending = gauge(now ->
+                (now.inBytes() ? Long.signum(now.behind()) : now.behind()) + now.estimatedRows() - now.copiedRows());
         source.setPendingRecordsGauge(() -> pending.getValue().longValue());
     }
 

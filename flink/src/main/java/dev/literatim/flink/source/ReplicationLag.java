@@ -7,6 +7,7 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.connector.StateStore;
+import dev.literatim.position.Position;
 import dev.literatim.schema.TableName;
 import java.time.Duration;
 import java.util.Comparator;
@@ -23,11 +24,12 @@ import java.util.function.Supplier;
  * @param copying how many tables are being copied
  * @param estimatedRows the source's guess at their rows
  * @param behind how many of the source's transactions the target lacks
+ * @param inBytes it counts bytes of the log instead, since the source has no GTIDs
  * @param time how long ago the source held what the target holds, in its stalest table
  * @param restarts the most times that an open copy has begun again
  */
 public record ReplicationLag(
-        int copying, long copiedRows, long estimatedRows, long behind, Duration time, int restarts) {
+        int copying, long copiedRows, long estimatedRows, long behind, boolean inBytes, Duration time, int restarts) {
     /** Asks the servers, and remembers the estimates. */
     public static final class Observer implements AutoCloseable {
         /** Beyond this many tables only they are counted and not their rows, so that looking stays cheap. */
@@ -59,7 +61,7 @@ public record ReplicationLag(
             if (progress == null) {
                 return Optional.empty();
             }
-            long behind = progress.position().lacking(source.logged());
+            long behind = source.behind(progress.position());
             long now = System.currentTimeMillis();
             levelAtMillis = behind == 0 || (levelAtMillis == 0 && progress.sourceMillis() == 0)
                     ? now
@@ -89,6 +91,7 @@ public record ReplicationLag(
                     done,
                     done + left,
                     behind,
+                    progress.position().kind() == Position.Kind.OFFSET,
                     lag,
                     tables.stream().mapToInt(TableState::restartCount).max().orElse(0)));
         }

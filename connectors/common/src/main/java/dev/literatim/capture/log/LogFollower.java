@@ -6,6 +6,7 @@ import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.signal.BatchOutput;
 import dev.literatim.capture.signal.Signal;
 import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.RowState;
@@ -28,6 +29,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -219,10 +221,27 @@ public final class LogFollower implements AutoCloseable {
                 copies.hasNext() && editor.operations() < SnapshotScheduler.OPERATIONS_AT_ONCE; ) {
             Signal.CopyLoaded copy = copies.next();
             if (log.hasRead(copy.high())) {
-                lifecycle.finish(copy.copy(), copy.exactAt(), copy.ranges());
+                if (comparable(copy)) {
+                    lifecycle.finish(copy.copy(), copy.exactAt(), copy.ranges());
+                } else {
+                    lifecycle
+                            .tablesOf(copy.copy())
+                            .forEach(table -> lifecycle.copyAgain(
+                                    table, "the source's positions have changed their form during its copy"));
+                }
                 copies.remove();
             }
         }
+    }
+
+    /** Whether the positions at which the rows were read can tell which of the spooled changes they hold. */
+    private boolean comparable(Signal.CopyLoaded copy) {
+        List<Position> readAt = Stream.concat(
+                        Stream.ofNullable(copy.exactAt()),
+                        Stream.ofNullable(copy.ranges()).flatMap(List::stream).map(Chunk.Range::readAt))
+                .toList();
+        Position.Kind kind = log.offset().position().kind();
+        return kind == Position.Kind.NONE || readAt.stream().allMatch(position -> position.kind() == kind);
     }
 
     private boolean reachedEnd() {

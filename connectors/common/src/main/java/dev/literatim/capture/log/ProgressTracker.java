@@ -75,6 +75,12 @@ public final class ProgressTracker {
         flush(false);
     }
 
+    /** Flushes, and has the target commit just here. */
+    public void commit() {
+        editor.forceChange();
+        flush(false);
+    }
+
     /** Called between transactions. Unless the follower is about to stop, rows gather while the source has more. */
     void flushIfDue(boolean stopping, BooleanSupplier hasInput) {
         if (needsEdits || !editor.isEmpty() || batcher.full()) {

@@ -4,6 +4,7 @@ import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
 import dev.literatim.connector.CommandInbox;
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.position.Position;
 import java.util.List;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -60,8 +61,12 @@ public sealed interface Signal extends SourceEvent {
      *
      * @param purged what MySQL has executed and does not have in its log
      * @param replicated what MariaDB has applied as a replica; null unless it leaves that out of its log
+     * @param end of the log; null while the source has GTIDs
      */
-    record SourceSeen(Position purged, @Nullable Position replicated) implements Signal {}
+    record SourceSeen(
+            Position purged,
+            @Nullable Position replicated,
+            @Nullable BinlogOffset end) implements Signal {}
 
     /** The log's follower has reached its goal, and its last batch has been emitted. */
     record CaughtUp(boolean withRowState) implements Signal {}

@@ -114,7 +114,7 @@ final class FakeLog implements ChangeLog {
 
     @Override
     public void adoptTables() {
-        scheduler.adopt(lookup -> {}, context.tracker()::flush);
+        scheduler.adopt(lookup -> Set.of(), lookup -> {}, context.tracker()::flush);
     }
 
     @Override

@@ -42,7 +42,7 @@ class LogFollowerTest {
     private static final TableName A = new TableName("d", "a");
     private static final Policy POLICY =
             new Policy(new TableFilter(List.of("d.*"), List.of()), OnDrop.FOLLOW, new MySqlFormat(), Mapping.NONE);
-    private static final Signal SEEN = new Signal.SourceSeen(Position.EMPTY, null);
+    private static final Signal SEEN = new Signal.SourceSeen(Position.EMPTY, null, null);
 
     private final FakeLog log = new FakeLog();
     private final Queue<Signal> signals = new ArrayDeque<>();
@@ -320,7 +320,7 @@ class LogFollowerTest {
                 Endpoint.parse("--source", "mysql://unused@127.0.0.1/d", 3306, ""),
                 POLICY,
                 onPurge,
-                new StartupOptions(mode, null, untilCaughtUp, 0),
+                new StartupOptions(mode, null, untilCaughtUp, 0, false),
                 false,
                 false,
                 Map.of(),

@@ -33,6 +33,13 @@ public record MySqlSource() implements Source {
             LogContext log, Optional<ControlRecord.Unlogged> unlogged, Supplier<StateStore> stateStores) {
         SourceSettings settings = log.settings();
         try (SourceConnection source = SourceConnection.open(settings.server())) {
+            Optional<String> cause =
+                    log.stored() == null || log.stored().position().equals(Position.NONE)
+                            ? UnloggedSource.cause(settings, source)
+                            : Optional.empty();
+            if (cause.isPresent()) {
+                return new UnloggedCopy(log, source, cause.get());
+            }
             LogSettings.require(SourceMonitor.problems(settings, source, stateStores));
         }
         return new BinlogChangeLog(log, SourceConnection.characterSets(settings.server()), unlogged);

@@ -1,5 +1,7 @@
 package dev.literatim.source.mysql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.capture.SourceCheck;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
@@ -10,6 +12,7 @@ import dev.literatim.connector.StateStore;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
 import dev.literatim.source.mysql.binlog.History;
+import dev.literatim.source.mysql.binlog.StartPoints;
 import dev.literatim.source.mysql.server.LogSettings;
 import dev.literatim.source.mysql.server.SourceChecks;
 import dev.literatim.source.mysql.server.SourceConnection;
@@ -34,7 +37,12 @@ record ServerCheck(SourceSettings settings, SourceConnection source) implements 
     @Override
     public List<String> problems(Supplier<StateStore> stateStores) {
         List<String> problems = new ArrayList<>();
-        SourceMonitor.problems(settings, source, stateStores).forEach(problem -> problems.add(problem.message()));
+        Optional<Finding> unlogged = withoutLog(stateStores);
+        if (unlogged.isEmpty()) {
+            SourceMonitor.problems(settings, source, stateStores).forEach(problem -> problems.add(problem.message()));
+        }
+        unlogged.filter(finding -> finding.level() == Finding.Level.PROBLEM)
+                .ifPresent(problem -> problems.add(problem.text() + "\n" + problem.fix()));
         TableFilter filter = settings.policy().filter();
         if (!filter.exclude().isEmpty()) {
             try (StateStore stateStore = stateStores.get()) {
@@ -47,26 +55,26 @@ record ServerCheck(SourceSettings settings, SourceConnection source) implements 
     @Override
     public List<Table> review(Supplier<StateStore> stateStores, List<Finding> findings) {
         ServerReview review = new ServerReview(settings, source, findings);
-        Finding.collecting(findings, () -> review.log(stateStores));
+        Finding.collecting(
+                findings, () -> withoutLog(stateStores).ifPresentOrElse(findings::add, () -> review.log(stateStores)));
         return review.tables(SourceConnection.characterSets(settings.server()));
     }
 
     @Override
     public void reviewHistory(
             @Nullable PipelineState state, Optional<ControlRecord.Unlogged> unlogged, List<Finding> findings) {
-        Position from =
-                state == null ? settings.startup().from() : state.progress().position();
-        if (from == null) {
+        if (state == null && settings.startup().from() == null) {
             return;
         }
         SourceChecks.mistypedExclusions(source, settings.policy().filter(), state)
                 .forEach(problem -> findings.add(Finding.problem(problem)));
-        if (LogSettings.problems(source, settings).isEmpty()) {
+        if (LogSettings.problems(source, settings).isEmpty()
+                && UnloggedSource.cause(settings, source).isEmpty()) {
+            Position from = state == null
+                    ? requireNonNull(StartPoints.find(settings, source))
+                    : state.progress().position();
             new History(settings, source)
-                    .forecast(
-                            from.toGtidSet(),
-                            state == null ? null : state.progress().bookmark(),
-                            unlogged)
+                    .forecast(from, state == null ? null : state.progress().bookmark(), unlogged)
                     .ifPresent(reason -> findings.add(new Finding(
                             Finding.Level.WARNING, "Every table will be copied again, since " + reason + ".", null)));
         }
@@ -75,5 +83,10 @@ record ServerCheck(SourceSettings settings, SourceConnection source) implements 
     @Override
     public void close() {
         source.close();
+    }
+
+    private Optional<Finding> withoutLog(Supplier<StateStore> stateStores) {
+        return UnloggedSource.cause(settings, source, stateStores)
+                .map(cause -> UnloggedSource.verdict(settings, source, cause));
     }
 }

@@ -44,6 +44,7 @@ final class ServerChunkReader implements ChunkSource.Reader {
     private final Throttle throttle;
     private final int pieceBytes;
     private final Bytes rows;
+    private final boolean unlogged;
 
     /** All of this reader's pieces go to one decoder, which keeps them in order. */
     ServerChunkReader(
@@ -60,6 +61,7 @@ final class ServerChunkReader implements ChunkSource.Reader {
         this.output = output;
         this.keyOfTable = keyOfTable;
         source = SourceConnection.open(settings.server());
+        unlogged = UnloggedSource.cause(settings, source).isPresent();
         definitions = new Definitions(settings, charsets, SourceChecks.foldsNames(source));
     }
 
@@ -166,7 +168,9 @@ final class ServerChunkReader implements ChunkSource.Reader {
             }
             if (readAt == null || view == View.EACH_SNAPSHOT) {
                 noteRange(after);
-                readAt = ExactSnapshots.open(settings, source, List.of(table));
+                readAt = unlogged
+                        ? UnloggedSource.openSnapshot(settings, source, List.of(table))
+                        : ExactSnapshots.open(settings, source, List.of(table));
             }
             if (view == View.ONE_SNAPSHOT) {
                 source.execute("SAVEPOINT reading");

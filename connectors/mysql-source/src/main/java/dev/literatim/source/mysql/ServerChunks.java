@@ -15,6 +15,7 @@ import dev.literatim.source.mysql.server.Definitions;
 import dev.literatim.source.mysql.server.SourceConnection;
 import dev.literatim.source.mysql.server.SourceError;
 import dev.literatim.source.mysql.server.SourcePositions;
+import java.io.Reader;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongUnaryOperator;
@@ -24,7 +25,11 @@ import org.jspecify.annotations.Nullable;
 record ServerChunks(SourceCharacterSets charsets) implements ChunkSource {
     @Override
     public Planner openPlanner(SourceSettings settings) {
-        return new ServerPlanner(settings.server(), SourceConnection.open(settings.server()));
+        SourceConnection source = SourceConnection.open(settings.server());
+        return new ServerPlanner(
+                settings.server(),
+                source,
+                UnloggedSource.cause(settings, source).isPresent());
     }
 
     @Override
@@ -37,15 +42,15 @@ record ServerChunks(SourceCharacterSets charsets) implements ChunkSource {
         return new ServerGenerator(settings.server());
     }
 
-    private record ServerPlanner(Endpoint server, SourceConnection source) implements Planner {
+    private record ServerPlanner(Endpoint server, SourceConnection source, boolean unlogged) implements Planner {
         @Override
         public Position atMostVisible() {
-            return SourcePositions.atMostVisible(source);
+            return unlogged ? Position.NONE : SourcePositions.atMostVisible(source);
         }
 
         @Override
         public Position atLeastVisible() {
-            return SourcePositions.atLeastVisible(source);
+            return unlogged ? Position.NONE : SourcePositions.atLeastVisible(source);
         }
 
         @Override

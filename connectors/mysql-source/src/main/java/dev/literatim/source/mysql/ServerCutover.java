@@ -99,7 +99,7 @@ final class ServerCutover implements CutoverSource {
         return source.version().mariaDb()
                 ? began.toGtidSet().lastOfEachServer().stream()
                         .anyMatch(last -> Long.toString(last.server()).equals(server))
-                : began.toString().contains(server);
+                : began.kind() == Position.Kind.OFFSET || began.toString().contains(server);
     }
 
     @Override

@@ -18,11 +18,13 @@ import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.source.mysql.binlog.ExactSnapshots;
 import dev.literatim.source.mysql.server.Definitions;
+import dev.literatim.source.mysql.server.Hosting;
 import dev.literatim.source.mysql.server.LogSettings;
 import dev.literatim.source.mysql.server.Replication;
 import dev.literatim.source.mysql.server.Retention;
 import dev.literatim.source.mysql.server.SourceChecks;
 import dev.literatim.source.mysql.server.SourceConnection;
+import dev.literatim.source.mysql.server.SourcePositions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -68,15 +70,34 @@ final class ServerReview {
                         Finding.Level.WARNING,
                         "The source is " + channel + ", so the pipeline gets none of that server's changes.",
                         "Start its replication, or point --source at the primary.")));
+        retention();
+        if (!SourcePositions.hasGtids(source)) {
+            String mode = source.value("SELECT @@global.gtid_mode");
+            findings.add(new Finding(
+                    Finding.Level.NOTE,
+                    "The source's gtid_mode is " + mode
+                            + ", so its binlog is followed by file and offset. With GTIDs a pipeline could go on from a replica after a failover, where now it must copy everything again. They can be turned on later, without a new copy.",
+                    Hosting.of(source).toTurnOnGtids(mode)));
+        }
+    }
+
+    private void retention() {
+        if (Retention.hidden(source)) {
+            findings.add(new Finding(
+                    Finding.Level.UNKNOWN,
+                    "This user may not see how long the source keeps its binlog. By default the service purges it as soon as it can.",
+                    "GRANT SELECT ON mysql.rds_configuration TO " + SourceSql.account(source)
+                            + "; or, as the master user: " + Hosting.of(source).toKeepAWeek(source.version())));
+        }
         Retention.of(source)
                 .filter(kept -> kept.compareTo(ENOUGH_LOG) < 0)
                 .ifPresent(kept -> findings.add(new Finding(
                         Finding.Level.WARNING,
-                        "The source keeps its binlog for %d minutes. A job that is stopped for longer must copy everything again."
-                                .formatted(kept.toMinutes()),
-                        source.version().mySqlAtLeast(80_000)
-                                ? "SET PERSIST binlog_expire_logs_seconds = 604800;"
-                                : "SET GLOBAL expire_logs_days = 7;")));
+                        kept.isZero()
+                                ? "The source may purge its binlog as soon as a file is closed. A job that stops or falls behind must then copy everything again."
+                                : "The source keeps its binlog for %d minutes. A job that is stopped for longer must copy everything again."
+                                        .formatted(kept.toMinutes()),
+                        Hosting.of(source).toKeepAWeek(source.version()))));
     }
 
     private List<Replication.Channel> stoppedChannels() {

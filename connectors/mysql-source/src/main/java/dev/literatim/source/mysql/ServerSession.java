@@ -30,16 +30,23 @@ final class ServerSession implements SourceSession {
     private final SourceSettings settings;
     private final SourceConnection source;
     private final SourceCharacterSets charsets;
+    private final boolean unlogged;
 
     ServerSession(SourceSettings settings) {
         this.settings = settings;
         source = SourceConnection.open(settings.server());
         charsets = SourceConnection.characterSets(settings.server());
+        unlogged = UnloggedSource.cause(settings, source).isPresent();
     }
 
     @Override
     public Position logged() {
-        return SourcePositions.logged(source);
+        return unlogged ? Position.NONE : SourcePositions.logged(source);
+    }
+
+    @Override
+    public long behind(Position position) {
+        return position.equals(Position.NONE) ? 0 : SourcePositions.behind(source, position);
     }
 
     @Override
@@ -86,7 +93,7 @@ final class ServerSession implements SourceSession {
 
     @Override
     public Optional<SourceSnapshots> snapshots() {
-        return Optional.of(new ServerSnapshots(settings, source, charsets));
+        return Optional.of(new ServerSnapshots(settings, source, charsets, unlogged));
     }
 
     @Override

@@ -30,7 +30,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Consistent snapshots of a MySQL or MariaDB source, for verify. */
-record ServerSnapshots(SourceSettings settings, SourceConnection source, SourceCharacterSets charsets)
+record ServerSnapshots(SourceSettings settings, SourceConnection source, SourceCharacterSets charsets, boolean unlogged)
         implements SourceSnapshots {
     private static final int KEYS_AT_ONCE = 200;
     private static final int BYTES_AT_ONCE = 1 << 20;
@@ -38,12 +38,12 @@ record ServerSnapshots(SourceSettings settings, SourceConnection source, SourceC
     @Override
     public Optional<Position> open(List<Table> tables) {
         try {
-            return Optional.of(ExactSnapshots.open(settings, source, tables));
+            return Optional.of(snapshot(tables));
         } catch (SourceError e) {
             if (!e.noSuchTable()) {
                 throw e;
             }
-            return Optional.of(ExactSnapshots.open(settings, source, List.of()));
+            return Optional.of(snapshot(List.of()));
         } catch (RetriableException e) {
             if (e.getCause() instanceof SourceError error && error.lostToALock()) {
                 return Optional.empty();
@@ -52,16 +52,25 @@ record ServerSnapshots(SourceSettings settings, SourceConnection source, SourceC
         }
     }
 
+    private Position snapshot(List<Table> tables) {
+        return unlogged
+                ? UnloggedSource.openSnapshot(settings, source, tables)
+                : ExactSnapshots.open(settings, source, tables);
+    }
+
     @Override
     public boolean pin(Position position, Set<TableName> tables) {
         tables.forEach(source::openTable);
-        return LogScan.firstDdlOrTruncate(settings, position, SourcePositions.logged(source), tables)
-                .isEmpty();
+        return unlogged
+                || LogScan.firstDdlOrTruncate(settings, position, SourcePositions.logged(source), tables)
+                        .isEmpty();
     }
 
     @Override
     public Optional<String> firstChange(Position position, Set<TableName> tables) {
-        return LogScan.firstChange(settings, source, position, tables);
+        return position.equals(Position.NONE)
+                ? Optional.empty()
+                : LogScan.firstChange(settings, source, position, tables);
     }
 
     @Override

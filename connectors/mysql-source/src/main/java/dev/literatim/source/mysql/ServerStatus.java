@@ -8,6 +8,7 @@ import dev.literatim.capture.SourceStatus;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.connector.ControlRecord;
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
@@ -56,9 +57,13 @@ final class ServerStatus {
             Progress progress,
             Optional<ControlRecord.Unlogged> unlogged) {
         Position applied = progress.position();
-        long behind = applied.lacking(SourcePositions.logged(source));
+        if (applied.equals(Position.NONE)) {
+            throw new Refusal("The pipeline was copied without the source's binlog.");
+        }
+        BinlogOffset offset = applied.offset();
+        long behind = SourcePositions.behind(source, applied);
         Integer spare = Retention.spareFiles(source, applied).orElse(null);
-        boolean passed = (spare != null && spare < 0) || !applied.contains(History.purged(source));
+        boolean passed = (spare != null && spare < 0) || (offset == null && !applied.contains(History.purged(source)));
         if (passed || spare == null) {
             SourceChecks.requireHistory(source, applied);
         } else {
@@ -66,8 +71,11 @@ final class ServerStatus {
         }
         long seconds = behind == 0 || passed
                 ? 0
-                : Math.max(0, System.currentTimeMillis() - LogScan.millisOfNext(settings, progress.position())) / 1000;
-        lag = new SourceStatus.Lag(behind, passed ? null : seconds);
+                : LogScan.millisOfNext(settings, applied)
+                        .map(millis -> Math.max(0, System.currentTimeMillis() - millis) / 1000)
+                        .orElse(0L);
+        lag = new SourceStatus.Lag(
+                offset == null ? behind : null, offset == null ? null : behind, passed ? null : seconds);
         purge = passed
                 ? new SourceStatus.Purge(true, 0L, 0)
                 : new SourceStatus.Purge(

@@ -9,6 +9,7 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.StateStore;
+import dev.literatim.position.Position;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.source.mysql.binlog.History;
 import dev.literatim.source.mysql.server.Definitions;
@@ -17,6 +18,7 @@ import dev.literatim.source.mysql.server.Replication;
 import dev.literatim.source.mysql.server.SourceChecks;
 import dev.literatim.source.mysql.server.SourceConnection;
 import dev.literatim.source.mysql.server.SourceError;
+import dev.literatim.source.mysql.server.SourcePositions;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -70,6 +72,7 @@ final class SourceMonitor {
         try (StateStore stateStore = stateStores.get()) {
             PipelineState state = stateStore.state();
             if (state == null
+                    || state.progress().position().equals(Position.NONE)
                     || stateStore.inbox().note(ControlRecord.CutOver.class).isPresent()) {
                 return Optional.empty();
             }
@@ -120,6 +123,9 @@ final class SourceMonitor {
         while (true) {
             Thread.sleep(INTERVAL.toMillis());
             try (SourceConnection source = SourceConnection.open(settings.server())) {
+                if (UnloggedSource.cause(settings, source, stateStores).isPresent()) {
+                    return;
+                }
                 while (true) {
                     // The other problems show in the log if they do any harm.
                     LogSettings.require(problems(settings, source, stateStores).stream()
@@ -129,7 +135,10 @@ final class SourceMonitor {
                             History.purged(source),
                             source.version().mariaDb() && !Replication.logsUpdates(source)
                                     ? Replication.replicated(source)
-                                    : null));
+                                    : null,
+                            SourcePositions.hasGtids(source)
+                                    ? null
+                                    : SourcePositions.logged(source).offset()));
                     Thread.sleep(INTERVAL.toMillis());
                 }
             } catch (RetriableException | SourceError e) {

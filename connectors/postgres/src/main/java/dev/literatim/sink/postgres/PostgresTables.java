@@ -37,7 +37,7 @@ final class PostgresTables implements TargetTables {
     @Override
     public boolean exists(TableName name) {
         return !session.strings(
-                        "SELECT relname FROM pg_class WHERE oid = to_regclass(?) AND relkind NOT IN ('i', 'I')",
+                        "SELECT relname FROM parse_ident(?) n, pg_class c JOIN pg_namespace s ON s.oid = relnamespace WHERE nspname = n[1]::name AND relname = n[2]::name AND relkind NOT IN ('i', 'I')",
                         dialect.quote(name))
                 .isEmpty();
     }

@@ -139,7 +139,7 @@ final class VitessChangeLog implements ChangeLog {
 
     @Override
     public void adoptTables() {
-        scheduler.adopt(lookup -> {}, tracker::flush);
+        scheduler.adopt(lookup -> Set.of(), lookup -> {}, tracker::flush);
         enterPostponed();
     }
 

@@ -113,7 +113,11 @@ record VitessSource(TabletType tablets, ShardKeys keys, List<String> cells) impl
         try (Keyspace keyspace = new Keyspace(settings)) {
             long behind = state.progress().position().lacking(keyspace.logged().toPosition());
             return new SourceStatus(
-                    new SourceStatus.Lag(behind, behind == 0 ? Long.valueOf(0) : null), null, null, Map.of(), null);
+                    new SourceStatus.Lag(behind, null, behind == 0 ? Long.valueOf(0) : null),
+                    null,
+                    null,
+                    Map.of(),
+                    null);
         } catch (Refusal | RetriableException e) {
             return new SourceStatus(null, null, null, Map.of(), e.getMessage());
         }

@@ -18,11 +18,13 @@ import dev.literatim.follow.DdlFollower;
 import dev.literatim.follow.SchemaLookup;
 import dev.literatim.follow.SnapshotScheduler;
 import dev.literatim.follow.TableLifecycle;
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
 import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.source.mysql.server.Definitions;
 import dev.literatim.source.mysql.server.LogSettings;
@@ -35,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The binlog of one MySQL or MariaDB server, read by GTID. */
+/** The binlog of one MySQL or MariaDB server, read by GTID, or by file and offset until the server has GTIDs. */
 public final class BinlogChangeLog implements ChangeLog {
     private static final Logger LOG = LoggerFactory.getLogger(BinlogChangeLog.class);
 
@@ -60,6 +62,9 @@ public final class BinlogChangeLog implements ChangeLog {
 
     private final LostCascades lostCascades;
     private TransactionAssembler transactions;
+
+    /** The last file in which a follower by offset has asked whether the source has GTIDs. */
+    private String askedIn = "";
 
     /** Null until the first read after a start or a reconnection. Volatile for {@link #abort}. */
     private volatile @Nullable BinlogDump dump;
@@ -141,7 +146,14 @@ public final class BinlogChangeLog implements ChangeLog {
 
     @Override
     public void adoptTables() {
-        scheduler.adopt(this::requireUnaltered, tracker::flush);
+        scheduler.adopt(
+                lookup -> LogScan.createdIn(
+                        settings,
+                        position().toPosition(),
+                        lookup.asOf(),
+                        lookup.findings().keySet()),
+                this::requireUnaltered,
+                tracker::flush);
     }
 
     // The source describes its tables as they are now, and without a copy nothing else says what they were.
@@ -277,7 +289,7 @@ public final class BinlogChangeLog implements ChangeLog {
         }
 
         @Override
-        public void rotated() {
+        public void moved() {
             tracker.moved();
         }
     }
@@ -295,6 +307,13 @@ public final class BinlogChangeLog implements ChangeLog {
 
     @Override
     public boolean hasRead(Position position) {
+        BinlogOffset offset = position.offset();
+        if (offset != null && position().end() == null) {
+            current.bookmarks().requirePassed(offset);
+        } else if (position.equals(Position.NONE)) {
+            requireLogSettings();
+            throw new RetriableException("The source's binlog could not be used for a moment.", null);
+        }
         return position().contains(position);
     }
 
@@ -323,7 +342,28 @@ public final class BinlogChangeLog implements ChangeLog {
     @Override
     public void scheduleCopies() {
         backfill.advance(this);
+        BinlogOffset offset = position().end();
+        if (offset != null && !offset.file().equals(askedIn) && !transactions.recalling()) {
+            askedIn = offset.file();
+            StartPoints.gtidsInNewestFile(settings, offset).ifPresent(this::goOverTo);
+        }
         scheduler.advance(this::hasRead, tracker::flush);
+    }
+
+    /** Names the same position by GTIDs. Whatever compares a transaction with a position must see both in one form. */
+    private void goOverTo(GtidSet gtids) {
+        LOG.info("The source has turned GTIDs on, and the pipeline follows those from {} on.", position());
+        tracker.commit();
+        tracker.beginJump();
+        for (TableState table : editor.catalog().copyingAfter(0)) {
+            if (table.exact() || settings.policy().ranges(table)) {
+                lifecycle.copyAgain(table, "the source has turned GTIDs on during its copy");
+            }
+        }
+        current = current.at(gtids);
+        prepared.forgetRows();
+        reconnect();
+        tracker.commit();
     }
 
     @Override

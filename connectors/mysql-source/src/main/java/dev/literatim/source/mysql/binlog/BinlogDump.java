@@ -8,17 +8,20 @@ import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogGtid
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.config.Endpoint;
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.position.Position;
 import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
-import dev.literatim.source.mysql.server.BinlogFiles;
 import dev.literatim.source.mysql.server.SourceConnection;
 import dev.literatim.source.mysql.server.SourceError;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The stream of events after a position. Heartbeats keep it from ever being silent for long. */
 final class BinlogDump implements AutoCloseable {
@@ -29,11 +32,20 @@ final class BinlogDump implements AutoCloseable {
     /** With this server id, the server ends the dump at the end of its log. */
     private static final long TO_THE_END = 0;
 
+    private static final Logger LOG = LoggerFactory.getLogger(BinlogDump.class);
+    private static final long RESTARTS_WORTH_A_WARNING = 1000;
+    private static final long HIGHEST_OFFSET = 0xFFFF_FFFFL;
     private static final int CANNOT_SEND = 1236;
-    private static final Pattern GONE =
-            Pattern.compile("purged|Could not find GTID state|too old", Pattern.CASE_INSENSITIVE);
+    private static final Pattern GONE = Pattern.compile(
+            "purged|Could not find GTID state|Could not find first log file|too old", Pattern.CASE_INSENSITIVE);
 
-    private final SourceConnection source;
+    private volatile SourceConnection source;
+    private volatile boolean closed;
+    private long serverId;
+    /** Null for a dump by GTID. */
+    private @Nullable WithheldEvents withheld;
+
+    private long restarts;
     private final Endpoint server;
     private final Bytes packet = new Bytes(1 << 16);
 
@@ -69,22 +81,24 @@ final class BinlogDump implements AutoCloseable {
         start(position, TO_THE_END, false);
     }
 
-    void startToEnd(BinlogFiles.Place place) {
+    private void start(Position position, long id, boolean annotated) {
+        serverId = id;
         prepare();
-        source.send(new DumpBinaryLogCommand(TO_THE_END, place.file(), place.offset()));
-    }
-
-    private void start(Position position, long serverId, boolean annotated) {
-        prepare();
-        if (source.version().mariaDb()) {
+        BinlogOffset place = position.offset();
+        if (place != null) {
+            // The command has 32 bits for it. From the file's start, the reader passes over what it has.
+            long offset = place.offset() > HIGHEST_OFFSET ? BinlogOffset.FIRST_EVENT : place.offset();
+            withheld = new WithheldEvents(source.version());
+            source.send(new DumpBinaryLogCommand(serverId, place.file(), offset));
+        } else if (source.version().mariaDb()) {
             source.execute("SET @slave_gtid_strict_mode = 0, @slave_connect_state = "
                     + SourceSql.text(position.toGtidSet().lastOfEachDomain().stream()
                             .map(Object::toString)
                             .collect(joining(","))));
-            source.send(new DumpBinaryLogCommand(serverId, "", BinlogFiles.FIRST_EVENT, annotated));
+            source.send(new DumpBinaryLogCommand(serverId, "", BinlogOffset.FIRST_EVENT, annotated));
         } else {
             source.send(new DumpBinaryLogGtidCommand(
-                    serverId, "", BinlogFiles.FIRST_EVENT, new GtidSet(position.toString())));
+                    serverId, "", BinlogOffset.FIRST_EVENT, new GtidSet(position.toString())));
         }
     }
 
@@ -108,6 +122,9 @@ final class BinlogDump implements AutoCloseable {
         try {
             boolean received = receive();
             if (received) {
+                if (withheld != null) {
+                    withheld.passed(packet.array(), 1, packet.size() - 1);
+                }
                 consumer.accept(new Cursor(packet.array(), 1, packet.size() - 1));
             }
             return received;
@@ -131,6 +148,9 @@ final class BinlogDump implements AutoCloseable {
                                 .formatted(server.user(), SourceSql.name(server.user())),
                         e);
             }
+            if (e.code() == CANNOT_SEND && withheld != null && stepOver(withheld)) {
+                return true;
+            }
             if (e.code() == CANNOT_SEND && GONE.matcher(e.answer()).find()) {
                 throw new BinlogGaps.Purged(e);
             }
@@ -141,12 +161,39 @@ final class BinlogDump implements AutoCloseable {
         }
     }
 
+    /** Returns false if the dump has ended for another reason. Otherwise the packet holds the withheld event. */
+    private boolean stepOver(WithheldEvents events) {
+        source.close();
+        source = SourceConnection.open(server);
+        if (closed) {
+            source.close();
+        }
+        BinlogOffset end = events.endOfWithheld(source)
+                .filter(place -> place.offset() <= HIGHEST_OFFSET)
+                .orElse(null);
+        if (end == null) {
+            return false;
+        }
+        if (++restarts == RESTARTS_WORTH_A_WARNING) {
+            LOG.warn(
+                    "The source sends what it logged under another gtid_mode only one transaction at a time. To catch up at full speed, set gtid_mode to the nearest permissive mode until then.");
+        }
+        prepare();
+        source.send(new DumpBinaryLogCommand(serverId, end.file(), end.offset()));
+        // The file's name and its description, which the reader has had.
+        source.receive(packet.clear());
+        source.receive(packet.clear());
+        events.blank(end, packet.clear().put(0));
+        return true;
+    }
+
     boolean hasInput() {
         return source.hasInput();
     }
 
     @Override
     public void close() {
+        closed = true;
         source.close();
     }
 }

@@ -1,14 +1,17 @@
 package dev.literatim.source.mysql.binlog;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.log.Gap;
 import dev.literatim.capture.signal.Signal;
 import dev.literatim.catalog.Bookmark;
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
-import dev.literatim.source.mysql.server.BinlogFiles;
+import dev.literatim.source.mysql.server.SourceConnection;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +19,10 @@ import org.jspecify.annotations.Nullable;
  * while reading. It belongs to the follower's thread.
  */
 final class BookmarkTracker implements TransactionAssembler.OffsetListener {
+    /** While the source's log seems to end just where the position is. */
+    private static final int POLLS_BETWEEN_CHECKS = 20;
+
+    private final SourceSettings settings;
     private final String server;
     private final Position replicated;
     /** MariaDB's domains that have had a transaction in the current file. */
@@ -32,12 +39,18 @@ final class BookmarkTracker implements TransactionAssembler.OffsetListener {
     private String file = "";
     private long created;
     private @Nullable Position purged;
+    /** The position at the source monitor's previous poll, if it is an offset. */
+    private @Nullable BinlogOffset polledAt;
+
+    private long quietPolls;
 
     /**
      * @param suspectUntil up to here, a jump in another server's sequence numbers is a gap, because this MariaDB
      *     replica may have run without {@code log_slave_updates}; null if it cannot have
      */
-    BookmarkTracker(History history, @Nullable Bookmark bookmark, @Nullable GtidSet suspectUntil) {
+    BookmarkTracker(
+            SourceSettings settings, History history, @Nullable Bookmark bookmark, @Nullable GtidSet suspectUntil) {
+        this.settings = settings;
         server = history.server();
         replicated = history.replicated();
         this.bookmark = bookmark;
@@ -51,7 +64,14 @@ final class BookmarkTracker implements TransactionAssembler.OffsetListener {
     }
 
     @Override
-    public boolean entered(String name, long seconds, boolean rereading) {
+    public boolean entered(String name, long seconds, boolean rereading, GtidSet position) {
+        Bookmark left = bookmark;
+        if (position.end() != null
+                && !rereading
+                && left != null
+                && !(left.file().equals(name) && left.created() == seconds)) {
+            checkFiles(files -> files.requireNext(left, name));
+        }
         file = name;
         created = seconds;
         begun.clear();
@@ -59,7 +79,7 @@ final class BookmarkTracker implements TransactionAssembler.OffsetListener {
             return false;
         }
         Bookmark before = bookmark;
-        Bookmark start = new Bookmark(server, file, created, BinlogFiles.FIRST_EVENT, null, replicated, 0);
+        Bookmark start = new Bookmark(server, file, created, BinlogOffset.FIRST_EVENT, null, replicated, 0);
         bookmark = before == null ? start : before.movedTo(start);
         return !bookmark.equals(before);
     }
@@ -89,7 +109,7 @@ final class BookmarkTracker implements TransactionAssembler.OffsetListener {
         if (suspectUntil != null && position.contains(suspectUntil)) {
             suspectUntil = null;
         }
-        // An offset has 32 bits, and one transaction can take a file beyond them.
+        // In a file of over 4 GB, a dump by GTID may have passed over the point where offsets wrap.
         bookmark = new Bookmark(
                 server,
                 file,
@@ -108,9 +128,39 @@ final class BookmarkTracker implements TransactionAssembler.OffsetListener {
         if (seen.replicated() != null && !seen.replicated().equals(replicated)) {
             throw BinlogGaps.unloggedByReplica();
         }
+        BinlogOffset offset = position.end();
+        if (offset != null) {
+            // After a reset the dump can go on waiting at the end of a deleted file.
+            if (idle
+                    && offset.equals(polledAt)
+                    && (!offset.equals(seen.end()) || ++quietPolls % POLLS_BETWEEN_CHECKS == 0)) {
+                checkFiles(files -> files.require(offset, bookmark));
+            }
+            polledAt = offset;
+            return;
+        }
+        if (seen.end() != null) {
+            requirePassed(seen.end());
+        }
         if (idle && purged != null && !position.contains(purged)) {
             throw new BinlogGaps.Purged(null);
         }
         purged = seen.purged();
+    }
+
+    /**
+     * For a position of GTIDs. The source gives offsets only while it has none, so any from before lies in an earlier
+     * file.
+     */
+    void requirePassed(BinlogOffset offset) {
+        if (bookmark == null || BinlogOffset.startOf(bookmark.file()).number() <= offset.number()) {
+            throw BinlogGaps.gtidsTurnedOff();
+        }
+    }
+
+    private void checkFiles(Consumer<FileHistory> check) {
+        try (SourceConnection source = SourceConnection.open(settings.server())) {
+            check.accept(new FileHistory(settings, source));
+        }
     }
 }

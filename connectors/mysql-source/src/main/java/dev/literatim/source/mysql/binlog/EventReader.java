@@ -49,6 +49,7 @@ final class EventReader {
         return fileStart;
     }
 
+    /** 0 until an event has been read from its own place in the file. */
     long end() {
         return fileEnd;
     }
@@ -59,6 +60,7 @@ final class EventReader {
         Event event = Event.read(bytes);
         if (event.type() == EventType.FORMAT_DESCRIPTION) {
             describe(event.body());
+            fileEnd = Cursor.littleEndian(bytes.array(), start + Event.END_AT, 4);
             consumer.accept(event);
         } else if (event.type() == EventType.ROTATE) {
             // The first event precedes the FORMAT_DESCRIPTION, so only the event itself shows whether it has a
@@ -66,6 +68,7 @@ final class EventReader {
             Cursor body = (sumHolds(bytes.array(), start, end) ? event.withoutLast(CHECKSUM) : event).body();
             body.take(Long.BYTES);
             file = body.utf8(body.remaining());
+            fileEnd = 0;
         } else if (event.type() != EventType.HEARTBEAT) {
             if (checksummed) {
                 event = event.withoutLast(CHECKSUM);
@@ -73,7 +76,9 @@ final class EventReader {
                     throw new Damaged("an event that fails its checksum");
                 }
             }
-            fileEnd = Cursor.littleEndian(bytes.array(), start + Event.END_AT, 4);
+            long stated = Cursor.littleEndian(bytes.array(), start + Event.END_AT, 4);
+            // An event states its end in 32 bits, and one transaction can take a file beyond them.
+            fileEnd = (int) (fileEnd + end - start) == (int) stated ? fileEnd + end - start : stated;
             fileStart = fileEnd - (end - start);
             if (event.type() == EventType.PAYLOAD) {
                 unpack(event.body(), consumer);

@@ -70,7 +70,7 @@ public final class ExactSnapshots {
         source.execute("UNLOCK TABLES");
     }
 
-    private static void lock(Endpoint server, SourceConnection connection, List<Table> tables) {
+    public static void lock(Endpoint server, SourceConnection connection, List<Table> tables) {
         try {
             // The source's own writers queue behind a lock that is waiting.
             connection.execute("SET lock_wait_timeout = 3");

@@ -21,7 +21,8 @@ final class Fingerprinter {
 
     void open(GtidEvent event, long start) {
         opening = event;
-        at = start;
+        // A dump cannot start beyond 32 bits.
+        at = start >>> Integer.SIZE == 0 ? start : 0;
         taken = false;
     }
 

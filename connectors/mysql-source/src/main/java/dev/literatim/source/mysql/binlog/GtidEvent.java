@@ -5,6 +5,7 @@ import com.github.shyiko.mysql.binlog.event.deserialization.GtidTaggedEventDataD
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.bytes.Damaged;
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.position.Gtid;
 import java.io.IOException;
 import java.util.UUID;
@@ -51,6 +52,11 @@ record GtidEvent(Gtid gtid, boolean begins, boolean withoutEffect, long commitMi
                         new Gtid.MySql(origins.spell(origin), body.fixed(8)), false, false, commitMicros(body));
             }
         };
+    }
+
+    /** For a log that is followed by offset, where a transaction goes by that even if it has a GTID. */
+    GtidEvent startingAt(BinlogOffset start) {
+        return new GtidEvent(new Gtid.Anonymous(start), begins, withoutEffect, commitMicros);
     }
 
     private static long commitMicros(Cursor rest) {

@@ -5,6 +5,7 @@ import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.log.Gap;
 import dev.literatim.catalog.Bookmark;
 import dev.literatim.connector.ControlRecord;
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
@@ -14,16 +15,15 @@ import dev.literatim.source.mysql.server.SourceChecks;
 import dev.literatim.source.mysql.server.SourceConnection;
 import dev.literatim.source.mysql.server.SourceError;
 import dev.literatim.source.mysql.server.SourcePositions;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Checks that the source's history is the one that a pipeline has followed, and that its log holds all that came after.
- * A file is only ever appended to, so both hold if the bookmark's file is still there, with the same creation time and
- * the same transaction at the bookmark. Otherwise that transaction is looked up by its GTID, on whichever server this
- * is.
+ * Both hold if the bookmark's file is {@linkplain FileHistory intact}. Otherwise the last transaction is looked up by
+ * its GTID, on whichever server this is.
  */
 public final class History {
     private final SourceSettings settings;
@@ -31,7 +31,7 @@ public final class History {
     private final String server;
     private final Position replicated;
     private final Position logged;
-    private final BinlogFiles.Place end;
+    private final BinlogOffset end;
 
     /**
      * What the check found, short of a gap.
@@ -52,8 +52,8 @@ public final class History {
         this.source = source;
         server = serverOf(source);
         replicated = Replication.replicated(source);
-        BinlogFiles.Place before;
-        BinlogFiles.Place after = BinlogFiles.end(source);
+        BinlogOffset before;
+        BinlogOffset after = BinlogFiles.end(source);
         Position position;
         do {
             before = after;
@@ -61,7 +61,7 @@ public final class History {
             after = BinlogFiles.end(source);
         } while (!before.file().equals(after.file()));
         logged = position;
-        end = after;
+        end = Objects.requireNonNullElse(position.offset(), after);
     }
 
     /** The id that the server puts in its GTIDs. A clone that would hand out the same GTIDs has the same one. */
@@ -87,7 +87,7 @@ public final class History {
             return new Bookmark(
                     server,
                     end.file(),
-                    probe.created(new BinlogFiles.Place(end.file(), BinlogFiles.FIRST_EVENT)),
+                    probe.created(BinlogOffset.startOf(end.file())),
                     end.offset(),
                     null,
                     replicated,
@@ -97,6 +97,12 @@ public final class History {
 
     /** Throws a {@link Gap} if the log does not lead on from the position. */
     public Verdict check(GtidSet position, @Nullable Bookmark bookmark, Optional<ControlRecord.Unlogged> unlogged) {
+        BinlogOffset offset = position.end();
+        if (offset != null) {
+            new FileHistory(settings, source).require(offset, bookmark);
+            requireLogged(bookmark, unlogged);
+            return new Verdict(true, bookmark == null || bookmark.created() < startedAt(), null);
+        }
         boolean sameServer = bookmark != null && bookmark.server().equals(server);
         if (sameServer) {
             SourceChecks.unknownHistory(source, position.toPosition()).ifPresent(finding -> {
@@ -106,12 +112,10 @@ public final class History {
             // This may be the wrong server, so it is refused even with --on-purge recopy.
             SourceChecks.requireHistory(source, position.toPosition());
         }
-        unlogged.filter(note -> note.concerns(server)
-                        && note.gaps() == Bookmark.gapsOf(bookmark)
-                        && !(note.onlyDdl() && settings.trustsFilters()))
-                .ifPresent(note -> {
-                    throw new Gap("The source's binlog may lack changes from the time when this held: " + note.cause());
-                });
+        requireLogged(bookmark, unlogged);
+        if (logged.kind() == Position.Kind.OFFSET) {
+            throw BinlogGaps.gtidsTurnedOff();
+        }
         if (!position.contains(purged(source))) {
             throw new BinlogGaps.Purged(null);
         }
@@ -120,8 +124,8 @@ public final class History {
         if (bookmark != null && sameServer) {
             GtidSet before = bookmark.replicated().toGtidSet();
             requireReplicatedLogged(last -> !before.contains(last), restarted);
-            if (intact(bookmark, files)) {
-                requireGtids(files, new BinlogFiles.Place(bookmark.file(), bookmark.offset()));
+            if (new FileHistory(settings, source).intact(bookmark, files)) {
+                requireGtids(files, new BinlogOffset(bookmark.file(), bookmark.offset()));
                 return new Verdict(true, restarted, null);
             }
         }
@@ -141,17 +145,29 @@ public final class History {
                 ? files.files().size()
                 : files.beginning(before -> !before.contains(position));
         if (first < files.files().size()) {
-            requireGtids(files, new BinlogFiles.Place(files.files().get(first).file(), BinlogFiles.FIRST_EVENT));
+            requireGtids(files, BinlogOffset.startOf(files.files().get(first).file()));
         }
         return new Verdict(sameServer && !confirmed && doubt == null, restarted, doubt);
     }
 
+    private void requireLogged(@Nullable Bookmark bookmark, Optional<ControlRecord.Unlogged> unlogged) {
+        unlogged.filter(note -> note.concerns(server)
+                        && note.gaps() == Bookmark.gapsOf(bookmark)
+                        && !(note.onlyDdl() && settings.trustsFilters()))
+                .ifPresent(note -> {
+                    throw new Gap("The source's binlog may lack changes from the time when this held: " + note.cause());
+                });
+    }
+
     /** Why a run would copy every table again, if it would. Refuses what the run would refuse at its start. */
     public Optional<String> forecast(
-            GtidSet position, @Nullable Bookmark bookmark, Optional<ControlRecord.Unlogged> unlogged) {
+            Position position, @Nullable Bookmark bookmark, Optional<ControlRecord.Unlogged> unlogged) {
+        if (position.equals(Position.NONE)) {
+            return Optional.of(BinlogGaps.COPIED_WITHOUT);
+        }
         try {
-            String doubt = check(position, bookmark, unlogged).doubt();
-            LogScan.probe(settings.server(), position.toPosition());
+            String doubt = check(position.toGtidSet(), bookmark, unlogged).doubt();
+            LogScan.probe(settings.server(), position);
             return Optional.ofNullable(doubt);
         } catch (Gap gap) {
             if (settings.onPurge() == SourceSettings.OnPurge.STOP) {
@@ -195,30 +211,14 @@ public final class History {
                         source.rows("SHOW GLOBAL STATUS LIKE 'Uptime'").get(0).get(1));
     }
 
-    private boolean intact(Bookmark bookmark, BinlogFiles files) {
-        int index = files.indexOf(bookmark.file());
-        if (index < 0 || files.files().get(index).offset() < bookmark.offset()) {
-            return false;
-        }
-        Bookmark.Fingerprint last = bookmark.last() == null || bookmark.last().at() == 0 ? null : bookmark.last();
-        try (LogProbe probe = probe()) {
-            return probe.created(new BinlogFiles.Place(
-                                    bookmark.file(), last == null ? BinlogFiles.FIRST_EVENT : last.at()))
-                            == bookmark.created()
-                    && (last == null
-                            || probe.next().filter(last::sameOnOneServer).isPresent());
-        } catch (Damaged | BinlogDump.LogUnavailable e) {
-            // No event starts there any more.
-            return false;
-        }
-    }
-
     /**
      * Refuses a source that has another transaction under the last one's GTID. Returns false if that cannot be told.
      */
     private boolean confirm(GtidSet position, Bookmark bookmark) {
         Bookmark.Fingerprint last = bookmark.last();
-        if (last == null || (!source.version().mariaDb() && purged(source).contains(Gtid.parse(last.gtid())))) {
+        if (last == null
+                || BinlogOffset.isOne(last.gtid())
+                || (!source.version().mariaDb() && purged(source).contains(Gtid.parse(last.gtid())))) {
             return false;
         }
         try (LogProbe probe = probe()) {
@@ -246,7 +246,7 @@ public final class History {
      * null.
      */
     private @Nullable String expired(Bookmark bookmark, BinlogFiles files, boolean restarted) {
-        long unread = files.files().get(0).number() - new BinlogFiles.Place(bookmark.file(), 0).number() - 1;
+        long unread = files.files().get(0).number() - new BinlogOffset(bookmark.file(), 0).number() - 1;
         if (unread < 0) {
             throw differs("its file " + bookmark.file()
                     + " is no longer the one that was read, so the same GTIDs may name other transactions");
@@ -279,14 +279,8 @@ public final class History {
     }
 
     // A dump by GTID starts at the newest file that it can, and so silently skips transactions that have no GTID.
-    private void requireGtids(BinlogFiles files, BinlogFiles.Place from) {
-        if (!source.version().mariaDb()
-                && Stream.concat(
-                                Stream.of(from),
-                                files.files().stream()
-                                        .skip(files.indexOf(from.file()) + 1L)
-                                        .map(file -> new BinlogFiles.Place(file.file(), BinlogFiles.FIRST_EVENT)))
-                        .anyMatch(files::anonymousAt)) {
+    private void requireGtids(BinlogFiles files, BinlogOffset from) {
+        if (!source.version().mariaDb() && files.anonymousFrom(from)) {
             throw BinlogGaps.withoutGtids();
         }
     }

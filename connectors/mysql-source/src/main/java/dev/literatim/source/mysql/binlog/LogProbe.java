@@ -3,10 +3,10 @@ package dev.literatim.source.mysql.binlog;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Bookmark;
 import dev.literatim.config.Endpoint;
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.GtidSet;
 import dev.literatim.schema.ServerVersion;
-import dev.literatim.source.mysql.server.BinlogFiles;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -17,6 +17,7 @@ final class LogProbe implements AutoCloseable {
     private final Fingerprinter fingerprinter = new Fingerprinter();
     private final GtidEvent.Origins origins = new GtidEvent.Origins();
     private long created = -1;
+    private boolean byOffset;
 
     LogProbe(Endpoint server, ServerVersion version) {
         dump = new BinlogDump(server);
@@ -24,16 +25,17 @@ final class LogProbe implements AutoCloseable {
     }
 
     /** The creation time of the place's file. Later reads start at the place. */
-    long created(BinlogFiles.Place place) {
-        dump.startToEnd(place);
+    long created(BinlogOffset place) {
+        dump.startToEnd(place.toPosition());
         while (created < 0) {
             dump.next(this::accept);
         }
         return created;
     }
 
-    /** The next transaction's fingerprint; empty at the log's end. */
-    Optional<Bookmark.Fingerprint> next() {
+    /** The next transaction's fingerprint, if the log has one. It is named as the given one is. */
+    Optional<Bookmark.Fingerprint> next(Bookmark.Fingerprint like) {
+        byOffset = BinlogOffset.isOne(like.gtid());
         return find(unused -> true);
     }
 
@@ -63,8 +65,12 @@ final class LogProbe implements AutoCloseable {
         events.accept(bytes, event -> {
             switch (event.type()) {
                 case FORMAT_DESCRIPTION -> created = created < 0 ? event.seconds() : created;
-                case GTID, TAGGED_GTID, MARIADB_GTID ->
-                    fingerprinter.open(GtidEvent.read(event, origins), events.start());
+                case GTID, TAGGED_GTID, MARIADB_GTID, ANONYMOUS_GTID -> {
+                    GtidEvent logged = GtidEvent.read(event, origins);
+                    fingerprinter.open(
+                            byOffset ? logged.startingAt(new BinlogOffset(events.file(), events.start())) : logged,
+                            events.start());
+                }
                 default -> fingerprinter.see(event);
             }
         });

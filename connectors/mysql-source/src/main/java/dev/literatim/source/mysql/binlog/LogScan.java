@@ -7,9 +7,12 @@ import dev.literatim.ddl.Statement;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
+import dev.literatim.source.mysql.server.BinlogFiles;
 import dev.literatim.source.mysql.server.SourceChecks;
 import dev.literatim.source.mysql.server.SourceConnection;
+import dev.literatim.source.mysql.server.SourceError;
 import dev.literatim.source.mysql.server.SourcePositions;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class LogScan {
     private LogScan() {}
 
-    /** When the source logged the first transaction after a position. There must be one. */
-    public static long millisOfNext(SourceSettings settings, Position after) {
+    /** When the source logged the first transaction after a position, if there is one. */
+    public static Optional<Long> millisOfNext(SourceSettings settings, Position after) {
         List<Long> found = new ArrayList<>();
         read(
                 settings,
@@ -34,7 +37,48 @@ public final class LogScan {
                 after.toGtidSet(),
                 (gtid, epochMillis, held) -> found.add(epochMillis),
                 () -> !found.isEmpty());
-        return found.get(0);
+        return found.stream().findFirst();
+    }
+
+    /** Those of the tables that a stretch of the log creates before it has anything else for them. */
+    static Set<TableName> createdIn(SourceSettings settings, Position after, Position upTo, Set<TableName> tables) {
+        TableBirths births = new TableBirths(tables);
+        GtidSet position = after.toGtidSet();
+        Position end = comparable(settings, after, upTo);
+        if (!position.contains(end)) {
+            read(
+                    settings,
+                    settings.policy().filter(),
+                    position,
+                    births,
+                    () -> births.decided() || position.contains(end));
+        }
+        return births.created();
+    }
+
+    /** An end in the form of the start. It may be later than the given one. */
+    private static Position comparable(SourceSettings settings, Position start, Position end) {
+        if (start.kind() == end.kind()) {
+            return end;
+        }
+        if (start.kind() != Position.Kind.OFFSET) {
+            throw BinlogGaps.gtidsTurnedOff();
+        }
+        try (SourceConnection source = SourceConnection.open(settings.server())) {
+            return BinlogFiles.end(source).toPosition();
+        }
+    }
+
+    public static boolean mayRead(Endpoint server, SourceConnection source) {
+        try {
+            probe(server, BinlogFiles.end(source).toPosition());
+            return true;
+        } catch (Refusal e) {
+            if (e.getCause() instanceof SourceError error && error.denied()) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     /** Refuses a user who may not read the log, and a position that has been purged. */
@@ -91,8 +135,8 @@ public final class LogScan {
         boolean rows = changed != null;
         Set<TableName> parents = Objects.requireNonNullElse(changed, Set.of());
         GtidSet position = after.toGtidSet();
-
-        if (position.contains(upTo)) {
+        Position end = comparable(settings, after, upTo);
+        if (position.contains(end)) {
             return Optional.empty();
         }
         List<Gtid> found = new ArrayList<>();
@@ -113,11 +157,12 @@ public final class LogScan {
                 settings.policy().filter(),
                 position,
                 listener,
-                () -> !found.isEmpty() || position.contains(upTo));
+                () -> !found.isEmpty() || position.contains(end));
         return found.stream().findFirst();
     }
 
-    private static void read(
+    /** Ends at the latest where the log did when it began. */
+    static void read(
             SourceSettings settings,
             TableFilter filter,
             GtidSet position,
@@ -136,7 +181,8 @@ public final class LogScan {
                         TransactionAssembler.OffsetListener.IGNORED);
                 BinlogDump dump = new BinlogDump(settings.server())) {
             dump.start(position.toPosition());
-            while (!(transactions.between() && enough.getAsBoolean())) {
+            Position end = comparable(settings, position.toPosition(), SourcePositions.logged(source));
+            while (!(transactions.between() && (enough.getAsBoolean() || position.contains(end)))) {
                 dump.next(transactions::accept);
             }
         }

@@ -32,6 +32,13 @@ final class PreparedTransactions implements AutoCloseable {
         recall(xid, transaction);
     }
 
+    /** For when their positions can no longer be read from. The commit of one then calls for a new copy. */
+    void forgetRows() {
+        positions.values().removeIf(position -> !position.equals(Progress.NO_ROWS));
+        rows.values().forEach(TransactionBuffer::close);
+        rows.clear();
+    }
+
     /** Takes rows that are being read a second time, if they are still undecided. */
     void recall(String xid, TransactionBuffer transaction) {
         TransactionBuffer unwanted = positions.containsKey(xid) ? rows.put(xid, transaction) : transaction;

@@ -35,10 +35,10 @@ record ResumePoint(
             SourceConnection source,
             @Nullable Progress progress,
             Optional<ControlRecord.Unlogged> unlogged) {
+        Position stored = progress == null ? StartPoints.find(settings, source) : progress.position();
         History history = new History(settings, source);
-        Position stored = progress == null ? settings.startup().from() : progress.position();
-        if (stored == null) {
-            return fromNow(history, 0, null);
+        if (stored == null || stored.equals(Position.NONE)) {
+            return fromNow(settings, source, history, 0, stored == null ? null : BinlogGaps.COPIED_WITHOUT);
         }
         GtidSet position = stored.toGtidSet();
         Bookmark bookmark = progress == null ? null : progress.bookmark();
@@ -51,7 +51,7 @@ record ResumePoint(
             return afterGap(settings, source, bookmark);
         }
         if (verdict.doubt() != null) {
-            return fromNow(history, Bookmark.gapsOf(bookmark) + 1, verdict.doubt());
+            return fromNow(settings, source, history, Bookmark.gapsOf(bookmark) + 1, verdict.doubt());
         }
         Position logged = history.logged().toPosition();
         // The clock misses a restart within a second of the bookmark's file's beginning, but every restart begins a
@@ -69,13 +69,13 @@ record ResumePoint(
                 && !history.replicated().equals(Position.EMPTY)
                 && !Replication.filtered(source);
         boolean spoilsCopies = bookmark == null ? completed : !verdict.sameHistoryAhead();
-        if (position.contains(history.logged())) {
+        if (position.contains(history.logged()) && (position.end() == null || bookmark == null)) {
             // This run may read no event that would move the bookmark.
             bookmark = bookmark == null ? history.end(0) : bookmark.movedTo(history.end(0));
         }
         return new ResumePoint(
                 position,
-                new BookmarkTracker(history, bookmark, suspectsJumps ? history.logged() : null),
+                new BookmarkTracker(settings, history, bookmark, suspectsJumps ? history.logged() : null),
                 logged,
                 null,
                 spoilsCopies);
@@ -83,15 +83,26 @@ record ResumePoint(
 
     /** Goes on from the end of the log. */
     static ResumePoint afterGap(SourceSettings settings, SourceConnection source, @Nullable Bookmark bookmark) {
-        return fromNow(new History(settings, source), Bookmark.gapsOf(bookmark) + 1, BinlogGaps.REASON);
+        return fromNow(
+                settings, source, new History(settings, source), Bookmark.gapsOf(bookmark) + 1, BinlogGaps.REASON);
     }
 
-    private static ResumePoint fromNow(History history, int gaps, @Nullable String startOver) {
+    private static ResumePoint fromNow(
+            SourceSettings settings, SourceConnection source, History history, int gaps, @Nullable String startOver) {
+        if (history.logged().end() != null) {
+            // A table whose CREATE is before the position must be there when the tables are listed.
+            SourcePositions.atMostVisible(source);
+        }
         return new ResumePoint(
                 history.logged(),
-                new BookmarkTracker(history, history.end(gaps), null),
+                new BookmarkTracker(settings, history, history.end(gaps), null),
                 history.logged().toPosition(),
                 startOver,
                 false);
+    }
+
+    /** The same place under its GTIDs. */
+    ResumePoint at(GtidSet gtids) {
+        return new ResumePoint(gtids, bookmarks, logged, null, false);
     }
 }

@@ -14,6 +14,7 @@ import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Row;
 import dev.literatim.follow.Cascading;
 import dev.literatim.follow.SchemaLookup;
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
@@ -46,7 +47,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the position of a snapshot on a MySQL server that is never without a commit under way. The snapshot lies
- * between two readings of {@code gtid_executed}, and transactions become visible in the log's order. So the few between
+ * between two readings of the source's position, and transactions become visible in the log's order. So the few between
  * the two are read from the binlog, and the rows that they changed show how many of them the snapshot has.
  */
 final class SnapshotLocator {
@@ -112,10 +113,15 @@ final class SnapshotLocator {
     private Optional<Position> open() {
         List.copyOf(tables.values()).forEach(this::addParents);
         // All that is logged before this place is in the lower reading.
-        BinlogFiles.Place from = BinlogFiles.end(source);
-        Position low = SourcePositions.atLeastVisible(source);
+        BinlogOffset from = BinlogFiles.end(source);
+        Position low = SourcePositions.hasGtids(source)
+                ? SourcePositions.atLeastVisible(source)
+                : SourcePositions.atMostVisible(source);
         SourcePositions.openSnapshot(source);
         Position high = SourcePositions.atLeastVisible(source);
+        if (low.kind() != high.kind()) {
+            return Optional.empty();
+        }
         if (!low.contains(high)) {
             read(from, low, high);
         }
@@ -134,6 +140,12 @@ final class SnapshotLocator {
         int most = possible.length() - 1;
         if (most < 0 || !relevant.get(possible.nextSetBit(0) + 1, most + 1).isEmpty()) {
             return Optional.empty();
+        }
+        if (low.kind() == Position.Kind.OFFSET) {
+            return Optional.of(
+                    most < window.size() && window.get(most) instanceof Gtid.Anonymous next
+                            ? next.start().toPosition()
+                            : high);
         }
         GtidSet position = low.toGtidSet();
         window.subList(0, most).forEach(position::add);
@@ -161,7 +173,7 @@ final class SnapshotLocator {
                                 && (cascading.contains(key.parent()) || mayHaveCascadedInto(key.parent(), seen)));
     }
 
-    private void read(BinlogFiles.Place from, Position low, Position high) {
+    private void read(BinlogOffset from, Position low, Position high) {
         GtidSet position = low.toGtidSet();
         TableFilter filter = new TableFilter(
                 tables.keySet().stream()
@@ -189,7 +201,12 @@ final class SnapshotLocator {
                         listener,
                         TransactionAssembler.OffsetListener.IGNORED);
                 BinlogDump dump = new BinlogDump(settings.server())) {
-            dump.startToEnd(from);
+            // An offset counts what is being synced, which a dump is sent only afterwards.
+            if (high.kind() == Position.Kind.OFFSET) {
+                dump.start(low);
+            } else {
+                dump.startToEnd(from.toPosition());
+            }
             while (!unreadable && !position.contains(high)) {
                 unreadable |= !dump.nextUnlessEnded(event -> {
                     dump.releasePermit();

@@ -5,6 +5,7 @@ import dev.literatim.bytes.Damaged;
 import dev.literatim.capture.log.Gap;
 import dev.literatim.catalog.Bookmark;
 import dev.literatim.ddl.Statement;
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.position.Gtid;
 import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
@@ -32,8 +33,11 @@ final class TransactionAssembler implements AutoCloseable {
          */
         void committed(Gtid gtid, long epochMillis, @Nullable TransactionBuffer held);
 
-        /** The log has gone on in another file. */
-        default void rotated() {}
+        /** The position or the bookmark has moved, though no transaction has ended. */
+        default void moved() {}
+
+        /** A transaction begins, whether the position holds it or not. The event is as it was logged. */
+        default void opened(GtidEvent logged, long seconds) {}
     }
 
     /** Follows the reader's file and offset in the binlog. */
@@ -41,7 +45,7 @@ final class TransactionAssembler implements AutoCloseable {
         OffsetListener IGNORED = new OffsetListener() {};
 
         /** A file begins, with its creation time. Returns whether the bookmark has changed. */
-        default boolean entered(String file, long seconds, boolean rereading) {
+        default boolean entered(String file, long seconds, boolean rereading, GtidSet position) {
             return false;
         }
 
@@ -124,6 +128,11 @@ final class TransactionAssembler implements AutoCloseable {
         return (reread == null ? position : reread).toPosition();
     }
 
+    /** Whether the log is still being read again, for prepared XA transactions. */
+    boolean recalling() {
+        return reread != null;
+    }
+
     boolean between() {
         return current == null;
     }
@@ -131,8 +140,22 @@ final class TransactionAssembler implements AutoCloseable {
     void accept(Cursor event) {
         try {
             events.accept(event, this::accept);
+            if (current == null && position.end() != null && events.end() > 0) {
+                reachOffset();
+            }
         } catch (Damaged damage) {
             throw damaged(damage, where());
+        }
+    }
+
+    /** The log's end, by which other positions are given, also counts the events between transactions. */
+    private void reachOffset() {
+        BinlogOffset end = new BinlogOffset(events.file(), events.end());
+        if (position.reach(end)) {
+            listener.moved();
+        }
+        if (reread != null && reread.reach(end) && reread.contains(position)) {
+            reread = null;
         }
     }
 
@@ -150,17 +173,17 @@ final class TransactionAssembler implements AutoCloseable {
     private void accept(Event event) {
         fingerprinter.see(event);
         switch (event.type()) {
-            case GTID, TAGGED_GTID, MARIADB_GTID -> open(GtidEvent.read(event, origins));
+            case GTID, TAGGED_GTID, MARIADB_GTID, ANONYMOUS_GTID -> open(event);
             case TABLE_MAP -> map(event.body());
             case ROWS, PARTIAL_UPDATE -> rows(RowsEvent.read(event, events.writer()), event);
             case QUERY, COMPRESSED_QUERY, LOAD_QUERY -> query(event);
             case XID -> end(event, held);
             case XA_PREPARE -> prepare(event);
             case INCIDENT -> incident(event);
-            case ANONYMOUS_GTID -> throw BinlogGaps.withoutGtids();
+
             case FORMAT_DESCRIPTION -> {
-                if (offsets.entered(events.file(), event.seconds(), reread != null)) {
-                    listener.rotated();
+                if (offsets.entered(events.file(), event.seconds(), reread != null, position)) {
+                    listener.moved();
                 }
             }
             case ANNOTATION -> replaces.statement(event.body());
@@ -175,7 +198,13 @@ final class TransactionAssembler implements AutoCloseable {
         }
     }
 
-    private void open(GtidEvent event) {
+    private void open(Event opening) {
+        if (opening.type() == EventType.ANONYMOUS_GTID && position.end() == null) {
+            throw BinlogGaps.withoutGtids();
+        }
+        GtidEvent logged = GtidEvent.read(opening, origins);
+        GtidEvent event =
+                position.end() == null ? logged : logged.startingAt(new BinlogOffset(events.file(), events.start()));
         if (current != null) {
             throw new Damaged("a transaction that has no end");
         }
@@ -186,6 +215,7 @@ final class TransactionAssembler implements AutoCloseable {
         lastStatement = NO_STATEMENT;
         begun = event.begins();
         fingerprinter.open(event, events.start());
+        listener.opened(logged, opening.seconds());
         if (!rereading()) {
             offsets.opening(event.gtid(), position);
         }
@@ -199,7 +229,8 @@ final class TransactionAssembler implements AutoCloseable {
     }
 
     private boolean rereading() {
-        return reread != null && position.contains(current().gtid());
+        return (reread != null || position.end() != null)
+                && position.contains(current().gtid());
     }
 
     private void map(Cursor body) {
@@ -306,7 +337,11 @@ final class TransactionAssembler implements AutoCloseable {
         Gtid gtid = current().gtid();
         if (!rereading()) {
             listener.committed(gtid, event.seconds() * 1000, transaction);
-            position.add(gtid);
+            if (position.end() == null) {
+                position.add(gtid);
+            } else {
+                position.reach(new BinlogOffset(events.file(), events.end()));
+            }
             offsets.passed(fingerprinter.current(), events.end(), position);
         }
         if (reread != null) {

@@ -7,6 +7,7 @@ import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.Endpoint;
 import dev.literatim.follow.SchemaLookup;
+import dev.literatim.position.Position;
 import dev.literatim.query.ShownTables;
 import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.query.SourceSql;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,8 +39,19 @@ public final class Definitions implements SchemaLookup.Source {
     private final SourceSettings settings;
     private final SourceCharacterSets charsets;
     private final boolean foldsNames;
+    private final Function<SourceConnection, Position> asOf;
 
     public Definitions(SourceSettings settings, SourceCharacterSets charsets, boolean foldsNames) {
+        this(settings, charsets, foldsNames, SourcePositions::atLeastVisible);
+    }
+
+    /** @param asOf gives a position that holds all that the connection has seen */
+    public Definitions(
+            SourceSettings settings,
+            SourceCharacterSets charsets,
+            boolean foldsNames,
+            Function<SourceConnection, Position> asOf) {
+        this.asOf = asOf;
         this.settings = settings;
         this.charsets = charsets;
         this.foldsNames = foldsNames;
@@ -89,7 +102,7 @@ public final class Definitions implements SchemaLookup.Source {
             }
             Map<String, Collation> databases =
                     everythingIn == null ? null : databases(source, everythingIn, foldsNames);
-            return new SchemaLookup(SourcePositions.atLeastVisible(source), findings, databases);
+            return new SchemaLookup(asOf.apply(source), findings, databases);
         }
     }
 

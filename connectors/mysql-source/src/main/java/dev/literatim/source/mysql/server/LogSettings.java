@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.follow.Omissions;
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
@@ -47,7 +48,7 @@ public final class LogSettings {
     /** For other tables than the settings name. */
     public static List<Problem> problems(SourceConnection source, SourceSettings settings, TableFilter filter) {
         ServerVersion version = source.version();
-        if (version.number() < (version.mariaDb() ? 100_200 : 50_700)) {
+        if (tooOld(version)) {
             return List.of(new Problem(
                     "The source is too old.", "Literatim needs MySQL 5.7 or MariaDB 10.2, or later.", Loss.NOTHING));
         }
@@ -57,24 +58,34 @@ public final class LogSettings {
         return review.problems;
     }
 
+    public static boolean tooOld(ServerVersion version) {
+        return version.number() < (version.mariaDb() ? 100_200 : 50_700);
+    }
+
     private void variables() {
-        source.rows(
-                        "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('log_bin', 'binlog_format', 'gtid_mode', 'log_slave_updates', 'log_replica_updates', 'wsrep_on')")
-                .forEach(row -> variables.put(row.get(0), row.get(1)));
+        variables.putAll(source.variables(
+                "log_bin",
+                "binlog_format",
+                "gtid_mode",
+                "log_slave_updates",
+                "log_replica_updates",
+                "wsrep_on",
+                "binlog_storage_engine"));
         if (!on("log_bin")) {
-            add("The source keeps no binlog.", "Start it with log_bin=binlog and a server_id.", Loss.ROWS);
+            add("The source keeps no binlog.", Hosting.of(source).toKeepABinlog(), Loss.ROWS);
         }
         if (!"ROW".equals(variables.getOrDefault("binlog_format", "ROW"))) {
             add(
                     "The source's binlog_format is " + variables.get("binlog_format")
                             + ", and only ROW logs every value.",
-                    "Run SET GLOBAL binlog_format = 'ROW', put that in its configuration too, and reconnect its clients.",
+                    Hosting.of(source).toLogRows(),
                     Loss.NOTHING);
         }
-        if (!source.version().mariaDb() && !on("gtid_mode")) {
+        if (!variables.getOrDefault("binlog_storage_engine", "").isEmpty()) {
             add(
-                    "The source's gtid_mode is " + variables.get("gtid_mode") + ".",
-                    "Start it with gtid_mode=ON and enforce_gtid_consistency=ON.",
+                    "The source keeps its binlog in " + variables.get("binlog_storage_engine")
+                            + ", whose files and positions Literatim cannot read.",
+                    "Start it without binlog_storage_engine.",
                     Loss.NOTHING);
         }
     }
@@ -104,6 +115,15 @@ public final class LogSettings {
         }
         if (!status.isEmpty()) {
             filters(status.get(0).get(2), status.get(0).get(3));
+            if (!source.version().mariaDb()
+                    && !on("gtid_mode")
+                    && !status.get(0).get(0).matches(BinlogOffset.FILE)) {
+                add(
+                        "The source has no GTIDs, and the name of its file "
+                                + status.get(0).get(0) + " cannot be part of a position.",
+                        "Turn GTIDs on, or give log_bin a name of up to 200 ASCII letters, digits, dots and hyphens.",
+                        Loss.NOTHING);
+            }
         } else if (on("log_bin")) {
             add(
                     "The source has closed its binlog, as it does after an error under binlog_error_action=IGNORE_ERROR.",
@@ -145,9 +165,7 @@ public final class LogSettings {
 
     /** MySQL logs cascades from 9.6, unless it is told to leave them to InnoDB. */
     public static Omissions omissions(SourceConnection source) {
-        Map<String, String> variables = new HashMap<>();
-        source.rows("SHOW GLOBAL VARIABLES WHERE Variable_name IN ('binlog_row_image', 'innodb_native_foreign_keys')")
-                .forEach(row -> variables.put(row.get(0), row.get(1)));
+        Map<String, String> variables = source.variables("binlog_row_image", "innodb_native_foreign_keys");
         boolean logsCascades = "OFF".equals(variables.get("innodb_native_foreign_keys"));
         return new Omissions(
                 !logsCascades,

@@ -95,7 +95,7 @@ public final class Replication {
     }
 
     /** Whether it is applying another server's changes. MariaDB tells that without a privilege. */
-    static boolean applying(SourceConnection source) {
+    public static boolean applying(SourceConnection source) {
         return source.version().mariaDb()
                 ? !source.rows(
                                 "SHOW GLOBAL STATUS WHERE (Variable_name = 'Slaves_running' AND Value > 0) OR (Variable_name = 'Slave_running' AND Value = 'ON')")

@@ -1,28 +1,47 @@
 package dev.literatim.source.mysql.server;
 
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.position.Position;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** What the source keeps of its binlog. */
 public final class Retention {
     private Retention() {}
 
-    /** Empty if the log never expires by itself. */
+    /** Whether a service decides it by a setting that the user may not read. */
+    public static boolean hidden(SourceConnection source) {
+        return Set.of(Hosting.RDS, Hosting.AURORA).contains(Hosting.of(source))
+                && Hosting.rdsConfiguration(source).isEmpty();
+    }
+
+    /**
+     * Zero if a file may go as soon as it is closed. Empty if the log never expires by itself, or that is
+     * {@link #hidden}.
+     */
     public static Optional<Duration> of(SourceConnection source) {
-        Map<String, String> settings = new HashMap<>();
-        source.rows(
-                        "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('binlog_expire_logs_seconds', 'expire_logs_days', 'binlog_expire_logs_auto_purge')")
-                .forEach(row -> settings.put(row.get(0), row.get(1)));
+        Hosting hosting = Hosting.of(source);
+        if (hosting == Hosting.RDS || hosting == Hosting.AURORA) {
+            return Hosting.rdsConfiguration(source)
+                    .map(rows -> rows.stream()
+                            .filter(row -> row.get(0).equals("binlog retention hours")
+                                    && !row.get(1).isEmpty())
+                            .map(row -> Duration.ofHours(Long.parseLong(row.get(1))))
+                            .findFirst()
+                            .orElse(Duration.ZERO));
+        }
+        Map<String, String> settings =
+                source.variables("binlog_expire_logs_seconds", "expire_logs_days", "binlog_expire_logs_auto_purge");
         long seconds = Long.parseLong(settings.getOrDefault("binlog_expire_logs_seconds", "0"));
         Duration kept = Duration.ofSeconds(
                 seconds > 0
                         ? seconds
                         : Math.round(Double.parseDouble(settings.getOrDefault("expire_logs_days", "0"))
                                 * Duration.ofDays(1).toSeconds()));
-        return kept.isZero() || "OFF".equals(settings.get("binlog_expire_logs_auto_purge"))
+        return hosting != Hosting.AZURE
+                        && (kept.isZero() || "OFF".equals(settings.get("binlog_expire_logs_auto_purge")))
                 ? Optional.empty()
                 : Optional.of(kept);
     }
@@ -33,7 +52,12 @@ public final class Retention {
      */
     public static Optional<Integer> spareFiles(SourceConnection source, Position applied) {
         try {
-            return Optional.of(BinlogFiles.of(source).beginning(applied.toGtidSet()::contains) - 1);
+            BinlogFiles files = BinlogFiles.of(source);
+            BinlogOffset offset = applied.offset();
+            return Optional.of((offset == null
+                            ? files.beginning(applied.toGtidSet()::contains)
+                            : files.leading(file -> BinlogOffset.startOf(file).number() <= offset.number()))
+                    - 1);
         } catch (SourceError e) {
             if (e.denied()) {
                 return Optional.empty();

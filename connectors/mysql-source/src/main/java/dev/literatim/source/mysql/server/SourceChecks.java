@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableFilter;
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.position.Position;
 import dev.literatim.query.SourceSql;
 import dev.literatim.query.UnmatchedRules;
@@ -102,7 +103,15 @@ public final class SourceChecks {
     }
 
     public static Optional<String> unknownHistory(SourceConnection source, Position applied) {
-        long unknown = SourcePositions.logged(source).lacking(applied);
+        BinlogOffset offset = applied.offset();
+        if (offset != null) {
+            BinlogOffset end = BinlogFiles.end(source);
+            return end.isBefore(offset)
+                    ? Optional.of("The target holds transactions up to " + offset + ", and the source's binlog ends at "
+                            + end + ". The source is another server, or was reset or restored from a backup.")
+                    : Optional.empty();
+        }
+        long unknown = SourcePositions.executed(source).lacking(applied);
         return unknown == 0
                 ? Optional.empty()
                 : Optional.of("The target holds " + unknown

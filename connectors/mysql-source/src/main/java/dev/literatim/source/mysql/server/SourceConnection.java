@@ -41,6 +41,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -225,6 +226,12 @@ public final class SourceConnection implements Queries {
         List<List<byte @Nullable []>> rows = new ArrayList<>();
         scan(sql, rows::add);
         return rows;
+    }
+
+    /** Those of the global variables that the server has. */
+    public Map<String, String> variables(String... names) {
+        return rows("SHOW GLOBAL VARIABLES WHERE Variable_name IN ('" + String.join("', '", names) + "')").stream()
+                .collect(Collectors.toMap(row -> row.get(0), row -> row.get(1)));
     }
 
     /** Each row's cells as text, by the names of their columns. */

@@ -1,5 +1,6 @@
 package dev.literatim.source.mysql.server;
 
+import dev.literatim.position.BinlogOffset;
 import dev.literatim.position.GtidSet;
 import dev.literatim.position.Position;
 import dev.literatim.query.OwnedGtids;
@@ -15,6 +16,35 @@ public final class SourcePositions {
 
     /** What the source has logged. */
     public static Position logged(SourceConnection source) {
+        if (source.version().mariaDb()) {
+            return MariaDbPositions.logged(source).toPosition();
+        }
+        if (!hasGtids(source)) {
+            BinlogOffset end = BinlogFiles.end(source);
+            // No offset may be handed out from a file that was begun under ON, where a follower goes over to GTIDs.
+            if (!hasGtids(source)) {
+                return end.toPosition();
+            }
+        }
+        return executed(source);
+    }
+
+    /** How many transactions a position lacks, or bytes of the log if it is an offset. */
+    public static long behind(SourceConnection source, Position position) {
+        BinlogOffset offset = position.offset();
+        return offset == null
+                ? position.lacking(executed(source))
+                : BinlogFiles.of(source).bytesAfter(offset);
+    }
+
+    /** Whether every new transaction gets a GTID. */
+    public static boolean hasGtids(SourceConnection source) {
+        return source.version().mariaDb()
+                || source.value("SELECT @@global.gtid_mode").equals("ON");
+    }
+
+    /** The source's GTIDs, whether it still gives any or not. */
+    static Position executed(SourceConnection source) {
         return (source.version().mariaDb()
                         ? MariaDbPositions.logged(source)
                         : GtidSet.parse(source.value("SELECT @@global.gtid_executed")))
@@ -23,9 +53,15 @@ public final class SourcePositions {
 
     /** Transactions that every later read is sure to see. */
     public static Position atMostVisible(SourceConnection source) {
-        return source.version().mariaDb()
-                ? MariaDbPositions.atMostVisible(source).toPosition()
-                : logged(source);
+        if (source.version().mariaDb()) {
+            return MariaDbPositions.atMostVisible(source).toPosition();
+        }
+        Position logged = logged(source);
+        BinlogOffset end = logged.offset();
+        if (end != null) {
+            OffsetPositions.awaitVisible(source, end);
+        }
+        return logged;
     }
 
     /** A position that holds every transaction that any earlier read can have seen. */
@@ -49,6 +85,9 @@ public final class SourcePositions {
             return MariaDbPositions.tryExactSnapshot(source).map(GtidSet::toPosition);
         }
         Position before = logged(source);
+        if (before.kind() == Position.Kind.OFFSET && OffsetPositions.committing(source) > 0) {
+            return Optional.empty();
+        }
         openSnapshot(source);
         if (OwnedGtids.of(source).isEmpty() && logged(source).equals(before)) {
             return Optional.of(before);

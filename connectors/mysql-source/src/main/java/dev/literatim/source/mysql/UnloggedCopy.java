@@ -1,0 +1,149 @@
+package dev.literatim.source.mysql;
+
+import dev.literatim.capture.SourceSettings;
+import dev.literatim.capture.log.ChangeLog;
+import dev.literatim.capture.log.LogContext;
+import dev.literatim.capture.signal.BatchOutput;
+import dev.literatim.catalog.TableState;
+import dev.literatim.connector.Finding;
+import dev.literatim.follow.Omissions;
+import dev.literatim.follow.SnapshotScheduler;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Refusal;
+import dev.literatim.source.mysql.server.Definitions;
+import dev.literatim.source.mysql.server.LazyConnection;
+import dev.literatim.source.mysql.server.SourceChecks;
+import dev.literatim.source.mysql.server.SourceConnection;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Stands in for the log of an {@link UnloggedSource}. It brings no changes, and only has the tables copied. */
+final class UnloggedCopy implements ChangeLog {
+    private static final Logger LOG = LoggerFactory.getLogger(UnloggedCopy.class);
+    private static final Duration POLL = Duration.ofMillis(10);
+
+    private final LogContext context;
+    private final SnapshotScheduler scheduler;
+    private final LazyConnection source;
+    /** The source's count at the start; null if each table gets a snapshot. */
+    private final @Nullable Long writes;
+
+    UnloggedCopy(LogContext context, SourceConnection first, String cause) {
+        this.context = context;
+        SourceSettings settings = context.settings();
+        long counted = UnloggedSource.writes(first);
+        Finding verdict = UnloggedSource.verdict(settings, first, cause);
+        if (verdict.level() == Finding.Level.PROBLEM) {
+            throw new Refusal(verdict.text() + "\n" + verdict.fix());
+        }
+        LOG.info("{}", verdict.text());
+        writes = settings.startup().snapshotPerTable() ? null : counted;
+        source = new LazyConnection(settings.server());
+        context.lifecycle().rowStates().expect(Omissions.NONE);
+        scheduler = new SnapshotScheduler(
+                context.editor(),
+                context.lifecycle(),
+                settings.policy(),
+                new Definitions(
+                        settings,
+                        SourceConnection.characterSets(settings.server()),
+                        SourceChecks.foldsNames(first),
+                        unused -> Position.NONE),
+                null);
+        if (writes == null) {
+            scheduler.copyExactly();
+        }
+    }
+
+    /** Nothing shows what was written between two runs. */
+    @Override
+    public Optional<String> resume() {
+        List<TableState> open = context.editor().catalog().copyingAfter(0);
+        String reason = "the source may have changed since the last run";
+        if (writes == null) {
+            open.forEach(table -> context.lifecycle().copyAgain(table, reason));
+            return Optional.empty();
+        }
+        return context.stored() == null ? Optional.empty() : Optional.of(reason);
+    }
+
+    @Override
+    public void adoptTables() {
+        scheduler.adopt(lookup -> Set.of(), lookup -> {}, context.tracker()::flush);
+    }
+
+    @Override
+    public void read() {
+        LockSupport.parkNanos(POLL.toNanos());
+        if (Thread.currentThread().isInterrupted()) {
+            throw new BatchOutput.Ended();
+        }
+    }
+
+    @Override
+    public boolean betweenTransactions() {
+        return true;
+    }
+
+    @Override
+    public boolean hasInput() {
+        return false;
+    }
+
+    /** This is asked before each table's copy ends, so no table goes into service after a write. */
+    @Override
+    public boolean hasRead(Position position) {
+        if (writes != null) {
+            UnloggedSource.writable(source.get()).ifPresent(why -> {
+                throw UnloggedSource.written(why);
+            });
+            if (UnloggedSource.writes(source.get()) != writes) {
+                throw UnloggedSource.written(
+                        "has been sent statements that write during the copy, which read_only does not refuse an administrator");
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public Position end() {
+        return Position.NONE;
+    }
+
+    @Override
+    public Offset offset() {
+        return new Offset(Position.NONE, Map.of(), null);
+    }
+
+    @Override
+    public String skipToEnd() {
+        return "the source has no usable binlog";
+    }
+
+    @Override
+    public SnapshotScheduler scheduler() {
+        return scheduler;
+    }
+
+    @Override
+    public void scheduleCopies() {
+        scheduler.advance(unused -> true, context.tracker()::flush);
+    }
+
+    @Override
+    public void abort() {
+        source.abort();
+    }
+
+    @Override
+    public void close() {
+        source.close();
+    }
+}
