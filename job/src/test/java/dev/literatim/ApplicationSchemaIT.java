@@ -230,4 +230,24 @@ class ApplicationSchemaIT {
             assertThat(definitions(rig)).anyMatch(line -> line.matches(".*child up FOREIGN KEY.*NOT VALID"));
         }
     }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void aZoneIsNotLostToAMisspellingOrARename() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql("CREATE TABLE t (id INT PRIMARY KEY, seen DATETIME); INSERT INTO t VALUES (1, '2020-06-01 12:00')");
+            asApplication(rig, "CREATE TABLE t (id serial PRIMARY KEY, seen timestamptz)");
+            String[] present = {"--type", "@DB@.t.seen=timestamptz in Europe/Paris"};
+            String[] future = {"--type", "@DB@.t.met=timestamptz in Europe/Paris"};
+            assertThat(rig.command("check", List.of(future)).expect(1)).contains("names no column");
+            assertThat(rig.refusal(future)).contains("names no column");
+
+            rig.catchUp(present);
+            rig.sql("ALTER TABLE t RENAME COLUMN seen TO met; INSERT INTO t VALUES (2, '2020-06-01 12:00')");
+            assertThat(rig.refusal(present)).contains("Add such a --type for the new name");
+            rig.catchUp(present[0], present[1], future[0], future[1]);
+            assertThat(rig.copy("SELECT met AT TIME ZONE 'UTC' FROM @DB@.t"))
+                    .containsExactly("2020-06-01 10:00:00", "2020-06-01 10:00:00");
+        }
+    }
 }

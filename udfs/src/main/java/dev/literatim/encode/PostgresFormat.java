@@ -1,5 +1,6 @@
 package dev.literatim.encode;
 
+import dev.literatim.catalog.GhostNames;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
@@ -7,6 +8,7 @@ import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.Transcoder;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -16,6 +18,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -113,6 +116,43 @@ public record PostgresFormat(
                             closest.get().typed()));
         }
         return closest.map(TypeOverride::conversion).or(() -> made.flatMap(one -> one.conversion(column.type())));
+    }
+
+    /** Refuses a rename that takes a column from under the rule that says what its values mean. */
+    public void requireSameMeaning(Table before, Table after) {
+        // What an online schema change has moved aside is not read again.
+        if (!GhostNames.originals(after.name()).isEmpty() && !GhostNames.awaitsCutOver(after.name())) {
+            return;
+        }
+        for (TypeOverride rule : overrides) {
+            for (Column column : after.columns()) {
+                if (rule.conversion().changesMeaning()
+                        && rule.conversion().kind().takes(column.type())
+                        && before.findColumn(column.id())
+                                .filter(former -> rule.names(before.name(), former.name()))
+                                .isPresent()
+                        && overrides.stream()
+                                .noneMatch(one -> one.names(after.name(), column.name())
+                                        || (one.closeness(after.name(), column) > 0
+                                                && one.conversion().equals(rule.conversion())))) {
+                    throw new Refusal(
+                            "The source has renamed the column of --type '%s' to %s.%s, whose values would mean something else.%nAdd such a --type for the new name."
+                                    .formatted(rule.typed(), after.name(), column.name()));
+                }
+            }
+        }
+    }
+
+    /** The rules that name a column, and none of these tables'. They are asked for only if there is such a rule. */
+    public List<TypeOverride> idleRules(Supplier<List<Table>> tables) {
+        List<TypeOverride> idle = new ArrayList<>(
+                overrides.stream().filter(TypeOverride::namesColumn).toList());
+        if (!idle.isEmpty()) {
+            tables.get()
+                    .forEach(table -> table.columns()
+                            .forEach(column -> idle.removeIf(rule -> rule.names(table.name(), column.name()))));
+        }
+        return idle;
     }
 
     private Optional<PremadeColumn> premade(TableName table, Column column) {

@@ -1,5 +1,6 @@
 package dev.literatim.encode;
 
+import dev.literatim.catalog.GhostNames;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
@@ -8,6 +9,8 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The user's choice of a PostgreSQL type, for one column or for a source type.
@@ -52,12 +55,16 @@ public record TypeOverride(String subject, Conversion conversion, String typed) 
         String base = type.base().sqlName();
         String sign = type.unsigned() ? " unsigned" : "";
         String anyGeometry = type.family() == DataType.Family.GEOMETRY ? "geometry" : base + sign;
-        return 1
-                + List.of(
-                                anyGeometry,
-                                base + sign,
-                                base + "(" + type.length() + ")" + sign,
-                                table + "." + column.name())
-                        .lastIndexOf(subject);
+        boolean temporal =
+                Set.of(DataType.TIME, DataType.DATETIME, DataType.TIMESTAMP).contains(type.base());
+        List<String> types =
+                List.of(anyGeometry, base + sign, base + "(" + (temporal ? type.scale() : type.length()) + ")" + sign);
+        return 1 + (names(table, column.name()) ? types.size() : types.lastIndexOf(subject));
+    }
+
+    /** A column's case does not count, and what holds for a table holds for its {@link GhostNames}. */
+    boolean names(TableName table, String column) {
+        return Stream.concat(Stream.of(table), GhostNames.originals(table).stream())
+                .anyMatch(one -> subject.startsWith(one + ".") && subject.equalsIgnoreCase(one + "." + column));
     }
 }

@@ -229,5 +229,21 @@ public record Mapping(
     /** Refuses a rename on the source that would take a column from under its rule. */
     public void requireStillHidden(Table before, Table after) {
         new Disclosures(this).requireSameCover(before, after);
+        for (Column column : after.columns()) {
+            before.findColumn(column.id())
+                    .filter(former -> recodes(before.name(), column.withName(former.name()))
+                            && !recodes(after.name(), column)
+                            && !hides(after.name(), column.name()))
+                    .ifPresent(former -> {
+                        throw new Refusal(
+                                "%s.%s is read as UTF-8, and the source has renamed it to %s.%s, which would be read as latin1.%nAdd --encoding %s=utf8"
+                                        .formatted(
+                                                before.name(),
+                                                former.name(),
+                                                after.name(),
+                                                column.name(),
+                                                ColumnPattern.naming(after.name(), column.name())));
+                    });
+        }
     }
 }

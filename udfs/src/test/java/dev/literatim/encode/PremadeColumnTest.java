@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.literatim.ddl.Sample;
 import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PremadeColumnTest {
     private static PostgresFormat into(Table table, String type, String... overrides) {
@@ -117,5 +119,34 @@ class PremadeColumnTest {
 
         assertThatThrownBy(() -> format.sqlType(table.name(), table.column(0)))
                 .hasMessageContaining("--type 'INT = UUID'");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"datetime", "datetime(6)", "d.t.seen", "d.t.SEEN"})
+    void aZoneAppliesHoweverItsColumnIsNamed(String subject) {
+        Table table = Sample.MYSQL.table("Seen DATETIME(6)");
+        PostgresFormat format = into(table, "timestamp with time zone", subject + "=timestamptz in Europe/Paris");
+        assertThat(format.cellEncoder(table.name(), table.column(0), charset -> null)
+                        .encode("2020-06-01 12:00:00.000000".getBytes(UTF_8)))
+                .asString(UTF_8)
+                .isEqualTo("2020-06-01 10:00:00.000000");
+        assertThat(format.idleRules(() -> List.of(table))).isEmpty();
+    }
+
+    @Test
+    void aRenameCannotTakeAColumnFromUnderItsZone() {
+        Table before = Sample.MYSQL.table("v DATETIME");
+        Table after = Sample.MYSQL.table("w DATETIME");
+        TableName ghost = new TableName("d", "_t_gho");
+        String rule = "d.t.v=timestamptz in Europe/Paris";
+        PostgresFormat format = into(before, "timestamp with time zone", rule);
+        assertThatThrownBy(() -> format.requireSameMeaning(before, after)).hasMessageContaining("to d.t.w");
+        assertThatThrownBy(() -> format.requireSameMeaning(before.withName(ghost), after.withName(ghost)))
+                .hasMessageContaining(rule);
+        assertThatThrownBy(() -> format.requireSameMeaning(before, before.withName(new TableName("d", "u"))))
+                .hasMessageContaining("to d.u.v");
+        format.requireSameMeaning(before, before.withName(new TableName("d", "_t_del")));
+        format.requireSameMeaning(before, Sample.MYSQL.table("w TIMESTAMP"));
+        into(before, "timestamp with time zone", rule, rule.replace(".v", ".w")).requireSameMeaning(before, after);
     }
 }

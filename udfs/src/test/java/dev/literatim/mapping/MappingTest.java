@@ -10,6 +10,7 @@ import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -102,5 +103,21 @@ class MappingTest {
                         .map(index -> index.kind().name())
                         .collect(joining(" ")))
                 .isEqualTo(kinds);
+    }
+
+    @Test
+    void aRenameCannotTakeAColumnFromUnderItsEncoding() {
+        Table before = Sample.MYSQL.table("v VARCHAR(9) CHARSET latin1");
+        Table after = Sample.MYSQL.table("w VARCHAR(9) CHARSET latin1");
+        Function<String, Mapping> recoding = rule -> new Mapping(
+                Naming.SAME, List.of(), List.of(), List.of(), List.of(), List.of(Encoding.parse(rule, "d")));
+        assertThatThrownBy(() -> recoding.apply("t.v=utf8").requireStillHidden(before, after))
+                .hasMessageContaining("Add --encoding d.t.w=utf8");
+        assertThatThrownBy(() ->
+                        recoding.apply("t.v=utf8").requireStillHidden(before, before.withName(new TableName("d", "u"))))
+                .hasMessageContaining("Add --encoding d.u.v=utf8");
+        recoding.apply("t.*=utf8").requireStillHidden(before, after);
+        recoding.apply("t.v=utf8").requireStillHidden(before, before.withName(new TableName("d", "_t_del")));
+        recoding.apply("t.v=utf8").requireStillHidden(before, Sample.MYSQL.table("w VARCHAR(9) CHARSET utf8mb4"));
     }
 }

@@ -7,6 +7,7 @@ import dev.literatim.compare.Reading;
 import dev.literatim.compare.SourceCells;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.Tls;
+import dev.literatim.connector.Finding;
 import dev.literatim.connector.Formula;
 import dev.literatim.encode.Fields;
 import dev.literatim.encode.PostgresFormat;
@@ -32,11 +33,13 @@ import dev.literatim.sink.sql.TargetRows;
 import dev.literatim.sink.sql.TargetTables;
 import java.net.URLEncoder;
 import java.sql.SQLException;
+import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.GT;
@@ -288,6 +291,24 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     @Override
     public PostgresDialect into(Collection<PremadeTable> tables) {
         return new PostgresDialect(format.into(tables), unfitNames);
+    }
+
+    @Override
+    public void requireSameMeaning(Table before, Table after) {
+        format.requireSameMeaning(before, after);
+    }
+
+    @Override
+    public List<Finding> idleRules(Supplier<List<Table>> tables) {
+        return format.idleRules(tables).stream()
+                .map(
+                        rule -> new Finding(
+                                rule.conversion().zone().equals(ZoneOffset.UTC)
+                                        ? Finding.Level.WARNING
+                                        : Finding.Level.PROBLEM,
+                                "--type '" + rule.typed() + "' names no column that the pipeline copies.",
+                                "Check its spelling and case, or remove it. It takes no wildcards, but a source type such as datetime."))
+                .toList();
     }
 
     @Override

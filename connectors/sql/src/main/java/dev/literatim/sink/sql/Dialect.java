@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.literatim.compare.Reading;
 import dev.literatim.compare.SourceCells;
 import dev.literatim.config.Endpoint;
+import dev.literatim.connector.Finding;
 import dev.literatim.connector.Formula;
 import dev.literatim.encode.Format;
 import dev.literatim.encode.PremadeTable;
@@ -18,6 +19,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -116,6 +118,17 @@ public interface Dialect extends Serializable {
     /** The same, but converting values to the types of these tables, and no others. */
     default Dialect into(Collection<PremadeTable> tables) {
         return this;
+    }
+
+    /** Refuses a rename after which the user's choices would read a column's values in another way. */
+    default void requireSameMeaning(Table before, Table after) {}
+
+    /**
+     * The user's choices that name none of these tables' columns. One is a problem if values would be misread without
+     * it.
+     */
+    default List<Finding> idleRules(Supplier<List<Table>> tables) {
+        return List.of();
     }
 
     /** Whether the table is one of those, and of an application's own schema. */

@@ -39,6 +39,7 @@ final class ExistingTables {
     /** To be called before the operations are taken, with the catalog as it is before them. Both have been mapped. */
     void admit(CatalogChange change, Catalog catalog) {
         requireApart(change, catalog);
+        requireSameMeaning(change, catalog);
         Set<TableName> vacated = new HashSet<>();
         List<Table> tables = new ArrayList<>();
         for (SchemaOperation operation : change.operations()) {
@@ -75,6 +76,16 @@ final class ExistingTables {
         reopening.forEach(control.session()::execute);
         new Suspensions(control).suspend(suspended);
         requireNoOrphans(change);
+    }
+
+    private void requireSameMeaning(CatalogChange change, Catalog catalog) {
+        for (TableState after : change.changed()) {
+            if (after.definition() != null && !change.reread().contains(after.id())) {
+                catalog.withId(after.id())
+                        .map(TableState::definition)
+                        .ifPresent(before -> control.session().dialect().requireSameMeaning(before, after.table()));
+            }
+        }
     }
 
     private static boolean owned(@Nullable TableState table) {

@@ -7,6 +7,7 @@ import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.connector.ControlRecord;
+import dev.literatim.connector.Finding;
 import dev.literatim.encode.PremadeColumn;
 import dev.literatim.encode.PremadeTable;
 import dev.literatim.mapping.Mapping;
@@ -23,9 +24,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Compares the tables that were made before the pipeline with the source's. All tables have been mapped. */
 record PremadeSurvey(Control control, SqlSession session) {
+    private static final Logger LOG = LoggerFactory.getLogger(PremadeSurvey.class);
+
     /**
      * Of the source's tables that are wanted, by their names in the target. It reads only those that the target has.
      */
@@ -39,6 +44,19 @@ record PremadeSurvey(Control control, SqlSession session) {
                         .flatMap(name -> definition(source, requireNonNull(names.get(name)), mapping))
                         .toList(),
                 overwrite);
+    }
+
+    /** For a pipeline's first run. Later, a rule may name what the source has dropped or is about to make. */
+    void requireNoIdleRule(SourceSession source, Mapping mapping) {
+        for (Finding idle : session.dialect()
+                .idleRules(() -> source.tables().stream()
+                        .flatMap(name -> definition(source, name, mapping))
+                        .toList())) {
+            if (idle.level() == Finding.Level.PROBLEM) {
+                throw new Refusal(idle.text() + "\n" + idle.fix());
+            }
+            LOG.warn("{} {}", idle.text(), idle.fix());
+        }
     }
 
     private static Stream<Table> definition(SourceSession source, TableName name, Mapping mapping) {

@@ -80,6 +80,9 @@ final class PremadeTables {
         if (!policy.filter().equals(catalog.scope().filter())
                 || !catalog.tables().stream().allMatch(TableState::owned)) {
             try (SourceSession source = sources.get()) {
+                if (takeover.state() == null) {
+                    survey.requireNoIdleRule(source, policy.mapping());
+                }
                 tables.putAll(survey.of(
                         source,
                         policy.mapping(),

@@ -43,6 +43,9 @@ public final class SqlReview {
                 .map(Table::name)
                 .filter(name -> !owned.contains(name) && copy.columnsOf(name).isEmpty())
                 .forEach(name -> furnished.remove(name.database()));
+        dialect.idleRules(() -> tables)
+                .forEach(idle -> findings.add(
+                        owned.isEmpty() ? idle : new Finding(Finding.Level.WARNING, idle.text(), idle.fix())));
         dialect.review(
                 this,
                 schemas,
