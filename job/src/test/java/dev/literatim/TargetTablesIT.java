@@ -231,4 +231,16 @@ class TargetTablesIT {
             assertThat(rig.copy("SELECT COUNT(*) FROM @DB@.t")).containsExactly("2");
         }
     }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MYSQL57", "MYSQL80", "MYSQL84"})
+    @OnlyInFull("MYSQL84")
+    void aCounterKeepsZeroBesideAColumnThatIsLoadedByAnExpression(Flavor target) {
+        try (Rig rig = Rig.into(target)) {
+            rig.sql("CREATE TABLE t (id INT PRIMARY KEY, size ENUM('s')); INSERT INTO t VALUES (0, 's'), (5, 's')");
+            asJob(rig, "CREATE TABLE @DB@.t (id INT AUTO_INCREMENT PRIMARY KEY, size ENUM('s'))");
+            rig.catchUp();
+            assertThat(rig.copy("SELECT id FROM @DB@.t ORDER BY id")).containsExactly("0", "5");
+        }
+    }
 }

@@ -18,6 +18,7 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
@@ -101,22 +102,39 @@ final class MySqlLoad {
     private String loadData(PhysicalTable place) {
         StringJoiner targets = new StringJoiner(", ", " (", ")");
         StringJoiner conversions = new StringJoiner(", ", " SET ", "").setEmptyValue("");
-        for (Column column : place.table().columns()) {
-            String variable = "@c" + place.table().columns().indexOf(column);
-            boolean numbered = Set.of(DataType.ENUM, DataType.SET, DataType.BIT)
-                    .contains(column.type().base());
-            if (numbered || MySqlFormat.sentAsUtf8(column.type())) {
-                targets.add(variable);
-                conversions.add(dialect.quote(column) + " = "
-                        + (numbered
-                                ? "CAST(" + variable + " AS UNSIGNED)"
-                                : "CONVERT(" + variable + " USING utf8mb4)"));
-            } else {
-                targets.add(dialect.quote(column));
-            }
+        Table table = place.table();
+        // Beside a SET, these servers give a counter its next number in the place of 0, unless the SET assigns it.
+        boolean losesZero = !MySqlValues.versionOf(session).mySqlAtLeast(80_000)
+                && table.columns().stream()
+                        .anyMatch(column -> conversion(column).isPresent());
+        for (Column column : table.columns()) {
+            String variable = "@c" + table.columns().indexOf(column);
+            Optional<String> value =
+                    conversion(column).or(() -> Optional.of("%s").filter(same -> losesZero && mayCount(table, column)));
+            targets.add(value.isPresent() ? variable : dialect.quote(column));
+            value.ifPresent(pattern -> conversions.add(dialect.quote(column) + " = " + pattern.formatted(variable)));
         }
         return "LOAD DATA LOCAL INFILE 'literatim' INTO TABLE " + dialect.quote(place.name()) + " CHARACTER SET binary"
                 + targets + conversions;
+    }
+
+    /** The pattern of the expression that makes the column's value of its field, if that needs one. */
+    private static Optional<String> conversion(Column column) {
+        if (Set.of(DataType.ENUM, DataType.SET, DataType.BIT)
+                .contains(column.type().base())) {
+            return Optional.of("CAST(%s AS UNSIGNED)");
+        }
+        return MySqlFormat.sentAsUtf8(column.type()) ? Optional.of("CONVERT(%s USING utf8mb4)") : Optional.empty();
+    }
+
+    /** The user may have made a counter of a key that is none on the source. */
+    private static boolean mayCount(Table table, Column column) {
+        return column.autoIncrement()
+                || (column.type().family() == DataType.Family.INTEGER
+                        && table.indexes().stream()
+                                .anyMatch(index -> index.unique()
+                                        && index.onColumnsOnly()
+                                        && table.columnsOf(index).contains(column)));
     }
 
     // LOAD DATA LOCAL turns errors into warnings whatever the mode, and skips rows whose keys are taken.
