@@ -250,4 +250,38 @@ class ApplicationSchemaIT {
                     .containsExactly("2020-06-01 10:00:00", "2020-06-01 10:00:00");
         }
     }
+
+    @Test
+    void anInsertWorksBeforeTheSchemaIsCalledReady() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql("""
+                    CREATE TABLE doctrine (id INT AUTO_INCREMENT PRIMARY KEY); CREATE TABLE hibernate (id BIGINT PRIMARY KEY);
+                    CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, n INT, twice INT AS (n * 2) NOT NULL, token CHAR(64) NOT NULL DEFAULT (SHA2(UUID(), 256)),
+                      rate INT DEFAULT 5, seen DATETIME ON UPDATE NOW(), met DATETIME ON UPDATE NOW());
+                    INSERT INTO doctrine VALUES (7); INSERT INTO hibernate VALUES (7); INSERT INTO t (id, n) VALUES (7, 1)""");
+            asApplication(rig, """
+                    CREATE SEQUENCE doctrine_id_seq; CREATE TABLE doctrine (id int PRIMARY KEY);
+                    CREATE SEQUENCE hibernate_seq INCREMENT 50; CREATE TABLE hibernate (id bigint PRIMARY KEY);
+                    CREATE SEQUENCE numbers; CREATE TABLE t (id int PRIMARY KEY, n int, twice int NOT NULL, token text NOT NULL, rate int, seen timestamp, met timestamp);
+                    CREATE FUNCTION fill() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN NEW.id := COALESCE(NEW.id, nextval('@DB@.numbers')); NEW.met := now(); RETURN NEW; END$$;
+                    CREATE TRIGGER fill BEFORE INSERT OR UPDATE ON t FOR EACH ROW EXECUTE FUNCTION fill(); CREATE MATERIALIZED VIEW totals AS SELECT sum(n) FROM t""");
+            rig.catchUp();
+
+            assertThat(rig.command("cutover", "--writes-stopped").expect(1))
+                    .contains(
+                            rig.named("from the beginning: @DB@.numbers."),
+                            "t.token, which is",
+                            rig.named("does not: @DB@.t.rate, @DB@.t.seen."),
+                            rig.named("materialized views: @DB@.totals"));
+            asApplication(rig, "SELECT setval('numbers', 20); ALTER TABLE t ALTER token SET DEFAULT ''");
+            assertThat(rig.command("cutover").expect(0)).contains("is ready");
+
+            assertThat(rig.copy("SELECT nextval('@DB@.doctrine_id_seq'), nextval('@DB@.hibernate_seq')"))
+                    .containsExactly("8,57");
+            assertThat(rig.copy("INSERT INTO @DB@.doctrine DEFAULT VALUES RETURNING id"))
+                    .containsExactly("9");
+            assertThat(rig.copy("INSERT INTO @DB@.t (n) VALUES (2) RETURNING id, twice"))
+                    .containsExactly("21,4");
+        }
+    }
 }

@@ -9,6 +9,7 @@ import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -33,10 +34,11 @@ record Planner(
         Map<TableName, Table> recorded = states.stream()
                 .filter(state -> state.definition() != null)
                 .collect(Collectors.toMap(TableState::name, TableState::table));
+        List<String> unfilled = new ArrayList<>();
         for (Table table : tables) {
             TablePlanner planner = new TablePlanner(this, plan, table);
             if (target.isApplications(mapping.naming().table(table.name()))) {
-                planner.asApplications();
+                unfilled.addAll(planner.asApplications());
             } else {
                 planner.asOwn(recorded.getOrDefault(table.name(), table));
             }
@@ -51,6 +53,18 @@ record Planner(
         plan.left().addAll(source.leftovers(tables));
         plan.leftovers().addAll(0, source.leftoverDefinitions(tables));
         plan.left().addAll(finishing.advice(own, caseSensitive));
+        plan.left()
+                .addAll(finishing.gaps(
+                        mapped.values().stream()
+                                .filter(table -> target.isApplications(table.name()))
+                                .toList(),
+                        own));
+        Finding.listing(
+                        Finding.Level.MANUAL,
+                        "The source gives these columns a default or the time of each update, and the application's schema does not",
+                        unfilled.stream(),
+                        "If the application relies on that, add a default or a trigger in the target.")
+                .ifPresent(plan.left()::add);
         Finding.listing(
                         Finding.Level.NOTE,
                         "These tables keep the definitions that they were made with, and get no constraint, index or collation of the source's",

@@ -19,6 +19,7 @@ import dev.literatim.schema.DataType;
 import dev.literatim.schema.Fill;
 import dev.literatim.schema.Table;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +37,7 @@ final class TablePlanner {
     private final Table mapped;
     private final TableClauses clauses;
     private final List<Automatic> columns;
+    private final Set<Integer> triggered;
     private @Nullable Map<Integer, Omission> omissions;
 
     TablePlanner(Planner planner, Plan plan, Table table) {
@@ -46,6 +48,7 @@ final class TablePlanner {
         finishing = planner.finishing();
         mapped = planner.mapping().table(table);
         clauses = source.clauses(table.name());
+        triggered = source.filledByTriggers(table).stream().map(Column::id).collect(Collectors.toSet());
         Set<String> stamping = source.stampedColumns(table.name());
         columns = mapped.columns().stream()
                 .map(column -> new Automatic(
@@ -91,19 +94,40 @@ final class TablePlanner {
         return null;
     }
 
-    /** Its sequences move on. It gets a counter or a default only where an INSERT that the source takes would fail. */
-    void asApplications() {
+    /**
+     * Adds only what an INSERT would fail without. Returns the other columns that the source fills by itself, and the
+     * target does not.
+     */
+    List<String> asApplications() {
+        List<String> unfilled = new ArrayList<>();
         for (Automatic automatic : columns) {
             Column column = automatic.column();
+            Omission omission = omission(column);
             boolean number = Set.of(DataType.Family.INTEGER, DataType.Family.DECIMAL)
                     .contains(column.type().family());
-            if ((omission(column) == Omission.COUNTED && number)
-                    || (column.autoIncrement() && omission(column) != Omission.FILLED)) {
+            if ((omission == Omission.COUNTED && number) || (column.autoIncrement() && omission != Omission.FILLED)) {
                 counter(automatic);
-            } else if (omission(column) == Omission.REJECTED && column.defaultText() != null) {
-                initial(automatic).ifPresent(ways -> plan.add("default of " + name(column), ways));
+                continue;
+            }
+            if (column.autoIncrement() || (number && mapped.keyColumns().equals(List.of(column)))) {
+                plan.add("counter of " + name(column), finishing.namesake(mapped, column, next(column)));
+            }
+            TableClauses.Clause generated = clauses.generated().get(ownName(column));
+            // No schema relies on the first label that an ENUM without a default takes.
+            boolean onlyLabel = automatic.constant() != null && column.defaultText() == null && generated == null;
+            if (omission == Omission.REJECTED && !onlyLabel) {
+                filling(automatic);
+            } else if (omission == Omission.NULL && generated != null) {
+                leaveGenerated(column, generated, "the application's schema has a plain one");
+            } else if (omission == Omission.NULL && column.defaultText() != null) {
+                unfilled.add(name(column));
+                continue;
+            }
+            if (automatic.stamped() && !planner.target().setsOnUpdate(mapped, column)) {
+                unfilled.add(name(column));
             }
         }
+        return unfilled;
     }
 
     /** The pipeline has recorded it with the ids of its own columns. */
@@ -119,31 +143,31 @@ final class TablePlanner {
                                     .toList()));
         }
         plan.add("comments of " + mapped.name(), finishing.comments(mapped, clauses.comment(), columns));
-        Set<Integer> triggered =
-                source.filledByTriggers(table).stream().map(Column::id).collect(Collectors.toSet());
-        for (Automatic automatic : columns) {
-            Column column = automatic.column();
-            TableClauses.Clause generated = clauses.generated().get(ownName(column));
-            if (column.autoIncrement()) {
-                counter(automatic);
-            } else if (generated != null) {
-                generated(automatic, generated);
-            } else if (automatic.constant() != null || column.defaultText() != null) {
-                initial(automatic)
-                        .ifPresentOrElse(
-                                ways -> plan.add("default of " + name(column), ways), () -> leaveDefault(column));
-            } else if (triggered.contains(column.id()) && omission(column) == Omission.REJECTED) {
-                leave(column, "The value of " + name(column) + ", which a trigger of the source's gives.");
-            } else if (column.generatedFrom() != null) {
-                leave(column, "The value of " + name(column) + ", which the source keeps for its system versioning.");
-            }
-        }
+        columns.forEach(this::filling);
         List<Automatic> stamped = columns.stream().filter(Automatic::stamped).toList();
         plan.add(
                 "on-update times of " + mapped.name(),
                 stamped.isEmpty() ? List.of() : finishing.stamps(mapped, stamped));
         plan.add("checks of " + mapped.name(), finishing.checks(mapped));
         clauses.checks().forEach(this::check);
+    }
+
+    /** Has the target give a new row what the source gives it in this column. */
+    private void filling(Automatic automatic) {
+        Column column = automatic.column();
+        TableClauses.Clause generated = clauses.generated().get(ownName(column));
+        if (column.autoIncrement()) {
+            counter(automatic);
+        } else if (generated != null) {
+            generated(automatic, generated);
+        } else if (automatic.constant() != null || column.defaultText() != null) {
+            initial(automatic)
+                    .ifPresentOrElse(ways -> plan.add("default of " + name(column), ways), () -> leaveDefault(column));
+        } else if (triggered.contains(column.id()) && omission(column) == Omission.REJECTED) {
+            leave(column, "The value of " + name(column) + ", which a trigger of the source's gives.");
+        } else if (column.generatedFrom() != null) {
+            leave(column, "The value of " + name(column) + ", which the source keeps for its system versioning.");
+        }
     }
 
     /** An ENUM is looked up by its labels without case too, but would then store them as they were given. */
@@ -162,10 +186,11 @@ final class TablePlanner {
     private void counter(Automatic automatic) {
         plan.add(
                 "counter of " + name(automatic.column()),
-                finishing.counter(
-                        mapped,
-                        automatic,
-                        automatic.column().autoIncrement() ? source.counter(table.name()) : BigInteger.ONE));
+                finishing.counter(mapped, automatic, next(automatic.column())));
+    }
+
+    private BigInteger next(Column column) {
+        return column.autoIncrement() ? source.counter(table.name()) : BigInteger.ONE;
     }
 
     private Optional<List<Finishing.Way>> initial(Automatic automatic) {
@@ -187,13 +212,14 @@ final class TablePlanner {
         Formula formula = formula(clause);
         formula.column(clause.name())
                 .flatMap(unmasked -> finishing.generated(formula, automatic))
-                .ifPresentOrElse(ways -> plan.add("generated column " + name(column), ways), () -> {
-                    leave(
-                            column,
-                            "The generated column " + name(column)
-                                    + ", since the target cannot be shown to compute the same.");
-                    keep("the generated column " + table.name() + "." + clause.name(), "MODIFY", clause);
-                });
+                .ifPresentOrElse(
+                        ways -> plan.add("generated column " + name(column), ways),
+                        () -> leaveGenerated(column, clause, "the target cannot be shown to compute the same"));
+    }
+
+    private void leaveGenerated(Column column, TableClauses.Clause clause, String reason) {
+        leave(column, "The generated column " + name(column) + ", since " + reason + ".");
+        keep("the generated column " + table.name() + "." + clause.name(), "MODIFY", clause);
     }
 
     private void check(TableClauses.Clause clause) {

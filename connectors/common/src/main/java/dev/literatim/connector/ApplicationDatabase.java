@@ -49,8 +49,11 @@ public interface ApplicationDatabase {
 
         boolean isApplications(TableName table);
 
-        /** By the ids of the table's columns. */
+        /** By the ids of the table's columns, and with the triggers that the job has set aside. */
         Map<Integer, Omission> omissions(Table table);
+
+        /** Whether a trigger gives the column a value in an UPDATE, be it set aside or not. */
+        boolean setsOnUpdate(Table table, Column column);
 
         /**
          * The ways to bring back what the job has set aside, by a name for each. What cannot come back is a finding.

@@ -78,10 +78,23 @@ public interface Finishing {
         return List.of();
     }
 
+    /** What an application's own schema still lacks once its tables are finished. The job has made the others. */
+    default List<Finding> gaps(List<Table> applications, List<Table> others) {
+        return List.of();
+    }
+
     List<Way> stamps(Table table, List<Automatic> stamped);
 
     /** Makes a column count on from the source's next value, or from beyond its own highest. */
     List<Way> counter(Table table, Automatic automatic, BigInteger next);
+
+    /**
+     * The same for a key of an application's table that takes no number by itself. The application may draw one from a
+     * sequence that is named after the table.
+     */
+    default List<Way> namesake(Table table, Column key, BigInteger next) {
+        return List.of();
+    }
 
     /** Keeps out the values that the source's types would not hold. */
     List<Way> checks(Table table);

@@ -102,6 +102,38 @@ record PostgresAdvice(SqlSession session, PostgresDialect dialect) {
                 .findFirst();
     }
 
+    /** As {@link Finishing#gaps}. */
+    List<Finding> gaps(List<Table> applications, List<Table> others) {
+        Set<String> schemas =
+                applications.stream().map(table -> table.name().database()).collect(Collectors.toSet());
+        if (schemas.isEmpty()) {
+            return List.of();
+        }
+        List<Finding> findings = new ArrayList<>(new PostgresCounter(session, dialect).unmoved(schemas));
+        Finding.listing(
+                        Finding.Level.WARNING,
+                        "The job has made these tables in the application's schema, which lacked them or lost them to a DROP on the source",
+                        others.stream()
+                                .map(Table::name)
+                                .filter(name -> schemas.contains(name.database()))
+                                .map(TableName::toString),
+                        "Give them the types, constraints and triggers that the application expects.")
+                .ifPresent(findings::add);
+        Finding.listing(
+                        Finding.Level.MANUAL,
+                        "The rows of the materialized views",
+                        session
+                                .strings(
+                                        "SELECT format('%I.%I', schemaname, matviewname) FROM pg_matviews WHERE schemaname = ANY (?::text[]) ORDER BY 1",
+                                        (Object) schemas.stream()
+                                                .map(dialect::adapt)
+                                                .toArray(String[]::new))
+                                .stream(),
+                        "For each, run REFRESH MATERIALIZED VIEW.")
+                .ifPresent(findings::add);
+        return findings;
+    }
+
     /** For the tables that the job has made. */
     List<Finding> afterCutover(List<Table> tables, boolean caseSensitive) {
         List<Finding> findings = new ArrayList<>();

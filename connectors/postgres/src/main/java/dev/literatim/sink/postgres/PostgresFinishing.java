@@ -124,6 +124,16 @@ record PostgresFinishing(SqlSession session, PostgresDialect dialect) implements
     }
 
     @Override
+    public List<Way> namesake(Table table, Column key, BigInteger next) {
+        return new PostgresCounter(session, dialect).onlyMoving(table, key, next);
+    }
+
+    @Override
+    public List<Finding> gaps(List<Table> applications, List<Table> others) {
+        return new PostgresAdvice(session, dialect).gaps(applications, others);
+    }
+
+    @Override
     public Optional<List<Way>> computedDefault(
             Formula formula, Column column, Function<String, Optional<byte[]>> source) {
         return new PostgresTranslations(session, dialect)

@@ -37,6 +37,11 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
             + " AND p.proname IN ('tsvector_update_trigger', 'tsvector_update_trigger_column', 'moddatetime', 'insert_username')"
             + " THEN 'NEW.' || quote_ident(split_part(encode(g.tgargs, 'escape'), '\\000', 1)) || ' := NULL; RETURN NEW;' END";
 
+    private static final String TRIGGERS = """
+            SELECT ARRAY['trigger', g.tgname::text, g.tgtype::text, p.source, p.compiled::text]
+            FROM pg_trigger g, LATERAL (SELECT COALESCE(%s, %s) AS source, %s AS compiled FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
+              WHERE p.oid = g.tgfoid AND p.proname !~ '^(RI_FKey_|unique_key_recheck$)' OFFSET 0) p""".formatted(FILLS_ONE_COLUMN, SOURCE, COMPILED);
+
     /** Each row is one fact about the table at that place in the list. */
     private static final String FACTS = """
             WITH RECURSIVE member (place, oid, root) AS (
@@ -71,14 +76,11 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
                 FROM pg_trigger g, LATERAL (SELECT * FROM pg_constraint WHERE oid = g.tgconstraint OFFSET 0) k
                 WHERE g.tgrelid = m.oid AND k.contype = 'f' AND k.conparentid = 0 AND g.tgenabled %1$s
               UNION ALL
-              SELECT ARRAY['trigger', g.tgname::text, g.tgtype::text, p.source, p.compiled::text]
-                FROM pg_trigger g, LATERAL (SELECT COALESCE(%4$s, %2$s) AS source, %3$s AS compiled FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
-                  WHERE p.oid = g.tgfoid AND p.proname !~ '^(RI_FKey_|unique_key_recheck$)' OFFSET 0) p
-                WHERE g.tgrelid = m.oid AND g.tgenabled %1$s
+              %2$s WHERE g.tgrelid = m.oid AND g.tgenabled %1$s
               UNION ALL
               SELECT ARRAY['rule', r.rulename::text, r.ev_type::text, r.is_instead::text, pg_get_ruledef(r.oid)]
                 FROM pg_rewrite r WHERE m.root AND r.ev_class = m.oid AND r.ev_type <> '1' AND r.ev_enabled %1$s
-              OFFSET 0) f (fact)""".formatted(FIRES, SOURCE, COMPILED, FILLS_ONE_COLUMN);
+              OFFSET 0) f (fact)""".formatted(FIRES, TRIGGERS);
 
     /** The bits of pg_trigger.tgtype. */
     private static final int BEFORE_EACH_ROW = 3;
@@ -120,6 +122,16 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
                 .forEach(fact -> add(
                         fact.table(), tables.computeIfAbsent(fact.table(), unused -> new TargetTable()), fact.parts()));
         return tables;
+    }
+
+    List<TargetTable.Trigger> disabledTriggers(TableName name) {
+        TargetTable table = new TargetTable();
+        session.query(
+                        TRIGGERS + " WHERE g.tgrelid = to_regclass(?) AND g.tgenabled = 'D'",
+                        row -> Arrays.asList((String[]) row.getArray(1).getArray()),
+                        dialect.quote(name))
+                .forEach(fact -> trigger(table, fact));
+        return table.triggers();
     }
 
     private void add(TableName name, TargetTable table, List<String> fact) {
@@ -168,6 +180,13 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
                             "is inherited by " + member
                                     + ", whose rows would count as its own and be deleted with them",
                             "End that with ALTER TABLE " + dialect.quote(member) + " NO INHERIT.",
+                            SchemaMismatch.Stops.EVERYTHING));
+        } else if (fact.get(4).equals("S")) {
+            table.peculiarities()
+                    .add(SchemaMismatch.attached(
+                            name,
+                            "is a sequence",
+                            "If the source's table stands in for it, as with Hibernate, leave that out with --exclude. The cut-over sees to the sequence.",
                             SchemaMismatch.Stops.EVERYTHING));
         } else if (!Set.of("r", "p").contains(fact.get(4))) {
             table.peculiarities()

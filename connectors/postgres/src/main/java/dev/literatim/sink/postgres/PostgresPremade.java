@@ -130,6 +130,11 @@ record PostgresPremade(SqlSession session, PostgresDialect dialect) implements P
     }
 
     @Override
+    public List<TargetTable.Trigger> disabledTriggers(TableName table) {
+        return new PostgresInspector(session, dialect).disabledTriggers(table);
+    }
+
+    @Override
     public List<Suspended> uniqueIndexes(Table table) {
         return read(
                 Suspended.Kind.UNIQUE_INDEX,

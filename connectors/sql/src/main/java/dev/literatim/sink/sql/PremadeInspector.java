@@ -32,6 +32,8 @@ public interface PremadeInspector {
     /** The foreign keys from and to a table, and its enabled triggers, as far as the job's user may alter them. */
     List<Suspended> attachments(TableName table);
 
+    List<TargetTable.Trigger> disabledTriggers(TableName table);
+
     /** The unique indexes that a copy could break while it runs, and that can be made again just as they are. */
     List<Suspended> uniqueIndexes(Table table);
 }

@@ -41,12 +41,8 @@ record SqlCutover(Control control) implements ApplicationDatabase.Session {
     public Map<Integer, Omission> omissions(Table table) {
         Dialect dialect = control.session().dialect();
         Inspector inspector = control.session().inspector();
-        TargetTable found = inspector.read(List.of(table.name())).getOrDefault(table.name(), new TargetTable());
-        List<TriggerCode> triggers = found.triggers().stream()
-                .filter(trigger -> trigger.before() && trigger.events().contains(TargetTable.Event.INSERT))
-                .flatMap(trigger -> Stream.ofNullable(trigger.body()))
-                .map(TriggerCode::new)
-                .toList();
+        TargetTable found = read(table);
+        List<TriggerCode> triggers = triggersBefore(TargetTable.Event.INSERT, table, found);
         Map<String, Omission> byName = found.columns().stream()
                 .collect(Collectors.toMap(
                         field -> inspector.canonicalColumn(dialect.quote(field.name())),
@@ -56,6 +52,28 @@ record SqlCutover(Control control) implements ApplicationDatabase.Session {
                         Column::id,
                         column ->
                                 byName.getOrDefault(inspector.canonicalColumn(dialect.quote(column)), Omission.NULL)));
+    }
+
+    @Override
+    public boolean setsOnUpdate(Table table, Column column) {
+        return triggersBefore(TargetTable.Event.UPDATE, table, read(table)).stream()
+                .anyMatch(code -> code.sets(column.name().toLowerCase(Locale.ROOT)));
+    }
+
+    private TargetTable read(Table table) {
+        return control.session().inspector().read(List.of(table.name())).getOrDefault(table.name(), new TargetTable());
+    }
+
+    private List<TriggerCode> triggersBefore(TargetTable.Event event, Table table, TargetTable found) {
+        SqlSession session = control.session();
+        List<TargetTable.Trigger> aside = isApplications(table.name())
+                ? session.dialect().premade(session).orElseThrow().disabledTriggers(table.name())
+                : List.of();
+        return Stream.concat(found.triggers().stream(), aside.stream())
+                .filter(trigger -> trigger.before() && trigger.events().contains(event))
+                .flatMap(trigger -> Stream.ofNullable(trigger.body()))
+                .map(TriggerCode::new)
+                .toList();
     }
 
     private static Omission omission(TargetTable.Field field, List<TriggerCode> triggers) {
