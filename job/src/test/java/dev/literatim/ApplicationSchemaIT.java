@@ -284,4 +284,56 @@ class ApplicationSchemaIT {
                     .containsExactly("21,4");
         }
     }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void whatTheSourceTakesDoesNotStopTheJob() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql("""
+                    CREATE TABLE t (id INT PRIMARY KEY, mail VARCHAR(9) UNIQUE, chosen BOOL, body TEXT, seen DATETIME);
+                    INSERT INTO t SELECT n, n, n = 1, REPEAT('x', 5000), NULL FROM (SELECT 1 n UNION SELECT 2 UNION SELECT 3) n""");
+            asApplication(rig, """
+                    CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, mail text, chosen boolean, body text, seen timestamp(0));
+                    CREATE UNIQUE INDEX ON t (lower(mail)); CREATE UNIQUE INDEX ON t ((1)) WHERE chosen""");
+            rig.catchUp();
+            rig.sql("""
+                    BEGIN; DELETE FROM t WHERE id = 1; UPDATE t SET mail = '1' WHERE id = 2; UPDATE t SET chosen = TRUE WHERE id = 3; COMMIT;
+                    SET binlog_row_image = MINIMAL; UPDATE t SET id = 9 WHERE id = 2;
+                    ALTER TABLE t MODIFY seen DATETIME(1); UPDATE t SET seen = '2020-01-01 00:00:00.7' WHERE id = 9""");
+            rig.catchUp();
+            rig.command("cutover", "--writes-stopped").expect(0);
+            assertThat(rig.copy("SELECT id, mail, chosen, seen::text FROM @DB@.t ORDER BY id"))
+                    .containsExactly("3,3,t,NULL", "9,1,f,2020-01-01 00:00:00.7");
+            assertThat(definitions(rig)).contains("t 1 id integer t a");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void whatWasSetAsideComesBackOrIsReported() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql(
+                    "CREATE TABLE log (id INT PRIMARY KEY); CREATE TABLE again (id INT PRIMARY KEY); CREATE TABLE child (id INT PRIMARY KEY, log INT)");
+            asApplication(rig, """
+                    CREATE TABLE log (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE log1 PARTITION OF log FOR VALUES IN (1);
+                    CREATE TABLE log2 PARTITION OF log FOR VALUES IN (2); CREATE TABLE again (id int PRIMARY KEY); CREATE TABLE child (id int PRIMARY KEY, log int CONSTRAINT up REFERENCES log);
+                    CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RETURN NULL; END$$;
+                    CREATE TRIGGER skip BEFORE INSERT ON log FOR EACH ROW EXECUTE FUNCTION skip(); ALTER TABLE log2 DISABLE TRIGGER skip;
+                    CREATE TRIGGER lost BEFORE INSERT ON again FOR EACH ROW EXECUTE FUNCTION skip()""");
+            rig.catchUp();
+            asApplication(rig, "CREATE TABLE log3 PARTITION OF log FOR VALUES IN (3)");
+            rig.sql("DROP TABLE again; CREATE TABLE again (id INT PRIMARY KEY); ALTER TABLE child DROP log");
+            rig.catchUp();
+
+            assertThat(rig.command("cutover", "--writes-stopped").expect(0))
+                    .contains(
+                            rig.named("trigger lost of @DB@.again was set aside"),
+                            rig.named("key up of @DB@.child was set aside"),
+                            rig.named("DROP on the source: @DB@.again."));
+            assertThat(
+                            rig.copy(
+                                    "SELECT relname, tgenabled FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid WHERE relnamespace = '@DB@'::regnamespace AND tgname = 'skip' ORDER BY 1"))
+                    .containsExactly("log,O", "log1,O", "log2,D", "log3,O");
+        }
+    }
 }

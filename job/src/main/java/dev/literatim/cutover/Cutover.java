@@ -157,7 +157,7 @@ public final class Cutover implements AutoCloseable {
                                 Finding.Level.WARNING, "The " + task.name() + " could not be made in full.", caveat)));
                 return true;
             }
-            answer = refused.get();
+            answer = answer.isEmpty() ? refused.get() : answer;
         }
         left.add(new Finding(
                 Finding.Level.PROBLEM,

@@ -65,10 +65,15 @@ record PostgresAlter(PostgresDialect dialect, SchemaOperation.Alter change, Map<
         String made = dialect.type(change.targetBefore(), former);
         String wanted = dialect.type(change.targetAfter(), column);
         Reshaping.Attribute old = present.get(dialect.quote(former));
-        return !wanted.equals(made)
-                && (old == null
-                        || PostgresType.parse(made).equals(PostgresType.parse(old.type()))
-                        || !PostgresType.parse(old.baseType()).holds(wanted, column.type()));
+        if (wanted.equals(made)) {
+            // The job's own type has no size where the user's may, as timestamp(0) has.
+            return old != null
+                    && !former.type().equals(column.type())
+                    && !dialect.format().fits(change.targetAfter().name(), column, old.baseType());
+        }
+        return old == null
+                || PostgresType.parse(made).equals(PostgresType.parse(old.type()))
+                || !PostgresType.parse(old.baseType()).holds(wanted, column.type());
     }
 
     /** Each is a statement of its own. */

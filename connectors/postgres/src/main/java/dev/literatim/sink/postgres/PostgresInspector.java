@@ -69,6 +69,10 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
                   || ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = m.oid AND attnum = ANY (i.indkey))
                 FROM pg_index i WHERE m.root AND i.indrelid = m.oid AND i.indisunique AND i.indexprs IS NULL
               UNION ALL
+              SELECT ARRAY['exclusive'] || ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = m.oid AND (attnum = ANY (i.indkey) OR attnum IN
+                  (SELECT refobjsubid FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = i.indexrelid AND refobjid = m.oid)))
+              FROM pg_index i WHERE i.indrelid = m.oid AND (i.indisexclusion OR (i.indisunique AND NOT (m.root AND i.indexprs IS NULL AND i.indpred IS NULL)))
+              UNION ALL
               SELECT DISTINCT ARRAY['link', k.conname::text, (k.confdeltype NOT IN ('a', 'r') OR k.confupdtype NOT IN ('a', 'r'))::text,
                   (k.condeferred AND k.confdeltype = 'a')::text]
                   || (pg_identify_object_as_address('pg_class'::regclass, COALESCE(pg_partition_root(k.conrelid), k.conrelid), 0)).object_names
@@ -152,6 +156,7 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
                                 fact.get(7)));
             case "key" ->
                 table.uniqueKeys().add(new TargetTable.Key(fact.get(1), is(fact.get(2)), fact.subList(3, fact.size())));
+            case "exclusive" -> table.exclusive().addAll(fact.subList(1, fact.size()));
             case "link" ->
                 table.foreignKeys()
                         .add(new TargetTable.Link(

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Knows the tables in which an UPDATE has the same effect as a delete and an insert. A trigger would tell the two
@@ -15,8 +16,8 @@ import java.util.stream.Collectors;
 final class AmendableTables {
     private final SqlSession session;
 
-    /** As each table was last seen: its unique keys. */
-    private final Map<TableName, List<TargetTable.Key>> keyed = new HashMap<>();
+    /** As each table was last seen: the columns by which a row can collide with another. */
+    private final Map<TableName, List<String>> keyed = new HashMap<>();
 
     AmendableTables(SqlSession session) {
         this.session = session;
@@ -24,14 +25,19 @@ final class AmendableTables {
 
     void see(PhysicalTable place, TargetTable table) {
         if (table.triggers().isEmpty() && table.peculiarities().isEmpty()) {
-            keyed.put(place.name(), table.uniqueKeys());
+            keyed.put(
+                    place.name(),
+                    Stream.concat(
+                                    table.uniqueKeys().stream().flatMap(key -> key.columns().stream()),
+                                    table.exclusive().stream())
+                            .toList());
         } else {
             keyed.remove(place.name());
         }
     }
 
     boolean takes(PhysicalTable place, Amendment amendment) {
-        List<TargetTable.Key> keys = keyed.get(place.name());
+        List<String> keys = keyed.get(place.name());
         if (keys == null || session.inspector().hidesTriggers(place.name())) {
             return false;
         }
@@ -41,7 +47,6 @@ final class AmendableTables {
                                 session.dialect().quote(place.table().columns().get(column))))
                 .collect(Collectors.toSet());
         return keys.stream()
-                .flatMap(key -> key.columns().stream())
                 .noneMatch(name -> changed.contains(
                         session.inspector().canonicalColumn(session.dialect().quote(name))));
     }

@@ -29,7 +29,10 @@ public interface PremadeInspector {
     /** Describes a known column as it is now. */
     PremadeColumn again(PremadeColumn known, TargetTable.Field field);
 
-    /** The foreign keys from and to a table, and its enabled triggers, as far as the job's user may alter them. */
+    /**
+     * The foreign keys from and to a table, its enabled triggers and its strict identities, as far as the job's user
+     * may alter them.
+     */
     List<Suspended> attachments(TableName table);
 
     List<TargetTable.Trigger> disabledTriggers(TableName table);

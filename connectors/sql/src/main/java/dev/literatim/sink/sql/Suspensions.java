@@ -48,6 +48,8 @@ record Suspensions(Control control) {
                         .removeIf(link ->
                                 link.name().equals(one.name()) && link.child().equals(one.table()));
                 struck.add(one);
+            } else if (one.kind() == Suspended.Kind.GENERATED_ALWAYS) {
+                struck.add(one);
             }
             for (TargetTable.Trigger trigger : disturbing) {
                 if (one.kind() == Suspended.Kind.TRIGGER && trigger.title().equals("the trigger " + one.name())) {
@@ -103,11 +105,14 @@ record Suspensions(Control control) {
         Map<String, List<Finishing.Way>> ways = new LinkedHashMap<>();
         for (Suspended one : read(tables, control.pipeline())) {
             String making = one.restoration().get(0);
-            if (!control.tables().exists(one.table()) || !control.tables().exists(one.parent())) {
+            if (!control.tables().exists(one.table())
+                    || !control.tables().exists(one.parent())
+                    || (one.footing() != null
+                            && control.session().strings(one.footing()).isEmpty())) {
                 left.add(new Finding(
                         Finding.Level.MANUAL,
                         "The " + one.description()
-                                + " was set aside, and its tables have since been dropped or renamed.",
+                                + " was set aside, and its tables or columns have since been dropped or renamed.",
                         "If it is still wanted, adapt and run: " + making + ";"));
                 continue;
             }

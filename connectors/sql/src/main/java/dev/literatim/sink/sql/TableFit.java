@@ -142,7 +142,10 @@ final class TableFit {
         String problem =
                 "is part of the foreign key " + link.name() + " from " + link.child() + " to " + link.parent() + ". ";
         String fix = "Run: ALTER TABLE " + dialect.quote(link.child()) + " DROP CONSTRAINT "
-                + dialect.quote(link.name()) + "; The cut-over adds the source's foreign keys.";
+                + dialect.quote(link.name()) + "; "
+                + (dialect.isApplications(name)
+                        ? "and add it again after the cut-over. The job sets aside only the keys that it finds at its first run, and only if its user is their tables' owner or a member of that role."
+                        : "The cut-over adds the source's foreign keys.");
         if (parentIsOwn && link.acts()) {
             mismatches.add(SchemaMismatch.attached(
                     name,

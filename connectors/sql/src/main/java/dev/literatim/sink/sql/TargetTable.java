@@ -9,18 +9,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table as the target's catalog describes it. Its lists are filled while the catalog is read.
  *
+ * @param exclusive the other columns by which rows can collide, such as those in a unique index's expression or
+ *     condition
  * @param peculiarities what only its family of servers has, such as an engine or partitions
  * @param partitions the tables that hold its rows, if it is partitioned
  */
 public record TargetTable(
         List<Field> columns,
         List<Key> uniqueKeys,
+        List<String> exclusive,
         List<Link> foreignKeys,
         List<Trigger> triggers,
         List<TableName> partitions,
         List<SchemaMismatch> peculiarities) {
     public TargetTable() {
         this(
+                new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
