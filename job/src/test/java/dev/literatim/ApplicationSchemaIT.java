@@ -78,7 +78,8 @@ class ApplicationSchemaIT {
                             "--overwrite",
                             "foreign key of_user",
                             "trigger welcome",
-                            "users.active (boolean)")
+                            "users.active (boolean)",
+                            rig.named("to be in UTC: @DB@.users.joined."))
                     .doesNotContain("trigger words", "column active");
             String[] options = {
                 "--overwrite",

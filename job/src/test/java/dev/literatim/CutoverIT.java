@@ -8,6 +8,7 @@ import dev.literatim.testbed.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -186,6 +187,47 @@ class CutoverIT {
                         .as(bad)
                         .isInstanceOf(Sql.Failure.class);
             }
+        }
+    }
+
+    @EachSqlTarget
+    @Tag(Matrix.FULL)
+    void whatAnApplicationWouldTripOverIsCarriedOrNamed(Flavor target) {
+        try (Rig rig = Rig.into(target)) {
+            rig.sql("""
+                    CREATE TABLE hidden (id INT AUTO_INCREMENT PRIMARY KEY INVISIBLE, n INT, spare INT INVISIBLE);
+                    CREATE TABLE t (id INT PRIMARY KEY, login VARCHAR(9) CHARSET latin1, url TEXT, motto TEXT NOT NULL DEFAULT ('it''s'), KEY (url(9)))""");
+            List<String> options = List.of("--encoding", "t.login=utf8");
+            rig.catchUp(options.toArray(String[]::new));
+
+            String report = rig.command("cutover", "--writes-stopped", options).expect(0);
+
+            rig.inTarget("INSERT INTO @DB@.t (id) VALUES (1)");
+            assertThat(rig.copy("SELECT motto FROM @DB@.t")).containsExactly("it's");
+            if (target == Flavor.POSTGRES) {
+                assertThat(report)
+                        .contains(rig.named("only on the source: @DB@.hidden.id, @DB@.hidden.spare."), "t_url_idx");
+            } else {
+                assertThat(report).contains("mind their case: login.");
+                rig.inTarget("INSERT INTO @DB@.hidden VALUES (5)");
+                assertThat(rig.copy("SELECT * FROM @DB@.hidden WHERE id = 1")).containsExactly("5");
+            }
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void aJsonTruthValueIsANumberAndAKeyOfDigestsTakesNoForeignKey() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql("""
+                    CREATE TABLE parent (name VARBINARY(3000) PRIMARY KEY); INSERT INTO parent VALUES (CONCAT(RANDOM_BYTES(1000), RANDOM_BYTES(1000), RANDOM_BYTES(1000)));
+                    CREATE TABLE child (id INT PRIMARY KEY, parent VARBINARY(3000), doc JSON, flag BOOL AS (doc->'$.flag'), FOREIGN KEY (parent) REFERENCES parent (name))""");
+            rig.catchUp();
+            assertThat(rig.command("cutover", "--writes-stopped").expect(0)).contains("no unique key in the target");
+            assertThat(
+                            rig.copy(
+                                    "INSERT INTO @DB@.child (id, doc) VALUES (1, '{\"flag\": true}'), (2, '{\"flag\": false}'), (3, '{\"flag\": 5}') RETURNING flag"))
+                    .containsExactly("1", "0", "5");
         }
     }
 }

@@ -53,6 +53,15 @@ record Planner(
         plan.left().addAll(source.leftovers(tables));
         plan.leftovers().addAll(0, source.leftoverDefinitions(tables));
         plan.left().addAll(finishing.advice(own, caseSensitive));
+        Finding.listing(
+                        Finding.Level.WARNING,
+                        "These columns are invisible only on the source",
+                        own.stream()
+                                .flatMap(table -> table.columns().stream()
+                                        .filter(column -> column.invisible() && !finishing.hides(column))
+                                        .map(column -> table.name() + "." + column.name())),
+                        "SELECT * gives them in the target, and an INSERT that names no columns fills them. Name the columns there, or drop these.")
+                .ifPresent(plan.left()::add);
         plan.left()
                 .addAll(finishing.gaps(
                         mapped.values().stream()
@@ -96,7 +105,7 @@ record Planner(
                                 ways -> plan.add(name, ways),
                                 () -> plan.leave(
                                         "The " + name + ", since it refers to columns of " + key.parent()
-                                                + " that are not unique.",
+                                                + " that are no unique key in the target.",
                                         "Make them unique and create it, or enforce it with a trigger."));
             }
         }

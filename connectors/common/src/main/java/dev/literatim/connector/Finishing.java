@@ -73,6 +73,11 @@ public interface Finishing {
         return List.of();
     }
 
+    /** Whether the column is invisible once it is finished. */
+    default boolean hides(Column column) {
+        return false;
+    }
+
     /** What the application must know to find its way in the tables that the job has made. */
     default List<Finding> advice(List<Table> tables, boolean caseSensitive) {
         return List.of();

@@ -59,11 +59,38 @@ final class MySqlFinishing implements SqlFinishing {
                 + (automatic.constant() != null
                         ? " DEFAULT " + constant(column.type(), automatic.constant())
                         : column.defaultText() != null ? " DEFAULT " + computed(column) : "")
-                + (automatic.stamped() ? " ON UPDATE " + now(column) : "") + comment(automatic);
+                + (automatic.stamped() ? " ON UPDATE " + now(column) : "") + attributes(automatic);
     }
 
-    private String comment(Automatic automatic) {
-        return automatic.comment().isEmpty() ? "" : " COMMENT " + dialect.text(automatic.comment());
+    /** What every MODIFY of the column must repeat. */
+    private String attributes(Automatic automatic) {
+        return (hides(automatic.column()) ? " INVISIBLE" : "")
+                + (automatic.comment().isEmpty() ? "" : " COMMENT " + dialect.text(automatic.comment()));
+    }
+
+    /** MariaDB wants an INSERT to be able to leave such a column out. */
+    @Override
+    public boolean hides(Column column) {
+        ServerVersion version = MySqlValues.versionOf(session);
+        return column.invisible()
+                && (version.mariaDb()
+                        ? column.nullable() || column.autoIncrement() || column.defaultText() != null
+                        : version.mySqlAtLeast(80_023));
+    }
+
+    /** A stand-in for a collation, and that of a column in --encoding, minds case. */
+    @Override
+    public List<Way> ignoringCase(Table table, List<Column> columns) {
+        String minding = columns.stream()
+                .filter(column -> types.collation(column.type()).endsWith("_bin`"))
+                .map(Column::name)
+                .collect(joining(", "));
+        return minding.isEmpty()
+                ? List.of()
+                : List.of(new Way(
+                        List.of(),
+                        "These columns have a binary collation, so look-ups and keys mind their case: " + minding
+                                + ". Give them a _ci one with ALTER TABLE … MODIFY."));
     }
 
     /** A MODIFY replaces all of a column's definition, so the others' comments come with their own. */
@@ -72,7 +99,7 @@ final class MySqlFinishing implements SqlFinishing {
         String clauses = Stream.concat(
                         Stream.of(comment).filter(text -> !text.isEmpty()).map(text -> "COMMENT " + dialect.text(text)),
                         columns.stream()
-                                .filter(one -> !one.comment().isEmpty()
+                                .filter(one -> !attributes(one).isEmpty()
                                         && one.constant() == null
                                         && one.column().defaultText() == null
                                         && !one.stamped()
@@ -97,7 +124,7 @@ final class MySqlFinishing implements SqlFinishing {
         Matcher quoted = QUOTED.matcher(formula.clause().text());
         while (quoted.find()) {
             Optional<String> replacement = quoted.group(1) == null
-                    ? Optional.of(quoted.group().replaceFirst("^_utf8mb4", "")).filter(text -> !text.contains("?"))
+                    ? Optional.of(withoutCharset(quoted.group())).filter(text -> !text.contains("?"))
                     : formula.column(quoted.group(1).replace("``", "`")).map(dialect::quote);
             if (replacement.isEmpty()) {
                 return Optional.empty();
@@ -129,7 +156,7 @@ final class MySqlFinishing implements SqlFinishing {
                         session, table, "NOT (" + dialect.quote(column) + " <=> " + stored(value, column.type()) + ")"))
                 .map(value ->
                         Way.only(alter(table) + "MODIFY " + dialect.quote(column) + " " + types.type(column.type())
-                                + " AS " + value + " STORED" + (notNull ? " NOT NULL" : "") + comment(automatic)));
+                                + " AS " + value + " STORED" + (notNull ? " NOT NULL" : "") + attributes(automatic)));
     }
 
     private String stored(String value, ColumnType type) {
@@ -180,13 +207,18 @@ final class MySqlFinishing implements SqlFinishing {
     }
 
     private static String computed(Column column) {
-        String text = requireNonNull(column.defaultText());
+        String text = QUOTED.matcher(requireNonNull(column.defaultText()))
+                .replaceAll(quoted -> Matcher.quoteReplacement(withoutCharset(quoted.group())));
         boolean temporal =
                 column.type().base() == DataType.TIMESTAMP || column.type().base() == DataType.DATETIME;
         if (temporal && NOW.matcher(text).matches()) {
             return now(column);
         }
         return text.matches("(?s)'.*'|-?[\\d.e]+") && !column.type().base().largeObject() ? text : "(" + text + ")";
+    }
+
+    private static String withoutCharset(String quoted) {
+        return quoted.replaceFirst("^_utf8mb4", "");
     }
 
     private static String now(Column column) {
@@ -197,7 +229,7 @@ final class MySqlFinishing implements SqlFinishing {
     public List<Way> counter(Table table, Automatic automatic, BigInteger next) {
         Column column = automatic.column();
         return Way.only(alter(table) + "MODIFY " + types.definition(column, column.nullable()) + " AUTO_INCREMENT"
-                + comment(automatic) + ", AUTO_INCREMENT = " + next);
+                + attributes(automatic) + ", AUTO_INCREMENT = " + next);
     }
 
     @Override

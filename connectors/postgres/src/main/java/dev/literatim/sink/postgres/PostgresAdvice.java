@@ -1,7 +1,11 @@
 package dev.literatim.sink.postgres;
 
 import dev.literatim.connector.Finding;
+import dev.literatim.encode.Conversion;
 import dev.literatim.schema.Collation;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.DataType;
+import dev.literatim.schema.Index;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.SqlSession;
@@ -26,6 +30,15 @@ record PostgresAdvice(SqlSession session, PostgresDialect dialect) {
                         "Values are converted to the types that these columns have in the target, and refused unless that is exact",
                         tables.stream().flatMap(this::converted),
                         null)
+                .ifPresent(findings::add);
+        Finding.listing(
+                        Finding.Level.NOTE,
+                        "These DATETIME columns are taken to be in UTC",
+                        tables.stream()
+                                .flatMap(table -> table.columns().stream()
+                                        .filter(column -> takenForUtc(table, column))
+                                        .map(column -> table.name() + "." + column.name())),
+                        "If the application writes local times, pass their zone, as in --type 'datetime=timestamptz in Europe/Paris'.")
                 .ifPresent(findings::add);
         Set<String> applications = tables.stream()
                 .map(Table::name)
@@ -61,6 +74,15 @@ record PostgresAdvice(SqlSession session, PostgresDialect dialect) {
                                 .filter(one -> dialect.format().fits(table.name(), column, one.type()))
                                 .stream()))
                 .map(column -> table.name() + "." + column.name() + " (" + column.type() + ")");
+    }
+
+    private boolean takenForUtc(Table table, Column column) {
+        return column.type().base() == DataType.DATETIME
+                && dialect.format().premade().containsKey(table.name())
+                && dialect.format()
+                        .conversion(table.name(), column)
+                        .filter(one -> one.kind() == Conversion.Kind.TIMESTAMPTZ && !one.changesMeaning())
+                        .isPresent();
     }
 
     private boolean ignoresCase(Table table) {
@@ -162,6 +184,12 @@ record PostgresAdvice(SqlSession session, PostgresDialect dialect) {
                                                 .map(column -> table.name() + "." + column.name()))),
                         "If the application does not quote them, rename them, or copy with --lower-case.")
                 .ifPresent(findings::add);
+        Finding.listing(
+                        Finding.Level.WARNING,
+                        "These B-tree indexes refuse a new value of over about 2,700 bytes, which the source takes",
+                        tables.stream().flatMap(this::tightIndexes),
+                        "Where such values can come, put an index USING hash in its place, and for a unique one also an index over md5() of the value.")
+                .ifPresent(findings::add);
         if (caseSensitive || tables.stream().noneMatch(this::ignoresCase)) {
             return findings;
         }
@@ -176,6 +204,21 @@ record PostgresAdvice(SqlSession session, PostgresDialect dialect) {
                     "If other letters matter, copy into a database with another LC_CTYPE, such as C.UTF-8."));
         }
         return findings;
+    }
+
+    private Stream<String> tightIndexes(Table table) {
+        String[] columns = table.indexes().stream()
+                .filter(Index::ordinary)
+                .flatMap(index -> table.columnsOf(index).stream())
+                .filter(column -> PostgresIndex.tooLongIn(column.type()))
+                .map(dialect::adapt)
+                .toArray(String[]::new);
+        return columns.length == 0
+                ? Stream.empty()
+                : session.strings("""
+                SELECT indexrelid::regclass::text FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_am m ON m.oid = relam
+                WHERE indrelid = to_regclass(?) AND amname = 'btree'
+                  AND EXISTS (SELECT FROM pg_attribute WHERE attrelid = indrelid AND attnum = ANY (indkey) AND attname = ANY (?::text[])) ORDER BY 1""", dialect.quote(table.name()), columns).stream();
     }
 
     private static boolean hasCapitals(String name) {

@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** PostgreSQL's counterparts to MySQL's defaults, counters, ON UPDATE and foreign keys. */
 record PostgresFinishing(SqlSession session, PostgresDialect dialect) implements SqlFinishing {
@@ -158,11 +159,12 @@ record PostgresFinishing(SqlSession session, PostgresDialect dialect) implements
 
     @Override
     public Optional<List<Way>> foreignKey(Table table, ForeignKey key, Table parent) {
-        Set<Column> referred = Set.copyOf(SqlFinishing.referred(key, parent));
-        if (parent.indexes().stream()
-                .noneMatch(index -> index.unique()
-                        && index.ordinary()
-                        && Set.copyOf(parent.columnsOf(index)).equals(referred))) {
+        Set<String> referred =
+                SqlFinishing.referred(key, parent).stream().map(dialect::adapt).collect(Collectors.toSet());
+        // The source's key may be unique here only by digests of its long values.
+        if (session.inspector().read(List.of(parent.name())).values().stream()
+                .flatMap(found -> found.uniqueKeys().stream())
+                .noneMatch(unique -> Set.copyOf(unique.columns()).equals(referred))) {
             return Optional.empty();
         }
         String name = dialect.quote(key.name());

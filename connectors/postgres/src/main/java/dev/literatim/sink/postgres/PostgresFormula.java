@@ -88,10 +88,13 @@ record PostgresFormula(
             case INTEGER, DECIMAL, DOUBLE, FLOAT ->
                 value.isNumber()
                         ? value.number()
-                        : Term.of(
-                                Kind.DECIMAL,
-                                "%s::numeric",
-                                value.kind() == Kind.JSON ? value.unquoted() : value.text());
+                        : value.kind() == Kind.JSON
+                                ? Term.of(
+                                        Kind.DECIMAL,
+                                        "(CASE %s WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE %s::numeric END)",
+                                        value,
+                                        value.unquoted())
+                                : Term.of(Kind.DECIMAL, "%s::numeric", value.text());
             case TEXT, ENUM, UUID ->
                 type.base() == DataType.CHAR ? Term.of(Kind.TEXT, "rtrim(%s)", value.text()) : value.text();
             case DATE -> value.time();

@@ -3,6 +3,7 @@ package dev.literatim.sink.postgres;
 import static java.util.stream.Collectors.joining;
 
 import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Index;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -128,6 +129,12 @@ record PostgresIndex(
                     List.of()));
         }
         return indexes;
+    }
+
+    /** Whether even plain ASCII of this type can be too long for a B-tree. */
+    static boolean tooLongIn(ColumnType type) {
+        return type.holdsString()
+                && (type.base().largeObject() ? type.base().width() > 1 : type.length() > LONGEST_ENTRY);
     }
 
     Stream<PostgresIndex> inEachForm() {
