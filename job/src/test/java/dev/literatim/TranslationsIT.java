@@ -37,6 +37,9 @@ class TranslationsIT {
             BIGINT AS (-a)
             DECIMAL(20,3) AS (a / b)
             BIGINT AS (a / 2)
+            BIGINT AS (FLOOR(a / b * b))
+            DECIMAL(30,12) AS (d / b)
+            DECIMAL(30,16) AS (d / (d + 0.7))
             BIGINT AS (a DIV b)
             INT AS (a % b)
             DECIMAL(20,1) AS (d * b)
@@ -112,6 +115,9 @@ class TranslationsIT {
                             // MySQL prints REGEXP as a function that MariaDB lacks.
                             .filter(i -> target != Flavor.MARIADB
                                     || !GENERATED.get(i).contains("REGEXP"))
+                            // The last places of a quotient cannot be proven from MariaDB to MySQL.
+                            .filter(i -> target != Flavor.MYSQL84
+                                    || !GENERATED.get(i).startsWith("DECIMAL(30"))
                             .mapToObj(i -> ", g" + i + " " + GENERATED.get(i))
                             .collect(joining())
                     + ", onward BIGINT AS (g0 + 1) STORED); CREATE TABLE checked (" + INPUTS

@@ -233,7 +233,8 @@ record PostgresOperators(PostgresDialect dialect) {
     private static Term arithmetic(String operator, Term left, Term right) {
         Kind kind = Term.widest(List.of(left, right));
         return switch (operator) {
-            case "/" -> Term.of(kind == Kind.FLOAT ? kind : Kind.QUOTIENT, "(%s / NULLIF(%s, 0))", wide(left), right);
+            case "/" ->
+                kind == Kind.FLOAT ? Term.of(kind, "(%s / NULLIF(%s, 0))", wide(left), right) : quotient(left, right);
             case "%", "mod" -> Term.of(kind, "mod(%s, NULLIF(%s, 0))", left.exact(), right.exact());
             case "div" -> Term.of(Kind.INTEGER, "div(%s, NULLIF(%s, 0))", left.exact(), right.exact());
             default ->
@@ -309,5 +310,14 @@ record PostgresOperators(PostgresDialect dialect) {
                             + ")";
         }
         return new Term(sql, Kind.JSON);
+    }
+
+    /** MySQL cuts a quotient off after a whole number of words of nine digits, where PostgreSQL would round it. */
+    private static Term quotient(Term left, Term right) {
+        String places = left.kind() == Kind.INTEGER && right.kind() == Kind.INTEGER
+                ? "9"
+                : "CASE WHEN LEAST(scale(%1$s), scale(%2$s)) = 0 AND scale(%1$s) + scale(%2$s) <= 5 THEN 9 ELSE 18 END";
+        return Term.of(
+                Kind.QUOTIENT, "trunc(round(%1$s, 40) / NULLIF(%2$s, 0), " + places + ")", left.exact(), right.exact());
     }
 }
