@@ -337,4 +337,16 @@ class ApplicationSchemaIT {
                     .containsExactly("log,O", "log1,O", "log2,D", "log3,O");
         }
     }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void aSequenceAloneMakesASchemaAnApplications() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.sql("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY); INSERT INTO t VALUES (7)");
+            asApplication(rig, "CREATE SEQUENCE t_id_seq; CREATE TABLE t (id int PRIMARY KEY)");
+            rig.catchUp();
+            rig.command("cutover", "--writes-stopped").expect(0);
+            assertThat(rig.copy("SELECT nextval('@DB@.t_id_seq')")).containsExactly("8");
+        }
+    }
 }

@@ -15,7 +15,10 @@ public interface PremadeInspector {
     enum Origin {
         /** It has an index that the job has made or worded. */
         JOB,
-        /** It has something that the job never gives a table: a default, a constraint, a trigger or an index. */
+        /**
+         * It has something that the job never gives a table: a default, a sequence, a constraint, a trigger or an
+         * index.
+         */
         APPLICATION,
         UNCLEAR
     }
