@@ -50,7 +50,7 @@ class ManagedServicesIT {
             rig.catchUpAndCompare();
             assertThat(rig.command("status", "--json")
                             .json(0)
-                            .at("/purge/secondsLeft")
+                            .at("/purge/seconds_left")
                             .asLong())
                     .isEqualTo(168 * 3600);
             rig.command("verify").expect(0);

@@ -17,7 +17,9 @@ public record SourceStatus(
         Map<TableName, Long> estimatedRows,
         @Nullable String error) {
     /**
-     * @param transactions null for a position without GTIDs, which cannot count them
+     * What the target lacks.
+ *
+* @param transactions null for a position without GTIDs, which cannot count them
      * @param bytes of the binlog, for such a position
      * @param seconds the age of the first transaction that the target lacks
      */
