@@ -80,6 +80,12 @@ public final class Commands {
         }
     }
 
+    /** Writes a shell script that anyone may run. */
+    public static Path writeScript(Path file, String body) {
+        run(of("chmod", "755", write(file, "#!/bin/sh\n" + body + "\n")));
+        return file;
+    }
+
     public static String read(Path file) {
         try {
             return new String(Files.readAllBytes(file), UTF_8);

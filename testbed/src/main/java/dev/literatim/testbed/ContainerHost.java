@@ -24,7 +24,7 @@ final class ContainerHost implements Host {
     ContainerHost(Flavor flavor) {
         this.flavor = flavor;
         user = flavor == Flavor.POSTGRES ? "postgres" : "mysql";
-        container = new GenericContainer<>(flavor.image);
+        container = new GenericContainer<>(flavor.release.image());
         container.setPortBindings(List.of("127.0.0.1:" + port + ":" + port));
         container.withCreateContainerCmdModifier(create -> create.withEntrypoint("sleep")
                 .withCmd("infinity")

@@ -4,25 +4,33 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** A kind of server, and where it can be had. */
+/**
+ * A kind of server. Where it has a newer release, {@code bin/test --newer} puts that in the usual one's place, so that
+ * any test can run on it and no run needs the memory for both.
+ */
 public enum Flavor {
-    MYSQL57("mysql:5.7", "mysql=5.7", ""),
-    MYSQL80("mysql:8.0", "mysql-server=8.0 mysql-client=8.0", ""),
-    MYSQL84("mysql:8.4", "mysql-server=8.4 mysql-client=8.4", ""),
-    MYSQL9("mysql:9.6", "mysql-server=9.6 mysql-client=9.6", ""),
-    MARIADB("mariadb:10.11", "", "mariadb-server"),
-    POSTGRES("postgres:15", "postgresql", "postgresql");
+    MYSQL57(Release.fromConda("mysql57", "mysql:5.7", "mysql=5.7")),
+    MYSQL80(Release.fromConda("mysql80", "mysql:8.0", "mysql-server=8.0 mysql-client=8.0")),
+    MYSQL84(Release.fromConda("mysql84", "mysql:8.4", "mysql-server=8.4 mysql-client=8.4")),
+    MYSQL9(Release.fromConda("mysql9", "mysql:9.6", "mysql-server=9.6 mysql-client=9.6")),
+    MARIADB(
+            new Release("mariadb", "mariadb:10.11", "", "mariadb-server", ""),
+            new Release("mariadb118", "mariadb:11.8", "", "", "mariadb-server-core mariadb-client-core")),
+    POSTGRES(
+            new Release("postgres", "postgres:15", "postgresql", "postgresql", ""),
+            Release.fromConda("postgres18", "postgres:18", "postgresql=18"));
 
     public static final List<Flavor> SOURCES = List.of(MYSQL57, MYSQL80, MYSQL84, MYSQL9, MARIADB);
 
-    final String image;
-    final String condaPackages;
-    final String debianPackages;
+    @SuppressWarnings("ImmutableEnumChecker") // A record of strings.
+    final Release release;
 
-    Flavor(String image, String condaPackages, String debianPackages) {
-        this.image = image;
-        this.condaPackages = condaPackages;
-        this.debianPackages = debianPackages;
+    Flavor(Release only) {
+        release = only;
+    }
+
+    Flavor(Release usual, Release newer) {
+        release = Boolean.getBoolean("literatim.newer") ? newer : usual;
     }
 
     /** Installs the server if need be. If that cannot be done, it says what the user should install. */
@@ -30,12 +38,7 @@ public enum Flavor {
         if (ContainerHost.engineAnswers() || Installation.of(this).isPresent()) {
             return Optional.empty();
         }
-        return Optional.of("There is no way to start " + this + " here. Start a Docker engine"
-                + (condaPackages.isEmpty() ? "" : ", or put micromamba or conda on the PATH")
-                + (debianPackages.isEmpty()
-                        ? ""
-                        : ", or install Debian's packages: sudo apt-get install " + debianPackages)
-                + ".");
+        return Optional.of("There is no way to start " + release.name() + " here. " + release.remedy());
     }
 
     @Override

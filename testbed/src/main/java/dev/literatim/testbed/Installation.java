@@ -13,10 +13,26 @@ import java.util.stream.Stream;
 record Installation(List<Path> folders) {
 
     static Optional<Installation> of(Flavor flavor) {
+        Release release = flavor.release;
         return Packages.alone(() -> debian(flavor)
-                .or(() -> Packages.conda(flavor.toString(), flavor.condaPackages)
+                .or(() -> Packages.conda(release.name(), release.condaPackages())
                         .map(prefix -> new Installation(List.of(prefix.resolve("bin")))))
-                .or(() -> Packages.debian(flavor.debianPackages) ? debian(flavor) : Optional.empty()));
+                .or(() -> Packages.debian(release.debianPackages()) ? debian(flavor) : Optional.empty())
+                .or(() ->
+                        Trixie.unpack(release.name(), release.trixiePackages()).map(Installation::unpackedMariaDb)));
+    }
+
+    /** Scripts that tell the programs where their files are. */
+    private static Installation unpackedMariaDb(Path usr) {
+        Path scripts = usr.resolveSibling("scripts");
+        if (!Files.exists(scripts.resolve("mariadb-install-db"))) {
+            for (String program : List.of("sbin/mariadbd", "bin/mariadb-install-db")) {
+                Path real = usr.resolve(program);
+                Commands.writeScript(
+                        scripts.resolve(real.getFileName()), "exec '%s' \"$@\" '--basedir=%s'".formatted(real, usr));
+            }
+        }
+        return new Installation(List.of(scripts, usr.resolve("bin")));
     }
 
     Path program(String name) {
@@ -28,6 +44,9 @@ record Installation(List<Path> folders) {
     }
 
     private static Optional<Installation> debian(Flavor flavor) {
+        if (flavor.release.debianPackages().isEmpty()) {
+            return Optional.empty();
+        }
         if (flavor == Flavor.MARIADB
                 && Stream.of("/usr/sbin/mariadbd", "/usr/bin/mariadb", "/usr/bin/mariadb-install-db")
                         .map(Path::of)
