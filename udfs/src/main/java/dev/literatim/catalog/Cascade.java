@@ -6,6 +6,7 @@ import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Index;
+import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayDeque;
@@ -15,6 +16,7 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -48,17 +50,29 @@ public record Cascade(Catalog.Reference reference, boolean parentDeleted) {
             return cascades;
         }
         return parent.table().engine().equals("innodb")
-                ? cascades.stream().sorted(order(catalog, parent.table())).toList()
+                ? cascades.stream()
+                        .sorted(order(catalog, parent.table(), child -> ""))
+                        .toList()
                 : List.of();
     }
 
     /**
      * InnoDB takes the parent's indexes in turn, the clustered one first, and each one's foreign keys by their names.
      */
-    public static Comparator<Cascade> order(Catalog catalog, Table parent) {
+    public static Comparator<Cascade> order(Catalog catalog, Table parent, ServerVersion server) {
+        // Where a name is unique only in its table, InnoDB puts the table's name and the byte 0xFF before it.
+        return server.namesForeignKeysPerTable()
+                ? order(catalog, parent, child -> child.table() + Character.MAX_VALUE)
+                : order(catalog, parent, child -> "");
+    }
+
+    private static Comparator<Cascade> order(Catalog catalog, Table parent, Function<TableName, String> prefix) {
         return Comparator.<Cascade>comparingInt(cascade -> cascade.indexIn(parent))
-                .thenComparing(cascade -> catalog.get(cascade.child()).name().database() + "/"
-                        + cascade.reference.key().name());
+                .thenComparing(cascade -> {
+                    TableName child = catalog.get(cascade.child()).name();
+                    return child.database() + "/" + prefix.apply(child)
+                            + cascade.reference.key().name();
+                });
     }
 
     private int indexIn(Table parent) {

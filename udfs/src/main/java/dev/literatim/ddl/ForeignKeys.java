@@ -2,6 +2,7 @@ package dev.literatim.ddl;
 
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ForeignKey;
+import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
@@ -17,14 +18,12 @@ final class ForeignKeys {
     private ForeignKeys() {}
 
     /** The table has the new columns. */
-    static List<ForeignKey> after(Table before, Table table, Edits edits) {
+    static List<ForeignKey> after(Table before, Table table, Edits edits, ServerVersion server) {
         if (!table.engine().equals("innodb")) {
             return List.of();
         }
         for (Edits.Drop drop : edits.drops) {
-            if (drop.what() == Edits.Dropped.FOREIGN_KEY
-                    && !drop.ifExists()
-                    && !has(before.foreignKeys(), drop.name())) {
+            if (needsItsKey(drop, before, server) && !has(before.foreignKeys(), drop.name())) {
                 throw new DdlException("there is no foreign key " + drop.name());
             }
         }
@@ -35,12 +34,13 @@ final class ForeignKeys {
                 keys.add(carriedOver(key, before, table));
             }
         }
+        String stem = server.namesForeignKeysPerTable() ? "" : before.name().table() + GENERATED;
         int number = before.foreignKeys().stream()
-                .mapToInt(key -> generatedNumber(key, before.name()))
+                .mapToInt(key -> generatedNumber(key, stem))
                 .max()
                 .orElse(0);
         for (Edits.ForeignKeySpec spec : edits.foreignKeys) {
-            String name = spec.name() == null ? table.name().table() + GENERATED + ++number : spec.name();
+            String name = spec.name() == null ? stem + ++number : spec.name();
             if (!spec.index().ifNotExists() || !has(keys, name)) {
                 keys.add(new ForeignKey(
                         name,
@@ -54,6 +54,18 @@ final class ForeignKeys {
             }
         }
         return inServerOrder(keys);
+    }
+
+    /**
+     * Whether a drop that finds no foreign key shows the catalog to be wrong. A key from before MariaDB 12.1 no longer
+     * takes its table's new name there, as it does in {@link #renamed}, so it may be known here by another.
+     */
+    private static boolean needsItsKey(Edits.Drop drop, Table before, ServerVersion server) {
+        boolean mayBeMisnamed = server.namesForeignKeysPerTable()
+                && (drop.what() == Edits.Dropped.FOREIGN_KEY || drop.what() == Edits.Dropped.CONSTRAINT)
+                && drop.name().contains(GENERATED)
+                && before.foreignKeys().stream().anyMatch(key -> key.name().contains(GENERATED));
+        return mayBeMisnamed || (drop.what() == Edits.Dropped.FOREIGN_KEY && !drop.ifExists());
     }
 
     private static ForeignKey carriedOver(ForeignKey key, Table before, Table table) {
@@ -82,20 +94,13 @@ final class ForeignKeys {
         String stem = table.name().table() + GENERATED;
         return inServerOrder(table.foreignKeys().stream()
                 .map(key -> key.name().startsWith(stem)
-                        ? new ForeignKey(
-                                name.table() + GENERATED + key.name().substring(stem.length()),
-                                key.columns(),
-                                key.parent(),
-                                key.parentColumns(),
-                                key.onDelete(),
-                                key.onUpdate())
+                        ? key.named(name.table() + GENERATED + key.name().substring(stem.length()))
                         : key)
                 .toList());
     }
 
-    private static int generatedNumber(ForeignKey key, TableName table) {
-        Matcher number = Pattern.compile(Pattern.quote(table.table() + GENERATED) + "(\\d{1,9})")
-                .matcher(key.name());
+    private static int generatedNumber(ForeignKey key, String stem) {
+        Matcher number = Pattern.compile(Pattern.quote(stem) + "(\\d{1,9})").matcher(key.name());
         return number.matches() ? Integer.parseInt(number.group(1)) : 0;
     }
 

@@ -61,7 +61,7 @@ record Reshaping(Table before, Edits edits, Rules rules) {
                 table.name(),
                 columns,
                 indexes,
-                ForeignKeys.after(before, table, edits),
+                ForeignKeys.after(before, table, edits, rules.server()),
                 collation,
                 table.engine(),
                 versioning(table));

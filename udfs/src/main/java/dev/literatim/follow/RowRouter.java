@@ -170,7 +170,7 @@ public final class RowRouter {
                     storedRows(id),
                     byParent.getOrDefault(table.name(), List.of()).stream()
                             .sorted(Comparator.comparing(
-                                    CascadePlan.Link::cascade, Cascade.order(catalog, table.table())))
+                                    CascadePlan.Link::cascade, Cascade.order(catalog, table.table(), server)))
                             .map(link -> link(link, table.table(), tables))
                             .toList()));
         }

@@ -34,4 +34,8 @@ public record ForeignKey(
     public ForeignKey referringTo(TableName table, List<String> names) {
         return new ForeignKey(name, columns, table, names, onDelete, onUpdate);
     }
+
+    public ForeignKey named(String other) {
+        return new ForeignKey(other, columns, parent, parentColumns, onDelete, onUpdate);
+    }
 }

@@ -27,4 +27,9 @@ public record ServerVersion(boolean mariaDb, int number) {
     public boolean mySqlAtLeast(int least) {
         return !mariaDb && number >= least;
     }
+
+    /** From MariaDB 12.1 a foreign key's name is unique only in its table, and a generated one is a bare number. */
+    public boolean namesForeignKeysPerTable() {
+        return mariaDb && number >= 120_100;
+    }
 }

@@ -18,6 +18,7 @@ import dev.literatim.mapping.Mapping;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
+import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.Transcoder;
@@ -41,6 +42,7 @@ final class Following {
     DdlFollower ddl;
     RowRouter router;
     Format format;
+    ServerVersion server = Sample.MYSQL.server();
     Omissions omissions = new Omissions(true, false, false, Omissions.Images.FULL);
 
     /** How many transactions the source has logged, and how many of them have been read. */
@@ -99,7 +101,7 @@ final class Following {
                 policy,
                 CurrentTable.UNKNOWN,
                 charset -> Transcoder.forUnicode(charset).orElseThrow());
-        router = new RowRouter(editor, lifecycle, policy, Sample.MYSQL.server(), TableState::id);
+        router = new RowRouter(editor, lifecycle, policy, server, TableState::id);
         lifecycle.rowStates().expect(omissions);
         lifecycle.reconcile();
     }

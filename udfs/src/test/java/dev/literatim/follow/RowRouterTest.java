@@ -11,11 +11,15 @@ import dev.literatim.decode.Presence;
 import dev.literatim.encode.Format;
 import dev.literatim.events.Envelope;
 import dev.literatim.events.EventFormat;
+import dev.literatim.schema.ServerVersion;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RowRouterTest {
     private static final String PARENT = "p (id INT PRIMARY KEY, v INT)";
@@ -322,5 +326,26 @@ class RowRouterTest {
         route(pipeline, LoggedRows.Kind.UPDATE, 0b11, true);
 
         assertThat(pipeline.table("c").restartCount()).isOne();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"110808, 'b,a,ab'", "120102, 'ab,a,b'"})
+    void mariaDb12TakesCascadesByTheirTablesNames(int version, String order) {
+        String child =
+                "%s (id INT PRIMARY KEY, p INT, CONSTRAINT %s FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE)";
+        Following pipeline = new Following(
+                OnDrop.FOLLOW,
+                PARENT,
+                child.formatted("a", "y"),
+                child.formatted("ab", "z"),
+                child.formatted("b", "x"));
+        pipeline.server = new ServerVersion(true, version);
+        pipeline.restart(OnDrop.FOLLOW);
+        pipeline.settle();
+
+        assertThat(followers(pipeline, "p"))
+                .containsExactlyElementsOf(Stream.of(order.split(","))
+                        .map(table -> table + " in target")
+                        .toList());
     }
 }

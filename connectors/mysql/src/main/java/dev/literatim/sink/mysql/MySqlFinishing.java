@@ -1,5 +1,6 @@
 package dev.literatim.sink.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -18,6 +19,7 @@ import dev.literatim.sink.sql.SqlSession;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -30,6 +32,8 @@ final class MySqlFinishing implements SqlFinishing {
      */
     private static final Pattern QUOTED =
             Pattern.compile("(?:_utf8mb4)?'(?:[^'\\\\]++|\\\\.|'')*+'|`((?:[^`]++|``)*+)`", Pattern.DOTALL);
+
+    private static final int LONGEST_NAME = 64;
 
     private final SqlSession session;
     private final Dialect dialect;
@@ -239,10 +243,25 @@ final class MySqlFinishing implements SqlFinishing {
 
     @Override
     public Optional<List<Way>> foreignKey(Table table, ForeignKey key, Table parent) {
-        return Optional.of(
-                has(table, "table_constraints", "constraint_type = 'FOREIGN KEY' AND constraint_name", key.name())
-                        ? List.of()
-                        : Way.only(alter(table) + SqlFinishing.clause(dialect, table, key, parent)));
+        List<String> names = List.of(key.name(), nameForSchema(table, key));
+        if (names.stream()
+                .anyMatch(name ->
+                        has(table, "table_constraints", "constraint_type = 'FOREIGN KEY' AND constraint_name", name))) {
+            return Optional.of(List.of());
+        }
+        return Optional.of(names.stream()
+                .map(name -> new Way(
+                        List.of(alter(table) + SqlFinishing.clause(dialect, table, key.named(name), parent)), null))
+                .toList());
+    }
+
+    /**
+     * For a key whose own name is taken. Most servers want a name that is unique in the schema, while MariaDB 12.1
+     * calls the first key of every table 1, and --rename can merge databases.
+     */
+    private static String nameForSchema(Table table, ForeignKey key) {
+        String name = table.name().table() + "_" + key.name();
+        return name.length() <= LONGEST_NAME ? name : "fk_" + UUID.nameUUIDFromBytes(name.getBytes(UTF_8));
     }
 
     @Override
