@@ -1,6 +1,7 @@
 package dev.literatim;
 
 import dev.literatim.testbed.Commands;
+import dev.literatim.testbed.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,30 +31,44 @@ public final class Certificates {
                     "bc:c");
             keytool(keys, "-exportcert", "-rfc", "-alias", authority, "-file", keys.resolve(authority + ".pem"));
         }
+        issue(keys, "server", "localhost", "ca", "key.pem");
+        return keys;
+    }
+
+    /**
+     * Adds NAME.pem and NAME-key.pem for the job's user, signed by one of the authorities. Returns a URL's parameters.
+     */
+    public static String forClient(Path keys, String name, String authority)
+            throws IOException, GeneralSecurityException {
+        issue(keys, name, Server.USER, authority, name + "-key.pem");
+        return "ssl-cert=%1$s.pem&ssl-key=%1$s-key.pem".formatted(keys.resolve(name));
+    }
+
+    private static void issue(Path keys, String name, String subject, String authority, String keyFile)
+            throws IOException, GeneralSecurityException {
         keytool(
                 keys,
                 "-genkeypair",
                 "-alias",
-                "server",
+                name,
                 "-dname",
-                "CN=localhost",
+                "CN=" + subject,
                 "-keyalg",
                 "RSA",
                 "-signer",
-                "ca",
+                authority,
                 "-ext",
-                "san=dns:localhost");
-        keytool(keys, "-exportcert", "-rfc", "-alias", "server", "-file", keys.resolve("server.pem"));
+                "san=dns:" + subject);
+        keytool(keys, "-exportcert", "-rfc", "-alias", name, "-file", keys.resolve(name + ".pem"));
         byte[] key = KeyStore.getInstance(keys.resolve("store").toFile(), "changeit".toCharArray())
-                .getKey("server", "changeit".toCharArray())
+                .getKey(name, "changeit".toCharArray())
                 .getEncoded();
         Files.writeString(
-                keys.resolve("key.pem"),
+                keys.resolve(keyFile),
                 "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
                         .formatted(
                                 "PRIVATE KEY",
                                 Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(key)));
-        return keys;
     }
 
     private static void keytool(Path keys, Object... arguments) {

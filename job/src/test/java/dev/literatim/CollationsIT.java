@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Password;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Collator;
 import dev.literatim.schema.ColumnType;
@@ -72,7 +73,7 @@ class CollationsIT {
     void textsThatAreEqualHaveTheSameWeights(Flavor flavor) {
         Server server = Servers.source(flavor);
         SourceSettings settings = new SourceSettings(
-                Endpoint.parse("--source", server.url("any"), 0, ""),
+                Endpoint.parse("--source", server.url("any"), 0, Password.NONE),
                 null,
                 null,
                 null,

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Password;
 import dev.literatim.ddl.Ddl;
 import dev.literatim.ddl.DdlException;
 import dev.literatim.ddl.Session;
@@ -104,7 +105,8 @@ class RandomDdlIT {
         Follower(Rig rig, Sql server) {
             this.server = server;
             database = Collation.named(server.value("SELECT @@collation_database"));
-            CharacterSets charsets = SourceConnection.characterSets(Endpoint.parse("--source", rig.sourceUrl, 0, ""));
+            CharacterSets charsets =
+                    SourceConnection.characterSets(Endpoint.parse("--source", rig.sourceUrl, 0, Password.NONE));
             session = new Session(
                     ServerVersion.parse(server.value("SELECT VERSION()")),
                     charsets,

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.literatim.testbed.Flavor;
+import dev.literatim.testbed.Packages;
 import dev.literatim.testbed.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -116,6 +118,72 @@ class TlsIT {
         }
     }
 
+    private static Server askingForCertificates(Flavor flavor, Server.Role role) throws IOException {
+        Server server = secured(flavor, role);
+        String authority = server.place("ca.pem", Files.readAllBytes(keys.resolve("ca.pem")));
+        if (flavor == Flavor.POSTGRES) {
+            server.place(
+                    "rules.conf", "host all postgres all scram-sha-256\nhostssl all all all cert\n".getBytes(UTF_8));
+            server.restart("--ssl_ca_file=" + authority);
+        } else {
+            server.restart("--ssl-ca=" + authority);
+            server.execute("ALTER USER " + Server.USER + " REQUIRE SUBJECT '/CN=" + Server.USER + "'");
+        }
+        return server;
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MYSQL84, POSTGRES", "MARIADB, MYSQL84", "MYSQL80, MARIADB"})
+    @Tag(Matrix.FULL)
+    void bothEndsGetTheClientCertificate(Flavor from, Flavor to) throws Exception {
+        String trusted = Certificates.forClient(keys, "client-" + from, "ca");
+        String stranger = Certificates.forClient(keys, "stranger-" + from, "other");
+        try (Server source = askingForCertificates(from, Server.Role.SOURCE);
+                Server target = askingForCertificates(to, Server.Role.TARGET);
+                Rig rig = new Rig(source, target)) {
+            rig.sql("CREATE TABLE log (n INT)");
+            for (String good : List.of(trusted, trusted + "&ssl-ca=" + keys.resolve("ca.pem"))) {
+                rig.sourceUrl = source.url(rig.database) + "?" + good;
+                rig.targetUrl = target.url("") + "?" + good;
+                rig.sql("INSERT INTO log VALUES (1)");
+                rig.catchUpAndCompare();
+            }
+            Map.of(
+                            "ssl-mode=required",
+                            "add ssl-cert=FILE",
+                            stranger,
+                            "trusts the authority of",
+                            "ssl-cert=missing.pem",
+                            "cannot be used")
+                    .forEach((bad, words) -> {
+                        rig.sourceUrl = source.url(rig.database) + "?" + trusted;
+                        rig.targetUrl = target.url("") + "?" + bad;
+                        assertThat(rig.refusal()).contains(words, "--target");
+                        rig.sourceUrl = source.url(rig.database) + "?" + bad;
+                        assertThat(rig.refusal()).contains(words, "--source");
+                    });
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void postgresGetsATokenInClearOnlyOverVerifiedTls() throws IOException {
+        try (Server target = secured(Flavor.POSTGRES, Server.Role.TARGET);
+                Rig rig = new Rig(Servers.source(Flavor.MYSQL84), target)) {
+            rig.fill(1);
+            target.place("rules.conf", "host all all all password\n".getBytes(UTF_8));
+            target.restart();
+            String url = rig.targetUrl.replaceFirst(":s3cr.*@", "@");
+            String command = "--target-password-command=echo " + Server.PASSWORD;
+            for (String unverified : List.of("", "?ssl-mode=required")) {
+                rig.targetUrl = url + unverified;
+                assertThat(rig.refusal(command)).contains("in clear", "--target with ?ssl-mode=verify-identity");
+            }
+            rig.targetUrl = url + "?ssl-ca=" + keys.resolve("ca.pem");
+            rig.catchUpAndCompare(command);
+        }
+    }
+
     @Test
     void preferredDoesWithoutTlsAndRequiredDoesNot() {
         try (Rig rig = Rig.of(Flavor.MARIADB, Flavor.MARIADB)) {
@@ -197,6 +265,47 @@ class TlsIT {
                             "--source with ?ssl-mode=disabled",
                             "--target with ?ssl-mode=disabled");
             checkFromAfar(rig, "ssl-mode=disabled", "ssl-mode=disabled", 0);
+        }
+    }
+
+    /** MariaDB's tests come with a plug-in that asks for the password as RDS's does for an IAM token. */
+    @Test
+    @Tag(Matrix.FULL)
+    void aTokenGoesInClearOnlyOverVerifiedTls() throws IOException {
+        Servers.require(
+                Packages.file("/usr/lib/mysql/plugin/auth_test_plugin.so", "mariadb-test"),
+                "Install Debian's mariadb-test.");
+        try (Server source = secured(Flavor.MARIADB, Server.Role.SOURCE);
+                Server target = secured(Flavor.MARIADB, Server.Role.TARGET);
+                Rig rig = new Rig(source, target)) {
+            rig.fill(1);
+            String token = "s3cr&X-Amz-Signature=" + "f".repeat(900);
+            for (Server server : List.of(source, target)) {
+                assumeTrue(
+                        Files.exists(Path.of(server.value("SELECT @@plugin_dir"), "auth_test_plugin.so")),
+                        "This server is not the machine's own.");
+                server.restart("--plugin-maturity=unknown");
+                server.execute(
+                        "INSTALL PLUGIN cleartext_plugin_server SONAME 'auth_test_plugin.so'",
+                        "CREATE USER iam IDENTIFIED WITH cleartext_plugin_server AS '" + token + "'",
+                        "GRANT ALL ON *.* TO iam");
+            }
+            BiFunction<Server, String, String> url =
+                    (server, query) -> server.url(rig.database).replaceFirst("//.*@", "//iam@") + "?" + query;
+            String[] commands = {
+                "--source-password-command=echo '" + token + "'", "--target-password-command=echo '" + token + "'"
+            };
+
+            for (String unverified : List.of("ssl-mode=disabled", "ssl-mode=preferred", "ssl-mode=required")) {
+                rig.sourceUrl = url.apply(source, "ssl-ca=" + keys.resolve("ca.pem"));
+                rig.targetUrl = url.apply(target, unverified);
+                assertThat(rig.refusal(commands)).contains("in clear", "--target with ?ssl-mode=verify-identity");
+                rig.sourceUrl = url.apply(source, unverified);
+                assertThat(rig.refusal(commands)).contains("in clear", "--source with ?ssl-mode=verify-identity");
+            }
+            rig.sourceUrl = url.apply(source, "ssl-ca=" + keys.resolve("ca.pem"));
+            rig.targetUrl = url.apply(target, "ssl-ca=" + keys.resolve("ca.pem"));
+            rig.catchUpAndCompare(commands);
         }
     }
 }

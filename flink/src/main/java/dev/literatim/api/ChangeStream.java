@@ -6,6 +6,7 @@ import dev.literatim.change.Batch;
 import dev.literatim.change.BatchType;
 import dev.literatim.config.ConnectorOptions;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Password;
 import dev.literatim.config.StartPoint;
 import dev.literatim.config.StartupOptions;
 import dev.literatim.config.TablePatterns;
@@ -16,6 +17,7 @@ import dev.literatim.flink.source.ChangeSource;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;
 import dev.literatim.mapping.Mapping;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,7 +36,7 @@ public final class ChangeStream {
     private static final Set<String> SCHEMES = Set.of("mysql", "mariadb");
 
     private final String url;
-    private String password = "";
+    private Password password = Password.NONE;
     private List<String> include = List.of();
     private List<String> exclude = List.of();
     private StartupOptions.Mode mode = StartupOptions.Mode.COPY_AND_STREAM;
@@ -54,7 +56,23 @@ public final class ChangeStream {
 
     /** For a URL that has none. */
     public ChangeStream password(String secret) {
-        password = secret;
+        password = Password.of(secret);
+        return this;
+    }
+
+    /**
+     * As {@code --source-password-file}: the file's first line, which is read now and again for each new connection.
+     */
+    public ChangeStream passwordFile(Path file) {
+        password = Password.inFile(file);
+        return this;
+    }
+
+    /**
+     * As {@code --source-password-command}: a program and its arguments, run for each new connection without a shell.
+     */
+    public ChangeStream passwordCommand(String... words) {
+        password = Password.printedBy("passwordCommand", List.of(words));
         return this;
     }
 

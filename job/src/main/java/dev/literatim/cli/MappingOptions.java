@@ -41,7 +41,7 @@ final class MappingOptions {
             names = "--mask-key",
             paramLabel = "SECRET",
             description = "The key for hashes. It may be in LITERATIM_MASK_KEY instead.")
-    private String maskKey = Secrets.from(null, "LITERATIM_MASK_KEY");
+    private String maskKey = Secrets.from("LITERATIM_MASK_KEY");
 
     @Option(
             names = "--reveal",

@@ -7,7 +7,7 @@ import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.ConnectorOptions;
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.Secrets;
+import dev.literatim.config.Password;
 import dev.literatim.config.StartupOptions;
 import dev.literatim.config.TablePatterns;
 import dev.literatim.config.UsageError;
@@ -46,8 +46,13 @@ final class PipelineOptions {
     @Option(
             names = "--source-password-file",
             paramLabel = "FILE",
-            description = "A file whose first line is the source's password.")
+            description = "A file whose first line is the source's password. It is read for each new connection.")
     private @Nullable Path sourcePasswordFile;
+
+    @Option(names = "--source-password-command", paramLabel = "COMMAND", description = PasswordOptions.COMMAND)
+    private @Nullable String sourcePasswordCommand;
+
+    private @Nullable Password sourcePassword;
 
     @CommandLine.Mixin
     private TargetOptions target = new TargetOptions();
@@ -166,7 +171,10 @@ final class PipelineOptions {
     }
 
     private Endpoint sourceServer() {
-        return sourceConnector().parse(source, Secrets.from(sourcePasswordFile, "LITERATIM_SOURCE_PASSWORD"));
+        if (sourcePassword == null) {
+            sourcePassword = PasswordOptions.choose("source", sourcePasswordFile, sourcePasswordCommand);
+        }
+        return sourceConnector().parse(source, sourcePassword);
     }
 
     List<String> patterns(String option, List<String> given) {

@@ -65,9 +65,22 @@ public final class Submission {
             throw new UsageError(
                     commands.getSubcommands().getOrDefault("run", commands).getUsageMessage());
         }
+        requireNoCommand(given.subcommand());
         CommandLine.ParseResult whole = Literatim.withFile(given)
                 .map(all -> Literatim.commands().parseArgs(all.toArray(String[]::new)))
                 .orElse(given);
         return (RunCommand) whole.subcommand().commandSpec().userObject();
+    }
+
+    /** Whoever may only start an uploaded jar through the REST API must not get to run a program of their choice. */
+    private static void requireNoCommand(CommandLine.ParseResult arguments) {
+        for (String side : List.of("source", "target")) {
+            String option = PasswordOptions.commandOption(side);
+            if (arguments.hasMatchedOption(option)) {
+                throw new UsageError(
+                        "On a cluster, %s is not taken from the job's arguments, which Flink logs and its REST API lets callers choose. Put '%s: …' in a pipeline file."
+                                .formatted(option, option.substring(2)));
+            }
+        }
     }
 }

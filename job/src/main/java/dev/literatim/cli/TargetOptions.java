@@ -1,7 +1,8 @@
 package dev.literatim.cli;
 
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.Secrets;
+import dev.literatim.config.Password;
+import dev.literatim.config.UsageError;
 import dev.literatim.connector.Connector;
 import dev.literatim.connector.TargetConnector;
 import java.nio.file.Path;
@@ -20,8 +21,13 @@ final class TargetOptions {
     @Option(
             names = "--target-password-file",
             paramLabel = "FILE",
-            description = "A file whose first line is the target's password.")
+            description = "A file whose first line is the target's password. It is read for each new connection.")
     private @Nullable Path passwordFile;
+
+    @Option(names = "--target-password-command", paramLabel = "COMMAND", description = PasswordOptions.COMMAND)
+    private @Nullable String passwordCommand;
+
+    private @Nullable Password password;
 
     @Option(names = "--overwrite", description = "Replace target tables that this pipeline did not create.")
     private boolean overwrite;
@@ -35,11 +41,20 @@ final class TargetOptions {
     }
 
     TargetConnector connector() {
-        return Connector.find(TargetConnector.class, "--target", toStandardOutput() ? url : Endpoint.schemeOf(url));
+        TargetConnector connector =
+                Connector.find(TargetConnector.class, "--target", toStandardOutput() ? url : Endpoint.schemeOf(url));
+        if (passwordCommand != null && !connector.takesPassword()) {
+            throw new UsageError(
+                    "--target-password-command applies only to a database or a search cluster. Kafka takes its login from --kafka-property.");
+        }
+        return connector;
     }
 
-    String password() {
-        return Secrets.from(passwordFile, "LITERATIM_TARGET_PASSWORD");
+    Password password() {
+        if (password == null) {
+            password = PasswordOptions.choose("target", passwordFile, passwordCommand);
+        }
+        return password;
     }
 
     boolean overwrite() {

@@ -54,6 +54,11 @@ class SearchSecurityIT {
             rig.targetUrl = as.apply("copier").replace(password, ":wrong@");
             assertThat(rig.refusal()).contains("Check the user and password");
 
+            rig.targetUrl = as.apply("copier").replace(password, "@");
+            assertThat(rig.refusal("--target-password-command=echo wrong"))
+                    .contains("--target-password-command prints");
+            rig.command("check", "--target-password-command=echo " + Server.PASSWORD)
+                    .expect(0);
             rig.targetUrl = as.apply("noaliases");
             assertThat(rig.command("check").expect(1)).contains("the tables' own names");
             rig.targetUrl = as.apply("templates");

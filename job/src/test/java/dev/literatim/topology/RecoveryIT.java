@@ -7,6 +7,7 @@ import dev.literatim.Rig;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Password;
 import dev.literatim.config.StartupOptions;
 import dev.literatim.connector.InitialRows;
 import dev.literatim.encode.PostgresFormat;
@@ -166,7 +167,7 @@ class RecoveryIT {
 
     private static JobClient start(Rig rig) throws Exception {
         SqlTarget target = new SqlTarget(
-                Endpoint.parse("--target", rig.targetUrl, 0, ""),
+                Endpoint.parse("--target", rig.targetUrl, 0, Password.NONE),
                 new PostgresDialect(
                         new PostgresFormat(PostgresFormat.ZeroDates.REFUSE, PostgresFormat.Nul.REFUSE, List.of()),
                         PostgresDialect.UnfitNames.REFUSE),
@@ -186,7 +187,7 @@ class RecoveryIT {
         Topology.build(
                 flink,
                 new SourceSettings(
-                        Endpoint.parse("--source", rig.sourceUrl, 0, ""),
+                        Endpoint.parse("--source", rig.sourceUrl, 0, Password.NONE),
                         policy,
                         SourceSettings.OnPurge.STOP,
                         new StartupOptions(StartupOptions.Mode.COPY_AND_STREAM, null, false, 0, false),

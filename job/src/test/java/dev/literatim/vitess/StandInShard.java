@@ -9,6 +9,7 @@ import com.google.protobuf.ByteString;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Password;
 import dev.literatim.position.Position;
 import dev.literatim.query.SourceSql;
 import dev.literatim.source.mysql.server.SourceConnection;
@@ -92,7 +93,7 @@ final class StandInShard {
     private List<List<byte[]>> query(String sql, String settings) {
         synchronized (SESSIONS) {
             SourceConnection session = SESSIONS.computeIfAbsent(
-                    server, unused -> SourceConnection.open(Endpoint.parse("", server.url(""), 0, "")));
+                    server, unused -> SourceConnection.open(Endpoint.parse("", server.url(""), 0, Password.NONE)));
             session.execute("USE " + database);
             session.execute("SET " + settings);
             return session.cells(sql);

@@ -12,6 +12,7 @@ import dev.literatim.Outcome;
 import dev.literatim.Rig;
 import dev.literatim.Servers;
 import dev.literatim.ValueCases;
+import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Server;
 import dev.literatim.testbed.Sql;
@@ -301,6 +302,36 @@ class VitessIT {
             vitess.shard(0).change("DO 1");
             rig.catchUp("--on-purge", "recopy");
             vitess.assertIsIn(rig, "SELECT * FROM t");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void showsAClientCertificateAndAsksAgainForARotatedPassword(@TempDir Path keys) throws Exception {
+        String certificate = Certificates.forClient(Certificates.in(keys), "client", "ca");
+        try (Rig rig = Rig.toJson(Flavor.MYSQL84);
+                StandInVitess vitess = new StandInVitess(
+                        rig.database,
+                        TlsServerCredentials.newBuilder()
+                                .keyManager(
+                                        keys.resolve("server.pem").toFile(),
+                                        keys.resolve("key.pem").toFile())
+                                .trustManager(keys.resolve("ca.pem").toFile())
+                                .clientAuth(TlsServerCredentials.ClientAuth.REQUIRE)
+                                .build())) {
+            vitess.serve(vitess.newShards(1));
+            vitess.everywhere(StandInShard::prepare, TABLE.formatted("t", Sql.numbers(1)));
+            Path file = Commands.write(keys.resolve("password"), Server.PASSWORD);
+            rig.sourceUrl = vitess.url("localhost").replaceFirst(":s3cr.*@", "@") + "?" + certificate;
+            Job job = rig.start("--source-password-command=cat " + file);
+            job.await("the row is copied", () -> rig.events().size() == 1);
+
+            vitess.admits = header -> "rotated".equals(header.apply("password"));
+            vitess.failure.set(io.grpc.Status.UNAUTHENTICATED.withDescription("the token has expired"));
+            job.awaitSaying("Trying again");
+            Commands.write(file, "rotated");
+            vitess.shard(0).change("UPDATE t SET v = 'second'");
+            job.await("the change has come", () -> rig.events().size() == 2);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.literatim.capture;
 
 import dev.literatim.config.ConnectorOptions;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Password;
 import dev.literatim.connector.Connector;
 import dev.literatim.connector.Target;
 import java.util.Map;
@@ -9,7 +10,7 @@ import java.util.Map;
 /** A kind of source. */
 public interface SourceConnector extends Connector {
     /** Reads the URL. The password is the one that was given outside it, or empty. */
-    Endpoint parse(String url, String password);
+    Endpoint parse(String url, Password password);
 
     /** Reads the options. It opens no connection. */
     Source source(ConnectorOptions options);

@@ -9,6 +9,7 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,7 +24,7 @@ public record Endpoint(
         String host,
         int port,
         String user,
-        String password,
+        Password password,
         String database,
         Tls tls,
         @Nullable String identity) implements Serializable {
@@ -43,7 +44,7 @@ public record Endpoint(
     }
 
     /** The password is used if the URL has none. */
-    public static Endpoint parse(String option, String url, int defaultPort, String otherPassword) {
+    public static Endpoint parse(String option, String url, int defaultPort, Password otherPassword) {
         Endpoint server = parse(option, url, defaultPort, otherPassword, Tls.Mode.VERIFY_LISTED_NAMES);
         if (server.user().isEmpty()) {
             throw new UsageError(
@@ -53,13 +54,13 @@ public record Endpoint(
     }
 
     /** For a server that may need no account, and with which TLS cannot be negotiated. */
-    public static Endpoint parseService(String option, String url, int defaultPort, String otherPassword) {
+    public static Endpoint parseService(String option, String url, int defaultPort, Password otherPassword) {
         return parse(option, url, defaultPort, otherPassword, Tls.Mode.VERIFY_CA);
     }
 
     /** The mode is for a URL that names a remote host and an authority, and no mode. */
     private static Endpoint parse(
-            String option, String url, int defaultPort, String otherPassword, Tls.Mode withAuthority) {
+            String option, String url, int defaultPort, Password otherPassword, Tls.Mode withAuthority) {
         Matcher parts = URL.matcher(url);
         if (!parts.matches() || (parts.group("port") != null && Integer.parseInt(parts.group("port")) > 65_535)) {
             throw new UsageError(
@@ -69,22 +70,43 @@ public record Endpoint(
         Map<String, String> query = query(option, parts.group("query"));
         String user =
                 parts.group("user") == null ? query.getOrDefault("user", "") : unescape(option, parts.group("user"));
-        String password = parts.group("password") == null
-                ? query.getOrDefault("password", otherPassword)
-                : unescape(option, parts.group("password"));
+        String password =
+                parts.group("password") == null ? query.get("password") : unescape(option, parts.group("password"));
+        if (otherPassword.mayBeToken() && (password != null || user.isEmpty())) {
+            throw new UsageError(
+                    "With a password command, the URL in " + option + " must name a user and no password.");
+        }
         String host = parts.group("host");
-        Tls.Mode usual = query.containsKey("sslca")
-                ? (isLoopback(host) ? Tls.Mode.VERIFY_CA : withAuthority)
-                : (isLoopback(host) ? Tls.Mode.DISABLED : Tls.Mode.VERIFY_IDENTITY);
-        String mode = query.get("sslmode");
+
         return new Endpoint(
                 host,
                 parts.group("port") == null ? defaultPort : Integer.parseInt(parts.group("port")),
                 user,
-                password,
+                password == null ? otherPassword : Password.of(password),
                 parts.group("database") == null ? "" : unescape(option, parts.group("database")),
-                new Tls(mode == null ? usual : Tls.Mode.named(mode), query.get("sslca")),
+                tls(option, host, query, withAuthority),
                 null);
+    }
+
+    private static Tls tls(String option, String host, Map<String, String> query, Tls.Mode withAuthority) {
+        String chain = query.get("sslcert");
+        Tls.Mode onLoopback = chain == null ? Tls.Mode.DISABLED : Tls.Mode.REQUIRED;
+        Tls.Mode usual = query.containsKey("sslca")
+                ? (isLoopback(host) ? Tls.Mode.VERIFY_CA : withAuthority)
+                : (isLoopback(host) ? onLoopback : Tls.Mode.VERIFY_IDENTITY);
+        Tls.Mode mode =
+                Optional.ofNullable(query.get("sslmode")).map(Tls.Mode::named).orElse(usual);
+        if (chain == null && query.containsKey("sslkey")) {
+            throw new UsageError(option + " has ssl-key without ssl-cert. Name the key's certificate too.");
+        }
+        if (chain != null && mode == Tls.Mode.DISABLED) {
+            throw new UsageError(
+                    option + " has ssl-cert, which needs TLS. Leave out either that or ssl-mode=disabled.");
+        }
+        return new Tls(
+                mode,
+                query.get("sslca"),
+                chain == null ? null : new ClientCertificate(chain, query.getOrDefault("sslkey", chain)));
     }
 
     private static Map<String, String> query(String option, @Nullable String text) {
@@ -94,9 +116,11 @@ public record Endpoint(
             String key =
                     halves[0].toLowerCase(Locale.ROOT).replaceAll("[-_]", "").replace("sslrootcert", "sslca");
             if (halves.length < 2
-                    || !Set.of("user", "password", "sslmode", "sslca").contains(key)) {
+                    || !Set.of("user", "password", "sslmode", "sslca", "sslcert", "sslkey")
+                            .contains(key)) {
                 throw new UsageError(
-                        option + " has a parameter that is not known. It takes ssl-mode, ssl-ca, user and password.");
+                        option
+                                + " has a parameter that is not known. It takes ssl-mode, ssl-ca, ssl-cert, ssl-key, user and password.");
             }
             query.put(key, unescape(option, halves[1]));
         }
@@ -116,9 +140,9 @@ public record Endpoint(
         return host + ":" + port;
     }
 
-    /** The value of an HTTP Authorization header. */
-    public String basicAuthorization() {
-        return "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
+    /** The value of an HTTP Authorization header, with the password as it has just been read. */
+    public String basicAuthorization(String secret) {
+        return "Basic " + Base64.getEncoder().encodeToString((user + ":" + secret).getBytes(UTF_8));
     }
 
     private static boolean isLoopback(String host) {
@@ -132,6 +156,11 @@ public record Endpoint(
         return tls.mode() == Tls.Mode.DISABLED || isLoopback(host);
     }
 
+    /** Whether a MySQL or MariaDB server may have the password through its clear-text plug-in. */
+    public boolean allowsClearTextPlugin() {
+        return tls.mode().verifies() || (trustsPlainText() && !password.mayBeToken());
+    }
+
     /** For a second try, where TLS is only preferred. */
     public Endpoint withoutTls() {
         return new Endpoint(
@@ -140,7 +169,7 @@ public record Endpoint(
                 user,
                 password,
                 database,
-                new Tls(trustsPlainText() ? Tls.Mode.DISABLED : Tls.Mode.FALLEN_BACK, null),
+                new Tls(trustsPlainText() ? Tls.Mode.DISABLED : Tls.Mode.FALLEN_BACK, null, null),
                 identity);
     }
 

@@ -5,16 +5,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Reads passwords and keys from where the process list does not show them. */
 public final class Secrets {
     private Secrets() {}
 
-    /** Empty if there is neither. */
-    public static String from(@Nullable Path file, String variable) {
-        return file == null ? System.getenv().getOrDefault(variable, "") : firstLine(file);
+    /** Empty if the variable is not set. */
+    public static String from(String variable) {
+        return System.getenv().getOrDefault(variable, "");
     }
 
     public static String firstLine(Path file) {

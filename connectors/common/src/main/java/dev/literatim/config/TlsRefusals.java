@@ -17,10 +17,36 @@ public record TlsRefusals(String role, Endpoint server) {
                         .formatted(role, server, ending("ssl-mode=disabled")));
     }
 
+    /** The server has asked for the password in a form that this link does not protect. */
     public Refusal passwordExposed() {
+        if (server.password().mayBeToken()
+                || server.tls().mode() == Tls.Mode.REQUIRED
+                || server.tls().mode() == Tls.Mode.PREFERRED) {
+            return new Refusal(
+                    "The %s at %s asks for the password in clear, which it gets only over TLS with a checked certificate.%nTurn TLS on there if need be, and %s."
+                            .formatted(role, server, ending("ssl-mode=verify-identity&ssl-ca=FILE")));
+        }
+        return passwordExposedWithoutTls();
+    }
+
+    public Refusal passwordExposedWithoutTls() {
         return new Refusal(
                 "The %s at %s is reached without TLS, and asks for the password in clear or under a key that nothing checks.%nTurn TLS on there. Or, if you trust the network, %s."
                         .formatted(role, server, ending("ssl-mode=disabled")));
+    }
+
+    /** What to add to the remedy for a login or a handshake that the server has turned down. */
+    public String clientCertificateHint() {
+        ClientCertificate client = server.tls().client();
+        return client == null
+                ? "If the server asks for a client certificate, add ssl-cert=FILE&ssl-key=FILE to the URL."
+                : "Check that the server trusts the authority of " + client.chain()
+                        + ", and takes its subject for this user.";
+    }
+
+    /** What to add to the remedy for an outage. Under TLS 1.3 a server may just hang up on a client certificate. */
+    public String hangUpHint() {
+        return server.tls().client() == null ? "" : " " + clientCertificateHint();
     }
 
     /** Empty unless the server's certificate is among the failure's causes. */

@@ -14,4 +14,9 @@ public interface TargetConnector extends Connector {
     default Map<String, Object> recordedOptions(TargetSpec spec) {
         return Map.of();
     }
+
+    /** Whether its URL has an account, for which a password can be given outside it. */
+    default boolean takesPassword() {
+        return true;
+    }
 }

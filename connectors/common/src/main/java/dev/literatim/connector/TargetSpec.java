@@ -2,6 +2,7 @@ package dev.literatim.connector;
 
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.ConnectorOptions;
+import dev.literatim.config.Password;
 import dev.literatim.mapping.Mapping;
 import java.nio.file.Path;
 import java.util.function.Supplier;
@@ -9,13 +10,13 @@ import java.util.function.Supplier;
 /**
  * What the user has said about a pipeline, as far as it concerns its target.
  *
- * @param password reads the password that was given outside the URL, which is empty if there is none
+ * @param password gives the password that was given outside the URL, which is empty if there is none
  * @param stateFolder a local folder, for a target that has no place for the pipeline's state
  * @param database the database in the source's URL, which is empty if there is none
  */
 public record TargetSpec(
         String url,
-        Supplier<String> password,
+        Supplier<Password> password,
         String pipeline,
         Path stateFolder,
         String database,

@@ -7,7 +7,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class EndpointTest {
     private static Endpoint at(String hostAndQuery) {
-        return Endpoint.parse("--source", "mysql://user@" + hostAndQuery, 3306, "");
+        return Endpoint.parse("--source", "mysql://user@" + hostAndQuery, 3306, Password.NONE);
     }
 
     @ParameterizedTest

@@ -18,6 +18,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.change.BatchHeader;
 import dev.literatim.change.DecoderKeys;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Password;
 import dev.literatim.config.StartupOptions;
 import dev.literatim.encode.MySqlFormat;
 import dev.literatim.follow.OnDrop;
@@ -317,7 +318,7 @@ class LogFollowerTest {
     private boolean follow(Runnable... script) {
         log.script.addAll(List.of(script));
         SourceSettings settings = new SourceSettings(
-                Endpoint.parse("--source", "mysql://unused@127.0.0.1/d", 3306, ""),
+                Endpoint.parse("--source", "mysql://unused@127.0.0.1/d", 3306, Password.NONE),
                 POLICY,
                 onPurge,
                 new StartupOptions(mode, null, untilCaughtUp, 0, false),

@@ -44,4 +44,9 @@ public final class JsonConnector implements TargetConnector {
                     "--target names a folder by its whole path after three slashes, as in file:///var/data/out.");
         }
     }
+
+    @Override
+    public boolean takesPassword() {
+        return false;
+    }
 }

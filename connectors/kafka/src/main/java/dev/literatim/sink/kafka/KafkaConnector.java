@@ -41,4 +41,9 @@ public final class KafkaConnector implements TargetConnector {
                 spec.overwrite(),
                 spec.rows() == InitialRows.ADOPTED);
     }
+
+    @Override
+    public boolean takesPassword() {
+        return false;
+    }
 }

@@ -5,6 +5,7 @@ import dev.literatim.capture.SourceConnector;
 import dev.literatim.config.ConnectorOptions;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.OptionGroup;
+import dev.literatim.config.Password;
 import java.util.List;
 
 /** Reads MySQL and MariaDB. */
@@ -25,7 +26,7 @@ public final class MySqlSourceConnector implements SourceConnector {
     }
 
     @Override
-    public Endpoint parse(String url, String password) {
+    public Endpoint parse(String url, Password password) {
         return Endpoint.parse("--source", url, 3306, password);
     }
 

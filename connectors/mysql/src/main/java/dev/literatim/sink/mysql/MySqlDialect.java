@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.literatim.compare.Reading;
 import dev.literatim.compare.SourceCells;
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.Tls;
 import dev.literatim.connector.Formula;
 import dev.literatim.encode.MySqlFormat;
 import dev.literatim.net.ServerIdentity;
@@ -53,16 +52,18 @@ record MySqlDialect(@Override MySqlFormat format) implements Dialect {
                 .withUrl("jdbc:mariadb://" + server + "/")
                 .withDriverName(org.mariadb.jdbc.Driver.class.getName())
                 .withUsername(server.user())
-                .withPassword(server.password())
                 .withProperty("connectTimeout", "5000")
                 .withProperty("allowLocalInfile", "true")
                 .withProperty("allowPublicKeyRetrieval", String.valueOf(server.trustsPlainText()))
                 .withProperty("sslMode", mode);
-        if (server.tls().mode().verifies()) {
+        if (server.tls().needsOwnSockets()) {
             options.withProperty("tlsSocketType", MySqlTls.TYPE);
             server.tls().asProperties().forEach(options::withProperty);
-        } else if (server.tls().mode() == Tls.Mode.FALLEN_BACK) {
-            options.withProperty("restrictedAuth", "mysql_native_password,caching_sha2_password,client_ed25519,parsec");
+        }
+        if (!server.allowsClearTextPlugin()) {
+            options.withProperty(
+                    "restrictedAuth",
+                    "mysql_native_password,caching_sha2_password,client_ed25519,parsec,auth_gssapi_client");
         }
         return options;
     }
@@ -75,7 +76,9 @@ record MySqlDialect(@Override MySqlFormat format) implements Dialect {
     @Override
     public boolean withheldPassword(SQLException failure) {
         String message = String.valueOf(failure.getMessage());
-        return message.contains("RSA public key is not available") || message.contains("restrictedAuth");
+        return message.contains("RSA public key is not available")
+                || message.contains("restrictedAuth")
+                || message.contains("Cannot use authentication plugin");
     }
 
     @Override

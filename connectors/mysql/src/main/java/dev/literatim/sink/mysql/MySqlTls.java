@@ -6,6 +6,7 @@ import dev.literatim.config.Tls;
 import dev.literatim.config.Trust;
 import java.io.IOException;
 import java.net.Socket;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManager;
@@ -35,6 +36,11 @@ public final class MySqlTls extends DefaultTlsSocketPlugin {
         address = server;
         tls = Tls.from(options.nonMappedOptions());
         return Trust.explaining(tls, "--target");
+    }
+
+    @Override
+    public KeyManager @Nullable [] getKeyManager(Configuration options, ExceptionFactory exceptions) {
+        return Tls.from(options.nonMappedOptions()).keys("--target");
     }
 
     @Override

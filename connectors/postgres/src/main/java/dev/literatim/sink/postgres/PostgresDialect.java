@@ -66,17 +66,18 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
                 .withUrl("jdbc:postgresql://" + server + "/" + URLEncoder.encode(server.database(), UTF_8))
                 .withDriverName(org.postgresql.Driver.class.getName())
                 .withUsername(server.user())
-                .withPassword(server.password())
                 .withProperty("ApplicationName", "literatim")
                 .withProperty("connectTimeout", "5")
                 .withProperty("loginTimeout", "10")
                 .withProperty("tcpKeepAlive", "true")
                 .withProperty("sslmode", mode)
                 .withProperty("gssEncMode", "disable");
-        if (server.tls().mode().verifies()) {
+        if (server.tls().needsOwnSockets()) {
             options.withProperty("sslfactory", PostgresTls.class.getName());
             server.tls().asProperties().forEach(options::withProperty);
-        } else if (server.tls().mode() == Tls.Mode.FALLEN_BACK) {
+        }
+        if (server.tls().mode() == Tls.Mode.FALLEN_BACK
+                || (server.password().mayBeToken() && !server.tls().mode().verifies())) {
             options.withProperty("requireAuth", "!password");
         }
         return options;

@@ -1,9 +1,12 @@
 package dev.literatim.sink.postgres;
 
+import dev.literatim.config.Endpoint;
 import dev.literatim.sink.sql.Sessions;
 import dev.literatim.sink.sql.SqlSession;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** A writer's mark is its application name, which also tells an administrator what the session is. */
 final class PostgresSessions implements Sessions {
@@ -52,5 +55,10 @@ final class PostgresSessions implements Sessions {
     @Override
     public String end(long id) {
         return "SELECT pg_terminate_backend(" + id + ")";
+    }
+
+    @Override
+    public void requireUnshared(Connection own, Supplier<Connection> another, Endpoint server) throws SQLException {
+        PostgresPooler.requireSessionMode(own, another, server);
     }
 }

@@ -17,7 +17,9 @@ public final class PostgresTls extends WrappedFactory {
 
     public PostgresTls(Properties options) {
         tls = Tls.from(options);
-        factory = Trust.sockets(new KeyManager[] {clientCertificate()}, Trust.explaining(tls, "--target"));
+        factory = Trust.sockets(
+                tls.client() == null ? new KeyManager[] {clientCertificate()} : tls.keys("--target"),
+                Trust.explaining(tls, "--target"));
     }
 
     /** From where the driver takes one in the modes that do not verify, if there is any. */

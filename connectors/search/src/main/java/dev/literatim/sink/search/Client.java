@@ -135,6 +135,9 @@ final class Client implements AutoCloseable {
 
     RuntimeException failure(String purpose, int status, String reason) {
         String message = "The search cluster at " + cluster + " could not " + purpose + ": " + reason + "\n";
+        if (status == HTTP_UNAUTHORIZED) {
+            return cluster.password().refused(message + "Check the user and password in --target, or --api-key.", null);
+        }
         return status >= HTTP_INTERNAL_ERROR
                         || (!reason.contains("parsing_exception")
                                 && PASSING.matcher(reason).find())
@@ -144,7 +147,6 @@ final class Client implements AutoCloseable {
 
     private String remedy(int status, String reason) {
         return switch (status) {
-            case HTTP_UNAUTHORIZED -> "Check the user and password in --target, or --api-key.";
             case HTTP_FORBIDDEN ->
                 reason.startsWith("cluster_block")
                         ? "Lift that block, and run again."

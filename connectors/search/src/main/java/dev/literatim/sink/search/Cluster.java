@@ -3,9 +3,11 @@ package dev.literatim.sink.search;
 import static java.util.stream.Collectors.joining;
 
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Password;
 import dev.literatim.config.Tls;
 import dev.literatim.config.UsageError;
 import java.io.Serializable;
+import java.net.URL;
 import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -28,7 +30,7 @@ record Cluster(List<Endpoint> hosts, String apiKey, String awsRegion) implements
             Pattern.compile("(?<before>[^/]*//(?:.*@)?)(?<hosts>[^/?]*)(?<after>.*)", Pattern.DOTALL);
 
     /** The URL has commas between its hosts. The password is used if it has none. */
-    public static Cluster parse(String url, String password, String apiKey, String awsRegion) {
+    public static Cluster parse(String url, Password password, String apiKey, String awsRegion) {
         Matcher parts = URL.matcher(url);
         List<Endpoint> hosts = (parts.matches()
                         ? Stream.of(parts.group("hosts").split(",", -1))
@@ -60,10 +62,18 @@ record Cluster(List<Endpoint> hosts, String apiKey, String awsRegion) implements
                 .orElseThrow();
     }
 
-    /** The header's value, or nothing. */
+    /** The header's value, or nothing. It reads the password. */
     String authorization() {
         Endpoint account = hosts.get(0);
-        return !apiKey.isEmpty() ? "ApiKey " + apiKey : account.user().isEmpty() ? "" : account.basicAuthorization();
+        return !apiKey.isEmpty()
+                ? "ApiKey " + apiKey
+                : account.user().isEmpty()
+                        ? ""
+                        : account.basicAuthorization(password().read());
+    }
+
+    Password password() {
+        return apiKey.isEmpty() ? hosts.get(0).password() : Password.NONE;
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.literatim.sink.search;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.literatim.config.OptionGroup;
+import dev.literatim.config.Password;
 import dev.literatim.config.RuleOption;
 import dev.literatim.config.Secrets;
 import dev.literatim.config.UsageError;
@@ -66,7 +67,7 @@ public final class SearchOptions implements OptionGroup {
         return trustsPipelines;
     }
 
-    Cluster cluster(String url, String password) {
+    Cluster cluster(String url, Password password) {
         if (!awsRegion.matches("[a-z0-9-]*")) {
             throw new UsageError("--aws-region takes a region's code, such as eu-west-1.");
         }
@@ -74,7 +75,7 @@ public final class SearchOptions implements OptionGroup {
     }
 
     private String apiKey() {
-        String key = (apiKey.isEmpty() ? Secrets.from(null, "LITERATIM_API_KEY") : apiKey).strip();
+        String key = (apiKey.isEmpty() ? Secrets.from("LITERATIM_API_KEY") : apiKey).strip();
         if (!key.matches("[\\w+/=-]*")) {
             throw new UsageError("--api-key takes the key in its encoded form, which is Base64.");
         }

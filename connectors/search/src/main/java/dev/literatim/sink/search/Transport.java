@@ -55,6 +55,7 @@ final class Transport implements AutoCloseable {
     private static final Timeout TO_ANSWER_BRIEFLY = Timeout.ofSeconds(15);
 
     private final Cluster cluster;
+    private final String authorization;
     private final List<Node> nodes;
     private final CloseableHttpAsyncClient http;
     private final Rest5Client rest;
@@ -65,6 +66,7 @@ final class Transport implements AutoCloseable {
 
     Transport(Cluster cluster) {
         this.cluster = cluster;
+        authorization = cluster.authorization();
         String scheme = cluster.tls().mode() == Tls.Mode.DISABLED ? "http" : "https";
         nodes = cluster.hosts().stream()
                 .map(host -> new Node(new HttpHost(scheme, host.host().replaceAll("[\\[\\]]", ""), host.port())))
@@ -103,7 +105,7 @@ final class Transport implements AutoCloseable {
             schemes.register(
                     "https",
                     new DefaultClientTlsStrategy(
-                            Trust.context(null, Trust.managers(tls, "--target")),
+                            Trust.context(tls.keys("--target"), Trust.managers(tls, "--target")),
                             HostnameVerificationPolicy.CLIENT,
                             tls.mode() == Tls.Mode.VERIFY_IDENTITY
                                     ? new DefaultHostnameVerifier()
@@ -196,8 +198,8 @@ final class Transport implements AutoCloseable {
                 .build());
         if (signer != null) {
             signer.sign(method, URI.create(nodes.get(0).getHost().toURI() + path), body, options::addHeader);
-        } else if (!cluster.authorization().isEmpty()) {
-            options.addHeader("Authorization", cluster.authorization());
+        } else if (!authorization.isEmpty()) {
+            options.addHeader("Authorization", authorization);
         }
         Request request = new Request(method, path);
         request.setOptions(options);

@@ -21,9 +21,11 @@ final class Connecting {
     private Connecting() {}
 
     static Connection to(Endpoint server, Dialect dialect) {
-        requireAuthority(server.tls());
+        requireFiles(server.tls());
+        String password = server.password().read();
         try {
             return new SimpleJdbcConnectionProvider(dialect.connectionOptions(server)
+                            .withPassword(password)
                             .withProperty("socketFactory", WatchedSocket.Factory.class.getName())
                             .build())
                     .getOrEstablishConnection();
@@ -64,7 +66,8 @@ final class Connecting {
     }
 
     /** The drivers report a file that cannot be read as a broken connection, which would be retried. */
-    private static void requireAuthority(Tls tls) {
+    private static void requireFiles(Tls tls) {
+        tls.keys("--target");
         if (tls.authority() != null) {
             Trust.managers(tls, "--target");
         }
@@ -79,13 +82,25 @@ final class Connecting {
                 ? "there is no such host"
                 : root instanceof SocketException ? String.valueOf(root.getMessage()) : SqlSession.answer(failure);
         String message = "Cannot connect to the target at " + server + ": " + why.replaceFirst("\\.$", "") + ".\n";
+        // PgBouncer gives every error of its own the state of a broken connection.
+        boolean loginRefused = failure instanceof SQLException sql
+                && (String.valueOf(sql.getSQLState()).startsWith("28") || why.contains("authentication failed"));
         if (failure instanceof SQLException sql
                 && dialect.passes(sql)
+                && !loginRefused
                 && !(root instanceof GeneralSecurityException)
                 && !(root instanceof SSLException)) {
             return new RetriableException(
-                    message + "Check the host and port in --target, and that the server is running.", failure);
+                    message + "Check the host and port in --target, and that the server is running."
+                            + (why.contains("attempt timed out")
+                                    ? " Behind PgBouncer, the pool may be full: raise pool_size."
+                                    : new TlsRefusals("target", server).hangUpHint()),
+                    failure);
         }
-        return new Refusal(message + "Check the user, password, database and TLS settings in --target.", failure);
+        String remedy = "Check the user, password, database and TLS settings in --target. "
+                + new TlsRefusals("target", server).clientCertificateHint();
+        return loginRefused
+                ? server.password().refused(message + remedy, failure)
+                : new Refusal(message + remedy, failure);
     }
 }

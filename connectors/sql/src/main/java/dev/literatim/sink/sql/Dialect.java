@@ -40,9 +40,7 @@ public interface Dialect extends Serializable {
     /** Whether a connection failed only because the server has no TLS. */
     boolean lacksTls(SQLException failure);
 
-    /**
-     * Whether a login without TLS failed because the server asked for the password in a form that others could read.
-     */
+    /** Whether a login failed because the server asked for the password in a form that others could read. */
     boolean withheldPassword(SQLException failure);
 
     /** Whether trying again later can help. */

@@ -1,7 +1,10 @@
 package dev.literatim.sink.sql;
 
+import dev.literatim.config.Endpoint;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** The SQL that finds and ends other sessions. One that has lost its client keeps its locks until someone does. */
 public interface Sessions {
@@ -26,4 +29,10 @@ public interface Sessions {
     List<String> enlisted(SqlSession session, String pipelineTag);
 
     String end(long id);
+
+    /**
+     * Refuses a pooler that hands one server session to several clients. It comes before any setting is made, which
+     * would reach them. The connection commits each statement, and the supplier opens another like it.
+     */
+    default void requireUnshared(Connection own, Supplier<Connection> another, Endpoint server) throws SQLException {}
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.literatim.compare.TargetRejection;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Password;
 import dev.literatim.net.WatchedSocket;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
@@ -80,7 +81,11 @@ public final class SqlSession implements AutoCloseable {
         inspector = dialect.inspector(this);
         connection = WatchedSocket.catching(socket, () -> Connecting.to(server, dialect));
         try {
-            // First, since a setting such as sql_select_limit can keep any query from being answered.
+            call("name its session", open -> {
+                dialect.sessions().requireUnshared(open, () -> Connecting.to(server, dialect), server);
+                return true;
+            });
+            // Early, since a setting such as sql_select_limit can keep any query from being answered.
             dialect.pinSettings(this);
             watch();
             call("begin a transaction", open -> {
@@ -127,6 +132,7 @@ public final class SqlSession implements AutoCloseable {
             return statement.executeQuery(query).next();
         } catch (SQLException | RetriableException | Refusal e) {
             return e instanceof Refusal
+                    || Password.wasLacking(e)
                     || (e.getCause() instanceof SQLException failure
                             && dialect.sessions().full(failure));
         }

@@ -6,6 +6,7 @@ import dev.literatim.config.Tls;
 import dev.literatim.config.Trust;
 import dev.literatim.schema.RetriableException;
 import io.grpc.CallOptions;
+import io.grpc.ChannelCredentials;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One channel to vtgate. Threads may share it. */
@@ -27,20 +29,26 @@ final class Gateway implements AutoCloseable {
     private static final Duration TO_ANSWER = Duration.ofMinutes(2);
 
     private final Endpoint server;
+    private final String password;
     private final ManagedChannel channel;
 
     Gateway(Endpoint server) {
         this.server = server;
-        channel = Grpc.newChannelBuilder(
-                        "dns:///" + server,
-                        server.tls().mode() == Tls.Mode.DISABLED
-                                ? InsecureChannelCredentials.create()
-                                : TlsChannelCredentials.newBuilder()
-                                        .trustManager(Trust.managers(server.tls(), "--source"))
-                                        .build())
+        password = server.password().read();
+        channel = Grpc.newChannelBuilder("dns:///" + server, credentials(server.tls()))
                 .maxInboundMessageSize(LARGEST_MESSAGE)
                 .directExecutor()
                 .build();
+    }
+
+    private static ChannelCredentials credentials(Tls tls) {
+        if (tls.mode() == Tls.Mode.DISABLED) {
+            return InsecureChannelCredentials.create();
+        }
+        TlsChannelCredentials.Builder secure =
+                TlsChannelCredentials.newBuilder().trustManager(Trust.managers(tls, "--source"));
+        Optional.ofNullable(tls.keys("--source")).ifPresent(secure::keyManager);
+        return secure.build();
     }
 
     <Q, A> ResponseStream<A> call(MethodDescriptor<Q, A> method, Q request) {
@@ -51,9 +59,9 @@ final class Gateway implements AutoCloseable {
                             "username",
                             server.user(),
                             "password",
-                            server.password(),
+                            password,
                             "authorization",
-                            server.basicAuthorization())
+                            server.basicAuthorization(password))
                     .forEach((name, value) -> {
                         if (value.matches("[ -~]*")) {
                             headers.put(Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER), value);

@@ -6,6 +6,7 @@ import dev.literatim.capture.SourceSettings;
 import dev.literatim.config.ConnectorOptions;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.OptionGroup;
+import dev.literatim.config.Password;
 import dev.literatim.config.UsageError;
 import dev.literatim.connector.Target;
 import dev.literatim.follow.OnDrop;
@@ -30,7 +31,7 @@ public final class VitessConnector implements SourceConnector {
     }
 
     @Override
-    public Endpoint parse(String url, String password) {
+    public Endpoint parse(String url, Password password) {
         Endpoint gateway = Endpoint.parseService("--source", url, 15_991, password);
         if (gateway.database().isEmpty()) {
             throw new UsageError(

@@ -4,6 +4,7 @@ import dev.literatim.capture.log.Gap;
 import dev.literatim.config.Endpoint;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
+import io.grpc.Status;
 import io.vitess.proto.Vtrpc;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -86,10 +87,15 @@ final class VitessErrors {
                             + "Check that --source names vtgate's gRPC port, that ssl-mode there fits, and that tablets of the --tablet-type are serving.",
                     null);
         }
+        if (status.getCode() == Status.Code.UNAUTHENTICATED || status.getCode() == Status.Code.PERMISSION_DENIED) {
+            return server.password()
+                    .refused(
+                            message
+                                    + "Check the user and password in --source, and that the user may read the keyspace.",
+                            null);
+        }
         return new Refusal(message
                 + switch (status.getCode()) {
-                    case UNAUTHENTICATED, PERMISSION_DENIED ->
-                        "Check the user and password in --source, and that the user may read the keyspace.";
                     case UNIMPLEMENTED ->
                         "Start vtgate with grpc-vtgateservice in its service map, and name its gRPC port in --source.";
                     default ->

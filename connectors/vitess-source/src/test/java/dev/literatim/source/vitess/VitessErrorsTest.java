@@ -3,6 +3,7 @@ package dev.literatim.source.vitess;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Password;
 import dev.literatim.schema.RetriableException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -10,7 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class VitessErrorsTest {
-    private static final Endpoint SERVER = new VitessConnector().parse("vitess://u@127.0.0.1:1/k", "");
+    private static final Endpoint SERVER = new VitessConnector().parse("vitess://u@127.0.0.1:1/k", Password.NONE);
 
     @Test
     void keysThatVitessQuotesAreLeftOut() {

@@ -14,6 +14,7 @@ import dev.literatim.change.Layout;
 import dev.literatim.change.LoggedRows;
 import dev.literatim.change.Route;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Password;
 import dev.literatim.ddl.Ddl;
 import dev.literatim.ddl.Statement;
 import dev.literatim.decode.TableDecoder;
@@ -112,7 +113,7 @@ class DamagedLogIT {
     private void capture(Flavor flavor) {
         try (Rig rig = Rig.toJson(flavor)) {
             rig.sql(TABLE);
-            Endpoint server = Endpoint.parse("--source", rig.sourceUrl, 0, "");
+            Endpoint server = Endpoint.parse("--source", rig.sourceUrl, 0, Password.NONE);
             charsets = SourceConnection.characterSets(server);
             try (SourceConnection source = SourceConnection.open(server);
                     BinlogDump dump = new BinlogDump(server)) {

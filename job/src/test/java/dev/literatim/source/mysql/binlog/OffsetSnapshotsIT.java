@@ -8,6 +8,7 @@ import dev.literatim.Servers;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Password;
 import dev.literatim.config.StartupOptions;
 import dev.literatim.events.Envelope;
 import dev.literatim.events.EventFormat;
@@ -58,7 +59,7 @@ class OffsetSnapshotsIT {
             server.execute("SET GLOBAL binlog_group_commit_sync_delay = " + groupMicros + ", GLOBAL sync_binlog = "
                     + Math.min(1, groupMicros));
             SourceSettings settings = new SourceSettings(
-                    Endpoint.parse("--source", rig.sourceUrl, 0, ""),
+                    Endpoint.parse("--source", rig.sourceUrl, 0, Password.NONE),
                     new Policy(
                             new TableFilter(List.of(rig.database + ".*"), List.of()),
                             OnDrop.FOLLOW,

@@ -12,7 +12,9 @@ import dev.literatim.config.Tls;
 import dev.literatim.config.TlsRefusals;
 import dev.literatim.schema.Refusal;
 import java.io.IOException;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
 
 /** Logs in on a fresh socket, through the binlog library. */
 final class Handshake {
@@ -21,7 +23,8 @@ final class Handshake {
 
     private Handshake() {}
 
-    static GreetingPacket perform(PacketChannel channel, Endpoint server) throws IOException {
+    static GreetingPacket perform(PacketChannel channel, Endpoint server, String password, KeyManager @Nullable [] keys)
+            throws IOException {
         byte[] first = channel.read();
         if (first.length > 0 && first[0] == SourceConnection.ERROR) {
             throw SourceConnection.failure(server, new Cursor(first));
@@ -31,25 +34,29 @@ final class Handshake {
                     "What answers at " + server + " is not a MySQL or MariaDB server. Check the port in --source.");
         }
         GreetingPacket greeting = new GreetingPacket(first);
-        secure(channel, greeting, server);
+        secure(channel, greeting, server, keys);
         try {
-            new Authenticator(greeting, channel, null, server.user(), server.password()).authenticate();
+            new Authenticator(greeting, channel, null, server.user(), password).authenticate();
         } catch (AuthenticationException e) {
             if (SourceConnection.PASSING.contains(e.getErrorCode())) {
                 throw e;
             }
-            throw new Refusal(
-                    "The source at " + server + " refused the login: " + e.getMessage() + "\n"
-                            + (e.getErrorCode() == INSECURE_TRANSPORT
-                                    ? "Add ?ssl-mode=required to --source."
-                                    : "Check the user and password in --source, and that the user may connect from this host. If the user must use TLS, add ?ssl-mode=required."),
-                    e);
+            throw server.password()
+                    .refused(
+                            "The source at " + server + " refused the login: " + e.getMessage() + "\n"
+                                    + (e.getErrorCode() == INSECURE_TRANSPORT
+                                            ? "Add ?ssl-mode=required to --source."
+                                            : "Check the user and password in --source, and that the user may connect from this host. If the user must use TLS, add ?ssl-mode=required. "
+                                                    + new TlsRefusals("source", server).clientCertificateHint()),
+                            e);
         }
         channel.authenticationComplete();
         return greeting;
     }
 
-    private static void secure(PacketChannel channel, GreetingPacket greeting, Endpoint server) throws IOException {
+    private static void secure(
+            PacketChannel channel, GreetingPacket greeting, Endpoint server, KeyManager @Nullable [] keys)
+            throws IOException {
         Tls.Mode mode = server.tls().mode();
         boolean offered = (greeting.getServerCapabilities() & ClientCapabilities.SSL) != 0;
         if (mode == Tls.Mode.DISABLED || (mode == Tls.Mode.PREFERRED && !offered)) {
@@ -62,7 +69,7 @@ final class Handshake {
         request.setCollation(greeting.getServerCollation());
         channel.write(request);
         try {
-            channel.upgradeToSSL(socket -> TlsSockets.over(socket, server), null);
+            channel.upgradeToSSL(socket -> TlsSockets.over(socket, server, keys), null);
         } catch (SSLHandshakeException e) {
             if (e.getCause() instanceof IOException) {
                 throw e;

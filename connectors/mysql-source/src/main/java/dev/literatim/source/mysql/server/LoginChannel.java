@@ -21,10 +21,12 @@ final class LoginChannel extends PacketChannel {
 
     @Override
     public void write(Command command) throws IOException {
-        // During a login without TLS, the library's only raw command is the request for the server's public key.
-        boolean exposes = command instanceof AuthenticateClearPasswordCommand || command instanceof ByteArrayCommand;
-        if (exposes && !loggedIn && !isSSL() && !server.trustsPlainText()) {
+        if (command instanceof AuthenticateClearPasswordCommand && !server.allowsClearTextPlugin()) {
             throw new TlsRefusals("source", server).passwordExposed();
+        }
+        // During a login without TLS, the library's only raw command is the request for the server's public key.
+        if (command instanceof ByteArrayCommand && !loggedIn && !isSSL() && !server.trustsPlainText()) {
+            throw new TlsRefusals("source", server).passwordExposedWithoutTls();
         }
         super.write(command);
     }

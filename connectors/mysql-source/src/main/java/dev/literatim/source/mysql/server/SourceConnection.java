@@ -13,6 +13,8 @@ import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.TableSize;
 import dev.literatim.change.Oversize;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.Password;
+import dev.literatim.config.TlsRefusals;
 import dev.literatim.net.MySqlActivity;
 import dev.literatim.net.ServerIdentity;
 import dev.literatim.net.WatchedSocket;
@@ -43,6 +45,7 @@ import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import javax.net.ssl.KeyManager;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,12 +85,15 @@ public final class SourceConnection implements Queries {
     private SourceConnection(Endpoint server, InetAddress address, WatchedSocket socket) throws IOException {
         this.server = server;
         this.socket = socket;
+        // First, since the server waits only so long for a login, and counts those that are given up against this host.
+        String password = server.password().read();
+        KeyManager[] keys = server.tls().keys("--source");
         socket.setTcpNoDelay(true);
         socket.setKeepAlive(true);
         socket.connect(new InetSocketAddress(address, server.port()), (int) TO_CONNECT.toMillis());
         expectAnswersWithin(TO_CONNECT.multipliedBy(2));
         channel = new LoginChannel(socket, server);
-        GreetingPacket greeting = Handshake.perform(channel, server);
+        GreetingPacket greeting = Handshake.perform(channel, server, password, keys);
         version = ServerVersion.parse(greeting.getServerVersion());
         id = greeting.getThreadId();
         execute(SESSION);
@@ -115,6 +121,7 @@ public final class SourceConnection implements Queries {
             return !other.rows(MySqlActivity.working(id)).isEmpty();
         } catch (RetriableException | Refusal e) {
             return e instanceof Refusal
+                    || Password.wasLacking(e)
                     || (e.getCause() instanceof SourceError error && MySqlActivity.FULL.contains(error.code()));
         }
     }
@@ -172,7 +179,8 @@ public final class SourceConnection implements Queries {
     private static RetriableException unreachable(Endpoint server, String why, IOException cause) {
         return new RetriableException(
                 "Cannot connect to the source at " + server + ": " + why
-                        + ". Check the host and port in --source, and that the server is running.",
+                        + ". Check the host and port in --source, and that the server is running."
+                        + new TlsRefusals("source", server).hangUpHint(),
                 cause);
     }
 
