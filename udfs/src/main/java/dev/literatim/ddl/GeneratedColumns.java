@@ -93,6 +93,17 @@ public final class GeneratedColumns {
         return reached.subList(inputs.size(), reached.size());
     }
 
+    /** The columns that it may be computed from, directly or through other generated ones. */
+    public static List<Column> allInputsOf(Table table, Column column) {
+        List<Column> reached = new ArrayList<>(List.of(column));
+        for (int i = 0; i < reached.size(); i++) {
+            inputsOf(table, reached.get(i)).stream()
+                    .filter(input -> !reached.contains(input))
+                    .forEachOrdered(reached::add);
+        }
+        return reached.subList(1, reached.size());
+    }
+
     /** The columns that its expression may name; none if it is not generated. */
     public static List<Column> inputsOf(Table table, Column column) {
         String expression = column.generatedFrom();

@@ -1,17 +1,21 @@
 package dev.literatim.follow;
 
+import dev.literatim.catalog.Cascade;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.RowState;
 import dev.literatim.catalog.TableState;
 import dev.literatim.change.LoggedRows;
+import dev.literatim.ddl.GeneratedColumns;
 import dev.literatim.decode.Presence;
 import dev.literatim.encode.Format;
+import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Fill;
 import dev.literatim.schema.Table;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * Judges events whose rows lack some columns. A table is read again if its target or its row state cannot do without.
@@ -21,11 +25,13 @@ final class PartialImages {
     private final TableLifecycle lifecycle;
     private final RowStates rowStates;
     private final Format format;
+    private final Mapping mapping;
 
-    PartialImages(Catalog catalog, TableLifecycle lifecycle, Format format) {
+    PartialImages(Catalog catalog, TableLifecycle lifecycle, Policy policy) {
         this.catalog = catalog;
         this.lifecycle = lifecycle;
-        this.format = format;
+        format = policy.format();
+        mapping = policy.mapping();
         rowStates = lifecycle.rowStates();
     }
 
@@ -48,9 +54,10 @@ final class PartialImages {
             copyAgain(state, "a change was logged without the columns that identify its row");
             return true;
         }
+        boolean reusable = !shape.kind().updates() || admitGenerated(state, presence, changes);
         RowState rows = rowStates.of(tableId);
         if (rows == null || !rows.complete() || !rows.shape().whole()) {
-            admitToTarget(state, shape, whole);
+            admitToTarget(catalog.get(tableId), shape, whole);
         }
         if (whole
                 || rows == null
@@ -58,12 +65,62 @@ final class PartialImages {
                 || rows.complete()
                 || rows.backfill().atOnce()
                 || !shape.kind().updates()) {
-            return true;
+            return reusable;
         }
         if (changes.test(key)) {
             rowStates.readAtOnce(tableId);
         }
         return false;
+    }
+
+    /**
+     * A column that an update leaves out has kept its value, unless it is generated: MariaDB 11.8 leaves those out
+     * under any row image. Returns false if that depends on the event's values.
+     */
+    private boolean admitGenerated(TableState state, Presence presence, Predicate<int[]> changes) {
+        Table table = state.table();
+        boolean reusable = true;
+        for (int i = 0; i < table.columns().size(); i++) {
+            Column column = table.columns().get(i);
+            if (column.generatedFrom() == null || presence.second().get(i) || !isNeeded(state, i)) {
+                continue;
+            }
+            int[] inputs = IntStream.of(table.positionsOf(GeneratedColumns.allInputsOf(table, column)))
+                    .filter(presence.second()::get)
+                    .toArray();
+            reusable &= inputs.length == 0;
+            if (inputs.length > 0 && changes.test(inputs)) {
+                loseGenerated(state, column);
+                return false;
+            }
+        }
+        return reusable;
+    }
+
+    private boolean isNeeded(TableState state, int position) {
+        Column column = state.table().columns().get(position);
+        RowState rows = rowStates.of(state.id());
+        return (!state.outside() && !mapping.leavesOut(state.name(), column.name()))
+                || (rows != null && rows.storesRows() && rows.shape().keeps(position))
+                || Cascade.ofUpdate(catalog, state.name()).stream()
+                        .anyMatch(
+                                cascade -> cascade.parentColumns(state.table()).contains(column));
+    }
+
+    private void loseGenerated(TableState state, Column column) {
+        String name = state.name() + "." + column.name();
+        String reason = "an update was logged without the new value of the generated column " + name;
+        lifecycle.spoiledBy(
+                state.id(),
+                "Updates are logged without the values of the generated column %s.%nLeave it out with --exclude-columns %1$s, or make it a plain column on the source."
+                        .formatted(name));
+        rowStates.lose(state.id());
+        copyAgain(state, reason);
+        // Any other generated column may have changed as well.
+        Cascade.ofUpdate(catalog, state.name()).stream()
+                .filter(cascade ->
+                        cascade.parentColumns(state.table()).stream().anyMatch(one -> one.generatedFrom() != null))
+                .forEach(cascade -> lifecycle.missed(cascade, reason));
     }
 
     private void admitInsert(TableState state, Presence presence) {

@@ -49,7 +49,7 @@ public final class RowRouter {
         this.server = server;
         this.resolvedLayouts = resolvedLayouts;
         rowStates = lifecycle.rowStates();
-        partialImages = new PartialImages(catalog, lifecycle, policy.format());
+        partialImages = new PartialImages(catalog, lifecycle, policy);
     }
 
     /**

@@ -348,4 +348,21 @@ class RowRouterTest {
                         .map(table -> table + " in target")
                         .toList());
     }
+
+    @ParameterizedTest
+    @CsvSource({"1, true", "2, false"})
+    void anUpdateWithoutItsGeneratedColumnsNeedsACopyIfTheirInputChanges(int changed, boolean copied) {
+        Following pipeline =
+                Following.live(OnDrop.FOLLOW, "t (id INT PRIMARY KEY, input INT, other INT, g INT AS (input + 1))");
+        BitSet plain = BitSet.valueOf(new long[] {0b0111});
+
+        RowRouter.Decision decision = pipeline.router.route(
+                pipeline.table("t").id(),
+                1,
+                new RowRouter.Shape(LoggedRows.Kind.UPDATE, new Presence(4, plain, plain), Cascading.UNLOGGED, false),
+                positions -> IntStream.of(positions).anyMatch(position -> position == changed));
+
+        assertThat(pipeline.table("t").phase() != TableState.Phase.LIVE).isEqualTo(copied);
+        assertThat(decision.reusable()).isFalse();
+    }
 }
