@@ -36,6 +36,7 @@ public final class Matrix implements ExecutionCondition, InvocationInterceptor {
         OnlyInFull repeat = call.getExecutable().getAnnotation(OnlyInFull.class);
         boolean waits = call.getArguments().stream().filter(Objects::nonNull).anyMatch(LESS_USUAL::contains)
                 || (repeat != null
+                        && !Flavor.areNewer()
                         && repeat.value()
                                 .equalsIgnoreCase(call.getArguments().get(0).toString()));
         assumeTrue(IS_FULL || !waits, REASON);

@@ -24,13 +24,20 @@ class SqlCasesIT {
     private static final List<List<Flavor>> USUAL_PAIRS =
             List.of(List.of(Flavor.MYSQL84, Flavor.POSTGRES), List.of(Flavor.MARIADB, Flavor.MYSQL84));
 
+    private static final List<List<Flavor>> NEWER_PAIRS = List.of(
+            List.of(Flavor.MYSQL84, Flavor.POSTGRES),
+            List.of(Flavor.MARIADB, Flavor.POSTGRES),
+            List.of(Flavor.MARIADB, Flavor.MYSQL84),
+            List.of(Flavor.MARIADB, Flavor.MARIADB),
+            List.of(Flavor.MYSQL84, Flavor.MARIADB));
+
     static Stream<Arguments> batches() throws IOException {
         List<SqlCase> cases = SqlCase.all(Servers.PROJECT);
         Stream<List<Flavor>> pairs = Matrix.IS_FULL
                 ? Flavor.SOURCES.stream()
                         .flatMap(source -> Stream.of(Flavor.POSTGRES, Flavor.MYSQL84, Flavor.MARIADB)
                                 .map(target -> List.of(source, target)))
-                : USUAL_PAIRS.stream();
+                : (Flavor.areNewer() ? NEWER_PAIRS : USUAL_PAIRS).stream();
         return pairs.flatMap(pair -> cases.stream()
                 .filter(one -> one.appliesTo(pair.get(0), pair.get(1))
                         && one.name().contains(System.getProperty("literatim.case", "")))
@@ -148,11 +155,15 @@ class SqlCasesIT {
                 .collect(Collectors.toMap(row -> row.get(0), row -> row.get(1)));
     }
 
-    /** MySQL 9.6 may log a row twice, and MariaDB does not show whether an ALTER overlapped with a cascade. */
+    /**
+     * MySQL 9.6 may log a row twice. MariaDB does not show whether an ALTER overlapped with a cascade, and 11.8 logs
+     * updates without their generated columns.
+     */
     private static boolean mayReread(SqlCase one, Rig rig) {
         String version = rig.source.value("SELECT VERSION()");
         return !one.words("allows").isEmpty()
                 || (version.startsWith("9.") && one.name().matches(".*(multi-table|beside-triggers|self-reference).*"))
+                || (version.startsWith("11.8") && one.name().contains("generated"))
                 || (version.contains("MariaDB") && one.name().matches(".*after-parent-swapped.*"));
     }
 }

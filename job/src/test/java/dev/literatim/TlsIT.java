@@ -2,6 +2,7 @@ package dev.literatim;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.literatim.testbed.Flavor;
@@ -186,6 +187,7 @@ class TlsIT {
 
     @Test
     void preferredDoesWithoutTlsAndRequiredDoesNot() {
+        assumeMariaDbLacksTls();
         try (Rig rig = Rig.of(Flavor.MARIADB, Flavor.MARIADB)) {
             rig.fill(1);
             rig.sourceUrl += "?ssl-mode=preferred";
@@ -218,6 +220,7 @@ class TlsIT {
     @CsvSource({"POSTGRES", "MARIADB"})
     @OnlyInFull("MARIADB")
     void awayFromLoopbackPlainTextMustBeAskedFor(Flavor to) throws IOException {
+        assumeMariaDbLacksTls();
         try (Rig rig = Rig.of(Flavor.MARIADB, to)) {
             rig.fill(1);
             assertThat(checkFromAfar(rig, "", "", 1))
@@ -307,5 +310,9 @@ class TlsIT {
             rig.targetUrl = url.apply(target, "ssl-ca=" + keys.resolve("ca.pem"));
             rig.catchUpAndCompare(commands);
         }
+    }
+
+    private static void assumeMariaDbLacksTls() {
+        assumeFalse(Flavor.areNewer(), "MariaDB 11.8 makes a certificate for itself.");
     }
 }

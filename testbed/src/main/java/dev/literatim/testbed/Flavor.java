@@ -30,7 +30,11 @@ public enum Flavor {
     }
 
     Flavor(Release usual, Release newer) {
-        release = Boolean.getBoolean("literatim.newer") ? newer : usual;
+        release = areNewer() ? newer : usual;
+    }
+
+    public static boolean areNewer() {
+        return Boolean.getBoolean("literatim.newer");
     }
 
     /** Installs the server if need be. If that cannot be done, it says what the user should install. */

@@ -15,7 +15,9 @@ record Installation(List<Path> folders) {
     static Optional<Installation> of(Flavor flavor) {
         Release release = flavor.release;
         return Packages.alone(() -> debian(flavor)
-                .or(() -> Packages.conda(release.name(), release.condaPackages())
+                .or(() -> Optional.of(release.condaPackages())
+                        .filter(packages -> !packages.isEmpty())
+                        .flatMap(packages -> Packages.conda(release.name(), packages))
                         .map(prefix -> new Installation(List.of(prefix.resolve("bin")))))
                 .or(() -> Packages.debian(release.debianPackages()) ? debian(flavor) : Optional.empty())
                 .or(() ->

@@ -30,7 +30,7 @@ public final class Packages {
         return alone(() -> {
             if (!Files.exists(done)) {
                 Optional<Path> installer = Commands.onPath("micromamba").or(() -> Commands.onPath("conda"));
-                if (installer.isEmpty() || arguments.isEmpty()) {
+                if (installer.isEmpty()) {
                     return Optional.empty();
                 }
                 System.err.println("Installing " + name + " from conda-forge into " + prefix);

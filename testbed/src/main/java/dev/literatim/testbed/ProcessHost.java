@@ -167,6 +167,7 @@ final class ProcessHost implements Host {
                         programs.program(flavor == Flavor.MARIADB ? "mariadb" : "mysql"),
                         "--no-defaults",
                         "-uroot",
+                        flavor == Flavor.MARIADB ? List.of("--skip-ssl") : List.of(),
                         "--socket=" + home + "/socket",
                         options),
                 script);

@@ -18,8 +18,8 @@ public record SourceStatus(
         @Nullable String error) {
     /**
      * What the target lacks.
- *
-* @param transactions null for a position without GTIDs, which cannot count them
+     *
+     * @param transactions null for a position without GTIDs, which cannot count them
      * @param bytes of the binlog, for such a position
      * @param seconds the age of the first transaction that the target lacks
      */

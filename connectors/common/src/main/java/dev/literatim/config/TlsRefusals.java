@@ -65,7 +65,7 @@ public record TlsRefusals(String role, Endpoint server) {
         String unchecked = " Or, to encrypt without checking who answers, " + ending("ssl-mode=required") + ".";
         return switch (kind) {
             case UNKNOWN_AUTHORITY ->
-                ", which is not an authority %s.%nPut that authority's certificate in a PEM file, and %s. MySQL keeps the one that it generates in ca.pem in its data directory.%s"
+                ", which is not an authority %s.%nPut that authority's certificate in a PEM file, and %s. MySQL keeps the one that it generates in ca.pem in its data directory, and MariaDB keeps its own nowhere.%s"
                         .formatted(
                                 authority == null ? "that Java knows" : "in " + authority,
                                 ending("ssl-ca=FILE"),
