@@ -122,15 +122,16 @@ class OffsetSnapshotsIT {
 
     private static long[] commitEnds(Server server, String file) {
         LongStream.Builder ends = LongStream.builder();
-        List<List<String>> page;
-        for (String from = "4";
-                !(page = server.rows("SHOW BINLOG EVENTS IN '" + file + "' FROM " + from + " LIMIT 50000")).isEmpty();
-                from = page.get(page.size() - 1).get(4)) {
+        for (String from = "4"; ; ) {
+            List<List<String>> page = server.rows("SHOW BINLOG EVENTS IN '" + file + "' FROM " + from + " LIMIT 50000");
+            if (page.isEmpty()) {
+                return ends.build().toArray();
+            }
             page.stream()
                     .filter(event -> event.get(2).equals("Xid"))
                     .forEach(event -> ends.add(Long.parseLong(event.get(4))));
+            from = page.get(page.size() - 1).get(4);
         }
-        return ends.build().toArray();
     }
 
     private static int before(long[] commits, BinlogOffset at) {
