@@ -81,7 +81,10 @@ public final class Change {
         return after;
     }
 
-    /** The transaction's GTID. It is null for a row of the copy, and for a truncation. */
+    /**
+     * The transaction's GTID, or its {@code file:offset} if the source has none. It is null for a row of the copy, and
+     * for a truncation.
+     */
     public @Nullable String gtid() {
         return gtid.isEmpty() ? null : gtid;
     }
