@@ -9,6 +9,7 @@ import dev.literatim.testbed.Server;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -61,6 +62,23 @@ class StartPointsIT {
             assertThat(idsFrom(rig, time)).containsExactly("c3", "c4");
             assertThat(BinlogOffset.isOne(rig.events().get(0).at("/source/gtid").asText()))
                     .isEqualTo(!gtids);
+        }
+    }
+
+    @Test
+    void startsAmongAFilesHeadersFromBeforeTheSourceHadGtids() {
+        try (Server source = Servers.withoutGtids(Flavor.MYSQL57);
+                Rig rig = Rig.toJson(source)) {
+            rig.sql("CREATE TABLE t (id INT PRIMARY KEY); FLUSH BINARY LOGS");
+            String file = BinlogOffset.parse(end(source)).file();
+            String header =
+                    source.rows("SHOW BINLOG EVENTS IN '" + file + "'").get(1).get(1);
+            rig.sql("INSERT INTO t VALUES (1); SET GLOBAL enforce_gtid_consistency = ON");
+            List.of("OFF_PERMISSIVE", "ON_PERMISSIVE", "ON")
+                    .forEach(mode -> source.execute("SET GLOBAL gtid_mode = " + mode));
+            rig.sql("INSERT INTO t VALUES (2)");
+
+            assertThat(idsFrom(rig, file + ":" + header)).containsExactly("c1", "c2");
         }
     }
 }

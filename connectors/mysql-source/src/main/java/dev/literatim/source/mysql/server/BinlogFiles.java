@@ -95,7 +95,11 @@ public record BinlogFiles(SourceConnection source, List<BinlogOffset> files) {
      * Each change of {@code gtid_mode} begins a new file, so the first transaction tells unless the mode is permissive.
      */
     private boolean anonymousAt(BinlogOffset place) {
-        return events(source, place).stream().anyMatch(event -> event.get(2).equals("Anonymous_Gtid"));
+        List<String> types =
+                events(source, place).stream().map(event -> event.get(2)).toList();
+        return (place.offset() > BinlogOffset.FIRST_EVENT && types.contains("Previous_gtids"))
+                ? anonymousAt(BinlogOffset.startOf(place.file()))
+                : types.contains("Anonymous_Gtid");
     }
 
     /** Empty if the event that starts there is of another type. */
