@@ -11,6 +11,8 @@ import dev.literatim.testbed.Server;
 import dev.literatim.testbed.Wait;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -84,6 +86,21 @@ class WithoutGtidsIT {
             assertThat(rig.catchUp()).doesNotContain("again");
             assertThat(position(rig)).isEqualTo(source.value("SELECT @@global.gtid_executed"));
             assertThat(StrictConsumer.differences(rig)).isEmpty();
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void aCopyThatWasCutOffStartsOverAfterAReset() {
+        try (Server source = Servers.withoutGtids(Flavor.MYSQL57);
+                Rig rig = on(source)) {
+            rig.fill(3000);
+            Job slow = rig.start("--max-copy-rate", "100");
+            slow.awaitSaying("Copying 1 table");
+            slow.stop();
+
+            rig.sql(reset(source) + "; DELETE FROM t WHERE id = 1");
+            rig.start("--on-purge", "recopy").awaitEqual(rig);
         }
     }
 

@@ -31,6 +31,7 @@ final class CopyCoordinator {
     /** One to read, and one to go on with at once. */
     private static final int TASKS_PER_READER = 2;
 
+    private static final int VISIBILITY_POLLS = 40;
     private static final Duration BUSY = Duration.ofMillis(10);
 
     /** The way to the readers. */
@@ -121,10 +122,9 @@ final class CopyCoordinator {
         List<TableState> tables = expected.isEmpty() ? List.of() : stateStore.copyingAfter(lastCopy);
         // Read second: if no DDL is unfinished now, these tables exist.
         Progress progress = tables.isEmpty() ? null : stateStore.progress();
-        if (progress == null) {
+        if (progress == null || !becomesVisible(progress.position())) {
             return;
         }
-        awaitVisible(progress.position());
         for (TableState copy : tables) {
             lastCopy = copy.copy();
             expected.remove(lastCopy);
@@ -140,11 +140,18 @@ final class CopyCoordinator {
         }
     }
 
-    // The log can deliver a transaction before a query sees it, and rows from before a copy began are not spooled.
-    private void awaitVisible(Position logged) throws InterruptedException {
-        for (int polls = 0; !source().atMostVisible().contains(logged); polls++) {
-            Thread.sleep(Math.min(polls, 500));
+    /**
+     * The log can deliver a transaction before a query sees it, and rows from before a copy began are not spooled. The
+     * wait is short, since the source never reaches a position that the follower is about to give up, as after a reset.
+     */
+    private boolean becomesVisible(Position logged) throws InterruptedException {
+        for (int polls = 0; polls < VISIBILITY_POLLS; polls++) {
+            if (source().atMostVisible().contains(logged)) {
+                return true;
+            }
+            Thread.sleep(polls);
         }
+        return false;
     }
 
     private void assign() {
