@@ -77,17 +77,20 @@ public final class Replication {
         }
     }
 
-    private static Channel channel(Map<String, String> shown) {
+    /** Reads a row of the replica's status. Without GTIDs it has their columns too, and they are empty. */
+    static Channel channel(Map<String, String> shown) {
         Map<String, String> row = new HashMap<>();
         shown.forEach((name, value) -> row.put(name.replace("Master", "Source").replace("Slave", "Replica"), value));
         UnaryOperator<String> cell = name -> row.getOrDefault(name, "");
         String behind = cell.apply("Seconds_Behind_Source");
+        boolean byGtid = !cell.apply("Retrieved_Gtid_Set").isEmpty()
+                || cell.apply("Auto_Position").equals("1");
         return new Channel(
                 cell.apply("Source_Host") + ":" + cell.apply("Source_Port"),
                 cell.apply("Replica_IO_Running").equals("Yes"),
                 cell.apply("Replica_SQL_Running").equals("Yes"),
                 behind.isEmpty() ? null : Long.valueOf(behind),
-                row.containsKey("Retrieved_Gtid_Set")
+                byGtid
                         ? Position.of(cell.apply("Executed_Gtid_Set"))
                                 .contains(Position.of(cell.apply("Retrieved_Gtid_Set")))
                         : cell.apply("Source_Log_File").equals(cell.apply("Relay_Source_Log_File"))
