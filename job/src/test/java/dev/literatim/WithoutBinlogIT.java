@@ -7,6 +7,7 @@ import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Server;
 import dev.literatim.testbed.Wait;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -46,6 +47,52 @@ class WithoutBinlogIT {
             source.restartWith();
             assertThat(rig.catchUp()).contains("made without the binlog");
             rig.assertEqual();
+        }
+    }
+
+    @Test
+    void isCopiedAgainRepairedAndCutOver() {
+        try (Server source = Servers.own(
+                        Flavor.MYSQL84,
+                        Server.Role.SOURCE,
+                        "--skip-log-bin",
+                        "--skip-log-slave-updates",
+                        "--gtid-mode=OFF");
+                Rig rig = new Rig(source, Servers.target(Flavor.POSTGRES))) {
+            // The job reads such labels through a temporary table, and the source counts that as writes.
+            rig.sql(
+                    "CREATE TABLE t (id INT PRIMARY KEY, e ENUM('why?', '😀')); CREATE TABLE log (n INT); SET GLOBAL read_only = ON");
+            rig.command("run", COPY).expect(0);
+
+            rig.sql("INSERT INTO t VALUES (1, 2); CREATE TABLE u (id INT PRIMARY KEY)");
+            rig.command("run", COPY, "--snapshot-per-table").expect(0);
+            rig.assertEqual();
+
+            rig.sql("INSERT INTO t VALUES (2, 1); INSERT INTO log VALUES (1)");
+            assertThat(rig.command("verify", COPY, "--repair").expect(0)).contains("2 tables have been repaired");
+            rig.assertEqual();
+
+            try (Writers writers = new Writers(rig, 4, Servers.SEED, random -> "DELETE FROM t WHERE id = 3")) {
+                Wait.until("the writers are at work", () -> writers.commits() > 2);
+                assertThat(rig.command("cutover", COPY).expect(1)).contains("has been sent statements that write");
+            }
+            assertThat(rig.command("cutover", COPY).expect(0)).contains("The pipeline is finished");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void aCopyThatWasCutOffStartsOverOnceTheBinlogIsInRows() {
+        try (Server source = Servers.withoutGtids(Flavor.MYSQL57);
+                Rig rig = new Rig(source, Servers.target(Flavor.POSTGRES))) {
+            rig.fill(3000);
+            source.execute("SET GLOBAL binlog_format = MIXED");
+            Job slow = rig.start("--mode", "copy-only", "--snapshot-per-table", "--max-copy-rate", "100");
+            slow.awaitSaying("Copying 1 table");
+            slow.stop();
+
+            source.execute("SET GLOBAL binlog_format = ROW");
+            rig.start().awaitEqual(rig);
         }
     }
 

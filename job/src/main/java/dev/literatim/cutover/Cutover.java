@@ -69,6 +69,9 @@ public final class Cutover implements AutoCloseable {
 
     /** Null for a position without GTIDs, which cannot count them. */
     public @Nullable Long transactionsBehind() {
+        if (source.loggedAtFirst().equals(Position.NONE)) {
+            return 0L;
+        }
         Position applied = state().progress().position();
         return applied.kind() == Position.Kind.GTID_SET
                         && source.loggedAtFirst().kind() == Position.Kind.GTID_SET

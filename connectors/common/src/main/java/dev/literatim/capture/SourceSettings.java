@@ -32,12 +32,18 @@ public record SourceSettings(
         boolean standIn,
         Source source)
         implements Serializable {
+    /** For a stand-in. That of a copy-only pipeline may do without a binlog, since its work is verified. */
     public SourceSettings asEmbedded() {
         return new SourceSettings(
                 server,
                 policy,
                 onPurge,
-                new StartupOptions(StartupOptions.Mode.COPY_AND_STREAM, null, false, startup.rowsPerSecond(), false),
+                new StartupOptions(
+                        StartupOptions.Mode.COPY_AND_STREAM,
+                        null,
+                        false,
+                        startup.rowsPerSecond(),
+                        startup.mode() == StartupOptions.Mode.COPY_ONLY),
                 literalLabels,
                 trustsFilters,
                 flags,

@@ -33,6 +33,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A MySQL or MariaDB source that the application is about to leave. */
 final class ServerCutover implements CutoverSource {
@@ -42,12 +43,15 @@ final class ServerCutover implements CutoverSource {
     private final SourceConnection source;
     private final SourceCharacterSets charsets;
     private final Position began;
+    /** The source's count at the start; null if its binlog shows the writes. */
+    private final @Nullable Long writes;
 
     ServerCutover(SourceSettings settings) {
         this.settings = settings;
         source = SourceConnection.open(settings.server());
         charsets = SourceConnection.characterSets(settings.server());
-        began = SourcePositions.logged(source);
+        writes = UnloggedSource.cause(settings, source).isPresent() ? UnloggedSource.writes(source) : null;
+        began = writes == null ? SourcePositions.logged(source) : Position.NONE;
     }
 
     @Override
@@ -57,7 +61,15 @@ final class ServerCutover implements CutoverSource {
 
     @Override
     public Optional<String> firstChange(Set<TableName> tables) {
-        return LogScan.firstChange(settings, source, began, tables);
+        if (writes == null) {
+            return LogScan.firstChange(settings, source, began, tables);
+        }
+        if (UnloggedSource.writes(source) != writes) {
+            throw new Refusal(
+                    "The source has been sent statements that write, and has no usable binlog to show for which tables, so nothing has been cut over.\n"
+                            + "Stop all its writers and run cutover again. On MySQL, SET GLOBAL super_read_only = ON does that.");
+        }
+        return Optional.empty();
     }
 
     @Override
@@ -95,6 +107,9 @@ final class ServerCutover implements CutoverSource {
 
     /** A replica's own are in the pipeline's position, and its primary is then refused for lacking them. */
     private boolean hasOwnTransactions() {
+        if (writes != null) {
+            return true;
+        }
         String server = History.serverOf(source);
         return source.version().mariaDb()
                 ? began.toGtidSet().lastOfEachServer().stream()

@@ -35,6 +35,8 @@ final class UnloggedCopy implements ChangeLog {
     /** The source's count at the start; null if each table gets a snapshot. */
     private final @Nullable Long writes;
 
+    private long ownWrites;
+
     UnloggedCopy(LogContext context, SourceConnection first, String cause) {
         this.context = context;
         SourceSettings settings = context.settings();
@@ -55,19 +57,26 @@ final class UnloggedCopy implements ChangeLog {
                         settings,
                         SourceConnection.characterSets(settings.server()),
                         SourceChecks.foldsNames(first),
-                        unused -> Position.NONE),
+                        this::lookedUp),
                 null);
         if (writes == null) {
             scheduler.copyExactly();
         }
     }
 
-    /** Nothing shows what was written between two runs. */
+    /** Each lookup has a connection of its own, and ends with this. */
+    private Position lookedUp(SourceConnection lookup) {
+        ownWrites += UnloggedSource.ownWrites(lookup);
+        return Position.NONE;
+    }
+
+    /** Nothing shows what was written between two runs. With a snapshot for each table, an unfinished copy goes on. */
     @Override
     public Optional<String> resume() {
         List<TableState> open = context.editor().catalog().copyingAfter(0);
         String reason = "the source may have changed since the last run";
-        if (writes == null) {
+        if (writes == null
+                && (context.settings().standIn() || !context.lifecycle().settled())) {
             open.forEach(table -> context.lifecycle().copyAgain(table, reason));
             return Optional.empty();
         }
@@ -104,7 +113,7 @@ final class UnloggedCopy implements ChangeLog {
             UnloggedSource.writable(source.get()).ifPresent(why -> {
                 throw UnloggedSource.written(why);
             });
-            if (UnloggedSource.writes(source.get()) != writes) {
+            if (UnloggedSource.writes(source.get()) != writes + ownWrites) {
                 throw UnloggedSource.written(
                         "has been sent statements that write during the copy, which read_only does not refuse an administrator");
             }

@@ -28,7 +28,10 @@ final class UnloggedSource {
 
     /** Why this run cannot use the binlog. Empty if it can, or is no copy-only run and must. */
     static Optional<String> cause(SourceSettings settings, SourceConnection source) {
-        if (settings.startup().mode() != StartupOptions.Mode.COPY_ONLY || LogSettings.tooOld(source.version())) {
+        boolean copyOnly = settings.standIn()
+                ? settings.startup().snapshotPerTable()
+                : settings.startup().mode() == StartupOptions.Mode.COPY_ONLY;
+        if (!copyOnly || LogSettings.tooOld(source.version())) {
             return Optional.empty();
         }
         return LogSettings.problems(source, settings).stream()
@@ -93,11 +96,21 @@ final class UnloggedSource {
      * {@code super_read_only}, under which it stays 0.
      */
     static long writes(SourceConnection source) {
+        return writes(source, "GLOBAL");
+    }
+
+    /** This connection's share of {@link #writes}, such as for the temporary table that shows an ENUM's labels. */
+    static long ownWrites(SourceConnection source) {
+        return writes(source, "SESSION");
+    }
+
+    private static long writes(SourceConnection source, String scope) {
         return "ON".equals(source.variables("super_read_only").get("super_read_only"))
                 ? 0
                 : source
                         .rows(
-                                "SHOW GLOBAL STATUS WHERE Variable_name REGEXP '^Com_(insert|update|delete|replace|load|truncate|xa_commit|(alter|create|drop|rename)_(table|db))'")
+                                "SHOW " + scope
+                                        + " STATUS WHERE Variable_name REGEXP '^Com_(insert|update|delete|replace|load|truncate|xa_commit|(alter|create|drop|rename)_(table|db))'")
                         .stream()
                         .mapToLong(row -> Long.parseLong(row.get(1)))
                         .sum();
