@@ -18,6 +18,7 @@ public final class Servers {
 
     public static final long SEED = Long.getLong("literatim.seed", 1);
 
+    public static final boolean WITHOUT_GTIDS = Boolean.getBoolean("literatim.withoutGtids");
     public static final Path PROJECT =
             Path.of(System.getProperty("literatim.launcher")).getParent().getParent();
 
@@ -41,9 +42,7 @@ public final class Servers {
     public static Server source(Flavor flavor) {
         return STARTED.computeIfAbsent(
                 List.of(flavor, Server.Role.SOURCE),
-                unused -> Boolean.getBoolean("literatim.withoutGtids")
-                        ? withoutGtids(flavor)
-                        : own(flavor, Server.Role.SOURCE));
+                unused -> WITHOUT_GTIDS ? withoutGtids(flavor) : own(flavor, Server.Role.SOURCE));
     }
 
     public static Server target(Flavor flavor) {

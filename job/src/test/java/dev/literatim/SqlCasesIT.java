@@ -39,8 +39,7 @@ class SqlCasesIT {
                                 .map(target -> List.of(source, target)))
                 : (Flavor.areNewer() ? NEWER_PAIRS : USUAL_PAIRS).stream();
         return pairs.flatMap(pair -> cases.stream()
-                .filter(one -> one.appliesTo(pair.get(0), pair.get(1))
-                        && one.name().contains(System.getProperty("literatim.case", "")))
+                .filter(one -> one.appliesTo(pair.get(0), pair.get(1)) && isChosen(one))
                 .collect(Collectors.groupingBy(SqlCase::company, TreeMap::new, Collectors.toList()))
                 .entrySet()
                 .stream()
@@ -62,7 +61,7 @@ class SqlCasesIT {
     static Stream<Arguments> batchesForEvents() throws IOException {
         List<SqlCase> cases = SqlCase.all(Servers.PROJECT).stream()
                 .filter(one -> one.words("refuses").isEmpty() && !one.stream().matches("(?is).*\\bALTER\\b.*"))
-                .filter(one -> one.name().contains(System.getProperty("literatim.case", "")))
+                .filter(one -> isChosen(one))
                 .filter(one -> Matrix.IS_FULL || one.name().matches("(cascades|unlogged)/.*"))
                 .toList();
         return (Matrix.IS_FULL ? Flavor.SOURCES : List.of(Flavor.MYSQL84, Flavor.MARIADB))
@@ -165,5 +164,10 @@ class SqlCasesIT {
                 || (version.startsWith("9.") && one.name().matches(".*(multi-table|beside-triggers|self-reference).*"))
                 || (version.startsWith("11.8") && one.name().contains("generated"))
                 || (version.contains("MariaDB") && one.name().matches(".*after-parent-swapped.*"));
+    }
+
+    private static boolean isChosen(SqlCase one) {
+        return one.name().contains(System.getProperty("literatim.case", ""))
+                && !(Servers.WITHOUT_GTIDS && one.name().contains("gtids"));
     }
 }

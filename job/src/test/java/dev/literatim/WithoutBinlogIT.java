@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Server;
+import dev.literatim.testbed.Sql;
 import dev.literatim.testbed.Wait;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -36,6 +38,16 @@ class WithoutBinlogIT {
             slow.awaitSaying("all tables at one moment");
             rig.sql("UPDATE t SET v = 'by an administrator' WHERE id = 1");
             assertThat(slow.end().expect(1)).contains("may not show one moment");
+
+            // MariaDB dates a commit by the second in which its transaction began.
+            Wait.pause(Duration.ofSeconds(1));
+            try (Sql open = source.connect()) {
+                open.execute(rig.named("BEGIN; UPDATE @DB@.t SET v = 'begun before' WHERE id = 1"));
+                Job next = rig.start("--mode", "copy-only", "--max-copy-rate", "1000");
+                next.awaitSaying("again: the source may have changed");
+                open.execute("COMMIT");
+                assertThat(next.end().expect(1)).contains("has committed a change to", "may not show one moment");
+            }
 
             rig.command("run", COPY).expect(0);
             rig.assertEqual();

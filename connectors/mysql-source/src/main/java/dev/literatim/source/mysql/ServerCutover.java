@@ -46,11 +46,14 @@ final class ServerCutover implements CutoverSource {
     /** The source's count at the start; null if its binlog shows the writes. */
     private final @Nullable Long writes;
 
+    private final @Nullable UpdateTimes updated;
+
     ServerCutover(SourceSettings settings) {
         this.settings = settings;
         source = SourceConnection.open(settings.server());
         charsets = SourceConnection.characterSets(settings.server());
         writes = UnloggedSource.cause(settings, source).isPresent() ? UnloggedSource.writes(source) : null;
+        updated = writes == null ? null : UpdateTimes.of(settings, source);
         began = writes == null ? SourcePositions.logged(source) : Position.NONE;
     }
 
@@ -64,7 +67,8 @@ final class ServerCutover implements CutoverSource {
         if (writes == null) {
             return LogScan.firstChange(settings, source, began, tables);
         }
-        if (UnloggedSource.writes(source) != writes) {
+        if (UnloggedSource.writes(source) != writes
+                || requireNonNull(updated).changed(settings, source).isPresent()) {
             throw new Refusal(
                     "The source has been sent statements that write, and has no usable binlog to show for which tables, so nothing has been cut over.\n"
                             + "Stop all its writers and run cutover again. On MySQL, SET GLOBAL super_read_only = ON does that.");

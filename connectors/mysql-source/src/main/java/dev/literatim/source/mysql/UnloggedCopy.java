@@ -35,6 +35,8 @@ final class UnloggedCopy implements ChangeLog {
     /** The source's count at the start; null if each table gets a snapshot. */
     private final @Nullable Long writes;
 
+    private final @Nullable UpdateTimes updated;
+
     private long ownWrites;
 
     UnloggedCopy(LogContext context, SourceConnection first, String cause) {
@@ -47,6 +49,7 @@ final class UnloggedCopy implements ChangeLog {
         }
         LOG.info("{}", verdict.text());
         writes = settings.startup().snapshotPerTable() ? null : counted;
+        updated = writes == null ? null : UpdateTimes.of(settings, first);
         source = new LazyConnection(settings.server());
         context.lifecycle().rowStates().expect(Omissions.NONE);
         scheduler = new SnapshotScheduler(
@@ -106,7 +109,7 @@ final class UnloggedCopy implements ChangeLog {
         return false;
     }
 
-    /** This is asked before each table's copy ends, so no table goes into service after a write. */
+    /** This is asked before each table's copy ends, so no run ends well after a write. */
     @Override
     public boolean hasRead(Position position) {
         if (writes != null) {
@@ -117,6 +120,12 @@ final class UnloggedCopy implements ChangeLog {
                 throw UnloggedSource.written(
                         "has been sent statements that write during the copy, which read_only does not refuse an administrator");
             }
+        }
+        // It takes a look at every table, so only the last waits for it.
+        if (updated != null && context.editor().catalog().copyingAfter(0).size() <= 1) {
+            updated.changed(context.settings(), source.get()).ifPresent(table -> {
+                throw UnloggedSource.written("has committed a change to " + table + " during the copy");
+            });
         }
         return true;
     }
