@@ -22,6 +22,7 @@
     <module>connectors</module>
     <module>testbed</module>
     <module>flink</module>
+    <module>flink-sql</module>
     <module>job</module>
   </modules>
 

@@ -10,6 +10,9 @@
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
     </file>
+    <file>
+      <source>${project.parent.basedir}/flink-sql/target/flink-sql-connector-literatim-${project.version}.jar</source>
+    </file>
   </files>
   <fileSets>
     <fileSet>

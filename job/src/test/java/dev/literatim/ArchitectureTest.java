@@ -42,6 +42,7 @@ class ArchitectureTest {
             "flink",
             "topology",
             "api",
+            "table",
             "verify",
             "check",
             "cutover",

@@ -55,8 +55,21 @@ class FlinkApiTest {
                     "KeyedStateBackend StringSerializer BytePrimitiveArraySerializer",
                     "Nothing else gives a map state its own namespace, and so a scan of one foreign key's rows."),
             new Exemption(
-                    "ChangeStream", "DataStreamUtils", "Nothing else gives an operator keyed state without a shuffle."),
-            new Exemption("ResolveOperator", "StreamRecord", "The public interface of an operator takes it."),
+                    "SequenceOperator",
+                    "DataStreamUtils",
+                    "Nothing else gives an operator keyed state without a shuffle."),
+            new Exemption(
+                    "ResolveOperator SequenceOperator ChangeOperator PacketOperator",
+                    "StreamRecord",
+                    "The public interface of an operator takes it."),
+            new Exemption(
+                    "ScanGraph",
+                    "DataStream.getTransformation PartitionTransformation RebalancePartitioner StreamExchangeMode",
+                    "Nothing else makes one exchange of a batch job blocking."),
+            new Exemption(
+                    "SourceCatalog",
+                    "CatalogDatabaseImpl",
+                    "Flink's public API has a database's interface, but no implementation."),
             new Exemption(
                     "StateBackends",
                     "CheckpointableKeyedStateBackend ConfigurableStateBackend OperatorStateBackend",

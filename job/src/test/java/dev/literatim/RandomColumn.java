@@ -12,13 +12,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A random column type, and values for it that favour its edges. */
-record RandomColumn(String type, Supplier<String> value) {
+public record RandomColumn(String type, Supplier<String> value) {
     private static final String[] CHARACTERS = {
         "a", "A", " ", "\t", "\n", "\r", "\\", "'", "\"", ",", "é", "€", "N", "?", "%", "{", "字", "😀"
     };
 
     /** Every value is one that PostgreSQL can hold too. */
-    static RandomColumn any(Random random, Flavor server) {
+    public static RandomColumn any(Random random, Flavor server) {
         int digits = random.nextInt(7);
         String fraction = "(" + digits + ")";
         return switch (random.nextInt(server == Flavor.MARIADB ? 16 : 15)) {

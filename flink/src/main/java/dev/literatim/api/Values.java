@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.bytes.Cursor;
 import dev.literatim.schema.DataType;
-import dev.literatim.schema.Refusal;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -65,7 +64,7 @@ public final class Values {
         try {
             return cell.bytes() == null ? null : JavaValues.of(cell.field(), cell.bytes());
         } catch (DateTimeException e) {
-            throw new Refusal(
+            throw new DateTimeException(
                     "%s.%s holds %s, which is not in the calendar.%nRead it with get(\"%2$s\", String.class)."
                             .formatted(table, name, get(name, String.class)),
                     e);
@@ -79,7 +78,7 @@ public final class Values {
                 ? new String(cell.bytes(), UTF_8)
                 : get(name);
         if (value != null && !type.isInstance(value)) {
-            throw new Refusal("%s.%s is %s, which is read as %s and not as %s."
+            throw new ClassCastException("%s.%s is %s, which is read as %s and not as %s."
                     .formatted(table, name, type(name), value.getClass().getSimpleName(), type.getSimpleName()));
         }
         return type.cast(value);
@@ -89,8 +88,8 @@ public final class Values {
         return cells.stream()
                 .filter(cell -> cell.field().name().equalsIgnoreCase(name))
                 .findFirst()
-                .orElseThrow(() -> new Refusal("This row of " + table + " has no column " + name + ". It has "
-                        + String.join(", ", names()) + "."));
+                .orElseThrow(() -> new IllegalArgumentException("This row of " + table + " has no column " + name
+                        + ". It has " + String.join(", ", names()) + "."));
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.literatim.catalog.TableFilter;
 import dev.literatim.config.ConnectorOptions;
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.Password;
+import dev.literatim.config.PasswordOptions;
 import dev.literatim.config.StartupOptions;
 import dev.literatim.config.TablePatterns;
 import dev.literatim.config.UsageError;

@@ -42,16 +42,7 @@ final class StartupFlags {
     private @Nullable Integer parallelism;
 
     StartupOptions startup(boolean untilCaughtUp) {
-        if (rate < 0) {
-            throw new UsageError("--max-copy-rate takes a number of rows, or 0 for no limit.");
-        }
-        if (mode != StartupOptions.Mode.STREAM_ONLY && !from.equalsIgnoreCase("now")) {
-            throw new UsageError("--from needs --mode stream-only, since a copy starts from the present.");
-        }
-        if (mode != StartupOptions.Mode.COPY_ONLY && snapshotPerTable) {
-            throw new UsageError("--snapshot-per-table needs --mode copy-only, since a stream needs the binlog.");
-        }
-        return new StartupOptions(mode, StartPoint.parse(from), untilCaughtUp, rate, snapshotPerTable);
+        return new StartupOptions(mode, StartPoint.parse(from), untilCaughtUp, rate, snapshotPerTable).checked();
     }
 
     StartupOptions.Mode mode() {

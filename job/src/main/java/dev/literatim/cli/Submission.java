@@ -1,5 +1,6 @@
 package dev.literatim.cli;
 
+import dev.literatim.config.PasswordOptions;
 import dev.literatim.config.UsageError;
 import java.util.List;
 import java.util.Optional;

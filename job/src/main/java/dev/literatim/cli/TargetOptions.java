@@ -2,6 +2,7 @@ package dev.literatim.cli;
 
 import dev.literatim.config.Endpoint;
 import dev.literatim.config.Password;
+import dev.literatim.config.PasswordOptions;
 import dev.literatim.config.UsageError;
 import dev.literatim.connector.Connector;
 import dev.literatim.connector.TargetConnector;

@@ -52,7 +52,7 @@ public final class Topology {
                 .transform(
                         "Resolve cascades",
                         BatchType.INSTANCE,
-                        new ResolveOperator(source, new TargetFailureReporter(target), false))
+                        new ResolveOperator(source, new TargetFailureReporter(target)))
                 .setDescription("Adds the rows and values that the binlog leaves out")
                 .uid("resolve")
                 .setParallelism(1);

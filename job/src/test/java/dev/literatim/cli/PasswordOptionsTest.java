@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.literatim.Outcome;
+import dev.literatim.config.PasswordOptions;
 import dev.literatim.config.UsageError;
 import dev.literatim.testbed.Commands;
 import java.io.IOException;

@@ -17,7 +17,12 @@ public record TableFilter(List<String> include, List<String> exclude) implements
 
     /** A pattern for tables of one database, whatever characters its name holds. */
     public static String inDatabase(String database, String tables) {
-        return database.replaceAll("[\\\\*?.]", "\\\\$0") + "." + tables;
+        return literal(database) + "." + tables;
+    }
+
+    /** The part of a pattern that matches just this name. */
+    public static String literal(String name) {
+        return name.replaceAll("[\\\\*?.]", "\\\\$0");
     }
 
     public static boolean isPattern(String text) {

@@ -9,6 +9,7 @@ import dev.literatim.text.Transcoder;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** How one kind of target spells rows. */
@@ -69,6 +70,11 @@ public interface Format extends Serializable {
     /** Whether the user keeps a column's values from the target, which is also where a refusal's message is stored. */
     default boolean hides(TableName table, Column column) {
         return false;
+    }
+
+    /** Which of a table's columns it looks at. A copy need not fetch the others. */
+    default Predicate<Column> reads(Table table) {
+        return column -> true;
     }
 
     /** The tables that the user's choices name, by their names in the target. Each key says where, for a message. */

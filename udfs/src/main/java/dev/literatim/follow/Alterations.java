@@ -2,6 +2,7 @@ package dev.literatim.follow;
 
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.GhostNames;
+import dev.literatim.catalog.RowState;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
 import dev.literatim.ddl.Altered;
@@ -92,7 +93,9 @@ final class Alterations {
                 ? "it was altered during its copy"
                 : !knowsDatabase
                         ? "it was altered before its database's defaults were known"
-                        : altered.unloggedChange() != null ? altered.unloggedChange() : prepare(before, after, fills);
+                        : altered.unloggedChange() == null || rewritesOnlyUnread(table, altered)
+                                ? prepare(before, after, fills)
+                                : altered.unloggedChange();
         if (obstacle == null) {
             editor.add(new SchemaOperation.Alter(before, after, table.kept(), kept, fills));
             lifecycle.put(table.live(after, policy.format().choicesFor(after), withIdsOfTheirOwn(kept)));
@@ -102,6 +105,19 @@ final class Alterations {
             lifecycle.put(
                     lifecycle.restart(table, after, table.exact(), obstacle).keeping(withIdsOfTheirOwn(kept)));
         }
+    }
+
+    /**
+     * Whether all the values that the source has worked out itself are in columns that nothing here reads or stores.
+     */
+    private boolean rewritesOnlyUnread(TableState table, Altered altered) {
+        RowState rows = lifecycle.rowStates().of(table.id());
+        return altered.keepsRows()
+                && !altered.rewritten().isEmpty()
+                && (rows == null || !rows.storesRows())
+                && altered.rewritten().stream()
+                        .map(altered.table()::column)
+                        .noneMatch(policy.format().reads(altered.table()));
     }
 
     /** An online schema change alters its ghost before it fills it, and without rows there is nothing to copy. */

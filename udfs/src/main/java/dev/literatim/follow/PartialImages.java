@@ -100,7 +100,9 @@ final class PartialImages {
     private boolean isNeeded(TableState state, int position) {
         Column column = state.table().columns().get(position);
         RowState rows = rowStates.of(state.id());
-        return (!state.outside() && !mapping.leavesOut(state.name(), column.name()))
+        return (!state.outside()
+                        && !mapping.leavesOut(state.name(), column.name())
+                        && format.reads(state.table()).test(column))
                 || (rows != null && rows.storesRows() && rows.shape().keeps(position))
                 || Cascade.ofUpdate(catalog, state.name()).stream()
                         .anyMatch(

@@ -52,7 +52,7 @@ public record ColumnPattern(String tables, String column, String typed) implemen
         List<TableName> originals = GhostNames.originals(table);
         TableName named = originals.isEmpty() ? table : originals.get(0);
         return Stream.of(named.database(), named.table(), column)
-                .map(part -> part.replaceAll("[\\\\*?.]", "\\\\$0"))
+                .map(TableFilter::literal)
                 .collect(joining("."));
     }
 

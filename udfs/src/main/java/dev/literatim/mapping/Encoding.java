@@ -31,7 +31,7 @@ public record Encoding(ColumnPattern columns) implements Serializable {
     }
 
     /** A pattern passes over the columns that are not latin1 text. */
-    boolean covers(TableName table, Column column) {
+    public boolean covers(TableName table, Column column) {
         return column.type().family() == DataType.Family.TEXT
                 && column.type().charset().equals("latin1")
                 && columns.matches(table, column.name());
@@ -49,7 +49,7 @@ public record Encoding(ColumnPattern columns) implements Serializable {
     }
 
     /** It belongs to one thread. */
-    static CellEncoder checking(CellEncoder next) {
+    public static CellEncoder checking(CellEncoder next) {
         CharsetDecoder strict = UTF_8.newDecoder();
         return (cell, offset, length, out) -> {
             if (!isUtf8(strict, cell, offset, length)) {

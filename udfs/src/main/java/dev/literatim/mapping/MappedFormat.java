@@ -16,6 +16,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -150,6 +151,12 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
     @Override
     public boolean hides(TableName table, Column column) {
         return mapping.hides(table, column.name());
+    }
+
+    @Override
+    public Predicate<Column> reads(Table table) {
+        Predicate<Column> read = format.reads(mapping.table(table));
+        return column -> read.test(mapping.column(table.name(), column));
     }
 
     @Override

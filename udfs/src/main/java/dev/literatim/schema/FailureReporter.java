@@ -7,11 +7,6 @@ import java.io.Serializable;
 public interface FailureReporter extends Serializable {
     void saw(Refusal refusal);
 
-    /** The refusal as the user is to read it. */
-    default Refusal worded(Refusal refusal) {
-        return refusal;
-    }
-
     /** Runs a task's work. A fault of our own would recur on every retry, so it becomes a refusal. */
     default void watch(Runnable work) {
         try {
@@ -20,7 +15,6 @@ public interface FailureReporter extends Serializable {
             RuntimeException failure = Refusal.unlessPassing(e);
             if (failure instanceof Refusal refusal) {
                 saw(refusal);
-                throw worded(refusal);
             }
             throw failure;
         }

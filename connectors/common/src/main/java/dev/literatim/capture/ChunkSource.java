@@ -1,5 +1,6 @@
 package dev.literatim.capture;
 
+import dev.literatim.bytes.Cursor;
 import dev.literatim.capture.signal.BatchOutput;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Generator;
@@ -7,6 +8,7 @@ import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,12 @@ public interface ChunkSource {
      */
     Reader openReader(SourceSettings settings, BatchOutput output, LongUnaryOperator keyOfTable, int readers);
 
+    /**
+     * Reads all the included tables as they are at one moment, for which it needs no log. The rows are handed over in
+     * the policy's format, some at a time.
+     */
+    void readSnapshot(SourceSettings settings, Consumer<Cursor> rows);
+
     /** A connection on which chunks are planned. */
     interface Planner extends AutoCloseable {
         /** Transactions that every query from now on will see. */
@@ -31,6 +39,9 @@ public interface ChunkSource {
 
         /** Includes every transaction that a query has seen so far. */
         Position atLeastVisible();
+
+        /** By the source's own clock. */
+        long currentMillis();
 
         TableSize size(TableName table);
 

@@ -21,6 +21,11 @@ public interface SourceSession extends SourceCells, AutoCloseable {
     /** Refuses a position that is not of this source's history. */
     void requireHistory(Position position);
 
+    /** The databases in which tables are included, or would be. */
+    default List<String> databases() {
+        return tables().stream().map(TableName::database).distinct().toList();
+    }
+
     /** The included tables. */
     List<TableName> tables();
 

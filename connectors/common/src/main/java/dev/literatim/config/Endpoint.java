@@ -9,10 +9,13 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,8 +116,7 @@ public record Endpoint(
         Map<String, String> query = new HashMap<>();
         for (String pair : text == null || text.isEmpty() ? new String[0] : text.split("&", -1)) {
             String[] halves = pair.split("=", 2);
-            String key =
-                    halves[0].toLowerCase(Locale.ROOT).replaceAll("[-_]", "").replace("sslrootcert", "sslca");
+            String key = key(halves[0]);
             if (halves.length < 2
                     || !Set.of("user", "password", "sslmode", "sslca", "sslcert", "sslkey")
                             .contains(key)) {
@@ -125,6 +127,30 @@ public record Endpoint(
             query.put(key, unescape(option, halves[1]));
         }
         return query;
+    }
+
+    private static String key(String parameter) {
+        return parameter.toLowerCase(Locale.ROOT).replaceAll("[-_]", "").replace("sslrootcert", "sslca");
+    }
+
+    /** For a URL that has been parsed. */
+    public static String withoutPassword(String url) {
+        Matcher parts = URL.matcher(url);
+        if (!parts.matches()) {
+            throw new IllegalArgumentException("Not a URL");
+        }
+        String query = Stream.of(
+                        Objects.requireNonNullElse(parts.group("query"), "").split("&", -1))
+                .filter(pair -> !key(pair.split("=", 2)[0]).equals("password"))
+                .collect(Collectors.joining("&"));
+        StringBuilder shown = new StringBuilder(url);
+        if (parts.group("query") != null) {
+            shown.replace(parts.start("query") - 1, url.length(), query.isEmpty() ? "" : "?" + query);
+        }
+        return (parts.group("password") == null
+                        ? shown
+                        : shown.delete(parts.start("password") - 1, parts.end("password")))
+                .toString();
     }
 
     private static String unescape(String option, String text) {

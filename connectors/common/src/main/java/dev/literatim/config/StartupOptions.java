@@ -15,6 +15,23 @@ public record StartupOptions(
         Mode mode, @Nullable StartPoint from, boolean untilCaughtUp, long rowsPerSecond, boolean snapshotPerTable)
         implements Serializable {
 
+    public StartupOptions {
+        if (rowsPerSecond < 0) {
+            throw new UsageError("--max-copy-rate takes a number of rows, or 0 for no limit.");
+        }
+    }
+
+    /** For options that a user has given. */
+    public StartupOptions checked() {
+        if (mode != Mode.STREAM_ONLY && from != null) {
+            throw new UsageError("--from needs --mode stream-only, since a copy starts from the present.");
+        }
+        if (mode != Mode.COPY_ONLY && snapshotPerTable) {
+            throw new UsageError("--snapshot-per-table needs --mode copy-only, since a stream needs the binlog.");
+        }
+        return this;
+    }
+
     public enum Mode {
         COPY_AND_STREAM,
         COPY_ONLY,

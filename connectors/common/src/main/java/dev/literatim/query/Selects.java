@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -35,6 +36,13 @@ public final class Selects {
                 column.type().base() == DataType.JSON && format.keepsJsonTypes() && !format.hides(table.name(), column)
                         ? JsonTypeQuery.of(SourceSql.name(column.name()), server)
                         : cell(column);
+    }
+
+    /** As {@link #cellsFor}, with NULL for a column that is outside the key and that the format does not read. */
+    public static Function<Column, String> neededCells(Table table, Format format, ServerVersion server) {
+        Function<Column, String> cells = cellsFor(table, format, server);
+        Predicate<Column> needed = format.reads(table).or(table.keyColumns()::contains);
+        return column -> needed.test(column) ? cells.apply(column) : "NULL";
     }
 
     public static String all(Table table, Function<Column, String> cells) {

@@ -15,12 +15,17 @@ public final class VirtualColumns {
     private VirtualColumns() {}
 
     /** Takes the table's SHOW CREATE TABLE. */
-    public static void requireSteady(Table table, byte[] shown, Mapping mapping) {
+    public static void requireSteady(Table table, byte[] shown, Mapping mapping, Predicate<Column> read) {
         unsteady(table, column -> new String(shown, UTF_8).contains(column.generatedFrom() + " VIRTUAL"), mapping)
-                .forEach((column, cause) -> {
+                .entrySet()
+                .stream()
+                .filter(found -> read.test(found.getKey()))
+                .findFirst()
+                .ifPresent(found -> {
                     throw new Refusal(
                             "%s is a virtual column whose value depends on %s, so the source holds no one value for it.%nLeave it out with --exclude-columns %1$s, or make it a STORED or plain column on the source."
-                                    .formatted(table.name() + "." + column.name(), cause));
+                                    .formatted(
+                                            table.name() + "." + found.getKey().name(), found.getValue()));
                 });
     }
 

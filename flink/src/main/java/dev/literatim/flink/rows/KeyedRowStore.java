@@ -20,15 +20,16 @@ import org.jspecify.annotations.Nullable;
  * A row store in one map state, with a namespace for each group. Bytes are kept as Latin-1 strings, since a backend on
  * the heap could not compare arrays.
  */
-final class KeyedRowStore implements RowStore {
-    private static final MapStateDescriptor<String, byte[]> ROWS =
-            new MapStateDescriptor<>("rows", StringSerializer.INSTANCE, BytePrimitiveArraySerializer.INSTANCE);
+public final class KeyedRowStore implements RowStore {
 
     private static final byte[] NOTHING = {};
 
     private final KeyedStateBackend<?> backend;
+    private final MapStateDescriptor<String, byte[]> state;
 
-    KeyedRowStore(KeyedStateBackend<?> backend) {
+    /** The name is the state's in savepoints. */
+    public KeyedRowStore(KeyedStateBackend<?> backend, String name) {
+        state = new MapStateDescriptor<>(name, StringSerializer.INSTANCE, BytePrimitiveArraySerializer.INSTANCE);
         this.backend = backend;
     }
 
@@ -38,7 +39,7 @@ final class KeyedRowStore implements RowStore {
 
     private <T extends @Nullable Object> T use(byte[] group, char part, Access<T> access) {
         try {
-            return access.to(backend.getPartitionedState(text(group) + part, StringSerializer.INSTANCE, ROWS));
+            return access.to(backend.getPartitionedState(text(group) + part, StringSerializer.INSTANCE, state));
         } catch (Refusal | RetriableException e) {
             throw e;
         } catch (Exception e) {

@@ -1,6 +1,5 @@
 package dev.literatim.flink.source;
 
-import com.fasterxml.jackson.annotation.JsonCreator;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.change.Batch;
 import dev.literatim.change.SnapshotCredits;
@@ -13,11 +12,10 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a source's chunks and its log as raw batches, each preceded by the schema versions that it needs. It resumes
- * from the target's state store, or from Flink's checkpoint if the job has no target.
+ * from the target's state store.
  */
 public final class ChangeSource implements Source<Batch, Split, ChangeSource.Claim> {
     private static final long serialVersionUID = 1;
@@ -28,16 +26,10 @@ public final class ChangeSource implements Source<Batch, Split, ChangeSource.Cla
      * @param owner names the job that took the checkpoint
      * @param held that job had taken the pipeline over
      */
-    public record Claim(String owner, boolean held) {
-        /** Savepoints of a job without a target may hold a bare {@code true}, which claims nothing. */
-        @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
-        static Claim ofPlaceholder(boolean placeholder) {
-            return new Claim("", false);
-        }
-    }
+    public record Claim(String owner, boolean held) {}
 
     private final SourceSettings settings;
-    private final @Nullable Target target;
+    private final Target target;
     private final SnapshotCredits credits;
     private final String owner = UUID.randomUUID().toString();
 
@@ -45,7 +37,7 @@ public final class ChangeSource implements Source<Batch, Split, ChangeSource.Cla
     private final Ending ending;
 
     private ChangeSource(
-            SourceSettings settings, @Nullable Target target, SnapshotCredits credits, boolean checked, Ending ending) {
+            SourceSettings settings, Target target, SnapshotCredits credits, boolean checked, Ending ending) {
         this.settings = settings;
         this.target = target;
         this.credits = credits;
@@ -59,11 +51,6 @@ public final class ChangeSource implements Source<Batch, Split, ChangeSource.Cla
         return new ChangeSource(settings, target, credits, checked, ending);
     }
 
-    /** It must run as one subtask: that puts chunks and log in one order, which a checkpoint can cut anywhere. */
-    public static ChangeSource withoutTarget(SourceSettings settings) {
-        return new ChangeSource(settings, null, new SnapshotCredits(), false, new Ending());
-    }
-
     @Override
     public Boundedness getBoundedness() {
         return Boundedness.CONTINUOUS_UNBOUNDED;
@@ -74,10 +61,9 @@ public final class ChangeSource implements Source<Batch, Split, ChangeSource.Cla
         return new Reader(
                 settings,
                 context,
+                Reader.Role.among(context),
                 credits,
-                reader -> target == null
-                        ? new EmbeddedCoordinator(settings, reader)
-                        : new RemoteCoordinator(target, context));
+                reader -> new RemoteCoordinator(target, context));
     }
 
     @Override

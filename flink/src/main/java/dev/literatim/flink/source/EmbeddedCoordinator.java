@@ -3,20 +3,24 @@ package dev.literatim.flink.source;
 import dev.literatim.capture.ChunkTask;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.signal.Signal;
-import dev.literatim.catalog.PipelineState;
+import dev.literatim.catalog.Chunk;
 import dev.literatim.change.BatchHeader;
 import dev.literatim.connector.StateStore;
+import dev.literatim.flink.sequence.Subscription;
 import dev.literatim.schema.FailureReporter;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** For a job without a target: the attempt runs beside the only reader, whose memory holds the state store. */
 final class EmbeddedCoordinator implements CoordinatorLink, JobAttempt.Readers {
+    private final Subscription subscription;
     private final SourceSettings settings;
     private final Reader reader;
     private final JobAttempt attempt;
-    private volatile MemoryStateStore stateStore = new MemoryStateStore(null);
+    private volatile MemoryStateStore stateStore = new MemoryStateStore(null, null);
 
-    EmbeddedCoordinator(SourceSettings settings, Reader reader) {
+    EmbeddedCoordinator(Subscription subscription, SourceSettings settings, Reader reader) {
+        this.subscription = subscription;
         this.settings = settings;
         this.reader = reader;
         attempt = new JobAttempt(settings, this);
@@ -29,12 +33,17 @@ final class EmbeddedCoordinator implements CoordinatorLink, JobAttempt.Readers {
 
     @Override
     public FailureReporter failureReporter() {
-        return new ApiFailureReporter(settings.startup().mode());
+        return subscription.rewording();
     }
 
     @Override
-    public void restored(PipelineState checkpointed) {
-        stateStore = new MemoryStateStore(checkpointed);
+    public void restored(Split.Log checkpointed) {
+        stateStore = new MemoryStateStore(checkpointed.state(), checkpointed.chunks());
+    }
+
+    @Override
+    public List<Chunk> chunks() {
+        return stateStore.allChunks();
     }
 
     @Override
@@ -63,7 +72,7 @@ final class EmbeddedCoordinator implements CoordinatorLink, JobAttempt.Readers {
 
     @Override
     public int count() {
-        return 1;
+        return subscription.options().chunkReaders();
     }
 
     @Override

@@ -2,10 +2,12 @@ package dev.literatim.flink.source;
 
 import dev.literatim.capture.signal.Signal;
 import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.RowState;
 import dev.literatim.catalog.SchemaOperation;
+import dev.literatim.catalog.TableState;
 import dev.literatim.change.Batch;
 import dev.literatim.change.BatchHeader;
 import dev.literatim.change.RowCounts;
@@ -13,6 +15,7 @@ import dev.literatim.text.CodePage;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.SourceOutput;
@@ -52,6 +55,21 @@ final class Emitter {
     /** Whether the resolver has been given part of a transaction, so that its state stands at no position. */
     boolean resolvingTransaction() {
         return resolvingTransaction;
+    }
+
+    /**
+     * The time before which the source has logged nothing more. There is none while a table waits for its copy, whose
+     * changes are held back. The binlog's times are whole seconds, and a session can set its own into the future.
+     */
+    OptionalLong watermark() {
+        return progress == null
+                        || progress.sourceMillis() == 0
+                        || catalog.scope().filter() == null
+                        || catalog.tables().stream()
+                                .anyMatch(table -> table.phase() == TableState.Phase.PENDING
+                                        || table.phase() == TableState.Phase.COPYING)
+                ? OptionalLong.empty()
+                : OptionalLong.of(Math.min(progress.sourceMillis(), System.currentTimeMillis()) / 1000 * 1000 - 1);
     }
 
     boolean hasRowState() {
@@ -110,8 +128,10 @@ final class Emitter {
     }
 
     /** The decoders forget every schema at a barrier. */
-    List<Split> barrier() {
+    List<Split> barrier(@Nullable List<Chunk> chunks) {
         announced.clear();
-        return progress == null ? List.of() : List.of(new Split.Log(0, null, catalog.stateAt(progress), rowStates));
+        return progress == null
+                ? List.of()
+                : List.of(new Split.Log(0, null, catalog.stateAt(progress), rowStates, chunks));
     }
 }

@@ -1,7 +1,5 @@
 package dev.literatim.flink.source;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.literatim.capture.ChunkTask;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.signal.Signal;
@@ -30,14 +28,12 @@ import org.slf4j.LoggerFactory;
  * Starts an attempt once every reader has said hello, and ends it when they are reset. All tasks of the job are
  * connected, so they always restart together. Flink calls {@link #close} from another thread than its other methods,
  * and may still deliver an event afterwards.
- *
- * <p>In a job without a target it hears nothing, since the reader has an {@link EmbeddedCoordinator}.
  */
 final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
     private static final Logger LOG = LoggerFactory.getLogger(Enumerator.class);
 
     private final SourceSettings settings;
-    private final @Nullable Target target;
+    private final Target target;
     private final boolean checked;
     private final Ending ending;
     private final SplitEnumeratorContext<Split> context;
@@ -49,7 +45,7 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
 
     Enumerator(
             SourceSettings settings,
-            @Nullable Target target,
+            Target target,
             boolean checked,
             Ending ending,
             ChangeSource.Claim claim,
@@ -90,9 +86,9 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
 
     private StateStore openState() {
         if (!checked && !claim.held()) {
-            Preflight.check(settings, requireNonNull(target));
+            Preflight.check(settings, target);
         }
-        return requireNonNull(target).openState();
+        return target.openState();
     }
 
     private Lease.Takeover takeOver(StateStore stateStore, List<Position> checkpointed) {
@@ -192,7 +188,7 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
         public void follow(long epoch, @Nullable String server) {
             toReader(
                     JobAttempt.LOG_READER,
-                    () -> context.assignSplit(new Split.Log(epoch, server, null, null), JobAttempt.LOG_READER));
+                    () -> context.assignSplit(new Split.Log(epoch, server, null, null, null), JobAttempt.LOG_READER));
         }
 
         @Override

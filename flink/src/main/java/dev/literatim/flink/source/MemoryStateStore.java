@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The record of a pipeline that has no target, and lives in Flink's checkpoints. Whatever has been emitted counts as
- * delivered. Chunks are not checkpointed, so it asks for a new copy of every table whose copy was cut off.
+ * delivered.
  */
 final class MemoryStateStore implements StateStore, Lease, CommandInbox {
     private final Catalog catalog;
@@ -33,16 +33,28 @@ final class MemoryStateStore implements StateStore, Lease, CommandInbox {
     private final Map<Long, TreeMap<Integer, Chunk>> chunks = new HashMap<>();
     private @Nullable Progress progress;
 
-    MemoryStateStore(@Nullable PipelineState restored) {
+    /** If the checkpoint has no record of chunks, every copy that it cut off begins again. */
+    MemoryStateStore(@Nullable PipelineState restored, @Nullable List<Chunk> restoredChunks) {
         catalog = Catalog.of(restored);
         progress = restored == null ? null : restored.progress();
-        copyingAfter(0).forEach(table -> requestCopy(table.name()));
+        if (restoredChunks == null) {
+            copyingAfter(0).forEach(table -> requestCopy(table.name()));
+        } else {
+            restoredChunks.forEach(this::record);
+        }
+    }
+
+    private void record(Chunk chunk) {
+        chunks.computeIfAbsent(chunk.copy(), unused -> new TreeMap<>()).put(chunk.number(), chunk);
+    }
+
+    synchronized List<Chunk> allChunks() {
+        return chunks.values().stream().flatMap(copy -> copy.values().stream()).toList();
     }
 
     synchronized void emitted(BatchHeader header) {
         if (header instanceof BatchHeader.SnapshotBatch snapshotBatch) {
-            chunks.computeIfAbsent(snapshotBatch.chunk().copy(), unused -> new TreeMap<>())
-                    .put(snapshotBatch.chunk().number(), snapshotBatch.chunk());
+            record(snapshotBatch.chunk());
         } else if (header instanceof BatchHeader.LogBatch logBatch && logBatch.progress() != null) {
             progress = logBatch.progress();
             if (logBatch.change() != null) {

@@ -45,6 +45,13 @@ public final class Preflight {
         }
     }
 
+    /** For a job that reads no log. */
+    public static void checkNames(SourceSettings settings) {
+        try (SourceCheck source = settings.source().openCheck(settings)) {
+            requireNone(source.unmatched());
+        }
+    }
+
     /** Reads from the target, since a search cluster or Kafka hears nothing when its state store is opened. */
     private static void reach(StateStore stateStore) {
         stateStore.lease().requireOpen();

@@ -5,6 +5,7 @@ import dev.literatim.capture.ChunkTask;
 import dev.literatim.capture.Source;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.log.LogFollower;
+import dev.literatim.capture.signal.BatchOutput;
 import dev.literatim.capture.signal.RowMeter;
 import dev.literatim.capture.signal.Signal;
 import dev.literatim.catalog.PipelineState;
@@ -15,6 +16,7 @@ import dev.literatim.change.SnapshotCredits;
 import dev.literatim.connector.CommandInbox;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.StateStore;
+import dev.literatim.flink.sequence.Subscription;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,6 +31,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -37,12 +41,31 @@ import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
-/** Reads chunks on one thread and, if it is given the log, follows that on another and finishes copies on a third. */
+/** Reads chunks and, if it is given the log, follows that and finishes copies, each on threads of its own. */
 final class Reader implements SourceReader<Batch, Split> {
     private static final Duration KEEP_CONNECTION = Duration.ofSeconds(5);
 
+    /**
+     * Its part in the job.
+     *
+     * @param index among the job's readers
+     * @param chunkThreads how many chunks it reads at once
+     * @param decodesChunks no decoders follow, so each of those threads decodes what it reads
+     */
+    record Role(int index, int readers, int chunkThreads, boolean decodesChunks, boolean watermarks) {
+        static Role among(SourceReaderContext context) {
+            return new Role(context.getIndexOfSubtask(), context.currentParallelism(), 1, false, false);
+        }
+
+        static Role alone(Subscription subscription) {
+            return new Role(
+                    JobAttempt.LOG_READER, 1, subscription.options().chunkReaders(), true, subscription.watermarks());
+        }
+    }
+
     private final SourceSettings settings;
     private final SourceReaderContext context;
+    private final Role role;
     private final Supplier<StateStore> stateStores;
     private final CoordinatorLink coordinator;
     private final MetricGroup metrics;
@@ -65,24 +88,26 @@ final class Reader implements SourceReader<Batch, Split> {
     Reader(
             SourceSettings settings,
             SourceReaderContext context,
+            Role role,
             SnapshotCredits credits,
             Function<Reader, CoordinatorLink> linking) {
         this.settings = settings;
         this.context = context;
+        this.role = role;
         coordinator = linking.apply(this);
         stateStores = coordinator::openState;
         metrics = context.metricGroup().addGroup("literatim");
 
-        decoderKeys = new DecoderKeys(context.currentParallelism());
-        handover =
-                new Handover(context.getIndexOfSubtask(), context.currentParallelism(), credits, new RowMeter(metrics));
+        decoderKeys = new DecoderKeys(role.readers());
+        handover = new Handover(role.index(), role.readers(), credits, new RowMeter(metrics));
         emitter = new Emitter(coordinator::send, context.metricGroup());
     }
 
     @Override
     public void start() {
-        workers.start("chunk reader", this::readChunks);
-        if (context.getIndexOfSubtask() == JobAttempt.LOG_READER) {
+        IntStream.range(0, role.chunkThreads())
+                .forEach(thread -> workers.start("chunk reader", () -> readChunks(role.index() + thread)));
+        if (role.index() == JobAttempt.LOG_READER) {
             LagGauges gauges = new LagGauges(context.metricGroup(), metrics);
             workers.start("gauges", () -> gauges.feed(settings, stateStores));
         }
@@ -99,10 +124,10 @@ final class Reader implements SourceReader<Batch, Split> {
                 read(chunks.task());
                 unusedOutputs.add(split.splitId());
             } else if (split instanceof Split.Log log && log.state() != null) {
-                coordinator.restored(log.state());
+                coordinator.restored(log);
                 checkpoint = log;
                 // After a change of parallelism another reader may be given it, and would go on storing it for good.
-                if (context.getIndexOfSubtask() == JobAttempt.LOG_READER) {
+                if (role.index() == JobAttempt.LOG_READER) {
                     emitter.startFrom(log.state(), log.rowStates());
                 }
             } else if (split instanceof Split.Log log) {
@@ -161,22 +186,26 @@ final class Reader implements SourceReader<Batch, Split> {
         handover.put(new Handover.Resumed(state, rowStates));
         try (LogFollower follower = followers.apply(new LogFollower.Start(epoch, state, rowStates, false))) {
             workers.start("source monitor", () -> source.monitor(pinned, stateStores, forFollower::add));
+            if (role.watermarks()) {
+                workers.start("source clock", () -> SourceClock.run(pinned, forFollower::add));
+            }
             workers.blocking(follower::abort, follower::run);
         }
         handover.put(new Handover.CaughtUp());
     }
 
-    private void readChunks() throws InterruptedException {
-        int index = context.getIndexOfSubtask();
+    private void readChunks(int index) throws InterruptedException {
+        BatchOutput output =
+                role.decodesChunks() ? new DecodingOutput(settings.policy().format(), handover) : handover;
         Optional<ChunkSource> chunks = settings.source().chunks(settings);
         while (chunks.isPresent()) {
             ChunkTask first = tasks.take();
             try (ChunkSource.Reader reader = chunks.get()
                     .openReader(
                             settings.pinnedTo(first.server()),
-                            handover,
+                            output,
                             table -> decoderKeys.key(table, index),
-                            context.currentParallelism())) {
+                            role.readers() * role.chunkThreads())) {
                 workers.blocking(reader::close, () -> {
                     for (ChunkTask task = first;
                             task != null;
@@ -236,6 +265,9 @@ final class Reader implements SourceReader<Batch, Split> {
         if (item instanceof Handover.Rows rows) {
             emitter.emit(rows, output);
             coordinator.emitted(rows.batch().header());
+            if (role.watermarks()) {
+                emitter.watermark().ifPresent(time -> output.emitWatermark(new Watermark(time)));
+            }
         } else if (item instanceof Handover.Resumed resumed) {
             emitter.startFrom(resumed.state(), resumed.rowStates());
         } else if (item instanceof Handover.CaughtUp) {
@@ -270,7 +302,7 @@ final class Reader implements SourceReader<Batch, Split> {
 
     @Override
     public List<Split> snapshotState(long checkpoint) {
-        return emitter.barrier();
+        return emitter.barrier(coordinator.chunks());
     }
 
     @Override

@@ -3,13 +3,14 @@ package dev.literatim.flink.source;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.literatim.capture.ChunkTask;
+import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.RowState;
 import java.util.List;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.jspecify.annotations.Nullable;
 
-/** A reader's work. Only the log's split is checkpointed, since the target records the chunks. */
+/** A reader's work. Only the log's split is checkpointed. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
 @JsonSubTypes({
     @JsonSubTypes.Type(value = Split.Log.class, name = "log"),
@@ -25,12 +26,16 @@ sealed interface Split extends SourceSplit {
      *     can be larger than Flink's messages
      * @param rowStates in a checkpoint, those that the resolver has at the state's position; null if it has never had
      *     any
+     * @param chunks those of the open copies, in the checkpoint of a job that has no target to record them. Format
+     *     version 1 did not have them
      */
     record Log(
             long epoch,
             @Nullable String server,
             @Nullable PipelineState state,
-            @Nullable List<RowState> rowStates) implements Split {
+            @Nullable List<RowState> rowStates,
+            @Nullable List<Chunk> chunks)
+            implements Split {
         @Override
         public String splitId() {
             return "log";

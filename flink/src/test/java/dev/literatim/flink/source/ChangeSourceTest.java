@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 class ChangeSourceTest {
     private final SimpleVersionedSerializer<ChangeSource.Claim> serializer =
-            ChangeSource.withoutTarget(null).getEnumeratorCheckpointSerializer();
+            ChangeSource.forTarget(null, null, null, true, null).getEnumeratorCheckpointSerializer();
 
     @Test
     void readsTheClaimThatFormatOneStoredForAJobWithATarget() throws IOException {
@@ -21,6 +21,7 @@ class ChangeSourceTest {
 
     @Test
     void readsThePlaceholderThatFormatOneStoredForAJobWithoutATarget() throws IOException {
-        assertThat(serializer.deserialize(1, "true".getBytes(UTF_8)).held()).isFalse();
+        assertThat(new EmbeddedSource(null).getEnumeratorCheckpointSerializer().deserialize(1, "true".getBytes(UTF_8)))
+                .isTrue();
     }
 }

@@ -57,6 +57,8 @@ public final class LogFollower implements AutoCloseable {
     /** Where another command, such as verify, wants the follower to commit and wait. */
     private @Nullable Position hold;
 
+    private Signal.@Nullable SourceTime sourceTime;
+
     /**
      * Where a follower begins.
      *
@@ -189,6 +191,10 @@ public final class LogFollower implements AutoCloseable {
         flushEdits();
         log.scheduleCopies();
         finishCopies();
+        if (sourceTime != null && log.hasRead(sourceTime.visible())) {
+            tracker.committed(sourceTime.epochMillis());
+            sourceTime = null;
+        }
         boolean done = reachedEnd() && lifecycle.settled() && !log.copying();
         tracker.flushIfDue(done || onHold(), hasInput);
         return done;
@@ -206,6 +212,8 @@ public final class LogFollower implements AutoCloseable {
             log.sourceSeen(seen, !onHold() && !log.hasInput());
         } else if (signal instanceof Signal.CopyLoaded copy) {
             loaded.add(copy);
+        } else if (signal instanceof Signal.SourceTime time) {
+            sourceTime = time;
         } else if (signal instanceof Signal.Hold wanted) {
             hold = wanted.position();
         } else if (signal instanceof Signal.CopySpoiled copy) {

@@ -68,6 +68,9 @@ public sealed interface Signal extends SourceEvent {
             @Nullable Position replicated,
             @Nullable BinlogOffset end) implements Signal {}
 
+    /** Whatever the source logs beyond this position, it logs at this time or later. */
+    record SourceTime(Position visible, long epochMillis) implements Signal {}
+
     /** The log's follower has reached its goal, and its last batch has been emitted. */
     record CaughtUp(boolean withRowState) implements Signal {}
 

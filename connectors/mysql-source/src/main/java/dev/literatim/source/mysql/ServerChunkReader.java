@@ -137,7 +137,7 @@ final class ServerChunkReader implements ChunkSource.Reader {
         /** Returns false if the table has changed. */
         boolean read() {
             Function<Column, String> cells =
-                    Selects.cellsFor(table, settings.policy().format(), source.version());
+                    Selects.neededCells(table, settings.policy().format(), source.version());
             after = chunk.reached() == null ? chunk.after() : chunk.reached();
             rows.clear();
             do {

@@ -1,5 +1,6 @@
 package dev.literatim.source.mysql;
 
+import dev.literatim.bytes.Cursor;
 import dev.literatim.capture.ChunkSource;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.TableSize;
@@ -15,9 +16,9 @@ import dev.literatim.source.mysql.server.Definitions;
 import dev.literatim.source.mysql.server.SourceConnection;
 import dev.literatim.source.mysql.server.SourceError;
 import dev.literatim.source.mysql.server.SourcePositions;
-import java.io.Reader;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,13 @@ record ServerChunks(SourceCharacterSets charsets) implements ChunkSource {
     }
 
     @Override
+    public void readSnapshot(SourceSettings settings, Consumer<Cursor> rows) {
+        try (SourceConnection source = SourceConnection.open(settings.server())) {
+            new WholeSnapshot(settings, source, charsets).read(rows);
+        }
+    }
+
+    @Override
     public Generator generator(SourceSettings settings) {
         return new ServerGenerator(settings.server());
     }
@@ -51,6 +59,11 @@ record ServerChunks(SourceCharacterSets charsets) implements ChunkSource {
         @Override
         public Position atLeastVisible() {
             return unlogged ? Position.NONE : SourcePositions.atLeastVisible(source);
+        }
+
+        @Override
+        public long currentMillis() {
+            return Long.parseLong(source.value("SELECT UNIX_TIMESTAMP()")) * 1000;
         }
 
         @Override

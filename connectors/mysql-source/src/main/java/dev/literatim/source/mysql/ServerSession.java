@@ -55,6 +55,12 @@ final class ServerSession implements SourceSession {
     }
 
     @Override
+    public List<String> databases() {
+        return List.copyOf(Definitions.databases(source, settings.policy().filter(), SourceChecks.foldsNames(source))
+                .keySet());
+    }
+
+    @Override
     public List<TableName> tables() {
         return Definitions.list(source, settings.policy().filter(), SourceChecks.foldsNames(source));
     }

@@ -185,7 +185,7 @@ final class VitessTables implements SchemaLookup.Source {
         }
         Table table = ShownTables.parse(shown, name, shard.version(), keyspace.charsets(), false);
         ShownTables.requireFollowed(table);
-        VirtualColumns.requireSteady(table, shown, keyspace.mapping());
+        VirtualColumns.requireSteady(table, shown, keyspace.mapping(), column -> true);
         return Optional.of(table);
     }
 

@@ -115,7 +115,11 @@ public final class Definitions implements SchemaLookup.Source {
                         "%s has ROW_FORMAT=REDUNDANT, under which a cascade into its CHAR columns goes by padding that the binlog does not show.%nRun on the source: ALTER TABLE %s ROW_FORMAT = DYNAMIC;"
                                 .formatted(name, SourceSql.name(name)));
             }
-            VirtualColumns.requireSteady(table, shown, settings.policy().mapping());
+            VirtualColumns.requireSteady(
+                    table,
+                    shown,
+                    settings.policy().mapping(),
+                    column -> settings.policy().format().reads(table).test(column));
         });
         return finding instanceof SchemaLookup.Found found
                 ? new SchemaLookup.Found(new Labels(source, charsets, settings).recover(found.table()))

@@ -1,8 +1,5 @@
-package dev.literatim.cli;
+package dev.literatim.config;
 
-import dev.literatim.config.Password;
-import dev.literatim.config.Secrets;
-import dev.literatim.config.UsageError;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -10,8 +7,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Works out a password from the options of one side, which is {@code source} or {@code target}. */
-final class PasswordOptions {
-    static final String COMMAND =
+public final class PasswordOptions {
+    public static final String COMMAND =
             "A program with its arguments, which is run for each new connection and prints the password. No shell is used.";
 
     private static final Pattern QUOTED = Pattern.compile("'([^']*)'|\"([^\"]*)\"");
@@ -20,7 +17,7 @@ final class PasswordOptions {
 
     private PasswordOptions() {}
 
-    static Password choose(String side, @Nullable Path file, @Nullable String command) {
+    public static Password choose(String side, @Nullable Path file, @Nullable String command) {
         String option = commandOption(side);
         if (command == null) {
             return file != null
@@ -33,14 +30,14 @@ final class PasswordOptions {
         return Password.printedBy(option, words(option, command));
     }
 
-    static String commandOption(String side) {
+    public static String commandOption(String side) {
         return "--" + side + "-password-command";
     }
 
     /**
      * Splits at spaces outside quotes. A sign that a shell would have acted on is more likely a mistake than a word.
      */
-    static List<String> words(String option, String command) {
+    public static List<String> words(String option, String command) {
         String unquoted = QUOTED.matcher(command).replaceAll("");
         if (unquoted.contains("'") || unquoted.contains("\"")) {
             throw new UsageError(option + " has a quote that is not closed.");
