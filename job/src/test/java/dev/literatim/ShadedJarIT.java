@@ -36,4 +36,15 @@ class ShadedJarIT {
         assertThat(flinks).hasSizeGreaterThan(10_000);
         assertThat(ours.stream().filter(flinks::contains)).isEmpty();
     }
+
+    @Test
+    void theSqlConnectorIsSmallAndHasOnlyItsOwnPackages() throws IOException {
+        Path jar = Path.of("../flink-sql/target/flink-sql-connector-literatim-"
+                + System.getProperty("literatim.version") + ".jar");
+        assertThat(Files.size(jar)).isLessThan(15_000_000);
+        assertThat(classes(jar))
+                .contains("dev/literatim/api/ChangeStream.class")
+                .allMatch(name -> name.startsWith("dev/literatim/") || name.startsWith("com/github/luben/zstd/"))
+                .noneMatch(name -> name.startsWith("dev/literatim/sink/") || name.contains("/source/vitess/"));
+    }
 }

@@ -37,10 +37,13 @@ class ChangeStreamIT {
     private static final AtomicInteger FAILURES = new AtomicInteger();
 
     private static StreamExecutionEnvironment flink() {
+        return flink(new Configuration());
+    }
+
+    static StreamExecutionEnvironment flink(Configuration settings) {
         return StreamExecutionEnvironment.createLocalEnvironment(
                 2,
-                new Configuration()
-                        .set(org.apache.flink.configuration.PipelineOptions.GENERIC_TYPES, false)
+                settings.set(org.apache.flink.configuration.PipelineOptions.GENERIC_TYPES, false)
                         .set(
                                 RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_MAX_BACKOFF,
                                 Duration.ofSeconds(1))
@@ -153,7 +156,6 @@ class ChangeStreamIT {
         }
     }
 
-    /** Sums a table without a key in Flink's state, and fails shortly after each of some checkpoints. */
     @Test
     void aCascadedRowIsAChangeOfItsOwnAndTheLastOfATransactionSaysSo() throws Exception {
         try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
@@ -175,6 +177,7 @@ class ChangeStreamIT {
         }
     }
 
+    /** Sums a table without a key in Flink's state, and fails shortly after each of some checkpoints. */
     private static final class Summing extends RichFlatMapFunction<Change, Long> implements CheckpointListener {
         private transient ValueState<Long> sum;
         private transient boolean seenRows;

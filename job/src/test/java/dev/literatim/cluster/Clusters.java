@@ -16,11 +16,20 @@ final class Clusters {
     private Clusters() {}
 
     static FlinkCluster of(String version, Map<String, Object> settings) {
-        return new FlinkCluster(
-                Servers.require(
-                        FlinkCluster.distribution(version), "To have Flink, put micromamba or conda on the PATH."),
-                Servers.PROJECT.resolve("flink-conf"),
-                settings);
+        return new FlinkCluster(distribution(version), Servers.PROJECT.resolve("flink-conf"), settings);
+    }
+
+    /** With the settings that Flink comes with, which bind it to loopback. */
+    static FlinkCluster stock(String version) {
+        List<Path> distribution = distribution(version);
+        Path settings = Path.of(Commands.run(Commands.of("find", distribution.get(0), "-path", "*/conf/config.yaml"))
+                .strip());
+        return new FlinkCluster(distribution, settings.getParent(), Map.of());
+    }
+
+    private static List<Path> distribution(String version) {
+        return Servers.require(
+                FlinkCluster.distribution(version), "To have Flink, put micromamba or conda on the PATH.");
     }
 
     static Path describe(Rig rig, Path file) {

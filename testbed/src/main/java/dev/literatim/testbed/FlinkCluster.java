@@ -120,13 +120,44 @@ public final class FlinkCluster implements AutoCloseable {
 
     /** Runs {@code bin/flink}, and returns what it printed. If it fails, that is the exception's message. */
     public String flink(Object... arguments) {
-        try (Daemon client = launch("flink", arguments)) {
+        return runClient("flink", arguments);
+    }
+
+    /**
+     * Runs statements in the SQL client, and returns what it printed. If one fails, that is the exception's message.
+     */
+    public String sql(String statements, Object... arguments) {
+        String said = runClient(
+                "sql-client.sh",
+                Commands.of(arguments),
+                "--history",
+                home.resolve("history"),
+                "--file",
+                Commands.write(home.resolve("statements.sql"), statements));
+        if (said.contains("[ERROR]")) {
+            throw new IllegalStateException(said);
+        }
+        return said;
+    }
+
+    private String runClient(String script, Object... arguments) {
+        try (Daemon client = launch(script, arguments)) {
             Wait.until("the client ends", () -> !client.process().isAlive());
             if (client.process().exitValue() != 0) {
                 throw new IllegalStateException(client.said());
             }
             return client.said();
         }
+    }
+
+    /** The SQL client needs the gateway's jar, which Flink's release has and the conda package lacks. */
+    public void addSqlGateway(String version) {
+        String jar = "flink-sql-gateway-" + version + ".jar";
+        Commands.run(Commands.of(
+                "cp",
+                Packages.maven("flink-sql-gateway-" + version, "org.apache.flink:flink-sql-gateway:" + version + ":jar")
+                        .resolve(jar),
+                home.resolve("opt")));
     }
 
     public JsonNode job(String id) {

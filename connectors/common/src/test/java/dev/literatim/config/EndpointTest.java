@@ -3,6 +3,7 @@ package dev.literatim.config;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class EndpointTest {
@@ -46,5 +47,16 @@ class EndpointTest {
         assertThat(at(host + "?ssl-mode=preferred").withoutTls().trustsPlainText())
                 .isFalse();
         assertThat(at(host + "?ssl-mode=disabled").trustsPlainText()).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+    mysql://u:p@ss:w/o?rd@h:1/d?ssl-mode=required | mysql://u@h:1/d?ssl-mode=required
+    jdbc:mysql://h/d?user=u&Pass_Word=p&ssl-ca=f  | jdbc:mysql://h/d?user=u&ssl-ca=f
+    mysql://u:p@[::1]?password=q                  | mysql://u@[::1]
+    mysql://u@h:1/d                               | mysql://u@h:1/d
+    """)
+    void aUrlCanBeShownWithoutItsPassword(String url, String shown) {
+        assertThat(Endpoint.withoutPassword(url)).isEqualTo(shown);
     }
 }
