@@ -1,14 +1,16 @@
 package dev.literatim;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Server;
 import dev.literatim.testbed.Sql;
 import dev.literatim.testbed.Wait;
-import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,9 +25,9 @@ class WithoutBinlogIT {
 
     @ParameterizedTest
     @EnumSource(names = {"MYSQL57", "MYSQL84", "MARIADB"})
-    @OnlyInFull("MARIADB")
+    @OnlyInFull("MYSQL84")
     void aReadOnlySourceIsCopiedAtOneMomentAndLaterFollowed(Flavor flavor) {
-        try (Server source = Servers.own(flavor, Server.Role.SOURCE, "--skip-log-bin", "--skip-log-slave-updates");
+        try (Server source = unlogged(flavor);
                 Rig rig = new Rig(source, Servers.target(Flavor.POSTGRES))) {
             rig.fill(3000);
             rig.sql(TABLES);
@@ -39,14 +41,14 @@ class WithoutBinlogIT {
             rig.sql("UPDATE t SET v = 'by an administrator' WHERE id = 1");
             assertThat(slow.end().expect(1)).contains("may not show one moment");
 
-            // MariaDB dates a commit by the second in which its transaction began.
-            Wait.pause(Duration.ofSeconds(1));
             try (Sql open = source.connect()) {
-                open.execute(rig.named("BEGIN; UPDATE @DB@.t SET v = 'begun before' WHERE id = 1"));
-                Job next = rig.start("--mode", "copy-only", "--max-copy-rate", "1000");
-                next.awaitSaying("again: the source may have changed");
+                // MariaDB dates a commit by the start of its transaction, so these two leave one UPDATE_TIME.
+                open.execute(
+                        rig.named(
+                                "UPDATE @DB@.t SET v = 'just before' WHERE id = 1; BEGIN; UPDATE @DB@.t SET v = 'open' WHERE id IN (1, 3000)"));
+                assertThat(rig.command("run", COPY).expect(1))
+                        .contains(rig.named("a transaction that writes to @DB@.t is still open"));
                 open.execute("COMMIT");
-                assertThat(next.end().expect(1)).contains("has committed a change to", "may not show one moment");
             }
 
             rig.command("run", COPY).expect(0);
@@ -59,6 +61,86 @@ class WithoutBinlogIT {
             source.restartWith();
             assertThat(rig.catchUp()).contains("made without the binlog");
             rig.assertEqual();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL57", "MYSQL84", "MARIADB"})
+    @Tag(Matrix.FULL)
+    void noWriteFromBeforeTheCopyIsMissed(Flavor flavor) {
+        try (Server source = unlogged(flavor);
+                Rig rig = new Rig(source, Servers.target(Flavor.POSTGRES));
+                Sql admin = source.connect()) {
+            rig.fill(3000);
+            // The job's own writes, by which it reads such labels, must not count.
+            rig.sql("CREATE TABLE e (id INT PRIMARY KEY, e ENUM('why?', '😀'))");
+            rig.sql(TABLES + "; CREATE TABLE gate (n INT); INSERT INTO gate VALUES (1); SET GLOBAL read_only = ON");
+            admin.execute(rig.named("USE @DB@"));
+            List<String> copy = List.of("--mode", "copy-only", "--exclude", "@DB@.gate");
+
+            admin.execute("XA START 'x'; UPDATE t SET v = 'prepared' WHERE id = 2; XA END 'x'; XA PREPARE 'x'");
+            assertThat(rig.command("check", copy).expect(1)).contains("is still open", "XA RECOVER");
+            admin.execute("XA COMMIT 'x'");
+
+            // The server counts this statement before the copy, and it reaches its table during the copy.
+            admin.execute("LOCK TABLES gate WRITE");
+            CompletableFuture<Void> late =
+                    CompletableFuture.runAsync(() -> rig.sql("UPDATE gate, t SET v = 'late' WHERE id = n"));
+            Wait.until(
+                    "the update waits",
+                    () -> !source.rows(
+                                    "SELECT 1 FROM information_schema.processlist WHERE state LIKE 'Waiting for table%'")
+                            .isEmpty());
+            Job slow = rig.start(Commands.of(copy, "--max-copy-rate", "1000").toArray(String[]::new));
+            Wait.until(
+                    "the job copies or refuses",
+                    () -> slow.said().contains("Copying") || !slow.process().isAlive());
+            admin.execute("UNLOCK TABLES");
+            late.join();
+            assertThat(slow.end().expect(1)).contains("during the copy, so the copy may not show one moment");
+
+            rig.command("run", copy).expect(0);
+            admin.execute("BEGIN; DELETE FROM t WHERE id = 3");
+            assertThat(rig.command("cutover", copy, "--writes-stopped").expect(1))
+                    .contains("is still open", "nothing has been cut over");
+            admin.execute("ROLLBACK");
+            rig.command("cutover", copy).expect(0);
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void refusesWhereMariaDbCouldHideAWriter() {
+        try (Server source = unlogged(Flavor.MARIADB);
+                Rig rig = new Rig(source, Servers.target(Flavor.POSTGRES))) {
+            rig.fill(1);
+            source.execute("SET GLOBAL read_only = ON");
+            source.with(
+                    List.of("log_output='TABLE'", "general_log=1"),
+                    () -> assertThat(rig.command("run", COPY).expect(1)).contains("log_output to FILE"));
+            source.execute("REVOKE LOCK TABLES ON *.* FROM " + Server.USER);
+            assertThat(rig.command("run", COPY).expect(1)).contains("GRANT LOCK TABLES", "--snapshot-per-table");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void superReadOnlyExcusesRefusedStatementsUntilItIsLifted() {
+        try (Server source = unlogged(Flavor.MYSQL84);
+                Rig rig = new Rig(source, Servers.target(Flavor.POSTGRES))) {
+            rig.fill(3000);
+            source.execute("REVOKE LOCK TABLES ON *.* FROM " + Server.USER, "SET GLOBAL super_read_only = ON");
+            Job calm = rig.start("--mode", "copy-only", "--max-copy-rate", "1000");
+            calm.awaitSaying("Copying");
+            assertThatThrownBy(() -> source.execute(rig.named("DELETE FROM @DB@.t")))
+                    .hasMessageContaining("read-only");
+            calm.end().expect(0);
+            rig.assertEqual();
+
+            Job disturbed = rig.start("--mode", "copy-only", "--max-copy-rate", "1000");
+            disturbed.awaitSaying("again: the source may have changed");
+            rig.sql("SET GLOBAL super_read_only = OFF; DELETE FROM t WHERE id = 1; SET GLOBAL super_read_only = ON");
+            assertThat(disturbed.end().expect(1)).contains("super_read_only changed");
         }
     }
 
@@ -139,5 +221,9 @@ class WithoutBinlogIT {
                             .distinct())
                     .hasSize(1);
         }
+    }
+
+    private static Server unlogged(Flavor flavor) {
+        return Servers.own(flavor, Server.Role.SOURCE, "--skip-log-bin", "--skip-log-slave-updates");
     }
 }

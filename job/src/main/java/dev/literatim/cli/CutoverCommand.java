@@ -93,6 +93,9 @@ final class CutoverCommand implements Callable<Integer> {
                     return rehearse(cutover, writable);
                 }
                 refuse(writable);
+                if (!finished) {
+                    cutover.watchWrites(writesStopped);
+                }
                 Verification verification =
                         finished ? null : Verification.run(source, target, pipeline.stateFolder(), limits, false);
                 if (verification != null && !verification.equal()) {

@@ -67,6 +67,11 @@ public final class Cutover implements AutoCloseable {
         return source.upstream(writesStopped);
     }
 
+    /** To be called before the copy is verified. */
+    public void watchWrites(boolean writesStopped) {
+        source.watchWrites(writesStopped);
+    }
+
     /** Null for a position without GTIDs, which cannot count them. */
     public @Nullable Long transactionsBehind() {
         if (source.loggedAtFirst().equals(Position.NONE)) {

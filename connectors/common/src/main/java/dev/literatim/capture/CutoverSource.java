@@ -22,6 +22,14 @@ public interface CutoverSource extends AutoCloseable {
     /** All that the source had logged when this was opened. */
     Position loggedAtFirst();
 
+    /**
+     * To be called before the copy is verified. It refuses if {@link #firstChange} could miss a write that is under
+     * way.
+     *
+     * @param writesStopped the user's word stands in for what the source does not show
+     */
+    void watchWrites(boolean writesStopped);
+
     /** The first transaction since then that has changed one of these tables. */
     Optional<String> firstChange(Set<TableName> tables);
 

@@ -37,7 +37,8 @@ record ServerCheck(SourceSettings settings, SourceConnection source) implements 
     @Override
     public List<String> problems(Supplier<StateStore> stateStores) {
         List<String> problems = new ArrayList<>();
-        Optional<Finding> unlogged = withoutLog(stateStores);
+        Optional<Finding> unlogged = UnloggedSource.cause(settings, source, stateStores)
+                .map(cause -> UnloggedSource.verdict(settings, source, cause));
         if (unlogged.isEmpty()) {
             SourceMonitor.problems(settings, source, stateStores).forEach(problem -> problems.add(problem.message()));
         }
@@ -56,7 +57,10 @@ record ServerCheck(SourceSettings settings, SourceConnection source) implements 
     public List<Table> review(Supplier<StateStore> stateStores, List<Finding> findings) {
         ServerReview review = new ServerReview(settings, source, findings);
         Finding.collecting(
-                findings, () -> withoutLog(stateStores).ifPresentOrElse(findings::add, () -> review.log(stateStores)));
+                findings,
+                () -> UnloggedSource.cause(settings, source, stateStores)
+                        .map(cause -> UnloggedSource.forecast(settings, source, cause))
+                        .ifPresentOrElse(findings::add, () -> review.log(stateStores)));
         return review.tables(SourceConnection.characterSets(settings.server()));
     }
 
@@ -83,10 +87,5 @@ record ServerCheck(SourceSettings settings, SourceConnection source) implements 
     @Override
     public void close() {
         source.close();
-    }
-
-    private Optional<Finding> withoutLog(Supplier<StateStore> stateStores) {
-        return UnloggedSource.cause(settings, source, stateStores)
-                .map(cause -> UnloggedSource.verdict(settings, source, cause));
     }
 }

@@ -43,18 +43,28 @@ final class ServerCutover implements CutoverSource {
     private final SourceConnection source;
     private final SourceCharacterSets charsets;
     private final Position began;
-    /** The source's count at the start; null if its binlog shows the writes. */
-    private final @Nullable Long writes;
-
-    private final @Nullable UpdateTimes updated;
+    private final boolean unlogged;
+    /** Null if the binlog shows the writes, and until {@link #watchWrites}. */
+    private @Nullable WriteWatch watch;
 
     ServerCutover(SourceSettings settings) {
         this.settings = settings;
         source = SourceConnection.open(settings.server());
         charsets = SourceConnection.characterSets(settings.server());
-        writes = UnloggedSource.cause(settings, source).isPresent() ? UnloggedSource.writes(source) : null;
-        updated = writes == null ? null : UpdateTimes.of(settings, source);
-        began = writes == null ? SourcePositions.logged(source) : Position.NONE;
+        unlogged = UnloggedSource.cause(settings, source).isPresent();
+        began = unlogged ? Position.NONE : SourcePositions.logged(source);
+    }
+
+    @Override
+    public void watchWrites(boolean writesStopped) {
+        if (unlogged) {
+            watch = new WriteWatch(settings, source);
+            watch.doubt().filter(doubt -> doubt.seen() || !writesStopped).ifPresent(doubt -> {
+                throw new Refusal("The source has no usable binlog, and " + doubt.cause()
+                        + ", so nothing has been cut over.\n" + doubt.remedy()
+                        + (doubt.seen() ? "." : "; or end every session that has written, and pass --writes-stopped."));
+            });
+        }
     }
 
     @Override
@@ -64,21 +74,20 @@ final class ServerCutover implements CutoverSource {
 
     @Override
     public Optional<String> firstChange(Set<TableName> tables) {
-        if (writes == null) {
+        if (!unlogged) {
             return LogScan.firstChange(settings, source, began, tables);
         }
-        if (UnloggedSource.writes(source) != writes
-                || requireNonNull(updated).changed(settings, source).isPresent()) {
+        requireNonNull(watch).inspect(source).ifPresent(what -> {
             throw new Refusal(
-                    "The source has been sent statements that write, and has no usable binlog to show for which tables, so nothing has been cut over.\n"
-                            + "Stop all its writers and run cutover again. On MySQL, SET GLOBAL super_read_only = ON does that.");
-        }
+                    "The source has no usable binlog, and " + what + ", so nothing has been cut over.\n"
+                            + "Stop all its writers and run cutover again. From MySQL 8 on, SET GLOBAL super_read_only = ON does that.");
+        });
         return Optional.empty();
     }
 
     @Override
     public boolean readOnly() {
-        return !Set.of("0", "OFF").contains(source.value("SELECT @@global.read_only"));
+        return WriteWatch.readOnly(source);
     }
 
     /**
@@ -111,7 +120,7 @@ final class ServerCutover implements CutoverSource {
 
     /** A replica's own are in the pipeline's position, and its primary is then refused for lacking them. */
     private boolean hasOwnTransactions() {
-        if (writes != null) {
+        if (unlogged) {
             return true;
         }
         String server = History.serverOf(source);

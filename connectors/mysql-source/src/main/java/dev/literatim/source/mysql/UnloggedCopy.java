@@ -32,24 +32,21 @@ final class UnloggedCopy implements ChangeLog {
     private final LogContext context;
     private final SnapshotScheduler scheduler;
     private final LazyConnection source;
-    /** The source's count at the start; null if each table gets a snapshot. */
-    private final @Nullable Long writes;
-
-    private final @Nullable UpdateTimes updated;
-
-    private long ownWrites;
+    /** Null if each table gets a snapshot. */
+    private final @Nullable WriteWatch watch;
 
     UnloggedCopy(LogContext context, SourceConnection first, String cause) {
         this.context = context;
         SourceSettings settings = context.settings();
-        long counted = UnloggedSource.writes(first);
         Finding verdict = UnloggedSource.verdict(settings, first, cause);
         if (verdict.level() == Finding.Level.PROBLEM) {
             throw new Refusal(verdict.text() + "\n" + verdict.fix());
         }
+        watch = settings.startup().snapshotPerTable() ? null : new WriteWatch(settings, first);
+        Optional.ofNullable(watch).flatMap(WriteWatch::doubt).ifPresent(doubt -> {
+            throw UnloggedSource.doubtful(doubt);
+        });
         LOG.info("{}", verdict.text());
-        writes = settings.startup().snapshotPerTable() ? null : counted;
-        updated = writes == null ? null : UpdateTimes.of(settings, first);
         source = new LazyConnection(settings.server());
         context.lifecycle().rowStates().expect(Omissions.NONE);
         scheduler = new SnapshotScheduler(
@@ -62,14 +59,16 @@ final class UnloggedCopy implements ChangeLog {
                         SourceChecks.foldsNames(first),
                         this::lookedUp),
                 null);
-        if (writes == null) {
+        if (watch == null) {
             scheduler.copyExactly();
         }
     }
 
     /** Each lookup has a connection of its own, and ends with this. */
     private Position lookedUp(SourceConnection lookup) {
-        ownWrites += UnloggedSource.ownWrites(lookup);
+        if (watch != null) {
+            watch.excuse(lookup);
+        }
         return Position.NONE;
     }
 
@@ -78,7 +77,7 @@ final class UnloggedCopy implements ChangeLog {
     public Optional<String> resume() {
         List<TableState> open = context.editor().catalog().copyingAfter(0);
         String reason = "the source may have changed since the last run";
-        if (writes == null
+        if (watch == null
                 && (context.settings().standIn() || !context.lifecycle().settled())) {
             open.forEach(table -> context.lifecycle().copyAgain(table, reason));
             return Optional.empty();
@@ -112,20 +111,19 @@ final class UnloggedCopy implements ChangeLog {
     /** This is asked before each table's copy ends, so no run ends well after a write. */
     @Override
     public boolean hasRead(Position position) {
-        if (writes != null) {
-            UnloggedSource.writable(source.get()).ifPresent(why -> {
-                throw UnloggedSource.written(why);
-            });
-            if (UnloggedSource.writes(source.get()) != writes + ownWrites) {
-                throw UnloggedSource.written(
-                        "has been sent statements that write during the copy, which read_only does not refuse an administrator");
-            }
-        }
-        // It takes a look at every table, so only the last waits for it.
-        if (updated != null && context.editor().catalog().copyingAfter(0).size() <= 1) {
-            updated.changed(context.settings(), source.get()).ifPresent(table -> {
-                throw UnloggedSource.written("has committed a change to " + table + " during the copy");
-            });
+        if (watch != null) {
+            // A look at every table is slow, so only the last copy waits for it.
+            boolean last = context.editor().catalog().copyingAfter(0).stream()
+                            .map(TableState::copy)
+                            .distinct()
+                            .count()
+                    <= 1;
+            WriteWatch.writable(source.get())
+                    .or(() -> (last ? watch.inspect(source.get()) : watch.glance(source.get()))
+                            .map(what -> what + " during the copy"))
+                    .ifPresent(how -> {
+                        throw UnloggedSource.written(how);
+                    });
         }
         return true;
     }

@@ -11,12 +11,10 @@ import dev.literatim.schema.Table;
 import dev.literatim.source.mysql.binlog.ExactSnapshots;
 import dev.literatim.source.mysql.binlog.LogScan;
 import dev.literatim.source.mysql.server.LogSettings;
-import dev.literatim.source.mysql.server.Replication;
 import dev.literatim.source.mysql.server.SourceConnection;
 import dev.literatim.source.mysql.server.SourcePositions;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 
 /** A source whose binlog cannot be used, in a copy-only run. Its copy is of one moment only if nothing writes to it. */
@@ -52,23 +50,6 @@ final class UnloggedSource {
         });
     }
 
-    /** Why the source may take writes; empty if it is read-only. */
-    static Optional<String> writable(SourceConnection source) {
-        if (Set.of("0", "OFF").contains(source.value("SELECT @@global.read_only"))) {
-            return Optional.of("it is not read-only");
-        }
-        if (Replication.clustered(source)) {
-            return Optional.of("it takes its cluster's writes");
-        }
-        try {
-            return Replication.applying(source)
-                    ? Optional.of("it is applying its primary's changes")
-                    : Optional.empty();
-        } catch (Refusal hidden) {
-            return Optional.of("this user needs REPLICATION CLIENT to see whether it is a replica");
-        }
-    }
-
     /** What the copy will be, or why there can be none. */
     static Finding verdict(SourceSettings settings, SourceConnection source, String cause) {
         if (settings.startup().snapshotPerTable()) {
@@ -78,7 +59,7 @@ final class UnloggedSource {
                             + " So the copy shows each table at a moment of its own, and tables may disagree with each other.",
                     null);
         }
-        return writable(source)
+        return WriteWatch.writable(source)
                 .map(why -> new Finding(
                         Finding.Level.PROBLEM,
                         cause + " Without the binlog a copy of one moment needs a source that stands still, and " + why
@@ -91,34 +72,25 @@ final class UnloggedSource {
                         null));
     }
 
-    /**
-     * Grows with every statement that may write. Administrators and scheduled events pass {@code read_only}, but not
-     * {@code super_read_only}, under which it stays 0.
-     */
-    static long writes(SourceConnection source) {
-        return writes(source, "GLOBAL");
+    /** As {@link #verdict}, and waits for open writers as a run does. */
+    static Finding forecast(SourceSettings settings, SourceConnection source, String cause) {
+        Finding verdict = verdict(settings, source, cause);
+        return verdict.level() != Finding.Level.NOTE
+                ? verdict
+                : new WriteWatch(settings, source)
+                        .doubt()
+                        .map(doubt -> Finding.problem(doubtful(doubt).getMessage()))
+                        .orElse(verdict);
     }
 
-    /** This connection's share of {@link #writes}, such as for the temporary table that shows an ENUM's labels. */
-    static long ownWrites(SourceConnection source) {
-        return writes(source, "SESSION");
-    }
-
-    private static long writes(SourceConnection source, String scope) {
-        return "ON".equals(source.variables("super_read_only").get("super_read_only"))
-                ? 0
-                : source
-                        .rows(
-                                "SHOW " + scope
-                                        + " STATUS WHERE Variable_name REGEXP '^Com_(insert|update|delete|replace|load|truncate|xa_commit|(alter|create|drop|rename)_(table|db))'")
-                        .stream()
-                        .mapToLong(row -> Long.parseLong(row.get(1)))
-                        .sum();
+    static Refusal doubtful(OpenWriters.Doubt doubt) {
+        return new Refusal("The source has no usable binlog, and " + doubt.cause()
+                + ", so the copy might not show one moment.\n" + doubt.remedy() + "; or " + ACCEPT + ".");
     }
 
     static Refusal written(String how) {
         return new Refusal("The source has no usable binlog, and " + how
-                + ", so the copy may not show one moment.\nStop its writers and run again, which starts the copy over, or "
+                + ", so the copy may not show one moment.\nStop its writers, administrators and scheduled events too, and run again, which starts the copy over, or "
                 + ACCEPT + ".");
     }
 

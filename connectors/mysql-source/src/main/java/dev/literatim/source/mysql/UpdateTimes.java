@@ -11,10 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * When the source last committed a change to each of the pipeline's tables. Its counts of statements miss a transaction
- * that was open before they were read, and these do not.
- */
+/** When MySQL last committed a change to each of the pipeline's tables. */
 record UpdateTimes(Map<TableName, Long> seconds) {
     private static final int MOST_WAITS = 3;
 
@@ -44,7 +41,7 @@ record UpdateTimes(Map<TableName, Long> seconds) {
         Map<TableName, Long> seconds = new HashMap<>();
         for (String database : Definitions.databases(source, filter, foldsNames).keySet()) {
             source.rows(
-                            "SELECT table_name, FLOOR(UNIX_TIMESTAMP(update_time)) FROM information_schema.tables WHERE engine = 'InnoDB' AND update_time IS NOT NULL AND table_schema = "
+                            "SELECT table_name, FLOOR(UNIX_TIMESTAMP(update_time)) FROM information_schema.tables WHERE update_time IS NOT NULL AND table_schema = "
                                     + SourceSql.text(database))
                     .forEach(row -> seconds.put(
                             new TableName(database, Definitions.fold(row.get(0), foldsNames)),
