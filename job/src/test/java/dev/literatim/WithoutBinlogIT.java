@@ -73,7 +73,7 @@ class WithoutBinlogIT {
                 Sql admin = source.connect()) {
             rig.fill(3000);
             // The job's own writes, by which it reads such labels, must not count.
-            rig.sql("CREATE TABLE e (id INT PRIMARY KEY, e ENUM('why?', '😀'))");
+            rig.sql("CREATE TABLE e (id INT PRIMARY KEY, e ENUM('why?', '😀')); INSERT INTO e VALUES (1, 1), (2, 2)");
             rig.sql(TABLES + "; CREATE TABLE gate (n INT); INSERT INTO gate VALUES (1); SET GLOBAL read_only = ON");
             admin.execute(rig.named("USE @DB@"));
             List<String> copy = List.of("--mode", "copy-only", "--exclude", "@DB@.gate");
