@@ -168,20 +168,19 @@ class TlsIT {
 
     @Test
     @Tag(Matrix.FULL)
-    void postgresGetsATokenInClearOnlyOverVerifiedTls() throws IOException {
+    void postgresGetsAPasswordInClearOnlyOverVerifiedTls() throws IOException {
         try (Server target = secured(Flavor.POSTGRES, Server.Role.TARGET);
                 Rig rig = new Rig(Servers.source(Flavor.MYSQL84), target)) {
             rig.fill(1);
             target.place("rules.conf", "host all all all password\n".getBytes(UTF_8));
             target.restart();
-            String url = rig.targetUrl.replaceFirst(":s3cr.*@", "@");
-            String command = "--target-password-command=echo " + Server.PASSWORD;
+            String url = rig.targetUrl;
             for (String unverified : List.of("", "?ssl-mode=required")) {
                 rig.targetUrl = url + unverified;
-                assertThat(rig.refusal(command)).contains("in clear", "--target with ?ssl-mode=verify-identity");
+                assertThat(rig.refusal()).contains("in clear", "--target with ?ssl-mode=verify-identity");
             }
             rig.targetUrl = url + "?ssl-ca=" + keys.resolve("ca.pem");
-            rig.catchUpAndCompare(command);
+            rig.catchUpAndCompare();
         }
     }
 
@@ -249,22 +248,18 @@ class TlsIT {
         }
     }
 
-    @ParameterizedTest
-    @CsvSource({"MYSQL84", "POSTGRES"})
+    @Test
     @Tag(Matrix.FULL)
-    void fallingBackToPlainTextDoesNotExposeThePassword(Flavor to) throws IOException {
+    void fallingBackToPlainTextDoesNotExposeThePassword() throws IOException {
         try (Server source = Servers.own(Flavor.MYSQL84, Server.Role.SOURCE, "--tls-version=");
-                Server target = Servers.own(to, Server.Role.TARGET);
+                Server target = Servers.own(Flavor.MYSQL84, Server.Role.TARGET);
                 Rig rig = new Rig(source, target)) {
             rig.fill(1);
             source.execute("FLUSH PRIVILEGES");
-            target.restart(
-                    to == Flavor.POSTGRES
-                            ? "--hba_file=" + target.place("rules.conf", "host all all all password\n".getBytes(UTF_8))
-                            : "--tls-version=");
+            target.restart("--tls-version=");
             assertThat(checkFromAfar(rig, "ssl-mode=preferred", "ssl-mode=preferred", 1))
                     .contains(
-                            "asks for the password in clear",
+                            "under a key that nothing checks",
                             "--source with ?ssl-mode=disabled",
                             "--target with ?ssl-mode=disabled");
             checkFromAfar(rig, "ssl-mode=disabled", "ssl-mode=disabled", 0);
@@ -274,7 +269,7 @@ class TlsIT {
     /** MariaDB's tests come with a plug-in that asks for the password as RDS's does for an IAM token. */
     @Test
     @Tag(Matrix.FULL)
-    void aTokenGoesInClearOnlyOverVerifiedTls() throws IOException {
+    void aPasswordGoesInClearOnlyOverVerifiedTls() throws IOException {
         Servers.require(
                 Packages.file("/usr/lib/mysql/plugin/auth_test_plugin.so", "mariadb-test"),
                 "Install Debian's mariadb-test.");
@@ -295,20 +290,20 @@ class TlsIT {
             }
             BiFunction<Server, String, String> url =
                     (server, query) -> server.url(rig.database).replaceFirst("//.*@", "//iam@") + "?" + query;
-            String[] commands = {
-                "--source-password-command=echo '" + token + "'", "--target-password-command=echo '" + token + "'"
-            };
+            Path file = Files.writeString(rig.folder.resolve("token"), token);
+            String[] files = {"--source-password-file=" + file, "--target-password-file=" + file};
 
             for (String unverified : List.of("ssl-mode=disabled", "ssl-mode=preferred", "ssl-mode=required")) {
                 rig.sourceUrl = url.apply(source, "ssl-ca=" + keys.resolve("ca.pem"));
                 rig.targetUrl = url.apply(target, unverified);
-                assertThat(rig.refusal(commands)).contains("in clear", "--target with ?ssl-mode=verify-identity");
+                assertThat(rig.refusal(files)).contains("in clear", "--target with ?ssl-mode=verify-identity");
                 rig.sourceUrl = url.apply(source, unverified);
-                assertThat(rig.refusal(commands)).contains("in clear", "--source with ?ssl-mode=verify-identity");
+                assertThat(rig.refusal(files)).contains("in clear", "--source with ?ssl-mode=verify-identity");
             }
             rig.sourceUrl = url.apply(source, "ssl-ca=" + keys.resolve("ca.pem"));
             rig.targetUrl = url.apply(target, "ssl-ca=" + keys.resolve("ca.pem"));
-            rig.catchUpAndCompare(commands);
+            rig.catchUpAndCompare(
+                    "--source-password-command=echo '" + token + "'", "--target-password-command=echo '" + token + "'");
         }
     }
 

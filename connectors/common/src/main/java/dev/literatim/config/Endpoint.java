@@ -72,7 +72,7 @@ public record Endpoint(
                 parts.group("user") == null ? query.getOrDefault("user", "") : unescape(option, parts.group("user"));
         String password =
                 parts.group("password") == null ? query.get("password") : unescape(option, parts.group("password"));
-        if (otherPassword.mayBeToken() && (password != null || user.isEmpty())) {
+        if (otherPassword instanceof PasswordCommand && (password != null || user.isEmpty())) {
             throw new UsageError(
                     "With a password command, the URL in " + option + " must name a user and no password.");
         }
@@ -149,16 +149,17 @@ public record Endpoint(
         return LOOPBACK.matcher(host).matches();
     }
 
-    /**
-     * Whether the password may cross a plain link in clear, or under a key that the server sends and nothing checks.
-     */
+    /** Whether the password may cross a plain link under a key that the server sends and nothing checks. */
     public boolean trustsPlainText() {
         return tls.mode() == Tls.Mode.DISABLED || isLoopback(host);
     }
 
-    /** Whether a MySQL or MariaDB server may have the password through its clear-text plug-in. */
-    public boolean allowsClearTextPlugin() {
-        return tls.mode().verifies() || (trustsPlainText() && !password.mayBeToken());
+    /**
+     * Whether a server that asks for the password in clear gets it: by MySQL's plug-in, or PostgreSQL's
+     * {@code password} method.
+     */
+    public boolean allowsClearPassword() {
+        return tls.mode().verifies();
     }
 
     /** For a second try, where TLS is only preferred. */

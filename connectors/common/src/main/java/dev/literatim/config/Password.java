@@ -16,9 +16,6 @@ public sealed interface Password extends Serializable permits Password.Fixed, Pa
     /** The failure for a login that the server has turned down. The message names the cause and the remedy. */
     RuntimeException refused(String message, @Nullable Throwable cause);
 
-    /** Whether it may be a token that opens more than this server, and so goes in clear only over verified TLS. */
-    boolean mayBeToken();
-
     static Password of(String text) {
         return new Fixed(text);
     }
@@ -53,11 +50,6 @@ public sealed interface Password extends Serializable permits Password.Fixed, Pa
         @Override
         public RuntimeException refused(String message, @Nullable Throwable cause) {
             return new Refusal(message, cause);
-        }
-
-        @Override
-        public boolean mayBeToken() {
-            return false;
         }
 
         @Override

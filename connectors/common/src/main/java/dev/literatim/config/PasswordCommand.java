@@ -80,11 +80,6 @@ record PasswordCommand(String option, List<String> words) implements Password {
     }
 
     @Override
-    public boolean mayBeToken() {
-        return true;
-    }
-
-    @Override
     public String toString() {
         return "the password from " + option;
     }

@@ -31,11 +31,6 @@ record PasswordFile(String path, String original) implements Password {
     }
 
     @Override
-    public boolean mayBeToken() {
-        return false;
-    }
-
-    @Override
     public String toString() {
         return "the password in " + path;
     }

@@ -17,21 +17,16 @@ public record TlsRefusals(String role, Endpoint server) {
                         .formatted(role, server, ending("ssl-mode=disabled")));
     }
 
-    /** The server has asked for the password in a form that this link does not protect. */
-    public Refusal passwordExposed() {
-        if (server.password().mayBeToken()
-                || server.tls().mode() == Tls.Mode.REQUIRED
-                || server.tls().mode() == Tls.Mode.PREFERRED) {
-            return new Refusal(
-                    "The %s at %s asks for the password in clear, which it gets only over TLS with a checked certificate.%nTurn TLS on there if need be, and %s."
-                            .formatted(role, server, ending("ssl-mode=verify-identity&ssl-ca=FILE")));
-        }
-        return passwordExposedWithoutTls();
+    /** For a link that does not {@linkplain Endpoint#allowsClearPassword allow that}. */
+    public Refusal passwordInClear() {
+        return new Refusal(
+                "The %s at %s asks for the password in clear, which it gets only over TLS with a checked certificate.%nTurn TLS on there if need be, and %s."
+                        .formatted(role, server, ending("ssl-mode=verify-identity&ssl-ca=FILE")));
     }
 
-    public Refusal passwordExposedWithoutTls() {
+    public Refusal passwordUnderUncheckedKey() {
         return new Refusal(
-                "The %s at %s is reached without TLS, and asks for the password in clear or under a key that nothing checks.%nTurn TLS on there. Or, if you trust the network, %s."
+                "The %s at %s is reached without TLS, and asks for the password under a key that nothing checks.%nTurn TLS on there. Or, if you trust the network, %s."
                         .formatted(role, server, ending("ssl-mode=disabled")));
     }
 

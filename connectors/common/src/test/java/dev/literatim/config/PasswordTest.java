@@ -101,17 +101,18 @@ class PasswordTest {
 
     @ParameterizedTest
     @CsvSource({
-        "db, true, true",
-        "localhost?ssl-ca=f, true, true",
-        "db?ssl-mode=required, false, false",
-        "db?ssl-mode=preferred, false, false",
-        "db?ssl-mode=disabled, true, false",
-        "localhost, true, false"
+        "db, true",
+        "localhost?ssl-ca=f, true",
+        "db?ssl-mode=required, false",
+        "db?ssl-mode=preferred, false",
+        "db?ssl-mode=disabled, false",
+        "localhost, false",
+        "localhost?ssl-mode=required, false"
     })
-    void whoGetsTheClearText(String host, boolean ofAPassword, boolean ofAToken) {
+    void anyPasswordGoesInClearOnlyOverVerifiedTls(String host, boolean allowed) {
         assertThat(Stream.of(Password.of("p"), shell("true")))
                 .map(password -> Endpoint.parse("--source", "mysql://me@" + host, 0, password)
-                        .allowsClearTextPlugin())
-                .containsExactly(ofAPassword, ofAToken);
+                        .allowsClearPassword())
+                .containsOnly(allowed);
     }
 }

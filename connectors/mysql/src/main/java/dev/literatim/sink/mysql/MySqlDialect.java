@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.literatim.compare.Reading;
 import dev.literatim.compare.SourceCells;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.TlsRefusals;
 import dev.literatim.connector.Formula;
 import dev.literatim.encode.MySqlFormat;
 import dev.literatim.net.ServerIdentity;
@@ -12,6 +13,7 @@ import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.sink.sql.ControlTable;
 import dev.literatim.sink.sql.Dialect;
@@ -60,7 +62,7 @@ record MySqlDialect(@Override MySqlFormat format) implements Dialect {
             options.withProperty("tlsSocketType", MySqlTls.TYPE);
             server.tls().asProperties().forEach(options::withProperty);
         }
-        if (!server.allowsClearTextPlugin()) {
+        if (!server.allowsClearPassword()) {
             options.withProperty(
                     "restrictedAuth",
                     "mysql_native_password,caching_sha2_password,client_ed25519,parsec,auth_gssapi_client");
@@ -74,11 +76,14 @@ record MySqlDialect(@Override MySqlFormat format) implements Dialect {
     }
 
     @Override
-    public boolean withheldPassword(SQLException failure) {
+    public Optional<Refusal> withheldPassword(SQLException failure, TlsRefusals refusals) {
         String message = String.valueOf(failure.getMessage());
-        return message.contains("RSA public key is not available")
-                || message.contains("restrictedAuth")
-                || message.contains("Cannot use authentication plugin");
+        if (message.contains("RSA public key is not available")) {
+            return Optional.of(refusals.passwordUnderUncheckedKey());
+        }
+        return message.contains("restrictedAuth") || message.contains("Cannot use authentication plugin")
+                ? Optional.of(refusals.passwordInClear())
+                : Optional.empty();
     }
 
     @Override

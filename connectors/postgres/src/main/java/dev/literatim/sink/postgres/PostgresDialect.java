@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.literatim.compare.Reading;
 import dev.literatim.compare.SourceCells;
 import dev.literatim.config.Endpoint;
-import dev.literatim.config.Tls;
+import dev.literatim.config.TlsRefusals;
 import dev.literatim.connector.Finding;
 import dev.literatim.connector.Formula;
 import dev.literatim.encode.Fields;
@@ -76,8 +76,7 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
             options.withProperty("sslfactory", PostgresTls.class.getName());
             server.tls().asProperties().forEach(options::withProperty);
         }
-        if (server.tls().mode() == Tls.Mode.FALLEN_BACK
-                || (server.password().mayBeToken() && !server.tls().mode().verifies())) {
+        if (!server.allowsClearPassword()) {
             options.withProperty("requireAuth", "!password");
         }
         return options;
@@ -91,8 +90,10 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     }
 
     @Override
-    public boolean withheldPassword(SQLException failure) {
-        return says(failure, "Authentication method is not allowed by requireAuth");
+    public Optional<Refusal> withheldPassword(SQLException failure, TlsRefusals refusals) {
+        return says(failure, "Authentication method is not allowed by requireAuth")
+                ? Optional.of(refusals.passwordInClear())
+                : Optional.empty();
     }
 
     private static boolean says(SQLException failure, String inEnglish) {

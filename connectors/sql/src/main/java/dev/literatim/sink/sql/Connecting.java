@@ -38,8 +38,10 @@ final class Connecting {
                 // The rules of a server that has TLS may turn this user away for another reason.
                 throw failure.getSQLState().startsWith("28") ? failed(server, dialect, e) : refusals.notOffered();
             }
-            if (e instanceof SQLException failure && dialect.withheldPassword(failure)) {
-                throw refusals.passwordExposed();
+            if (e instanceof SQLException failure) {
+                dialect.withheldPassword(failure, refusals).ifPresent(refusal -> {
+                    throw refusal;
+                });
             }
             throw refusals.ofCertificate(e)
                     .map(RuntimeException.class::cast)

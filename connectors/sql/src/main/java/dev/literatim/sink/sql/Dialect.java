@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.joining;
 import dev.literatim.compare.Reading;
 import dev.literatim.compare.SourceCells;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.TlsRefusals;
 import dev.literatim.connector.Finding;
 import dev.literatim.connector.Formula;
 import dev.literatim.encode.Format;
 import dev.literatim.encode.PremadeTable;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.io.Serializable;
@@ -40,8 +42,8 @@ public interface Dialect extends Serializable {
     /** Whether a connection failed only because the server has no TLS. */
     boolean lacksTls(SQLException failure);
 
-    /** Whether a login failed because the server asked for the password in a form that others could read. */
-    boolean withheldPassword(SQLException failure);
+    /** Empty unless a login failed because the server asked for the password in a form that others could read. */
+    Optional<Refusal> withheldPassword(SQLException failure, TlsRefusals refusals);
 
     /** Whether trying again later can help. */
     boolean passes(SQLException failure);

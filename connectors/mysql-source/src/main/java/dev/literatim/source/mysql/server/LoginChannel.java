@@ -21,12 +21,12 @@ final class LoginChannel extends PacketChannel {
 
     @Override
     public void write(Command command) throws IOException {
-        if (command instanceof AuthenticateClearPasswordCommand && !server.allowsClearTextPlugin()) {
-            throw new TlsRefusals("source", server).passwordExposed();
+        if (command instanceof AuthenticateClearPasswordCommand && !server.allowsClearPassword()) {
+            throw new TlsRefusals("source", server).passwordInClear();
         }
         // During a login without TLS, the library's only raw command is the request for the server's public key.
         if (command instanceof ByteArrayCommand && !loggedIn && !isSSL() && !server.trustsPlainText()) {
-            throw new TlsRefusals("source", server).passwordExposedWithoutTls();
+            throw new TlsRefusals("source", server).passwordUnderUncheckedKey();
         }
         super.write(command);
     }
