@@ -28,9 +28,8 @@ import picocli.CommandLine.Option;
         sortOptions = false,
         abbreviateSynopsis = true)
 final class CutoverCommand implements Callable<Integer> {
-    private static final String WRITABLE = "The source is not read-only, so it may still be taking writes.";
-    private static final String STOP_WRITES =
-            "Stop the application and run there: SET GLOBAL read_only = ON; or pass --writes-stopped if you have stopped the writers in another way.";
+    private static final String WRITABLE = "The source is not read-only, so it may still be taking writes.%n"
+            + "Stop the application and %s; or pass --writes-stopped if you have stopped the writers in another way.";
 
     @CommandLine.Mixin
     FileArgument file = new FileArgument();
@@ -117,9 +116,9 @@ final class CutoverCommand implements Callable<Integer> {
     /** Why the source may still change, and on a second line the remedy. */
     private Optional<String> writable(Cutover cutover) {
         return cutover.upstream(writesStopped)
-                .or(() -> writesStopped || cutover.sourceIsReadOnly()
+                .or(() -> writesStopped
                         ? Optional.empty()
-                        : Optional.of(WRITABLE + "\n" + STOP_WRITES));
+                        : cutover.toMakeSourceReadOnly().map(WRITABLE::formatted));
     }
 
     private static void refuse(Optional<String> writable) {

@@ -59,8 +59,9 @@ public final class Cutover implements AutoCloseable {
         source = opener.open(settings);
     }
 
-    public boolean sourceIsReadOnly() {
-        return source.readOnly();
+    /** Empty if the source is read-only. */
+    public Optional<String> toMakeSourceReadOnly() {
+        return source.readOnly() ? Optional.empty() : Optional.of(source.toMakeReadOnly());
     }
 
     public Optional<String> upstream(boolean writesStopped) {

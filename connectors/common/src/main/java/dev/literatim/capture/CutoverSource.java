@@ -35,6 +35,9 @@ public interface CutoverSource extends AutoCloseable {
 
     boolean readOnly();
 
+    /** How the user makes it so, in lower case and without a full stop. */
+    String toMakeReadOnly();
+
     /** Why writes could still reach the source from another server, with the remedy. */
     Optional<String> upstream(boolean writesStopped);
 

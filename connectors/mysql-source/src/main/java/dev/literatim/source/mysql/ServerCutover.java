@@ -19,6 +19,7 @@ import dev.literatim.schema.TableName;
 import dev.literatim.source.mysql.binlog.History;
 import dev.literatim.source.mysql.binlog.LogScan;
 import dev.literatim.source.mysql.server.Definitions;
+import dev.literatim.source.mysql.server.Hosting;
 import dev.literatim.source.mysql.server.Replication;
 import dev.literatim.source.mysql.server.SourceChecks;
 import dev.literatim.source.mysql.server.SourceConnection;
@@ -88,6 +89,11 @@ final class ServerCutover implements CutoverSource {
     @Override
     public boolean readOnly() {
         return WriteWatch.readOnly(source);
+    }
+
+    @Override
+    public String toMakeReadOnly() {
+        return Hosting.of(source).toMakeReadOnly();
     }
 
     /**

@@ -88,6 +88,7 @@ final class ServerReview {
                     "This user may not see how long the source keeps its binlog. By default the service purges it as soon as it can.",
                     "GRANT SELECT ON mysql.rds_configuration TO " + SourceSql.account(source)
                             + "; or, as the master user: " + Hosting.of(source).toKeepAWeek(source.version())));
+            return;
         }
         Retention.of(source)
                 .filter(kept -> kept.compareTo(ENOUGH_LOG) < 0)

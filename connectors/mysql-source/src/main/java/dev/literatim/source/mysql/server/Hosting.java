@@ -18,11 +18,12 @@ public enum Hosting {
     AZURE;
 
     public static Hosting of(SourceConnection source) {
-        Map<String, String> variables = source.variables("basedir", "aurora_version", "aad_auth_only");
+        Map<String, String> variables =
+                source.variables("basedir", "aurora_version", "azure_server_name", "aad_auth_only");
         if (variables.containsKey("aurora_version")) {
             return AURORA;
         }
-        if (variables.containsKey("aad_auth_only")) {
+        if (variables.containsKey("azure_server_name") || variables.containsKey("aad_auth_only")) {
             return AZURE;
         }
         return variables.getOrDefault("basedir", "").startsWith("/rdsdbbin/")
@@ -48,11 +49,14 @@ public enum Hosting {
 
     String toKeepABinlog() {
         return switch (this) {
-            case OWN, AZURE -> "Start it with log_bin=binlog and a server_id.";
+            case OWN -> "Start it with log_bin=binlog and a server_id.";
+            case AZURE ->
+                "On a flexible server the binlog is always on and in rows. Point --source at one, or ask Azure's support.";
             case RDS ->
                 "Turn on automated backups for the DB instance, by a backup retention period of one day or more.";
             case AURORA ->
-                "Set binlog_format to ROW in the DB cluster parameter group, reboot the writer, and point --source at the writer.";
+                "Set binlog_format to ROW in " + parameters()
+                        + ", reboot the writer, and point --source at the writer.";
         };
     }
 
@@ -60,8 +64,10 @@ public enum Hosting {
         return switch (this) {
             case OWN ->
                 "Run SET GLOBAL binlog_format = 'ROW', put that in its configuration too, and reconnect its clients.";
-            case RDS, AZURE -> "Set binlog_format to ROW in " + parameters() + ", and reconnect the source's clients.";
-            case AURORA -> toKeepABinlog();
+            case RDS ->
+                "Set binlog_format to ROW in " + parameters()
+                        + ", and reconnect the source's clients. A group that is newly attached needs a reboot.";
+            case AURORA, AZURE -> toKeepABinlog();
         };
     }
 
@@ -74,6 +80,11 @@ public enum Hosting {
             case RDS, AURORA -> "CALL mysql.rds_set_configuration('binlog retention hours', 168);";
             case AZURE -> "Set binlog_expire_logs_seconds to 604800 in " + parameters() + ".";
         };
+    }
+
+    /** A part of a sentence. */
+    public String toMakeReadOnly() {
+        return this == OWN ? "run there: SET GLOBAL read_only = ON" : "turn read_only on in " + parameters();
     }
 
     /** The steps that remain from this {@code gtid_mode}. */
@@ -96,18 +107,20 @@ public enum Hosting {
                 "In " + parameters()
                         + ", set enforce_gtid_consistency to ON. Then take gtid_mode one step at a time through "
                         + Stream.concat(steps.stream(), Stream.of("ON")).collect(joining(", "))
-                        + ". Before the last step, " + wait + ".";
+                        + ". Before the last step, " + wait + ". Azure does not let them be turned off again.";
             case RDS, AURORA ->
-                "Set enforce_gtid_consistency and gtid-mode to ON in " + parameters()
-                        + ", and reboot. With replicas, go through ON_PERMISSIVE first.";
+                "In " + parameters() + ", set enforce_gtid_consistency to ON and gtid-mode to "
+                        + (steps.isEmpty() ? "" : "ON_PERMISSIVE, and reboot. Then " + wait + ", set gtid-mode to ")
+                        + "ON, and reboot.";
         };
     }
 
+    /** Amazon's default groups cannot be changed. */
     private String parameters() {
         return switch (this) {
             case OWN -> "its configuration";
-            case RDS -> "the DB parameter group";
-            case AURORA -> "the DB cluster parameter group";
+            case RDS -> "a custom DB parameter group";
+            case AURORA -> "a custom DB cluster parameter group";
             case AZURE -> "the server parameters";
         };
     }

@@ -120,11 +120,16 @@ public final class Replication {
                 .isEmpty();
     }
 
-    /** Whether it is a member of a Galera cluster or a replication group, whose other members take writes too. */
+    /**
+     * Whether other servers write to its tables: in a Galera cluster, in a replication group, or under a reader of
+     * Aurora.
+     */
     public static boolean clustered(SourceConnection source) {
-        return !source.rows(
-                        "SHOW GLOBAL VARIABLES WHERE (Variable_name = 'wsrep_on' AND Value = 'ON') OR (Variable_name = 'group_replication_group_name' AND Value <> '')")
-                .isEmpty();
+        Map<String, String> variables =
+                source.variables("wsrep_on", "group_replication_group_name", "aurora_version", "innodb_read_only");
+        return "ON".equals(variables.get("wsrep_on"))
+                || !variables.getOrDefault("group_replication_group_name", "").isEmpty()
+                || (variables.containsKey("aurora_version") && "ON".equals(variables.get("innodb_read_only")));
     }
 
     /** For MariaDB. */
