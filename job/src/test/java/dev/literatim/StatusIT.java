@@ -7,6 +7,7 @@ import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Server;
 import dev.literatim.testbed.Wait;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -47,6 +48,27 @@ class StatusIT {
             });
             assertThat(rig.command("status").expect(0)).contains("2 transactions", "has purged binlog", "stopped: ");
             assertThat(rig.command("check").expect(1)).contains("--on-purge recopy");
+        }
+    }
+
+    @Test
+    void anErrorIsShownUntilThePipelineHasGoneOn() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.fill(1);
+            rig.catchUp();
+            BooleanSupplier clear = () -> rig.command("status").printed().contains("Last error  none");
+            Runnable refuse = () -> rig.source.with(List.of("binlog_format=MIXED"), rig::refusal);
+
+            refuse.run();
+            assertThat(rig.command("status").expect(0)).contains("stopped: The source's binlog_format");
+            rig.catchUp();
+            assertThat(clear.getAsBoolean()).isTrue();
+
+            refuse.run();
+            Job job = rig.start();
+            job.await("the error is withdrawn", clear);
+            job.stop().expect(0);
+            assertThat(clear.getAsBoolean()).isTrue();
         }
     }
 

@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -201,6 +202,12 @@ final class LocalCluster implements AutoCloseable {
                 .filter(kind::isInstance)
                 .map(kind::cast)
                 .findFirst();
+    }
+
+    /** False before the job starts, while it restarts, and once it is ending. */
+    boolean running() {
+        JobID submitted = job;
+        return submitted != null && cluster.getJobStatus(submitted).join() == JobStatus.RUNNING;
     }
 
     /** The failure behind the job's latest restart, with the time that it happened. */

@@ -5,9 +5,6 @@ import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetFailureReporter;
 import dev.literatim.flink.source.ReplicationLag;
 import java.time.Duration;
-import java.util.Map;
-import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,7 +16,8 @@ final class ProgressDisplay implements AutoCloseable {
 
     private final SourceSettings source;
     private final Target target;
-    private final Supplier<Optional<Map.Entry<Long, String>>> lastOutage;
+    private final LocalCluster cluster;
+    private final Recovery recovery = new Recovery();
     private final Thread thread = new Thread(this::run, "Literatim progress");
 
     private ReplicationLag.@Nullable Observer observer;
@@ -27,10 +25,10 @@ final class ProgressDisplay implements AutoCloseable {
     private long copyBeganAt;
     private long outageAt;
 
-    ProgressDisplay(SourceSettings source, Target target, Supplier<Optional<Map.Entry<Long, String>>> lastOutage) {
+    ProgressDisplay(SourceSettings source, Target target, LocalCluster cluster) {
         this.source = source;
         this.target = target;
-        this.lastOutage = lastOutage;
+        this.cluster = cluster;
 
         thread.setDaemon(true);
         thread.start();
@@ -52,8 +50,9 @@ final class ProgressDisplay implements AutoCloseable {
 
     private void look() {
         try {
-            lastOutage.get().filter(outage -> outage.getKey() > outageAt).ifPresent(outage -> {
+            cluster.lastOutage().filter(outage -> outage.getKey() > outageAt).ifPresent(outage -> {
                 outageAt = outage.getKey();
+                recovery.outage();
                 LOG.warn(
                         "{} Trying again.",
                         outage.getValue().lines().findFirst().orElse(""));
@@ -62,7 +61,12 @@ final class ProgressDisplay implements AutoCloseable {
             if (observer == null) {
                 observer = new ReplicationLag.Observer(source, target::openState);
             }
-            observer.look().ifPresent(lag -> line.show(ProgressLine.of(lag, rate(lag), line.onTerminal())));
+            observer.look().ifPresent(lag -> {
+                line.show(ProgressLine.of(lag, rate(lag), line.onTerminal()));
+                if (cluster.running() && recovery.completesWith(lag)) {
+                    new TargetFailureReporter(target).withdraw();
+                }
+            });
         } catch (RuntimeException e) {
             // The job meets the same trouble, and reports it.
             LOG.debug("Progress cannot be read", e);

@@ -53,7 +53,7 @@ final class RunCommand implements Callable<Integer> {
         try (StopSignal stop = new StopSignal(stopRequested)) {
             Preflight.check(source, target);
             try (LocalCluster cluster = new LocalCluster(parallelism, pipeline.stateFolder(), uiPort);
-                    ProgressDisplay progress = new ProgressDisplay(source, target, cluster::lastOutage)) {
+                    ProgressDisplay progress = new ProgressDisplay(source, target, cluster)) {
                 boolean finished = cluster.run(
                         pipeline.name(),
                         (flink, ending) -> Topology.build(flink, source, target, Topology.Servers.CHECKED, ending),
@@ -62,6 +62,9 @@ final class RunCommand implements Callable<Integer> {
                         finished
                                 ? source.startup().mode() == StartupOptions.Mode.COPY_ONLY ? "Copied." : "Caught up."
                                 : "Stopped. The next run goes on from here.");
+                if (finished) {
+                    new TargetFailureReporter(target).withdraw();
+                }
             }
             stop.succeeded();
         } catch (Refusal e) {

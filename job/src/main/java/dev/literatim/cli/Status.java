@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -65,14 +66,12 @@ record Status(
         Set<String> withLog = source.copyingWithLog(state.progress());
         SourceStatus standing =
                 source.status(settings, state, stateStore.inbox().note(ControlRecord.Unlogged.class));
+        Boolean running = stateStore.lease().running().orElse(null);
+        Optional<ControlRecord.CutOver> cutOver = stateStore.inbox().note(ControlRecord.CutOver.class);
         return new Status(
                 name,
-                stateStore.lease().running().orElse(null),
-                stateStore
-                        .inbox()
-                        .note(ControlRecord.CutOver.class)
-                        .map(note -> time(note.atMillis()))
-                        .orElse(null),
+                running,
+                cutOver.map(note -> time(note.atMillis())).orElse(null),
                 position,
                 lag(standing.lag(), state),
                 standing.replica(),
@@ -81,6 +80,7 @@ record Status(
                 stateStore
                         .inbox()
                         .note(ControlRecord.Failure.class)
+                        .filter(note -> cutOver.isEmpty() && !(Boolean.TRUE.equals(running) && outrun(note, state)))
                         .map(note -> new LastError(time(note.atMillis()), note.message(), note.stopped()))
                         .orElse(null),
                 state.tables().stream()
@@ -90,6 +90,11 @@ record Status(
                                 : of(table, stateStore, standing.estimatedRows().get(table.name())))
                         .sorted(Comparator.comparing(TableStatus::table))
                         .toList());
+    }
+
+    /** A job on a cluster does not withdraw the error of the one before it. */
+    private static boolean outrun(ControlRecord.Failure failure, PipelineState state) {
+        return state.progress().sourceMillis() > failure.atMillis();
     }
 
     /** A table that stands still for a new copy counts as lag. */

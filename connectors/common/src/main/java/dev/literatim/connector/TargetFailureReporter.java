@@ -3,6 +3,7 @@ package dev.literatim.connector;
 import dev.literatim.schema.FailureReporter;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,14 +20,26 @@ public record TargetFailureReporter(Target target) implements FailureReporter {
     }
 
     public void record(String message, boolean stopped) {
-        try (StateStore stateStore = target.openState()) {
-            if (stateStore.inbox().note(ControlRecord.Options.class).isPresent()
-                    && stateStore.inbox().note(ControlRecord.CutOver.class).isEmpty()) {
-                stateStore.inbox().leave(new ControlRecord.Failure(System.currentTimeMillis(), message, stopped));
+        tryWith(inbox -> {
+            if (inbox.note(ControlRecord.Options.class).isPresent()
+                    && inbox.note(ControlRecord.CutOver.class).isEmpty()) {
+                inbox.leave(new ControlRecord.Failure(System.currentTimeMillis(), message, stopped));
             }
+        });
+    }
+
+    /** For a pipeline that has gone on since. */
+    public void withdraw() {
+        tryWith(inbox ->
+                inbox.note(ControlRecord.Failure.class).ifPresent(note -> inbox.erase(ControlRecord.Failure.class)));
+    }
+
+    private void tryWith(Consumer<CommandInbox> work) {
+        try (StateStore stateStore = target.openState()) {
+            work.accept(stateStore.inbox());
         } catch (Refusal | RetriableException e) {
             // The target may be the very thing that failed, and the user has been told.
-            LOG.debug("The error cannot be recorded", e);
+            LOG.debug("The record of the last error cannot be changed", e);
         }
     }
 }
