@@ -5,6 +5,9 @@ public record BinlogOffset(String file, long offset) implements Comparable<Binlo
     /** Where a file's first event starts. */
     public static final long FIRST_EVENT = 4;
 
+    /** Where a dump can start at the furthest, since its command has 32 bits for the offset. */
+    public static final long LAST_START = 0xFFFF_FFFFL;
+
     /** The names of files that a position or an event can hold without quoting. */
     public static final String FILE = "[\\w.-]{1,200}\\.\\d{6,10}";
 

@@ -34,7 +34,6 @@ final class BinlogDump implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(BinlogDump.class);
     private static final long RESTARTS_WORTH_A_WARNING = 1000;
-    private static final long HIGHEST_OFFSET = 0xFFFF_FFFFL;
     private static final int CANNOT_SEND = 1236;
     private static final Pattern GONE = Pattern.compile(
             "purged|Could not find GTID state|Could not find first log file|too old", Pattern.CASE_INSENSITIVE);
@@ -86,8 +85,8 @@ final class BinlogDump implements AutoCloseable {
         prepare();
         BinlogOffset place = position.offset();
         if (place != null) {
-            // The command has 32 bits for it. From the file's start, the reader passes over what it has.
-            long offset = place.offset() > HIGHEST_OFFSET ? BinlogOffset.FIRST_EVENT : place.offset();
+            // From the file's start, the reader passes over what it has.
+            long offset = place.offset() > BinlogOffset.LAST_START ? BinlogOffset.FIRST_EVENT : place.offset();
             withheld = new WithheldEvents(source.version());
             source.send(new DumpBinaryLogCommand(serverId, place.file(), offset));
         } else if (source.version().mariaDb()) {
@@ -169,7 +168,7 @@ final class BinlogDump implements AutoCloseable {
             source.close();
         }
         BinlogOffset end = events.endOfWithheld(source)
-                .filter(place -> place.offset() <= HIGHEST_OFFSET)
+                .filter(place -> place.offset() <= BinlogOffset.LAST_START)
                 .orElse(null);
         if (end == null) {
             return false;

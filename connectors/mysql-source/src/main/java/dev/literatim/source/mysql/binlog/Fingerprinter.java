@@ -2,6 +2,7 @@ package dev.literatim.source.mysql.binlog;
 
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Bookmark;
+import dev.literatim.position.BinlogOffset;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.zip.CRC32;
@@ -21,8 +22,7 @@ final class Fingerprinter {
 
     void open(GtidEvent event, long start) {
         opening = event;
-        // A dump cannot start beyond 32 bits.
-        at = start >>> Integer.SIZE == 0 ? start : 0;
+        at = start <= BinlogOffset.LAST_START ? start : 0;
         taken = false;
     }
 

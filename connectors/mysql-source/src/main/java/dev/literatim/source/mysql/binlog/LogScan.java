@@ -43,16 +43,7 @@ public final class LogScan {
     /** Those of the tables that a stretch of the log creates before it has anything else for them. */
     static Set<TableName> createdIn(SourceSettings settings, Position after, Position upTo, Set<TableName> tables) {
         TableBirths births = new TableBirths(tables);
-        GtidSet position = after.toGtidSet();
-        Position end = comparable(settings, after, upTo);
-        if (!position.contains(end)) {
-            read(
-                    settings,
-                    settings.policy().filter(),
-                    position,
-                    births,
-                    () -> births.decided() || position.contains(end));
-        }
+        readUpTo(settings, after, upTo, births, births::decided);
         return births.created();
     }
 
@@ -134,11 +125,7 @@ public final class LogScan {
             @Nullable Set<TableName> changed) {
         boolean rows = changed != null;
         Set<TableName> parents = Objects.requireNonNullElse(changed, Set.of());
-        GtidSet position = after.toGtidSet();
-        Position end = comparable(settings, after, upTo);
-        if (position.contains(end)) {
-            return Optional.empty();
-        }
+
         List<Gtid> found = new ArrayList<>();
         TransactionAssembler.Listener listener = (gtid, epochMillis, held) -> {
             if (held == null
@@ -152,13 +139,27 @@ public final class LogScan {
                 found.add(gtid);
             }
         };
-        read(
-                settings,
-                settings.policy().filter(),
-                position,
-                listener,
-                () -> !found.isEmpty() || position.contains(end));
+        readUpTo(settings, after, upTo, listener, () -> !found.isEmpty());
         return found.stream().findFirst();
+    }
+
+    /** Connects to nothing if the stretch is empty. */
+    private static void readUpTo(
+            SourceSettings settings,
+            Position after,
+            Position upTo,
+            TransactionAssembler.Listener listener,
+            BooleanSupplier enough) {
+        GtidSet position = after.toGtidSet();
+        Position end = comparable(settings, after, upTo);
+        if (!position.contains(end)) {
+            read(
+                    settings,
+                    settings.policy().filter(),
+                    position,
+                    listener,
+                    () -> enough.getAsBoolean() || position.contains(end));
+        }
     }
 
     /** Ends at the latest where the log did when it began. */

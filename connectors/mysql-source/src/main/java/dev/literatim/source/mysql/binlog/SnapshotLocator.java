@@ -112,18 +112,19 @@ final class SnapshotLocator {
 
     private Optional<Position> open() {
         List.copyOf(tables.values()).forEach(this::addParents);
-        // All that is logged before this place is in the lower reading.
-        BinlogOffset from = BinlogFiles.end(source);
-        Position low = SourcePositions.hasGtids(source)
-                ? SourcePositions.atLeastVisible(source)
-                : SourcePositions.atMostVisible(source);
+        // A dump by GTID would read its file from the start. All that is logged before this place is in the lower
+        // reading.
+        Optional<BinlogOffset> logEnd =
+                SourcePositions.hasGtids(source) ? Optional.of(BinlogFiles.end(source)) : Optional.empty();
+        Position low =
+                logEnd.isPresent() ? SourcePositions.atLeastVisible(source) : SourcePositions.atMostVisible(source);
         SourcePositions.openSnapshot(source);
         Position high = SourcePositions.atLeastVisible(source);
         if (low.kind() != high.kind()) {
             return Optional.empty();
         }
         if (!low.contains(high)) {
-            read(from, low, high);
+            read(logEnd.map(BinlogOffset::toPosition).orElse(low), low, high);
         }
         if (unreadable) {
             return Optional.empty();
@@ -173,7 +174,7 @@ final class SnapshotLocator {
                                 && (cascading.contains(key.parent()) || mayHaveCascadedInto(key.parent(), seen)));
     }
 
-    private void read(BinlogOffset from, Position low, Position high) {
+    private void read(Position from, Position low, Position high) {
         GtidSet position = low.toGtidSet();
         TableFilter filter = new TableFilter(
                 tables.keySet().stream()
@@ -205,7 +206,7 @@ final class SnapshotLocator {
             if (high.kind() == Position.Kind.OFFSET) {
                 dump.start(low);
             } else {
-                dump.startToEnd(from.toPosition());
+                dump.startToEnd(from);
             }
             while (!unreadable && !position.contains(high)) {
                 unreadable |= !dump.nextUnlessEnded(event -> {
