@@ -45,8 +45,7 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
     /** Each row is one fact about the table at that place in the list. */
     private static final String FACTS = """
             WITH RECURSIVE member (place, oid, root) AS (
-              SELECT w.place, (SELECT oid FROM pg_class WHERE relname = (parse_ident(w.name))[2]::name AND relkind NOT IN ('i', 'I')
-                    AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = (parse_ident(w.name))[1]::name)), TRUE
+              SELECT w.place, (SELECT oid FROM %3$s), TRUE
                 FROM unnest(?::text[]) WITH ORDINALITY w (name, place)
               UNION ALL
               SELECT m.place, i.inhrelid, FALSE FROM member m, LATERAL (SELECT inhrelid FROM pg_inherits WHERE inhparent = m.oid OFFSET 0) i)
@@ -84,7 +83,7 @@ record PostgresInspector(SqlSession session, PostgresDialect dialect) implements
               UNION ALL
               SELECT ARRAY['rule', r.rulename::text, r.ev_type::text, r.is_instead::text, pg_get_ruledef(r.oid)]
                 FROM pg_rewrite r WHERE m.root AND r.ev_class = m.oid AND r.ev_type <> '1' AND r.ev_enabled %1$s
-              OFFSET 0) f (fact)""".formatted(FIRES, TRIGGERS);
+              OFFSET 0) f (fact)""".formatted(FIRES, TRIGGERS, PostgresTables.NAMED);
 
     /** The bits of pg_trigger.tgtype. */
     private static final int BEFORE_EACH_ROW = 3;

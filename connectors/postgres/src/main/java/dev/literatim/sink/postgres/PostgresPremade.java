@@ -32,9 +32,7 @@ record PostgresPremade(SqlSession session, PostgresDialect dialect) implements P
                 OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid)
                 OR EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND NOT indisprimary)
                 OR EXISTS (SELECT FROM pg_class WHERE relname IN ((c.relname || '_seq')::name, (c.relname || '_id_seq')::name) AND relnamespace = c.relnamespace AND relkind = 'S')
-            FROM unnest(?::text[]) WITH ORDINALITY w (name, place),
-              LATERAL (SELECT oid, relname, relnamespace FROM pg_class WHERE relname = (parse_ident(w.name))[2]::name AND relkind IN ('r', 'p')
-                AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = (parse_ident(w.name))[1]::name) OFFSET 0) c""";
+            FROM unnest(?::text[]) WITH ORDINALITY w (name, place),""" + PostgresTables.NAMED + " WHERE c.relkind IN ('r', 'p')";
 
     /** Each of these gives a table's schema and name, and then the other parts of a {@link Suspended}. */
     private static final String FOREIGN_KEYS = """

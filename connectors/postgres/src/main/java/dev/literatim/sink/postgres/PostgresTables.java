@@ -16,6 +16,14 @@ import java.util.List;
 
 /** Runs DDL at once, inside the transaction that also moves the position. */
 final class PostgresTables implements TargetTables {
+    /**
+     * A FROM item {@code c} with the relation, other than an index, whose quoted name is {@code w.name}. Unlike
+     * {@code to_regclass}, it needs no right on the schema.
+     */
+    static final String NAMED = """
+            LATERAL (SELECT oid, relname, relnamespace, relkind FROM parse_ident(w.name) n, pg_class WHERE relname = n[2]::name AND relkind NOT IN ('i', 'I')
+              AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = n[1]::name) OFFSET 0) c""";
+
     private final SqlSession session;
     private final PostgresDialect dialect;
     private final String tag;
@@ -36,9 +44,7 @@ final class PostgresTables implements TargetTables {
 
     @Override
     public boolean exists(TableName name) {
-        return !session.strings(
-                        "SELECT relname FROM parse_ident(?) n, pg_class c JOIN pg_namespace s ON s.oid = relnamespace WHERE nspname = n[1]::name AND relname = n[2]::name AND relkind NOT IN ('i', 'I')",
-                        dialect.quote(name))
+        return !session.strings("SELECT relname FROM (VALUES (?::text)) w (name), " + NAMED, dialect.quote(name))
                 .isEmpty();
     }
 

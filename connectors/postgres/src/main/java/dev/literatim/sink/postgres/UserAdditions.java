@@ -59,9 +59,7 @@ record UserAdditions(SqlSession session, String table) {
 
     /** For many tables at once, by quoted name. */
     static List<Obstacle> obstacles(SqlSession session, String[] tables) {
-        // Unlike to_regclass, this needs no right on the schema.
-        String named =
-                "(SELECT c.oid FROM unnest(?::text[]) n JOIN pg_namespace s ON s.nspname = (parse_ident(n))[1]::name JOIN pg_class c ON c.relnamespace = s.oid AND c.relname = (parse_ident(n))[2]::name)";
+        String named = "(SELECT c.oid FROM unnest(?::text[]) w (name), " + PostgresTables.NAMED + ")";
         List<Obstacle> found = new ArrayList<>(session.query(
                 "SELECT DISTINCT t.oid::regclass::text, quote_ident(p.pubname) FROM " + Refill.PUBLISHED
                         + " WHERE p.pubinsert AND NOT p.pubtruncate AND NOT p.pubdelete AND COALESCE(pg_partition_root(t.oid), t.oid) IN "
