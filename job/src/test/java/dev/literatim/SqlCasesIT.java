@@ -39,7 +39,7 @@ class SqlCasesIT {
                                 .map(target -> List.of(source, target)))
                 : (Flavor.areNewer() ? NEWER_PAIRS : USUAL_PAIRS).stream();
         return pairs.flatMap(pair -> cases.stream()
-                .filter(one -> one.appliesTo(pair.get(0), pair.get(1)) && isChosen(one))
+                .filter(one -> one.appliesTo(pair.get(0), pair.get(1)) && isChosen(one, pair.get(0)))
                 .collect(Collectors.groupingBy(SqlCase::company, TreeMap::new, Collectors.toList()))
                 .entrySet()
                 .stream()
@@ -61,13 +61,13 @@ class SqlCasesIT {
     static Stream<Arguments> batchesForEvents() throws IOException {
         List<SqlCase> cases = SqlCase.all(Servers.PROJECT).stream()
                 .filter(one -> one.words("refuses").isEmpty() && !one.stream().matches("(?is).*\\bALTER\\b.*"))
-                .filter(one -> isChosen(one))
                 .filter(one -> Matrix.IS_FULL || one.name().matches("(cascades|unlogged)/.*"))
                 .toList();
         return (Matrix.IS_FULL ? Flavor.SOURCES : List.of(Flavor.MYSQL84, Flavor.MARIADB))
                 .stream()
                         .flatMap(source -> cases.stream()
-                                .filter(one -> one.words("servers").contains(source.toString()))
+                                .filter(one ->
+                                        one.words("servers").contains(source.toString()) && isChosen(one, source))
                                 .collect(Collectors.groupingBy(SqlCase::company, TreeMap::new, Collectors.toList()))
                                 .entrySet()
                                 .stream()
@@ -166,8 +166,9 @@ class SqlCasesIT {
                 || (version.contains("MariaDB") && one.name().matches(".*after-parent-swapped.*"));
     }
 
-    private static boolean isChosen(SqlCase one) {
+    private static boolean isChosen(SqlCase one, Flavor source) {
         return one.name().contains(System.getProperty("literatim.case", ""))
+                && source.toString().startsWith(System.getProperty("literatim.source", ""))
                 && !(Servers.WITHOUT_GTIDS && one.name().contains("gtids"));
     }
 }
