@@ -59,7 +59,7 @@ public final class Rig implements AutoCloseable {
     }
 
     public static Rig into(Flavor target) {
-        return of(Flavor.MYSQL84, target);
+        return of(Servers.CHOSEN_SOURCE.orElse(Flavor.MYSQL84), target);
     }
 
     public static Rig toJson(Flavor source) {

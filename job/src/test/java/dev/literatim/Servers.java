@@ -10,6 +10,7 @@ import dev.literatim.testbed.Server;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -19,6 +20,11 @@ public final class Servers {
     public static final long SEED = Long.getLong("literatim.seed", 1);
 
     public static final boolean WITHOUT_GTIDS = Boolean.getBoolean("literatim.withoutGtids");
+
+    /** The only source of the SQL cases, and that of the tests which name none. */
+    static final Optional<Flavor> CHOSEN_SOURCE = Optional.ofNullable(System.getProperty("literatim.source"))
+            .map(name -> Flavor.valueOf(name.toUpperCase(Locale.ROOT)));
+
     public static final Path PROJECT =
             Path.of(System.getProperty("literatim.launcher")).getParent().getParent();
 

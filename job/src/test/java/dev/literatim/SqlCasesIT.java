@@ -168,7 +168,7 @@ class SqlCasesIT {
 
     private static boolean isChosen(SqlCase one, Flavor source) {
         return one.name().contains(System.getProperty("literatim.case", ""))
-                && source.toString().startsWith(System.getProperty("literatim.source", ""))
+                && Servers.CHOSEN_SOURCE.orElse(source) == source
                 && !(Servers.WITHOUT_GTIDS && one.name().contains("gtids"));
     }
 }

@@ -35,7 +35,7 @@ class WritersIT {
                                 .formatted(few, 1 + id % 20);
                     case 4 -> "UPDATE word SET w = IF(%d %% 2, UPPER(w), LOWER(w))".formatted(id);
                     case 5 ->
-                        "DELETE FROM parent WHERE id = %1$d; INSERT INTO parent VALUES (%1$d); INSERT INTO child (p) VALUES (%1$d), (%1$d + 1)"
+                        "DELETE FROM parent WHERE id = %1$d; INSERT INTO parent (id) VALUES (%1$d); INSERT INTO child (p) VALUES (%1$d), (%1$d + 1)"
                                 .formatted(few);
                     default -> "UPDATE t SET v = RAND() WHERE id %% 100 = %d".formatted(few);
                 }
@@ -70,7 +70,7 @@ class WritersIT {
                     assertThat(outcome.said()).doesNotContain("Trying again");
                     if (kill == 2) {
                         rig.loseCheckpoints();
-                        rig.sql("ALTER TABLE parent ADD c INT NOT NULL DEFAULT 5 INVISIBLE");
+                        rig.sql("ALTER TABLE parent ADD c INT NOT NULL DEFAULT 5");
                     }
                 }
                 proxy.intercept((request, link) -> request);
