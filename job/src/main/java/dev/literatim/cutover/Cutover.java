@@ -59,12 +59,18 @@ public final class Cutover implements AutoCloseable {
         source = opener.open(settings);
     }
 
-    public boolean sourceIsReadOnly() {
-        return source.readOnly();
+    /** Empty if the source is read-only. */
+    public Optional<String> toMakeSourceReadOnly() {
+        return source.readOnly() ? Optional.empty() : Optional.of(source.toMakeReadOnly());
     }
 
     public Optional<String> upstream(boolean writesStopped) {
         return source.upstream(writesStopped);
+    }
+
+    /** To be called before the copy is verified. */
+    public void watchWrites(boolean writesStopped) {
+        source.watchWrites(writesStopped);
     }
 
     /** Null for a position without GTIDs, which cannot count them. */

@@ -22,10 +22,21 @@ public interface CutoverSource extends AutoCloseable {
     /** All that the source had logged when this was opened. */
     Position loggedAtFirst();
 
+    /**
+     * To be called before the copy is verified. It refuses if {@link #firstChange} could miss a write that is under
+     * way.
+     *
+     * @param writesStopped the user's word stands in for what the source does not show
+     */
+    void watchWrites(boolean writesStopped);
+
     /** The first transaction since then that has changed one of these tables. */
     Optional<String> firstChange(Set<TableName> tables);
 
     boolean readOnly();
+
+    /** How the user makes it so, in lower case and without a full stop. */
+    String toMakeReadOnly();
 
     /** Why writes could still reach the source from another server, with the remedy. */
     Optional<String> upstream(boolean writesStopped);
