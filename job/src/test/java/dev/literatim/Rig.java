@@ -216,12 +216,16 @@ public final class Rig implements AutoCloseable {
 
     /** The published events, in the order of their files. */
     public List<JsonNode> events() {
+        return lines().stream().map(Rig::json).toList();
+    }
+
+    /** The same, as they were written. */
+    public List<String> lines() {
         File[] files = output().toFile().listFiles(file -> file.getName().endsWith(".jsonl"));
         return Stream.ofNullable(files)
                 .flatMap(Arrays::stream)
                 .sorted()
                 .flatMap(file -> Commands.read(file.toPath()).lines())
-                .map(Rig::json)
                 .toList();
     }
 

@@ -104,6 +104,30 @@ public final class Packages {
         return folder;
     }
 
+    /**
+     * The folder into which an archive from Maven has been unpacked, without its dependencies. It is given as
+     * {@code group:artifact:version:type:classifier}.
+     */
+    static Path mavenArchive(String name, String artifact) {
+        Path folder = CACHE.resolve(name);
+        return alone(() -> {
+            if (!Files.exists(folder.resolve("installed"))) {
+                System.err.println("Installing " + name + " from Maven into " + folder);
+                Commands.deleteTree(folder);
+                Commands.run(Commands.of(
+                        "mvn",
+                        "-B",
+                        "-q",
+                        "dependency:unpack",
+                        "-Dartifact=" + artifact,
+                        "-DoutputDirectory=" + folder,
+                        "-DmarkersDirectory=" + folder.resolve(".markers")));
+                Commands.run(Commands.of("touch", folder.resolve("installed")));
+            }
+            return folder;
+        });
+    }
+
     /** A program on the PATH, after installing Debian's packages if it is not there yet. */
     public static Optional<Path> program(String name, String debianPackages) {
         return alone(() ->

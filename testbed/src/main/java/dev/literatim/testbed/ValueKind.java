@@ -22,7 +22,7 @@ public enum ValueKind {
     BIT(
             "bit",
             "CAST(# AS UNSIGNED)",
-            "(lpad(#::text, 64, '0')::bit(64)::bigint::numeric + 18446744073709551616) % 18446744073709551616"),
+            "(lpad(CASE #::text WHEN 'true' THEN '1' WHEN 'false' THEN '0' ELSE #::text END, 64, '0')::bit(64)::bigint::numeric + 18446744073709551616) % 18446744073709551616"),
     FLOAT("float", "CONCAT(# * 1e0)", "#::float8::text"),
     // A DOUBLE(M,D) prints rounded, and an expression can drop a long double's last digit.
     DOUBLE("double", "IF(CONCAT(#) * 1e0 = # * 1e0, CONCAT(#), CONCAT(# * 1e0))", "#::text"),

@@ -39,10 +39,14 @@ public final class TableDecoder {
 
     /** Appends the event's changes as a {@link Segment}. */
     public void decodeLogged(LoggedRows event, Route route, Bytes out) {
-        encoder.from(event.gtid(), event.epochMillis(), route.role() == Route.Role.CASCADED);
+        begin(event, route);
         int mark = Segment.open(route.table(), route.copy(), event.gtid(), out);
         reader.readLogged(event, visitor(event, route, out));
         out.closeSized(mark);
+    }
+
+    private void begin(LoggedRows event, Route route) {
+        encoder.from(event.gtid(), event.epochMillis(), route.role() == Route.Role.CASCADED);
     }
 
     private RowReader.Visitor visitor(LoggedRows event, Route route, Bytes out) {
@@ -56,22 +60,22 @@ public final class TableDecoder {
                     encoder.parentChanged(route.foreignKey(), columns, requireNonNull(before), after, out);
         }
         return route.ranged()
-                ? (before, after) -> encodeWithKeys(before, after, route, out)
+                ? (before, after) -> encodeWithKeys(event, before, after, route, out)
                 : (before, after) -> encode(before, after, route, out);
     }
 
     /** Writes a {@link RangedChange}. */
-    private void encodeWithKeys(@Nullable Row before, @Nullable Row after, Route route, Bytes out) {
+    private void encodeWithKeys(LoggedRows event, @Nullable Row before, @Nullable Row after, Route route, Bytes out) {
         boolean moves = before != null && after != null && after.changed(key);
         out.put(moves ? 1 : 0);
-        encodeWithKey(before, after, route, out);
+        encodeWithKey(event, before, after, route, out);
         if (moves) {
-            encodeWithKey(before, null, route, out);
-            encodeWithKey(null, after, route, out);
+            encodeWithKey(event, before, null, route, out);
+            encodeWithKey(event, null, after, route, out);
         }
     }
 
-    private void encodeWithKey(@Nullable Row before, @Nullable Row after, Route route, Bytes out) {
+    private void encodeWithKey(LoggedRows event, @Nullable Row before, @Nullable Row after, Route route, Bytes out) {
         Row keyed = before == null ? requireNonNull(after) : before;
         int mark = out.openSized();
         for (int column : key) {
@@ -80,6 +84,8 @@ public final class TableDecoder {
             out.closeSized(cell);
         }
         out.closeSized(mark);
+        // It may be replayed without the changes before it.
+        begin(event, route);
         mark = out.openSized();
         encode(before, after, route, out);
         out.closeSized(mark);

@@ -5,7 +5,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Appends changes to one version of one table, as its target's writer takes them. */
 public interface RowEncoder {
-    /** Says where the rows that follow come from. The GTID is empty for rows of a copy. */
+    /**
+     * Says where the rows that follow come from. The GTID is empty for rows of a copy. What is appended between two
+     * calls reaches the writer in one piece.
+     */
     void from(String gtid, long epochMillis, boolean cascaded);
 
     void copied(Row row, Bytes out);

@@ -36,29 +36,37 @@ public final class Deletes {
         if (!last.jsonNulls("after").equals("[]")) {
             event.put(JsonNulls.MEMBER, "{\"before\":" + last.jsonNulls("after") + ",\"after\":[]}");
         }
-        return spell(last.envelope(), event, last.after());
+        return spell(last.envelope(), event, last.after(), last.fields("after"));
     }
 
     /** As {@link #ofRow}, with only the columns that are in the message's key. */
     public Optional<byte[]> ofKey(byte[] key, PastEvent last) {
         Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        names.addAll(new KeySpelling(last.envelope(), List.of()).columnsIn(key).keySet());
+        names.addAll(
+                new KeySpelling(last.envelope(), List.of(), null).columnsIn(key).keySet());
         Map<String, String> row = new LinkedHashMap<>(last.after());
         row.keySet().removeIf(name -> !names.contains(name));
-        return ofColumns(last.envelope(), row);
+        return ofColumns(last.envelope(), row, key);
     }
 
     /** Of a row of which nothing is left but its key. */
     public Optional<byte[]> ofKey(byte[] key, KeySpelling spelling) {
-        return ofColumns(spelling.envelope(), spelling.columnsIn(key));
+        return ofColumns(spelling.envelope(), spelling.columnsIn(key), key);
     }
 
-    private Optional<byte[]> ofColumns(Envelope envelope, Map<String, String> key) {
+    private Optional<byte[]> ofColumns(Envelope envelope, Map<String, String> columns, byte[] key) {
         Map<String, String> event = template(envelope);
         event.replace(
                 "pkNames",
-                "[" + String.join(",", key.keySet().stream().map(Events::quoted).toList()) + "]");
-        return spell(envelope, event, key);
+                "["
+                        + String.join(
+                                ",",
+                                columns.keySet().stream().map(Events::quoted).toList()) + "]");
+        return spell(
+                envelope,
+                event,
+                columns,
+                ConnectSchemas.fieldsOf(Members.of(new String(key, UTF_8)).get("schema")));
     }
 
     /** A truncation has all that a delete needs beside its row: the table, the time, and no GTID. */
@@ -66,20 +74,29 @@ public final class Deletes {
         return new LinkedHashMap<>(templates.computeIfAbsent(
                 envelope,
                 unused -> Members.of(new String(
-                        format.in(envelope).truncation(table, epochMillis).event(), UTF_8))));
+                        format.in(envelope == Envelope.CONNECT ? Envelope.DEBEZIUM : envelope)
+                                .truncation(table, epochMillis)
+                                .event(),
+                        UTF_8))));
     }
 
-    private static Optional<byte[]> spell(Envelope envelope, Map<String, String> event, Map<String, String> columns) {
+    /** The fields are those of the columns' schema, for the envelope that has one. */
+    private Optional<byte[]> spell(
+            Envelope envelope, Map<String, String> event, Map<String, String> columns, String fields) {
         if (columns.isEmpty()) {
             return Optional.empty();
         }
         String row = Members.print(columns);
         event.putAll(
                 switch (envelope) {
-                    case LITERATIM, DEBEZIUM -> Map.of("op", "\"d\"", "before", row);
+                    case LITERATIM, DEBEZIUM, CONNECT -> Map.of("op", "\"d\"", "before", row);
                     case MAXWELL -> Map.of("type", "\"delete\"", "data", row);
                     case CANAL -> Map.of("isDdl", "false", "type", "\"DELETE\"", "data", "[" + row + "]");
                 });
-        return Optional.of(Events.utf8(Members.print(event)));
+        String payload = Members.print(event);
+        return Optional.of(Events.utf8(
+                envelope == Envelope.CONNECT
+                        ? ConnectSchemas.message(ConnectSchemas.envelope(table, fields, fields), payload)
+                        : payload));
     }
 }

@@ -12,7 +12,9 @@ public enum Envelope {
     LITERATIM("last"),
     DEBEZIUM("last"),
     MAXWELL("commit"),
-    CANAL("isLast");
+    CANAL("isLast"),
+    /** Debezium's, with the schemas that Kafka Connect needs. */
+    CONNECT("last");
 
     private final String lastMark;
 
@@ -25,23 +27,26 @@ public enum Envelope {
         return lastMark;
     }
 
-    CellEncoder cell(JsonCells usual, ColumnType type, Function<String, Transcoder> transcoders) {
+    CellEncoder cell(EventFormat format, ColumnType type, Function<String, Transcoder> transcoders) {
+        JsonCells usual = format.cells();
         CellEncoder own =
                 switch (this) {
                     case LITERATIM -> null;
                     case DEBEZIUM -> DebeziumCells.of(type, usual.largeNumbers());
                     case MAXWELL -> MaxwellEvents.cell(type);
                     case CANAL -> CanalEvents.cell(type, transcoders);
+                    case CONNECT -> format.connectTypes().cell(type, transcoders);
                 };
         return own == null ? usual.of(type, transcoders) : own;
     }
 
-    Events events(Table table, CellEncoder[] cells, String pipeline) {
+    Events events(EventFormat format, Table table, CellEncoder[] cells) {
         return switch (this) {
             case LITERATIM -> new DebeziumEvents(table, cells, null);
-            case DEBEZIUM -> new DebeziumEvents(table, cells, pipeline);
+            case DEBEZIUM -> new DebeziumEvents(table, cells, format.pipeline());
             case MAXWELL -> new MaxwellEvents(table, cells);
             case CANAL -> new CanalEvents(table, cells);
+            case CONNECT -> new ConnectEvents(DEBEZIUM.events(format, table, cells), table, format.connectTypes());
         };
     }
 }

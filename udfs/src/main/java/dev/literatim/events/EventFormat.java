@@ -26,11 +26,28 @@ import org.jspecify.annotations.Nullable;
  * Spells changes as events.
  *
  * @param jsonAsText a JSON column is a string, in which the document {@code null} is not mistaken for NULL
+ * @param datesAsText Connect's dates are strings
  * @param schemaEvents a change to a table's definition makes an event too
  */
 public record EventFormat(
-        Envelope envelope, JsonCells cells, boolean jsonAsText, Framing framing, boolean schemaEvents, String pipeline)
+        Envelope envelope,
+        JsonCells cells,
+        boolean jsonAsText,
+        boolean datesAsText,
+        Framing framing,
+        boolean schemaEvents,
+        String pipeline)
         implements Format {
+    public EventFormat(
+            Envelope envelope,
+            JsonCells cells,
+            boolean jsonAsText,
+            Framing framing,
+            boolean schemaEvents,
+            String pipeline) {
+        this(envelope, cells, jsonAsText, false, framing, schemaEvents, pipeline);
+    }
+
     public enum Framing {
         LINES,
         /** A sized key and then a sized value. Either is empty where the message has none. */
@@ -44,26 +61,25 @@ public record EventFormat(
     public CellEncoder cellEncoder(TableName table, Column column, Function<String, Transcoder> transcoders) {
         return jsonAsText && column.type().family() == DataType.Family.JSON
                 ? JsonText::putString
-                : envelope.cell(cells, column.type(), transcoders);
+                : envelope.cell(this, column.type(), transcoders);
     }
 
     @Override
     public RowEncoder rowEncoder(Table table, Function<String, Transcoder> transcoders) {
         int[] key = table.positionsOf(table.keyColumns());
-        Events events = envelope.events(table, cellEncoders(table, transcoders), pipeline);
+        Events events = envelope.events(this, table, cellEncoders(table, transcoders));
         boolean nestsJson = !jsonAsText && (envelope == Envelope.LITERATIM || envelope == Envelope.MAXWELL);
         return new Framed(
                 nestsJson ? JsonNulls.over(events, table) : events,
                 framing,
                 key,
-                framing == Framing.MESSAGES || envelope == Envelope.DEBEZIUM);
+                framing == Framing.MESSAGES || envelope == Envelope.DEBEZIUM || envelope == Envelope.CONNECT);
     }
 
     @Override
     public void endTransaction(Cursor changes, Bytes out) {
         if (framing == Framing.LINES) {
-            out.put(changes.array(), changes.position(), changes.remaining() - "}\n".length())
-                    .putUtf8(envelope.lastMark())
+            markLast(new Cursor(changes.array(), changes.position(), changes.remaining() - 1), out)
                     .put('\n');
             return;
         }
@@ -76,11 +92,17 @@ public record EventFormat(
         int end = last.position() + last.remaining();
         int mark = out.put(changes.array(), changes.position(), last.position() - Integer.BYTES - changes.position())
                 .openSized();
-        out.put(last.array(), last.position(), last.remaining() - 1)
-                .putUtf8(envelope.lastMark())
-                .closeSized(mark);
+        markLast(last, out).closeSized(mark);
         // A tombstone may follow it.
         out.put(changes.array(), end, changes.position() + changes.remaining() - end);
+    }
+
+    /** It goes by the events themselves, which may have waited for a copy since before the format was changed. */
+    private Bytes markLast(Cursor events, Bytes out) {
+        String outer = Abridged.isConnects(events) ? "}" : "";
+        return out.put(events.array(), events.position(), events.remaining() - 1 - outer.length())
+                .putUtf8(envelope.lastMark())
+                .putUtf8(outer);
     }
 
     @Override
@@ -106,23 +128,32 @@ public record EventFormat(
     /** Messages of two envelopes have different keys, and could not replace each other. */
     @Override
     public String choicesFor(Table table) {
-        return framing == Framing.MESSAGES ? envelope + " " + cells.largeNumbers() : "";
+        boolean textDates =
+                datesAsText && table.columns().stream().map(Column::type).anyMatch(ConnectTypes::isDate);
+        return framing == Framing.MESSAGES
+                ? envelope + " " + cells.largeNumbers() + (textDates ? " dates as text" : "")
+                : "";
     }
 
-    /** Earlier messages stay under the keys that they were given. */
     @Override
     public @Nullable String obstacle(Table before, Table after) {
-        return framing == Framing.LINES || keySpelling(before).equals(keySpelling(after))
-                ? null
-                : "the keys of its messages have changed";
+        // Earlier messages stay under the keys that they were given.
+        if (framing == Framing.MESSAGES && !keySpelling(before).equals(keySpelling(after))) {
+            return "the keys of its messages have changed";
+        }
+        return envelope == Envelope.CONNECT ? ConnectEvents.obstacle(before, after) : null;
     }
 
     public KeySpelling keySpelling(Table table) {
-        return KeySpelling.of(envelope, cells, table);
+        return KeySpelling.of(this, table);
+    }
+
+    ConnectTypes connectTypes() {
+        return new ConnectTypes(cells, datesAsText);
     }
 
     EventFormat in(Envelope other) {
-        return new EventFormat(other, cells, jsonAsText, framing, schemaEvents, pipeline);
+        return new EventFormat(other, cells, jsonAsText, datesAsText, framing, schemaEvents, pipeline);
     }
 
     public Notice truncation(TableName table, long epochMillis) {
@@ -166,9 +197,9 @@ public record EventFormat(
 
     private Notice notice(Table table, long epochMillis, BiConsumer<Events, Bytes> writing) {
         Events events = envelope.events(
+                this,
                 table,
-                table.columns().stream().map(column -> CellEncoder.VERBATIM).toArray(CellEncoder[]::new),
-                pipeline);
+                table.columns().stream().map(column -> CellEncoder.VERBATIM).toArray(CellEncoder[]::new));
         events.from("", epochMillis, false);
         Bytes out = new Bytes();
         writing.accept(events, out);

@@ -2,7 +2,6 @@ package dev.literatim.events;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.literatim.encode.JsonCells;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
@@ -11,13 +10,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that decides the bytes of a table's message keys. Under two spellings that are equal, a row has the same key.
  *
  * @param parts empty for a table without a key
+ * @param schema what each key has beside its values, in the envelope that has one
  */
-public record KeySpelling(Envelope envelope, List<Part> parts) {
+public record KeySpelling(
+        Envelope envelope, List<Part> parts, @Nullable String schema) {
     /**
      * One column of the key.
      *
@@ -37,15 +39,14 @@ public record KeySpelling(Envelope envelope, List<Part> parts) {
         }
     }
 
-    static KeySpelling of(Envelope envelope, JsonCells cells, Table table) {
+    static KeySpelling of(EventFormat format, Table table) {
         return new KeySpelling(
-                envelope,
-                table.keyColumns().stream()
-                        .map(column -> part(envelope, cells, column))
-                        .toList());
+                format.envelope(),
+                table.keyColumns().stream().map(column -> part(format, column)).toList(),
+                format.envelope() == Envelope.CONNECT ? ConnectEvents.keySchema(table, format.connectTypes()) : null);
     }
 
-    private static Part part(Envelope envelope, JsonCells cells, Column column) {
+    private static Part part(EventFormat format, Column column) {
         ColumnType type = column.type();
         byte[] zero =
                 switch (type.family()) {
@@ -56,7 +57,8 @@ public record KeySpelling(Envelope envelope, List<Part> parts) {
         String spelled = zero == null
                 ? ""
                 : new String(
-                        envelope.cell(cells, type, charset -> {
+                        format.envelope()
+                                .cell(format, type, charset -> {
                                     throw new IllegalStateException("A number has no character set");
                                 })
                                 .encode(zero),
@@ -68,6 +70,8 @@ public record KeySpelling(Envelope envelope, List<Part> parts) {
     public boolean admits(byte[] key) {
         Map<String, String> columns = columnsIn(key);
         return !parts.isEmpty()
+                && (schema == null
+                        || schema.equals(Members.of(new String(key, UTF_8)).get("schema")))
                 && List.copyOf(columns.keySet())
                         .equals(parts.stream().map(Part::column).toList())
                 && parts.stream().allMatch(part -> part.admits(columns.getOrDefault(part.column(), "")));
@@ -76,7 +80,9 @@ public record KeySpelling(Envelope envelope, List<Part> parts) {
     /** The values in a message's key, as JSON text by their columns' names. Empty if it is no key of an event. */
     Map<String, String> columnsIn(byte[] key) {
         Map<String, String> members = Members.of(new String(key, UTF_8));
-        if (envelope != Envelope.MAXWELL) {
+        if (envelope == Envelope.CONNECT) {
+            return Members.of(members.get("payload"));
+        } else if (envelope != Envelope.MAXWELL) {
             return members;
         }
         Map<String, String> columns = new LinkedHashMap<>();

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A row's event in any envelope, read back from where it was sent. */
@@ -15,11 +16,19 @@ public final class PastEvent {
     private final Map<String, String> before;
     private final Map<String, String> after;
 
-    private PastEvent(Map<String, String> members) {
-        this.members = members;
-        if (members.containsKey("op")) {
-            envelope =
-                    Members.of(members.get("source")).containsKey("connector") ? Envelope.DEBEZIUM : Envelope.LITERATIM;
+    /** The schemas of an envelope's fields, where it has them. */
+    private final Map<String, Map<String, String>> schemas;
+
+    private PastEvent(Map<String, String> message) {
+        boolean wrapped = message.keySet().equals(Set.of("schema", "payload"));
+        members = wrapped ? Members.of(message.get("payload")) : message;
+        schemas = wrapped ? ConnectSchemas.byName(message.get("schema")) : Map.of();
+        if (wrapped || members.containsKey("op")) {
+            envelope = wrapped
+                    ? Envelope.CONNECT
+                    : Members.of(members.get("source")).containsKey("connector")
+                            ? Envelope.DEBEZIUM
+                            : Envelope.LITERATIM;
             before = Members.of(members.get("before"));
             after = Members.of(members.get("after"));
             return;
@@ -56,7 +65,14 @@ public final class PastEvent {
     }
 
     private Optional<String> image(Map<String, String> row, String side) {
-        return row.isEmpty() ? Optional.empty() : Optional.of(Members.print(row) + jsonNulls(side));
+        return row.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Members.print(row) + (envelope == Envelope.CONNECT ? fields(side) : jsonNulls(side)));
+    }
+
+    /** Those of the schema of the row before or after, which say what its values mean. */
+    String fields(String side) {
+        return schemas.getOrDefault(Events.quoted(side), Map.of()).getOrDefault("fields", ConnectSchemas.NO_FIELDS);
     }
 
     String jsonNulls(String side) {

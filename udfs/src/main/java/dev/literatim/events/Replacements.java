@@ -1,5 +1,6 @@
 package dev.literatim.events;
 
+import dev.literatim.schema.TableName;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -8,13 +9,13 @@ public final class Replacements {
     private Replacements() {}
 
     /** Both are in one envelope. */
-    public static byte[] of(PastEvent held, PastEvent copied) {
+    public static byte[] of(TableName table, PastEvent held, PastEvent copied) {
         Map<String, String> event = new LinkedHashMap<>(copied.members());
         Map<String, String> changed = new LinkedHashMap<>(held.after());
         changed.entrySet().removeAll(copied.after().entrySet());
         event.putAll(
                 switch (copied.envelope()) {
-                    case LITERATIM, DEBEZIUM -> Map.of("op", "\"u\"", "before", Members.print(held.after()));
+                    case LITERATIM, DEBEZIUM, CONNECT -> Map.of("op", "\"u\"", "before", Members.print(held.after()));
                     case MAXWELL -> Map.of("type", "\"update\"", "old", Members.print(changed));
                     case CANAL -> Map.of("type", "\"UPDATE\"", "old", "[" + Members.print(changed) + "]");
                 });
@@ -23,6 +24,12 @@ public final class Replacements {
                     JsonNulls.MEMBER,
                     "{\"before\":" + held.jsonNulls("after") + ",\"after\":" + copied.jsonNulls("after") + "}");
         }
-        return Events.utf8(Members.print(event));
+        String payload = Members.print(event);
+        // The row before keeps the schema that it was sent with, which the new one could misread.
+        return Events.utf8(
+                copied.envelope() == Envelope.CONNECT
+                        ? ConnectSchemas.message(
+                                ConnectSchemas.envelope(table, held.fields("after"), copied.fields("after")), payload)
+                        : payload);
     }
 }

@@ -53,7 +53,13 @@ class TypedCellsTest {
 
     private static Format events(Envelope envelope) {
         return new EventFormat(
-                envelope, new JsonCells(JsonCells.LargeNumbers.NUMBER), false, EventFormat.Framing.LINES, false, "p");
+                envelope,
+                new JsonCells(JsonCells.LargeNumbers.NUMBER),
+                false,
+                true,
+                EventFormat.Framing.LINES,
+                false,
+                "p");
     }
 
     private static PostgresFormat postgres(String... overrides) {

@@ -48,7 +48,7 @@ class DeletesTest {
         assertThat(deletes.ofRow(delete)).isEmpty();
 
         KeySpelling spelling =
-                new KeySpelling(envelope, List.of(new KeySpelling.Part("ID", DataType.Family.INTEGER, 0, "0")));
+                new KeySpelling(envelope, List.of(new KeySpelling.Part("ID", DataType.Family.INTEGER, 0, "0")), null);
         for (var byKey :
                 List.of(deletes.ofKey(key.getBytes(UTF_8), sent), deletes.ofKey(key.getBytes(UTF_8), spelling))) {
             assertThat(byKey.flatMap(PastEvent::read).flatMap(PastEvent::removed))

@@ -2,6 +2,7 @@ package dev.literatim.events;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
@@ -185,5 +186,18 @@ class EventFormatTest {
         assertThat(delete(Envelope.MAXWELL, KEY_ONLY)).containsExactly(MAXWELL + "'type':'delete','data':{'id':1}}");
         assertThat(delete(Envelope.CANAL, KEY_ONLY))
                 .containsExactly(CANAL + "'type':'DELETE','old':null,'data':[{'id':'1'}]}");
+    }
+
+    @Test
+    void aBatchHasConnectsSchemaOnceForARunOfRows() {
+        assertThat(update(Envelope.CONNECT, ANN, row(2, null)))
+                .hasSize(2)
+                .satisfies(lines -> assertThat(lines.get(0)).startsWith("{'schema':"))
+                .endsWith(",'payload':{'op':'c','before':null,'after':{'id':2,'name':null,'born':2}" + SOURCE + "}");
+    }
+
+    @Test
+    void connectIsNeverSentPartOfARow() {
+        assertThatThrownBy(() -> delete(Envelope.CONNECT, KEY_ONLY)).hasMessageContaining("part of a row of d.t");
     }
 }

@@ -32,11 +32,11 @@ final class JsonChunkWriter implements ChunkWriter {
             // A file must not be made, nor a line printed, for a copy that has been given up.
             whileOpen(chunk, head -> {
                 wanted = true;
-                lines.append(new Cursor(bytes, 0, length));
+                lines.appendRows(new Cursor(bytes, 0, length));
                 lines.flush();
             });
         } else if (wanted) {
-            lines.append(new Cursor(bytes, 0, length));
+            lines.appendRows(new Cursor(bytes, 0, length));
         }
         if (chunk.done()) {
             StateFolder.DoneChunk done = new StateFolder.DoneChunk(chunk, lines.finish());

@@ -59,7 +59,7 @@ final class JsonLogWriter implements TargetWriter {
 
     @Override
     public void apply(List<Segment> segments) {
-        segments.forEach(segment -> lines.append(segment.changes()));
+        segments.forEach(segment -> lines.appendRows(segment.changes()));
         lines.flush();
     }
 

@@ -1,6 +1,7 @@
 package dev.literatim.sink.json;
 
 import dev.literatim.bytes.Cursor;
+import dev.literatim.events.Abridged;
 import org.jspecify.annotations.Nullable;
 
 /** Somewhere to append whole lines, for one file after another. */
@@ -13,6 +14,11 @@ sealed interface Lines extends AutoCloseable permits FiledLines, PrintedLines {
     void begin(String name);
 
     void append(Cursor lines);
+
+    /** For the lines of rows, as they were encoded. */
+    default void appendRows(Cursor events) {
+        Abridged.completeLines(events, this::append);
+    }
 
     /** Lets a reader have what it may see before a commit. */
     void flush();

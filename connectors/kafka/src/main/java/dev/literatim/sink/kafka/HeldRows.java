@@ -2,10 +2,10 @@ package dev.literatim.sink.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.literatim.events.MessageKeys;
 import dev.literatim.events.PastEvent;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -15,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out from a topic's messages which rows its consumers hold. */
 final class HeldRows implements AutoCloseable {
-    /** The key of the event "forget this table". A compacted topic takes no message without one, and no row has it. */
-    static final byte[] WHOLE_TABLE = "{}".getBytes(UTF_8);
 
     private final ExternalSort sightings =
             new ExternalSort(RowObservation.BY_ROW.thenComparingLong(RowObservation::offset));
@@ -33,7 +31,7 @@ final class HeldRows implements AutoCloseable {
     }
 
     void add(ConsumerRecord<byte[], byte[]> message) {
-        if (Arrays.equals(message.key(), WHOLE_TABLE)) {
+        if (MessageKeys.isWholeTable(message.key())) {
             forgotten.put(message.partition(), message.offset() + 1);
         } else if (message.key() != null) {
             sightings.add(new RowObservation(

@@ -1,6 +1,5 @@
 package dev.literatim.sink.kafka;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -13,6 +12,7 @@ import dev.literatim.engine.SchemaChange;
 import dev.literatim.engine.SchemaOperationHandler;
 import dev.literatim.engine.SpoolReplay;
 import dev.literatim.events.EventFormat;
+import dev.literatim.events.MessageKeys;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.keyvalue.DataWriter;
 import dev.literatim.keyvalue.DirtyTables;
@@ -126,7 +126,10 @@ final class KafkaWriter implements DataWriter {
                     target.spelling().definitions(operation, change.edits()::definition, millis)) {
                 topics.create(OwnTopics.schema(target));
                 transactions.send(new ProducerRecord<>(
-                        target.schemaTopic(), 0, notice.table().toString().getBytes(UTF_8), notice.event()));
+                        target.schemaTopic(),
+                        0,
+                        MessageKeys.ofSchemaEvent(target.spelling().envelope(), notice.table()),
+                        notice.event()));
             }
         }
     }

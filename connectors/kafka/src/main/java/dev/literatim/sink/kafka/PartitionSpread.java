@@ -1,7 +1,7 @@
 package dev.literatim.sink.kafka;
 
 import dev.literatim.events.KeySpelling;
-import java.util.Arrays;
+import dev.literatim.events.MessageKeys;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -45,7 +45,7 @@ final class PartitionSpread {
     }
 
     void add(ConsumerRecord<byte[], byte[]> message) {
-        if (message.key() != null && !Arrays.equals(message.key(), HeldRows.WHOLE_TABLE)) {
+        if (message.key() != null && !MessageKeys.isWholeTable(message.key())) {
             add(message.key(), message.partition());
         }
     }

@@ -2,9 +2,9 @@ package dev.literatim.sink.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.StateJson;
+import dev.literatim.events.Abridged;
 import dev.literatim.events.KeySpelling;
 import dev.literatim.events.PastEvent;
 import dev.literatim.events.Replacements;
@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.acl.AclOperation;
 import org.slf4j.Logger;
@@ -84,30 +85,34 @@ final class TableTopics implements AutoCloseable {
             return;
         }
         LastMessages earlier = held.computeIfAbsent(table, unused -> sweep.lastMessages(topic(table), state, began));
-        Bytes messages = new Bytes(rows.remaining());
-        while (rows.hasMore()) {
-            byte[] key = rows.sized().rest();
-            byte[] row = rows.sized().rest();
-            messages.putSized(key)
-                    .putSized(earlier.get(key)
-                            .flatMap(PastEvent::read)
-                            .filter(last -> last.added().isPresent())
-                            .map(last ->
-                                    Replacements.of(last, PastEvent.read(row).orElseThrow()))
-                            .orElse(row));
-        }
-        send(table, new Cursor(messages.array(), 0, messages.size()));
+        send(
+                table,
+                rows,
+                (key, row) -> earlier.get(key)
+                        .flatMap(PastEvent::read)
+                        .filter(last -> last.added().isPresent())
+                        .map(last ->
+                                Replacements.of(table, last, PastEvent.read(row).orElseThrow()))
+                        .orElse(row));
     }
 
     void send(TableName table, Cursor messages) {
+        send(table, messages, (key, value) -> value);
+    }
+
+    /** The function gives what is sent in place of a key's value. */
+    private void send(TableName table, Cursor messages, BinaryOperator<byte[]> replacement) {
         KeyList keys = lists.computeIfAbsent(table, unused -> new KeyList(target, target.topic(table)));
         String topic = keys.topic();
         int partitions = requireNonNull(states.get(topic)).partitions();
+        Abridged abridgedKeys = new Abridged();
+        Abridged abridgedValues = new Abridged();
         byte[] last = null;
         boolean present = false;
         while (messages.hasMore()) {
-            byte[] key = messages.sized().rest();
-            byte[] value = messages.sized().rest();
+            byte[] key = abridgedKeys.complete(messages.sized().rest());
+            byte[] value = replacement.apply(
+                    key, abridgedValues.complete(messages.sized().rest()));
             if (key.length == 0) {
                 transactions.send(new ProducerRecord<>(topic, 0, null, value));
                 continue;

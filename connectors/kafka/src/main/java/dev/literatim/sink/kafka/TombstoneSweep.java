@@ -1,5 +1,6 @@
 package dev.literatim.sink.kafka;
 
+import dev.literatim.events.MessageKeys;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -54,7 +55,11 @@ final class TombstoneSweep {
                     topic.name(),
                     partition);
             byte[] event = target.spelling().truncation(state.table(), millis).event();
-            transactions.send(new ProducerRecord<>(topic.name(), partition, HeldRows.WHOLE_TABLE, event));
+            transactions.send(new ProducerRecord<>(
+                    topic.name(),
+                    partition,
+                    MessageKeys.ofWholeTable(target.spelling().envelope()),
+                    event));
         }
     }
 

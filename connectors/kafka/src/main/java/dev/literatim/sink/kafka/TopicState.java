@@ -1,6 +1,7 @@
 package dev.literatim.sink.kafka;
 
 import dev.literatim.events.KeySpelling;
+import dev.literatim.events.MessageKeys;
 import dev.literatim.schema.TableName;
 import java.util.List;
 import org.apache.kafka.common.utils.Utils;
@@ -55,9 +56,9 @@ record TopicState(
         return new TopicState(table, id, partitions, key, false, hidden, Mark.UNLISTED, null);
     }
 
-    /** As Kafka's own producer chooses. */
+    /** As Kafka's own producer chooses, except for a key that has a schema. */
     static int partitionOf(byte[] key, int partitions) {
-        return Utils.toPositive(Utils.murmur2(key)) % partitions;
+        return Utils.toPositive(Utils.murmur2(MessageKeys.placement(key))) % partitions;
     }
 
     boolean keyless() {
