@@ -9,6 +9,7 @@ import dev.literatim.Matrix;
 import dev.literatim.Rig;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Sql;
+import dev.literatim.testbed.Wait;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -118,6 +122,9 @@ class ConnectFormatIT {
                 List.of("INT", "n", "BIGINT"),
                 List.of("INT", "n * 10", "BIGINT UNSIGNED"),
                 List.of("DECIMAL(5,1)", "n / 2", "DECIMAL(9,3)"),
+                List.of("DATE", "DATE '2024-01-01' + INTERVAL n DAY", "DATETIME(3)"),
+                List.of("FLOAT", "n / 10", "DOUBLE"),
+                List.of("BIT(8)", "n", "BIT(16)"),
                 List.of("TIMESTAMP", "FROM_UNIXTIME(1e9 + n)", "TIMESTAMP(3)"));
         try (Rig rig = Kafka.rig()) {
             for (int i = 0; i < cases.size(); i++) {
@@ -157,6 +164,51 @@ class ConnectFormatIT {
                     .hasSize(3)
                     .map(ConsumerRecord::key)
                     .containsOnly(Kafka.settled(rig.named("@DB@.same")).get(0).key());
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void anotherProducersTopicIsTakenOverOnlyIfItsRowsKeepTheirPartitions() {
+        try (Rig rig = Kafka.rig()) {
+            rig.sql("CREATE TABLE t (id INT PRIMARY KEY) SELECT n id FROM " + Sql.numbers(20));
+            String topic = rig.named("@DB@.t");
+            fillAsAnotherProducer(topic, 3);
+
+            assertThat(rig.command("check", FORMAT, "--overwrite").toString()).contains("in other partitions");
+            assertThat(rig.refusal(FORMAT, "--overwrite")).contains(topic, "in other partitions", "Delete the topic");
+            assertThat(Kafka.settled(topic)).hasSize(20);
+
+            Kafka.delete(topic);
+            Wait.until("the topic is gone", () -> !Kafka.exists(topic));
+            fillAsAnotherProducer(topic, 1);
+            rig.catchUp(FORMAT, "--overwrite");
+
+            assertThat(history(rig, "t"))
+                    .hasSize(80)
+                    .filteredOn(message -> message.startsWith("{id:7}"))
+                    .containsExactly(
+                            "{id:7} c null {id:7}", "{id:7} d {id:7} null", "{id:7} tombstone", "{id:7} r null {id:7}");
+        }
+    }
+
+    /** Its schemas have no names, and Kafka's own partitioner places its keys. */
+    private static void fillAsAnotherProducer(String topic, int partitions) {
+        String row = "'type':'struct','fields':[{'type':'int32','field':'id'}]";
+        String envelope =
+                "'type':'struct','fields':[{%s,'optional':true,'field':'before'},{%<s,'field':'after'},{'type':'string','field':'op'}]"
+                        .formatted(row);
+        Kafka.create(topic, partitions, Map.of());
+        try (KafkaProducer<String, String> producer = new KafkaProducer<>(
+                Map.of("bootstrap.servers", Kafka.SERVER.address()), new StringSerializer(), new StringSerializer())) {
+            for (int id = 1; id <= 20; id++) {
+                var unused = producer.send(new ProducerRecord<>(
+                        topic,
+                        "{'schema':{%s},'payload':{'id':%d}}".formatted(row, id).replace('\'', '"'),
+                        "{'schema':{%s},'payload':{'before':null,'after':{'id':%d},'op':'c'}}"
+                                .formatted(envelope, id)
+                                .replace('\'', '"')));
+            }
         }
     }
 

@@ -2,7 +2,6 @@ package dev.literatim.events;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.encode.Row;
-import dev.literatim.engine.SchemaChange;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Fill;
 import dev.literatim.schema.Table;

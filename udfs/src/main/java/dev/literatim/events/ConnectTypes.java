@@ -14,7 +14,6 @@ import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
 import dev.literatim.text.Transcoder;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  */
 record ConnectTypes(JsonCells usual, boolean datesAsText) {
     static final String DECIMAL = "org.apache.kafka.connect.data.Decimal";
+    static final String BITS = "io.debezium.data.Bits";
+    static final String DATE = "io.debezium.time.Date";
+    static final String DATETIME = "io.debezium.time.MicroTimestamp";
 
     private static final int UNSIGNED_BIGINT_DIGITS = 20;
 
@@ -69,13 +71,12 @@ record ConnectTypes(JsonCells usual, boolean datesAsText) {
             case BIT ->
                 type.length() == 1
                         ? plain("boolean")
-                        : logical("bytes", "io.debezium.data.Bits") + ",\"parameters\":{\"length\":\"" + type.length()
-                                + "\"}";
+                        : logical("bytes", BITS) + ",\"parameters\":{\"length\":\"" + type.length() + "\"}";
             case YEAR -> logical("int32", "io.debezium.time.Year");
-            case DATE -> logical("int32", "io.debezium.time.Date");
+            case DATE -> logical("int32", DATE);
             // Debezium's MicroTime is a time of day.
             case TIME -> logical("int64", "io.debezium.time.MicroDuration");
-            case DATETIME -> logical("int64", "io.debezium.time.MicroTimestamp");
+            case DATETIME -> logical("int64", DATETIME);
             case TIMESTAMP -> logical("string", "io.debezium.time.ZonedTimestamp");
             case JSON -> logical("string", "io.debezium.data.Json");
             case UUID -> logical("string", "io.debezium.data.Uuid");

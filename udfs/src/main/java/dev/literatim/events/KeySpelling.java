@@ -77,6 +77,11 @@ public record KeySpelling(
                 && parts.stream().allMatch(part -> part.admits(columns.getOrDefault(part.column(), "")));
     }
 
+    /** Whether a consumer could take a row in this spelling for the row of that key. Connect's go by values alone. */
+    public boolean canReplace(byte[] key) {
+        return envelope == Envelope.CONNECT ? !parts.isEmpty() && MessageKeys.hasSchema(key) : admits(key);
+    }
+
     /** The values in a message's key, as JSON text by their columns' names. Empty if it is no key of an event. */
     Map<String, String> columnsIn(byte[] key) {
         Map<String, String> members = Members.of(new String(key, UTF_8));

@@ -1,15 +1,9 @@
 package dev.literatim.events;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import dev.literatim.schema.TableName;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.util.Arrays;
-import java.util.Base64;
-import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a topic's writer needs to know of keys, whichever envelope they are in. */
@@ -20,8 +14,6 @@ public final class MessageKeys {
 
     /** A column that is named "schema" has no such value. */
     private static final byte[] WITH_SCHEMA = Events.utf8(ConnectSchemas.START + "{" + ConnectSchemas.plain("struct"));
-
-    private static final Pattern PADDED_FRACTION = Pattern.compile("(?:\\.0+|(\\.\\d*[1-9])0+)(Z?)$");
 
     private MessageKeys() {}
 
@@ -42,42 +34,17 @@ public final class MessageKeys {
                         : table.toString());
     }
 
+    /** Whether it is as Kafka Connect's JsonConverter writes a row's key, whoever sent it. */
+    public static boolean hasSchema(byte[] key) {
+        return Arrays.equals(key, 0, Math.min(key.length, WITH_SCHEMA.length), WITH_SCHEMA, 0, WITH_SCHEMA.length);
+    }
+
     /**
      * The bytes that choose a key's partition. A sink knows a row by its key's values, which stay when a wider type or
      * another order of the columns changes the bytes of Connect's keys. The delete under the old key must not overtake
      * the row under the new one, so those keys are placed by their values alone.
      */
     public static byte[] placement(byte[] key) {
-        if (!Arrays.equals(key, 0, Math.min(key.length, WITH_SCHEMA.length), WITH_SCHEMA, 0, WITH_SCHEMA.length)) {
-            return key;
-        }
-        Map<String, String> message = Members.of(new String(key, UTF_8));
-        String schema = message.getOrDefault("schema", "");
-        Map<String, Map<String, String>> fields =
-                schema.contains(ConnectTypes.DECIMAL) ? ConnectSchemas.byName(schema) : Map.of();
-        return Events.utf8(Members.of(message.get("payload")).entrySet().stream()
-                .map(column -> text(column.getValue(), fields.getOrDefault(Events.quoted(column.getKey()), Map.of())))
-                .map(text -> PADDED_FRACTION.matcher(text).replaceFirst("$1$2"))
-                .sorted()
-                .collect(joining(",")));
-    }
-
-    private static String text(String json, Map<String, String> field) {
-        String text = unquoted(json);
-        String scale = Members.of(field.get("parameters")).get("scale");
-        if (scale == null) {
-            return text;
-        }
-        try {
-            return new BigDecimal(new BigInteger(Base64.getDecoder().decode(text)), Byte.parseByte(unquoted(scale)))
-                    .toPlainString();
-        } catch (IllegalArgumentException e) {
-            // It is another producer's key, in a topic that has been taken over.
-            return text;
-        }
-    }
-
-    private static String unquoted(String json) {
-        return json.startsWith("\"") ? json.substring(1, json.length() - 1) : json;
+        return hasSchema(key) ? Events.utf8(KeyValues.of(new String(key, UTF_8))) : key;
     }
 }

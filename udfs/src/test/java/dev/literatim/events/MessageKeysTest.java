@@ -23,6 +23,14 @@ class MessageKeysTest {
             k DECIMAL(9,3) PRIMARY KEY|{"k":"ZA=="}|0.1
             k DECIMAL(9,3) PRIMARY KEY|{"k":"not base64"}|not base64
             k TIMESTAMP(3) PRIMARY KEY|{"k":"2024-01-01T00:00:00.500Z"}|2024-01-01T00:00:00.5Z
+            k DATETIME(6) PRIMARY KEY|{"k":1704067200500000}|2024-01-01T00:00:00.5Z
+            k DATETIME PRIMARY KEY|{"k":1704067200000000}|2024-01-01T00:00:00Z
+            k DATE PRIMARY KEY|{"k":19723}|2024-01-01T00:00:00Z
+            k FLOAT PRIMARY KEY|{"k":0.1}|0.100000001490116119384765625
+            k DOUBLE PRIMARY KEY|{"k":0.10000000149011612}|0.100000001490116119384765625
+            k DOUBLE PRIMARY KEY|{"k":1e2}|100
+            k BIT(1) PRIMARY KEY|{"k":true}|1
+            k BIT(16) PRIMARY KEY|{"k":"ZAA="}|100
             a INT, b CHAR, PRIMARY KEY (a, b)|{"a":1,"b":"x"}|1,x
             a INT, b CHAR, PRIMARY KEY (b, a)|{"b":"x","a":1}|1,x
             """)

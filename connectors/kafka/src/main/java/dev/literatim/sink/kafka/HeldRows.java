@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out from a topic's messages which rows its consumers hold. */
 final class HeldRows implements AutoCloseable {
-
     private final ExternalSort sightings =
             new ExternalSort(RowObservation.BY_ROW.thenComparingLong(RowObservation::offset));
     private final Map<Integer, Long> forgotten = new HashMap<>();

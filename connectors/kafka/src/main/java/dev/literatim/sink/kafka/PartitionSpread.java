@@ -1,11 +1,14 @@
 package dev.literatim.sink.kafka;
 
+import dev.literatim.events.Envelope;
 import dev.literatim.events.KeySpelling;
 import dev.literatim.events.MessageKeys;
+import dev.literatim.schema.Refusal;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.acl.AclOperation;
 
 /** Works out over how many partitions a topic's keys were spread. It may have been given more since. */
 final class PartitionSpread {
@@ -21,8 +24,25 @@ final class PartitionSpread {
         counts.set(1, partitions + 1);
     }
 
-    /** Goes by the keys that are in this spelling, since no other can be sent again. */
-    static PartitionSpread sample(Brokers brokers, Topics topics, Topics.Topic topic, KeySpelling spelling) {
+    /**
+     * For a topic with messages that is being taken over. A row's delete and its new copy would have no order if they
+     * lay in two partitions, and a sink in Kafka Connect takes both for one row even if their schemas differ.
+     */
+    static int partitionsToKeep(Brokers brokers, Topics topics, Topics.Topic topic, KeySpelling spelling) {
+        if (!topic.allows(AclOperation.READ)) {
+            return topic.partitions();
+        }
+        PartitionSpread spread = sample(brokers, topics, topic, spelling);
+        if (spread.mixed() && spelling.envelope() == Envelope.CONNECT) {
+            throw new Refusal("The topic " + topic.name()
+                    + " has rows in other partitions than --format connect gives them, so a sink could apply a row's delete after its new copy."
+                    + "\nDelete the topic, or start a pipeline with another --name and a --topic-prefix.");
+        }
+        return spread.partitions();
+    }
+
+    /** Goes by the keys of rows that could be sent again in this spelling. */
+    private static PartitionSpread sample(Brokers brokers, Topics topics, Topics.Topic topic, KeySpelling spelling) {
         PartitionSpread spread = new PartitionSpread(topic.partitions());
         List<Long> starts = topics.starts(topic);
         List<Long> ends = topics.ends(topic);
@@ -34,7 +54,7 @@ final class PartitionSpread {
                     to = Math.min(to + SAMPLE, ends.get(partition));
                     reader.readTo(to, message -> {
                         seen.incrementAndGet();
-                        if (message.key() != null && spelling.admits(message.key())) {
+                        if (message.key() != null && spelling.canReplace(message.key())) {
                             spread.add(message);
                         }
                     });

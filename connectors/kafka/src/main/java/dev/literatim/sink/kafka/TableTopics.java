@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.acl.AclOperation;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -202,14 +201,9 @@ final class TableTopics implements AutoCloseable {
         if (used && !(owned && known != null) && !target.overwrite()) {
             throw TopicCheck.foreign(name);
         }
-        // A row's delete and its new copy would have no order if they lay in two partitions.
-        int partitions = used && topic.allows(AclOperation.READ)
-                ? PartitionSpread.sample(
-                                target.brokers(),
-                                topics,
-                                topic,
-                                target.spelling().keySpelling(definition))
-                        .partitions()
+        int partitions = used
+                ? PartitionSpread.partitionsToKeep(
+                        target.brokers(), topics, topic, target.spelling().keySpelling(definition))
                 : topic.partitions();
         if (known == null) {
             TopicState.Mark floor = used ? TopicState.Mark.UNLISTED : sweep.now(topic);

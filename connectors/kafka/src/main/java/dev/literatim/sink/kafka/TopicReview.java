@@ -143,21 +143,25 @@ final class TopicReview {
                 }
                 Optional<Topics.Topic> topic = existing(Topics.Plan.withDefaults(name));
                 boolean own = ids.containsKey(table.name()) || noted.contains(table.name());
-                topic.ifPresent(found -> review(found, own));
+                topic.ifPresent(found -> review(table, found, own));
                 settings(table, topic.isPresent());
             });
         }
     }
 
-    private void review(Topics.Topic topic, boolean own) {
+    private void review(Table table, Topics.Topic topic, boolean own) {
         requireRights(topic, AclOperation.WRITE);
         if (!topic.allows(AclOperation.READ)) {
             warnings.add(
                     "This user cannot read " + topic.name()
                             + ", so after a TRUNCATE, a DROP or a new copy its deletes have only each row's key.\nGrant it READ on that topic.");
         }
-        if (!own && !target.overwrite() && topics.hasMessages(topic)) {
-            throw TopicCheck.foreign(topic.name());
+        if (!own && topics.hasMessages(topic)) {
+            if (!target.overwrite()) {
+                throw TopicCheck.foreign(topic.name());
+            }
+            PartitionSpread.partitionsToKeep(
+                    target.brokers(), topics, topic, target.spelling().keySpelling(table));
         }
     }
 
