@@ -5,14 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.literatim.Matrix;
 import dev.literatim.Rig;
 import dev.literatim.Servers;
+import dev.literatim.Writers;
 import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.KafkaConnect;
 import dev.literatim.testbed.Server;
 import dev.literatim.testbed.Sql;
 import java.util.List;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** From MySQL through Kafka, Kafka Connect and Debezium's JDBC sink into PostgreSQL, as the docs set that up. */
 @Tag(Matrix.FULL)
@@ -28,12 +32,25 @@ class ConnectSinkIT {
                 .replace("PASSWORD", Server.PASSWORD);
     }
 
+    private static Rig rig(Flavor source) {
+        Rig rig = Rig.of(source, Flavor.POSTGRES);
+        rig.targetUrl = "kafka://" + Kafka.SERVER.address();
+        rig.inTarget("CREATE SCHEMA @DB@ AUTHORIZATION " + Server.USER);
+        return rig;
+    }
+
+    private static KafkaConnect connect(Rig rig) {
+        return connect(rig, List.of(documentedSink(rig)));
+    }
+
+    private static KafkaConnect connect(Rig rig, List<String> sinks) {
+        return new KafkaConnect(Kafka.SERVER, sinks, rig.folder.resolve("connect-" + System.nanoTime()));
+    }
+
     @Test
     void postgresEndsWithWhatTheSourceHolds() {
-        try (Rig rig = Kafka.rig()) {
-            rig.target = Servers.target(Flavor.POSTGRES);
+        try (Rig rig = rig(Flavor.MYSQL84)) {
             rig.inTarget(
-                    "CREATE SCHEMA @DB@ AUTHORIZATION " + Server.USER,
                     "CREATE TABLE @DB@.edges (id integer PRIMARY KEY, " + ConnectEdges.WIDEST_DECIMAL + " numeric)",
                     "ALTER TABLE @DB@.edges OWNER TO " + Server.USER);
             rig.sql(ConnectEdges.TABLE + ConnectEdges.inserts(0) + """
@@ -49,8 +66,7 @@ class ConnectSinkIT {
                     CREATE TABLE widened (id INT PRIMARY KEY, v TEXT) SELECT id, 'old' v FROM orders;
                     """.formatted(Sql.numbers(50)));
             rig.catchUp(FORMAT);
-            try (KafkaConnect connect =
-                    new KafkaConnect(Kafka.SERVER, documentedSink(rig), rig.folder.resolve("connect"))) {
+            try (KafkaConnect connect = connect(rig)) {
                 awaitEqual(connect, rig);
 
                 assertThat(
@@ -104,9 +120,156 @@ class ConnectSinkIT {
         }
     }
 
+    @Test
+    void copiesThatAreKilledUnderWritesEndRight() {
+        try (Rig rig = rig(Flavor.MYSQL84)) {
+            String topic = rig.named("@DB@.t");
+            rig.fill(6000);
+            try (KafkaConnect connect = connect(rig)) {
+                try (Writers unused = new Writers(
+                        rig,
+                        1,
+                        Servers.SEED,
+                        random -> List.of(
+                                        "REPLACE INTO t VALUES (%d, UUID_SHORT())",
+                                        "DELETE FROM t WHERE id = %d",
+                                        "UPDATE IGNORE t SET id = id + 1 WHERE id = %d",
+                                        "UPDATE t SET v = NULL WHERE id = %d")
+                                .get(random.nextInt(4))
+                                .formatted(random.nextInt(6500)))) {
+                    for (int copy = 0; copy < 2; copy++) {
+                        long before = copy == 0 ? 0 : Kafka.committedEnd(topic);
+                        rig.launch("--format=connect", "--max-copy-rate=1500")
+                                .await(
+                                        "some rows are in",
+                                        () -> Kafka.exists(topic) && Kafka.committedEnd(topic) > before + 500);
+                        rig.kill();
+                        rig.catchUp(FORMAT);
+                        rig.sql("SET sql_log_bin = 0; DELETE FROM t WHERE id % 7 = " + copy);
+                        rig.command("recopy", "t").expect(0);
+                    }
+                }
+                rig.catchUp(FORMAT);
+                awaitEqual(connect, rig);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            MYSQL9|VECTOR(2)|STRING_TO_VECTOR('[1.5,-2]')|real[] {1.5,-2}
+            MARIADB|UUID|'123e4567-e89b-12d3-a456-426655440000'|uuid 123e4567-e89b-12d3-a456-426655440000
+            """)
+    void theOtherServersTypesAndTheOptionsStringsArrive(Flavor source, String type, String value, String held) {
+        try (Rig rig = rig(source)) {
+            rig.sql(
+                    "SET sql_mode = ''; CREATE TABLE t (id BIGINT UNSIGNED PRIMARY KEY, v %s, d DATE); INSERT INTO t VALUES (5, %s, 0)"
+                            .formatted(type, value));
+            rig.catchUp("--format=connect", "--dates-as-text", "--large-numbers=string");
+            try (KafkaConnect connect = connect(rig)) {
+                awaitRows(
+                        connect,
+                        rig,
+                        "SELECT concat_ws(' ', pg_typeof(id), id, pg_typeof(v), v, pg_typeof(d), d) FROM @DB@.t",
+                        "text 5 " + held + " text 0000-00-00");
+            }
+        }
+    }
+
+    @Test
+    void theSinkKeepsItsColumnsAndIgnoresTheForgetEvent() {
+        try (Rig rig = rig(Flavor.MYSQL84)) {
+            rig.sql("""
+                    CREATE TABLE `a.b` (id INT PRIMARY KEY, d DECIMAL(4,1), day DATE, renamed INT, dropped INT);
+                    INSERT INTO `a.b` VALUES (1, 1.5, '2024-01-01', 2, 3);
+                    CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1);
+                    """);
+            rig.catchUp(FORMAT);
+            try (KafkaConnect connect = connect(rig)) {
+                awaitRows(connect, rig, "SELECT id FROM @DB@.t", "1");
+                rig.sql("""
+                        ALTER TABLE `a.b` MODIFY d DECIMAL(6,3), MODIFY day DATETIME, RENAME COLUMN renamed TO anew, DROP dropped;
+                        UPDATE `a.b` SET d = 1.234, day = '2024-02-02 01:02:03', anew = 9;
+                        """);
+                rig.catchUp(FORMAT);
+                awaitRows(connect, rig, "SELECT x::text FROM @DB@.a_b x", "(1,1.2,2024-02-02,2,3,9)");
+
+                Kafka.expire(rig.named("@DB@.t"));
+                Kafka.delete(rig.named("literatim.@DB@.keys"));
+                rig.sql("TRUNCATE t; INSERT INTO t SELECT n + 1 FROM " + Sql.numbers(20));
+                assertThat(rig.catchUp(FORMAT)).contains("forget this table");
+                awaitRows(connect, rig, "SELECT count(*) FROM @DB@.t", "21");
+            }
+        }
+    }
+
+    /** The cause is in the worker's words. */
+    private record Stop(String table, String columns, String row, String cause) {}
+
+    @Test
+    void theSinkStopsAtWhatItCannotStore() {
+        List<Stop> stops = List.of(
+                new Stop("loose", "v INT", "1", "cannot have null schema"),
+                new Stop("wide", "id INT PRIMARY KEY, v DECIMAL(65,30)", "1, 1e12", "numeric field overflow"),
+                new Stop("nul", "id INT PRIMARY KEY, v TEXT", "1, 'a\\0b'", "0x00"),
+                new Stop("quote", "id INT PRIMARY KEY, `a\"b` INT", "1, 2", "Unterminated identifier"),
+                new Stop("lengthy", "id INT PRIMARY KEY, " + "c".repeat(64) + " INT", "1, 2), (2, 3", "already exists"),
+                new Stop("earlier", "id INT PRIMARY KEY", "1", "requires \"schema\" and \"payload\""));
+        try (Rig rig = rig(Flavor.MYSQL84)) {
+            stops.forEach(stop -> rig.sql("CREATE TABLE %s (%s); INSERT INTO %1$s VALUES (%3$s)"
+                    .formatted(stop.table(), stop.columns(), stop.row())));
+            rig.catchUp("--format=debezium", "--include=" + rig.named("@DB@.earlier"));
+            rig.catchUp(FORMAT);
+            List<String> sinks = stops.stream()
+                    .map(stop -> documentedSink(rig)
+                            + rig.named(
+                                    "name=%s%ntopics.regex=@DB@[.]%1$s%nconnection.pool.min_size=1%nconnection.pool.acquire_increment=1"
+                                            .formatted(stop.table())))
+                    .toList();
+            try (KafkaConnect connect = connect(rig, sinks)) {
+                stops.forEach(stop -> connect.awaitFailure(stop.table(), stop.cause()));
+            }
+        }
+    }
+
+    @Test
+    void aTableWithAnotherKeyStartsAgainInANewTopic() {
+        try (Rig rig = rig(Flavor.MYSQL84)) {
+            String topic = rig.named("@DB@.t");
+            rig.sql("CREATE TABLE t (a INT PRIMARY KEY, b INT NOT NULL) SELECT n a, n + 1 b FROM " + Sql.numbers(20));
+            rig.catchUp(FORMAT);
+            try (KafkaConnect connect = connect(rig)) {
+                awaitEqual(connect, rig);
+                rig.sql("ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (b)");
+                rig.catchUp(FORMAT);
+                connect.awaitFailure(rig.named("@DB@-to-postgres"), "no unique or exclusion constraint");
+            }
+            Kafka.delete(topic);
+            rig.inTarget("DROP TABLE @DB@.t");
+            rig.command("recopy", "t").expect(0);
+            rig.catchUp(FORMAT);
+
+            assertThat(Kafka.settled(topic)).hasSize(20);
+            try (KafkaConnect connect = connect(rig)) {
+                awaitEqual(connect, rig);
+            }
+        }
+    }
+
+    private static void awaitRows(KafkaConnect connect, Rig rig, String query, String... rows) {
+        awaitNone(connect, query + " gives " + List.of(rows), () -> {
+            List<String> held = rig.copy(query);
+            return held.equals(List.of(rows)) ? List.of() : List.of("It gives " + held);
+        });
+    }
+
     private static void awaitEqual(KafkaConnect connect, Rig rig) {
-        connect.await("PostgreSQL holds what the source does", () -> {
-            List<String> differences = rig.differences();
+        awaitNone(connect, "PostgreSQL holds what the source does", rig::differences);
+    }
+
+    private static void awaitNone(KafkaConnect connect, String what, Supplier<List<String>> comparison) {
+        connect.await(what, () -> {
+            List<String> differences = comparison.get();
             if (!differences.isEmpty()) {
                 throw new IllegalStateException(String.join("\n", differences));
             }
