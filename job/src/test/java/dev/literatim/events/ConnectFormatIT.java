@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.Job;
 import dev.literatim.Matrix;
 import dev.literatim.Rig;
+import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Sql;
 import dev.literatim.testbed.Wait;
@@ -273,6 +274,27 @@ class ConnectFormatIT {
 
             assertThat(history(rig, "t")).containsExactly("{id:1.5} d {id:1.5} null", "{id:1.5} tombstone");
             assertThat(history(rig, "loose")).containsExactly("{} t null null", "c null {v:2}", "d {v:2} null");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void standardOutputHasTheSchemaOfTheMappedTable() {
+        try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
+            rig.targetUrl = "-";
+            rig.sql(
+                    "CREATE TABLE t (id INT PRIMARY KEY, n INT, gone DATE, d DECIMAL(4,1)); INSERT INTO t VALUES (1, 5, NOW(), 1.5), (2, NULL, NULL, 2)");
+            Job job = rig.launch(
+                    FORMAT,
+                    "--until=caught-up",
+                    "--mask=t.n=constant:x",
+                    "--exclude-columns=t.gone",
+                    rig.named("--rename=@DB@.t.d=e"));
+            job.end().expect(0);
+
+            assertThat(Commands.read(job.standardOutput()).lines().map(ConnectConverter::read))
+                    .map(ConnectFormatIT::brief)
+                    .containsExactly("r null {id:1,n:x,e:1.5}", "r null {id:2,n:null,e:2.0}");
         }
     }
 

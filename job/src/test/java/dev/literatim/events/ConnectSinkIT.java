@@ -200,6 +200,11 @@ class ConnectSinkIT {
                 assertThat(rig.catchUp(FORMAT)).contains("forget this table");
                 awaitRows(connect, rig, "SELECT count(*) FROM @DB@.t", "21");
             }
+            startAgain(rig, "t");
+            rig.catchUp(FORMAT);
+            try (KafkaConnect connect = connect(rig)) {
+                awaitRows(connect, rig, "SELECT count(*) || ' from ' || min(id) FROM @DB@.t", "20 from 2");
+            }
         }
     }
 
@@ -207,7 +212,7 @@ class ConnectSinkIT {
     private record Stop(String table, String columns, String row, String cause) {}
 
     @Test
-    void theSinkStopsAtWhatItCannotStore() {
+    void theSinkStopsAtWhatItCannotStoreUntilThatIsRemedied() {
         List<Stop> stops = List.of(
                 new Stop("loose", "v INT", "1", "cannot have null schema"),
                 new Stop("wide", "id INT PRIMARY KEY, v DECIMAL(65,30)", "1, 1e12", "numeric field overflow"),
@@ -229,6 +234,21 @@ class ConnectSinkIT {
             try (KafkaConnect connect = connect(rig, sinks)) {
                 stops.forEach(stop -> connect.awaitFailure(stop.table(), stop.cause()));
             }
+
+            rig.inTarget("ALTER TABLE @DB@.wide ALTER v TYPE numeric");
+            List<String> mended = List.of("nul", "quote", "lengthy", "earlier");
+            mended.forEach(table -> startAgain(rig, table));
+            rig.catchUp(
+                    "--format=connect",
+                    "--exclude-columns=nul.v",
+                    "--exclude-columns=quote.a*",
+                    "--exclude-columns=lengthy.c*");
+            try (KafkaConnect connect =
+                    connect(rig, List.of(documentedSink(rig) + rig.named("topics.regex=@DB@[.](?!loose).*")))) {
+                awaitRows(connect, rig, "SELECT v::bigint FROM @DB@.wide", "1000000000000");
+                mended.forEach(table ->
+                        awaitRows(connect, rig, "SELECT x::text FROM @DB@." + table + " x WHERE id = 1", "(1)"));
+            }
         }
     }
 
@@ -244,9 +264,7 @@ class ConnectSinkIT {
                 rig.catchUp(FORMAT);
                 connect.awaitFailure(rig.named("@DB@-to-postgres"), "no unique or exclusion constraint");
             }
-            Kafka.delete(topic);
-            rig.inTarget("DROP TABLE @DB@.t");
-            rig.command("recopy", "t").expect(0);
+            startAgain(rig, "t");
             rig.catchUp(FORMAT);
 
             assertThat(Kafka.settled(topic)).hasSize(20);
@@ -254,6 +272,12 @@ class ConnectSinkIT {
                 awaitEqual(connect, rig);
             }
         }
+    }
+
+    private static void startAgain(Rig rig, String table) {
+        Kafka.delete(rig.named("@DB@." + table));
+        rig.inTarget("DROP TABLE IF EXISTS @DB@." + table);
+        rig.command("recopy", table).expect(0);
     }
 
     private static void awaitRows(KafkaConnect connect, Rig rig, String query, String... rows) {
