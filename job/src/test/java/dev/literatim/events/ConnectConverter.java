@@ -56,7 +56,7 @@ final class ConnectConverter {
                     .invoke(CONVERTER, "topic", message.getBytes(UTF_8));
             return tree(call(read, "value"));
         } catch (ReflectiveOperationException e) {
-            throw new AssertionError("JsonConverter cannot read " + message, e);
+            throw new IllegalArgumentException("JsonConverter cannot read " + message, e);
         }
     }
 

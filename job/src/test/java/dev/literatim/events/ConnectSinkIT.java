@@ -126,17 +126,7 @@ class ConnectSinkIT {
             String topic = rig.named("@DB@.t");
             rig.fill(6000);
             try (KafkaConnect connect = connect(rig)) {
-                try (Writers unused = new Writers(
-                        rig,
-                        1,
-                        Servers.SEED,
-                        random -> List.of(
-                                        "REPLACE INTO t VALUES (%d, UUID_SHORT())",
-                                        "DELETE FROM t WHERE id = %d",
-                                        "UPDATE IGNORE t SET id = id + 1 WHERE id = %d",
-                                        "UPDATE t SET v = NULL WHERE id = %d")
-                                .get(random.nextInt(4))
-                                .formatted(random.nextInt(6500)))) {
+                try (Writers unused = Kafka.writers(rig, 1, 6500, "UPDATE t SET v = NULL WHERE id = %d")) {
                     for (int copy = 0; copy < 2; copy++) {
                         long before = copy == 0 ? 0 : Kafka.committedEnd(topic);
                         rig.launch("--format=connect", "--max-copy-rate=1500")

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.Rig;
+import dev.literatim.Servers;
+import dev.literatim.Writers;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.KafkaServer;
 import dev.literatim.testbed.Wait;
@@ -45,6 +47,18 @@ public final class Kafka {
         Rig rig = Rig.toJson(Flavor.MYSQL84);
         rig.targetUrl = "kafka://" + SERVER.address();
         return rig;
+    }
+
+    /** They replace, delete and move rows of {@code t}, and run one more statement, each for an id below the bound. */
+    static Writers writers(Rig rig, int count, int bound, String more) {
+        List<String> statements = List.of(
+                "REPLACE INTO t VALUES (%d, UUID_SHORT())",
+                "DELETE FROM t WHERE id = %d", "UPDATE IGNORE t SET id = id + 1 WHERE id = %d", more);
+        return new Writers(
+                rig,
+                count,
+                Servers.SEED,
+                random -> statements.get(random.nextInt(statements.size())).formatted(random.nextInt(bound)));
     }
 
     static <T> T await(KafkaFuture<T> answer) {

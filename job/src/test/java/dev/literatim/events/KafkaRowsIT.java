@@ -11,7 +11,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.literatim.Job;
 import dev.literatim.Matrix;
 import dev.literatim.Rig;
-import dev.literatim.Servers;
 import dev.literatim.Writers;
 import dev.literatim.testbed.Sql;
 import java.util.ArrayList;
@@ -289,17 +288,8 @@ class KafkaRowsIT {
             String topic = rig.named("@DB@.t");
             rig.sql(table("t", 20_000) + "CREATE TABLE loose AS SELECT id, v FROM t LIMIT 3000");
             rig.catchUp();
-            try (Writers unused = new Writers(
-                    rig,
-                    2,
-                    Servers.SEED,
-                    random -> List.of(
-                                    "REPLACE INTO t VALUES (%d, UUID_SHORT())",
-                                    "DELETE FROM t WHERE id = %d",
-                                    "UPDATE IGNORE t SET id = id + 1 WHERE id = %d",
-                                    "UPDATE loose SET v = UUID_SHORT() WHERE id = %d DIV 7")
-                            .get(random.nextInt(4))
-                            .formatted(random.nextInt(21_000)))) {
+            try (Writers unused =
+                    Kafka.writers(rig, 2, 21_000, "UPDATE loose SET v = UUID_SHORT() WHERE id = %d DIV 7")) {
                 for (int round = 0; round < 3; round++) {
                     rig.sql(unlogged("DELETE FROM t WHERE id % 7 = " + round + "; DELETE FROM loose LIMIT 100"));
                     rig.command("recopy", "t", "loose").expect(0);
