@@ -138,6 +138,24 @@ class SqlChangelogIT {
     }
 
     @Test
+void aTemporalJoinFindsEachRowAsItWasThen() {
+    try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
+        rig.sql("CREATE TABLE t (id INT PRIMARY KEY, price INT); CREATE TABLE sale (n INT PRIMARY KEY, id INT); INSERT INTO t VALUES (1, 10)");
+        String time = ", at_ TIMESTAMP_LTZ(3) METADATA FROM 'time', WATERMARK FOR at_ AS SOURCE_WATERMARK()";
+        TableEnvironment flink = SqlJobs.declare(rig, "id INT PRIMARY KEY NOT ENFORCED, price INT" + time, "'table' = 't'");
+        flink.executeSql("CREATE TABLE sale (n INT, id INT%s) WITH ('connector' = 'literatim', 'source' = '%s', 'table' = 'sale', 'changelog' = 'append')".formatted(time, rig.sourceUrl));
+        try (Answer answer = new Answer(flink, "SELECT n, price FROM sale LEFT JOIN d FOR SYSTEM_TIME AS OF sale.at_ ON sale.id = d.id")) {
+            rig.sql("INSERT INTO sale VALUES (1, 1)");
+            answer.await("1,10");
+            rig.sql("""
+                SET timestamp = UNIX_TIMESTAMP() + 1; UPDATE t SET price = 20; INSERT INTO sale VALUES (2, 1);
+                SET timestamp = UNIX_TIMESTAMP() + 1; DELETE FROM t; INSERT INTO sale VALUES (3, 1)""");
+            answer.await("1,10", "2,20", "3,NULL");
+        }
+    }
+}
+
+@Test
     void aQueryWithoutACopyStopsAtATruncation() {
         try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
             rig.sql("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)");
