@@ -23,6 +23,8 @@
     <module>search</module>
     <module>kafka</module>
     <module>files</module>
+    <module>iceberg-libraries</module>
+    <module>iceberg</module>
   </modules>
 
   <dependencies>

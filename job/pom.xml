@@ -67,6 +67,12 @@
       <scope>runtime</scope>
     </dependency>
 
+    <dependency>
+      <groupId>dev.literatim</groupId>
+      <artifactId>literatim-connector-iceberg</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
     <!-- For the nearest key to one that is mistyped. The version is Flink's. -->
     <dependency>
       <groupId>org.apache.commons</groupId>
@@ -161,6 +167,13 @@
       <groupId>dev.literatim</groupId>
       <artifactId>literatim-flink-sql</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.literatim</groupId>
+      <artifactId>literatim-iceberg-libraries</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -21,6 +21,7 @@
       <includes>
         <include>literatim.jar</include>
         <include>lib/*.jar</include>
+        <include>iceberg/*.jar</include>
         <include>THIRD-PARTY.txt</include>
       </includes>
     </fileSet>

@@ -18,7 +18,7 @@ import java.util.TreeMap;
  */
 record Tables(Map<String, List<String>> rows) {
     /** The name that the scenarios give to a JSON column. Each server prints those in its own way. */
-    private static final String JSON_COLUMN = "doc";
+    static final String JSON_COLUMN = "doc";
 
     Tables() {
         this(new TreeMap<>());

@@ -1,8 +1,10 @@
 package dev.literatim.contract;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.literatim.Rig;
 import dev.literatim.events.Kafka;
+import dev.literatim.iceberg.LakeFolder;
 import dev.literatim.search.Search;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.TcpProxy;
@@ -17,6 +19,7 @@ enum TargetKind {
     MYSQL("mysql", () -> new Database(Rig.into(Flavor.MYSQL84))),
     JSON("file", () -> new Folder(Rig.toJson(Flavor.MYSQL84))),
     KAFKA("kafka", () -> new Topics(Kafka.rig())),
+    ICEBERG("iceberg", () -> new Lake(new LakeFolder(Rig.toJson(Flavor.MYSQL84)))),
     SEARCH("opensearch", () -> new Indexes(new Search()));
 
     final String scheme;
@@ -62,6 +65,33 @@ enum TargetKind {
                     .filter(message -> message.value() != null)
                     .forEach(message -> events.add(Rig.json(message.value())));
             return EventConsumer.fold(rig, events);
+        }
+    }
+
+    private record Lake(LakeFolder lake) implements Adapter {
+        @Override
+        public Rig rig() {
+            return lake.rig;
+        }
+
+        @Override
+        public Tables read() {
+            Tables tables = new Tables();
+            for (String table : lake.tables()) {
+                List<ObjectNode> rows = lake.rows(table);
+                rows.stream()
+                        .filter(row -> row.hasNonNull(Tables.JSON_COLUMN))
+                        .forEach(row -> row.set(
+                                Tables.JSON_COLUMN,
+                                Rig.json(row.get(Tables.JSON_COLUMN).asText())));
+                tables.put(table, rows);
+            }
+            return tables;
+        }
+
+        @Override
+        public void close() {
+            lake.close();
         }
     }
 

@@ -1,6 +1,8 @@
 package dev.literatim.config;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 
 /** An option that may be repeated, with one rule each time, such as --type or --mask. */
@@ -23,5 +25,18 @@ public final class RuleOption {
                     }
                 })
                 .toList();
+    }
+
+    /** For an option that passes settings on to a library. No value is shown, since it may be a secret. */
+    public static Map<String, String> settings(String option, List<String> given, String example) {
+        Map<String, String> settings = new HashMap<>();
+        for (String setting : given) {
+            String[] halves = setting.split("=", 2);
+            if (halves.length < 2) {
+                throw new UsageError(option + " takes NAME=VALUE, such as " + example + ".");
+            }
+            settings.put(halves[0].strip(), halves[1].strip());
+        }
+        return settings;
     }
 }

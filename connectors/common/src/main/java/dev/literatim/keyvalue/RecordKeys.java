@@ -9,7 +9,7 @@ public final class RecordKeys {
 
     private RecordKeys() {}
 
-    static String chunks(long copy) {
+    public static String chunks(long copy) {
         return "chunk/" + copy + "/";
     }
 

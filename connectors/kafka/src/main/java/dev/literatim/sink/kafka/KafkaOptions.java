@@ -1,9 +1,9 @@
 package dev.literatim.sink.kafka;
 
 import dev.literatim.config.OptionGroup;
+import dev.literatim.config.RuleOption;
 import dev.literatim.config.UsageError;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Option;
@@ -24,15 +24,7 @@ public final class KafkaOptions implements OptionGroup {
     private List<String> properties = new ArrayList<>();
 
     Map<String, String> clientSettings() {
-        Map<String, String> settings = new HashMap<>();
-        for (String property : properties) {
-            String[] halves = property.split("=", 2);
-            if (halves.length < 2) {
-                throw new UsageError("--kafka-property takes NAME=VALUE, such as security.protocol=SASL_SSL.");
-            }
-            settings.put(halves[0].strip(), halves[1].strip());
-        }
-        return settings;
+        return RuleOption.settings("--kafka-property", properties, "security.protocol=SASL_SSL");
     }
 
     String topicPrefix() {

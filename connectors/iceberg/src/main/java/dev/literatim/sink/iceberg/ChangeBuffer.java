@@ -1,0 +1,71 @@
+package dev.literatim.sink.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.literatim.bytes.Cursor;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What some changes to one table come to: a row that is added and removed again is never written. */
+final class ChangeBuffer {
+    /** What the map and its objects take for a key. */
+    private static final int ENTRY_BYTES = 128;
+
+    private static final class Net {
+        byte @Nullable [] row;
+        int added;
+        int removed;
+    }
+
+    private final Map<RowKey, Net> byKey = new LinkedHashMap<>();
+    private final boolean upserts;
+    private long bytes;
+
+    /** @param upserts a row that is added takes the place of any with its key */
+    ChangeBuffer(boolean upserts) {
+        this.upserts = upserts;
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    /** Takes one entry of an {@link IcebergFormat}'s. */
+    void take(Cursor changes) {
+        boolean adds = changes.u8() == 1;
+        Net net = byKey.computeIfAbsent(RowKey.read(changes), unused -> {
+            bytes += ENTRY_BYTES;
+            return new Net();
+        });
+        if (upserts) {
+            net.added = 0;
+            net.removed = 1;
+        } else if (!adds && net.added > 0) {
+            net.added--;
+        } else if (!adds) {
+            net.removed++;
+        }
+        if (adds) {
+            bytes -= net.row == null ? 0 : net.row.length;
+            net.row = changes.sized().rest();
+            bytes += net.row.length;
+            net.added++;
+        }
+    }
+
+    Part write(DataFileWriter files) {
+        NavigableMap<RowKey, Integer> removals = new TreeMap<>();
+        byKey.forEach((key, net) -> {
+            if (net.removed > 0) {
+                removals.put(key, net.removed);
+            }
+            for (int i = 0; i < net.added; i++) {
+                files.write(new Cursor(requireNonNull(net.row)));
+            }
+        });
+        return new Part(removals, files.finish());
+    }
+}

@@ -1,0 +1,186 @@
+package dev.literatim.sink.iceberg;
+
+import dev.literatim.catalog.StateJson;
+import dev.literatim.schema.TableName;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes decided commits in their tables. It rests on these:
+ *
+ * <ul>
+ *   <li>A table's properties have the number of its last commit, so a commit is made once, whoever makes it and however
+ *       late.
+ *   <li>Keys are looked up in the very version of the table that the commit replaces. If another engine comes between,
+ *       they are looked up again.
+ * </ul>
+ */
+final class Committer {
+    static final String OWNER = "literatim.pipeline-id";
+    static final String POSITION = "literatim.position";
+
+    private static final String SEQUENCE = "literatim.commit";
+    private static final Map<String, String> NEW_TABLE = Map.of(
+            TableProperties.MAX_SNAPSHOT_AGE_MS,
+                    String.valueOf(Duration.ofHours(2).toMillis()),
+            TableProperties.MIN_SNAPSHOTS_TO_KEEP, "10",
+            TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "20",
+            TableProperties.MANIFEST_MIN_MERGE_COUNT, "10");
+
+    private final ControlStore control;
+    private final Lake lake;
+    private final long epoch;
+    private final boolean exact;
+    private final Map<TableName, KeyIndexes> indexes = new HashMap<>();
+
+    /** @param exact a row that is to be removed must be there */
+    Committer(ControlStore control, long epoch, boolean exact) {
+        this.control = control;
+        this.epoch = epoch;
+        this.exact = exact;
+        lake = control.lake();
+    }
+
+    /** Makes whatever the state has decided, and records that. */
+    void finish(ControlState state) {
+        ControlState.Decided decided = state.decided();
+        if (decided == null) {
+            return;
+        }
+        long sequence = state.sequence() - decided.commits().size();
+        Map<String, @Nullable String> drifts = new HashMap<>();
+        for (TableCommit commit : decided.commits()) {
+            sequence++;
+            String key = Drift.recordKey(commit.shape().name());
+            try {
+                if (commit.kind() == TableCommit.Kind.CHANGE
+                        && drifts.getOrDefault(key, state.records().get(key)) != null) {
+                    continue;
+                }
+                while (!make(commit, sequence)) {
+                    control.requireEpoch(control.state(), epoch);
+                }
+                if (commit.kind() != TableCommit.Kind.CLAIM) {
+                    drifts.put(key, null);
+                }
+            } catch (Drift.Found found) {
+                drifts.put(
+                        key, StateJson.writeText(new Drift(commit.shape().name(), String.valueOf(found.getMessage()))));
+            }
+        }
+        control.change(epoch, now -> now.finished().with(drifts));
+        decided.commits().forEach(commit -> commit.parts().forEach(control::delete));
+    }
+
+    private boolean make(TableCommit commit, long sequence) {
+        TableName name = commit.shape().name();
+        Optional<Table> found = lake.find(name);
+        if (found.isEmpty() && commit.kind() == TableCommit.Kind.CLAIM) {
+            Map<String, String> properties = new HashMap<>(NEW_TABLE);
+            properties.putAll(marks(sequence));
+            lake.create(name, commit.shape().schema(), properties);
+            return true;
+        } else if (found.isEmpty() || (!isOwn(found.get()) && commit.kind() != TableCommit.Kind.CLAIM)) {
+            if (commit.kind() == TableCommit.Kind.DROP) {
+                return true;
+            }
+            throw new Drift.Found("has been dropped or taken over by someone else");
+        } else if (isOwn(found.get()) && Long.parseLong(found.get().properties().get(SEQUENCE)) >= sequence) {
+            return true;
+        } else if (commit.kind() == TableCommit.Kind.DROP) {
+            indexes.remove(name);
+            lake.drop(name);
+            return true;
+        }
+        StagedTable staged = new StagedTable(found.get());
+        if (commit.kind() != TableCommit.Kind.CLAIM) {
+            stage(commit, staged);
+        }
+        staged.change(metadata ->
+                TableMetadata.buildFrom(metadata).setProperties(marks(sequence)).build());
+        return staged.publish();
+    }
+
+    private boolean isOwn(Table table) {
+        return control.owns(table.properties());
+    }
+
+    private Map<String, String> marks(long sequence) {
+        return Map.of(OWNER, control.identity(), SEQUENCE, String.valueOf(sequence));
+    }
+
+    private void stage(TableCommit commit, StagedTable staged) {
+        TableShape shape = commit.shape();
+        Table table = staged.table();
+        boolean replaces = commit.kind() == TableCommit.Kind.REPLACE;
+        if (!replaces && !commit.former().matches(table.schema())) {
+            throw new Drift.Found("has been altered by someone else");
+        }
+        if (!shape.matches(table.schema())) {
+            staged.change(metadata -> TableMetadata.buildFrom(metadata)
+                    .setCurrentSchema(shape.schema(), Math.max(shape.lastFieldId(), metadata.lastColumnId()))
+                    .build());
+        }
+        RowDelta delta = table.newRowDelta().set(POSITION, commit.position());
+        List<LiveFile> files = new ArrayList<>();
+        List<LiveFile> added = new ArrayList<>();
+        boolean listed = replaces;
+        for (String location : commit.parts()) {
+            Part part = Part.read(control.load(location));
+            if (!listed && !part.removals().isEmpty()) {
+                files.addAll(0, LiveFile.of(table));
+                listed = true;
+            }
+            remove(part.removals(), files, shape);
+            part.files().stream()
+                    .map(file -> new LiveFile(table, file, List.of()))
+                    .forEach(file -> {
+                        files.add(file);
+                        added.add(file);
+                    });
+        }
+        if (replaces) {
+            removeEverything(table, delta);
+        }
+        write(delta, files, added);
+    }
+
+    private static void removeEverything(Table table, RowDelta delta) {
+        for (FileScanTask task : LiveFile.tasks(table)) {
+            delta.removeRows(task.file());
+            task.deletes().forEach(delta::removeDeletes);
+        }
+    }
+
+    private void remove(NavigableMap<RowKey, Integer> removals, List<LiveFile> files, TableShape shape) {
+        if (!removals.isEmpty()) {
+            indexes.computeIfAbsent(shape.name(), unused -> new KeyIndexes()).delete(removals, files, shape.identity());
+        }
+        if (exact && !removals.isEmpty()) {
+            throw new Drift.Found("lacks " + removals.size() + " of the rows that the source has updated or deleted");
+        }
+    }
+
+    /** Each data file has one delete file, which is replaced when more of its rows go. */
+    private void write(RowDelta delta, List<LiveFile> files, List<LiveFile> added) {
+        added.forEach(file -> delta.addRows(file.file()));
+        for (LiveFile file : files) {
+            if (file.hasNewDeletes()) {
+                delta.addDeletes(file.writeDeletes(control.newFileName(epoch)));
+                file.ownDeletes().forEach(delta::removeDeletes);
+            }
+        }
+        delta.commit();
+    }
+}

@@ -1,0 +1,138 @@
+package dev.literatim.sink.iceberg;
+
+import dev.literatim.bytes.Bytes;
+import dev.literatim.encode.CellEncoder;
+import dev.literatim.encode.Format;
+import dev.literatim.encode.Row;
+import dev.literatim.encode.RowEncoder;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.Fill;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.text.Transcoder;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Spells a copied row as its sized cells. A logged change is one or two entries: a byte that says whether it adds a
+ * row, the {@link RowKey}, and the sized cells if it does. Like a stream of events, the target takes whole rows, each
+ * once.
+ */
+record IcebergFormat(boolean datesAsText) implements Format {
+    Type typeOf(Column column) {
+        return ColumnCodec.typeOf(column.type(), datesAsText);
+    }
+
+    /** The columns that a {@link RowKey} is made of. */
+    static List<Column> identity(Table table) {
+        return table.rowKey().isPresent() ? table.keyColumns() : table.columns();
+    }
+
+    @Override
+    public CellEncoder cellEncoder(TableName table, Column column, Function<String, Transcoder> transcoders) {
+        return ColumnCodec.encoder(column.type(), typeOf(column), transcoders);
+    }
+
+    @Override
+    public RowEncoder rowEncoder(Table table, Function<String, Transcoder> transcoders) {
+        return new Encoder(
+                cellEncoders(table, transcoders),
+                table.positionsOf(table.columns()),
+                table.positionsOf(identity(table)),
+                new Bytes());
+    }
+
+    @Override
+    public boolean holdsTables() {
+        return false;
+    }
+
+    /** A table's files lie under its name. */
+    @Override
+    public boolean followsRenames() {
+        return false;
+    }
+
+    @Override
+    public String choicesFor(Table table) {
+        return table.columns().stream()
+                        .anyMatch(column -> !typeOf(column).equals(ColumnCodec.typeOf(column.type(), false)))
+                ? "dates as text"
+                : "";
+    }
+
+    /** Format 2 has no defaults: the old files show NULL in a new column. */
+    @Override
+    public @Nullable String obstacle(Table before, Table after) {
+        for (Column column : after.columns()) {
+            Column former = before.findColumn(column.id()).orElse(null);
+            if (former == null && !(column.fill() instanceof Fill.Null)) {
+                return "the new column " + column.name() + " has a value in the old rows";
+            } else if (former != null && !keepsValues(former, column)) {
+                return "Iceberg cannot promote the type of " + column.name();
+            }
+        }
+        return null;
+    }
+
+    private boolean keepsValues(Column former, Column column) {
+        ColumnType from = former.type();
+        ColumnType to = column.type();
+        return TypeUtil.isPromotionAllowed(typeOf(former), typeOf(column).asPrimitiveType())
+                && (typeOf(column).typeId() != Type.TypeID.STRING
+                        || (from.scale() == to.scale()
+                                && from.zerofill() == to.zerofill()
+                                && (!to.zerofill() || from.length() == to.length())));
+    }
+
+    private record Encoder(CellEncoder[] encoders, int[] all, int[] identity, Bytes scratch) implements RowEncoder {
+        @Override
+        public void from(String gtid, long epochMillis, boolean cascaded) {}
+
+        @Override
+        public void copied(Row row, Bytes out) {
+            int mark = out.openSized();
+            cells(row, all, out).closeSized(mark);
+        }
+
+        @Override
+        public void copiedInLog(Row row, Bytes out) {
+            inserted(row, out);
+        }
+
+        @Override
+        public void inserted(Row row, Bytes out) {
+            copied(row, key(row).write(out.put(1)));
+        }
+
+        @Override
+        public void updated(Row before, Row after, Bytes out) {
+            deleted(before, out);
+            inserted(after, out);
+        }
+
+        @Override
+        public void deleted(Row row, Bytes out) {
+            key(row).write(out.put(0));
+        }
+
+        private RowKey key(Row row) {
+            return RowKey.of(cells(row, identity, scratch.clear()));
+        }
+
+        private Bytes cells(Row row, int[] columns, Bytes out) {
+            for (int column : columns) {
+                switch (row.content(column)) {
+                    case VALUE -> row.write(column, encoders[column], out.put(1));
+                    case NULL -> out.put(0);
+                    case ABSENT, EDITS -> throw new IllegalStateException("A row lacks its column " + column);
+                }
+            }
+            return out;
+        }
+    }
+}

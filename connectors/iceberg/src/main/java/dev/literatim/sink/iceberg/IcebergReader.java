@@ -1,0 +1,99 @@
+package dev.literatim.sink.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.TableState;
+import dev.literatim.compare.SourceCells;
+import dev.literatim.compare.TableCopy;
+import dev.literatim.compare.TargetReader;
+import dev.literatim.keyvalue.CommitRecord;
+import dev.literatim.position.Position;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the tables for verify. A snapshot is only the pipeline's state, until {@link #pin} shows that a table stood
+ * there too.
+ */
+final class IcebergReader implements TargetReader {
+    private final IcebergTarget target;
+    private final ControlStore control;
+    private ControlState state = ControlState.NEW;
+    private List<TableState> tables = List.of();
+    private org.apache.iceberg.@Nullable Table pinned;
+
+    IcebergReader(IcebergTarget target) {
+        this.target = target;
+        control = target.openStore();
+    }
+
+    @Override
+    public Optional<Position> openSnapshot() {
+        state = control.lake().call(control::state);
+        tables = state.list("table/", TableState.class);
+        return state.head()
+                .filter(head -> head.unfinished() == null && state.decided() == null)
+                .map(CommitRecord::progress)
+                .map(Progress::position);
+    }
+
+    @Override
+    public List<TableState> states(Collection<Long> ids) {
+        return tables.stream().filter(table -> ids.contains(table.id())).toList();
+    }
+
+    @Override
+    public boolean transactional() {
+        return false;
+    }
+
+    @Override
+    public boolean pin(TableName table) {
+        return control.lake().call(() -> {
+            pinned = control.lake()
+                    .find(target.mapping().naming().table(table))
+                    .map(found -> new StagedTable(found).table())
+                    .orElse(null);
+            return control.state().sequence() == state.sequence();
+        });
+    }
+
+    @Override
+    public Optional<String> obstacle(Table table) {
+        TableName name = target.mapping().naming().table(table.name());
+        org.apache.iceberg.Table held = pinned;
+        if (held == null) {
+            return Optional.of("there is no Iceberg table " + name);
+        } else if (state.get(TableShape.recordKey(name), TableShape.class)
+                .filter(shape -> shape.matches(held.schema()))
+                .isEmpty()) {
+            return Optional.of("the Iceberg table has other columns");
+        }
+        try {
+            control.lake().call(() -> LiveFile.of(held));
+            return Optional.empty();
+        } catch (Drift.Found found) {
+            return Optional.of("the Iceberg table " + found.getMessage());
+        }
+    }
+
+    @Override
+    public TableCopy copyOf(Table table, List<Table> others, SourceCells source) {
+        return new IcebergCopy(target, control.lake(), requireNonNull(pinned), table, source);
+    }
+
+    @Override
+    public void releaseSnapshot() {
+        pinned = null;
+    }
+
+    @Override
+    public void close() {
+        control.close();
+    }
+}

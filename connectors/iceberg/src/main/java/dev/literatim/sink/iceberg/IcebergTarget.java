@@ -1,0 +1,112 @@
+package dev.literatim.sink.iceberg;
+
+import dev.literatim.catalog.Catalog;
+import dev.literatim.compare.TargetReader;
+import dev.literatim.connector.ChunkWriter;
+import dev.literatim.connector.Finding;
+import dev.literatim.connector.Target;
+import dev.literatim.connector.TargetCheck;
+import dev.literatim.encode.Format;
+import dev.literatim.keyvalue.DataWriter;
+import dev.literatim.keyvalue.KeyValueStore;
+import dev.literatim.keyvalue.KeyValueTarget;
+import dev.literatim.keyvalue.LeaseRecord;
+import dev.literatim.mapping.Mapping;
+import dev.literatim.schema.Collator;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.TableMetadata;
+
+/**
+ * Iceberg tables as a target.
+ *
+ * @param exact the tables hold just the source's rows, so one that is missing is a fault
+ */
+record IcebergTarget(
+        LakeAddress address,
+        IcebergFormat spelling,
+        @Override Mapping mapping,
+        @Override String pipeline,
+        Duration commitInterval,
+        boolean overwrite,
+        boolean exact)
+        implements KeyValueTarget {
+    @Override
+    public Format format() {
+        return mapping.over(spelling);
+    }
+
+    @Override
+    public String description() {
+        return address.toString();
+    }
+
+    @Override
+    public ControlStore openStore() {
+        return new ControlStore(address, pipeline);
+    }
+
+    @Override
+    public void claim(KeyValueStore store, LeaseRecord seen, LeaseRecord next) {
+        ControlStore control = (ControlStore) store;
+        control.lake().run(() -> {
+            new Committer(control, next.epoch(), exact).finish(control.claim(seen, next));
+            new Orphans(control, next.epoch()).removeParts();
+            Drift.requireNone(control, control.state(), mapping);
+        });
+    }
+
+    @Override
+    public DataWriter openDataWriter(KeyValueStore store, long epoch, Catalog catalog, Collator collator) {
+        return new IcebergWriter(this, (ControlStore) store, epoch, catalog);
+    }
+
+    @Override
+    public Optional<ChunkWriter.Opener> parallelLoad() {
+        return Optional.of(epoch -> new IcebergChunkWriter(openStore(), epoch));
+    }
+
+    @Override
+    public Optional<Supplier<TargetReader>> reader() {
+        return Optional.of(() -> new IcebergReader(this));
+    }
+
+    @Override
+    public Target underRepair() {
+        return new IcebergTarget(address, spelling, mapping, pipeline, commitInterval, overwrite, false);
+    }
+
+    /** The table of this name, if there is one. Refuses one that the pipeline may not fill. */
+    Optional<TableMetadata> claimable(ControlStore control, TableName name) {
+        Optional<TableMetadata> held = control.lake()
+                .find(name)
+                .map(table -> ((HasTableOperations) table).operations().current());
+        held.ifPresent(metadata -> {
+            if (!overwrite && !control.owns(metadata.properties())) {
+                throw new Refusal("There is an Iceberg table " + name
+                        + " already, which is not this pipeline's.\nDrop it, or pass --overwrite to replace its rows.");
+            } else if (metadata.formatVersion() != 2
+                    || metadata.specs().stream().anyMatch(PartitionSpec::isPartitioned)
+                    || metadata.sortOrder().isSorted()) {
+                throw new Refusal(
+                        "The Iceberg table " + name
+                                + " has partitions, a sort order, or another format than 2.\nDrop it, and the job makes it anew.");
+            }
+        });
+        return held;
+    }
+
+    @Override
+    public void check(TargetCheck check) {
+        try (ControlStore control = openStore()) {
+            check.tables()
+                    .forEach(table -> Finding.collecting(
+                            check.findings(), () -> control.lake().call(() -> claimable(control, table.name()))));
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package dev.literatim.sink.iceberg;
+
+import dev.literatim.bytes.Cursor;
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.TableState;
+import dev.literatim.engine.SchemaChange;
+import dev.literatim.keyvalue.CommitRecord;
+import dev.literatim.keyvalue.DataWriter;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the log's changes, and commits them. */
+final class IcebergWriter implements DataWriter {
+    private final IcebergTarget target;
+    private final ControlStore control;
+    private final Lake lake;
+    private final long epoch;
+    private final Catalog catalog;
+    private final PendingRows rows;
+    private final Committer committer;
+    private final Upkeep upkeep;
+    private CommitPlan plan;
+
+    IcebergWriter(IcebergTarget target, ControlStore control, long epoch, Catalog catalog) {
+        this.target = target;
+        this.control = control;
+        this.epoch = epoch;
+        this.catalog = catalog;
+        lake = control.lake();
+        rows = new PendingRows(control, epoch, target.exact());
+        committer = new Committer(control, epoch, target.exact());
+        upkeep = new Upkeep(control, epoch);
+        plan = lake.call(() -> new CommitPlan(target, control, rows));
+    }
+
+    @Override
+    public void apply(TableState table, Cursor changes) {
+        lake.run(() -> rows.add(table.name(), () -> plan.shape(table.name()), changes));
+    }
+
+    @Override
+    public void load(TableState table, Cursor copied) {
+        throw new IllegalStateException("Copied rows go to the chunks' writers");
+    }
+
+    @Override
+    public void spool(long copy, long part, byte[] segments) {
+        lake.run(() -> plan.spool(copy, part, control.store(epoch, segments)));
+    }
+
+    @Override
+    public void replay(long copy, long parts, Consumer<byte[]> segments) {
+        LongStream.rangeClosed(1, parts).forEach(part -> segments.accept(control.load(plan.spooled(copy, part))));
+    }
+
+    @Override
+    public void take(CommitRecord head, SchemaChange change) {
+        lake.run(() -> {
+            // The plan must see the chunks that have been recorded since the last commit.
+            plan = new CommitPlan(target, control, rows);
+            change.takeAll(plan);
+            plan.dropVacated(catalog);
+        });
+    }
+
+    @Override
+    public void commit(Map<String, byte @Nullable []> records, CommitRecord head) {
+        lake.run(() -> {
+            ControlState.Decided decided = plan.decide(records, head);
+            committer.finish(control.change(
+                    epoch, now -> decided.commits().isEmpty() ? now.with(decided.records()) : now.deciding(decided)));
+            plan.spent().forEach(control::delete);
+            if (head.unfinished() == null) {
+                Drift.requireNone(control, control.state(), target.mapping());
+            }
+            decided.commits().stream()
+                    .filter(commit -> !commit.parts().isEmpty())
+                    .map(commit -> commit.shape().name())
+                    .distinct()
+                    .forEach(upkeep::after);
+            plan = new CommitPlan(target, control, rows);
+        });
+    }
+
+    @Override
+    public Duration linger() {
+        return target.commitInterval();
+    }
+
+    @Override
+    public Duration commitInterval() {
+        return target.commitInterval();
+    }
+
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,210 @@
+package dev.literatim.sink.iceberg;
+
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
+import dev.literatim.schema.TableName;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.sql.Driver;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.aws.s3.S3FileIO;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NotAuthorizedException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.jdbc.UncheckedInterruptedException;
+import org.apache.iceberg.jdbc.UncheckedSQLException;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.exception.SdkException;
+
+/** A connection to the catalog, which is opened when it is first needed. */
+final class Lake implements AutoCloseable {
+    private static final String CATALOG_NAME = "literatim";
+
+    private final LakeAddress address;
+    private @Nullable Catalog catalog;
+
+    Lake(LakeAddress address) {
+        this.address = address;
+    }
+
+    private Catalog catalog() {
+        if (catalog == null) {
+            Map<String, String> properties =
+                    new HashMap<>(Map.of("io-impl", S3FileIO.class.getName(), "http-client.type", "urlconnection"));
+            if (address.folder() != null) {
+                LocalFileIO.makeFolder(Path.of(address.folder()));
+                properties.putAll(Map.of(
+                        "type",
+                        "jdbc",
+                        "uri",
+                        "jdbc:sqlite:"
+                                + Path.of(address.folder(), LakeAddress.CATALOG_FILE)
+                                        .toUri(),
+                        "warehouse",
+                        LocalFileIO.SCHEME + address.folder(),
+                        "jdbc.busy_timeout",
+                        "60000",
+                        "jdbc.schema-version",
+                        "V1"));
+            }
+            if (properties
+                    .getOrDefault("warehouse", address.properties().getOrDefault("warehouse", ""))
+                    .matches("(?s)(file:)?/.*")) {
+                properties.put("io-impl", LocalFileIO.class.getName());
+            }
+            properties.putAll(address.properties());
+            // On a cluster, the drivers in the job's jar have not been looked for.
+            ServiceLoader.load(Driver.class, Lake.class.getClassLoader()).forEach(driver -> {});
+            catalog = CatalogUtil.buildIcebergCatalog(properties.getOrDefault("name", CATALOG_NAME), properties, null);
+        }
+        return catalog;
+    }
+
+    private static TableIdentifier identifier(TableName name) {
+        return TableIdentifier.of(name.database(), name.table());
+    }
+
+    Optional<Table> find(TableName name) {
+        try {
+            return address.exists() ? Optional.of(catalog().loadTable(identifier(name))) : Optional.empty();
+        } catch (NoSuchTableException e) {
+            return Optional.empty();
+        }
+    }
+
+    Table load(TableName name) {
+        return find(name)
+                .orElseThrow(
+                        () -> new RetriableException("The Iceberg table " + name + " has just been dropped.", null));
+    }
+
+    /** Gives the table that is there, if another job has just made it. */
+    Table create(TableName name, Schema schema, Map<String, String> properties) {
+        Namespace namespace = Namespace.of(name.database());
+        if (catalog() instanceof SupportsNamespaces namespaces && !namespaces.namespaceExists(namespace)) {
+            try {
+                namespaces.createNamespace(namespace);
+            } catch (AlreadyExistsException e) {
+                return create(name, schema, properties);
+            }
+        }
+        try {
+            return catalog()
+                    .buildTable(identifier(name), schema)
+                    .withLocation(location(name))
+                    .withProperties(properties)
+                    .withProperty(TableProperties.FORMAT_VERSION, "2")
+                    .withProperty(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true")
+                    .create();
+        } catch (AlreadyExistsException e) {
+            return load(name);
+        }
+    }
+
+    /**
+     * A REST catalog chooses for itself. A JDBC catalog would put a name into the path as it is, with any slashes and
+     * dots.
+     */
+    private @Nullable String location(TableName name) {
+        String warehouse = address.folder() != null
+                ? LocalFileIO.SCHEME + address.folder()
+                : address.properties().get("warehouse");
+        return catalog() instanceof JdbcCatalog && warehouse != null
+                ? String.join(
+                        "/", warehouse.replaceFirst("/$", ""), folderName(name.database()), folderName(name.table()))
+                : null;
+    }
+
+    /** As MySQL names its own files. */
+    static String folderName(String name) {
+        return Pattern.compile("[^\\w$-]")
+                .matcher(name)
+                .replaceAll(other ->
+                        other.group().chars().mapToObj("@%04x"::formatted).collect(Collectors.joining()));
+    }
+
+    void drop(TableName name) {
+        catalog().dropTable(identifier(name), true);
+    }
+
+    /** Tells an outage of the catalog or the storage from a refusal. */
+    <T> T call(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (NotAuthorizedException | ForbiddenException | BadRequestException e) {
+            throw refused(e);
+        } catch (AwsServiceException e) {
+            throw e.statusCode() / 100 == 4 && !e.isThrottlingException() ? refused(e) : unavailable(e);
+        } catch (UncheckedIOException
+                | UncheckedSQLException
+                | UncheckedInterruptedException
+                | RESTException
+                | SdkException
+                | CommitStateUnknownException
+                | CommitFailedException
+                | NotFoundException e) {
+            throw unavailable(e);
+        }
+    }
+
+    void run(Runnable work) {
+        call(() -> {
+            work.run();
+            return true;
+        });
+    }
+
+    private Refusal refused(RuntimeException failure) {
+        return new Refusal("A request to " + address + " was refused: " + said(failure)
+                + "\nCheck the credentials and the privileges that --iceberg-property gives.");
+    }
+
+    private RetriableException unavailable(RuntimeException failure) {
+        return new RetriableException("Cannot use " + address + ": " + said(failure), null);
+    }
+
+    /**
+     * Iceberg's messages repeat a JDBC catalog's address, with any password in it. So the failure itself is not kept.
+     */
+    private String said(Throwable failure) {
+        String text = failure.getMessage() + (failure.getCause() == null ? "" : ": " + said(failure.getCause()));
+        return address.properties().containsKey("uri")
+                ? text.replace(address.properties().get("uri"), "its address")
+                : text;
+    }
+
+    @Override
+    public void close() {
+        if (catalog instanceof Closeable closeable) {
+            try {
+                closeable.close();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package dev.literatim.sink.iceberg;
+
+import dev.literatim.bytes.Cursor;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/**
+ * The changes since the last commit, of all tables. The largest buffer becomes a {@link Part} whenever they take too
+ * much memory.
+ */
+final class PendingRows {
+    private static final long MOST_BYTES =
+            Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 10);
+
+    private final class OfTable {
+        final TableShape shape;
+        final List<String> parts = new ArrayList<>();
+        ChangeBuffer buffer;
+
+        OfTable(TableShape shape) {
+            this.shape = shape;
+            buffer = newBuffer();
+        }
+
+        private ChangeBuffer newBuffer() {
+            return new ChangeBuffer(!exact && !shape.key().isEmpty());
+        }
+
+        void spill() {
+            if (buffer.bytes() > 0) {
+                // Without its table the commit finds the drift.
+                control.lake().find(shape.name()).ifPresent(table -> {
+                    try (DataFileWriter files =
+                            new DataFileWriter(table, shape.schema(), () -> control.newFileName(epoch))) {
+                        parts.add(control.store(epoch, buffer.write(files).toBytes()));
+                    }
+                });
+                bytes -= buffer.bytes();
+                buffer = newBuffer();
+            }
+        }
+    }
+
+    private final ControlStore control;
+    private final long epoch;
+    private final boolean exact;
+    private final Map<TableName, OfTable> tables = new LinkedHashMap<>();
+    private long bytes;
+
+    PendingRows(ControlStore control, long epoch, boolean exact) {
+        this.control = control;
+        this.epoch = epoch;
+        this.exact = exact;
+    }
+
+    void add(TableName name, Supplier<TableShape> shape, Cursor changes) {
+        OfTable table = tables.computeIfAbsent(name, unused -> new OfTable(shape.get()));
+        while (changes.hasMore()) {
+            bytes -= table.buffer.bytes();
+            table.buffer.take(changes);
+            bytes += table.buffer.bytes();
+            if (bytes > MOST_BYTES) {
+                Collections.max(tables.values(), Comparator.comparingLong(one -> one.buffer.bytes()))
+                        .spill();
+            }
+        }
+    }
+
+    List<TableName> names() {
+        return List.copyOf(tables.keySet());
+    }
+
+    /** Writes a table's changes out, and returns the locations of their parts. */
+    List<String> drain(TableName name) {
+        OfTable table = tables.remove(name);
+        if (table == null) {
+            return List.of();
+        }
+        table.spill();
+        return table.parts;
+    }
+}

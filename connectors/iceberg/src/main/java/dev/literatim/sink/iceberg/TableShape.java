@@ -1,0 +1,97 @@
+package dev.literatim.sink.iceberg;
+
+import dev.literatim.catalog.StateJson;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The schema under which a table's rows are written. Its fields are in the order of the source's columns.
+ *
+ * @param schemaJson in Iceberg's own form
+ * @param key the ids of the fields that identify a row; empty for a table without a key
+ * @param lastFieldId the highest that the table has ever had, since an old file may have values under it
+ */
+record TableShape(TableName name, String schemaJson, List<Integer> key, int lastFieldId) {
+    static String recordKey(TableName name) {
+        return "shape/" + StateJson.writeText(name);
+    }
+
+    /** @param ids gives the id of a column's field, or null for a new one */
+    private static TableShape of(
+            Table table, IcebergFormat format, int lastFieldId, Function<Column, @Nullable Integer> ids) {
+        List<Types.NestedField> fields = new ArrayList<>();
+        int last = lastFieldId;
+        for (Column column : table.columns()) {
+            Integer id = ids.apply(column);
+            fields.add(Types.NestedField.optional(id == null ? ++last : id, column.name(), format.typeOf(column)));
+        }
+        return new TableShape(
+                table.name(),
+                SchemaParser.toJson(new Schema(fields)),
+                IntStream.of(table.positionsOf(table.keyColumns()))
+                        .mapToObj(i -> fields.get(i).fieldId())
+                        .toList(),
+                last);
+    }
+
+    /** Its ids are those that a catalog gives to a new table. */
+    static TableShape fresh(Table table, IcebergFormat format) {
+        return of(table, format, 0, column -> null);
+    }
+
+    /**
+     * For rows that replace all of an Iceberg table's. A field keeps its id if older snapshots can still be read by it.
+     */
+    static TableShape replacing(TableMetadata held, int lastFieldId, Table table, IcebergFormat format) {
+        return of(table, format, Math.max(lastFieldId, held.lastColumnId()), column -> {
+            Types.NestedField field = held.schema().asStruct().field(column.name());
+            return field != null
+                            && TypeUtil.isPromotionAllowed(
+                                    field.type(), format.typeOf(column).asPrimitiveType())
+                    ? field.fieldId()
+                    : null;
+        });
+    }
+
+    /** Each column keeps its field, whatever its name and place have become. */
+    TableShape altered(Table before, Table after, IcebergFormat format) {
+        List<Types.NestedField> fields = schema().columns();
+        return of(
+                after,
+                format,
+                lastFieldId,
+                column -> before.findColumn(column.id())
+                        .map(former ->
+                                fields.get(before.columns().indexOf(former)).fieldId())
+                        .orElse(null));
+    }
+
+    Schema schema() {
+        return SchemaParser.fromJson(schemaJson);
+    }
+
+    /** The fields that a {@link RowKey} is made of, in order. */
+    Schema identity() {
+        Schema all = schema();
+        return key.isEmpty() ? all : new Schema(key.stream().map(all::findField).toList());
+    }
+
+    /** Comments on columns, and the like, are the users' own. */
+    boolean matches(Schema held) {
+        Function<Schema, List<String>> fields = schema -> schema.columns().stream()
+                .map(field -> field.fieldId() + " " + field.name() + " " + field.type())
+                .toList();
+        return fields.apply(held).equals(fields.apply(schema()));
+    }
+}

@@ -1,0 +1,126 @@
+package dev.literatim.sink.iceberg;
+
+import dev.literatim.schema.TableName;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * Keeps a table quick to read, a step after each of its commits. None of this changes its rows, so it gives way to any
+ * other commit.
+ */
+final class Upkeep {
+    private static final int MOST_SMALL_FILES = 8;
+    private static final long SMALL_ROWS = 100_000;
+    private static final long SMALL_BYTES = 16 << 20;
+    private static final double LEAST_LIVE = 0.7;
+
+    private final ControlStore control;
+    private final long epoch;
+    private final Orphans orphans;
+
+    Upkeep(ControlStore control, long epoch) {
+        this.control = control;
+        this.epoch = epoch;
+        orphans = new Orphans(control, epoch);
+    }
+
+    void after(TableName name) {
+        if (control.state().records().containsKey(Drift.recordKey(name))) {
+            return;
+        }
+        control.lake().find(name).ifPresent(table -> {
+            compact(table);
+            expire(table);
+            orphans.removeOnce(name, table);
+        });
+    }
+
+    private void compact(Table loaded) {
+        StagedTable staged = new StagedTable(loaded);
+        Table table = staged.table();
+        List<LiveFile> chosen;
+        try {
+            chosen = choose(LiveFile.of(table));
+        } catch (Drift.Found e) {
+            // The next commit that removes a row finds that too, and stops the job.
+            return;
+        }
+        if (chosen.isEmpty()) {
+            return;
+        }
+        Snapshot current = table.currentSnapshot();
+        RewriteFiles rewrite = table.newRewrite().validateFromSnapshot(current.snapshotId());
+        Optional.ofNullable(current.summary().get(Committer.POSITION))
+                .ifPresent(position -> rewrite.set(Committer.POSITION, position));
+        try (DataFileWriter files = new DataFileWriter(table, table.schema(), () -> control.newFileName(epoch))) {
+            for (LiveFile file : chosen) {
+                if (file.liveRows() > 0) {
+                    file.readLive(table.schema(), files::write);
+                }
+                rewrite.deleteFile(file.file());
+                file.ownDeletes().forEach(rewrite::deleteFile);
+            }
+            files.finish().forEach(rewrite::addFile);
+        }
+        rewrite.commit();
+        staged.publish();
+    }
+
+    /**
+     * Files with many deleted rows, and small ones. A small file waits until the smaller ones are half its size, so a
+     * row is rewritten only a few times.
+     */
+    private static List<LiveFile> choose(List<LiveFile> files) {
+        Predicate<LiveFile> worn = file ->
+                (double) file.liveRows() < LEAST_LIVE * (double) file.file().recordCount();
+        List<LiveFile> small = new ArrayList<>(files.stream()
+                .filter(file -> file.liveRows() < SMALL_ROWS && file.file().fileSizeInBytes() < SMALL_BYTES)
+                .sorted(Comparator.comparingLong(LiveFile::liveRows))
+                .toList());
+        if (small.size() <= MOST_SMALL_FILES) {
+            small.clear();
+        }
+        while (!small.isEmpty()
+                && 3 * small.get(small.size() - 1).liveRows()
+                        > 2 * small.stream().mapToLong(LiveFile::liveRows).sum()) {
+            small.remove(small.size() - 1);
+        }
+        List<LiveFile> chosen = new ArrayList<>();
+        long bytes = 0;
+        for (LiveFile file : files) {
+            if (bytes < DataFileWriter.FILE_BYTES && (small.contains(file) || worn.test(file))) {
+                chosen.add(file);
+                bytes += file.file().fileSizeInBytes();
+            }
+        }
+        return chosen;
+    }
+
+    /** By the table's own properties, and for a tenth of their time at once. */
+    private static void expire(Table table) {
+        table.refresh();
+        Map<String, String> properties = table.properties();
+        long age = PropertyUtil.propertyAsLong(
+                properties, TableProperties.MAX_SNAPSHOT_AGE_MS, TableProperties.MAX_SNAPSHOT_AGE_MS_DEFAULT);
+        int kept = PropertyUtil.propertyAsInt(
+                properties, TableProperties.MIN_SNAPSHOTS_TO_KEEP, TableProperties.MIN_SNAPSHOTS_TO_KEEP_DEFAULT);
+        if (PropertyUtil.propertyAsBoolean(properties, TableProperties.GC_ENABLED, true)
+                && StreamSupport.stream(SnapshotUtil.currentAncestors(table).spliterator(), false)
+                        .skip(kept)
+                        .anyMatch(
+                                snapshot -> System.currentTimeMillis() - snapshot.timestampMillis() - age > age / 10)) {
+            table.expireSnapshots().cleanExpiredMetadata(false).commit();
+        }
+    }
+}
