@@ -61,12 +61,12 @@ public final class LakeFolder implements AutoCloseable {
     /** Each value as it prints. */
     public List<ObjectNode> rows(String name) {
         List<ObjectNode> rows = new ArrayList<>();
-        try (CloseableIterable<Record> records =
-                IcebergGenerics.read(table(name)).build()) {
+        Table table = table(name);
+        try (CloseableIterable<Record> records = IcebergGenerics.read(table).build()) {
             for (Record record : records) {
                 ObjectNode row = JsonNodeFactory.instance.objectNode();
-                record.struct()
-                        .fields()
+                table.schema()
+                        .columns()
                         .forEach(field -> row.put(field.name(), Objects.toString(record.getField(field.name()), null)));
                 rows.add(row);
             }
