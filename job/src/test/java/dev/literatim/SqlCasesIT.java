@@ -3,6 +3,7 @@ package dev.literatim;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.literatim.iceberg.LakeFolder;
 import dev.literatim.testbed.Comparison;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Server;
@@ -16,6 +17,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -103,6 +105,38 @@ class SqlCasesIT {
                         .extracting(one -> one.getValue().name())
                         .as("read again")
                         .isEmpty();
+            });
+        }
+    }
+
+    static Stream<Arguments> batchesForIceberg() throws IOException {
+        List<SqlCase> cases = SqlCase.all(Servers.PROJECT).stream()
+                .filter(one -> one.words("refuses").isEmpty())
+                .toList();
+        return Stream.of(Flavor.MYSQL84, Flavor.MARIADB)
+                .flatMap(source -> cases.stream()
+                        .filter(one -> one.words("servers").contains(source.toString()) && isChosen(one, source))
+                        .collect(Collectors.groupingBy(SqlCase::company, TreeMap::new, Collectors.toList()))
+                        .entrySet()
+                        .stream()
+                        .map(batch -> Arguments.of(source, batch.getKey(), batch.getValue())));
+    }
+
+    /** Some cases have zero dates. */
+    @ParameterizedTest(name = "{0} to Iceberg: {1}")
+    @MethodSource("batchesForIceberg")
+    @Tag(Matrix.FULL)
+    void icebergEndsWithTheSourcesRows(Flavor source, String company, List<SqlCase> cases) {
+        try (LakeFolder lake = new LakeFolder(Rig.toJson(source))) {
+            Map<String, SqlCase> databases = databases(lake.rig, cases);
+            String[] options = Stream.concat(Stream.of(including(databases)), Stream.of("--dates-as-text"))
+                    .toArray(String[]::new);
+            lake.rig.source.with(cases.get(0).words("global"), () -> {
+                databases.forEach((database, one) -> one.prepare(lake.rig.source, database));
+                lake.rig.catchUp(options);
+                databases.forEach((database, one) -> one.log(lake.rig.source, database));
+                lake.rig.catchUp(options);
+                lake.rig.command("verify", List.of(options)).expect(0);
             });
         }
     }

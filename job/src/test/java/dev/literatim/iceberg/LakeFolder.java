@@ -3,13 +3,18 @@ package dev.literatim.iceberg;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.literatim.Rig;
+import dev.literatim.testbed.Sql;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -49,13 +54,41 @@ public final class LakeFolder implements AutoCloseable {
     }
 
     public List<String> tables() {
-        return catalog().listTables(Namespace.of(rig.database)).stream()
-                .map(TableIdentifier::name)
-                .toList();
+        return !Files.exists(folder.resolve(rig.database))
+                ? List.of()
+                : catalog().listTables(Namespace.of(rig.database)).stream()
+                        .map(TableIdentifier::name)
+                        .toList();
     }
 
     Table table(String name) {
         return catalog().loadTable(TableIdentifier.of(rig.database, name));
+    }
+
+    List<String> onSource(String query) {
+        return rig.source.rows(rig.named(query)).stream()
+                .map(row -> String.join(",", row))
+                .sorted()
+                .toList();
+    }
+
+    List<FileScanTask> files(String name) {
+        try (CloseableIterable<FileScanTask> tasks = table(name).newScan().planFiles()) {
+            return StreamSupport.stream(tasks.spliterator(), false).toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    boolean holdsAsSource(String name) {
+        return tables().contains(name)
+                && rows(name).stream()
+                        .map(row -> row.valueStream()
+                                .map(value -> value.asText(Sql.NULL))
+                                .collect(Collectors.joining(",")))
+                        .sorted()
+                        .toList()
+                        .equals(onSource("SELECT * FROM @DB@." + name));
     }
 
     /** Each value as it prints. */

@@ -56,7 +56,8 @@ final class ChangeBuffer {
         }
     }
 
-    Part write(DataFileWriter files) {
+    /** Returns the stored form of its {@link Part}. */
+    byte[] write(DataFileWriter files) {
         NavigableMap<RowKey, Integer> removals = new TreeMap<>();
         byKey.forEach((key, net) -> {
             if (net.removed > 0) {
@@ -66,6 +67,6 @@ final class ChangeBuffer {
                 files.write(new Cursor(requireNonNull(net.row)));
             }
         });
-        return new Part(removals, files.finish());
+        return files.finishAsPart(removals);
     }
 }

@@ -19,6 +19,7 @@ import java.nio.ByteBuffer;
 import java.util.UUID;
 import java.util.function.Function;
 import org.apache.avro.util.Utf8;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
@@ -125,8 +126,15 @@ final class ColumnCodec {
         };
     }
 
-    /** Spells a value that has been read from a file, with the first byte. */
-    static void write(@Nullable Object value, Bytes out) {
+    /** Spells the first cells of a row that has been read from a file. */
+    static Bytes write(StructLike row, int cells, Bytes out) {
+        for (int i = 0; i < cells; i++) {
+            write(row.get(i, Object.class), out);
+        }
+        return out;
+    }
+
+    private static void write(@Nullable Object value, Bytes out) {
         out.put(value == null ? 0 : 1);
         if (value instanceof Integer || value instanceof Long) {
             putNumber(((Number) value).longValue(), out);

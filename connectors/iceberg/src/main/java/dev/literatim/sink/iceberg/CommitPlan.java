@@ -176,7 +176,7 @@ final class CommitPlan implements SchemaOperationHandler {
         for (TableName name : vacated) {
             put(VACATED + StateJson.writeText(name), taken.contains(name) ? name : null);
             if (!taken.contains(name)) {
-                add(TableCommit.Kind.DROP, new TableShape(name, "", List.of(), 0), List.of());
+                add(TableCommit.Kind.DROP, TableShape.unknown(name), List.of());
                 put(TableShape.recordKey(name), null);
             }
         }

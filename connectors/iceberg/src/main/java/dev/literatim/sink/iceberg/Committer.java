@@ -89,7 +89,7 @@ final class Committer {
         if (found.isEmpty() && commit.kind() == TableCommit.Kind.CLAIM) {
             Map<String, String> properties = new HashMap<>(NEW_TABLE);
             properties.putAll(marks(sequence));
-            lake.create(name, commit.shape().schema(), properties);
+            lake.create(name, commit.shape().spec(), properties);
             return true;
         } else if (found.isEmpty() || (!isOwn(found.get()) && commit.kind() != TableCommit.Kind.CLAIM)) {
             if (commit.kind() == TableCommit.Kind.DROP) {
@@ -127,17 +127,18 @@ final class Committer {
         if (!replaces && !commit.former().matches(table.schema())) {
             throw new Drift.Found("has been altered by someone else");
         }
-        if (!shape.matches(table.schema())) {
-            staged.change(metadata -> TableMetadata.buildFrom(metadata)
-                    .setCurrentSchema(shape.schema(), Math.max(shape.lastFieldId(), metadata.lastColumnId()))
-                    .build());
+        staged.change(metadata -> reshaped(metadata, shape, replaces));
+        if (Optional.ofNullable(table.specs().get(shape.spec().specId()))
+                .filter(shape.spec()::compatibleWith)
+                .isEmpty()) {
+            throw new Drift.Found("has been given other partitions by someone else");
         }
         RowDelta delta = table.newRowDelta().set(POSITION, commit.position());
         List<LiveFile> files = new ArrayList<>();
         List<LiveFile> added = new ArrayList<>();
         boolean listed = replaces;
         for (String location : commit.parts()) {
-            Part part = Part.read(control.load(location));
+            Part part = Part.read(control.load(location), shape.spec());
             if (!listed && !part.removals().isEmpty()) {
                 files.addAll(0, LiveFile.of(table));
                 listed = true;
@@ -154,6 +155,17 @@ final class Committer {
             removeEverything(table, delta);
         }
         write(delta, files, added);
+    }
+
+    private static TableMetadata reshaped(TableMetadata metadata, TableShape shape, boolean replaces) {
+        TableMetadata.Builder next = TableMetadata.buildFrom(metadata);
+        if (!shape.matches(metadata.schema())) {
+            next.setCurrentSchema(shape.schema(), Math.max(shape.lastFieldId(), metadata.lastColumnId()));
+        }
+        if (replaces) {
+            next.setDefaultPartitionSpec(shape.spec()).setDefaultSortOrder(shape.order());
+        }
+        return next.build();
     }
 
     private static void removeEverything(Table table, RowDelta delta) {

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -66,7 +67,9 @@ final class ControlStore implements KeyValueStore {
         if (find().isEmpty()) {
             table = lake.create(
                     name(),
-                    new Schema(Types.NestedField.optional(1, "unused", Types.BooleanType.get())),
+                    PartitionSpec.builderFor(
+                                    new Schema(Types.NestedField.optional(1, "unused", Types.BooleanType.get())))
+                            .build(),
                     Map.of(
                             "comment",
                             "The state of a Literatim pipeline",

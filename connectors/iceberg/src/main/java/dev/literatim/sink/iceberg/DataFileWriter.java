@@ -4,11 +4,15 @@ import dev.literatim.bytes.Cursor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.function.Supplier;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.SortOrderComparators;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
@@ -16,58 +20,108 @@ import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.parquet.InternalWriter;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
-/** Writes rows into a table's Parquet files, which are no part of it until they are committed. */
+/**
+ * Writes rows into a table's Parquet files, which are no part of it until they are committed. One file is open at a
+ * time. So for partitions or a sort order, the rows are gathered up to a limit and sorted first.
+ */
 final class DataFileWriter implements AutoCloseable {
+    static final long FILE_BYTES = 128 << 20;
+
     /** A row group is held in memory until it is full. */
     private static final String ROW_GROUP_BYTES = String.valueOf(32 << 20);
 
-    static final long FILE_BYTES = 128 << 20;
+    private static final long MOST_GATHERED_BYTES =
+            Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 16);
+    private static final int OBJECT_BYTES = 48;
+
+    private record Gathered(PartitionKey partition, StructLike row) {}
 
     private final Table table;
-    private final Schema schema;
+    private final PartitionSpec spec;
+    private final SortOrder order;
     private final Supplier<String> names;
     private final List<Type> types;
-    private final GenericRecord row;
+    private final GenericRecord empty;
+    private final PartitionKey anyPartition;
+    private final List<Gathered> gathered = new ArrayList<>();
     private final List<DataFile> files = new ArrayList<>();
     private @Nullable DataWriter<StructLike> open;
+    private long gatheredBytes;
     private long rows;
 
-    DataFileWriter(Table table, Schema schema, Supplier<String> names) {
+    /** The rows are of the spec's schema. */
+    DataFileWriter(Table table, PartitionSpec spec, SortOrder order, Supplier<String> names) {
         this.table = table;
-        this.schema = schema;
+        this.spec = spec;
+        this.order = order;
         this.names = names;
-        types = schema.columns().stream().map(Types.NestedField::type).toList();
-        row = GenericRecord.create(schema);
+        types = spec.schema().columns().stream().map(Types.NestedField::type).toList();
+        empty = GenericRecord.create(spec.schema());
+        anyPartition = new PartitionKey(spec, spec.schema());
     }
 
     /** Takes a row in the form of {@link ColumnCodec}. */
     void write(Cursor cells) {
+        int bytes = cells.remaining();
+        StructLike row = empty.copy();
         for (int i = 0; i < types.size(); i++) {
             row.set(i, cells.u8() == 0 ? null : ColumnCodec.read(types.get(i), cells));
         }
-        write(row);
+        if (spec.fields().isEmpty() && order.isUnsorted()) {
+            append(anyPartition, row);
+            return;
+        }
+        PartitionKey partition = anyPartition.copy();
+        partition.partition(row);
+        gathered.add(new Gathered(partition, row));
+        gatheredBytes += bytes + (long) OBJECT_BYTES * (types.size() + 4);
+        if (gatheredBytes > MOST_GATHERED_BYTES) {
+            writeGathered();
+        }
     }
 
-    void write(StructLike values) {
-        if (open == null) {
-            open = begin();
+    private void writeGathered() {
+        Comparator<Gathered> byPartition =
+                Comparator.comparing(Gathered::partition, Comparators.forType(spec.partitionType()));
+        gathered.sort(
+                order.isUnsorted()
+                        ? byPartition
+                        : byPartition.thenComparing(
+                                Gathered::row, SortOrderComparators.forSchema(spec.schema(), order)));
+        for (int i = 0; i < gathered.size(); i++) {
+            if (i > 0 && byPartition.compare(gathered.get(i - 1), gathered.get(i)) != 0) {
+                end();
+            }
+            append(gathered.get(i).partition, gathered.get(i).row);
         }
-        open.write(values);
+        end();
+        gathered.clear();
+        gatheredBytes = 0;
+    }
+
+    private void append(PartitionKey partition, StructLike row) {
+        if (open == null) {
+            open = begin(partition);
+        }
+        open.write(row);
         if (++rows % 256 == 0 && open.length() >= FILE_BYTES) {
             end();
         }
     }
 
-    private DataWriter<StructLike> begin() {
+    /** A partition has no folder of its own, so no value is ever in a path. */
+    private DataWriter<StructLike> begin(PartitionKey partition) {
         try {
             return Parquet.writeData(table.io()
                             .newOutputFile(table.locationProvider().newDataLocation(names.get() + ".parquet")))
-                    .schema(schema)
-                    .withSpec(PartitionSpec.unpartitioned())
+                    .schema(spec.schema())
+                    .withSpec(spec)
+                    .withPartition(spec.fields().isEmpty() ? null : partition)
                     .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, ROW_GROUP_BYTES)
                     .set(TableProperties.PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT, "1")
                     .setAll(table.properties())
@@ -93,8 +147,13 @@ final class DataFileWriter implements AutoCloseable {
     }
 
     List<DataFile> finish() {
-        end();
+        writeGathered();
         return files;
+    }
+
+    /** The stored form of the {@link Part} that adds its files. */
+    byte[] finishAsPart(NavigableMap<RowKey, Integer> removals) {
+        return new Part(removals, finish()).toBytes(spec);
     }
 
     /** Without {@link #finish}, it leaves orphans. */

@@ -61,7 +61,10 @@ final class IcebergChunkWriter implements ChunkWriter {
             Optional<TableShape> shape = state.get(CommitPlan.copyKey(copy, table), TableShape.class);
             if (shape.isPresent() || state.head().map(CommitRecord::unfinished).isEmpty()) {
                 return shape.map(found -> new DataFileWriter(
-                        control.lake().load(found.name()), found.schema(), () -> control.newFileName(epoch)));
+                        control.lake().load(found.name()),
+                        found.spec(),
+                        found.order(),
+                        () -> control.newFileName(epoch)));
             }
             LockSupport.parkNanos(POLL.toNanos());
             if (Thread.currentThread().isInterrupted()) {
@@ -75,7 +78,7 @@ final class IcebergChunkWriter implements ChunkWriter {
         records.put(RecordKeys.chunks(chunk.copy()) + chunk.number(), StateJson.writeText(chunk));
         writers.forEach((table, files) -> files.ifPresent(written -> records.put(
                 CommitPlan.filesKeys(chunk.copy(), table) + "%09d".formatted(chunk.number()),
-                StateJson.writeText(control.store(epoch, new Part(new TreeMap<>(), written.finish()).toBytes())))));
+                StateJson.writeText(control.store(epoch, written.finishAsPart(new TreeMap<>()))))));
         writers.clear();
         control.change(
                 epoch, now -> now.head().orElseThrow().spools().containsKey(chunk.copy()) ? now.with(records) : now);

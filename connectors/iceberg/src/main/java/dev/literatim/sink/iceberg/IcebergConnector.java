@@ -7,6 +7,7 @@ import dev.literatim.connector.InitialRows;
 import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetConnector;
 import dev.literatim.connector.TargetSpec;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -36,7 +37,8 @@ public final class IcebergConnector implements TargetConnector {
         IcebergOptions options = spec.options().get(IcebergOptions.class);
         return new IcebergTarget(
                 LakeAddress.parse(spec.url(), options.properties()),
-                new IcebergFormat(spec.options().get(DatesAsTextOption.class).given()),
+                new IcebergFormat(
+                        spec.options().get(DatesAsTextOption.class).given(), options.layouts(spec.database())),
                 spec.mapping(),
                 spec.pipeline(),
                 options.commitInterval(),
@@ -46,8 +48,11 @@ public final class IcebergConnector implements TargetConnector {
 
     @Override
     public Map<String, Object> recordedOptions(TargetSpec spec) {
-        return Map.of(
+        Map<String, Object> recorded =
+                new HashMap<>(spec.options().get(IcebergOptions.class).recorded());
+        recorded.put(
                 "--dates-as-text", spec.options().get(DatesAsTextOption.class).given());
+        return recorded;
     }
 
     @Override

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * One version of an Iceberg table, beside its source. Both sides' values become Iceberg's, and are compared as they
  * print.
  */
-record IcebergCopy(IcebergTarget target, Lake lake, org.apache.iceberg.Table held, Table table, SourceCells source)
+record IcebergCopy(IcebergTarget target, Lake lake, Supplier<org.apache.iceberg.Table> held, Table table, SourceCells source)
         implements TableCopy {
     private static final JsonSpelling JSON = new JsonSpelling("\0", false);
 
@@ -76,9 +76,7 @@ record IcebergCopy(IcebergTarget target, Lake lake, org.apache.iceberg.Table hel
                 }));
     }
 
-    private List<Type> types() {
-        return held.schema().columns().stream().map(Types.NestedField::type).toList();
-    }
+private List<Type> types() { return target.mapping().table(table).columns().stream().map(target.spelling()::typeOf).toList(); }
 
     private List<Function<Object, byte[]>> printers() {
         List<Column> columns = target.mapping().table(table).columns();
@@ -104,8 +102,8 @@ record IcebergCopy(IcebergTarget target, Lake lake, org.apache.iceberg.Table hel
     @Override
     public void scan(KeyRange range, boolean located, List<Rows> views) {
         List<Function<Object, byte[]>> printers = printers();
-        lake.run(() -> LiveFile.of(held)
-                .forEach(file -> file.readLive(held.schema(), row -> {
+        lake.run(() -> LiveFile.of(held.get())
+                .forEach(file -> file.readLive(held.get().schema(), row -> {
                     byte[] @Nullable [] cells = new byte[printers.size()][];
                     for (int i = 0; i < cells.length; i++) {
                         Object value = row.get(i, Object.class);

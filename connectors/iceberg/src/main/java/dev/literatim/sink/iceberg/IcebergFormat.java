@@ -8,11 +8,15 @@ import dev.literatim.encode.RowEncoder;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Fill;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.Transcoder;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +26,11 @@ import org.jspecify.annotations.Nullable;
  * row, the {@link RowKey}, and the sized cells if it does. Like a stream of events, the target takes whole rows, each
  * once.
  */
-record IcebergFormat(boolean datesAsText) implements Format {
+record IcebergFormat(boolean datesAsText, Map<TableName, FileLayout> layouts) implements Format {
+    FileLayout layoutOf(TableName table) {
+        return layouts.getOrDefault(table, FileLayout.PLAIN);
+    }
+
     Type typeOf(Column column) {
         return ColumnCodec.typeOf(column.type(), datesAsText);
     }
@@ -59,10 +67,31 @@ record IcebergFormat(boolean datesAsText) implements Format {
 
     @Override
     public String choicesFor(Table table) {
-        return table.columns().stream()
-                        .anyMatch(column -> !typeOf(column).equals(ColumnCodec.typeOf(column.type(), false)))
-                ? "dates as text"
-                : "";
+        StringBuilder choices = new StringBuilder();
+        for (Column column : table.columns()) {
+            String own = (typeOf(column).equals(ColumnCodec.typeOf(column.type(), false)) ? "" : "text;")
+                    + layoutOf(table.name()).choicesFor(column.name());
+            choices.append(own.isEmpty() ? "" : column.id() + ":" + own);
+        }
+        return choices.toString();
+    }
+
+    @Override
+    public Map<String, TableName> tablesNamed() {
+        return layouts.keySet().stream()
+                .collect(Collectors.toMap(
+                        table -> (layoutOf(table).partition().isEmpty() ? "--sort-order " : "--partition ") + table,
+                        table -> table));
+    }
+
+    @Override
+    public void requireFit(Table table) {
+        try {
+            TableShape.fresh(table, this);
+        } catch (IllegalArgumentException | ValidationException e) {
+            throw new Refusal("--partition or --sort-order does not fit %s: %s.%nChange the rule for that table."
+                    .formatted(table.name(), e.getMessage()));
+        }
     }
 
     /** Format 2 has no defaults: the old files show NULL in a new column. */

@@ -3,6 +3,7 @@ package dev.literatim.sink.iceberg;
 import dev.literatim.config.OptionGroup;
 import dev.literatim.config.RuleOption;
 import dev.literatim.config.UsageError;
+import dev.literatim.schema.TableName;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -30,6 +31,27 @@ public final class IcebergOptions implements OptionGroup {
             description = "Iceberg: a property of the catalog, such as type, uri or warehouse. May be repeated.")
     private List<String> properties = new ArrayList<>();
 
+    @Option(
+            names = "--partition",
+            paramLabel = "DB.TABLE=SPEC",
+            description = "Iceberg: a table's partitions, as in 'orders=day(placed), bucket(16, id)'. May be repeated.")
+    private List<String> partitions = new ArrayList<>();
+
+    @Option(
+            names = "--sort-order",
+            paramLabel = "DB.TABLE=COLUMNS",
+            description =
+                    "Iceberg: the order of the rows in each of a table's files, as in 'orders=land, placed desc'. May be repeated.")
+    private List<String> orders = new ArrayList<>();
+
+    Map<TableName, FileLayout> layouts(String database) {
+        return FileLayout.parse(partitions, orders, database);
+    }
+
+    Map<String, Object> recorded() {
+        return Map.of("--partition", partitions, "--sort-order", orders);
+    }
+
     Duration commitInterval() {
         Matcher length = LENGTH.matcher(commitInterval == null ? "10s" : commitInterval.strip());
         if (!length.matches()) {
@@ -51,8 +73,9 @@ public final class IcebergOptions implements OptionGroup {
 
     @Override
     public void requireDefaults() {
-        if (commitInterval != null || !properties.isEmpty()) {
-            throw new UsageError("--commit-interval and --iceberg-property apply only to an iceberg:// target.");
+        if (commitInterval != null || !properties.isEmpty() || !partitions.isEmpty() || !orders.isEmpty()) {
+            throw new UsageError(
+                    "--commit-interval, --iceberg-property, --partition and --sort-order apply only to an iceberg:// target.");
         }
     }
 }

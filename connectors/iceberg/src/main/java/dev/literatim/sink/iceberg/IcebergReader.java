@@ -84,7 +84,7 @@ final class IcebergReader implements TargetReader {
 
     @Override
     public TableCopy copyOf(Table table, List<Table> others, SourceCells source) {
-        return new IcebergCopy(target, control.lake(), requireNonNull(pinned), table, source);
+        return new IcebergCopy(target, control.lake(), () -> requireNonNull(pinned), table, source);
     }
 
     @Override

@@ -19,7 +19,6 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
 
 /**
@@ -90,12 +89,9 @@ record IcebergTarget(
             if (!overwrite && !control.owns(metadata.properties())) {
                 throw new Refusal("There is an Iceberg table " + name
                         + " already, which is not this pipeline's.\nDrop it, or pass --overwrite to replace its rows.");
-            } else if (metadata.formatVersion() != 2
-                    || metadata.specs().stream().anyMatch(PartitionSpec::isPartitioned)
-                    || metadata.sortOrder().isSorted()) {
-                throw new Refusal(
-                        "The Iceberg table " + name
-                                + " has partitions, a sort order, or another format than 2.\nDrop it, and the job makes it anew.");
+            } else if (metadata.formatVersion() != 2) {
+                throw new Refusal("The Iceberg table " + name
+                        + " has another format than 2.\nDrop it, and the job makes it anew.");
             }
         });
         return held;

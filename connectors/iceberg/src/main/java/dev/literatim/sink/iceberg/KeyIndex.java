@@ -47,13 +47,9 @@ final class KeyIndex {
         table = offHeap(rows * (ENTRY_BYTES + Integer.BYTES));
         Bytes cells = new Bytes();
         int width = identity.columns().size();
-        file.readAll(identity, (row, position) -> {
-            cells.clear();
-            for (int i = 0; i < width; i++) {
-                ColumnCodec.write(row.get(i, Object.class), cells);
-            }
-            add(RowKey.of(cells), (int) position);
-        });
+        file.readAll(
+                identity,
+                (row, position) -> add(RowKey.of(ColumnCodec.write(row, width, cells.clear())), (int) position));
     }
 
     /** The zeros are written first, so that a full disk is an error here and no crash later. */

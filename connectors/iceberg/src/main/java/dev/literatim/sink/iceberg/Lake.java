@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.iceberg.CatalogUtil;
-import org.apache.iceberg.Schema;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.aws.s3.S3FileIO;
@@ -103,18 +103,19 @@ final class Lake implements AutoCloseable {
     }
 
     /** Gives the table that is there, if another job has just made it. */
-    Table create(TableName name, Schema schema, Map<String, String> properties) {
+    Table create(TableName name, PartitionSpec spec, Map<String, String> properties) {
         Namespace namespace = Namespace.of(name.database());
         if (catalog() instanceof SupportsNamespaces namespaces && !namespaces.namespaceExists(namespace)) {
             try {
                 namespaces.createNamespace(namespace);
             } catch (AlreadyExistsException e) {
-                return create(name, schema, properties);
+                return create(name, spec, properties);
             }
         }
         try {
             return catalog()
-                    .buildTable(identifier(name), schema)
+                    .buildTable(identifier(name), spec.schema())
+                    .withPartitionSpec(spec)
                     .withLocation(location(name))
                     .withProperties(properties)
                     .withProperty(TableProperties.FORMAT_VERSION, "2")

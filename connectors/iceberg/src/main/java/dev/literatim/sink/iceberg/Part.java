@@ -21,20 +21,19 @@ import org.apache.iceberg.PartitionSpec;
  * @param removals for each key, how many rows have it
  */
 record Part(NavigableMap<RowKey, Integer> removals, List<DataFile> files) {
-    byte[] toBytes() {
+    byte[] toBytes(PartitionSpec spec) {
         Bytes out = new Bytes().putPacked(files.size());
-        files.forEach(file -> out.putSized(
-                ContentFileParser.toJson(file, PartitionSpec.unpartitioned()).getBytes(UTF_8)));
+        files.forEach(file -> out.putSized(ContentFileParser.toJson(file, spec).getBytes(UTF_8)));
         removals.forEach((key, count) -> key.write(out).putPacked(count));
         return out.toArray();
     }
 
-    static Part read(byte[] stored) {
+    static Part read(byte[] stored, PartitionSpec spec) {
         Cursor in = new Cursor(stored);
         Part part = new Part(new TreeMap<>(), new ArrayList<>());
         for (long files = in.packed(); files > 0; files--) {
             part.files.add((DataFile) ContentFileParser.fromJson(
-                    StateJson.read(in.sized().rest(), JsonNode.class), Map.of(0, PartitionSpec.unpartitioned())));
+                    StateJson.read(in.sized().rest(), JsonNode.class), Map.of(spec.specId(), spec)));
         }
         while (in.hasMore()) {
             part.removals.put(RowKey.read(in), (int) in.packed());

@@ -37,8 +37,8 @@ final class PendingRows {
                 // Without its table the commit finds the drift.
                 control.lake().find(shape.name()).ifPresent(table -> {
                     try (DataFileWriter files =
-                            new DataFileWriter(table, shape.schema(), () -> control.newFileName(epoch))) {
-                        parts.add(control.store(epoch, buffer.write(files).toBytes()));
+                            new DataFileWriter(table, shape.spec(), shape.order(), () -> control.newFileName(epoch))) {
+                        parts.add(control.store(epoch, buffer.write(files)));
                     }
                 });
                 bytes -= buffer.bytes();

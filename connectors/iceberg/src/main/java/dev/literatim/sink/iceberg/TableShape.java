@@ -1,15 +1,23 @@
 package dev.literatim.sink.iceberg;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.SortOrderParser;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -19,10 +27,12 @@ import org.jspecify.annotations.Nullable;
  * The schema under which a table's rows are written. Its fields are in the order of the source's columns.
  *
  * @param schemaJson in Iceberg's own form
+ * @param specJson its partition spec, with the ids that the table has or will give it
  * @param key the ids of the fields that identify a row; empty for a table without a key
  * @param lastFieldId the highest that the table has ever had, since an old file may have values under it
  */
-record TableShape(TableName name, String schemaJson, List<Integer> key, int lastFieldId) {
+record TableShape(
+        TableName name, String schemaJson, String specJson, String orderJson, List<Integer> key, int lastFieldId) {
     static String recordKey(TableName name) {
         return "shape/" + StateJson.writeText(name);
     }
@@ -36,9 +46,13 @@ record TableShape(TableName name, String schemaJson, List<Integer> key, int last
             Integer id = ids.apply(column);
             fields.add(Types.NestedField.optional(id == null ? ++last : id, column.name(), format.typeOf(column)));
         }
+        Schema schema = new Schema(fields);
+        FileLayout layout = format.layoutOf(table.name());
         return new TableShape(
                 table.name(),
-                SchemaParser.toJson(new Schema(fields)),
+                SchemaParser.toJson(schema),
+                PartitionSpecParser.toJson(layout.spec(schema)),
+                SortOrderParser.toJson(layout.sortOrder(schema)),
                 IntStream.of(table.positionsOf(table.keyColumns()))
                         .mapToObj(i -> fields.get(i).fieldId())
                         .toList(),
@@ -54,7 +68,7 @@ record TableShape(TableName name, String schemaJson, List<Integer> key, int last
      * For rows that replace all of an Iceberg table's. A field keeps its id if older snapshots can still be read by it.
      */
     static TableShape replacing(TableMetadata held, int lastFieldId, Table table, IcebergFormat format) {
-        return of(table, format, Math.max(lastFieldId, held.lastColumnId()), column -> {
+        TableShape shape = of(table, format, Math.max(lastFieldId, held.lastColumnId()), column -> {
             Types.NestedField field = held.schema().asStruct().field(column.name());
             return field != null
                             && TypeUtil.isPromotionAllowed(
@@ -62,23 +76,69 @@ record TableShape(TableName name, String schemaJson, List<Integer> key, int last
                     ? field.fieldId()
                     : null;
         });
+        return shape.withSpec(numberedFor(held, shape.spec()));
+    }
+
+    /** A table uses a spec's id again for the same spec, and a partition field's for the same field. */
+    private static String numberedFor(TableMetadata held, PartitionSpec wanted) {
+        Optional<PartitionSpec> same =
+                held.specs().stream().filter(wanted::compatibleWith).findFirst();
+        if (same.isPresent()) {
+            return PartitionSpecParser.toJson(same.get());
+        }
+        ObjectNode spec = StateJson.read(PartitionSpecParser.toJson(wanted), ObjectNode.class);
+        spec.put("spec-id", Collections.max(held.specsById().keySet()) + 1);
+        for (int i = 0; i < wanted.fields().size(); i++) {
+            PartitionField field = wanted.fields().get(i);
+            ((ObjectNode) spec.get("fields").get(i))
+                    .put(
+                            "field-id",
+                            held.specs().stream()
+                                    .flatMap(former -> former.fields().stream())
+                                    .filter(former -> former.sourceId() == field.sourceId()
+                                            && former.transform()
+                                                    .toString()
+                                                    .equals(field.transform().toString()))
+                                    .map(PartitionField::fieldId)
+                                    .findFirst()
+                                    .orElse(held.lastAssignedPartitionId() + 1 + i));
+        }
+        return spec.toString();
+    }
+
+    private TableShape withSpec(String json) {
+        return new TableShape(name, schemaJson, json, orderJson, key, lastFieldId);
+    }
+
+    /** For a table that is only to be dropped. */
+    static TableShape unknown(TableName name) {
+        return new TableShape(name, "", "", "", List.of(), 0);
     }
 
     /** Each column keeps its field, whatever its name and place have become. */
     TableShape altered(Table before, Table after, IcebergFormat format) {
         List<Types.NestedField> fields = schema().columns();
         return of(
-                after,
-                format,
-                lastFieldId,
-                column -> before.findColumn(column.id())
-                        .map(former ->
-                                fields.get(before.columns().indexOf(former)).fieldId())
-                        .orElse(null));
+                        after,
+                        format,
+                        lastFieldId,
+                        column -> before.findColumn(column.id())
+                                .map(former -> fields.get(before.columns().indexOf(former))
+                                        .fieldId())
+                                .orElse(null))
+                .withSpec(specJson);
     }
 
     Schema schema() {
         return SchemaParser.fromJson(schemaJson);
+    }
+
+    PartitionSpec spec() {
+        return PartitionSpecParser.fromJson(schema(), specJson);
+    }
+
+    SortOrder order() {
+        return SortOrderParser.fromJson(schema(), orderJson);
     }
 
     /** The fields that a {@link RowKey} is made of, in order. */

@@ -1,17 +1,20 @@
 package dev.literatim.sink.iceberg;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.PartitionMap;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 
@@ -51,7 +54,7 @@ final class Upkeep {
         Table table = staged.table();
         List<LiveFile> chosen;
         try {
-            chosen = choose(LiveFile.of(table));
+            chosen = choose(table, LiveFile.of(table));
         } catch (Drift.Found e) {
             // The next commit that removes a row finds that too, and stops the job.
             return;
@@ -63,10 +66,16 @@ final class Upkeep {
         RewriteFiles rewrite = table.newRewrite().validateFromSnapshot(current.snapshotId());
         Optional.ofNullable(current.summary().get(Committer.POSITION))
                 .ifPresent(position -> rewrite.set(Committer.POSITION, position));
-        try (DataFileWriter files = new DataFileWriter(table, table.schema(), () -> control.newFileName(epoch))) {
+        Bytes cells = new Bytes();
+        int width = table.schema().columns().size();
+        try (DataFileWriter files =
+                new DataFileWriter(table, table.spec(), table.sortOrder(), () -> control.newFileName(epoch))) {
             for (LiveFile file : chosen) {
                 if (file.liveRows() > 0) {
-                    file.readLive(table.schema(), files::write);
+                    file.readLive(
+                            table.schema(),
+                            row -> files.write(new Cursor(
+                                    ColumnCodec.write(row, width, cells.clear()).array(), 0, cells.size())));
                 }
                 rewrite.deleteFile(file.file());
                 file.ownDeletes().forEach(rewrite::deleteFile);
@@ -77,34 +86,42 @@ final class Upkeep {
         staged.publish();
     }
 
-    /**
-     * Files with many deleted rows, and small ones. A small file waits until the smaller ones are half its size, so a
-     * row is rewritten only a few times.
-     */
-    private static List<LiveFile> choose(List<LiveFile> files) {
-        Predicate<LiveFile> worn = file ->
-                (double) file.liveRows() < LEAST_LIVE * (double) file.file().recordCount();
-        List<LiveFile> small = new ArrayList<>(files.stream()
+    /** Files with many deleted rows, and the small ones of a partition that has many. */
+    private static List<LiveFile> choose(Table table, List<LiveFile> files) {
+        PartitionMap<List<LiveFile>> small = PartitionMap.create(table.specs());
+        files.stream()
                 .filter(file -> file.liveRows() < SMALL_ROWS && file.file().fileSizeInBytes() < SMALL_BYTES)
-                .sorted(Comparator.comparingLong(LiveFile::liveRows))
-                .toList());
-        if (small.size() <= MOST_SMALL_FILES) {
-            small.clear();
-        }
-        while (!small.isEmpty()
-                && 3 * small.get(small.size() - 1).liveRows()
-                        > 2 * small.stream().mapToLong(LiveFile::liveRows).sum()) {
-            small.remove(small.size() - 1);
-        }
+                .forEach(file -> small.computeIfAbsent(
+                                file.file().specId(), file.file().partition(), ArrayList::new)
+                        .add(file));
+        Stream<LiveFile> worn = files.stream()
+                .filter(file -> (double) file.liveRows()
+                        < LEAST_LIVE * (double) file.file().recordCount());
         List<LiveFile> chosen = new ArrayList<>();
         long bytes = 0;
-        for (LiveFile file : files) {
-            if (bytes < DataFileWriter.FILE_BYTES && (small.contains(file) || worn.test(file))) {
+        for (LiveFile file : Stream.concat(
+                        small.values().stream()
+                                .filter(all -> all.size() > MOST_SMALL_FILES)
+                                .flatMap(Upkeep::smallest),
+                        worn)
+                .distinct()
+                .toList()) {
+            if (bytes < DataFileWriter.FILE_BYTES) {
                 chosen.add(file);
                 bytes += file.file().fileSizeInBytes();
             }
         }
         return chosen;
+    }
+
+    /** A file waits until the smaller ones together are half its size, so a row is rewritten only a few times. */
+    private static Stream<LiveFile> smallest(List<LiveFile> files) {
+        files.sort(Comparator.comparingLong(LiveFile::liveRows));
+        long rows = files.stream().mapToLong(LiveFile::liveRows).sum();
+        while (!files.isEmpty() && 3 * files.get(files.size() - 1).liveRows() > 2 * rows) {
+            rows -= files.remove(files.size() - 1).liveRows();
+        }
+        return files.stream();
     }
 
     /** By the table's own properties, and for a tenth of their time at once. */
