@@ -19,9 +19,9 @@ import dev.literatim.schema.Table;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  * One version of an Iceberg table, beside its source. Both sides' values become Iceberg's, and are compared as they
  * print.
  */
-record IcebergCopy(IcebergTarget target, Lake lake, Supplier<org.apache.iceberg.Table> held, Table table, SourceCells source)
+record IcebergCopy(
+        IcebergTarget target, Lake lake, Supplier<org.apache.iceberg.Table> held, Table table, SourceCells source)
         implements TableCopy {
     private static final JsonSpelling JSON = new JsonSpelling("\0", false);
 
@@ -76,7 +77,11 @@ record IcebergCopy(IcebergTarget target, Lake lake, Supplier<org.apache.iceberg.
                 }));
     }
 
-private List<Type> types() { return target.mapping().table(table).columns().stream().map(target.spelling()::typeOf).toList(); }
+    private List<Type> types() {
+        return target.mapping().table(table).columns().stream()
+                .map(target.spelling()::typeOf)
+                .toList();
+    }
 
     private List<Function<Object, byte[]>> printers() {
         List<Column> columns = target.mapping().table(table).columns();

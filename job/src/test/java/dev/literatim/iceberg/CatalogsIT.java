@@ -1,0 +1,130 @@
+package dev.literatim.iceberg;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.literatim.Matrix;
+import dev.literatim.Rig;
+import dev.literatim.Servers;
+import dev.literatim.testbed.Flavor;
+import dev.literatim.testbed.SeaweedFs;
+import dev.literatim.testbed.Server;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.aws.s3.S3FileIO;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The catalogs and the storage of production. */
+@Tag(Matrix.FULL)
+class CatalogsIT {
+    private static SeaweedFs server;
+
+    @BeforeAll
+    static void start() {
+        System.setProperty("aws.disableEc2Metadata", "true");
+        server = new SeaweedFs(Servers.fromConda("seaweedfs", "seaweedfs=4.18"));
+    }
+
+    @AfterAll
+    static void stop() {
+        if (server != null) {
+            server.close();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"rest", "jdbc"})
+    void tablesOnS3FollowTheSource(String type) throws IOException {
+        try (Rig rig = Rig.of(Flavor.MYSQL84, Flavor.POSTGRES)) {
+            Map<String, String> storage = Map.of(
+                    "s3.endpoint",
+                    server.s3Url(),
+                    "s3.access-key-id",
+                    SeaweedFs.KEY,
+                    "s3.secret-access-key",
+                    SeaweedFs.SECRET,
+                    "client.region",
+                    "us-east-1");
+            Map<String, String> properties = new HashMap<>(storage);
+            properties.putAll(Map.of("type", type, "s3.path-style-access", "true"));
+            if (type.equals("rest")) {
+                properties.putAll(Map.of(
+                        "uri",
+                        server.catalogUrl(),
+                        "prefix",
+                        "lake",
+                        "rest.auth.type",
+                        "sigv4",
+                        "rest.signing-name",
+                        "s3",
+                        "rest.signing-region",
+                        "us-east-1",
+                        "rest.access-key-id",
+                        SeaweedFs.KEY,
+                        "rest.secret-access-key",
+                        SeaweedFs.SECRET));
+            } else {
+                rig.inTarget("SET ROLE copier; CREATE SCHEMA @DB@");
+                properties.putAll(Map.of(
+                        "uri",
+                        rig.named("jdbc:postgresql://127.0.0.1:" + rig.target.port()
+                                        + "/postgres?currentSchema=@DB@&user=copier&password=")
+                                + URLEncoder.encode(Server.PASSWORD, UTF_8),
+                        "warehouse",
+                        "s3://files/lake"));
+            }
+            rig.targetUrl = "iceberg://";
+            rig.fill(2000);
+            rig.catchUp(options(properties));
+            rig.sql(
+                    "DELETE FROM t WHERE id % 10 = 0; ALTER TABLE t ADD w INT; UPDATE t SET w = 1 WHERE id < 9; CREATE TABLE gone (n INT); DROP TABLE gone");
+            rig.catchUp(options(properties));
+            rig.sql("ALTER TABLE t ADD x INT DEFAULT 7; UPDATE t SET x = 8 WHERE id = 1");
+            rig.start(Stream.concat(Stream.of(options(properties)), Stream.of("--commit-interval", "100ms"))
+                    .toArray(String[]::new));
+            rig.sql("UPDATE t SET x = 9 WHERE id = 2");
+            assertThat(rig.command("verify", List.of(options(properties))).expect(0))
+                    .doesNotContain("s3cr");
+            rig.kill();
+
+            Map<String, String> reading = new HashMap<>(properties);
+            reading.putAll(Map.of("io-impl", S3FileIO.class.getName(), "http-client.type", "urlconnection"));
+            Catalog catalog = CatalogUtil.buildIcebergCatalog("literatim", reading, null);
+            try (Closeable closing = (Closeable) catalog) {
+                assertThat(catalog.listTables(Namespace.of(rig.database)))
+                        .map(TableIdentifier::name)
+                        .containsExactly("t");
+                assertThat(OtherReaders.pyiceberg(
+                                catalog.loadTable(TableIdentifier.of(rig.database, "t")), "true", storage))
+                        .isEqualTo(rig.source.rows(rig.named("SELECT * FROM @DB@.t")).stream()
+                                .map(row -> String.join(",", row))
+                                .sorted()
+                                .toList());
+            }
+
+            properties.replaceAll((name, value) -> value.replace("s3cr", "s3cret"));
+            assertThat(rig.refusal(options(properties)))
+                    .contains("the Iceberg catalog at")
+                    .doesNotContain("s3cr");
+        }
+    }
+
+    private static String[] options(Map<String, String> properties) {
+        return properties.entrySet().stream()
+                .flatMap(property -> Stream.of("--iceberg-property", property.toString()))
+                .toArray(String[]::new);
+    }
+}
