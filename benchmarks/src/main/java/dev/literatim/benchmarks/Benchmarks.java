@@ -14,6 +14,7 @@ public final class Benchmarks {
     private static final String USAGE = """
             Usage: bin/benchmark peers [WORKLOAD]...   Literatim, Debezium, Flink CDC and Maxwell on the same backlog
                    bin/benchmark cases [NAME]...      the same four on the SQL cases, or those with a NAME in their path
+                   bin/benchmark iceberg              into Iceberg beside JSON, and a scan after many commits
                    bin/benchmark latency              from a commit on the source to its row in PostgreSQL
                    bin/benchmark search               into OpenSearch, beside a plain bulk load
                    bin/benchmark replica              into MySQL, beside a native replica
@@ -29,6 +30,7 @@ public final class Benchmarks {
             switch (arguments.length == 0 ? "" : arguments[0]) {
                 case "peers" -> Race.run(rest);
                 case "cases" -> Cases.run(rest);
+                case "iceberg" -> LakeRace.run();
                 case "latency" -> Latency.run();
                 case "search" -> BulkLoad.run();
                 case "replica" -> Replica.run();

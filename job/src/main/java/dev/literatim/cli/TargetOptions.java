@@ -46,7 +46,7 @@ final class TargetOptions {
                 Connector.find(TargetConnector.class, "--target", toStandardOutput() ? url : Endpoint.schemeOf(url));
         if (passwordCommand != null && !connector.takesPassword()) {
             throw new UsageError(
-                    "--target-password-command applies only to a database or a search cluster. Kafka takes its login from --kafka-property.");
+                    "--target-password-command applies only to a database or a search cluster. Kafka takes its login from --kafka-property, and Iceberg from --iceberg-property.");
         }
         return connector;
     }

@@ -59,7 +59,8 @@ class CatalogsIT {
                     "client.region",
                     "us-east-1");
             Map<String, String> properties = new HashMap<>(storage);
-            properties.putAll(Map.of("type", type, "s3.path-style-access", "true"));
+            properties.putAll(
+                    Map.of("type", type, "s3.path-style-access", "true", "s3.chunked-encoding-enabled", "false"));
             if (type.equals("rest")) {
                 properties.putAll(Map.of(
                         "uri",
@@ -93,7 +94,7 @@ class CatalogsIT {
                     "DELETE FROM t WHERE id % 10 = 0; ALTER TABLE t ADD w INT; UPDATE t SET w = 1 WHERE id < 9; CREATE TABLE gone (n INT); DROP TABLE gone");
             rig.catchUp(options(properties));
             rig.sql("ALTER TABLE t ADD x INT DEFAULT 7; UPDATE t SET x = 8 WHERE id = 1");
-            rig.start(Stream.concat(Stream.of(options(properties)), Stream.of("--commit-interval", "100ms"))
+            rig.launch(Stream.concat(Stream.of(options(properties)), Stream.of("--commit-interval", "100ms"))
                     .toArray(String[]::new));
             rig.sql("UPDATE t SET x = 9 WHERE id = 2");
             assertThat(rig.command("verify", List.of(options(properties))).expect(0))

@@ -3,6 +3,7 @@ package dev.literatim.iceberg;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.Matrix;
+import dev.literatim.Outcome;
 import dev.literatim.Rig;
 import dev.literatim.Servers;
 import dev.literatim.Writers;
@@ -62,6 +63,28 @@ class IcebergIT {
             assertThat(lake.table("../t").currentSnapshot().summary().get("literatim.position"))
                     .isNotEmpty();
             rig.command("verify").expect(0);
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void onDropKeepKeepsATableAndStopsAtAColumn() {
+        try (LakeFolder lake = lake()) {
+            lake.rig.sql(
+                    "CREATE TABLE t (a INT, b INT); CREATE TABLE u (a INT); INSERT INTO t VALUES (1, 2); INSERT INTO u VALUES (3)");
+            lake.rig.catchUp();
+            lake.rig.sql("DROP TABLE u; ALTER TABLE t DROP b");
+            assertThat(lake.rig.refusal("--on-drop", "keep")).contains("t.b, and this target cannot keep it");
+            assertThat(OtherReaders.pyiceberg(lake.table("t"))).containsExactly("1,2");
+            lake.rig.catchUp();
+            assertThat(lake.holdsAsSource("t")).isTrue();
+            assertThat(OtherReaders.python(
+                            """
+            import sys
+            from pyiceberg.catalog import load_catalog
+            print("row", load_catalog("literatim", uri="sqlite:///" + sys.argv[1]).load_table(sys.argv[2]).scan().to_arrow().to_pylist())
+            """, Commands.of(lake.folder.resolve("catalog.db"), lake.rig.database + ".u")))
+                    .containsExactly("[{'a': 3}]");
         }
     }
 
@@ -143,9 +166,25 @@ class IcebergIT {
             lake.catalog().dropTable(TableIdentifier.of(rig.database, "t"));
             rig.command("verify", "--repair").expect(0);
             assertThat(lake.holdsAsSource("t")).isTrue();
-            assertThat(rig.refusal("--name", "second")).contains("is not this pipeline's", "--overwrite");
-            assertThat(rig.command("check", "--name", "second").said()).contains("is not this pipeline's");
             rig.command("status").expect(0);
+            List<String> second = Commands.of(
+                    "--source",
+                    rig.sourceUrl,
+                    "--target",
+                    rig.targetUrl,
+                    "--name",
+                    "second",
+                    "--state-dir",
+                    rig.folder.resolve("second"));
+            assertThat(Outcome.of(Commands.of("check", second)).expect(1)).contains("is not this pipeline's");
+            assertThat(Outcome.of(Commands.of("run", second, "--until", "caught-up"))
+                            .expect(1))
+                    .contains("is not this pipeline's", "--overwrite");
+            rig.sql("DELETE FROM t WHERE id = 2");
+            Outcome.of(Commands.of("run", second, "--until", "caught-up", "--overwrite"))
+                    .expect(0);
+            assertThat(lake.holdsAsSource("t")).isTrue();
+            assertThat(rig.refusal()).contains("taken over by someone else");
         }
     }
 

@@ -24,7 +24,6 @@ final class OtherReaders {
 
     static List<String> pyiceberg(Table table, String filter, Map<String, String> properties) {
         return python(
-                Servers.fromConda("pyiceberg", "pyiceberg=0.11.1 pyarrow"),
                 """
             import sys
             from pyiceberg.table import StaticTable
@@ -74,6 +73,10 @@ final class OtherReaders {
 
     private static String metadata(Table table) {
         return ((HasTableOperations) table).operations().current().metadataFileLocation();
+    }
+
+    static List<String> python(String script, List<String> arguments) {
+        return python(Servers.fromConda("pyiceberg-sql", "pyiceberg=0.11.1 pyarrow sqlalchemy"), script, arguments);
     }
 
     private static List<String> python(Path prefix, String script, List<String> arguments) {

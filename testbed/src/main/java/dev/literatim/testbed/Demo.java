@@ -1,11 +1,19 @@
 package dev.literatim.testbed;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What {@code bin/demo} runs: a small shop is copied into PostgreSQL while customers keep ordering. */
 public final class Demo {
@@ -24,10 +32,13 @@ public final class Demo {
             """.formatted(Sql.numbers(1000), Sql.numbers(100_000));
 
     private final Server source;
-    private final Server target;
+
+    /** Null where the shop goes to Iceberg. */
+    private final @Nullable Server target;
+
     private final Random chance = new Random(1);
 
-    private Demo(Server source, Server target) {
+    private Demo(Server source, @Nullable Server target) {
         this.source = source;
         this.target = target;
     }
@@ -35,29 +46,33 @@ public final class Demo {
     /** Takes the launcher's path, and then {@code --keep} or nothing. */
     public static void main(String[] arguments) throws IOException {
         Flavor flavor = Flavor.MYSQL84.obstacle().isEmpty() ? Flavor.MYSQL84 : Flavor.MARIADB;
-        flavor.obstacle().or(Flavor.POSTGRES::obstacle).ifPresent(obstacle -> {
-            System.err.println(obstacle);
-            System.exit(1);
-        });
-        System.out.println("Starting " + flavor + " and PostgreSQL, and loading a shop with 100,000 orders.");
-        Demo demo =
-                new Demo(Server.start(flavor, Server.Role.SOURCE), Server.start(Flavor.POSTGRES, Server.Role.TARGET));
-        System.exit(demo.run(arguments[0], arguments.length > 1) ? 0 : 1);
+        boolean iceberg = List.of(arguments).contains("--iceberg");
+        flavor.obstacle()
+                .or(iceberg ? Optional::empty : Flavor.POSTGRES::obstacle)
+                .ifPresent(obstacle -> {
+                    System.err.println(obstacle);
+                    System.exit(1);
+                });
+        System.out.println("Starting " + flavor + (iceberg ? "" : " and PostgreSQL")
+                + ", and loading a shop with 100,000 orders.");
+        Demo demo = new Demo(
+                Server.start(flavor, Server.Role.SOURCE),
+                iceberg ? null : Server.start(Flavor.POSTGRES, Server.Role.TARGET));
+        System.exit(demo.run(arguments[0], List.of(arguments).contains("--keep")) ? 0 : 1);
     }
 
     private boolean run(String launcher, boolean keep) throws IOException {
         source.script("", SHOP);
         Path state = Files.createTempDirectory("literatim-demo-");
-        List<String> command = Commands.of(
-                launcher,
-                "run",
+        Path lake = state.resolve("lake");
+        List<String> pipeline = Commands.of(
                 "--source",
                 source.url("shop"),
-                "--target",
-                target.url(""),
                 "--state-dir",
                 state,
-                keep ? List.of("--ui", "0") : List.of());
+                "--target",
+                target == null ? List.of("iceberg://" + lake, "--commit-interval", "1s") : target.url(""));
+        List<String> command = Commands.of(launcher, "run", pipeline, keep ? List.of("--ui", "0") : List.of());
         System.out.println("\n" + String.join(" ", command).replaceAll(":[^:@/]*@", ":***@") + "\n");
         Process job = new ProcessBuilder(command).inheritIO().start();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
@@ -69,22 +84,19 @@ public final class Demo {
             Wait.until("the copy has the first orders", () -> {
                 trade(shop, job, Duration.ofMillis(500));
                 return !job.isAlive()
-                        || !target.rows("SELECT 1 FROM shop.orders WHERE id = 100000")
-                                .isEmpty();
+                        || (target == null
+                                ? !snapshots(lake).isEmpty()
+                                : !target.rows("SELECT 1 FROM shop.orders WHERE id = 100000")
+                                        .isEmpty());
             });
             trade(shop, job, LENGTH);
             shop.execute("ALTER TABLE shop.orders MODIFY status ENUM('new','paid','shipped','returned') NOT NULL");
             shop.execute("DELETE FROM shop.customers WHERE id = 1000");
             shop.execute(
                     "INSERT INTO shop.orders (customer_id, status, extras, total) VALUES (1, 'returned', 'gift,insured', 19.99)");
-            Wait.until(
-                    "the copy has the last order",
-                    () -> !job.isAlive() || target.rows(LATEST).equals(source.rows(LATEST)));
-            if (!keep) {
-                job.destroy();
-                job.onExit().join();
-            }
-            boolean equal = report();
+            boolean equal = target == null
+                    ? reportLake(lake, Commands.of(launcher, "verify", pipeline))
+                    : report(target, job, keep);
             if (keep) {
                 System.out.println(
                         "\nThe shop keeps trading, and Flink's web UI is at the address above. Press Ctrl-C to end.");
@@ -106,7 +118,50 @@ public final class Demo {
         }
     }
 
-    private boolean report() {
+    private static List<JsonNode> snapshots(Path lake) {
+        Optional<File> newest = Stream.ofNullable(
+                        lake.resolve("shop/orders/metadata").toFile().listFiles())
+                .flatMap(Stream::of)
+                .filter(file -> file.getName().endsWith(".metadata.json"))
+                .max(Comparator.naturalOrder());
+        try {
+            return newest.isEmpty()
+                    ? List.of()
+                    : new ObjectMapper()
+                            .readTree(newest.get())
+                            .path("snapshots")
+                            .valueStream()
+                            .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static boolean reportLake(Path lake, List<String> verify) throws IOException {
+        System.out.println("\nComparing every value with the source, by literatim verify.");
+        boolean equal =
+                new ProcessBuilder(verify).inheritIO().start().onExit().join().exitValue() == 0;
+        System.out.println("\nThe snapshots of " + lake.resolve("shop/orders") + ":");
+        snapshots(lake).stream()
+                .map(snapshot -> snapshot.path("summary"))
+                .forEach(summary -> System.out.printf(
+                        "  %-9s %,8d rows in %d files, less %,d deleted, at %s%n",
+                        summary.path("operation").asText(),
+                        summary.path("total-records").asLong(),
+                        summary.path("total-data-files").asLong(),
+                        summary.path("total-position-deletes").asLong(),
+                        summary.path("literatim.position").asText()));
+        return equal;
+    }
+
+    private boolean report(Server target, Process job, boolean keep) {
+        Wait.until(
+                "the copy has the last order",
+                () -> !job.isAlive() || target.rows(LATEST).equals(source.rows(LATEST)));
+        if (!keep) {
+            job.destroy();
+            job.onExit().join();
+        }
         for (Server server : List.of(source, target)) {
             System.out.println("\nThe latest orders in " + server + ":");
             server.rows(LATEST).forEach(row -> System.out.printf("  %8s %5s  %-9s %-21s %7s%n", row.toArray()));

@@ -57,6 +57,14 @@ public interface Format extends Serializable {
         return false;
     }
 
+    /**
+     * Whether a column that the source drops would take its values out of the target, even under {@code --on-drop
+     * keep}.
+     */
+    default boolean losesDroppedColumns() {
+        return false;
+    }
+
     /** Whether a table's rows can take a new name without being copied again. */
     default boolean followsRenames() {
         return true;

@@ -14,6 +14,7 @@ import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Fill;
 import dev.literatim.schema.ForeignKey;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.text.Transcoder;
 import java.util.ArrayList;
@@ -83,6 +84,15 @@ final class Alterations {
         if (!dropped.isEmpty() && table.owned() && policy.onDrop() == OnDrop.STOP && !guest) {
             throw TableLifecycle.stopped(
                     "dropped the column " + table.name() + "." + dropped.get(0).name());
+        }
+        if (!dropped.isEmpty()
+                && table.owned()
+                && policy.onDrop() == OnDrop.KEEP
+                && !guest
+                && policy.format().losesDroppedColumns()) {
+            throw new Refusal(
+                    "The source has dropped the column %s.%s, and this target cannot keep it as --on-drop keep asks. It holds everything up to that statement.%nSave the column's values, and run again with --on-drop follow."
+                            .formatted(table.name(), dropped.get(0).name()));
         }
         List<Column> kept = kept(
                 table,

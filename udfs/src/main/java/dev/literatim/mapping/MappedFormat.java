@@ -160,6 +160,11 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
     }
 
     @Override
+    public boolean losesDroppedColumns() {
+        return format.losesDroppedColumns();
+    }
+
+    @Override
     public boolean followsRenames() {
         return format.followsRenames();
     }

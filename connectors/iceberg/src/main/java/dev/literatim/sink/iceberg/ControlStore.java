@@ -98,12 +98,12 @@ final class ControlStore implements KeyValueStore {
     }
 
     String partsFolder() {
-        return table().location() + "/parts/";
+        return table().location() + "/data/";
     }
 
     /** Returns the file's location. */
     String store(long epoch, byte[] content) {
-        String location = partsFolder() + newFileName(epoch);
+        String location = partsFolder() + newFileName(epoch) + Blobs.EXTENSION;
         Blobs.write(table().io(), location, content);
         return location;
     }
@@ -218,7 +218,7 @@ final class ControlStore implements KeyValueStore {
     }
 
     private String looseFile(String key) {
-        return table().location() + "/records/" + key.replace('/', '-') + ".json";
+        return partsFolder() + "record-" + key.replace('/', '-') + Blobs.EXTENSION;
     }
 
     @Override

@@ -59,6 +59,11 @@ record IcebergFormat(boolean datesAsText, Map<TableName, FileLayout> layouts) im
         return false;
     }
 
+    @Override
+    public boolean losesDroppedColumns() {
+        return true;
+    }
+
     /** A table's files lie under its name. */
     @Override
     public boolean followsRenames() {
