@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -113,6 +114,17 @@ class SqlClientIT {
                 rig.copy("SELECT COALESCE(SUM(n), 0) FROM @DB@.sums").get(0));
     }
 
+    /** Fails at once if the job does. */
+    private static void await(FlinkCluster cluster, String what, BooleanSupplier condition) {
+        Wait.until(what, () -> {
+            assertThat(cluster.rest()
+                            .get("/jobs/" + cluster.newestJob() + "/exceptions")
+                            .findValuesAsText("stacktrace"))
+                    .isEmpty();
+            return condition.getAsBoolean();
+        });
+    }
+
     private static void awaitCheckpoint(FlinkCluster cluster, String job) {
         LongSupplier completed = () -> cluster.rest()
                 .get("/jobs/" + job + "/checkpoints")
@@ -141,7 +153,7 @@ class SqlClientIT {
                 assertThat(cluster.sql(tables(rig, "'max-copy-rate' = '1500', 'parallelism' = '2',") + insert, jars))
                         .contains("Job ID");
                 String first = cluster.newestJob();
-                Wait.until("some lines have been copied", () -> total(rig) > 0);
+                await(cluster, "some lines have been copied", () -> total(rig) > 0);
                 String savepoint = cluster.flink("stop", first)
                         .replaceFirst("(?s).*Path: ", "")
                         .strip();
@@ -152,7 +164,7 @@ class SqlClientIT {
                                 + tables(rig, "'parallelism' = '3',") + insert,
                         jars);
                 String second = cluster.newestJob();
-                Wait.until("the lines have been copied", () -> total(rig) > 2_500_000);
+                await(cluster, "the lines have been copied", () -> total(rig) > 2_500_000);
                 awaitCheckpoint(cluster, second);
                 assertThat(cluster.job(second).path("vertices").findValuesAsText("name"))
                         .filteredOn(name -> name.contains("binlog"))
@@ -196,9 +208,9 @@ class SqlClientIT {
                 """.formatted(COLUMNS, rig.database, broker.address());
             cluster.sql(tables + "EXECUTE STATEMENT SET BEGIN INSERT INTO topic " + SUMS.formatted("")
                     + "; INSERT INTO sums SELECT * FROM topic; END;\n");
-            Wait.until("the copy has arrived", () -> written(rig).equals(answer(rig)));
+            await(cluster, "the copy has arrived", () -> written(rig).equals(answer(rig)));
             rig.sql("SET binlog_transaction_compression = ON; DELETE FROM customer WHERE land = 1");
-            Wait.until("the cascade has arrived", () -> written(rig).equals(answer(rig)));
+            await(cluster, "the cascade has arrived", () -> written(rig).equals(answer(rig)));
             cluster.cancel(cluster.newestJob());
 
             assertThat(
