@@ -14,12 +14,13 @@ public final class Benchmarks {
     private static final String USAGE = """
             Usage: bin/benchmark peers [WORKLOAD]...   Literatim, Debezium, Flink CDC and Maxwell on the same backlog
                    bin/benchmark cases [NAME]...      the same four on the SQL cases, or those with a NAME in their path
+                   bin/benchmark sql                  a join in Flink SQL, on Literatim's connector and on Flink CDC's
                    bin/benchmark latency              from a commit on the source to its row in PostgreSQL
                    bin/benchmark search               into OpenSearch, beside a plain bulk load
                    bin/benchmark replica              into MySQL, beside a native replica
                    bin/benchmark sizes TARGET [SIZE]...   time and memory at large sizes
                    bin/benchmark cells [JMH OPTION]...    the cell readers and encoders
-            The environment may set ROWS (1000000), RUNS (3), and for peers ONLY: a pattern for lines such as 'json Literatim'.""";
+            The environment may set ROWS (1000000), RUNS (3), and for peers and sql ONLY: a pattern for lines such as 'json Literatim'.""";
 
     private Benchmarks() {}
 
@@ -29,6 +30,7 @@ public final class Benchmarks {
             switch (arguments.length == 0 ? "" : arguments[0]) {
                 case "peers" -> Race.run(rest);
                 case "cases" -> Cases.run(rest);
+                case "sql" -> SqlRace.run();
                 case "latency" -> Latency.run();
                 case "search" -> BulkLoad.run();
                 case "replica" -> Replica.run();

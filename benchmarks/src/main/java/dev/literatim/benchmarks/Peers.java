@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 
 /** Times the peers over a backlog. */
 record Peers(Backlog backlog, Path folder) {
-    private static final Map<String, Object> TUNED =
+    static final Map<String, Object> TUNED =
             Map.of("poll.interval.ms", 5, "max.batch.size", 8192, "max.queue.size", 32_768);
 
     enum Tuning {
@@ -130,7 +130,7 @@ record Peers(Backlog backlog, Path folder) {
         }
     }
 
-    private static String with(Map<String, Object> options) {
+    static String with(Map<String, Object> options) {
         return options.entrySet().stream()
                 .map(option -> "'" + option.getKey() + "' = '" + option.getValue() + "', ")
                 .collect(joining("", " WITH (", "'username' = 'admin', 'password' = '" + Server.PASSWORD + "')"))

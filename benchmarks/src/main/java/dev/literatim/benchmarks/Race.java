@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 
 /** Runs Literatim and its peers back to back over one backlog, checks each one's output, and prints the median run. */
 final class Race {
-    private static final int ROWS = Integer.parseInt(System.getenv().getOrDefault("ROWS", "1000000"));
-    private static final int RUNS = Integer.parseInt(System.getenv().getOrDefault("RUNS", "3"));
+    static final int ROWS = Integer.parseInt(System.getenv().getOrDefault("ROWS", "1000000"));
+    static final int RUNS = Integer.parseInt(System.getenv().getOrDefault("RUNS", "3"));
     /** Chooses the programs that run, by their names. */
     static final Pattern ONLY = Pattern.compile(System.getenv().getOrDefault("ONLY", ""));
 

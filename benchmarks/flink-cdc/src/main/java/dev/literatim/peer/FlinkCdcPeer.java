@@ -26,6 +26,7 @@ import org.apache.flink.table.catalog.ObjectPath;
 
 /**
  * Runs Flink CDC under a properties file: a SQL script if that has one, and otherwise its source into a file of JSON.
+ * Queries that follow the script go to a {@link ChecksumSink}.
  */
 public final class FlinkCdcPeer {
     private FlinkCdcPeer() {}
@@ -46,6 +47,12 @@ public final class FlinkCdcPeer {
             StreamTableEnvironment tables = StreamTableEnvironment.create(flink);
             for (String statement : settings.getProperty("peer.sql").split(";", -1)) {
                 tables.executeSql(statement).await();
+            }
+            if (settings.containsKey("peer.queries")) {
+                for (String query : settings.getProperty("peer.queries").split(";", -1)) {
+                    tables.toChangelogStream(tables.sqlQuery(query)).sinkTo(new ChecksumSink());
+                }
+                flink.execute();
             }
             return;
         }
