@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.testbed.Server;
 import dev.literatim.testbed.Sql;
-import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 
@@ -103,12 +102,11 @@ final class Shop {
                                 oldest + 9);
     }
 
-    /** The sum of a CRC-32 for each row that MySQL gives for the queries, with commas between its values. */
-    long checksum(List<String> queries) {
+    /** The sum of a CRC-32 for each row that MySQL gives for the query, with commas between its values. */
+    long checksum(String query) {
         try (Sql session = source.connect()) {
             session.execute("USE " + DATABASE);
-            return queries.stream()
-                    .flatMap(query -> session.rows(query).stream())
+            return session.rows(query).stream()
                     .mapToLong(row -> {
                         CRC32 crc = new CRC32();
                         crc.update(String.join(",", row).getBytes(UTF_8));

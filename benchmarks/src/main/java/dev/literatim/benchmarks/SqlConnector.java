@@ -1,6 +1,10 @@
 package dev.literatim.benchmarks;
 
 import dev.literatim.testbed.Server;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -12,9 +16,7 @@ enum SqlConnector {
         @Override
         List<String> statements(Server source) {
             return List.of(
-                    "ADD JAR '%s'"
-                            .formatted(Path.of("flink-sql/target/flink-sql-connector-literatim-0.1.0.jar")
-                                    .toAbsolutePath()),
+                    "ADD JAR '%s'".formatted(jar()),
                     "CREATE CATALOG db WITH ('type' = 'literatim', 'source' = '%s')"
                             .formatted(source.url(Shop.DATABASE)),
                     "USE CATALOG db");
@@ -50,6 +52,15 @@ enum SqlConnector {
     }
 
     abstract List<String> statements(Server source);
+
+    private static Path jar() {
+        try (DirectoryStream<Path> jars =
+                Files.newDirectoryStream(Path.of("flink-sql/target"), "flink-sql-connector-*.jar")) {
+            return jars.iterator().next().toAbsolutePath();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
     private static List<String> mysqlCdc(
             Server source, Map<String, Object> tuning, String customer, String orders, String line) {

@@ -17,12 +17,13 @@ import java.util.stream.Stream;
 
 /** Runs the same queries in the same Flink on each {@link SqlConnector}, and times each until its answer is MySQL's. */
 record SqlRace(Server source, Shop shop) {
-    private static final List<String> JOIN = List.of(
-            "SELECT c.land, o.size, SUM(l.n) FROM customer c JOIN orders o ON o.c = c.id JOIN line l ON l.o = o.id GROUP BY c.land, o.size");
-    private static final List<String> SCANS =
-            List.of("SELECT id, land FROM customer", "SELECT id, c, size FROM orders", "SELECT o, n FROM line");
+    private static final String JOIN =
+            "SELECT c.land, o.size, SUM(l.n) FROM customer c JOIN orders o ON o.c = c.id JOIN line l ON l.o = o.id GROUP BY c.land, o.size";
+    /** The same columns, with no join and no sum. */
+    private static final String SCANS =
+            "SELECT id, 0, land FROM customer UNION ALL SELECT id, c, size FROM orders UNION ALL SELECT o, n, '' FROM line";
 
-    private record Entrant(String name, List<String> queries, SqlConnector connector) {}
+    private record Entrant(String name, String query, SqlConnector connector) {}
 
     private record Result(double copySeconds, double backlogSeconds, int connections) {}
 
@@ -68,18 +69,18 @@ record SqlRace(Server source, Shop shop) {
 
     private Result time(Entrant entrant) {
         Path folder = Commands.temporaryFolder();
-        long copied = shop.checksum(entrant.queries());
+        long copied = shop.checksum(entrant.query());
         try (Daemon job = new Daemon(command(entrant, folder), Map.of(), folder.resolve("said"))) {
             long opened = await(job, "-?\\d+");
             long copyMillis = await(job, Long.toString(copied)) - opened;
 
             // Flink CDC turns to the binlog only at the next checkpoint. That wait counts in neither phase.
             shop.log(1);
-            await(job, Long.toString(shop.checksum(entrant.queries())));
+            await(job, Long.toString(shop.checksum(entrant.query())));
 
             Commands.run(Commands.of("kill", "-STOP", job.process().pid()));
             shop.log(Race.ROWS / Shop.CHANGES_PER_TRANSACTION);
-            long caughtUp = shop.checksum(entrant.queries());
+            long caughtUp = shop.checksum(entrant.query());
             long resumed = System.currentTimeMillis();
             Commands.run(Commands.of("kill", "-CONT", job.process().pid()));
             long backlogMillis = await(job, Long.toString(caughtUp)) - resumed;
@@ -100,7 +101,7 @@ record SqlRace(Server source, Shop shop) {
                 "flink.execution.checkpointing.dir",
                 folder.resolve("checkpoints").toUri());
         settings.put("peer.sql", String.join(";", entrant.connector().statements(source)));
-        settings.put("peer.queries", String.join(";", entrant.queries()));
+        settings.put("peer.query", entrant.query());
         return Peer.FLINK_CDC.command(settings, folder, "-Xmx3g");
     }
 

@@ -14,8 +14,8 @@ import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 
 /**
- * Sums a CRC-32 for each row that has been given and not retracted, over all such sinks of this process. It prints
- * {@code checksum SUM at EPOCH_MILLIS} when the first one opens, and then whenever the sum has changed.
+ * Sums a CRC-32 for each row that has been given and not retracted, over all its writers in this process. It prints
+ * {@code checksum SUM at EPOCH_MILLIS} when the first writer opens, and then whenever the sum has changed.
  */
 final class ChecksumSink implements Sink<Row> {
     private static final long serialVersionUID = 1;

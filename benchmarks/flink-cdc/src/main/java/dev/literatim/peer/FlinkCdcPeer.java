@@ -25,8 +25,8 @@ import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.catalog.ObjectPath;
 
 /**
- * Runs Flink CDC under a properties file: a SQL script if that has one, and otherwise its source into a file of JSON.
- * Queries that follow the script go to a {@link ChecksumSink}.
+ * Runs Flink CDC under a properties file: a SQL script if that has one, and otherwise its source into a file of JSON. A
+ * query that follows the script goes to a {@link ChecksumSink}.
  */
 public final class FlinkCdcPeer {
     private FlinkCdcPeer() {}
@@ -48,10 +48,9 @@ public final class FlinkCdcPeer {
             for (String statement : settings.getProperty("peer.sql").split(";", -1)) {
                 tables.executeSql(statement).await();
             }
-            if (settings.containsKey("peer.queries")) {
-                for (String query : settings.getProperty("peer.queries").split(";", -1)) {
-                    tables.toChangelogStream(tables.sqlQuery(query)).sinkTo(new ChecksumSink());
-                }
+            if (settings.containsKey("peer.query")) {
+                tables.toChangelogStream(tables.sqlQuery(settings.getProperty("peer.query")))
+                        .sinkTo(new ChecksumSink());
                 flink.execute();
             }
             return;
