@@ -102,7 +102,8 @@ record SqlRace(Server source, Shop shop) {
                 folder.resolve("checkpoints").toUri());
         settings.put("peer.sql", String.join(";", entrant.connector().statements(source)));
         settings.put("peer.query", entrant.query());
-        return Peer.FLINK_CDC.command(settings, folder, "-Xmx3g");
+        // A TaskManager too starts with its whole heap.
+        return Peer.FLINK_CDC.command(settings, folder, "-Xms3g", "-Xmx3g");
     }
 
     /** Returns the time at which the job first had a checksum that fits the pattern. */
