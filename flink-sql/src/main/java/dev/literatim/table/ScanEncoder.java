@@ -7,6 +7,7 @@ import dev.literatim.encode.Row;
 import dev.literatim.encode.RowEncoder;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.DataType.Family;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.text.Transcoder;
@@ -37,6 +38,15 @@ final class ScanEncoder implements RowEncoder {
     private final Columns fields;
     private final Columns identity;
     private final int[] keys;
+    private final boolean versioned;
+    private final boolean everyUpdate;
+
+    /**
+     * An integer's last two digits do not choose the bucket. So neighbouring rows travel together, as a join's state
+     * likes them.
+     */
+    private final int unhashed;
+
     private final CRC32C checksum = new CRC32C();
     private final Bytes before = new Bytes();
     private final Bytes after = new Bytes();
@@ -48,6 +58,12 @@ final class ScanEncoder implements RowEncoder {
         this.scan = scan;
         name = ScanChange.nameOf(scan, table.name());
         List<Column> identifying = scan.identity(table);
+        versioned = scan.isVersioned();
+        everyUpdate = scan.hasOrigins() || scan.options().appends();
+        unhashed = !identifying.isEmpty()
+                        && identifying.get(identifying.size() - 1).type().family() == Family.INTEGER
+                ? 2
+                : 0;
         fields = new Columns(table, scan.columns(table), scan.fields(), transcoders);
         identity = new Columns(
                 table,
@@ -96,10 +112,7 @@ final class ScanEncoder implements RowEncoder {
     @Override
     public void updated(Row old, Row row, Bytes out) {
         boolean moves = row.changed(keys);
-        if (moves
-                || row.changed(fields.positions)
-                || scan.hasOrigins()
-                || scan.options().appends()) {
+        if (moves || everyUpdate || row.changed(fields.positions)) {
             change(
                     moves ? ScanChange.Kind.MOVED_OUT : ScanChange.Kind.UPDATE_BEFORE,
                     old,
@@ -112,11 +125,11 @@ final class ScanEncoder implements RowEncoder {
     private void change(ScanChange.Kind kind, Row row, Cursor spelled, Bytes out) {
         Cursor which = identity.write(row, identified);
         checksum.reset();
-        checksum.update(which.array(), 0, which.remaining());
+        checksum.update(which.array(), 0, Math.max(0, which.remaining() - unhashed));
         int mark = out.putFixed(number, 2)
                 .putFixed(checksum.getValue() % BUCKETS, 2)
                 .openSized();
-        new ScanChange(kind, origin, scan.isVersioned() ? shortened(which) : NOTHING, spelled)
+        new ScanChange(kind, origin, versioned ? shortened(which) : NOTHING, spelled)
                 .write(out)
                 .closeSized(mark);
     }

@@ -12,6 +12,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.CheckpointConfig;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.streaming.api.transformations.StreamExchangeMode;
@@ -21,7 +22,8 @@ import org.apache.flink.table.data.RowData;
 
 /** Adds a scan's operators to a job, behind those of its {@link SharedSource}. */
 final class ScanGraph {
-    private static final Map<StreamExecutionEnvironment, List<ScanGraph>> OPEN = new WeakHashMap<>();
+    /** The planner wraps the user's environment anew for each translation, but hands on its checkpoint settings. */
+    private static final Map<CheckpointConfig, List<ScanGraph>> OPEN = new WeakHashMap<>();
 
     private final SharedSource source;
     private final boolean batch;
@@ -58,7 +60,7 @@ final class ScanGraph {
             TypeInformation<RowData> type,
             ProviderContext ids,
             StreamExecutionEnvironment flink) {
-        List<ScanGraph> graphs = OPEN.computeIfAbsent(flink, unused -> new ArrayList<>());
+        List<ScanGraph> graphs = OPEN.computeIfAbsent(flink.getCheckpointConfig(), unused -> new ArrayList<>());
         graphs.removeIf(graph -> graph.source.isInGraph());
         ScanGraph graph = graphs.stream()
                 .filter(one -> one.batch == scan.batch() && one.source.options().equals(options))

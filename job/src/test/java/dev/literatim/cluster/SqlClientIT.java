@@ -23,6 +23,8 @@ import java.util.Random;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,7 +52,7 @@ class SqlClientIT {
 
     private static String change(Random random) {
         int id = 1 + random.nextInt(1000);
-        return switch (random.nextInt(40)) {
+        return switch (random.nextInt(60)) {
             case 0 -> "DELETE FROM customer WHERE id = " + id;
             case 1, 2 -> "UPDATE customer SET id = -id, land = 1 - land WHERE id IN (%d, -%1$d)".formatted(id);
             case 3, 4, 5 -> "UPDATE orders SET id = -id, size = %d WHERE c = %d".formatted(1 + id % 3, id);
@@ -114,6 +116,12 @@ class SqlClientIT {
                 rig.copy("SELECT COALESCE(SUM(n), 0) FROM @DB@.sums").get(0));
     }
 
+    private static long sourceTotal(Rig rig) {
+        return answer(rig).stream()
+                .mapToLong(row -> Long.parseLong(row.replaceAll(".*,", "")))
+                .sum();
+    }
+
     /** Fails at once if the job does. */
     private static void await(FlinkCluster cluster, String what, BooleanSupplier condition) {
         Wait.until(what, () -> {
@@ -157,14 +165,14 @@ class SqlClientIT {
                 String savepoint = cluster.flink("stop", first)
                         .replaceFirst("(?s).*Path: ", "")
                         .strip();
-                assertThat(total(rig)).as("the copy is under way").isLessThan(2_000_000);
+                assertThat(total(rig)).as("the copy is under way").isLessThan(sourceTotal(rig) * 8 / 10);
 
                 cluster.sql(
                         "SET 'parallelism.default' = '3';\nSET 'execution.state-recovery.path' = '" + savepoint + "';\n"
                                 + tables(rig, "'parallelism' = '3',") + insert,
                         jars);
                 String second = cluster.newestJob();
-                await(cluster, "the lines have been copied", () -> total(rig) > 2_500_000);
+                await(cluster, "the lines have been copied", () -> total(rig) * 10 > 9 * sourceTotal(rig));
                 awaitCheckpoint(cluster, second);
                 assertThat(cluster.job(second).path("vertices").findValuesAsText("name"))
                         .filteredOn(name -> name.contains("binlog"))
@@ -173,8 +181,12 @@ class SqlClientIT {
                         .contains("3");
 
                 cluster.replaceTaskManager();
-                cluster.awaitState(second, "RESTARTING");
-                cluster.awaitState(second, "RUNNING");
+                Wait.until(
+                        "the job has gone back to a checkpoint",
+                        () -> !cluster.rest()
+                                .get("/jobs/" + second + "/checkpoints")
+                                .at("/latest/restored/is_savepoint")
+                                .asBoolean(true));
                 awaitCheckpoint(cluster, second);
                 assertThat(writers.commits()).isPositive();
             }
@@ -194,6 +206,13 @@ class SqlClientIT {
                 FlinkCluster cluster = Clusters.stock(version)) {
             makeShop(rig, 5000);
             cluster.addSqlGateway(version);
+            try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
+                admin.createTopics(List.of(new NewTopic(rig.database, 2, (short) 1)))
+                        .all()
+                        .toCompletionStage()
+                        .toCompletableFuture()
+                        .join();
+            }
             for (Path jar : connectors(jdbc, kafka)) {
                 Files.copy(jar, cluster.home().resolve("lib").resolve(jar.getFileName()));
             }

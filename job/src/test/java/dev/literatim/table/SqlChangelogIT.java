@@ -138,24 +138,29 @@ class SqlChangelogIT {
     }
 
     @Test
-void aTemporalJoinFindsEachRowAsItWasThen() {
-    try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
-        rig.sql("CREATE TABLE t (id INT PRIMARY KEY, price INT); CREATE TABLE sale (n INT PRIMARY KEY, id INT); INSERT INTO t VALUES (1, 10)");
-        String time = ", at_ TIMESTAMP_LTZ(3) METADATA FROM 'time', WATERMARK FOR at_ AS SOURCE_WATERMARK()";
-        TableEnvironment flink = SqlJobs.declare(rig, "id INT PRIMARY KEY NOT ENFORCED, price INT" + time, "'table' = 't'");
-        flink.executeSql("CREATE TABLE sale (n INT, id INT%s) WITH ('connector' = 'literatim', 'source' = '%s', 'table' = 'sale', 'changelog' = 'append')".formatted(time, rig.sourceUrl));
-        try (Answer answer = new Answer(flink, "SELECT n, price FROM sale LEFT JOIN d FOR SYSTEM_TIME AS OF sale.at_ ON sale.id = d.id")) {
-            rig.sql("INSERT INTO sale VALUES (1, 1)");
-            answer.await("1,10");
-            rig.sql("""
+    void aTemporalJoinFindsEachRowAsItWasThen() {
+        try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
+            rig.sql(
+                    "CREATE TABLE t (id INT PRIMARY KEY, price INT); CREATE TABLE sale (n INT PRIMARY KEY, id INT); INSERT INTO t VALUES (1, 10)");
+            String time = ", at_ TIMESTAMP_LTZ(3) METADATA FROM 'time', WATERMARK FOR at_ AS SOURCE_WATERMARK()";
+            TableEnvironment flink =
+                    SqlJobs.declare(rig, "id INT PRIMARY KEY NOT ENFORCED, price INT" + time, "'table' = 't'");
+            flink.executeSql(
+                    "CREATE TABLE sale (n INT, id INT%s) WITH ('connector' = 'literatim', 'source' = '%s', 'table' = 'sale', 'changelog' = 'append')"
+                            .formatted(time, rig.sourceUrl));
+            try (Answer answer = new Answer(
+                    flink, "SELECT n, price FROM sale LEFT JOIN d FOR SYSTEM_TIME AS OF sale.at_ ON sale.id = d.id")) {
+                rig.sql("INSERT INTO sale VALUES (1, 1)");
+                answer.await("1,10");
+                rig.sql("""
                 SET timestamp = UNIX_TIMESTAMP() + 1; UPDATE t SET price = 20; INSERT INTO sale VALUES (2, 1);
                 SET timestamp = UNIX_TIMESTAMP() + 1; DELETE FROM t; INSERT INTO sale VALUES (3, 1)""");
-            answer.await("1,10", "2,20", "3,NULL");
+                answer.await("1,10", "2,20", "3,NULL");
+            }
         }
     }
-}
 
-@Test
+    @Test
     void aQueryWithoutACopyStopsAtATruncation() {
         try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
             rig.sql("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)");
@@ -186,10 +191,12 @@ void aTemporalJoinFindsEachRowAsItWasThen() {
             flink.executeSql("CREATE CATALOG db WITH ('type' = 'literatim', 'until' = 'caught-up', 'source' = '%s')"
                     .formatted(rig.sourceUrl));
             flink.useCatalog("db");
-            DataStream<Row> first = flink.toChangelogStream(flink.from("a"));
+            DataStream<Row> first = flink.toChangelogStream(flink.from("a"))
+                    .union(flink.toChangelogStream(flink.sqlQuery("SELECT n + 2 AS n FROM a")));
             assertThat(SqlJobs.rows(flink, "SELECT * FROM b")).containsExactly("2");
             rig.sql("DROP TABLE b");
-            assertThat(first.executeAndCollect(9)).map(row -> row.getField("n")).containsExactly(1);
+            assertThat(streams.getExecutionPlan()).containsOnlyOnce("\"type\" : \"Source: ");
+            assertThat(first.executeAndCollect(9)).map(row -> row.getField("n")).containsExactlyInAnyOrder(1, 3);
         }
     }
 }
