@@ -25,7 +25,8 @@ import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.catalog.ObjectPath;
 
 /**
- * Runs Flink CDC under a properties file: a SQL script if that has one, and otherwise its source into a file of JSON.
+ * Runs Flink CDC under a properties file: a SQL script if that has one, and otherwise its source into a file of JSON. A
+ * query that follows the script goes to a {@link ChecksumSink}.
  */
 public final class FlinkCdcPeer {
     private FlinkCdcPeer() {}
@@ -46,6 +47,11 @@ public final class FlinkCdcPeer {
             StreamTableEnvironment tables = StreamTableEnvironment.create(flink);
             for (String statement : settings.getProperty("peer.sql").split(";", -1)) {
                 tables.executeSql(statement).await();
+            }
+            if (settings.containsKey("peer.query")) {
+                tables.toChangelogStream(tables.sqlQuery(settings.getProperty("peer.query")))
+                        .sinkTo(new ChecksumSink());
+                flink.execute();
             }
             return;
         }
