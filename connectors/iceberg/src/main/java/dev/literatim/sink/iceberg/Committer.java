@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Table;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  *       they are looked up again.
  * </ul>
  */
-final class Committer {
+final class Committer implements AutoCloseable {
     static final String OWNER = "literatim.pipeline-id";
     static final String POSITION = "literatim.position";
 
@@ -99,7 +100,7 @@ final class Committer {
         } else if (isOwn(found.get()) && Long.parseLong(found.get().properties().get(SEQUENCE)) >= sequence) {
             return true;
         } else if (commit.kind() == TableCommit.Kind.DROP) {
-            indexes.remove(name);
+            Optional.ofNullable(indexes.remove(name)).ifPresent(gone -> gone.keepOnly(Set.of()));
             lake.drop(name);
             return true;
         }
@@ -194,5 +195,10 @@ final class Committer {
             }
         }
         delta.commit();
+    }
+
+    @Override
+    public void close() {
+        indexes.values().forEach(table -> table.keepOnly(Set.of()));
     }
 }

@@ -54,7 +54,9 @@ record IcebergTarget(
     public void claim(KeyValueStore store, LeaseRecord seen, LeaseRecord next) {
         ControlStore control = (ControlStore) store;
         control.lake().run(() -> {
-            new Committer(control, next.epoch(), exact).finish(control.claim(seen, next));
+            try (Committer committer = new Committer(control, next.epoch(), exact)) {
+                committer.finish(control.claim(seen, next));
+            }
             new Orphans(control, next.epoch()).removeParts();
             Drift.requireNone(control, control.state(), mapping);
         });

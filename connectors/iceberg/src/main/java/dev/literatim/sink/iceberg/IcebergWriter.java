@@ -96,5 +96,7 @@ final class IcebergWriter implements DataWriter {
     }
 
     @Override
-    public void close() {}
+    public void close() {
+        committer.close();
+    }
 }

@@ -8,6 +8,7 @@ import dev.literatim.bytes.Bytes;
 import dev.literatim.schema.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -64,6 +65,21 @@ final class KeyIndex {
             return file.map(FileChannel.MapMode.READ_WRITE, 0, bytes);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /**
+     * The collector would unmap it only some day, and a process may have only so many mappings. It must not be used
+     * afterwards.
+     */
+    void release() {
+        try {
+            Class<?> unsafe = Class.forName("sun.misc.Unsafe");
+            Field instance = unsafe.getDeclaredField("theUnsafe");
+            instance.setAccessible(true);
+            unsafe.getMethod("invokeCleaner", ByteBuffer.class).invoke(instance.get(null), table);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("This Java cannot unmap a file", e);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.literatim.sink.iceberg;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,14 +23,10 @@ final class KeyIndexes {
     void delete(NavigableMap<RowKey, Integer> wanted, List<LiveFile> files, Schema identity) {
         List<Integer> now =
                 identity.columns().stream().map(Types.NestedField::fieldId).toList();
-        byLocation
-                .keySet()
-                .retainAll(
-                        now.equals(fields)
-                                ? files.stream()
-                                        .map(live -> live.file().location())
-                                        .collect(Collectors.toSet())
-                                : Set.of());
+        keepOnly(
+                now.equals(fields)
+                        ? files.stream().map(live -> live.file().location()).collect(Collectors.toSet())
+                        : Set.of());
         fields = now;
         for (int i = files.size() - 1; i >= 0 && !wanted.isEmpty(); i--) {
             LiveFile file = files.get(i);
@@ -36,5 +34,11 @@ final class KeyIndexes {
                     .computeIfAbsent(file.file().location(), unused -> new KeyIndex(file, identity))
                     .delete(wanted, file::delete);
         }
+    }
+
+    void keepOnly(Set<String> locations) {
+        List.copyOf(byLocation.keySet()).stream()
+                .filter(location -> !locations.contains(location))
+                .forEach(location -> requireNonNull(byLocation.remove(location)).release());
     }
 }

@@ -52,6 +52,9 @@ final class Upkeep {
     private void compact(Table loaded) {
         StagedTable staged = new StagedTable(loaded);
         Table table = staged.table();
+        // A successor removes this job's uncommitted files only after a commit of its own, which this version must be
+        // from before.
+        control.requireEpoch(control.state(), epoch);
         List<LiveFile> chosen;
         try {
             chosen = choose(table, LiveFile.of(table));
