@@ -36,8 +36,7 @@ final class Changelog {
 
     void take(Packet packet, Collector<RowData> out) throws Exception {
         for (Cursor changes = packet.changes(); changes.hasMore(); ) {
-            ScanChange logged = ScanChange.read(changes);
-            ScanChange change = scan.watermarks() ? logged.notBefore(packet.earliest()) : logged;
+            ScanChange change = ScanChange.read(changes);
             if (versions != null) {
                 takeVersioned(versions, change, out);
             } else if (change.kind() == ScanChange.Kind.EMPTIED) {

@@ -12,8 +12,23 @@ import org.jspecify.annotations.Nullable;
 final class OptionWording extends Rewording {
     private static final long serialVersionUID = 1;
 
+    private final boolean streamOnly;
+
     OptionWording(boolean streamOnly) {
         super(streamOnly);
+        this.streamOnly = streamOnly;
+    }
+
+    /** A query without a copy cannot take a new one. */
+    @Override
+    public String of(String message) {
+        String text = message.replaceAll(" out with --exclude(-columns( \\S*[^\\s.,])?)?", " out of the query");
+        return super.of(
+                streamOnly
+                        ? text.replace(
+                                "Pass --on-purge recopy to copy every table again",
+                                "Start the job again without its state, with a later --from or with none")
+                        : text);
     }
 
     /**

@@ -63,7 +63,7 @@ final class PacketOperator extends SequenceOperator<byte[]> implements OutputTyp
     public void processWatermark(Watermark watermark) throws Exception {
         // The last one only says that the job ends, and another may go on from its savepoint.
         if (watermark.getTimestamp() != Long.MAX_VALUE) {
-            running().packer.notBefore(watermark.getTimestamp() + 1);
+            running().times.watermark(watermark.getTimestamp());
         }
         super.processWatermark(watermark);
     }
@@ -86,7 +86,8 @@ final class PacketOperator extends SequenceOperator<byte[]> implements OutputTyp
         final ScanFormat format = source.format();
         final List<OutputTag<byte[]>> outputs =
                 format.scans().stream().map(SharedSource::outputOf).toList();
-        final Packer packer = new Packer(this::send);
+        final ChangeTimes times;
+        final Packer packer;
         final BitSet fed = new BitSet();
         final ListState<String> savedScans;
         final ListState<Integer> savedFed;
@@ -98,7 +99,7 @@ final class PacketOperator extends SequenceOperator<byte[]> implements OutputTyp
             savedEarliest =
                     context.getOperatorStateStore().getListState(new ListStateDescriptor<>("earliest", Types.LONG));
             savedFed.get().forEach(fed::set);
-            savedEarliest.get().forEach(packer::notBefore);
+
             List<String> saved = new ArrayList<>();
             savedScans.get().forEach(saved::add);
             if (!saved.isEmpty() && !saved.equals(signatures())) {
@@ -106,6 +107,10 @@ final class PacketOperator extends SequenceOperator<byte[]> implements OutputTyp
                         "The job's state is of a query that read%n  %s%nand this one reads%n  %s%nRun the query as it was, or start the job again without its state."
                                 .formatted(String.join("\n  ", saved), String.join("\n  ", signatures())));
             }
+            List<Long> earliest = new ArrayList<>();
+            savedEarliest.get().forEach(earliest::add);
+            times = new ChangeTimes(format.scans(), earliest);
+            packer = new Packer(format.scans(), times, this::send);
         }
 
         List<String> signatures() {
@@ -115,7 +120,7 @@ final class PacketOperator extends SequenceOperator<byte[]> implements OutputTyp
         void save() throws Exception {
             savedScans.update(signatures());
             savedFed.update(fed.stream().boxed().toList());
-            savedEarliest.update(List.of(packer.earliest()));
+            savedEarliest.update(times.saved());
         }
 
         void send(byte[] packet, int scan) {
@@ -136,7 +141,8 @@ final class PacketOperator extends SequenceOperator<byte[]> implements OutputTyp
                             "%s %s, and 'on-truncate' = 'stop' keeps no rows to retract.%nEmpty what the query has written, and start the job again without its state."
                                     .formatted(table, cause));
                 } else if (fed.get(number)) {
-                    packer.addToEveryBucket(number, ScanChange.emptied(scan, table, epochMillis));
+                    packer.addToEveryBucket(
+                            number, ScanChange.emptied(scan, table, times.emptied(number, epochMillis)));
                 }
             });
         }

@@ -37,8 +37,7 @@ final class RowMaker {
                     readers.size() + i,
                     switch (metadata.get(i)) {
                         case OPERATION -> StringData.fromString(change.kind().operation);
-                        case TIME ->
-                            TimestampData.fromEpochMillis(change.origin().copy().fixed(Long.BYTES));
+                        case TIME -> TimestampData.fromEpochMillis(change.epochMillis());
                         case POSITION -> position(change.origin().copy());
                         case DATABASE -> StringData.fromString(table.database());
                         case TABLE -> StringData.fromString(table.table());

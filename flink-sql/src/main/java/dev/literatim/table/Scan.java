@@ -11,7 +11,6 @@ import java.util.stream.Collectors;
  * What one query reads of one table: its rows are the fields, and then the metadata.
  *
  * @param key the declared primary key, if the query reads all of it
- * @param watermarks the query goes by the source's watermarks, so no row's time may be behind them
  * @param batch it is read once, from a snapshot
  */
 record Scan(
@@ -20,9 +19,21 @@ record Scan(
         List<String> key,
         List<Metadata> metadata,
         RowOptions options,
-        boolean watermarks,
+        Watermarks watermarks,
         boolean batch)
         implements Serializable {
+    enum Watermarks {
+        NONE,
+        /** Flink makes them from one of the rows' columns. */
+        OF_COLUMN,
+        SOURCE
+    }
+
+    /** Whether the order of different rows' changes matters. Otherwise they are sorted into fewer packets. */
+    boolean isOrdered() {
+        return options.appends() || watermarks == Watermarks.OF_COLUMN;
+    }
+
     /** Whether a row's metadata says which change made it. */
     boolean hasOrigins() {
         return metadata.stream().anyMatch(Metadata::ofChange);
@@ -57,7 +68,7 @@ record Scan(
 
     /** The same for any two scans that can take over each other's state. */
     String signature() {
-        return "%s (%s) key %s, metadata %s, %s, on truncate %s, encoding %s"
+        return "%s (%s) key %s, metadata %s, %s, on truncate %s, %s, encoding %s"
                 .formatted(
                         tables.pattern(),
                         fields.stream().map(Field::form).collect(Collectors.joining(", ")),
@@ -65,6 +76,7 @@ record Scan(
                         metadata.stream().map(Metadata::key).toList(),
                         options.appends() ? "append" : "retract",
                         options.onTruncate().name().toLowerCase(Locale.ROOT),
+                        options.copied() ? "with a copy" : "without a copy",
                         options.encodings());
     }
 }

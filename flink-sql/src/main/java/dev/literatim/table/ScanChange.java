@@ -85,21 +85,23 @@ record ScanChange(Kind kind, Cursor origin, Cursor identity, Cursor row) {
         return out.putPacked(part.remaining()).put(part.array(), part.position(), part.remaining());
     }
 
-    /** The same change, at no earlier time than this. */
-    ScanChange notBefore(long epochMillis) {
-        if (!origin.hasMore() || origin.copy().fixed(Long.BYTES) >= epochMillis) {
-            return this;
-        }
+    /** For a scan that {@link Scan#hasOrigins}. */
+    long epochMillis() {
+        return origin.copy().fixed(Long.BYTES);
+    }
+
+    ScanChange at(long epochMillis) {
         Cursor position = origin.copy();
-        position.take(Long.BYTES);
-        return new ScanChange(
-                kind,
-                new Cursor(new Bytes()
-                        .putFixed(epochMillis, Long.BYTES)
-                        .put(position)
-                        .toArray()),
-                identity,
-                row);
+        return position.fixed(Long.BYTES) == epochMillis
+                ? this
+                : new ScanChange(
+                        kind,
+                        new Cursor(new Bytes()
+                                .putFixed(epochMillis, Long.BYTES)
+                                .put(position)
+                                .toArray()),
+                        identity,
+                        row);
     }
 
     /** For one of the kind {@link Kind#EMPTIED}. */

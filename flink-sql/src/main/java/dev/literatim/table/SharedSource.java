@@ -71,6 +71,6 @@ final class SharedSource implements Subscription {
 
     @Override
     public boolean watermarks() {
-        return members.stream().anyMatch(Scan::watermarks);
+        return members.stream().anyMatch(scan -> scan.watermarks() == Scan.Watermarks.SOURCE);
     }
 }

@@ -30,9 +30,11 @@ final class SnapshotFunction extends ProcessFunction<Long, byte[]> implements Ou
     @Override
     public void processElement(Long start, Context context, Collector<byte[]> unused) {
         SourceSettings settings = source.settings();
+        List<Scan> scans = source.format().scans();
         List<OutputTag<byte[]>> outputs =
-                source.format().scans().stream().map(SharedSource::outputOf).toList();
-        Packer packer = new Packer((packet, scan) -> context.output(outputs.get(scan), packet));
+                scans.stream().map(SharedSource::outputOf).toList();
+        Packer packer = new Packer(
+                scans, new ChangeTimes(scans, List.of()), (packet, scan) -> context.output(outputs.get(scan), packet));
         try {
             Preflight.checkNames(settings);
             settings.chunks().readSnapshot(settings, rows -> {

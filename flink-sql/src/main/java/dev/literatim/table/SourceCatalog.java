@@ -6,6 +6,7 @@ import dev.literatim.capture.SourceSettings;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.config.Endpoint;
+import dev.literatim.config.UsageError;
 import dev.literatim.mapping.Encoding;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Table;
@@ -184,6 +185,16 @@ final class SourceCatalog extends ReadOnlyCatalog {
                         context.getConfiguration(),
                         context.getClassLoader(),
                         context.isTemporary());
+            }
+            String url = options.getOrDefault(SqlOptions.SOURCE, "").strip();
+            if (!context.isTemporary() && Endpoint.hasPassword(url)) {
+                return new SourceTable(
+                        () -> {
+                            throw new UsageError(
+                                    "Flink shows a hint in its plans and its web UI. Leave the password out of it, and use 'source-password-file'.");
+                        },
+                        context.getCatalogTable().getResolvedSchema(),
+                        false);
             }
             // A hint can lead the table to another server.
             return ConnectorFactory.table(

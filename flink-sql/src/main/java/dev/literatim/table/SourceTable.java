@@ -85,7 +85,7 @@ final class SourceTable
                 schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of());
         if (!key.isEmpty() && rows.appends()) {
             throw new UsageError(
-                    "With 'changelog' = 'append' a key comes once for each change. Declare the table without PRIMARY KEY.");
+                    "With 'changelog' = 'append' a key comes once for each change. Declare the table without PRIMARY KEY, or give the option to its catalog.");
         } else if (!key.isEmpty() && tables.only() == null) {
             throw new UsageError(
                     "'table' has a wildcard, and two tables may hold the same key. Declare the table without PRIMARY KEY.");
@@ -99,7 +99,16 @@ final class SourceTable
                     "SOURCE_WATERMARK() goes by the binlog's time. Declare its column as TIMESTAMP_LTZ(3) METADATA FROM 'time' VIRTUAL.");
         }
         boolean readsKey = fields.stream().map(Field::name).toList().containsAll(key);
-        return new Scan(tables, fields, readsKey ? key : List.of(), metadata, rows, watermarks, batch);
+        return new Scan(
+                tables,
+                fields,
+                readsKey ? key : List.of(),
+                metadata,
+                rows,
+                watermarks
+                        ? Scan.Watermarks.SOURCE
+                        : schema.getWatermarkSpecs().isEmpty() ? Scan.Watermarks.NONE : Scan.Watermarks.OF_COLUMN,
+                batch);
     }
 
     private boolean isChangeTime(String name) {

@@ -96,6 +96,11 @@ final class SqlOptions {
         if (from != null && startup.mode() != StartupOptions.Mode.STREAM_ONLY) {
             throw new UsageError("'from' goes only with 'mode' = 'stream-only', since a copy starts from the present.");
         }
+        if (startup.mode() == StartupOptions.Mode.STREAM_ONLY
+                && choice("on-purge", "stop", "recopy").equals("recopy")) {
+            throw new UsageError(
+                    "'on-purge' = 'recopy' retracts all of a table's rows, which a stream without a copy does not have.");
+        }
         return new ReadOptions(
                 new Endpoint(server.host(), server.port(), server.user(), server.password(), "", server.tls(), null),
                 startup.checked(),

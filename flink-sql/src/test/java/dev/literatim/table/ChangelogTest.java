@@ -33,10 +33,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ChangelogTest {
     private final Map<String, Integer> held = new HashMap<>();
     private final Bytes encoded = new Bytes();
-    private final Packer packer = new Packer((packet, scan) -> take(packet));
+    private Packer packer;
     private OneInputStreamOperatorTestHarness<byte[], RowData> operator;
 
     private void start(Scan scan, OperatorSubtaskState state) throws Exception {
+        packer = new Packer(List.of(scan), new ChangeTimes(List.of(scan), List.of()), (packet, number) -> take(packet));
         operator = new KeyedOneInputStreamOperatorTestHarness<>(
                 new StreamFlatMap<>(new ScanFunction(scan, null)),
                 packet -> Packet.read(packet).bucket(),

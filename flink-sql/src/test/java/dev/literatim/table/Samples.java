@@ -81,7 +81,7 @@ final class Samples {
                 key,
                 metadata,
                 new RowOptions(false, RowOptions.OnTruncate.RETRACT, false, List.of(), true),
-                false,
+                Scan.Watermarks.NONE,
                 false);
     }
 

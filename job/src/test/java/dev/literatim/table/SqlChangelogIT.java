@@ -91,6 +91,21 @@ class SqlChangelogIT {
     }
 
     @Test
+    void aGeneratedColumnFollowsAnAlterOfTheColumnsThatItIsComputedFrom() {
+        try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
+            rig.sql(
+                    "CREATE TABLE t (id INT PRIMARY KEY, a INT, g INT AS (IFNULL(a, 5) * 2) STORED, h INT AS (g + 1) STORED); INSERT INTO t (id) VALUES (1)");
+            try (Answer answer = new Answer(SqlJobs.of(rig, ""), "SELECT h FROM t")) {
+                answer.await("11");
+                rig.sql("ALTER TABLE t MODIFY g INT AS (IFNULL(a, 5) * 3) STORED");
+                answer.await("16");
+                rig.sql("SET sql_mode = ''; ALTER TABLE t MODIFY a INT NOT NULL");
+                answer.await("1");
+            }
+        }
+    }
+
+    @Test
     void rowsOfSeveralTablesAreRetractedWithTheMetadataThatTheyWereGiven() {
         try (Rig rig = Rig.toJson(Flavor.MYSQL84)) {
             rig.sql(
@@ -152,10 +167,15 @@ class SqlChangelogIT {
                     flink, "SELECT n, price FROM sale LEFT JOIN d FOR SYSTEM_TIME AS OF sale.at_ ON sale.id = d.id")) {
                 rig.sql("INSERT INTO sale VALUES (1, 1)");
                 answer.await("1,10");
-                rig.sql("""
-                SET timestamp = UNIX_TIMESTAMP() + 1; UPDATE t SET price = 20; INSERT INTO sale VALUES (2, 1);
-                SET timestamp = UNIX_TIMESTAMP() + 1; DELETE FROM t; INSERT INTO sale VALUES (3, 1)""");
-                answer.await("1,10", "2,20", "3,NULL");
+                // A statement that waited for a lock began before the one that was committed ahead of it.
+                rig.sql(
+                        "UPDATE t SET price = 15; SET timestamp = UNIX_TIMESTAMP() - 1; UPDATE t SET price = 20; SET timestamp = UNIX_TIMESTAMP() + 2; INSERT INTO sale VALUES (2, 1)");
+                answer.await("1,10", "2,20");
+                rig.sql(
+                        "ALTER TABLE t MODIFY price SMALLINT; SET timestamp = UNIX_TIMESTAMP() + 1; INSERT INTO sale VALUES (3, 1)");
+                answer.await("1,10", "2,20", "3,20");
+                rig.sql("DELETE FROM t; INSERT INTO sale VALUES (4, 1)");
+                answer.await("1,10", "2,20", "3,20", "4,NULL");
             }
         }
     }

@@ -73,6 +73,9 @@ class SqlOptionsIT {
             String elsewhere =
                     "SELECT v FROM t /*+ OPTIONS('source' = 'mysql://copier@127.0.0.1:" + rig.source.port() + "'%s) */";
             assertThat(SqlJobs.refusal(flink, elsewhere.formatted(""))).contains("using password: NO");
+            assertThat(SqlJobs.refusal(
+                            flink, "EXPLAIN SELECT v FROM t /*+ OPTIONS('source' = '" + rig.sourceUrl + "') */"))
+                    .contains("Leave the password out");
             Path file = Commands.write(rig.folder.resolve("password"), Server.PASSWORD);
             assertThat(SqlJobs.rows(flink, elsewhere.formatted(", 'source-password-file' = '" + file + "'")))
                     .containsExactly("2");

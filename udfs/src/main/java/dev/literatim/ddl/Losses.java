@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for what an ALTER may have done to values. Only a change that is certain to keep every one of them passes. */
@@ -38,10 +39,12 @@ record Losses(Table before, Table after, Rules rules) {
                 || (Engine.of(before.engine()) == Engine.ORDINARY && Engine.of(after.engine()) == Engine.ORDINARY);
     }
 
+    /** With the generated columns that are computed from them. */
     Set<Integer> rewritten() {
         Set<Column> recomputed = inAnotherZone();
         return after.columns().stream()
-                .filter(column -> recomputed.contains(column) || of(column) != null)
+                .filter(column -> Stream.concat(Stream.of(column), GeneratedColumns.allInputsOf(after, column).stream())
+                        .anyMatch(own -> recomputed.contains(own) || of(own) != null))
                 .map(Column::id)
                 .collect(Collectors.toSet());
     }

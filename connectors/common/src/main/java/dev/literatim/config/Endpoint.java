@@ -133,6 +133,10 @@ public record Endpoint(
         return parameter.toLowerCase(Locale.ROOT).replaceAll("[-_]", "").replace("sslrootcert", "sslca");
     }
 
+    public static boolean hasPassword(String url) {
+        return URL.matcher(url).matches() && !withoutPassword(url).equals(url);
+    }
+
     /** For a URL that has been parsed. */
     public static String withoutPassword(String url) {
         Matcher parts = URL.matcher(url);
