@@ -77,6 +77,7 @@ record ScanChange(Kind kind, Cursor origin, Cursor identity, Cursor row) {
         return out.toArray();
     }
 
+    @SuppressWarnings("EnumOrdinal") // A new kind goes at the end.
     Bytes write(Bytes out) {
         return part(row, part(identity, part(origin, out.put(kind.ordinal()))));
     }

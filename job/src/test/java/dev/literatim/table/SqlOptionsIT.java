@@ -26,7 +26,7 @@ class SqlOptionsIT {
                             "'table' = 't', 'until' = 'now'", "'until' takes 'caught-up'.",
                             "'table' = 't', 'from' = 'then'", "'from'",
                             "'table' = 't', 'parallelism' = '0'", "'parallelism' takes a number from 1 to 64.",
-                            "'table' = 't', 'changelog' = 'append'", "Declare the table without PRIMARY KEY.",
+                            "'table' = 't', 'changelog' = 'append'", "Declare the table without PRIMARY KEY",
                             "'table' = 't', 'source-password-command' = 'true'",
                                     "'source' must name a user and no password",
                             "'table' = 'T'", "can see on the source matches")

@@ -121,7 +121,7 @@ final class ControlStore implements KeyValueStore {
         for (String missed = null; find().isPresent(); ) {
             table().refresh();
             Snapshot snapshot = table().currentSnapshot();
-            String location = snapshot == null ? null : snapshot.summary().get(STATE);
+            String location = snapshot == null ? null : stateOf(snapshot);
             if (location == null || location.equals(readFrom)) {
                 break;
             }
@@ -142,6 +142,16 @@ final class ControlStore implements KeyValueStore {
             }
         }
         return state;
+    }
+
+    private String stateOf(Snapshot snapshot) {
+        String location = snapshot.summary().get(STATE);
+        if (location == null) {
+            throw new Refusal(
+                    "Another engine has written to " + name()
+                            + ", which has the pipeline's state.\nRoll that table back to the snapshot before, or start again under another --name with --overwrite.");
+        }
+        return location;
     }
 
     /** The change may be asked for several times. */
@@ -173,7 +183,7 @@ final class ControlStore implements KeyValueStore {
             ControlState next = change.apply(state());
             StagedTable staged = new StagedTable(control);
             Snapshot former = staged.table().currentSnapshot();
-            if (former != null && !former.summary().get(STATE).equals(readFrom)) {
+            if (former != null && !stateOf(former).equals(readFrom)) {
                 continue;
             }
             String location = store(epoch, StateJson.write(next));
@@ -213,7 +223,7 @@ final class ControlStore implements KeyValueStore {
     private void discard(@Nullable Snapshot former) {
         if (former != null) {
             delete(former.manifestListLocation());
-            delete(former.summary().get(STATE));
+            delete(stateOf(former));
         }
     }
 
