@@ -4,6 +4,7 @@ import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Daemon;
 import dev.literatim.testbed.Packages;
 import dev.literatim.testbed.Server;
+import dev.literatim.testbed.Sql;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -12,11 +13,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Times the copy and the backlog of the orders workload into Iceberg and into JSON, and then a scan after many commits.
+ * Times the copy and the backlog of the orders workload into Iceberg and into JSON, then a scan after many commits, and
+ * then large sizes.
  */
 final class LakeRace {
     /** An hour of commits at the usual interval, each of a thousand rows from all over the table. */
@@ -52,6 +56,7 @@ final class LakeRace {
             LakeRace race = new LakeRace(source, folder);
             race.race();
             race.scan(python);
+            race.size();
         } finally {
             Commands.deleteTree(folder);
         }
@@ -118,6 +123,35 @@ final class LakeRace {
                     Commands.run(Commands.of(python, "-c", SCAN, folder.resolve("iceberg" + run)))
                             .strip());
         }
+    }
+
+    /** The launcher's heap is 1 GB. */
+    private void size() {
+        source.script(
+                "",
+                "SET sql_log_bin = 0; DROP DATABASE orders; CREATE DATABASE orders; USE orders; CREATE TABLE work.thousand (n INT PRIMARY KEY) SELECT n FROM "
+                        + Sql.numbers(1000)
+                        + "; CREATE TABLE t (id INT PRIMARY KEY, v INT);" + Sizes.insert(10, "n, n % 1000")
+                        + onEachSmallTable("CREATE TABLE t# LIKE t; INSERT INTO t# SELECT n, n FROM work.thousand;"));
+        int run = Race.RUNS + 1;
+        System.out.println("\n| 10 million keys and 200 tables | Seconds | Memory, MB |\n|---|---|---|");
+        Consumer<String> measure = work -> {
+            Cost cost = Cost.of(command("run", "iceberg", run, "--until", "caught-up"), Map.of(), folder);
+            System.out.printf(Locale.ROOT, "| %s | %.0f | %d |%n", work, cost.seconds(), cost.megabytes());
+        };
+        measure.accept("The copy");
+        source.script(
+                "orders",
+                "BEGIN; UPDATE t SET v = -v - 1 WHERE id % 5 = 0;"
+                        + onEachSmallTable("UPDATE t# SET v = -v WHERE id % 5 = 0;") + "COMMIT");
+        measure.accept("One transaction that updates a fifth of each table");
+        Commands.run(command("verify", "iceberg", run));
+    }
+
+    private static String onEachSmallTable(String statements) {
+        return IntStream.range(1, 200)
+                .mapToObj(n -> statements.replace("#", String.valueOf(n)))
+                .collect(Collectors.joining());
     }
 
     private static String newest(Path metadata) {

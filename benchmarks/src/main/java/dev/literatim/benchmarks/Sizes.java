@@ -198,7 +198,7 @@ final class Sizes {
         source.execute("CREATE DATABASE " + name);
     }
 
-    private static String insert(int millions, String cells) {
+    static String insert(int millions, String cells) {
         return IntStream.range(0, millions)
                 .mapToObj(million ->
                         "INSERT INTO t SELECT %s FROM (SELECT %d + a.n * 1000 - 1000 + b.n AS n FROM work.thousand a STRAIGHT_JOIN work.thousand b IGNORE INDEX (PRIMARY) ORDER BY 1 LIMIT %d) numbers;"

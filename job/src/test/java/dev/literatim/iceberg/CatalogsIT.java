@@ -9,12 +9,14 @@ import dev.literatim.Servers;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.SeaweedFs;
 import dev.literatim.testbed.Server;
+import dev.literatim.testbed.TcpProxy;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.aws.s3.S3FileIO;
@@ -24,6 +26,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -120,6 +123,45 @@ class CatalogsIT {
             assertThat(rig.refusal(options(properties)))
                     .contains("the Iceberg catalog at")
                     .doesNotContain("s3cr");
+        }
+    }
+
+    @Test
+    void aCommitWhoseAnswerIsLostIsMadeOnce() {
+        try (Rig rig = Rig.of(Flavor.MYSQL84, Flavor.POSTGRES)) {
+            rig.inTarget("SET ROLE copier; CREATE SCHEMA @DB@");
+            TcpProxy proxy = rig.proxyToTarget();
+            String[] options = options(Map.of(
+                    "type",
+                    "jdbc",
+                    "warehouse",
+                    rig.folder.resolve("lake").toString(),
+                    "jdbc.user",
+                    Server.USER,
+                    "jdbc.password",
+                    Server.PASSWORD,
+                    "uri",
+                    "jdbc:postgresql://127.0.0.1:" + proxy.port()
+                            + "/postgres?sslmode=disable&prepareThreshold=0&currentSchema=@DB@"));
+            rig.targetUrl = "iceberg://";
+            rig.sql("CREATE TABLE log (n INT); INSERT INTO log VALUES (1)");
+            rig.catchUp(options);
+            AtomicInteger commits = new AtomicInteger();
+            AtomicInteger lost = new AtomicInteger();
+            for (int round = 1; round <= 4; round++) {
+                int chosen = round;
+                commits.set(0);
+                proxy.intercept((request, link) -> {
+                    if (request.contains("UPDATE iceberg_tables") && commits.incrementAndGet() == chosen) {
+                        link.loseAnswer(lost::incrementAndGet);
+                    }
+                    return request;
+                });
+                rig.sql("INSERT INTO log VALUES (1)");
+                rig.catchUp(options);
+            }
+            assertThat(lost).hasValue(4);
+            rig.command("verify", List.of(options)).expect(0);
         }
     }
 

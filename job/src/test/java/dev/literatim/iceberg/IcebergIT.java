@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Random;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -63,6 +64,57 @@ class IcebergIT {
             assertThat(lake.table("../t").currentSnapshot().summary().get("literatim.position"))
                     .isNotEmpty();
             rig.command("verify").expect(0);
+        }
+    }
+
+    @Test
+    void aColumnThatIsHiddenLaterIsInNoFileAndACopyOfTheFolderIsRefused() {
+        try (LakeFolder lake = lake()) {
+            Rig rig = lake.rig;
+            rig.sql("CREATE TABLE t (id INT PRIMARY KEY, secret TEXT); INSERT INTO t VALUES (1, 'hush')");
+            rig.catchUp();
+            String first = lake.files("t").get(0).file().location();
+            rig.catchUp("--exclude-columns", "t.secret");
+            assertThat(lake.table("t").snapshots()).hasSize(1);
+            assertThat(lake.table("t")
+                            .currentSnapshot()
+                            .allManifests(lake.table("t").io()))
+                    .noneMatch(ManifestFile::hasDeletedFiles);
+            assertThat(Path.of(first.replace("file://", ""))).doesNotExist();
+            assertThat(lake.rows("t")).hasToString("[{\"id\":\"1\"}]");
+
+            for (String command : List.of("cp -a", "mv")) {
+                Path other = rig.folder.resolve(command);
+                Commands.run(Commands.of(List.of(command.split(" ")), lake.folder, other));
+                rig.targetUrl = "iceberg://" + other;
+                assertThat(rig.refusal("--exclude-columns", "t.secret")).contains("has been moved or copied");
+            }
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void whatIcebergCannotHoldIsRefusedWithARemedyThatWorks() {
+        try (LakeFolder lake = lake()) {
+            Rig rig = lake.rig;
+            rig.sql(
+                    "CREATE TABLE t (land INT, c DECIMAL(5,2)); INSERT INTO t VALUES (-2147483648, -999.99); CREATE TABLE "
+                            + "я".repeat(55) + " (`1` INT)");
+            assertThat(rig.refusal("--partition", "t=truncate(10, c)"))
+                    .contains("cannot hold what -999.99 is truncated to");
+            assertThat(rig.refusal("--partition", "t=truncate(10, land)"))
+                    .contains("cannot hold what -2147483648 is truncated to");
+            rig.catchUp("--partition", "t=land");
+            rig.catchUp();
+            rig.sql("ALTER TABLE t RENAME COLUMN land TO old, ADD land INT");
+            assertThat(rig.refusal()).contains("must be dropped in its catalog", "literatim recopy");
+            lake.catalog().dropTable(TableIdentifier.of(rig.database, "t"));
+            rig.command("recopy", "@DB@.t").expect(0);
+            rig.catchUp();
+            rig.command("verify").expect(0);
+            rig.sql("CREATE TABLE u (`1` INT, _1 INT)");
+            assertThat(rig.refusal()).contains("would have one name in Parquet");
+            rig.catchUp("--rename", "@DB@.u.1=one");
         }
     }
 
@@ -238,6 +290,22 @@ class IcebergIT {
             Wait.until("the later changes have arrived", () -> lake.holdsAsSource("t"));
             assertThat(OtherReaders.spark(lake, "SELECT * FROM literatim.@DB@.t"))
                     .isEqualTo(lake.onSource("SELECT * FROM @DB@.t"));
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void verifyUnderWritesDoesNotWaitForTheInterval() {
+        try (LakeFolder lake = lake()) {
+            Rig rig = lake.rig;
+            rig.fill(1000);
+            rig.start("--commit-interval", "9h");
+            Wait.until("the copy has arrived", () -> lake.holdsAsSource("t"));
+            try (Writers writers = new Writers(
+                    rig, 1, Servers.SEED, random -> "UPDATE t SET v = RAND() WHERE id = " + random.nextInt(1000))) {
+                Wait.until("there are changes", () -> writers.commits() > 9);
+                rig.command("verify").expect(0);
+            }
         }
     }
 

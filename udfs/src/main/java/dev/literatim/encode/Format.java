@@ -65,6 +65,11 @@ public interface Format extends Serializable {
         return false;
     }
 
+    /** Whether changes wait so long for their commit that a command which holds the job should not wait with them. */
+    default boolean commitsRarely() {
+        return false;
+    }
+
     /** Whether a table's rows can take a new name without being copied again. */
     default boolean followsRenames() {
         return true;

@@ -165,6 +165,11 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
     }
 
     @Override
+    public boolean commitsRarely() {
+        return format.commitsRarely();
+    }
+
+    @Override
     public boolean followsRenames() {
         return format.followsRenames();
     }

@@ -100,6 +100,11 @@ public record Mapping(
         return leftOut.stream().anyMatch(pattern -> pattern.matches(table, column));
     }
 
+    /** Whether a table that has been copied under these {@link Format#choicesFor choices} has hidden columns. */
+    public static boolean hidesAny(String choices) {
+        return !MappedFormat.levelsIn(choices).isEmpty();
+    }
+
     /** Whether the target never sees the column's values. */
     public boolean hides(TableName table, String column) {
         return leavesOut(table, column) || mask(table, column).isPresent();

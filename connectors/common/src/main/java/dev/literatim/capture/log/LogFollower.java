@@ -57,6 +57,7 @@ public final class LogFollower implements AutoCloseable {
     /** Where another command, such as verify, wants the follower to commit and wait. */
     private @Nullable Position hold;
 
+    private boolean held;
     private Signal.@Nullable SourceTime sourceTime;
 
     /**
@@ -196,6 +197,10 @@ public final class LogFollower implements AutoCloseable {
             sourceTime = null;
         }
         boolean done = reachedEnd() && lifecycle.settled() && !log.copying();
+        if (onHold() && !held && settings.policy().format().commitsRarely()) {
+            tracker.commit();
+        }
+        held = onHold();
         tracker.flushIfDue(done || onHold(), hasInput);
         return done;
     }

@@ -10,6 +10,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.engine.SchemaOperationHandler;
 import dev.literatim.engine.SpoolReplay;
 import dev.literatim.keyvalue.CommitRecord;
+import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
@@ -166,6 +167,9 @@ final class CommitPlan implements SchemaOperationHandler {
                                     state.list(filesKeys(operation.copy(), table.id()), String.class).stream(),
                                     rows.drain(table.name()).stream())
                             .toList());
+            if (Mapping.hidesAny(table.choices())) {
+                add(TableCommit.Kind.FORGET, shapes.apply(table), List.of());
+            }
         }
         spent.addAll(state.list("spool/" + operation.copy() + "/", String.class));
     }

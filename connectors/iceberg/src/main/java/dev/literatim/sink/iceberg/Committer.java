@@ -1,6 +1,9 @@
 package dev.literatim.sink.iceberg;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.literatim.catalog.StateJson;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,11 +13,14 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +37,10 @@ final class Committer implements AutoCloseable {
     static final String OWNER = "literatim.pipeline-id";
     static final String POSITION = "literatim.position";
 
+    /** Each commit rewrites every snapshot's summary, and a position has no upper size. */
+    private static final int LONGEST_SUMMARY = 2000;
+
+    private static final int MOST_TRIES = 10;
     private static final String SEQUENCE = "literatim.commit";
     private static final Map<String, String> NEW_TABLE = Map.of(
             TableProperties.MAX_SNAPSHOT_AGE_MS,
@@ -65,13 +75,11 @@ final class Committer implements AutoCloseable {
             sequence++;
             String key = Drift.recordKey(commit.shape().name());
             try {
-                if (commit.kind() == TableCommit.Kind.CHANGE
+                if ((commit.kind() == TableCommit.Kind.CHANGE || commit.kind() == TableCommit.Kind.FORGET)
                         && drifts.getOrDefault(key, state.records().get(key)) != null) {
                     continue;
                 }
-                while (!make(commit, sequence)) {
-                    control.requireEpoch(control.state(), epoch);
-                }
+                makeInTurn(commit, sequence);
                 if (commit.kind() != TableCommit.Kind.CLAIM) {
                     drifts.put(key, null);
                 }
@@ -84,9 +92,33 @@ final class Committer implements AutoCloseable {
         decided.commits().forEach(commit -> commit.parts().forEach(control::delete));
     }
 
+    /** What Iceberg refuses now it would refuse at every start. */
+    private void makeInTurn(TableCommit commit, long sequence) {
+        try {
+            for (int tries = 1; !make(commit, sequence); tries++) {
+                if (tries == MOST_TRIES) {
+                    throw new RetriableException(
+                            "Other commits to the Iceberg table "
+                                    + commit.shape().name() + " keep coming first.",
+                            null);
+                }
+            }
+        } catch (IllegalArgumentException | ValidationException | UnsupportedOperationException e) {
+            throw new Drift.Found("cannot take a commit, and must be dropped in its catalog: " + e.getMessage());
+        }
+        if (commit.kind() == TableCommit.Kind.FORGET) {
+            lake.find(commit.shape().name())
+                    .ifPresent(table -> table.expireSnapshots()
+                            .expireOlderThan(Long.MAX_VALUE)
+                            .retainLast(1)
+                            .commit());
+        }
+    }
+
     private boolean make(TableCommit commit, long sequence) {
         TableName name = commit.shape().name();
         Optional<Table> found = lake.find(name);
+        control.requireEpoch(control.state(), epoch);
         if (found.isEmpty() && commit.kind() == TableCommit.Kind.CLAIM) {
             Map<String, String> properties = new HashMap<>(NEW_TABLE);
             properties.putAll(marks(sequence));
@@ -129,17 +161,23 @@ final class Committer implements AutoCloseable {
             throw new Drift.Found("has been altered by someone else");
         }
         staged.change(metadata -> reshaped(metadata, shape, replaces));
+        staged.change(metadata -> (commit.position().length() > LONGEST_SUMMARY
+                        ? TableMetadata.buildFrom(metadata).setProperties(Map.of(POSITION, commit.position()))
+                        : TableMetadata.buildFrom(metadata)
+                                .removeProperties(
+                                        metadata.properties().containsKey(POSITION) ? Set.of(POSITION) : Set.of()))
+                .build());
         if (Optional.ofNullable(table.specs().get(shape.spec().specId()))
                 .filter(shape.spec()::compatibleWith)
                 .isEmpty()) {
             throw new Drift.Found("has been given other partitions by someone else");
         }
-        RowDelta delta = table.newRowDelta().set(POSITION, commit.position());
+        RowDelta delta = table.newRowDelta().set(POSITION, summarized(commit.position()));
         List<LiveFile> files = new ArrayList<>();
         List<LiveFile> added = new ArrayList<>();
         boolean listed = replaces;
         for (String location : commit.parts()) {
-            Part part = Part.read(control.load(location), shape.spec());
+            Part part = load(location, shape, table);
             if (!listed && !part.removals().isEmpty()) {
                 files.addAll(0, LiveFile.of(table));
                 listed = true;
@@ -156,6 +194,27 @@ final class Committer implements AutoCloseable {
             removeEverything(table, delta);
         }
         write(delta, files, added);
+    }
+
+    /** Until their commit, its files look like orphans to any other engine. */
+    private Part load(String location, TableShape shape, Table table) {
+        try {
+            Part part = Part.read(control.load(location), shape.spec());
+            if (part.files().stream()
+                    .allMatch(file -> table.io().newInputFile(file.location()).exists())) {
+                return part;
+            }
+        } catch (NotFoundException e) {
+            control.requireEpoch(control.state(), epoch);
+        }
+        throw new Drift.Found(
+                "has lost files that were still to be committed, perhaps to another engine's removal of orphans");
+    }
+
+    private static String summarized(String position) {
+        return position.length() > LONGEST_SUMMARY
+                ? "md5-uuid:" + UUID.nameUUIDFromBytes(position.getBytes(UTF_8))
+                : position;
     }
 
     private static TableMetadata reshaped(TableMetadata metadata, TableShape shape, boolean replaces) {

@@ -74,9 +74,12 @@ record ControlState(
         return new ControlState(StateJson.VERSION, changed, sequence, decided);
     }
 
+    /** Only one writer decides, so anything that is decided already is this, by a commit that seemed to fail. */
     ControlState deciding(Decided next) {
-        return new ControlState(
-                StateJson.VERSION, records, sequence + next.commits().size(), next);
+        return decided != null
+                ? this
+                : new ControlState(
+                        StateJson.VERSION, records, sequence + next.commits().size(), next);
     }
 
     ControlState finished() {

@@ -108,6 +108,13 @@ final class ControlStore implements KeyValueStore {
         return location;
     }
 
+    /**
+     * Stands for rows that had no table to be written to, so that their commit fails even if the table has come back.
+     */
+    String lostPart() {
+        return partsFolder() + "lost" + Blobs.EXTENSION;
+    }
+
     byte[] load(String location) {
         return Blobs.read(table().io(), location);
     }

@@ -1,14 +1,17 @@
 package dev.literatim.sink.iceberg;
 
 import dev.literatim.bytes.Cursor;
+import dev.literatim.schema.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.function.Supplier;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SortOrder;
@@ -37,6 +40,7 @@ final class DataFileWriter implements AutoCloseable {
 
     private static final long MOST_GATHERED_BYTES =
             Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 16);
+    private static final long LARGEST_ROW = Runtime.getRuntime().maxMemory() / 16;
     private static final int OBJECT_BYTES = 48;
 
     private record Gathered(PartitionKey partition, StructLike row) {}
@@ -68,6 +72,11 @@ final class DataFileWriter implements AutoCloseable {
     /** Takes a row in the form of {@link ColumnCodec}. */
     void write(Cursor cells) {
         int bytes = cells.remaining();
+        if (bytes > LARGEST_ROW) {
+            throw new Refusal(
+                    "A row of %s has %,d bytes, and Parquet can be written for rows of up to a sixteenth of the heap.%nGive the job more, %s."
+                            .formatted(table.name(), bytes, Refusal.MORE_HEAP));
+        }
         StructLike row = empty.copy();
         for (int i = 0; i < types.size(); i++) {
             row.set(i, cells.u8() == 0 ? null : ColumnCodec.read(types.get(i), cells));
@@ -78,10 +87,30 @@ final class DataFileWriter implements AutoCloseable {
         }
         PartitionKey partition = anyPartition.copy();
         partition.partition(row);
+        requireInRange(partition, row);
         gathered.add(new Gathered(partition, row));
         gatheredBytes += bytes + (long) OBJECT_BYTES * (types.size() + 4);
         if (gatheredBytes > MOST_GATHERED_BYTES) {
             writeGathered();
+        }
+    }
+
+    /** Truncation rounds down, which takes a type's least numbers out of its range. */
+    private void requireInRange(PartitionKey partition, StructLike row) {
+        for (int i = 0; i < spec.fields().size(); i++) {
+            PartitionField field = spec.fields().get(i);
+            if (partition.get(i, Object.class) instanceof Number value
+                    && field.transform().toString().startsWith("truncate")) {
+                Number own = (Number)
+                        spec.schema().accessorForField(field.sourceId()).get(row);
+                if (spec.schema().findType(field.sourceId()) instanceof Types.DecimalType decimal
+                        ? ((BigDecimal) value).precision() > decimal.precision()
+                        : value.longValue() > own.longValue()) {
+                    throw new Refusal(
+                            "The partition %s of %s cannot hold what %s is truncated to.%nChange --partition for that table."
+                                    .formatted(field.name(), table.name(), own));
+                }
+            }
         }
     }
 

@@ -26,7 +26,7 @@ final class IcebergChunkWriter implements ChunkWriter {
     private final ControlStore control;
     private final long epoch;
 
-    /** By the ids of the chunk's tables. It is empty where the copy has been given up. */
+    /** By the ids of the chunk's tables. It is empty where the copy has been given up, or the table is gone. */
     private final Map<Long, Optional<DataFileWriter>> writers = new HashMap<>();
 
     IcebergChunkWriter(ControlStore control, long epoch) {
@@ -60,11 +60,11 @@ final class IcebergChunkWriter implements ChunkWriter {
             control.requireEpoch(state, epoch);
             Optional<TableShape> shape = state.get(CommitPlan.copyKey(copy, table), TableShape.class);
             if (shape.isPresent() || state.head().map(CommitRecord::unfinished).isEmpty()) {
-                return shape.map(found -> new DataFileWriter(
-                        control.lake().load(found.name()),
-                        found.spec(),
-                        found.order(),
-                        () -> control.newFileName(epoch)));
+
+                return shape.flatMap(found -> control.lake()
+                        .find(found.name())
+                        .map(held -> new DataFileWriter(
+                                held, found.spec(), found.order(), () -> control.newFileName(epoch))));
             }
             LockSupport.parkNanos(POLL.toNanos());
             if (Thread.currentThread().isInterrupted()) {
@@ -76,9 +76,10 @@ final class IcebergChunkWriter implements ChunkWriter {
     private void record(Chunk chunk) {
         Map<String, @Nullable String> records = new HashMap<>();
         records.put(RecordKeys.chunks(chunk.copy()) + chunk.number(), StateJson.writeText(chunk));
-        writers.forEach((table, files) -> files.ifPresent(written -> records.put(
+        writers.forEach((table, files) -> records.put(
                 CommitPlan.filesKeys(chunk.copy(), table) + "%09d".formatted(chunk.number()),
-                StateJson.writeText(control.store(epoch, written.finishAsPart(new TreeMap<>()))))));
+                StateJson.writeText(files.map(written -> control.store(epoch, written.finishAsPart(new TreeMap<>())))
+                        .orElseGet(control::lostPart))));
         writers.clear();
         control.change(
                 epoch, now -> now.head().orElseThrow().spools().containsKey(chunk.copy()) ? now.with(records) : now);

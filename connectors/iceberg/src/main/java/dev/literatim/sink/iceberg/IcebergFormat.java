@@ -12,10 +12,12 @@ import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.Transcoder;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
@@ -64,6 +66,11 @@ record IcebergFormat(boolean datesAsText, Map<TableName, FileLayout> layouts) im
         return true;
     }
 
+    @Override
+    public boolean commitsRarely() {
+        return true;
+    }
+
     /** A table's files lie under its name. */
     @Override
     public boolean followsRenames() {
@@ -91,11 +98,21 @@ record IcebergFormat(boolean datesAsText, Map<TableName, FileLayout> layouts) im
 
     @Override
     public void requireFit(Table table) {
+        Map<String, String> stored = new HashMap<>();
+        for (Column column : table.columns()) {
+            String other = stored.put(AvroSchemaUtil.makeCompatibleName(column.name()), column.name());
+            if (other != null) {
+                throw new Refusal(
+                        "The columns %s and %s of %s would have one name in Parquet.%nGive one of them another with --rename."
+                                .formatted(other, column.name(), table.name()));
+            }
+        }
         try {
             TableShape.fresh(table, this);
         } catch (IllegalArgumentException | ValidationException e) {
-            throw new Refusal("--partition or --sort-order does not fit %s: %s.%nChange the rule for that table."
-                    .formatted(table.name(), e.getMessage()));
+            throw new Refusal(
+                    "--partition or --sort-order does not fit %s: %s.%nChange the rule for that table. If the source has renamed the column, run once without the rule."
+                            .formatted(table.name(), e.getMessage()));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.literatim.sink.iceberg;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
@@ -12,6 +14,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -79,7 +82,11 @@ final class Lake implements AutoCloseable {
             properties.putAll(address.properties());
             // On a cluster, the drivers in the job's jar have not been looked for.
             ServiceLoader.load(Driver.class, Lake.class.getClassLoader()).forEach(driver -> {});
-            catalog = CatalogUtil.buildIcebergCatalog(properties.getOrDefault("name", CATALOG_NAME), properties, null);
+            // Two connections would both set up a new JDBC catalog's tables.
+            synchronized (Lake.class) {
+                catalog = CatalogUtil.buildIcebergCatalog(
+                        properties.getOrDefault("name", CATALOG_NAME), properties, null);
+            }
         }
         return catalog;
     }
@@ -90,10 +97,37 @@ final class Lake implements AutoCloseable {
 
     Optional<Table> find(TableName name) {
         try {
-            return address.exists() ? Optional.of(catalog().loadTable(identifier(name))) : Optional.empty();
+            return address.exists()
+                    ? Optional.of(inOwnFolder(catalog().loadTable(identifier(name))))
+                    : Optional.empty();
         } catch (NoSuchTableException e) {
             return Optional.empty();
+        } catch (NotFoundException e) {
+            throw address.folder() == null || String.valueOf(e.getMessage()).contains(address.folder() + "/")
+                    ? e
+                    : moved(e.getMessage());
         }
+    }
+
+    /** Iceberg's locations are absolute, so a job on a copy of the folder would write into the original. */
+    private Table inOwnFolder(Table table) {
+        try {
+            if (address.folder() != null
+                    && !LocalFileIO.path(table.location())
+                            .toRealPath()
+                            .startsWith(Path.of(address.folder()).toRealPath())) {
+                throw moved(table.location());
+            }
+            return table;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Refusal moved(@Nullable String evidence) {
+        return new Refusal(
+                "The catalog in %s names files outside it, so the folder has been moved or copied: %s%nGive --target the path under which it was made, or a new folder."
+                        .formatted(address.folder(), evidence));
     }
 
     Table load(TableName name) {
@@ -140,12 +174,15 @@ final class Lake implements AutoCloseable {
                 : null;
     }
 
-    /** As MySQL names its own files. */
+    /** As MySQL names its own files, and no longer than a file system allows. */
     static String folderName(String name) {
-        return Pattern.compile("[^\\w$-]")
+        String escaped = Pattern.compile("[^\\w$-]")
                 .matcher(name)
                 .replaceAll(other ->
                         other.group().chars().mapToObj("@%04x"::formatted).collect(Collectors.joining()));
+        return escaped.length() <= 255
+                ? escaped
+                : escaped.substring(0, 200) + "@" + UUID.nameUUIDFromBytes(name.getBytes(UTF_8));
     }
 
     void drop(TableName name) {

@@ -5,8 +5,9 @@ import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,10 @@ record LakeAddress(@Nullable String folder, Map<String, String> properties) impl
         if (path.isEmpty()
                 && Set.of("rest", "jdbc").contains(properties.getOrDefault("type", ""))
                 && properties.containsKey("uri")) {
+            if ("jdbc".equals(properties.get("type")) && !properties.containsKey("warehouse")) {
+                throw new UsageError(
+                        "A JDBC catalog needs a place for its tables, as in --iceberg-property warehouse=s3://bucket/lake.");
+            }
             return new LakeAddress(null, properties);
         } else if (!path.startsWith("/")
                 || Stream.of("type", "uri", "warehouse").anyMatch(properties::containsKey)) {
@@ -39,13 +44,13 @@ record LakeAddress(@Nullable String folder, Map<String, String> properties) impl
         return folder == null || Files.exists(Path.of(folder, CATALOG_FILE));
     }
 
+    /** It shows the server only where no part of a password could be taken for it. */
     @Override
     public String toString() {
+        Matcher server = Pattern.compile("([a-z:]+://[\\w.-]+(:\\d+)?)([/?;][^@]*)?")
+                .matcher(properties.getOrDefault("uri", ""));
         return folder != null
                 ? "the Iceberg tables in " + folder
-                : "the Iceberg catalog at "
-                        + Objects.toString(properties.get("uri"))
-                                .replaceFirst("(?s)//.*@", "//")
-                                .replaceFirst("(?s)[?;].*", "");
+                : "the Iceberg catalog at " + (server.matches() ? server.group(1) : "its uri");
     }
 }

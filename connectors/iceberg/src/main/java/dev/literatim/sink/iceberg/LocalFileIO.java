@@ -31,7 +31,7 @@ public final class LocalFileIO implements SupportsPrefixOperations {
 
     private static final long serialVersionUID = 1;
 
-    private static Path path(String location) {
+    static Path path(String location) {
         return Path.of(location.replaceFirst("^file:(//)?", ""));
     }
 

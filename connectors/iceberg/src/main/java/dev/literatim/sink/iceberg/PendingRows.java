@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.apache.iceberg.Table;
 
 /**
  * The changes since the last commit, of all tables. The largest buffer becomes a {@link Part} whenever they take too
@@ -32,15 +33,16 @@ final class PendingRows {
             return new ChangeBuffer(!exact && !shape.key().isEmpty());
         }
 
+        private String writeTo(Table table) {
+            try (DataFileWriter files =
+                    new DataFileWriter(table, shape.spec(), shape.order(), () -> control.newFileName(epoch))) {
+                return control.store(epoch, buffer.write(files));
+            }
+        }
+
         void spill() {
             if (buffer.bytes() > 0) {
-                // Without its table the commit finds the drift.
-                control.lake().find(shape.name()).ifPresent(table -> {
-                    try (DataFileWriter files =
-                            new DataFileWriter(table, shape.spec(), shape.order(), () -> control.newFileName(epoch))) {
-                        parts.add(control.store(epoch, buffer.write(files)));
-                    }
-                });
+                parts.add(control.lake().find(shape.name()).map(this::writeTo).orElseGet(control::lostPart));
                 bytes -= buffer.bytes();
                 buffer = newBuffer();
             }

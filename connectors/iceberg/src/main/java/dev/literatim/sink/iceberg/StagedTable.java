@@ -3,6 +3,7 @@ package dev.literatim.sink.iceberg;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -42,7 +43,12 @@ final class StagedTable implements TableOperations {
             real.commit(base, current);
             return true;
         } catch (CommitFailedException e) {
-            return false;
+            // A JDBC catalog sends its UPDATE again when the answer is lost, and then takes its own commit for
+            // another's.
+            Snapshot own = current.currentSnapshot();
+            return own != null
+                    && base.snapshot(own.snapshotId()) == null
+                    && real.refresh().snapshot(own.snapshotId()) != null;
         }
     }
 

@@ -17,6 +17,11 @@ record TableCommit(Kind kind, TableShape shape, TableShape former, List<String> 
         CHANGE,
         /** The parts take the place of all the rows. */
         REPLACE,
+        /**
+         * Expires every earlier snapshot, by way of an empty one: a snapshot's manifests still have the bounds of the
+         * files that it removed.
+         */
+        FORGET,
         DROP
     }
 

@@ -32,6 +32,8 @@ import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Commits into a real folder, without a source. The table has one column, which is its key or not. */
 class CommitterTest {
@@ -49,6 +51,8 @@ class CommitterTest {
             SortOrderParser.toJson(SortOrder.unsorted()),
             List.of(),
             1);
+
+    private String position = "at";
 
     private ControlStore takeOver(long epoch) {
         ControlStore control = new ControlStore(new LakeAddress(folder.toString(), Map.of()), "p");
@@ -91,7 +95,7 @@ class CommitterTest {
         return control.change(
                 epoch,
                 now -> now.deciding(
-                        new ControlState.Decided(List.of(TableCommit.of(kind, shape, parts, "at")), Map.of())));
+                        new ControlState.Decided(List.of(TableCommit.of(kind, shape, parts, position)), Map.of())));
     }
 
     private ControlStore begin() {
@@ -163,6 +167,50 @@ class CommitterTest {
         assertThatThrownBy(() -> decide(older, 1, TableCommit.Kind.REPLACE, List.of()))
                 .isInstanceOf(Target.Fenced.class);
         assertThat(rows(newer)).containsExactly(7, 8, 9, 9);
+    }
+
+    @Test
+    void aLongPositionIsStoredOnceAndNamedInItsSnapshot() {
+        ControlStore control = begin();
+        position = "x".repeat(100_000);
+        finish(control, 1, decide(control, 1, TableCommit.Kind.CHANGE, List.of(List.of(1))));
+        assertThat(control.lake().load(NAME).properties()).containsEntry(Committer.POSITION, position);
+        assertThat(control.lake().load(NAME).currentSnapshot().summary().get(Committer.POSITION))
+                .hasSizeLessThan(100);
+        position = "at";
+        finish(control, 1, decide(control, 1, TableCommit.Kind.CHANGE, List.of(List.of(1))));
+        assertThat(control.lake().load(NAME).properties()).doesNotContainKey(Committer.POSITION);
+    }
+
+    @Test
+    void filesThatAreGoneAreNotCommitted() throws IOException {
+        ControlStore control = begin();
+        finish(control, 1, decide(control, 1, TableCommit.Kind.CHANGE, List.of(List.of(1))));
+        ControlState decided = decide(control, 1, TableCommit.Kind.REPLACE, List.of(List.of(2)));
+        control.delete(Part.read(
+                        control.load(decided.decided().commits().get(0).parts().get(0)), shape.spec())
+                .files()
+                .get(0)
+                .location());
+        finish(control, 1, decided);
+        assertThat(control.state()
+                        .get(Drift.recordKey(NAME), Drift.class)
+                        .orElseThrow()
+                        .cause())
+                .contains("has lost files");
+        assertThat(rows(control)).containsExactly(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "jdbc:postgresql://h/d?password=a@s3cr",
+                "jdbc:postgresql://h/d?password=s3cr",
+                "https://u:s3cr?@h",
+                "https://s3cr:1/@h"
+            })
+    void noPartOfAPasswordIsShown(String uri) {
+        assertThat(new LakeAddress(null, Map.of("uri", uri)).toString()).doesNotContain("s3cr");
     }
 
     @Test
