@@ -40,6 +40,14 @@ public interface Format extends Serializable {
         return false;
     }
 
+    /**
+     * Whether the table's encoder must be handed every change, with whole rows before and after it. Then neither a
+     * partial row image nor a cascade is left for the target to work out.
+     */
+    default boolean needsWholeRows(TableName table) {
+        return false;
+    }
+
     /** For a stream: appends some encoded changes, of which the last now says that it ends its transaction. */
     default void endTransaction(Cursor changes, Bytes out) {
         out.put(changes);

@@ -156,7 +156,7 @@ final class PartialImages {
         if (table.outside()) {
             return;
         }
-        if (!format.holdsTables()) {
+        if (!format.holdsTables() || (!wholeBefore && format.needsWholeRows(table.name()))) {
             if (!wholeBefore) {
                 rowStates.demand(table.id(), RowState.Demand.ALWAYS);
                 copyAgain(table, "a change was logged without all its columns, and its row is not known");

@@ -40,6 +40,7 @@ public record Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping m
 
     boolean targetFollows(Cascade cascade, TableState child) {
         return format.followsCascades()
+                && !format.needsWholeRows(child.name())
                 && cascade.plain(child.table())
                 && spelledAsInParent(cascade.reference().key(), child.table());
     }
@@ -52,6 +53,11 @@ public record Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping m
                 .toList();
         return format.choicesFor(child.withColumns(own))
                 .equals(format.choicesFor(child.withName(key.parent()).withColumns(referred)));
+    }
+
+    /** Whether the target's own rows make up for what the log leaves out of a change, or says twice. */
+    boolean targetCompletes(TableState table) {
+        return format.holdsTables() && !format.needsWholeRows(table.name());
     }
 
     public Policy withFormat(Format changed) {

@@ -124,7 +124,7 @@ public final class RowRouter {
     private void requireKnownRows(TableState table) {
         RowState state = rowStates.of(table.id());
         if (!table.outside()
-                && (!policy.format().holdsTables() || table.table().keyColumns().isEmpty())
+                && (!policy.targetCompletes(table) || table.table().keyColumns().isEmpty())
                 && (state == null || !state.complete())) {
             rowStates.demand(table.id(), RowState.Demand.ALWAYS);
             if (table.inStep()) {

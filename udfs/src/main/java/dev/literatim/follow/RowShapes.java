@@ -52,6 +52,7 @@ record RowShapes(Catalog catalog, Policy policy) {
         Table table = state.table();
         return !state.outside()
                 && (!policy.format().followsCascades()
+                        || policy.format().needsWholeRows(state.name())
                         || table.keyColumns().isEmpty()
                         || Cascade.into(state).stream()
                                 .anyMatch(cascade -> cascade.movesRows(table)

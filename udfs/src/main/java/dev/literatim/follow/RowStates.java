@@ -118,15 +118,16 @@ public final class RowStates {
                     .map(TableState::id)
                     .forEach(own::add);
         }
-        if (expected.repeats() && !policy.format().holdsTables()) {
+        if (expected.repeats()) {
             catalog.children().stream()
-                    .filter(Cascade::deletesFromItself)
+                    .filter(table -> !policy.targetCompletes(table) && Cascade.deletesFromItself(table))
                     .map(TableState::id)
                     .forEach(own::add);
         }
-        if (!policy.format().holdsTables() && expected.images() != Omissions.Images.FULL) {
+        if (expected.images() != Omissions.Images.FULL) {
             catalog.tables().stream()
-                    .filter(table -> table.readable() && expected.columnsOf(table.table()))
+                    .filter(table ->
+                            table.readable() && !policy.targetCompletes(table) && expected.columnsOf(table.table()))
                     .map(TableState::id)
                     .forEach(own::add);
         }

@@ -134,6 +134,11 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
     }
 
     @Override
+    public boolean needsWholeRows(TableName table) {
+        return format.needsWholeRows(mapping.naming().table(table));
+    }
+
+    @Override
     public void endTransaction(Cursor changes, Bytes out) {
         format.endTransaction(changes, out);
     }

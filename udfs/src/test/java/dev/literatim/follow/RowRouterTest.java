@@ -9,9 +9,11 @@ import dev.literatim.change.LoggedRows;
 import dev.literatim.change.Route;
 import dev.literatim.decode.Presence;
 import dev.literatim.encode.Format;
+import dev.literatim.encode.MySqlFormat;
 import dev.literatim.events.Envelope;
 import dev.literatim.events.EventFormat;
 import dev.literatim.schema.ServerVersion;
+import java.lang.reflect.Proxy;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -364,5 +366,49 @@ class RowRouterTest {
 
         assertThat(pipeline.table("t").phase() != TableState.Phase.LIVE).isEqualTo(copied);
         assertThat(decision.reusable()).isFalse();
+    }
+
+    /** A SQL target that wants whole rows of one table. */
+    private static Format wantingWholeRowsOf(String table) {
+        Format plain = new MySqlFormat();
+        return (Format) Proxy.newProxyInstance(
+                Format.class.getClassLoader(),
+                new Class<?>[] {Format.class},
+                (proxy, method, arguments) -> method.getName().equals("needsWholeRows")
+                        ? arguments[0].equals(Following.name(table))
+                        : method.invoke(plain, arguments));
+    }
+
+    @Test
+    void cascadesIntoATableThatNeedsWholeRowsComeFromTheResolver() {
+        Following pipeline = new Following(wantingWholeRowsOf("c"), OnDrop.FOLLOW, PARENT, CHILD, GRANDCHILD).settled();
+
+        assertThat(followers(pipeline, "p")).containsExactly("c in row state", "g in target");
+        assertThat(pipeline.lifecycle
+                        .rowStates()
+                        .of(pipeline.table("c").id())
+                        .shape()
+                        .whole())
+                .isTrue();
+    }
+
+    @Test
+    void aTableThatNeedsWholeRowsHasARowStateUnderPartialImages() {
+        Following pipeline = new Following(
+                        wantingWholeRowsOf("p"), OnDrop.FOLLOW, PARENT, "q (id INT PRIMARY KEY, v INT)")
+                .settled();
+        assertThat(pipeline.rowStates()).isEmpty();
+
+        assertThat(route(pipeline, "q", LoggedRows.Kind.UPDATE, 0b01, false).route())
+                .isNotNull();
+        route(pipeline, "p", LoggedRows.Kind.UPDATE, 0b01, false);
+        assertThat(pipeline.table("p").phase()).isEqualTo(TableState.Phase.PENDING);
+        assertThat(pipeline.rowStates()).containsOnlyKeys("p");
+
+        Following minimal =
+                new Following(wantingWholeRowsOf("p"), OnDrop.FOLLOW, PARENT, "q (id INT PRIMARY KEY, v INT)");
+        minimal.omissions = new Omissions(true, false, false, Omissions.Images.MINIMAL);
+        minimal.restart(OnDrop.FOLLOW);
+        assertThat(minimal.settled().rowStates()).containsOnlyKeys("p");
     }
 }
