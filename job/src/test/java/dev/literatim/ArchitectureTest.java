@@ -24,6 +24,7 @@ class ArchitectureTest {
             "encode",
             "events",
             "mapping",
+            "union",
             "documents",
             "decode",
             "resolve",

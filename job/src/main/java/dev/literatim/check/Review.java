@@ -70,6 +70,7 @@ public final class Review {
         });
         Finding.collecting(findings, this::target);
         hiddenColumns();
+        findings.addAll(new ShapeReview(target.mapping(), tables).findings());
         if (sourceReached) {
             target.database()
                     .ifPresent(database -> source.cutover()

@@ -9,6 +9,7 @@ import dev.literatim.connector.Finding;
 import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
 import dev.literatim.cutover.Cutover;
+import dev.literatim.mapping.Shaping;
 import dev.literatim.schema.Refusal;
 import dev.literatim.verify.Verifier;
 import java.nio.file.Path;
@@ -75,6 +76,20 @@ final class CutoverCommand implements Callable<Integer> {
     public Integer call() {
         Target target = pipeline.target();
         ApplicationDatabase database = PipelineOptions.database(target, "cutover");
+        target.mapping().shapingRules().stream()
+                .filter(rule -> rule != Shaping.Rule.HISTORY)
+                .findFirst()
+                .ifPresent(rule -> {
+                    throw new UsageError(
+                            "cutover hands the tables to the source's application, which would take the rows that "
+                                    + rule.flag()
+                                    + " adds for its own.\nMigrate with a pipeline that lacks that option.");
+                });
+        if (target.mapping().shapingRules().contains(Shaping.Rule.HISTORY)
+                || !target.mapping().shaping().added().isEmpty()) {
+            throw new UsageError(
+                    "cutover hands the tables to the source's application, which would keep neither --history nor --add-column up to date.\nRun the pipeline once without those options, and then cut over.");
+        }
         SourceSettings given = pipeline.source(target, false);
         CutoverSource.Opener opener =
                 given.source().cutover().orElseThrow(() -> new UsageError("cutover needs a MySQL or MariaDB source."));

@@ -10,6 +10,7 @@ import dev.literatim.mapping.Naming;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /** The options that give the target other names, fewer columns or other values than the source has. */
@@ -63,15 +64,23 @@ final class MappingOptions {
             description = "Take the bytes of latin1 columns for UTF-8, with * and ? as wildcards. May be repeated.")
     private List<String> encodings = new ArrayList<>();
 
+    @CommandLine.Mixin
+    private ShapingOptions shaping = new ShapingOptions();
+
     /** A pattern without a database means this one. */
     Mapping mapping(String database) {
         return new Mapping(
-                new Naming(RuleOption.parse("--rename", renames, Naming.Rename::parse), lowerCase),
+                new Naming(
+                        RuleOption.parse("--rename", renames, Naming.Rename::parse),
+                        lowerCase,
+                        shaping.merges(database),
+                        shaping.shardName()),
                 RuleOption.parse("--exclude-columns", leftOut, text -> ColumnPattern.parse(text, database)),
                 RuleOption.parse("--mask", masks, text -> Mask.parse(text, database, maskKey)),
                 RuleOption.parse("--reveal", revealed, text -> ColumnPattern.parse(text, database)),
                 RuleOption.parse("--future-columns", future, text -> ColumnPattern.parse(text, database)),
-                RuleOption.parse("--encoding", encodings, text -> Encoding.parse(text, database)));
+                RuleOption.parse("--encoding", encodings, text -> Encoding.parse(text, database)),
+                shaping.shaping(database));
     }
 
     void describe(Mapping mapping, BiConsumer<String, Object> flags) {
@@ -81,6 +90,7 @@ final class MappingOptions {
                         .map(one -> String.join(".", one.from()) + "=" + String.join(".", one.to()))
                         .toList());
         flags.accept("--lower-case", lowerCase);
+        ShapingOptions.describe(mapping, flags);
         flags.accept("--encoding", mapping.encodings());
         flags.accept("--exclude-columns", mapping.leftOut());
         flags.accept(

@@ -211,6 +211,7 @@ final class PipelineOptions {
         TargetConnector connector = target.connector();
         connectorOptions.requireOnly(Stream.concat(sourceConnector().options().stream(), connector.options().stream())
                 .toList());
+        ShapingOptions.requireTakenBy(connector, spec);
         return connector.target(spec);
     }
 

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,11 @@ public record CatalogChange(
     public CatalogChange(
             List<SchemaOperation> operations, List<TableState> changed, List<Long> removed, @Nullable Scope scope) {
         this(operations, changed, removed, scope, Set.of());
+    }
+
+    /** The same entries, with only some of the operations. */
+    public CatalogChange taking(Predicate<SchemaOperation> wanted) {
+        return new CatalogChange(operations.stream().filter(wanted).toList(), changed, removed, scope, reread);
     }
 
     /** Of a table that this change has touched, as it leaves it. */

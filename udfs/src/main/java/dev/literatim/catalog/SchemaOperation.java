@@ -26,7 +26,15 @@ public sealed interface SchemaOperation {
         return copied.stream().filter(TableState::shadow).map(TableState::name).toList();
     }
 
-    record Create(Table table) implements SchemaOperation {}
+    /** The table that it is for, or the first of several. */
+    TableName subject();
+
+    record Create(Table table) implements SchemaOperation {
+        @Override
+        public TableName subject() {
+            return table.name();
+        }
+    }
 
     /**
      * A change that leaves every value as it is. Columns are matched by id.
@@ -36,6 +44,11 @@ public sealed interface SchemaOperation {
      */
     record Alter(Table before, Table after, List<Column> keptBefore, List<Column> keptAfter, Map<Integer, byte[]> fills)
             implements SchemaOperation {
+        @Override
+        public TableName subject() {
+            return after.name();
+        }
+
         public Table targetBefore() {
             return before.withColumns(Stream.concat(before.columns().stream(), keptBefore.stream())
                     .toList());
@@ -50,17 +63,42 @@ public sealed interface SchemaOperation {
     /** The moves happen at once: one may take the name that another gives up. */
     record Rename(List<Move> moves) implements SchemaOperation {
         public record Move(TableName from, TableName to) {}
+
+        @Override
+        public TableName subject() {
+            return moves.get(0).from();
+        }
     }
 
-    record Truncate(TableName name) implements SchemaOperation {}
+    record Truncate(TableName name) implements SchemaOperation {
+        @Override
+        public TableName subject() {
+            return name;
+        }
+    }
 
-    record Drop(TableName name) implements SchemaOperation {}
+    record Drop(TableName name) implements SchemaOperation {
+        @Override
+        public TableName subject() {
+            return name;
+        }
+    }
 
     /** Makes an empty place for each table's chunks. */
-    record BeginCopy(long copy, List<TableState> tables) implements SchemaOperation {}
+    record BeginCopy(long copy, List<TableState> tables) implements SchemaOperation {
+        @Override
+        public TableName subject() {
+            return tables.get(0).name();
+        }
+    }
 
     /** Discards the copy's shadows, chunk records and spool. */
-    record AbandonCopy(long copy, List<TableState> tables) implements SchemaOperation {}
+    record AbandonCopy(long copy, List<TableState> tables) implements SchemaOperation {
+        @Override
+        public TableName subject() {
+            return tables.get(0).name();
+        }
+    }
 
     /**
      * Applies the spool and puts the tables into service.
@@ -72,5 +110,10 @@ public sealed interface SchemaOperation {
             long copy,
             List<TableState> tables,
             @Nullable Position exactAt,
-            @Nullable List<Chunk.Range> ranges) implements SchemaOperation {}
+            @Nullable List<Chunk.Range> ranges) implements SchemaOperation {
+        @Override
+        public TableName subject() {
+            return tables.get(0).name();
+        }
+    }
 }

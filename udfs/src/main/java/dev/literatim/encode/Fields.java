@@ -27,6 +27,8 @@ public final class Fields {
     private static final String ESCAPED = "\\\t\n\r";
     private static final String ESCAPES = "\\tnr";
 
+    private static final byte[] LAST_IS_NULL = {'\t', '\\', NULL, '\n'};
+
     private Fields() {}
 
     /**
@@ -118,6 +120,13 @@ public final class Fields {
             }
         }
         return sign * (at + 1 - start);
+    }
+
+    /** Whether the last field of a line that has several is NULL. */
+    public static boolean endsInNull(byte[] line, int offset, int length) {
+        int end = offset + length;
+        return length > LAST_IS_NULL.length
+                && Arrays.equals(line, end - LAST_IS_NULL.length, end, LAST_IS_NULL, 0, LAST_IS_NULL.length);
     }
 
     static void putEdits(List<JsonEdit> edits, Bytes out) {

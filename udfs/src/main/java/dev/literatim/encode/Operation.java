@@ -23,7 +23,9 @@ public enum Operation {
     /** The key is the foreign key's number and then the parent's values. */
     PARENT_DELETED('D'),
     /** As above, and the line has the parent's new values. */
-    PARENT_UPDATED('U');
+    PARENT_UPDATED('U'),
+    /** Opens a segment of a table that has a history. The key is its transaction's time, in milliseconds. */
+    COMMITTED_AT('t');
 
     private static final List<Operation> ALL = List.of(values());
 

@@ -5,6 +5,7 @@ import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.encode.Format;
 import dev.literatim.mapping.MappedCatalog;
 import dev.literatim.schema.Collator;
+import java.util.function.Predicate;
 
 /**
  * A change to the catalog on its way into a target. It begins and ends the copies' spools as their operations are
@@ -14,6 +15,10 @@ public record SchemaChange(CatalogChange edits, SpoolStore spools, Format format
     /** The same change in the target's names and columns. */
     public SchemaChange mappedBy(MappedCatalog catalog) {
         return new SchemaChange(catalog.of(edits), spools, format, collator);
+    }
+
+    public SchemaChange taking(Predicate<SchemaOperation> wanted) {
+        return new SchemaChange(edits.taking(wanted), spools, format, collator);
     }
 
     public void takeAll(SchemaOperationHandler handler) {

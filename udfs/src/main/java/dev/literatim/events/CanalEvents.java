@@ -9,6 +9,7 @@ import dev.literatim.encode.JsonCells;
 import dev.literatim.encode.JsonObjects;
 import dev.literatim.encode.Row;
 import dev.literatim.encode.TypedEncoder;
+import dev.literatim.engine.SchemaChange;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
@@ -40,7 +41,7 @@ final class CanalEvents implements Events {
                                 Events.quoted(table.name().database()),
                                 Events.quoted(table.name().table()),
                                 key.length == 0 ? "null" : Events.names(table.keyColumns()),
-                                byColumn(table, type -> Events.quoted(Events.declared(type))),
+                                byColumn(table, type -> Events.quoted(type.declared())),
                                 byColumn(table, type -> jdbcType(type))));
     }
 

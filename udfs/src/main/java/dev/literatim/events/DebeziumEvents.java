@@ -104,7 +104,7 @@ final class DebeziumEvents implements Events {
                                 Events.quoted(column.name()),
                                 Events.quoted(
                                         column.type().base() + (column.type().unsigned() ? " UNSIGNED" : "")),
-                                Events.quoted(Events.declared(column.type())),
+                                Events.quoted(column.type().declared()),
                                 table.columns().indexOf(column) + 1,
                                 column.nullable()))
                 .collect(joining(",", "[", "]"));

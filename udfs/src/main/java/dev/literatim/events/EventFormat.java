@@ -1,5 +1,7 @@
 package dev.literatim.events;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.SchemaOperation;
@@ -11,12 +13,14 @@ import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.JsonText;
 import dev.literatim.text.Transcoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -189,6 +193,14 @@ public record EventFormat(
                             .ifPresent(table -> add.accept(Events.SchemaChange.CREATE, table)));
         }
         return notices;
+    }
+
+    /** Tells a consumer to forget one shard's rows of a merged table. Only our own envelope can. */
+    public Notice truncation(TableName table, String shard, long epochMillis) {
+        Map<String, String> event =
+                Members.of(new String(truncation(table, epochMillis).event(), UTF_8));
+        event.put("before", Members.print(Map.of(ShapedColumns.shard(shard).name(), Events.quoted(shard))));
+        return new Notice(table, Events.utf8(Members.print(event)));
     }
 
     private static Table bare(TableName name) {

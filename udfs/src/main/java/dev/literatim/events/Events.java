@@ -7,8 +7,6 @@ import dev.literatim.bytes.Bytes;
 import dev.literatim.encode.Row;
 import dev.literatim.encode.RowEncoder;
 import dev.literatim.schema.Column;
-import dev.literatim.schema.ColumnType;
-import dev.literatim.schema.DataType;
 import dev.literatim.text.JsonText;
 import java.util.List;
 
@@ -40,25 +38,5 @@ interface Events extends RowEncoder {
 
     static String names(List<Column> columns) {
         return columns.stream().map(column -> quoted(column.name())).collect(joining(",", "[", "]"));
-    }
-
-    /** Such as {@code decimal(12,2) unsigned} or {@code enum('a','b')}. */
-    static String declared(ColumnType type) {
-        String size =
-                switch (type.family()) {
-                    case ENUM, SET ->
-                        type.members().stream()
-                                .map(label -> "'" + label.replace("'", "''") + "'")
-                                .collect(joining(",", "(", ")"));
-                    case DECIMAL -> "(" + type.length() + "," + type.scale() + ")";
-                    case TIME, DATETIME, TIMESTAMP -> type.scale() == 0 ? "" : "(" + type.scale() + ")";
-                    default ->
-                        type.length() == 0
-                                        || type.family() == DataType.Family.FLOAT
-                                        || type.family() == DataType.Family.DOUBLE
-                                ? ""
-                                : "(" + type.length() + ")";
-                };
-        return type.base().sqlName() + size + (type.unsigned() ? " unsigned" : "");
     }
 }

@@ -89,7 +89,7 @@ final class Alterations {
                 && table.owned()
                 && policy.onDrop() == OnDrop.KEEP
                 && !guest
-                && policy.format().losesDroppedColumns()) {
+                && (policy.format().losesDroppedColumns() || policy.mapping().sharesTable(table.name()))) {
             throw new Refusal(
                     "The source has dropped the column %s.%s, and this target cannot keep it as --on-drop keep asks. It holds everything up to that statement.%nSave the column's values, and run again with --on-drop follow."
                             .formatted(table.name(), dropped.get(0).name()));

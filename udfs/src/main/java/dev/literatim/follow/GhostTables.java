@@ -20,7 +20,8 @@ record GhostTables(Catalog catalog, Policy policy) {
                 && !filter.includes(name)
                 && !filter.excludes(name)
                 && GhostNames.awaitsCutOver(name)
-                && GhostNames.originals(name).stream().anyMatch(filter::includes);
+                && GhostNames.originals(name).stream().anyMatch(filter::includes)
+                && GhostNames.originals(name).stream().noneMatch(policy.mapping()::sharesTable);
     }
 
     /** Whether a new table has the columns of a live original, and would be written under the same options. */

@@ -44,9 +44,14 @@ final class Renames {
         Set<TableName> arrivals = new LinkedHashSet<>();
         Map<Long, TableName> staying = new LinkedHashMap<>();
         List<TableState> leaving = new ArrayList<>();
+        List<TableState> recopied = new ArrayList<>();
         destinations.forEach((from, to) -> {
             TableState table = lifecycle.find(from);
             if (table == null) {
+                arrivals.add(to);
+            } else if (policy.filter().includes(to)
+                    && (policy.mapping().sharesTable(from) || policy.mapping().sharesTable(to))) {
+                recopied.add(table);
                 arrivals.add(to);
             } else if (policy.filter().includes(to)) {
                 staying.put(table.id(), to);
@@ -70,6 +75,7 @@ final class Renames {
                 lifecycle.drop(table);
             }
         }
+        recopied.stream().filter(table -> !arrivals.contains(table.name())).forEach(lifecycle::supersede);
         move(staying);
         arrivals.stream()
                 .filter(name -> !watched.contains(name))

@@ -8,13 +8,12 @@ import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.TableState;
 import dev.literatim.mapping.HiddenDefaults;
-import dev.literatim.mapping.Naming;
+import dev.literatim.mapping.TakenNames;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -43,8 +42,7 @@ public final class TableLifecycle {
     private final Map<Long, List<Long>> copies = new LinkedHashMap<>();
 
     private final Set<Long> pending = new LinkedHashSet<>();
-    /** For each name in the target, the source's table that last had it. */
-    private final Map<TableName, TableName> sourceNames = new HashMap<>();
+    private final TakenNames takenNames;
 
     private Logger log = LoggerFactory.getLogger(TableLifecycle.class);
     private List<TableState> due = List.of();
@@ -56,6 +54,7 @@ public final class TableLifecycle {
         this.catalog = editor.catalog();
         this.policy = policy;
         hiddenColumns = new HiddenColumns(catalog, policy.mapping());
+        takenNames = new TakenNames(policy.mapping());
         ghosts = new GhostTables(catalog, policy);
         rowStates = new RowStates(editor, policy);
         outside = new OutsideTables(editor, policy, rowStates);
@@ -145,8 +144,16 @@ public final class TableLifecycle {
 
     /** Enters a name that the catalog does not have. */
     TableState enter(TableName name, TableState.Phase phase) {
-        makeRoomFor(name);
+        TableState left = catalog.find(name);
         TableState table = TableState.unknown(editor.nextId(), name, phase);
+        if (left != null
+                && left.phase() == TableState.Phase.KEPT
+                && policy.mapping().shaping().softDeletes(name)) {
+            // It goes on with the rows that were deleted under its name.
+            editor.remove(left);
+            table = phase == TableState.Phase.PENDING ? table.leftBehind().pending(null, false) : table;
+        }
+        makeRoomFor(name);
         put(table);
         return table;
     }
@@ -332,12 +339,23 @@ public final class TableLifecycle {
         }
     }
 
-    /** For a table whose place a ghost takes. That is no drop, whatever the user has said about those. */
+    /**
+     * For a table whose place a ghost takes, or whose rows are copied again under another name. That is no drop,
+     * whatever the user has said about those.
+     */
     void supersede(TableState table) {
         forget(table);
         if (table.owned()) {
             editor.add(new SchemaOperation.Drop(table.name()));
+            if (policy.mapping().shaping().softDeletes(table.name())) {
+                leaveBehind(table.name());
+            }
         }
+    }
+
+    private void leaveBehind(TableName name) {
+        editor.put(
+                TableState.unknown(editor.nextId(), name, TableState.Phase.KEPT).leftBehind());
     }
 
     void drop(TableState table) {
@@ -348,12 +366,13 @@ public final class TableLifecycle {
         if (table.owned() && policy.onDrop() == OnDrop.STOP) {
             throw stopped("dropped " + table.name());
         }
-        forget(table);
-        if (table.owned() && policy.onDrop() == OnDrop.KEEP) {
-            editor.put(TableState.unknown(editor.nextId(), table.name(), TableState.Phase.KEPT)
-                    .leftBehind());
-        } else if (table.owned()) {
-            editor.add(new SchemaOperation.Drop(table.name()));
+        if (table.owned()
+                && policy.onDrop() == OnDrop.KEEP
+                && !policy.mapping().shaping().softDeletes(table.name())) {
+            forget(table);
+            leaveBehind(table.name());
+        } else {
+            supersede(table);
         }
     }
 
@@ -395,11 +414,7 @@ public final class TableLifecycle {
             policy.mapping().table(table.table());
             policy.format().requireFit(table.table());
         }
-        TableName inTarget = policy.mapping().naming().table(table.name());
-        TableName other = sourceNames.put(inTarget, table.name());
-        if (other != null && !other.equals(table.name()) && catalog.find(other) != null) {
-            throw Naming.clash(other, table.name(), inTarget);
-        }
+        takenNames.take(table.name(), other -> catalog.find(other) != null);
     }
 
     void put(TableState table) {

@@ -9,6 +9,8 @@ import dev.literatim.encode.Row;
 import dev.literatim.encode.RowEncoder;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
+import dev.literatim.schema.Index;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.Transcoder;
@@ -20,6 +22,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the source's tables and rows, and hands their mapped forms to a target's format. */
@@ -28,6 +31,9 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
 
     @Override
     public CellEncoder cellEncoder(TableName table, Column column, Function<String, Transcoder> transcoders) {
+        if (ShapedColumns.isAdded(column)) {
+            return format.cellEncoder(mapping.naming().table(table), column, transcoders);
+        }
         return hiding(
                 table,
                 column,
@@ -76,7 +82,7 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
     }
 
     private RowEncoder rows(Table table, boolean masking, Function<String, Transcoder> transcoders) {
-        Table mapped = mapping.table(table);
+        Table mapped = mapping.unshaped(table);
         int[] positions = table.positionsOf(mapped.columns().stream()
                 .map(column -> table.column(column.id()))
                 .toList());
@@ -91,8 +97,13 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
         IntStream.range(0, positions.length)
                 .filter(i -> mapping.recodes(table.name(), table.columns().get(positions[i])))
                 .forEach(recoded::set);
+        Table shaped = mapping.table(table);
+        RowEncoder spelling = format.rowEncoder(shaped, transcoders);
+        boolean history = mapping.shaping().hasHistory(table.name());
         return new Rows(
-                format.rowEncoder(mapped, transcoders),
+                history || shaped.columns().size() > positions.length
+                        ? new ShapedRows(spelling, shaped, history, format.holdsTables())
+                        : spelling,
                 new MappedRow(positions, maskings, recoded),
                 new MappedRow(positions, maskings, recoded));
     }
@@ -104,9 +115,12 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
 
     @Override
     public String choicesFor(Table table) {
-        StringBuilder choices = new StringBuilder(
-                format.choicesFor(table.withName(mapping.naming().table(table.name()))
-                        .withColumns(mapping.columns(table.name(), table.columns()))));
+        StringBuilder choices = new StringBuilder(format.choicesFor(table.withName(
+                        mapping.naming().table(table.name()))
+                .withColumns(Stream.concat(
+                                mapping.columns(table.name(), table.columns()).stream(),
+                                mapping.shaping().addedTo(table.name()).stream())
+                        .toList())));
         for (Column column : table.columns()) {
             ColumnType type = column.type();
             if (mapping.leavesOut(table.name(), column.name())) {
@@ -120,7 +134,7 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
                     .ifPresent(mask -> choices.append(",%d=%s of %s(%d,%d)"
                             .formatted(column.id(), mask, type.base(), type.length(), type.scale())));
         }
-        return choices.toString();
+        return choices + mapping.shaping().choicesFor(table.name());
     }
 
     @Override
@@ -135,7 +149,10 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
 
     @Override
     public boolean needsWholeRows(TableName table) {
-        return format.needsWholeRows(mapping.naming().table(table));
+        return mapping.sharesTable(table)
+                || mapping.shaping().hasHistory(table)
+                || mapping.shaping().stampsRows(table)
+                || format.needsWholeRows(mapping.naming().table(table));
     }
 
     @Override
@@ -181,7 +198,21 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
 
     @Override
     public @Nullable String obstacle(Table before, Table after) {
-        return format.obstacle(mapping.table(before), mapping.table(after));
+        Table from = mapping.table(before);
+        Table to = mapping.table(after);
+        if (mapping.naming().shard(after.name()) != null) {
+            // A merged table's columns go by their names, and its key is that of every shard.
+            if (from.columns().stream()
+                    .anyMatch(former -> to.findColumn(former.id())
+                            .filter(now -> !now.name().equals(former.name()))
+                            .isPresent())) {
+                return "a column of a shard has a new name";
+            }
+            if (!from.rowKey().map(Index::parts).equals(to.rowKey().map(Index::parts))) {
+                return "a shard has a new key";
+            }
+        }
+        return format.obstacle(from, to);
     }
 
     @Override

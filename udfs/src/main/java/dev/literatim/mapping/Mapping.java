@@ -10,6 +10,7 @@ import dev.literatim.schema.Fill;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Index;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.io.Serializable;
@@ -21,7 +22,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -36,13 +39,48 @@ public record Mapping(
         List<Mask> masks,
         List<ColumnPattern> revealed,
         List<ColumnPattern> future,
-        List<Encoding> encodings)
+        List<Encoding> encodings,
+        Shaping shaping)
         implements Serializable {
     public static final Mapping NONE = new Mapping(Naming.SAME, List.of(), List.of(), List.of(), List.of(), List.of());
 
     /** The copy and the log may spell one such value in two ways, or log only a part of it. */
     private static final Set<DataType.Family> UNHASHABLE =
             Set.of(DataType.Family.JSON, DataType.Family.FLOAT, DataType.Family.DOUBLE);
+
+    public Mapping(
+            Naming naming,
+            List<ColumnPattern> leftOut,
+            List<Mask> masks,
+            List<ColumnPattern> revealed,
+            List<ColumnPattern> future,
+            List<Encoding> encodings) {
+        this(naming, leftOut, masks, revealed, future, encodings, Shaping.NONE);
+    }
+
+    /** Those of the rules that are in use. */
+    public Set<Shaping.Rule> shapingRules() {
+        return Map.of(
+                        Shaping.Rule.MERGE,
+                        naming.merges(),
+                        Shaping.Rule.SOFT_DELETE,
+                        shaping.softDeletes(),
+                        Shaping.Rule.HISTORY,
+                        shaping.histories())
+                .entrySet()
+                .stream()
+                .filter(rule -> !rule.getValue().isEmpty())
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /**
+     * Whether the target's table has rows beside this table's, of other shards or of earlier times. It is then never
+     * replaced, renamed or emptied as a whole.
+     */
+    public boolean sharesTable(TableName table) {
+        return naming.shard(table) != null || shaping.softDeletes(table);
+    }
 
     /** The format that takes the source's rows, given the one that spells the target's. */
     public Format over(Format format) {
@@ -61,6 +99,10 @@ public record Mapping(
                         (table, column) -> rename.isOfColumn(table, column)
                                 || Collections.indexOfSubList(List.of(table.database(), table.table()), rename.from())
                                         == 0));
+        naming.merges()
+                .forEach(merge -> rules.put(
+                        "--merge " + merge, (table, column) -> merge.shards().matches(table)));
+        shaping.rules().forEach((option, names) -> rules.put(option, (table, column) -> names.test(table)));
         return rules;
     }
 
@@ -73,7 +115,7 @@ public record Mapping(
         return rules;
     }
 
-    Exposure.Level level(TableName table, String column) {
+    public Exposure.Level level(TableName table, String column) {
         return leavesOut(table, column)
                 ? Exposure.Level.NOTHING
                 : mask(table, column)
@@ -141,6 +183,22 @@ public record Mapping(
 
     /** Refuses a table that could not be kept in step in this shape. */
     public Table table(Table table) {
+        return equals(NONE) ? table : shaping.shape(table.name(), unshaped(table), naming.shard(table.name()));
+    }
+
+    /** The columns that verify compares: the source's, and after them the added constants. Its key is the source's. */
+    public Table compared(Table table) {
+        Table unshaped = unshaped(table);
+        return unshaped.withColumns(Stream.concat(
+                        unshaped.columns().stream(),
+                        shaping.addedTo(table.name()).stream()
+                                .filter(column ->
+                                        ShapedColumns.constantOf(column).isPresent()))
+                .toList());
+    }
+
+    /** With the target's names and masks, and no column that the source lacks. */
+    public Table unshaped(Table table) {
         if (equals(NONE)) {
             return table;
         }

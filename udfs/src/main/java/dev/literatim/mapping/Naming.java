@@ -1,20 +1,40 @@
 package dev.literatim.mapping;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.literatim.catalog.TableState;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.TableName;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** What the target calls the source's databases, tables and columns. A name that a rename gives keeps its case. */
-public record Naming(List<Rename> renames, boolean lowerCase) implements Serializable {
+public record Naming(
+        List<Rename> renames,
+        boolean lowerCase,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Merge> merges,
+        String shardName)
+        implements Serializable {
+
     public static final Naming SAME = new Naming(List.of(), false);
+
+    public Naming {
+        // Format version 1 stored neither.
+        merges = requireNonNullElse(merges, List.of());
+        shardName = requireNonNullElse(shardName, Merge.USUAL_SHARD_NAME);
+    }
+
+    public Naming(List<Rename> renames, boolean lowerCase) {
+        this(renames, lowerCase, List.of(), Merge.USUAL_SHARD_NAME);
+    }
 
     /**
      * One new name.
@@ -35,7 +55,7 @@ public record Naming(List<Rename> renames, boolean lowerCase) implements Seriali
             return new Rename(from, to);
         }
 
-        private static List<String> parts(String dotted) {
+        static List<String> parts(String dotted) {
             return ColumnPattern.split(dotted.strip()).stream()
                     .map(part -> part.replaceAll("\\\\(.)", "$1"))
                     .toList();
@@ -49,10 +69,39 @@ public record Naming(List<Rename> renames, boolean lowerCase) implements Seriali
     }
 
     public TableName table(TableName name) {
+        Merge merge = mergeOf(name);
+        if (merge != null) {
+            return merge.into().table().equals("*")
+                    ? new TableName(merge.into().database(), folded(name.table()))
+                    : merge.into();
+        }
+
         List<String> renamed = find(rename -> rename.from().equals(List.of(name.database(), name.table())))
                 .orElseGet(() -> List.of(folded(name.table())));
         return new TableName(
                 renamed.size() == 2 ? renamed.get(0) : database(name.database()), renamed.get(renamed.size() - 1));
+    }
+
+    private @Nullable Merge mergeOf(TableName name) {
+        for (Merge merge : merges) {
+            if (merge.shards().matches(name)) {
+                return merge;
+            }
+        }
+        return null;
+    }
+
+    /** What marks the table's rows in the table that it is merged into. Null if it is not merged. */
+    public @Nullable String shard(TableName name) {
+        if (mergeOf(name) == null) {
+            return null;
+        }
+        String shard = Merge.shard(shardName, name);
+        if (shard.codePointCount(0, shard.length()) > ShapedColumns.SHARD_LENGTH) {
+            throw new Refusal("The shard name '%s' is longer than %d characters. Shorten --shard-name."
+                    .formatted(shard, ShapedColumns.SHARD_LENGTH));
+        }
+        return shard;
     }
 
     public String database(String name) {
@@ -75,18 +124,12 @@ public record Naming(List<Rename> renames, boolean lowerCase) implements Seriali
         return lowerCase ? name.toLowerCase(Locale.ROOT) : name;
     }
 
-    public static Refusal clash(TableName one, TableName other, TableName inTarget) {
-        return new Refusal(
-                "%s and %s would both be %s in the target.%nGive one another name with --rename, or leave it out with --exclude."
-                        .formatted(one, other, inTarget));
-    }
-
     /** Refuses to look for a table or a column under another name than it was copied to. */
     public void requireAs(Naming earlier, List<TableState> tables) {
         for (TableState table : equals(earlier) ? List.<TableState>of() : tables) {
             if (table.owned() && !earlier.names(table).equals(names(table))) {
                 throw new Refusal(
-                        "%s was copied to %s, and these options would make it %s.%nGive the earlier --rename and --lower-case, or start again under another --name."
+                        "%s was copied to %s, and these options would make it %s.%nGive the earlier --rename and --lower-case, and the same --merge and --shard-name, or start again under another --name."
                                 .formatted(table.name(), earlier.names(table), names(table)));
             }
         }
@@ -96,6 +139,9 @@ public record Naming(List<Rename> renames, boolean lowerCase) implements Seriali
         List<Column> columns =
                 state.definition() == null ? List.of() : state.table().columns();
         return table(state.name())
+                + Optional.ofNullable(shard(state.name()))
+                        .map(" as the shard %s"::formatted)
+                        .orElse("")
                 + columns.stream()
                         .map(column -> column(state.name(), column.name()))
                         .collect(joining(", ", " (", ")"));

@@ -42,6 +42,14 @@ public record Column(
                 invisible);
     }
 
+    public Column withId(int changed) {
+        return new Column(changed, name, type, nullable, fill, defaultText, generatedFrom, autoIncrement, invisible);
+    }
+
+    public Column asNullable() {
+        return new Column(id, name, type, true, fill, defaultText, generatedFrom, autoIncrement, invisible);
+    }
+
     public Column withInvisible(boolean changed) {
         return new Column(id, name, type, nullable, fill, defaultText, generatedFrom, autoIncrement, changed);
     }

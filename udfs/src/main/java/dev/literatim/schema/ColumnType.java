@@ -1,5 +1,7 @@
 package dev.literatim.schema;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -44,5 +46,23 @@ public record ColumnType(
 
     public ColumnType withMembers(List<String> labels) {
         return new ColumnType(base, length, scale, unsigned, zerofill, collation, labels);
+    }
+
+    /** Such as {@code decimal(12,2) unsigned} or {@code enum('a','b')}. */
+    public String declared() {
+        String size =
+                switch (family()) {
+                    case ENUM, SET ->
+                        members().stream()
+                                .map(label -> "'" + label.replace("'", "''") + "'")
+                                .collect(joining(",", "(", ")"));
+                    case DECIMAL -> "(" + length() + "," + scale() + ")";
+                    case TIME, DATETIME, TIMESTAMP -> scale() == 0 ? "" : "(" + scale() + ")";
+                    default ->
+                        length() == 0 || family() == DataType.Family.FLOAT || family() == DataType.Family.DOUBLE
+                                ? ""
+                                : "(" + length() + ")";
+                };
+        return base().sqlName() + size + (unsigned() ? " unsigned" : "");
     }
 }

@@ -45,6 +45,10 @@ public record Index(String name, Kind kind, List<Part> parts, boolean hashed, bo
         return (unique() || kind == Kind.PLAIN) && onColumnsOnly() && !hashed;
     }
 
+    public Index asPlain() {
+        return new Index(name, Kind.PLAIN, parts, hashed, implicit);
+    }
+
     public Index withName(String changed) {
         return new Index(changed, kind, parts, hashed, implicit);
     }

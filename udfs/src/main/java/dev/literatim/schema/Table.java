@@ -92,6 +92,10 @@ public record Table(
         return new Table(name, changed, indexes, foreignKeys, collation, engine, versioning);
     }
 
+    public Table withIndexes(List<Index> changed) {
+        return new Table(name, columns, changed, foreignKeys, collation, engine, versioning);
+    }
+
     public Table withForeignKeys(List<ForeignKey> changed) {
         return new Table(name, columns, indexes, changed, collation, engine, versioning);
     }

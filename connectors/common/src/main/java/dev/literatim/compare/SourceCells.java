@@ -1,7 +1,10 @@
 package dev.literatim.compare;
 
+import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ServerVersion;
+import dev.literatim.schema.ShapedColumns;
+import dev.literatim.schema.Table;
 import dev.literatim.text.Transcoder;
 import java.util.Optional;
 
@@ -9,6 +12,13 @@ import java.util.Optional;
 public interface SourceCells {
     /** The expression that gives a column as the copy reads it. */
     String cell(Column column);
+
+    /** As {@link #cell}, for one of {@link dev.literatim.mapping.Mapping#compared}'s columns. */
+    default String cell(Table table, Column compared) {
+        return ShapedColumns.constantOf(compared)
+                .map(text -> unconverted(SourceSql.text(text)))
+                .orElseGet(() -> cell(table.column(compared.id())));
+    }
 
     /** An expression for text, such that its bytes arrive in the character set that they have. */
     String unconverted(String expression);

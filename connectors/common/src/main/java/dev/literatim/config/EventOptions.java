@@ -16,6 +16,10 @@ public final class EventOptions implements OptionGroup {
     @Option(names = "--schema-events", description = "Events: also write one for each change to a table's definition.")
     private boolean schemaEvents;
 
+    /** Why a stream takes neither soft deletes nor a history. */
+    public static final String HAS_EVERY_CHANGE =
+            "Its events have every version of each row already, and every delete. Leave the option out.";
+
     /** All the groups that {@link #format} reads. */
     public static final List<Class<? extends OptionGroup>> GROUPS =
             List.of(JsonOptions.class, EventOptions.class, JsonAsTextOption.class, DatesAsTextOption.class);

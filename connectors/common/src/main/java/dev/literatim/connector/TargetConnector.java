@@ -1,6 +1,8 @@
 package dev.literatim.connector;
 
+import dev.literatim.mapping.Shaping;
 import java.util.Map;
+import java.util.Optional;
 
 /** A kind of target. */
 public interface TargetConnector extends Connector {
@@ -13,6 +15,11 @@ public interface TargetConnector extends Connector {
     /** The options that shape the copy, by flag. A run records them, and verify and cutover must be given the same. */
     default Map<String, Object> recordedOptions(TargetSpec spec) {
         return Map.of();
+    }
+
+    /** Why it cannot follow a rule, with what the user can do. Empty if it can. */
+    default Optional<String> obstacleTo(Shaping.Rule rule, TargetSpec spec) {
+        return Optional.of("It needs PostgreSQL, MySQL or MariaDB.");
     }
 
     /** Whether its URL has an account, for which a password can be given outside it. */

@@ -15,10 +15,10 @@ public final class UnmatchedRules {
     public static List<String> idle(Set<String> rules) {
         return rules.stream()
                 .map(rule -> rule + " names nothing on the source.\nCheck its spelling and case, or remove it."
-                        + (rule.startsWith("--rename") || rule.startsWith("--encoding")
-                                ? ""
-                                : " If its column is yet to come, add --future-columns"
-                                        + rule.substring(rule.indexOf(' '))))
+                        + (rule.startsWith("--mask") || rule.startsWith("--exclude-columns")
+                                ? " If its column is yet to come, add --future-columns"
+                                        + rule.substring(rule.indexOf(' '))
+                                : ""))
                 .toList();
     }
 

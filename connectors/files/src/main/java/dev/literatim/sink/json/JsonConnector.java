@@ -6,10 +6,13 @@ import dev.literatim.config.UsageError;
 import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetConnector;
 import dev.literatim.connector.TargetSpec;
+import dev.literatim.events.Envelope;
 import dev.literatim.events.EventFormat;
+import dev.literatim.mapping.Shaping;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** Writes change events as lines of JSON, to a folder or to standard output. */
 public final class JsonConnector implements TargetConnector {
@@ -34,6 +37,19 @@ public final class JsonConnector implements TargetConnector {
         return spec.url().equals(STANDARD_OUTPUT)
                 ? JsonTarget.toStandardOutput(format, spec.mapping(), spec.pipeline(), spec.stateFolder())
                 : JsonTarget.toFolder(format, spec.mapping(), spec.pipeline(), folder(spec.url()));
+    }
+
+    @Override
+    public Optional<String> obstacleTo(Shaping.Rule rule, TargetSpec spec) {
+        if (rule != Shaping.Rule.MERGE) {
+            return Optional.of(EventOptions.HAS_EVERY_CHANGE);
+        }
+        return EventOptions.format(spec.options(), EventFormat.Framing.LINES, spec.pipeline())
+                                .envelope()
+                        == Envelope.LITERATIM
+                ? Optional.empty()
+                : Optional.of(
+                        "Only --format literatim has an event that takes back the rows of one shard. Use that, or Kafka.");
     }
 
     private static Path folder(String url) {

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Appends the log's events to an unfinished file, which each commit publishes. A finished copy's chunks take their
@@ -86,11 +87,17 @@ final class JsonLogWriter implements TargetWriter {
     public void commit(Progress progress, SchemaChange change) {
         records.change(epoch, head -> {
             SchemaChange seen = change.mappedBy(mapped);
-            Notices notices = new Notices(progress.sourceMillis());
-            for (SchemaOperation operation : seen.edits().operations()) {
-                seen.take(operation, notices);
-                format.definitions(operation, seen.edits()::definition, progress.sourceMillis())
-                        .forEach(this::append);
+            for (SchemaOperation unmapped : change.edits().operations()) {
+                SchemaOperation operation = mapped.of(unmapped);
+                String shard = mapped.mapping().naming().shard(unmapped.subject());
+                seen.take(operation, new Notices(shard, progress.sourceMillis()));
+                // A merged table outlives a shard.
+                if (shard == null
+                        || !(operation instanceof SchemaOperation.Drop
+                                || operation instanceof SchemaOperation.Rename)) {
+                    format.definitions(operation, seen.edits()::definition, progress.sourceMillis())
+                            .forEach(this::append);
+                }
             }
             catalog.apply(change.edits());
             records.write(StateFolder.catalog(head.catalog() + 1), catalog.stateAt(progress.at(Position.EMPTY)));
@@ -116,15 +123,20 @@ final class JsonLogWriter implements TargetWriter {
 
     /** Standard output shows copied rows as they are read, and a folder only once their copy is finished. */
     private final class Notices implements SchemaOperationHandler.OfEvents {
+        private final @Nullable String shard;
         private final long sourceMillis;
 
-        Notices(long sourceMillis) {
+        Notices(@Nullable String shard, long sourceMillis) {
+            this.shard = shard;
             this.sourceMillis = sourceMillis;
         }
 
         @Override
         public void emptied(TableName table) {
-            append(format.truncation(table, sourceMillis));
+            append(
+                    shard == null
+                            ? format.truncation(table, sourceMillis)
+                            : format.truncation(table, shard, sourceMillis));
         }
 
         @Override

@@ -37,9 +37,9 @@ record IcebergCopy(
 
     @Override
     public List<View> views() {
-        Table mapped = target.mapping().table(table);
+        Table mapped = target.mapping().compared(table);
         List<Column> columns = mapped.columns().stream()
-                .map(column -> table.column(column.id()))
+                .map(column -> table.findColumn(column.id()).orElse(column))
                 .toList();
         List<CellEncoder> encoders = columns.stream()
                 .map(column -> target.format().cellEncoder(table.name(), column, source::transcoder))
@@ -58,7 +58,9 @@ record IcebergCopy(
                 mapped.positionsOf(IcebergFormat.identity(mapped)),
                 mapped.rowKey().isEmpty(),
                 SourceSql.name(table.name()),
-                columns.stream().map(source::cell).toList(),
+                mapped.columns().stream()
+                        .map(column -> source.cell(table, column))
+                        .toList(),
                 List.of(),
                 next -> cells -> {
                     for (int i = 0; i < types.size(); i++) {
@@ -78,13 +80,13 @@ record IcebergCopy(
     }
 
     private List<Type> types() {
-        return target.mapping().table(table).columns().stream()
+        return target.mapping().compared(table).columns().stream()
                 .map(target.spelling()::typeOf)
                 .toList();
     }
 
     private List<Function<Object, byte[]>> printers() {
-        List<Column> columns = target.mapping().table(table).columns();
+        List<Column> columns = target.mapping().compared(table).columns();
         List<Type> types = types();
         return IntStream.range(0, types.size())
                 .mapToObj(i -> printer(types.get(i), columns.get(i)))

@@ -9,7 +9,7 @@ import dev.literatim.connector.Finding;
 import dev.literatim.connector.StateStore;
 import dev.literatim.follow.RowStateForecast;
 import dev.literatim.follow.SchemaLookup;
-import dev.literatim.mapping.Naming;
+import dev.literatim.mapping.TakenNames;
 import dev.literatim.net.MySqlAccount;
 import dev.literatim.query.SourceCharacterSets;
 import dev.literatim.query.SourceSql;
@@ -27,7 +27,6 @@ import dev.literatim.source.mysql.server.SourceConnection;
 import dev.literatim.source.mysql.server.SourcePositions;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -128,12 +127,9 @@ final class ServerReview {
         }
         Definitions definitions = new Definitions(settings, charsets, foldsNames);
         List<Table> tables = new ArrayList<>();
-        Map<TableName, TableName> takers = new HashMap<>();
+        TakenNames names = new TakenNames(settings.policy().mapping());
         for (TableName name : Definitions.list(source, filter, foldsNames)) {
-            TableName inTarget = settings.policy().mapping().naming().table(name);
-            Optional.ofNullable(takers.put(inTarget, name))
-                    .ifPresent(other -> findings.add(
-                            Finding.problem(Naming.clash(other, name, inTarget).getMessage())));
+            Finding.collecting(findings, () -> names.take(name, other -> true));
             Finding.collecting(findings, () -> {
                 if (definitions.readWithLabels(source, name) instanceof SchemaLookup.Found found) {
                     review(found.table());

@@ -6,9 +6,11 @@ import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetConnector;
 import dev.literatim.connector.TargetSpec;
 import dev.literatim.encode.MySqlFormat;
+import dev.literatim.mapping.Shaping;
 import dev.literatim.sink.sql.SqlOptions;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Copies into MySQL or MariaDB. */
 public final class MySqlConnector implements TargetConnector {
@@ -39,5 +41,10 @@ public final class MySqlConnector implements TargetConnector {
 
     private static boolean jsonAsText(TargetSpec spec) {
         return spec.options().get(JsonAsTextOption.class).given();
+    }
+
+    @Override
+    public Optional<String> obstacleTo(Shaping.Rule rule, TargetSpec spec) {
+        return Optional.empty();
     }
 }

@@ -214,6 +214,11 @@ record MySqlDialect(@Override MySqlFormat format) implements Dialect {
     }
 
     @Override
+    public boolean holds(Table table, Column wide, Column narrow) {
+        return MySqlTypeFit.holds(narrow.type(), wide.type());
+    }
+
+    @Override
     public boolean comparesAsSpelled(ColumnType type) {
         return !Set.of(DataType.Family.TEXT, DataType.Family.FLOAT, DataType.Family.DOUBLE)
                 .contains(type.family());

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Index;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.sink.sql.Dialect;
 import dev.literatim.sink.sql.TargetTables;
@@ -22,7 +23,13 @@ record MySqlIndex(Index source, String clause, TargetTables.Stage stage) {
 
     /** Full-text, spatial, functional and hashed indexes are left out. */
     static List<MySqlIndex> of(Dialect dialect, Table table) {
-        Stream<Index> plain = table.indexes().stream().filter(Index::ordinary);
+        // MySQL has no index over only the live rows, and a deleted row must not hold on to its unique values.
+        Stream<Index> plain = table.indexes().stream()
+                .filter(Index::ordinary)
+                .map(index ->
+                        ShapedColumns.keepsDeleted(table) && !table.rowKey().equals(Optional.of(index))
+                                ? index.asPlain()
+                                : index);
         return Stream.concat(plain, forFindingRows(table).stream())
                 .map(index -> of(dialect, table, index))
                 .toList();

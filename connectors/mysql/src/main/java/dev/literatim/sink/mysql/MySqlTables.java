@@ -135,11 +135,22 @@ final class MySqlTables implements TargetTables {
     }
 
     @Override
-    public void alter(SchemaOperation.Alter change) {
+    public void alter(TableName table, SchemaOperation.Alter given) {
+        SchemaOperation.Alter change = new SchemaOperation.Alter(
+                given.before().withName(table),
+                given.after().withName(table),
+                given.keptBefore(),
+                given.keptAfter(),
+                given.fills());
         types().requireDistinctLabels(change.after());
         MySqlAlter alter = new MySqlAlter(session, types(), change);
-        alter(change.before().name(), alter.clauses());
+        alter(table, alter.clauses());
         collected.addAll(alter.afterwards());
+    }
+
+    @Override
+    public void changeRows(List<String> statements) {
+        collected.add(Deferred.together(statements));
     }
 
     private void alter(TableName table, List<String> clauses) {
@@ -246,6 +257,8 @@ final class MySqlTables implements TargetTables {
     public void run(Deferred statement) {
         if (statement.task() != null) {
             replacement().run(statement.task());
+        } else if (statement.together() != null) {
+            statement.together().forEach(session::execute);
         } else if (!done(statement)) {
             session.execute(statement.sql());
         }

@@ -4,9 +4,11 @@ import dev.literatim.config.OptionGroup;
 import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetConnector;
 import dev.literatim.connector.TargetSpec;
+import dev.literatim.mapping.Shaping;
 import dev.literatim.sink.sql.SqlOptions;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Copies into PostgreSQL. */
 public final class PostgresConnector implements TargetConnector {
@@ -36,5 +38,10 @@ public final class PostgresConnector implements TargetConnector {
     @Override
     public Map<String, Object> recordedOptions(TargetSpec spec) {
         return spec.options().get(PostgresOptions.class).recorded();
+    }
+
+    @Override
+    public Optional<String> obstacleTo(Shaping.Rule rule, TargetSpec spec) {
+        return Optional.empty();
     }
 }

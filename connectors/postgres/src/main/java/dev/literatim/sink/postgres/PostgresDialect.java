@@ -11,6 +11,7 @@ import dev.literatim.connector.Finding;
 import dev.literatim.connector.Formula;
 import dev.literatim.encode.Fields;
 import dev.literatim.encode.PostgresFormat;
+import dev.literatim.encode.PostgresType;
 import dev.literatim.encode.PremadeTable;
 import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Column;
@@ -272,6 +273,11 @@ public record PostgresDialect(@Override PostgresFormat format, UnfitNames unfitN
     @Override
     public boolean comparesAsSpelled(ColumnType type) {
         return !Set.of(DataType.Family.FLOAT, DataType.Family.DOUBLE).contains(type.family());
+    }
+
+    @Override
+    public boolean holds(Table table, Column wide, Column narrow) {
+        return PostgresType.parse(type(table, wide)).holds(type(table, narrow), narrow.type());
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Index;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.TargetTables;
@@ -23,6 +24,7 @@ import java.util.stream.Stream;
  * again by the signature in its comment, which renaming a table or a column does not change.
  *
  * @param longForm the indexes that take its place once a value is too long for it; empty if none can be
+ * @param condition a WHERE clause with a space before it, or empty
  */
 record PostgresIndex(
         String signature,
@@ -30,7 +32,17 @@ record PostgresIndex(
         String method,
         String columns,
         TargetTables.Stage stage,
-        List<PostgresIndex> longForm) {
+        List<PostgresIndex> longForm,
+        String condition) {
+    PostgresIndex(
+            String signature,
+            Index.Kind kind,
+            String method,
+            String columns,
+            TargetTables.Stage stage,
+            List<PostgresIndex> longForm) {
+        this(signature, kind, method, columns, stage, longForm, "");
+    }
 
     private static final Pattern UNORDERED = Pattern.compile("json|geometry");
     private static final int MOST_COLUMNS = 32;
@@ -61,6 +73,9 @@ record PostgresIndex(
                                 cut
                                         ? Stream.of(of(dialect, table, index, Index.Kind.PLAIN, false, false))
                                         : Stream.empty())
+                        .map(one -> index.unique() && !identifies && ShapedColumns.keepsDeleted(table)
+                                ? one.ofLiveRows(dialect)
+                                : one)
                         .forEach(one -> indexes.putIfAbsent(one.signature(), one));
             }
         }
@@ -141,6 +156,17 @@ record PostgresIndex(
         return Stream.concat(Stream.of(this), longForm.stream());
     }
 
+    private PostgresIndex ofLiveRows(PostgresDialect dialect) {
+        return new PostgresIndex(
+                signature,
+                kind,
+                method,
+                columns,
+                stage,
+                longForm.stream().map(index -> index.ofLiveRows(dialect)).toList(),
+                " WHERE " + dialect.quote(ShapedColumns.DELETED_AT) + " IS NULL");
+    }
+
     PostgresIndex notUnique() {
         return new PostgresIndex(
                 signature,
@@ -148,7 +174,8 @@ record PostgresIndex(
                 method,
                 columns,
                 stage,
-                longForm.stream().map(PostgresIndex::notUnique).toList());
+                longForm.stream().map(PostgresIndex::notUnique).toList(),
+                condition);
     }
 
     /** Whether an index with this comment is this one, or one of its long form. */
@@ -161,8 +188,8 @@ record PostgresIndex(
         return kind == Index.Kind.PRIMARY
                 ? "ALTER TABLE " + dialect.quote(table) + " ADD PRIMARY KEY (" + columns + ")"
                 : "CREATE " + (kind == Index.Kind.UNIQUE ? "UNIQUE " : "") + "INDEX " + name + "ON "
-                        + dialect.quote(table) + (method.equals(BTREE) ? "" : " USING " + method) + " (" + columns
-                        + ")";
+                        + dialect.quote(table) + (method.equals(BTREE) ? "" : " USING " + method) + " (" + columns + ")"
+                        + condition;
     }
 
     String signing(PostgresDialect dialect, TableName index) {

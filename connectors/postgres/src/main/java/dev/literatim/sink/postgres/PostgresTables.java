@@ -108,8 +108,7 @@ final class PostgresTables implements TargetTables {
     }
 
     @Override
-    public void alter(SchemaOperation.Alter change) {
-        TableName table = change.after().name();
+    public void alter(TableName table, SchemaOperation.Alter change) {
         dialect.requireFit(table, change.after().columns());
         ensureTypes(change.after());
         List<PostgresIndex> before = PostgresIndex.of(dialect, change.before());
@@ -119,6 +118,11 @@ final class PostgresTables implements TargetTables {
                 .clauses()
                 .forEach(clause -> session.execute("ALTER TABLE " + dialect.quote(table) + " " + clause));
         indexes.add(table, without(after, before));
+    }
+
+    @Override
+    public void changeRows(List<String> statements) {
+        statements.forEach(session::execute);
     }
 
     private static List<PostgresIndex> without(List<PostgresIndex> these, List<PostgresIndex> those) {

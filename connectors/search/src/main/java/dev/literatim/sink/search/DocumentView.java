@@ -41,15 +41,13 @@ record DocumentView(
         int key,
         Function<Document, Stream<List<String>>> rows) {
     static DocumentView own(SearchTarget target, Table table, SourceCells source) {
-        Table mapped = target.mapping().table(table);
+        Table mapped = target.mapping().compared(table);
         List<Column> columns = Stream.concat(mapped.keyColumns().stream(), mapped.columns().stream())
                 .distinct()
                 .toList();
         return new DocumentView(
                 SourceSql.name(table.name()),
-                columns.stream()
-                        .map(column -> source.cell(table.column(column.id())))
-                        .toList(),
+                columns.stream().map(column -> source.cell(table, column)).toList(),
                 columns.stream().map(Column::name).toList(),
                 encoders(target, table, columns, source).toList(),
                 spellings(columns.stream()),
@@ -58,9 +56,9 @@ record DocumentView(
     }
 
     static DocumentView related(SearchTarget target, Table host, Relation relation, Table related, SourceCells source) {
-        List<Column> key = target.mapping().table(host).keyColumns();
+        List<Column> key = target.mapping().compared(host).keyColumns();
         Relation.Join join =
-                relation.join(target.mapping().table(host), target.mapping().table(related));
+                relation.join(target.mapping().compared(host), target.mapping().compared(related));
         List<String> cells = Stream.concat(
                         IntStream.range(0, key.size()).mapToObj(i -> "h.c" + i),
                         IntStream.range(0, join.taken().size()).mapToObj(i -> "r.c" + i))
@@ -93,9 +91,7 @@ record DocumentView(
 
     private static String side(SourceCells source, Table table, List<Column> cells, List<Column> joined) {
         return Stream.concat(
-                        IntStream.range(0, cells.size())
-                                .mapToObj(i ->
-                                        source.cell(table.column(cells.get(i).id())) + " c" + i),
+                        IntStream.range(0, cells.size()).mapToObj(i -> source.cell(table, cells.get(i)) + " c" + i),
                         IntStream.range(0, joined.size())
                                 .mapToObj(i -> SourceSql.name(
                                                 table.column(joined.get(i).id()).name()) + " j" + i))
@@ -105,8 +101,8 @@ record DocumentView(
     private static Stream<CellEncoder> encoders(
             SearchTarget target, Table table, List<Column> columns, SourceCells source) {
         return columns.stream().map(column -> {
-            CellEncoder usual =
-                    target.format().cellEncoder(table.name(), table.column(column.id()), source::transcoder);
+            CellEncoder usual = target.format()
+                    .cellEncoder(table.name(), table.findColumn(column.id()).orElse(column), source::transcoder);
             return JsonObjects.hasTwoNulls(column) ? tellingNullsApart(usual) : usual;
         });
     }

@@ -160,6 +160,24 @@ final class Control {
                 number);
     }
 
+    void requestCopy(TableName table) {
+        long last = Long.parseLong(
+                session.strings("SELECT COALESCE(MAX(request), 0) FROM " + own(ControlTable.REQUESTS), pipeline)
+                        .get(0));
+        long done = head().map(Head::progress).map(Progress::lastRequest).orElse(0L);
+        session.update("DELETE FROM " + own(ControlTable.REQUESTS) + " AND request <= ?", pipeline, done);
+        session.update(
+                "INSERT INTO " + table(ControlTable.REQUESTS) + " VALUES (?, ?, ?)",
+                pipeline,
+                Math.max(last, done) + 1,
+                StateJson.writeText(table));
+    }
+
+    /** Another pipeline's rows, on the same session. */
+    Control of(String other) {
+        return other.equals(pipeline) ? this : new Control(session, other, schema, mapped);
+    }
+
     /** Lets a later takeover find this session. */
     Control enlisted() {
         session.dialect().sessions().enlist(session, tag);

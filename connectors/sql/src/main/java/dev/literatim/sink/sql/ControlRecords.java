@@ -39,11 +39,12 @@ record ControlRecords(Control control) {
     }
 
     void erase(Class<? extends ControlRecord> kind) {
+        erase(ControlRecord.nameOf(kind));
+    }
+
+    void erase(String name) {
         control.session()
-                .update(
-                        "DELETE FROM " + control.own(ControlTable.NOTES) + " AND note = ?",
-                        control.pipeline(),
-                        ControlRecord.nameOf(kind));
+                .update("DELETE FROM " + control.own(ControlTable.NOTES) + " AND note = ?", control.pipeline(), name);
     }
 
     Optional<Refusal> closed() {

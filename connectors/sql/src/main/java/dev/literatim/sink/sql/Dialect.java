@@ -63,6 +63,9 @@ public interface Dialect extends Serializable {
     /** Whether two keys of this type are the same to the target only if they are spelled the same. */
     boolean comparesAsSpelled(ColumnType type);
 
+    /** Whether the table's column would take every value that is spelled for the narrower one, unchanged. */
+    boolean holds(Table table, Column wide, Column narrow);
+
     /** Whether a write may have to change the table's indexes, which it could not do beside other writers. */
     default boolean mayOutgrowIndexes(Table table) {
         return false;

@@ -2,7 +2,6 @@ package dev.literatim.sink.sql;
 
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.schema.RetriableException;
-import dev.literatim.schema.TableName;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,10 +17,10 @@ final class ExtraColumns {
     private final SqlSession session;
 
     /** As each table was last seen. */
-    private final Map<TableName, List<TargetTable.Field>> known = new HashMap<>();
+    private final Map<PhysicalTable.Share, List<TargetTable.Field>> known = new HashMap<>();
 
     /** For each table whose rows have been replaced since it was last seen, the columns that it was taken to have. */
-    private final Map<TableName, List<TargetTable.Field>> assumed = new HashMap<>();
+    private final Map<PhysicalTable.Share, List<TargetTable.Field>> assumed = new HashMap<>();
 
     ExtraColumns(SqlSession session) {
         this.session = session;
@@ -46,8 +45,8 @@ final class ExtraColumns {
                 .filter(field -> field.filling() != TargetTable.Filling.GENERATED
                         && field.filling() != TargetTable.Filling.STAMP)
                 .toList();
-        known.put(place.name(), extra);
-        List<TargetTable.Field> before = assumed.remove(place.name());
+        known.put(place.share(), extra);
+        List<TargetTable.Field> before = assumed.remove(place.share());
         if (before != null && !Set.copyOf(before).equals(Set.copyOf(extra))) {
             throw changed(place);
         }
@@ -64,22 +63,24 @@ final class ExtraColumns {
     /** Takes an operation that has been mapped. */
     void follow(SchemaOperation operation) {
         if (operation instanceof SchemaOperation.Drop drop) {
-            known.remove(drop.name());
+            known.remove(PhysicalTable.Share.whole(drop.name()));
         } else if (operation instanceof SchemaOperation.Rename rename) {
-            Map<TableName, List<TargetTable.Field>> moved = new HashMap<>();
+            Map<PhysicalTable.Share, List<TargetTable.Field>> moved = new HashMap<>();
             rename.moves()
-                    .forEach(move ->
-                            moved.put(move.to(), Objects.requireNonNullElse(known.remove(move.from()), List.of())));
+                    .forEach(move -> moved.put(
+                            PhysicalTable.Share.whole(move.to()),
+                            Objects.requireNonNullElse(
+                                    known.remove(PhysicalTable.Share.whole(move.from())), List.of())));
             known.putAll(moved);
         }
     }
 
     List<TargetTable.Field> of(PhysicalTable place) {
-        return beyond(place, known.getOrDefault(place.name(), List.of()));
+        return beyond(place, known.getOrDefault(place.share(), List.of()));
     }
 
     /** Rows are about to be replaced. They will not commit if the answer of {@link #of} was out of date. */
     void relyOn(PhysicalTable place) {
-        assumed.computeIfAbsent(place.name(), unused -> of(place));
+        assumed.computeIfAbsent(place.share(), unused -> of(place));
     }
 }

@@ -25,7 +25,9 @@ record Lineages(Control control) {
             boolean outdated = after.phase() == TableState.Phase.PENDING
                     || after.shadow()
                     || change.operations().contains(new SchemaOperation.Drop(after.name()));
-            if (outdated && known.filter(TableState::owned).isPresent()) {
+            if (outdated
+                    && naming().shard(after.name()) == null
+                    && known.filter(TableState::owned).isPresent()) {
                 follow(recorded(after.id()), after, change);
             }
         }

@@ -37,7 +37,9 @@ record PremadeSurvey(Control control, SqlSession session) {
     Map<TableName, PremadeTable> of(
             SourceSession source, Mapping mapping, Predicate<TableName> wanted, boolean overwrite) {
         Map<TableName, TableName> names = new HashMap<>();
-        source.tables().forEach(name -> names.put(mapping.naming().table(name), name));
+        source.tables().stream()
+                .filter(name -> mapping.naming().shard(name) == null)
+                .forEach(name -> names.put(mapping.naming().table(name), name));
         names.keySet().removeIf(wanted.negate());
         return of(
                 inspector().origins(names.keySet()).keySet().stream()

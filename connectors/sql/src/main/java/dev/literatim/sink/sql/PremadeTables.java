@@ -9,6 +9,7 @@ import dev.literatim.connector.Lease;
 import dev.literatim.encode.PremadeTable;
 import dev.literatim.follow.Policy;
 import dev.literatim.schema.RetriableException;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.Collection;
@@ -105,7 +106,11 @@ final class PremadeTables {
         Catalog catalog = control.mapped().of(began ? control.state() : null);
         Map<TableName, PremadeTable> tables = survey.refreshed(began ? recorded() : Map.of(), catalog);
         tables.putAll(survey.of(
-                all.stream().filter(table -> !owns(catalog, table.name())).toList(), overwrite));
+                all.stream()
+                        .filter(table -> !owns(catalog, table.name())
+                                && ShapedColumns.shardOf(table).isEmpty())
+                        .toList(),
+                overwrite));
         return tables.values();
     }
 

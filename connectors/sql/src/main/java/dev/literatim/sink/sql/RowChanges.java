@@ -5,9 +5,11 @@ import dev.literatim.apply.Slice;
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.change.Segment;
 import dev.literatim.encode.Fields;
 import dev.literatim.encode.Operation;
+import dev.literatim.engine.SpoolReplay;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -38,6 +40,17 @@ final class RowChanges {
         cascades = new Cascades(control, rows, catalog);
     }
 
+    /** Applies the changes that have waited for a copy. */
+    static void replay(Control control, Catalog catalog, SchemaOperation.FinishCopy copy, SpoolReplay replay) {
+        RowChanges rows = new RowChanges(
+                control,
+                control.session().dialect().rows(control.session()),
+                catalog,
+                copy.exactAt() == null ? NetChanges.Baseline.UNCERTAIN : NetChanges.Baseline.EXACT);
+        replay.inRuns(run -> run.forEach(rows::add));
+        rows.flush();
+    }
+
     void add(Segment segment) {
         Cursor in = segment.changes();
         bytes += in.remaining();
@@ -53,7 +66,7 @@ final class RowChanges {
                         foreignKey,
                         Fields.readLine(key),
                         operation == Operation.PARENT_UPDATED ? line.fields() : null);
-            } else {
+            } else if (operation != Operation.COMMITTED_AT) {
                 if (cascades.reach(segment.table())) {
                     write();
                 }

@@ -1,7 +1,5 @@
 package dev.literatim.sink.sql;
 
-import dev.literatim.catalog.Progress;
-import dev.literatim.catalog.StateJson;
 import dev.literatim.connector.CommandInbox;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.schema.TableName;
@@ -27,21 +25,7 @@ final class SqlCommandInbox implements CommandInbox {
 
     @Override
     public void requestCopy(TableName table) {
-        long last = Long.parseLong(session.strings(
-                        "SELECT COALESCE(MAX(request), 0) FROM " + control.own(ControlTable.REQUESTS),
-                        control.pipeline())
-                .get(0));
-        long done = control.head()
-                .map(Control.Head::progress)
-                .map(Progress::lastRequest)
-                .orElse(0L);
-        session.update(
-                "DELETE FROM " + control.own(ControlTable.REQUESTS) + " AND request <= ?", control.pipeline(), done);
-        session.update(
-                "INSERT INTO " + control.table(ControlTable.REQUESTS) + " VALUES (?, ?, ?)",
-                control.pipeline(),
-                Math.max(last, done) + 1,
-                StateJson.writeText(table));
+        control.requestCopy(table);
         session.commit();
     }
 

@@ -36,6 +36,10 @@ public final class SqlCopy implements AutoCloseable {
         return control.tables();
     }
 
+    UnionRecords unionRecords() {
+        return new UnionRecords(control);
+    }
+
     public List<SchemaMismatch> misfitsOfControlTables() {
         return control.schema().mismatches();
     }

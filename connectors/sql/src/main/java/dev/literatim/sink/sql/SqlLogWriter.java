@@ -1,5 +1,7 @@
 package dev.literatim.sink.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.catalog.Bookmark;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
@@ -15,6 +17,7 @@ import dev.literatim.schema.TableName;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,11 @@ final class SqlLogWriter implements TargetWriter {
     private final Control control;
     private final long epoch;
     private final Catalog catalog;
+    private final SqlTarget target;
+    private final ChangeClock clock;
+    private final HistoryRows versions;
+    private final HistoryOperations histories;
+    private final boolean timed;
     private final SqlSpool spool;
     private final RowChanges live;
     private final SqlSchemaOperations operations;
@@ -49,6 +57,14 @@ final class SqlLogWriter implements TargetWriter {
                         ? List.of()
                         : WorkerOffset.beyond(control, state.progress().position()));
         workers = target.writers() == 1 ? null : new ApplyWorkers(control, catalog, target, epoch);
+        this.target = target;
+        clock = new ChangeClock(control);
+        versions = new HistoryRows(control, catalog, clock, target.baseline());
+        histories = new HistoryOperations(control, clock, state);
+        timed = target.mapping().shaping().showsCommitTimes() || !histories.none();
+        if (timed) {
+            clock.load();
+        }
         control.guard().learn(catalog);
         spool = new SqlSpool(control, epoch);
         overwrite = target.overwrite();
@@ -62,6 +78,7 @@ final class SqlLogWriter implements TargetWriter {
     public void apply(List<Segment> segments) {
         control.fenced(epoch, () -> {
             for (Segment segment : segments) {
+                versions.add(segment);
                 if (workers != null && overlap.over()) {
                     workers.add(segment);
                 } else {
@@ -82,6 +99,7 @@ final class SqlLogWriter implements TargetWriter {
             commitWorkers(progress);
             long began = System.nanoTime();
             record(progress);
+            clock.store();
             control.session().commit();
             lastCommit = Duration.ofNanos(System.nanoTime() - began);
         });
@@ -95,16 +113,22 @@ final class SqlLogWriter implements TargetWriter {
             new Lineages(control).follow(change.edits(), catalog);
             // The entries change first, which waits for the chunk writers that are using these tables.
             control.record(epoch, change.edits());
-            SchemaChange seen = change.mappedBy(control.mapped());
-            CatalogChange mapped = seen.edits();
+            if (timed
+                    && !(change.edits().operations().isEmpty()
+                            && change.edits().changed().isEmpty()
+                            && change.edits().removed().isEmpty())) {
+                clock.tick(progress.sourceMillis());
+            }
+            AtomicReference<Taken> taken = new AtomicReference<>();
             try {
-                control.session().lockRetry().undoing(() -> {
-                    existingTables.admit(mapped, catalog);
-                    operations.take(seen);
-                });
+                control.session().lockRetry().undoing(() -> taken.set(take(change)));
             } catch (PremadeTables.Outdated outdated) {
                 throw premade.catchUp(outdated, epoch);
             }
+            CatalogChange mapped = requireNonNull(taken.get()).plain();
+            histories.taken(change.edits());
+            clock.follow(change.edits());
+            clock.store();
             premade.follow(mapped, catalog);
             catalog.apply(mapped);
             mapped.operations().forEach(control.guard().extraColumns()::follow);
@@ -118,10 +142,33 @@ final class SqlLogWriter implements TargetWriter {
             if (mapped.operations().stream().anyMatch(SchemaOperation.Rename.class::isInstance)) {
                 control.session().inspector().renamed();
             }
-            control.guard().requireFit(altered(mapped));
+            control.guard()
+                    .requireFit(Stream.concat(
+                                    altered(mapped).stream(),
+                                    taken.get().unions().affected(mapped).map(control::place))
+                            .distinct()
+                            .toList());
             control.session().commit();
             premade.requireUnmoved();
         });
+    }
+
+    /** @param plain the mapped change, with the operations on the tables that hold only their source's rows */
+    private record Taken(CatalogChange plain, Unions unions) {}
+
+    private Taken take(SchemaChange change) {
+        Unions unions = new Unions(control, catalog, change.edits());
+        SharedTableOperations shared = new SharedTableOperations(control, catalog, target, unions, clock);
+        SchemaChange plain = change.taking(operation -> !shared.takes(operation));
+        plain.edits().operations().forEach(shared::requireNothingKept);
+        SchemaChange seen = plain.mappedBy(control.mapped());
+        existingTables.admit(seen.edits(), catalog);
+        operations.take(seen);
+        change.taking(shared::takes).takeAll(shared);
+        shared.adoptNew(change.edits());
+        histories.take(change.edits(), unions);
+        unions.finish();
+        return new Taken(seen.edits(), unions);
     }
 
     private void commitWorkers(Progress progress) {
@@ -131,6 +178,7 @@ final class SqlLogWriter implements TargetWriter {
     }
 
     private void record(Progress progress) {
+        versions.write();
         live.flush();
         overlap.reached(progress);
         if (gaps != Bookmark.gapsOf(progress.bookmark())) {

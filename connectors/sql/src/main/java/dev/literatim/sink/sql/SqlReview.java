@@ -3,6 +3,7 @@ package dev.literatim.sink.sql;
 import dev.literatim.connector.Finding;
 import dev.literatim.connector.InitialRows;
 import dev.literatim.follow.Policy;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.HashSet;
@@ -32,7 +33,16 @@ public final class SqlReview {
     }
 
     /** Takes the target's definitions, and those of their names that the pipeline has already. */
-    void review(List<Table> tables, Set<TableName> owned) {
+    void review(List<Table> tables, Set<TableName> ownNames) {
+        Set<TableName> owned = new HashSet<>(ownNames);
+        if (copy.missingControlTables().isEmpty()) {
+            tables.stream()
+                    .filter(table -> ShapedColumns.shardOf(table).isPresent())
+                    .map(Table::name)
+                    .distinct()
+                    .filter(copy.unionRecords().recorded())
+                    .forEach(owned::add);
+        }
         Set<String> schemas = new TreeSet<>(Set.of(target.controlSchema()));
         tables.forEach(table -> schemas.add(table.name().database()));
         if (copy.missingControlTables().isEmpty()) {

@@ -1,6 +1,5 @@
 package dev.literatim.sink.sql;
 
-import dev.literatim.apply.NetChanges;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
@@ -9,6 +8,7 @@ import dev.literatim.engine.SchemaChange;
 import dev.literatim.engine.SchemaOperationHandler;
 import dev.literatim.engine.SpoolReplay;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
 
 /** Takes the operations of a change to the catalog. */
 final class SqlSchemaOperations implements SchemaOperationHandler {
@@ -47,7 +47,7 @@ final class SqlSchemaOperations implements SchemaOperationHandler {
 
     @Override
     public void alter(SchemaOperation.Alter operation) {
-        tables.alter(operation);
+        tables.alter(operation.after().name(), operation);
     }
 
     @Override
@@ -86,9 +86,7 @@ final class SqlSchemaOperations implements SchemaOperationHandler {
                 // Another pipeline of this name has left its shadow.
                 tables.dropIfExists(place.name());
             } else if (tables.hasRows(place.name())) {
-                throw new Refusal(
-                        "The target's table " + place.name()
-                                + " has rows that this pipeline did not write.\nEmpty or drop it, leave it out with --exclude, or pass --overwrite to replace it. To resume an earlier pipeline, give its --name.");
+                throw foreignRows(place.name());
             } else {
                 return;
             }
@@ -98,13 +96,7 @@ final class SqlSchemaOperations implements SchemaOperationHandler {
 
     @Override
     public void finishCopy(SchemaOperation.FinishCopy operation, SpoolReplay replay) {
-        RowChanges rows = new RowChanges(
-                control,
-                control.session().dialect().rows(control.session()),
-                catalog,
-                operation.exactAt() == null ? NetChanges.Baseline.UNCERTAIN : NetChanges.Baseline.EXACT);
-        replay.inRuns(run -> run.forEach(rows::add));
-        rows.flush();
+        RowChanges.replay(control, catalog, operation, replay);
         for (TableState table : operation.tables()) {
             PhysicalTable place = control.place(table);
             if (!table.shadow()) {
@@ -117,5 +109,11 @@ final class SqlSchemaOperations implements SchemaOperationHandler {
                 new Suspensions(control).afterCopy(table.name());
             }
         }
+    }
+
+    static Refusal foreignRows(TableName name) {
+        return new Refusal(
+                "The target's table " + name
+                        + " has rows that this pipeline did not write.\nEmpty or drop it, leave it out with --exclude, or pass --overwrite to replace it. To resume an earlier pipeline, give its --name.");
     }
 }

@@ -106,6 +106,10 @@ final class SqlStateStore implements StateStore {
 
     @Override
     public void loaded(TableState table) {
+        if (control.mapped().mapping().naming().shard(table.name()) != null && !table.shadow()) {
+            // A merged table has its indexes from the start, since other shards are in service.
+            return;
+        }
         lease.enlist();
         builder = session.id().orElse(null);
         // Where DDL commits by itself, the row's lock ends early, and the other lock keeps the table in its place.

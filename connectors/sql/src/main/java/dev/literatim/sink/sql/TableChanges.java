@@ -13,6 +13,7 @@ import dev.literatim.encode.Operation;
 import dev.literatim.encode.Unfit;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.JsonEdit;
 import dev.literatim.text.Transcoder;
@@ -46,6 +47,11 @@ final class TableChanges {
 
     private boolean updated;
 
+    /** A deleted row's key may come back in a spelling that only the target takes for the same. */
+    private final boolean revivesOtherSpellings;
+
+    private boolean markedDeleted;
+
     /** The net effect is only of deletes whose rows may be gone. */
     private boolean mayBeGone;
 
@@ -55,7 +61,12 @@ final class TableChanges {
         this.rows = rows;
         this.state = state;
         this.place = control.place(state);
-        this.baseline = baseline;
+        boolean soft = ShapedColumns.keepsDeleted(place.table());
+        // An insert may find its key among the deleted rows.
+        this.baseline = soft ? NetChanges.Baseline.UNCERTAIN : baseline;
+        revivesOtherSpellings = soft
+                && !place.table().keyColumns().stream()
+                        .allMatch(column -> session.dialect().comparesAsSpelled(column.type()));
         this.lines = scratch;
         keyless = place.table().keyColumns().isEmpty();
         extra = new ExtraValues(
@@ -67,6 +78,15 @@ final class TableChanges {
     }
 
     void add(Operation operation, Slice key, Slice line) {
+        if (revivesOtherSpellings) {
+            if (markedDeleted && operation == Operation.INSERT) {
+                flush();
+                markedDeleted = false;
+            }
+            markedDeleted |=
+                    operation == Operation.AMEND || !Fields.endsInNull(line.array(), line.offset(), line.length());
+        }
+
         if (operation == Operation.PATCH) {
             List<Fields.Field> fields = line.fields();
             if (net != null

@@ -23,7 +23,7 @@ final class TableGuard {
     private final Inspector inspector;
     private final ExtraColumns extraColumns;
     private final AmendableTables amendable;
-    private final Map<TableName, PhysicalTable> written = new LinkedHashMap<>();
+    private final Map<PhysicalTable.Share, PhysicalTable> written = new LinkedHashMap<>();
     private final Set<TableName> updated = new HashSet<>();
     private final Set<TableName> shrunk = new HashSet<>();
 
@@ -58,7 +58,7 @@ final class TableGuard {
 
     /** To be called before each write. */
     void writing(PhysicalTable place) {
-        if (written.put(place.name(), place) == null) {
+        if (written.put(place.share(), place) == null) {
             inspector.beforeWriting(place.name());
         }
     }
@@ -139,7 +139,8 @@ final class TableGuard {
     Map<TableName, TargetTable> read(List<PhysicalTable> places) {
         Map<TableName, TargetTable> found = places.isEmpty()
                 ? Map.of()
-                : inspector.read(places.stream().map(PhysicalTable::name).toList());
+                : inspector.read(
+                        places.stream().map(PhysicalTable::name).distinct().toList());
         places.forEach(place -> Optional.ofNullable(found.get(place.name())).ifPresent(table -> {
             extraColumns.see(place, table);
             amendable.see(place, table);

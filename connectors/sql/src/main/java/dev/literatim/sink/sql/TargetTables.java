@@ -1,5 +1,6 @@
 package dev.literatim.sink.sql;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.schema.TableName;
 import java.util.List;
@@ -17,6 +18,7 @@ public interface TargetTables {
      *     else {@code index} among its indexes, once the statement has run
      * @param task if there is one, it is run instead, and {@code sql} only describes it
      * @param updates the table whose rows it updates, and whose triggers it fires
+     * @param together if present, these are run instead in one transaction, and {@code sql} only describes them
      */
     record Deferred(
             String sql,
@@ -24,21 +26,28 @@ public interface TargetTables {
             @Nullable String mark,
             @Nullable String index,
             Replacement.@Nullable Task task,
-            @Nullable TableName updates) {
+            @Nullable TableName updates,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            List<String> together) {
         public Deferred(String sql, @Nullable TableName marks, @Nullable String mark) {
-            this(sql, marks, mark, null, null, null);
+            this(sql, marks, mark, null, null, null, null);
         }
 
         public static Deferred indexing(TableName table, String index, String sql) {
-            return new Deferred(sql, table, null, index, null, null);
+            return new Deferred(sql, table, null, index, null, null, null);
         }
 
         public static Deferred task(String description, Replacement.Task task) {
-            return new Deferred(description, null, null, null, task, null);
+            return new Deferred(description, null, null, null, task, null, null);
         }
 
         public static Deferred update(TableName table, String sql) {
-            return new Deferred(sql, null, null, null, null, table);
+            return new Deferred(sql, null, null, null, null, table, null);
+        }
+
+        public static Deferred together(List<String> statements) {
+            return new Deferred(String.join("; ", statements), null, null, null, null, null, statements);
         }
     }
 
@@ -67,7 +76,11 @@ public interface TargetTables {
     /** Adds those of a stage's indexes that the table lacks. */
     void index(PhysicalTable place, Stage stage);
 
-    void alter(SchemaOperation.Alter change);
+    /** The change's own name chooses the types, which a history takes from the table that it is of. */
+    void alter(TableName table, SchemaOperation.Alter change);
+
+    /** Runs statements on rows in one transaction, after the DDL so far. They must be harmless to run again. */
+    void changeRows(List<String> statements);
 
     void rename(List<SchemaOperation.Rename.Move> moves);
 

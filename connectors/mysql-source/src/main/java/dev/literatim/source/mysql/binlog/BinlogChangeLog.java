@@ -254,8 +254,18 @@ public final class BinlogChangeLog implements ChangeLog {
     }
 
     private final class Commits implements TransactionAssembler.Listener {
+        private final boolean showsCommitTimes =
+                settings.policy().mapping().shaping().showsCommitTimes();
+        private long commitMicros;
+
+        @Override
+        public void opened(GtidEvent logged, long seconds) {
+            commitMicros = logged.commitMicros();
+        }
+
         @Override
         public void committed(Gtid gtid, long epochMillis, @Nullable TransactionBuffer held) {
+            long commitMillis = !showsCommitTimes ? 0 : commitMicros == 0 ? epochMillis : commitMicros / 1000;
             // An oversize event can end a transaction: a compressed one, or a long statement.
             requireNonNull(dump).releasePermit();
             if (transactions.standsAlone()) {
@@ -277,7 +287,7 @@ public final class BinlogChangeLog implements ChangeLog {
 
                 lostCascades.begin(transactions.session(), transactions.lastStatement(), epochMillis);
                 if (!held.isEmpty()) {
-                    held.replay(gtid.toString(), new TransactionReplay(replayParts, gtid, position()));
+                    held.replay(gtid.toString(), new TransactionReplay(replayParts, gtid, position(), commitMillis));
                 }
                 // CREATE TABLE … SELECT: the rows were passed over before the table was known.
                 held.others().stream()
@@ -285,7 +295,7 @@ public final class BinlogChangeLog implements ChangeLog {
                         .filter(name -> lifecycle.find(name) != null)
                         .forEach(name -> scheduler.readAfresh(name, "its first rows were passed over"));
             }
-            tracker.committed(epochMillis);
+            tracker.committed(showsCommitTimes ? commitMillis : epochMillis);
         }
 
         @Override

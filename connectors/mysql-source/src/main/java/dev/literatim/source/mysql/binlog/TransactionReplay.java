@@ -26,10 +26,15 @@ final class TransactionReplay implements TransactionBuffer.Visitor {
     private final Parts parts;
     private final Gtid gtid;
     private final GtidSet position;
+    private final long commitMillis;
     private boolean afterStatement;
 
-    /** The position is the one before the transaction. */
-    TransactionReplay(Parts parts, Gtid gtid, GtidSet position) {
+    /**
+     * @param position the one before the transaction
+     * @param commitMillis the time to give its rows; 0 leaves them those of their statements
+     */
+    TransactionReplay(Parts parts, Gtid gtid, GtidSet position, long commitMillis) {
+        this.commitMillis = commitMillis;
         this.position = position;
         this.parts = parts;
         this.gtid = gtid;
@@ -43,7 +48,15 @@ final class TransactionReplay implements TransactionBuffer.Visitor {
             parts.tracker().flush();
         }
         afterStatement = false;
-        parts.rows().add(table, cascading, doubt, logged);
+        parts.rows()
+                .add(
+                        table,
+                        cascading,
+                        doubt,
+                        commitMillis == 0
+                                ? logged
+                                : new LoggedRows(
+                                        logged.route(), logged.kind(), logged.gtid(), commitMillis, logged.body()));
     }
 
     @Override

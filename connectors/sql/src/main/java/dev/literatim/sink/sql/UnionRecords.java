@@ -1,0 +1,66 @@
+package dev.literatim.sink.sql;
+
+import dev.literatim.catalog.StateJson;
+import dev.literatim.schema.TableName;
+import dev.literatim.union.UnionTable;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+
+/**
+ * Keeps each {@link UnionTable} among the notes, under a name that no pipeline can have, so that several can share it.
+ */
+record UnionRecords(Control control) {
+    private static final String SHARED = "*";
+
+    private ControlRecords notes() {
+        return new ControlRecords(control.of(SHARED));
+    }
+
+    private String note(TableName table) {
+        TableName name = control.session().inspector().canonical(table);
+        return "table " + UUID.nameUUIDFromBytes(StateJson.write(name));
+    }
+
+    /** Tells which tables have a record now. */
+    Predicate<TableName> recorded() {
+        Set<String> notes =
+                Set.copyOf(control.session().strings("SELECT note FROM " + control.own(ControlTable.NOTES), SHARED));
+        return table -> !notes.isEmpty() && notes.contains(note(table));
+    }
+
+    Optional<UnionTable> read(TableName table) {
+        return notes().read(note(table), UnionTable.class);
+    }
+
+    /**
+     * As {@link #read}, and other pipelines wait for this transaction. It must end by writing or erasing the record.
+     */
+    Optional<UnionTable> lock(TableName table) {
+        SqlSession session = control.session();
+        session.update(
+                "INSERT INTO " + control.table(ControlTable.NOTES) + " VALUES (?, ?, '')"
+                        + session.dialect().orUpdate(List.of("pipeline", "note"), List.of("note")),
+                SHARED,
+                note(table));
+        return session
+                .strings(
+                        "SELECT state FROM " + control.own(ControlTable.NOTES) + " AND note = ? FOR UPDATE",
+                        SHARED,
+                        note(table))
+                .stream()
+                .filter(json -> !json.isEmpty())
+                .map(json -> StateJson.read(json, UnionTable.class))
+                .findFirst();
+    }
+
+    void write(TableName table, UnionTable union) {
+        notes().write(note(table), union);
+    }
+
+    void erase(TableName table) {
+        notes().erase(note(table));
+    }
+}

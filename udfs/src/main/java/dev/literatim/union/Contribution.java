@@ -1,0 +1,94 @@
+package dev.literatim.union;
+
+import dev.literatim.catalog.Exposure;
+import dev.literatim.encode.Format;
+import dev.literatim.mapping.Mapping;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Index;
+import dev.literatim.schema.ShapedColumns;
+import dev.literatim.schema.Table;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * One source table as it is to be written to a {@link UnionTable}.
+ *
+ * @param table as the mapping has made it
+ * @param origins by the ids of its columns
+ * @param keepsOldRows the union has rows that the source no longer has, so it keeps their columns too
+ * @param withheld whether the user now hides more of a column's values than was hidden when they were written
+ */
+public record Contribution(
+        String shard,
+        UnionTable.Member member,
+        Table table,
+        Map<Integer, UnionTable.Origin> origins,
+        boolean keepsOldRows,
+        Predicate<UnionTable.Origin> withheld) {
+    /** The format spells the target's tables. */
+    public static Contribution of(String pipeline, long id, Table source, Mapping mapping, Format format) {
+        Table mapped = mapping.table(source);
+        Map<Integer, UnionTable.Origin> origins = new HashMap<>();
+        for (Column column : mapped.columns()) {
+            String name = ShapedColumns.isAdded(column)
+                    ? ""
+                    : source.column(column.id()).name();
+            String choices = format.choicesFor(
+                    mapped.withColumns(List.of(column.withId(0).asNullable())));
+            origins.put(
+                    column.id(),
+                    name.isEmpty()
+                            ? new UnionTable.Origin(name, Exposure.Level.CLEAR, choices)
+                            : new UnionTable.Origin(
+                                    name,
+                                    mapping.level(source.name(), name),
+                                    choices
+                                            + mapping.mask(source.name(), name)
+                                                    .map(Object::toString)
+                                                    .orElse("")));
+        }
+        return new Contribution(
+                ShapedColumns.shardOf(mapped).orElse(UnionTable.WHOLE),
+                new UnionTable.Member(pipeline, id, source.name(), List.of()),
+                mapped,
+                origins,
+                ShapedColumns.keepsDeleted(mapped),
+                origin -> !origin.column().isEmpty()
+                        && origin.shown().compareTo(mapping.level(source.name(), origin.column())) > 0);
+    }
+
+    /** The same table's contribution to its history. */
+    public Contribution toHistory() {
+        Table versions = versionsOf(table);
+        Map<Integer, UnionTable.Origin> all = new HashMap<>();
+        versions.columns()
+                .forEach(column -> all.put(
+                        column.id(),
+                        origins.getOrDefault(column.id(), new UnionTable.Origin("", Exposure.Level.CLEAR, ""))));
+        return new Contribution(shard, member, versions, all, true, withheld);
+    }
+
+    /** The definition of a mapped table's history, under the table's own name. */
+    public static Table versionsOf(Table table) {
+        List<Index.Part> key = table.rowKey().orElseThrow().parts();
+        BiFunction<Index.Kind, Column, Index> ending = (kind, last) -> new Index(
+                kind == Index.Kind.PRIMARY ? "PRIMARY" : "literatim_open",
+                kind,
+                Stream.concat(key.stream(), Stream.of(new Index.Part(last.id(), 0, false)))
+                        .toList(),
+                false,
+                false);
+        return table.withColumns(Stream.concat(
+                                table.columns().stream().filter(column -> column.id() != ShapedColumns.DELETED_AT.id()),
+                                Stream.of(ShapedColumns.VALID_FROM, ShapedColumns.VALID_TO))
+                        .toList())
+                .withIndexes(List.of(
+                        ending.apply(Index.Kind.PRIMARY, ShapedColumns.VALID_FROM),
+                        ending.apply(Index.Kind.PLAIN, ShapedColumns.VALID_TO)))
+                .withForeignKeys(List.of());
+    }
+}

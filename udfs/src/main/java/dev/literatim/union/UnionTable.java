@@ -1,0 +1,96 @@
+package dev.literatim.union;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.literatim.catalog.Exposure;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * What a target's table has been made from. It is stored.
+ *
+ * @param table its columns have ids of their own, since each shard numbers its columns for itself
+ * @param members the tables that write to it, by their shards. One that is not merged has the shard {@link #WHOLE}
+ */
+public record UnionTable(Table table, Map<Integer, Origin> origins, Map<String, Member> members) {
+    public static final String WHOLE = "";
+
+    public UnionTable {
+        origins = Collections.unmodifiableMap(new TreeMap<>(origins));
+        members = Collections.unmodifiableMap(new TreeMap<>(members));
+    }
+
+    /**
+     * How a column's values were written.
+     *
+     * @param column its name on the source; empty for an added one
+     * @param choices the user's choices of a type and a mask
+     */
+    public record Origin(String column, Exposure.Level shown, String choices) {}
+
+    /**
+     * @param table its id in the pipeline's catalog
+     * @param columns the ids that its columns have in the union, in its own order
+     */
+    public record Member(String pipeline, long table, TableName source, List<Integer> columns) {
+        Member using(List<Integer> others) {
+            return new Member(pipeline, table, source, others);
+        }
+    }
+
+    /** With one member, and just its definition. */
+    public static UnionTable of(Contribution first) {
+        List<Column> key = first.table().keyColumns();
+        List<Column> columns = first.table().columns().stream()
+                .map(column -> key.contains(column) ? column : column.asNullable())
+                .toList();
+        return new UnionTable(
+                first.table().withColumns(columns),
+                first.origins(),
+                Map.of(
+                        first.shard(),
+                        first.member().using(columns.stream().map(Column::id).toList())));
+    }
+
+    /** Once a member's rows are gone. Its columns go too, unless another has them. */
+    public UnionTable without(String shard) {
+        Map<String, Member> rest = new HashMap<>(members);
+        rest.remove(shard);
+        return new UnionTable(table, origins, rest).pruned(origin -> true);
+    }
+
+    /** Once a member's rows have been marked as another shard's. */
+    public UnionTable relabelled(String shard, String changed) {
+        Map<String, Member> all = new HashMap<>(members);
+        all.put(changed, requireNonNull(all.remove(shard)));
+        return new UnionTable(table, origins, all);
+    }
+
+    /** Without those of the columns that no member has and that may go, and without their indexes. */
+    UnionTable pruned(Predicate<Origin> mayGo) {
+        Set<Integer> used = members.values().stream()
+                .flatMap(member -> member.columns().stream())
+                .collect(Collectors.toSet());
+        Map<Integer, Origin> kept = new HashMap<>(origins);
+        kept.entrySet().removeIf(column -> !used.contains(column.getKey()) && mayGo.test(column.getValue()));
+        return new UnionTable(
+                table.withColumns(table.columns().stream()
+                                .filter(column -> kept.containsKey(column.id()))
+                                .toList())
+                        .withIndexes(table.indexes().stream()
+                                .filter(index ->
+                                        index.parts().stream().allMatch(part -> kept.containsKey(part.column())))
+                                .toList()),
+                kept,
+                members);
+    }
+}
