@@ -109,7 +109,7 @@ final class ColumnCodec {
         out.putPacked(value.length).put(value);
     }
 
-    private static long number(Cursor in) {
+    static long number(Cursor in) {
         return Long.reverseBytes(in.fixed(Long.BYTES)) ^ Long.MIN_VALUE;
     }
 

@@ -11,6 +11,9 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.function.Supplier;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
@@ -18,11 +21,7 @@ import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.SortOrderComparators;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericRecord;
-import org.apache.iceberg.data.parquet.InternalWriter;
-import org.apache.iceberg.io.DataWriter;
-import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -35,15 +34,12 @@ import org.jspecify.annotations.Nullable;
 final class DataFileWriter implements AutoCloseable {
     static final long FILE_BYTES = 128 << 20;
 
-    /** A row group is held in memory until it is full. */
-    private static final String ROW_GROUP_BYTES = String.valueOf(32 << 20);
-
     private static final long MOST_GATHERED_BYTES =
             Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 16);
     private static final long LARGEST_ROW = Runtime.getRuntime().maxMemory() / 16;
     private static final int OBJECT_BYTES = 48;
 
-    private record Gathered(PartitionKey partition, StructLike row) {}
+    private record Gathered(PartitionKey partition, StructLike row, byte[] cells) {}
 
     private final Table table;
     private final PartitionSpec spec;
@@ -54,9 +50,9 @@ final class DataFileWriter implements AutoCloseable {
     private final PartitionKey anyPartition;
     private final List<Gathered> gathered = new ArrayList<>();
     private final List<DataFile> files = new ArrayList<>();
-    private @Nullable DataWriter<StructLike> open;
+    private @Nullable ParquetFile open;
+    private PartitionKey openPartition;
     private long gatheredBytes;
-    private long rows;
 
     /** The rows are of the spec's schema. */
     DataFileWriter(Table table, PartitionSpec spec, SortOrder order, Supplier<String> names) {
@@ -67,6 +63,7 @@ final class DataFileWriter implements AutoCloseable {
         types = spec.schema().columns().stream().map(Types.NestedField::type).toList();
         empty = GenericRecord.create(spec.schema());
         anyPartition = new PartitionKey(spec, spec.schema());
+        openPartition = anyPartition;
     }
 
     /** Takes a row in the form of {@link ColumnCodec}. */
@@ -77,19 +74,21 @@ final class DataFileWriter implements AutoCloseable {
                     "A row of %s has %,d bytes, and Parquet can be written for rows of up to a sixteenth of the heap.%nGive the job more, %s."
                             .formatted(table.name(), bytes, Refusal.MORE_HEAP));
         }
+        if (spec.fields().isEmpty() && order.isUnsorted()) {
+            append(anyPartition, cells);
+            return;
+        }
+        byte[] whole = cells.copy().rest();
         StructLike row = empty.copy();
         for (int i = 0; i < types.size(); i++) {
             row.set(i, cells.u8() == 0 ? null : ColumnCodec.read(types.get(i), cells));
         }
-        if (spec.fields().isEmpty() && order.isUnsorted()) {
-            append(anyPartition, row);
-            return;
-        }
+
         PartitionKey partition = anyPartition.copy();
         partition.partition(row);
         requireInRange(partition, row);
-        gathered.add(new Gathered(partition, row));
-        gatheredBytes += bytes + (long) OBJECT_BYTES * (types.size() + 4);
+        gathered.add(new Gathered(partition, row, whole));
+        gatheredBytes += 2L * bytes + (long) OBJECT_BYTES * (types.size() + 4);
         if (gatheredBytes > MOST_GATHERED_BYTES) {
             writeGathered();
         }
@@ -126,50 +125,46 @@ final class DataFileWriter implements AutoCloseable {
             if (i > 0 && byPartition.compare(gathered.get(i - 1), gathered.get(i)) != 0) {
                 end();
             }
-            append(gathered.get(i).partition, gathered.get(i).row);
+            append(gathered.get(i).partition, new Cursor(gathered.get(i).cells));
         }
         end();
         gathered.clear();
         gatheredBytes = 0;
     }
 
-    private void append(PartitionKey partition, StructLike row) {
-        if (open == null) {
-            open = begin(partition);
-        }
-        open.write(row);
-        if (++rows % 256 == 0 && open.length() >= FILE_BYTES) {
-            end();
-        }
-    }
-
     /** A partition has no folder of its own, so no value is ever in a path. */
-    private DataWriter<StructLike> begin(PartitionKey partition) {
+    private void append(PartitionKey partition, Cursor cells) {
         try {
-            return Parquet.writeData(table.io()
-                            .newOutputFile(table.locationProvider().newDataLocation(names.get() + ".parquet")))
-                    .schema(spec.schema())
-                    .withSpec(spec)
-                    .withPartition(spec.fields().isEmpty() ? null : partition)
-                    .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, ROW_GROUP_BYTES)
-                    .set(TableProperties.PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT, "1")
-                    .setAll(table.properties())
-                    .createWriterFunc(InternalWriter::createWriter)
-                    .overwrite()
-                    .build();
+            if (open == null) {
+                open = new ParquetFile(
+                        table.io().newOutputFile(table.locationProvider().newDataLocation(names.get() + ".parquet")),
+                        spec.schema());
+                openPartition = partition;
+            }
+            open.write(cells);
+            if (open.bytes() >= FILE_BYTES) {
+                end();
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     private void end() {
-        DataWriter<StructLike> ending = open;
+        ParquetFile ending = open;
         open = null;
+        if (ending == null) {
+            return;
+        }
         try {
-            if (ending != null) {
-                ending.close();
-                files.add(ending.toDataFile());
-            }
+            ParquetFile.Written written = ending.finish(MetricsConfig.from(table.properties(), spec.schema(), order));
+            DataFiles.Builder file = DataFiles.builder(spec)
+                    .withPath(written.location())
+                    .withFormat(FileFormat.PARQUET)
+                    .withFileSizeInBytes(written.bytes())
+                    .withMetrics(written.metrics())
+                    .withSplitOffsets(written.splitOffsets());
+            files.add((spec.fields().isEmpty() ? file : file.withPartition(openPartition)).build());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

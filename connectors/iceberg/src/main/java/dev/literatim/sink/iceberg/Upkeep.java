@@ -23,8 +23,9 @@ import org.apache.iceberg.util.SnapshotUtil;
  * other commit.
  */
 final class Upkeep {
-    private static final int MOST_SMALL_FILES = 8;
-    private static final long SMALL_ROWS = 100_000;
+    /** So many files of up to so many rows are left alone. The last tier spares the chunks of a fresh copy. */
+private static final Map<Long, Integer> MOST_FILES_BY_ROWS = Map.of(10_000L, 8, 100_000L, 48);
+
     private static final long SMALL_BYTES = 16 << 20;
     private static final double LEAST_LIVE = 0.7;
 
@@ -91,22 +92,13 @@ final class Upkeep {
 
     /** Files with many deleted rows, and the small ones of a partition that has many. */
     private static List<LiveFile> choose(Table table, List<LiveFile> files) {
-        PartitionMap<List<LiveFile>> small = PartitionMap.create(table.specs());
-        files.stream()
-                .filter(file -> file.liveRows() < SMALL_ROWS && file.file().fileSizeInBytes() < SMALL_BYTES)
-                .forEach(file -> small.computeIfAbsent(
-                                file.file().specId(), file.file().partition(), ArrayList::new)
-                        .add(file));
+        
         Stream<LiveFile> worn = files.stream()
                 .filter(file -> (double) file.liveRows()
                         < LEAST_LIVE * (double) file.file().recordCount());
         List<LiveFile> chosen = new ArrayList<>();
         long bytes = 0;
-        for (LiveFile file : Stream.concat(
-                        small.values().stream()
-                                .filter(all -> all.size() > MOST_SMALL_FILES)
-                                .flatMap(Upkeep::smallest),
-                        worn)
+        for (LiveFile file : Stream.concat(MOST_FILES_BY_ROWS.entrySet().stream().flatMap(tier -> crowded(table, files, tier.getKey(), tier.getValue())), worn)
                 .distinct()
                 .toList()) {
             if (bytes < DataFileWriter.FILE_BYTES) {
@@ -117,7 +109,13 @@ final class Upkeep {
         return chosen;
     }
 
-    /** A file waits until the smaller ones together are half its size, so a row is rewritten only a few times. */
+    private static Stream<LiveFile> crowded(Table table, List<LiveFile> files, long rows, int most) {
+PartitionMap<List<LiveFile>> small = PartitionMap.create(table.specs());
+files.stream().filter(file -> file.liveRows() < rows && file.file().fileSizeInBytes() < SMALL_BYTES)
+.forEach(file -> small.computeIfAbsent(file.file().specId(), file.file().partition(), ArrayList::new).add(file));
+return small.values().stream().filter(all -> all.size() > most).flatMap(Upkeep::smallest); }
+
+/** A file waits until the smaller ones together are half its size, so a row is rewritten only a few times. */
     private static Stream<LiveFile> smallest(List<LiveFile> files) {
         files.sort(Comparator.comparingLong(LiveFile::liveRows));
         long rows = files.stream().mapToLong(LiveFile::liveRows).sum();
