@@ -1,4 +1,6 @@
 package dev.literatim;
+import java.util.stream.Collectors;
+import java.util.Set;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -24,9 +26,14 @@ public final class Writers implements AutoCloseable {
 
     private final List<CompletableFuture<Void>> sessions;
     private final AtomicLong commits = new AtomicLong();
-    private volatile boolean closing;
+    private final Pattern tolerated;
+private volatile boolean closing;
 
-    public Writers(Rig rig, int count, long seed, Function<Random, String> work) {
+    public Writers(Rig rig, int count, long seed, Function<Random, String> work) { this(rig, count, seed, work, Set.of()); }
+
+/** @param expected the numbers of further errors that are part of the load */
+public Writers(Rig rig, int count, long seed, Function<Random, String> work, Set<Integer> expected) {
+tolerated = Pattern.compile(CONFLICT.pattern() + expected.stream().map("|\\(error %d\\)"::formatted).collect(Collectors.joining()));
         sessions = IntStream.range(0, count)
                 .mapToObj(n -> CompletableFuture.runAsync(
                         () -> write(rig, new Random(seed + n), work), task -> new Thread(task).start()))
@@ -41,7 +48,7 @@ public final class Writers implements AutoCloseable {
                     session.execute(work.apply(random));
                     commits.incrementAndGet();
                 } catch (Sql.Failure failure) {
-                    assertThat(failure.getMessage()).containsPattern(CONFLICT);
+                    assertThat(failure.getMessage()).containsPattern(tolerated);
                     session.execute("ROLLBACK");
                 }
                 Wait.pause(Duration.ofMillis(random.nextInt(20)));

@@ -56,7 +56,8 @@ record Part(List<Long> tables, KeyRange range, long estimatedRows) {
         Optional<Column> first = table.keyColumns().stream()
                 .findFirst()
                 .filter(column -> column.type().family() == DataType.Family.INTEGER
-                        && format.choicesFor(table.withColumns(List.of(column))).equals(format.choicesFor(table.withColumns(List.of()))));
+                        && format.choicesFor(table.withColumns(List.of(column)))
+                                .equals(format.choicesFor(table.withColumns(List.of()))));
         List<BigInteger> ends = rows <= ROWS || first.isEmpty() ? List.of() : source.bounds(table, first.get());
         if (ends.isEmpty()) {
             return List.of(whole(state, rows));

@@ -1,0 +1,154 @@
+package dev.literatim.shaping;
+import java.util.Set;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.literatim.Job;
+import dev.literatim.Matrix;
+import dev.literatim.Rig;
+import dev.literatim.Servers;
+import dev.literatim.Writers;
+import dev.literatim.testbed.Flavor;
+import dev.literatim.testbed.Sql;
+import dev.literatim.testbed.Wait;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Writers, cascades, DDL that reaches one shard at a time, and kills, under each rule and under all of them. */
+@Tag(Matrix.FULL)
+class RandomShapingIT {
+    private static final int SHARDS = 3;
+    private static final int ROWS = 3000;
+    private static final String SHARD =
+            "(id INT PRIMARY KEY, v INT NOT NULL DEFAULT 0, u VARCHAR(20) UNIQUE, p INT, FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE ON UPDATE CASCADE)";
+
+    /** A column or an index that is there already, or is not there. */
+private static final Set<Integer> UNFIT_DDL = Set.of(1054, 1060, 1061, 1072, 1091);
+
+@ParameterizedTest
+    @CsvSource({
+        "MYSQL84, POSTGRES, merge",
+        "MARIADB, MYSQL84, merge",
+        "MARIADB, POSTGRES, soft-delete",
+        "MYSQL84, MYSQL84, soft-delete",
+        "MYSQL84, POSTGRES, history",
+        "MYSQL84, MARIADB, history",
+        "MARIADB, POSTGRES, merge soft-delete history add-column",
+        "MYSQL84, MYSQL84, merge soft-delete history add-column"
+    })
+    void theTargetEndsWithTheSourcesRows(Flavor source, Flavor target, String rules) {
+        String[] options = Stream.of(rules.split(" "))
+                .flatMap(rule -> Stream.of(
+                        "--" + rule,
+                        Map.of("merge", "t_?=@DB@.t", "add-column", "t_?.changed=time")
+                                .getOrDefault(rule, "t_?")))
+                .toArray(String[]::new);
+        Random random = new Random(Servers.SEED + rules.hashCode());
+        try (Shaped pipeline = new Shaped(Rig.of(source, target), options)) {
+            Rig rig = pipeline.rig;
+            rig.sql("CREATE TABLE p (id INT PRIMARY KEY); INSERT p SELECT n FROM " + Sql.numbers(200));
+            for (int shard = 0; shard < SHARDS; shard++) {
+                rig.sql("CREATE TABLE t_%d %s; INSERT t_%1$d SELECT n, n, n, 1 + n %% 200 FROM %s"
+                        .formatted(shard, SHARD, Sql.numbers(ROWS)));
+            }
+            List<String> first = sourceRows(rig, "id", 0);
+            pipeline.catchUp();
+            try (Writers unused = new Writers(rig, 2, random.nextLong(), RandomShapingIT::work, UNFIT_DDL)) {
+                for (int kill = 0; kill < 3; kill++) {
+                    Job job = rig.launch(pipeline.options());
+                    Wait.pause(Duration.ofMillis(7000 + random.nextInt(6000)));
+                    assertThat(job.process().isAlive()).as(job.said()).isTrue();
+                    rig.kill();
+                }
+            }
+            pipeline.catchUp();
+
+            for (int shard = 0; shard < SHARDS; shard++) {
+                String table = rules.contains("merge")
+                        ? "@DB@.t%s WHERE _shard = '@DB@.t_" + shard + "'"
+                        : "@DB@.t_" + shard + "%s WHERE TRUE";
+                List<String> expected = sourceRows(rig, "id, v, u, p", shard);
+                String rows = "SELECT id, v, u, p FROM " + table;
+                assertThat(rig.copy(rows.formatted("") + (rules.contains("soft") ? " AND _deleted_at IS NULL" : "")
+                                + " ORDER BY id"))
+                        .isEqualTo(expected);
+                if (rules.contains("soft")) {
+                    assertThat(new HashSet<>(rig.copy("SELECT id FROM " + table.formatted(""))).containsAll(first))
+                            .as("no row is lost")
+                            .isTrue();
+                }
+                if (rules.contains("history")) {
+                    assertThat(rig.copy(rows.formatted("_history") + " AND _valid_to IS NULL ORDER BY id"))
+                            .isEqualTo(expected);
+                    assertThat(
+                                    rig.copy(
+                                            "SELECT id FROM (SELECT id, _valid_from, _valid_to, LEAD(_valid_from) OVER (PARTITION BY id ORDER BY _valid_from) AS later FROM "
+                                                    + table.formatted("_history")
+                                                    + ") versions WHERE _valid_to <= _valid_from OR later < _valid_to OR (later IS NOT NULL AND _valid_to IS NULL)"))
+                            .as("versions that overlap")
+                            .isEmpty();
+                }
+            }
+        }
+    }
+
+    private static List<String> sourceRows(Rig rig, String columns, int shard) {
+        return rig.source.rows(rig.named("SELECT " + columns + " FROM @DB@.t_" + shard + " ORDER BY id")).stream()
+                .map(row -> String.join(",", row))
+                .toList();
+    }
+
+    private static String work(Random random) {
+        if (random.nextInt(300) == 0) {
+            return ddl(random);
+        }
+        return "SET binlog_row_image = " + (random.nextInt(400) == 0 ? "MINIMAL" : "FULL") + "; "
+                + Stream.generate(() -> change(random))
+                        .limit(1 + random.nextInt(4))
+                        .collect(Collectors.joining("; ", "BEGIN; ", "; COMMIT"));
+    }
+
+    private static String change(Random random) {
+        String table = "t_" + random.nextInt(SHARDS);
+        int id = random.nextInt(ROWS);
+        int parent = random.nextInt(200);
+        return switch (random.nextInt(9)) {
+            case 0 -> "DELETE FROM %s WHERE id = %d".formatted(table, id);
+            case 1 -> "UPDATE IGNORE %s SET id = %d WHERE id = %d".formatted(table, random.nextInt(ROWS), id);
+            case 2 -> "UPDATE %s SET v = v + 1 WHERE id BETWEEN %d AND %d".formatted(table, id, id + 9);
+            case 3 -> "UPDATE IGNORE %s SET u = '%d' WHERE id = %d".formatted(table, random.nextInt(ROWS), id);
+            case 4 ->
+                random.nextInt(10) == 0
+                        ? "REPLACE p VALUES (" + parent + ")"
+                        : "UPDATE IGNORE p SET id = %d WHERE id = %d".formatted(random.nextInt(220), parent);
+            default ->
+                "REPLACE %s (id, v, u, p) SELECT %d, %d, '%d', id FROM p WHERE id >= %3$d LIMIT 1"
+                        .formatted(table, id, parent, random.nextInt(ROWS));
+        };
+    }
+
+    private static String ddl(Random random) {
+        String table = "t_" + random.nextInt(SHARDS);
+        String column = "c" + random.nextInt(3);
+        List<String> statements = List.of(
+                "ALTER TABLE %s ADD %s INT NOT NULL DEFAULT %d FIRST".formatted(table, column, random.nextInt(9)),
+                "ALTER TABLE %s ADD %s INT".formatted(table, column),
+                "ALTER TABLE %s DROP %s".formatted(table, column),
+                "ALTER TABLE %s CHANGE %s c%d INT".formatted(table, column, random.nextInt(3)),
+                "ALTER TABLE %s MODIFY v %s NOT NULL DEFAULT 0"
+                        .formatted(table, random.nextBoolean() ? "BIGINT" : "MEDIUMINT"),
+                "ALTER TABLE %s MODIFY u VARCHAR(%d)".formatted(table, 10 + random.nextInt(30)),
+                "ALTER TABLE %s ADD KEY k (%s)".formatted(table, column),
+                "RENAME TABLE t_0 TO spare, t_1 TO t_0, spare TO t_1",
+                "TRUNCATE " + table);
+        return statements.get(random.nextInt(statements.size()));
+    }
+}
