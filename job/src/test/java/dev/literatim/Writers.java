@@ -1,6 +1,4 @@
 package dev.literatim;
-import java.util.stream.Collectors;
-import java.util.Set;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,10 +7,12 @@ import dev.literatim.testbed.Wait;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Sessions that keep changing the source until they are closed. Conflicts between them are part of the load. */
@@ -27,13 +27,16 @@ public final class Writers implements AutoCloseable {
     private final List<CompletableFuture<Void>> sessions;
     private final AtomicLong commits = new AtomicLong();
     private final Pattern tolerated;
-private volatile boolean closing;
+    private volatile boolean closing;
 
-    public Writers(Rig rig, int count, long seed, Function<Random, String> work) { this(rig, count, seed, work, Set.of()); }
+    public Writers(Rig rig, int count, long seed, Function<Random, String> work) {
+        this(rig, count, seed, work, Set.of());
+    }
 
-/** @param expected the numbers of further errors that are part of the load */
-public Writers(Rig rig, int count, long seed, Function<Random, String> work, Set<Integer> expected) {
-tolerated = Pattern.compile(CONFLICT.pattern() + expected.stream().map("|\\(error %d\\)"::formatted).collect(Collectors.joining()));
+    /** @param expected the numbers of further errors that are part of the load */
+    public Writers(Rig rig, int count, long seed, Function<Random, String> work, Set<Integer> expected) {
+        tolerated = Pattern.compile(CONFLICT.pattern()
+                + expected.stream().map("|\\(error %d\\)"::formatted).collect(Collectors.joining()));
         sessions = IntStream.range(0, count)
                 .mapToObj(n -> CompletableFuture.runAsync(
                         () -> write(rig, new Random(seed + n), work), task -> new Thread(task).start()))

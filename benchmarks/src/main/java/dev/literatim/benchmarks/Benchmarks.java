@@ -15,6 +15,7 @@ public final class Benchmarks {
             Usage: bin/benchmark peers [WORKLOAD]...   Literatim, Debezium, Flink CDC and Maxwell on the same backlog
                    bin/benchmark cases [NAME]...      the same four on the SQL cases, or those with a NAME in their path
                    bin/benchmark iceberg              into Iceberg beside JSON, and a scan after many commits
+                   bin/benchmark shaping              into PostgreSQL under each shaping rule, beside none
                    bin/benchmark sql                  a join in Flink SQL, on Literatim's connector and on Flink CDC's
                    bin/benchmark latency              from a commit on the source to its row in PostgreSQL
                    bin/benchmark search               into OpenSearch, beside a plain bulk load
@@ -32,6 +33,7 @@ public final class Benchmarks {
                 case "peers" -> Race.run(rest);
                 case "cases" -> Cases.run(rest);
                 case "iceberg" -> LakeRace.run();
+                case "shaping" -> ShapingRace.run();
                 case "sql" -> SqlRace.run();
                 case "latency" -> Latency.run();
                 case "search" -> BulkLoad.run();

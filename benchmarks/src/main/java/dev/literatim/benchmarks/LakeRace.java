@@ -116,12 +116,16 @@ final class LakeRace {
         Commands.run(command("verify", "iceberg", 0));
         Commands.run(command("run", "iceberg", Race.RUNS, "--until", "caught-up"));
         System.out.println("\n| Table | Scan by pyiceberg, s | Rows | Data files | Snapshots |\n|---|---|---|---|---|");
-        BiConsumer<String, Integer> scan = (table, run) -> System.out.printf("| %s | %s |%n", table, Commands.run(Commands.of(python, "-c", SCAN, folder.resolve("iceberg" + run))).strip());
-scan.accept("A fresh copy", Race.RUNS);
-scan.accept("After the updates", 0);
-source.execute("DELETE FROM orders.orders WHERE id % 10000 = 1");
-Commands.run(command("run", "iceberg", Race.RUNS, "--until", "caught-up"));
-scan.accept("The fresh copy, less one row in 10,000", Race.RUNS);
+        BiConsumer<String, Integer> scan = (table, run) -> System.out.printf(
+                "| %s | %s |%n",
+                table,
+                Commands.run(Commands.of(python, "-c", SCAN, folder.resolve("iceberg" + run)))
+                        .strip());
+        scan.accept("A fresh copy", Race.RUNS);
+        scan.accept("After the updates", 0);
+        source.execute("DELETE FROM orders.orders WHERE id % 10000 = 1");
+        Commands.run(command("run", "iceberg", Race.RUNS, "--until", "caught-up"));
+        scan.accept("The fresh copy, less one row in 10,000", Race.RUNS);
     }
 
     /** The launcher's heap is 1 GB. */

@@ -40,7 +40,9 @@ final class Sizes {
             Sizes::largeRows,
             "verify",
             Sizes::verify,
-            "shards", Sizes::shards, "tables",
+            "shards",
+            Sizes::shards,
+            "tables",
             Sizes::manyTables));
 
     private final Server source;
@@ -180,19 +182,29 @@ final class Sizes {
     }
 
     private void shards() {
-begin("shards", "1g");
+        begin("shards", "1g");
 
-unlogged(onEachShard("CREATE DATABASE shard#; CREATE TABLE shard#.t (id INT PRIMARY KEY, v INT, KEY (v)); INSERT INTO shard#.t SELECT n, n + # FROM work.thousand;"));
-List<String> merging = List.of("--include", "shard*.t", "--merge", "shard*.t=shards.t");
-Consumer<String> step = work -> report(work, launch(target.url(""), Commands.of("run", "--until", "caught-up", merging)));
-step.accept("Merging 1,000 databases of 1,000 rows each");
-source.script("", onEachShard("ALTER TABLE shard#.t ADD w INT DEFAULT 1; UPDATE shard#.t SET v = -v WHERE id <= 100;"));
-step.accept("An ALTER and 100 updates in each");
-report("Verifying them", launch(target.url(""), Commands.of("verify", merging))); }
+        unlogged(
+                onEachShard(
+                        "CREATE DATABASE shard#; CREATE TABLE shard#.t (id INT PRIMARY KEY, v INT, KEY (v)); INSERT INTO shard#.t SELECT n, n + # FROM work.thousand;"));
+        List<String> merging = List.of("--include", "shard*.t", "--merge", "shard*.t=shards.t");
+        Consumer<String> step =
+                work -> report(work, launch(target.url(""), Commands.of("run", "--until", "caught-up", merging)));
+        step.accept("Merging 1,000 databases of 1,000 rows each");
+        source.script(
+                "",
+                onEachShard("ALTER TABLE shard#.t ADD w INT DEFAULT 1; UPDATE shard#.t SET v = -v WHERE id <= 100;"));
+        step.accept("An ALTER and 100 updates in each");
+        report("Verifying them", launch(target.url(""), Commands.of("verify", merging)));
+    }
 
-private static String onEachShard(String statements) { return IntStream.range(0, 1000).mapToObj(n -> statements.replace("#", String.valueOf(n))).collect(joining()); }
+    private static String onEachShard(String statements) {
+        return IntStream.range(0, 1000)
+                .mapToObj(n -> statements.replace("#", String.valueOf(n)))
+                .collect(joining());
+    }
 
-private void verify() {
+    private void verify() {
         begin("verified", "512m");
         unlogged(
                 "CREATE TABLE t (id BIGINT UNSIGNED PRIMARY KEY, v INT, status ENUM('new','paid','sent'), flags SET('gift','express','fragile'), email VARCHAR(100), note VARCHAR(255),"

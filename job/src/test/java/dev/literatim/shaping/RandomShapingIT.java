@@ -1,5 +1,4 @@
 package dev.literatim.shaping;
-import java.util.Set;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -31,9 +31,9 @@ class RandomShapingIT {
             "(id INT PRIMARY KEY, v INT NOT NULL DEFAULT 0, u VARCHAR(20) UNIQUE, p INT, FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE ON UPDATE CASCADE)";
 
     /** A column or an index that is there already, or is not there. */
-private static final Set<Integer> UNFIT_DDL = Set.of(1054, 1060, 1061, 1072, 1091);
+    private static final Set<Integer> UNFIT_DDL = Set.of(1054, 1060, 1061, 1072, 1091);
 
-@ParameterizedTest
+    @ParameterizedTest
     @CsvSource({
         "MYSQL84, POSTGRES, merge",
         "MARIADB, MYSQL84, merge",

@@ -82,7 +82,7 @@ class SoftDeleteIT {
             assertThat(pipeline.columnsOf("_t_del")).isEmpty();
 
             assertThat(pipeline.refusalAfter("ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (v)"))
-                    .contains("has the key (v int)", "Rename that table");
+                    .contains("has the key (v int)", "renaming that table");
             pipeline.rig.inTarget(
                     "ALTER TABLE @DB@.t RENAME TO " + (target == Flavor.POSTGRES ? "" : "@DB@.") + "earlier");
             pipeline.command("recopy", "@DB@.t").expect(0);

@@ -11,6 +11,7 @@ import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Fill;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.Transcoder;
@@ -109,6 +110,12 @@ public record DocumentFormat(JsonCells cells, List<Relation> relations, Map<Tabl
             throw new Refusal(
                     "'" + alias
                             + "' cannot be the name of an index.\nGive the table another with --rename, without spaces or signs, or leave it out with --exclude.");
+        }
+        if ((ShapedColumns.keepsDeleted(table) || ShapedColumns.shardOf(table).isPresent())
+                && relations.stream().anyMatch(relation -> relation.involves(table.name()))) {
+            throw new Refusal(
+                    table.name()
+                            + " is merged or keeps its deleted rows, so a foreign key no longer finds its related rows.\nTake it out of --nest and --embed, or out of --merge and --soft-delete.");
         }
         relations.forEach(relation -> relation.requireFit(table));
         FieldNames.requireFit(table, relations);

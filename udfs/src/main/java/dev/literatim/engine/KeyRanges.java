@@ -11,6 +11,7 @@ import dev.literatim.position.Gtid;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Collator;
 import dev.literatim.schema.KeyOrder;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,7 +30,11 @@ final class KeyRanges {
     KeyRanges(Table table, List<Chunk.Range> ranges, Collator collator) {
         this.ranges = ranges;
 
-        order = new KeyOrder(table.keyColumns(), collator);
+        order = new KeyOrder(
+                table.keyColumns().stream()
+                        .filter(column -> !ShapedColumns.isAdded(column))
+                        .toList(),
+                collator);
         bounds = ranges.subList(0, ranges.size() - 1).stream()
                 .map(range -> requireNonNull(range.upTo()).stream()
                         .map(hex -> new Cursor(HexFormat.of().parseHex(hex)))

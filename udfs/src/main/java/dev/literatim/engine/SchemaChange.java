@@ -11,12 +11,23 @@ import java.util.function.Predicate;
  * A change to the catalog on its way into a target. It begins and ends the copies' spools as their operations are
  * taken.
  */
-public record SchemaChange(CatalogChange edits, SpoolStore spools, Format format, Collator collator) {
-    /** The same change in the target's names and columns. */
-    public SchemaChange mappedBy(MappedCatalog catalog) {
-        return new SchemaChange(catalog.of(edits), spools, format, collator);
+public record SchemaChange(
+        CatalogChange edits, CatalogChange unmapped, SpoolStore spools, Format format, Collator collator) {
+    public SchemaChange(CatalogChange edits, SpoolStore spools, Format format, Collator collator) {
+        this(edits, edits, spools, format, collator);
     }
 
+    /** One of the operations as it was before the mapping, which gives all the shards of a table one name. */
+    public SchemaOperation inSource(int operation) {
+        return unmapped.operations().get(operation);
+    }
+
+    /** The same change in the target's names and columns. */
+    public SchemaChange mappedBy(MappedCatalog catalog) {
+        return new SchemaChange(catalog.of(edits), edits, spools, format, collator);
+    }
+
+    /** For a change that has not been mapped. */
     public SchemaChange taking(Predicate<SchemaOperation> wanted) {
         return new SchemaChange(edits.taking(wanted), spools, format, collator);
     }

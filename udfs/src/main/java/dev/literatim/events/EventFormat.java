@@ -116,6 +116,13 @@ public record EventFormat(
 
     @Override
     public void requireFit(Table table) {
+        if (framing == Framing.MESSAGES
+                && table.rowKey().isEmpty()
+                && ShapedColumns.shardOf(table).isPresent()) {
+            throw new Refusal(
+                    "The shard '%s' has no key, so its rows could not be taken back from the topic of %s without the other shards'.%nGive it a primary key on the source, or write --merge so that it does not name it."
+                            .formatted(ShapedColumns.shardOf(table).orElseThrow(), table.name()));
+        }
         if (framing == Framing.MESSAGES && !table.name().toString().matches("[\\w.-]+")) {
             throw new Refusal(
                     "'" + table.name()
@@ -169,11 +176,18 @@ public record EventFormat(
      * drop and a creation.
      */
     public List<Notice> definitions(
-            SchemaOperation operation, Function<TableName, Optional<Table>> afterwards, long epochMillis) {
+            SchemaOperation operation,
+            String shard,
+            Function<TableName, Optional<Table>> afterwards,
+            long epochMillis) {
         List<Notice> notices = new ArrayList<>();
         BiConsumer<Events.SchemaChange, Table> add = (change, table) ->
                 notices.add(notice(table, epochMillis, (events, out) -> events.defined(change, out)));
-        if (!schemaEvents) {
+        // A merged table outlives a shard.
+        if (!schemaEvents
+                || (!shard.isEmpty()
+                        && (operation instanceof SchemaOperation.Drop
+                                || operation instanceof SchemaOperation.Rename))) {
             return notices;
         } else if (operation instanceof SchemaOperation.Create create) {
             add.accept(Events.SchemaChange.CREATE, create.table());
@@ -199,7 +213,7 @@ public record EventFormat(
     public Notice truncation(TableName table, String shard, long epochMillis) {
         Map<String, String> event =
                 Members.of(new String(truncation(table, epochMillis).event(), UTF_8));
-        event.put("before", Members.print(Map.of(ShapedColumns.shard(shard).name(), Events.quoted(shard))));
+        event.put("before", Members.print(Map.of(ShapedColumns.SHARD_NAME, Events.quoted(shard))));
         return new Notice(table, Events.utf8(Members.print(event)));
     }
 

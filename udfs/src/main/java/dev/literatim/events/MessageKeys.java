@@ -2,8 +2,10 @@ package dev.literatim.events;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.TableName;
 import java.util.Arrays;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a topic's writer needs to know of keys, whichever envelope they are in. */
@@ -24,6 +26,15 @@ public final class MessageKeys {
 
     public static boolean isWholeTable(byte @Nullable [] key) {
         return Arrays.equals(key, WHOLE_TABLE) || Arrays.equals(key, WHOLE_TABLE_WITH_SCHEMA);
+    }
+
+    /** Whether a message is one of this shard's, in any envelope. */
+    public static boolean isOfShard(byte @Nullable [] key, String shard) {
+        Map<String, String> members = Members.of(key == null ? null : new String(key, UTF_8));
+        Map<String, String> columns = key != null && hasSchema(key) ? Members.of(members.get("payload")) : members;
+        return Events.quoted(shard)
+                .equals(columns.getOrDefault(
+                        ShapedColumns.SHARD_NAME, columns.get(MaxwellEvents.IN_KEY + ShapedColumns.SHARD_NAME)));
     }
 
     public static byte[] ofSchemaEvent(Envelope envelope, TableName table) {

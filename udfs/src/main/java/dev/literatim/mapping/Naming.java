@@ -104,6 +104,10 @@ public record Naming(
         return shard;
     }
 
+    public Share share(TableName name) {
+        return new Share(table(name), requireNonNullElse(shard(name), ""));
+    }
+
     public String database(String name) {
         return find(rename -> rename.from().equals(List.of(name)))
                 .map(to -> to.get(0))

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
  */
 public final class ShapedColumns {
     public static final int FIRST_ID = 32_000;
+    public static final String SHARD_NAME = "_shard";
     public static final int SHARD_LENGTH = 191;
     public static final Column DELETED_AT = moment(32_766, "_deleted_at", true);
     public static final Column VALID_FROM = moment(32_765, "_valid_from", false);
@@ -35,7 +36,7 @@ public final class ShapedColumns {
     private ShapedColumns() {}
 
     public static Column shard(int length, Fill fill) {
-        return column(SHARD, "_shard", text(DataType.VARCHAR, length), false, fill);
+        return column(SHARD, SHARD_NAME, text(DataType.VARCHAR, length), false, fill);
     }
 
     /** For a table whose rows are all of this shard. */

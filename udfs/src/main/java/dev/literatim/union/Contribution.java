@@ -1,7 +1,6 @@
 package dev.literatim.union;
 
 import dev.literatim.catalog.Exposure;
-import dev.literatim.encode.Format;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Index;
@@ -11,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -29,16 +29,17 @@ public record Contribution(
         Map<Integer, UnionTable.Origin> origins,
         boolean keepsOldRows,
         Predicate<UnionTable.Origin> withheld) {
-    /** The format spells the target's tables. */
-    public static Contribution of(String pipeline, long id, Table source, Mapping mapping, Format format) {
+    /** The function gives the user's choices of types, for a table of the target's. */
+    public static Contribution of(
+            String pipeline, long id, Table source, Mapping mapping, Function<Table, String> types) {
         Table mapped = mapping.table(source);
         Map<Integer, UnionTable.Origin> origins = new HashMap<>();
         for (Column column : mapped.columns()) {
             String name = ShapedColumns.isAdded(column)
                     ? ""
                     : source.column(column.id()).name();
-            String choices = format.choicesFor(
-                    mapped.withColumns(List.of(column.withId(0).asNullable())));
+            String choices =
+                    types.apply(mapped.withColumns(List.of(column.withId(0).asNullable())));
             origins.put(
                     column.id(),
                     name.isEmpty()

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.catalog.TableState;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Index;
@@ -49,7 +50,15 @@ public final class Joining {
         /** A new copy is about to replace its rows. */
         STALE,
         /** Its rows stay as they are. */
-        LEFT
+        LEFT;
+
+        /** Of a member with this entry in its catalog, if it has one. */
+        public static Standing of(Optional<TableState> state) {
+            return state.map(table -> table.phase() == TableState.Phase.PENDING || table.shadow()
+                            ? STALE
+                            : table.inStep() ? IN_STEP : LEFT)
+                    .orElse(LEFT);
+        }
     }
 
     private final UnionTable union;
@@ -205,8 +214,8 @@ public final class Joining {
 
     private Refusal conflict(String what) {
         return new Refusal(
-                "%s cannot be merged into %s: it %s.%nMake the shards agree, and then have them all copied again with: literatim recopy PATTERN. Do that in each pipeline that feeds the table. Or leave this one out with --exclude."
-                        .formatted(joining.member().source(), name, what));
+                "The shard '%s' cannot be merged into %s: it %s.%nMake the shards agree, and then have them all copied again with: literatim recopy PATTERN. Do that in each pipeline that feeds the table. "
+                        .formatted(joining.shard(), name, what));
     }
 
     private void retire(Column column) {
@@ -228,14 +237,14 @@ public final class Joining {
     private boolean sameKey() {
         return joining.table().keyColumns().stream()
                 .map(column -> idOf(column.id()))
-                .collect(Collectors.toSet())
-                .equals(union.table().keyColumns().stream().map(Column::id).collect(Collectors.toSet()));
+                .toList()
+                .equals(union.table().keyColumns().stream().map(Column::id).toList());
     }
 
     private void requireReplaceable() {
         if (joining.keepsOldRows()) {
             throw new Refusal(
-                    "%s has the key %s, and the rows that %s keeps have the key %s.%nRename that table in the target, which keeps them, and then run: literatim recopy %1$s"
+                    "%s has the key %s, and the rows that %s keeps have the key %s.%nMove those rows out of the way, by renaming that table in the target or by saving and dropping it. Then run: literatim recopy %1$s"
                             .formatted(joining.member().source(), keyOf(joining.table()), name, keyOf(union.table())));
         }
         others.forEach((shard, member) -> {

@@ -3,7 +3,10 @@ package dev.literatim.union;
 import static java.util.Objects.requireNonNull;
 
 import dev.literatim.catalog.Exposure;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.schema.Column;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.Collections;
@@ -42,6 +45,10 @@ public record UnionTable(Table table, Map<Integer, Origin> origins, Map<String, 
      * @param columns the ids that its columns have in the union, in its own order
      */
     public record Member(String pipeline, long table, TableName source, List<Integer> columns) {
+        public boolean keepsDeleted() {
+            return columns.contains(ShapedColumns.DELETED_AT.id());
+        }
+
         Member using(List<Integer> others) {
             return new Member(pipeline, table, source, others);
         }
@@ -59,6 +66,26 @@ public record UnionTable(Table table, Map<Integer, Origin> origins, Map<String, 
                 Map.of(
                         first.shard(),
                         first.member().using(columns.stream().map(Column::id).toList())));
+    }
+
+    /** For a copy that would replace a table which has such a record. */
+    public static Refusal wouldLose(TableName name, TableName source) {
+        return new Refusal(
+                "The target's %s has rows that --soft-delete, --merge or --history has put there, and a copy of %s without that option would replace them.%nGive the option again, or pass --overwrite to lose them."
+                        .formatted(name, source));
+    }
+
+    /** For a first copy of a table whose deleted rows are there from an earlier one. */
+    public static Refusal earlierCopy(TableName name, TableName source) {
+        return new Refusal(
+                "The target's %s has the rows of an earlier copy of %s, which this pipeline has not followed since.%nMove them elsewhere to keep them, and pass --overwrite to replace them."
+                        .formatted(name, source));
+    }
+
+    /** The name under which a dropped shard's rows stay, once a new table has taken its own. */
+    public static String keptShard(String shard, SchemaOperation.Rename aside) {
+        String table = aside.moves().get(0).to().table();
+        return shard + table.substring(table.lastIndexOf("_kept_"));
     }
 
     /** Once a member's rows are gone. Its columns go too, unless another has them. */

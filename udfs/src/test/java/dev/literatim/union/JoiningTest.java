@@ -47,7 +47,7 @@ class JoiningTest {
     }
 
     private Optional<UnionTable> joined(Table source, Table before) {
-        Contribution joining = Contribution.of("p", 1, source, mapping, FORMAT);
+        Contribution joining = Contribution.of("p", 1, source, mapping, FORMAT::choicesFor);
         return union == null
                 ? Optional.of(UnionTable.of(joining))
                 : Joining.join(

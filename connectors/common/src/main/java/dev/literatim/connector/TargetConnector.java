@@ -18,9 +18,7 @@ public interface TargetConnector extends Connector {
     }
 
     /** Why it cannot follow a rule, with what the user can do. Empty if it can. */
-    default Optional<String> obstacleTo(Shaping.Rule rule, TargetSpec spec) {
-        return Optional.of("It needs PostgreSQL, MySQL or MariaDB.");
-    }
+    Optional<String> obstacleTo(Shaping.Rule rule, TargetSpec spec);
 
     /** Whether its URL has an account, for which a password can be given outside it. */
     default boolean takesPassword() {

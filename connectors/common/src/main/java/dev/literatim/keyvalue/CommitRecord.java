@@ -7,8 +7,12 @@ import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
+import dev.literatim.connector.CommandInbox;
+import dev.literatim.schema.TableName;
 import java.util.Comparator;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,5 +53,13 @@ public record CommitRecord(
             catalog.apply(unfinished);
         }
         return catalog;
+    }
+
+    /** The source's tables for which a new copy has been asked and not yet begun. */
+    public Set<TableName> requested(KeyValueStore store) {
+        return store.list(RecordKeys.REQUESTS, CommandInbox.Request.class).stream()
+                .filter(request -> progress != null && request.number() > progress.lastRequest())
+                .map(CommandInbox.Request::table)
+                .collect(Collectors.toSet());
     }
 }

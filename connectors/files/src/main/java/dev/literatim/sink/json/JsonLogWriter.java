@@ -23,7 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Appends the log's events to an unfinished file, which each commit publishes. A finished copy's chunks take their
@@ -87,17 +86,15 @@ final class JsonLogWriter implements TargetWriter {
     public void commit(Progress progress, SchemaChange change) {
         records.change(epoch, head -> {
             SchemaChange seen = change.mappedBy(mapped);
-            for (SchemaOperation unmapped : change.edits().operations()) {
-                SchemaOperation operation = mapped.of(unmapped);
-                String shard = mapped.mapping().naming().shard(unmapped.subject());
+            for (int i = 0; i < seen.edits().operations().size(); i++) {
+                SchemaOperation operation = seen.edits().operations().get(i);
+                String shard = mapped.mapping()
+                        .naming()
+                        .share(seen.inSource(i).subject())
+                        .shard();
                 seen.take(operation, new Notices(shard, progress.sourceMillis()));
-                // A merged table outlives a shard.
-                if (shard == null
-                        || !(operation instanceof SchemaOperation.Drop
-                                || operation instanceof SchemaOperation.Rename)) {
-                    format.definitions(operation, seen.edits()::definition, progress.sourceMillis())
-                            .forEach(this::append);
-                }
+                format.definitions(operation, shard, seen.edits()::definition, progress.sourceMillis())
+                        .forEach(this::append);
             }
             catalog.apply(change.edits());
             records.write(StateFolder.catalog(head.catalog() + 1), catalog.stateAt(progress.at(Position.EMPTY)));
@@ -123,10 +120,10 @@ final class JsonLogWriter implements TargetWriter {
 
     /** Standard output shows copied rows as they are read, and a folder only once their copy is finished. */
     private final class Notices implements SchemaOperationHandler.OfEvents {
-        private final @Nullable String shard;
+        private final String shard;
         private final long sourceMillis;
 
-        Notices(@Nullable String shard, long sourceMillis) {
+        Notices(String shard, long sourceMillis) {
             this.shard = shard;
             this.sourceMillis = sourceMillis;
         }
@@ -134,7 +131,7 @@ final class JsonLogWriter implements TargetWriter {
         @Override
         public void emptied(TableName table) {
             append(
-                    shard == null
+                    shard.isEmpty()
                             ? format.truncation(table, sourceMillis)
                             : format.truncation(table, shard, sourceMillis));
         }

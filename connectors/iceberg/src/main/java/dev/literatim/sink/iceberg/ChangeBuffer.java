@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What some changes to one table come to: a row that is added and removed again is never written. */
@@ -34,7 +35,7 @@ final class ChangeBuffer {
     }
 
     /** Takes one entry of an {@link IcebergFormat}'s. */
-    void take(Cursor changes) {
+    void take(Cursor changes, UnaryOperator<Cursor> widening) {
         boolean adds = changes.u8() == 1;
         Net net = byKey.computeIfAbsent(RowKey.read(changes), unused -> {
             bytes += ENTRY_BYTES;
@@ -50,7 +51,7 @@ final class ChangeBuffer {
         }
         if (adds) {
             bytes -= net.row == null ? 0 : net.row.length;
-            net.row = changes.sized().rest();
+            net.row = widening.apply(changes.sized()).rest();
             bytes += net.row.length;
             net.added++;
         }

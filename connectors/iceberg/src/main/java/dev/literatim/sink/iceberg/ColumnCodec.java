@@ -16,6 +16,7 @@ import dev.literatim.text.Transcoder;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import org.apache.avro.util.Utf8;
@@ -126,6 +127,11 @@ final class ColumnCodec {
         };
     }
 
+    static boolean isSized(Type type) {
+        return Set.of(Type.TypeID.DECIMAL, Type.TypeID.STRING, Type.TypeID.BINARY)
+                .contains(type.typeId());
+    }
+
     /** Spells the first cells of a row that has been read from a file. */
     static Bytes write(StructLike row, int cells, Bytes out) {
         for (int i = 0; i < cells; i++) {
@@ -134,7 +140,7 @@ final class ColumnCodec {
         return out;
     }
 
-    private static void write(@Nullable Object value, Bytes out) {
+    static void write(@Nullable Object value, Bytes out) {
         out.put(value == null ? 0 : 1);
         if (value instanceof Integer || value instanceof Long) {
             putNumber(((Number) value).longValue(), out);

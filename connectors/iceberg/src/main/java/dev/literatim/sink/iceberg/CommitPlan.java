@@ -11,8 +11,10 @@ import dev.literatim.engine.SchemaOperationHandler;
 import dev.literatim.engine.SpoolReplay;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.mapping.Mapping;
+import dev.literatim.mapping.Share;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import dev.literatim.union.UnionTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -37,6 +39,7 @@ final class CommitPlan implements SchemaOperationHandler {
     private final List<TableCommit> commits = new ArrayList<>();
     private final Map<String, @Nullable String> records = new HashMap<>();
     private final Set<TableName> vacated;
+    private final Map<TableName, Optional<UnionTable>> unions = new HashMap<>();
     private final List<String> spent = new ArrayList<>();
 
     CommitPlan(IcebergTarget target, ControlStore control, PendingRows rows) {
@@ -55,13 +58,13 @@ final class CommitPlan implements SchemaOperationHandler {
         return "files/" + copy + "/" + table + "/";
     }
 
-    private <T> Optional<T> get(String key, Class<T> type) {
+    <T> Optional<T> get(String key, Class<T> type) {
         return records.containsKey(key)
                 ? Optional.ofNullable(records.get(key)).map(json -> StateJson.read(json, type))
                 : state.get(key, type);
     }
 
-    private void put(String key, @Nullable Object value) {
+    void put(String key, @Nullable Object value) {
         records.put(key, value == null ? null : StateJson.writeText(value));
     }
 
@@ -78,8 +81,61 @@ final class CommitPlan implements SchemaOperationHandler {
     }
 
     /** Operations come after a commit of the rows, and at its position. */
-    private void add(TableCommit.Kind kind, TableShape shape, List<String> parts) {
-        commits.add(TableCommit.of(kind, shape, parts, position(state.head().orElseThrow())));
+    void add(TableCommit.Kind kind, TableShape shape, List<String> parts) {
+        add(kind, shape, shape, parts, null);
+    }
+
+    void add(
+            TableCommit.Kind kind,
+            TableShape shape,
+            TableShape former,
+            List<String> parts,
+            TableCommit.@Nullable Ending ending) {
+        commits.add(new TableCommit(
+                kind, shape, former, parts, position(state.head().orElseThrow()), ending));
+    }
+
+    /** As {@link #shape}, for the rows of one source table. Its entry has been mapped. */
+    TableShape shapeFor(TableState table) {
+        TableShape shape = shape(table.name());
+        return union(table.name())
+                .map(union -> shape.writtenBy(
+                        union,
+                        requireNonNull(
+                                union.members().get(Share.of(table.table()).shard()))))
+                .orElse(shape);
+    }
+
+    Optional<UnionTable> union(TableName name) {
+        return unions.computeIfAbsent(name, unused -> get(unionKey(name), UnionTable.class));
+    }
+
+    void record(TableName name, @Nullable UnionTable union) {
+        unions.put(name, Optional.ofNullable(union));
+        put(unionKey(name), union);
+    }
+
+    private static String unionKey(TableName name) {
+        return "union/" + StateJson.writeText(name);
+    }
+
+    /** Makes a table the pipeline's, and empty. */
+    TableShape startOver(Table table) {
+        TableShape shape = claim(table);
+        fill(shape, List.of());
+        return shape;
+    }
+
+    /** The parts of a copy's chunks, and then those of the changes that have waited for it. */
+    List<String> partsOf(long copy, TableState table) {
+        return Stream.concat(
+                        state.list(filesKeys(copy, table.id()), String.class).stream(),
+                        rows.drain(table.name()).stream())
+                .toList();
+    }
+
+    void spend(long copy) {
+        spent.addAll(state.list("spool/" + copy + "/", String.class));
     }
 
     private static String position(CommitRecord head) {
@@ -110,7 +166,7 @@ final class CommitPlan implements SchemaOperationHandler {
 
     @Override
     public void create(SchemaOperation.Create operation) {
-        fill(claim(operation.table()), List.of());
+        startOver(operation.table());
     }
 
     @Override
@@ -118,12 +174,7 @@ final class CommitPlan implements SchemaOperationHandler {
         TableShape former = shape(operation.after().name());
         TableShape shape = former.altered(operation.before(), operation.after(), target.spelling());
         if (!shape.schemaJson().equals(former.schemaJson())) {
-            commits.add(new TableCommit(
-                    TableCommit.Kind.CHANGE,
-                    shape,
-                    former,
-                    List.of(),
-                    position(state.head().orElseThrow())));
+            add(TableCommit.Kind.CHANGE, shape, former, List.of(), null);
         }
         put(TableShape.recordKey(shape.name()), shape);
     }
@@ -152,26 +203,21 @@ final class CommitPlan implements SchemaOperationHandler {
     @Override
     public void abandonCopy(SchemaOperation.AbandonCopy operation) {
         spent.addAll(state.list("files/" + operation.copy() + "/", String.class));
-        spent.addAll(state.list("spool/" + operation.copy() + "/", String.class));
+        spend(operation.copy());
     }
 
     @Override
     public void finishCopy(SchemaOperation.FinishCopy operation, SpoolReplay replay) {
         Function<TableState, TableShape> shapes = table ->
                 get(copyKey(operation.copy(), table.id()), TableShape.class).orElseThrow();
-        replay.byTable((table, changes) -> rows.add(table.name(), () -> shapes.apply(table), changes));
+        replay.byTable((table, changes) -> rows.add(table, () -> shapes.apply(table), changes));
         for (TableState table : operation.tables()) {
-            fill(
-                    shapes.apply(table),
-                    Stream.concat(
-                                    state.list(filesKeys(operation.copy(), table.id()), String.class).stream(),
-                                    rows.drain(table.name()).stream())
-                            .toList());
+            fill(shapes.apply(table), partsOf(operation.copy(), table));
             if (Mapping.hidesAny(table.choices())) {
                 add(TableCommit.Kind.FORGET, shapes.apply(table), List.of());
             }
         }
-        spent.addAll(state.list("spool/" + operation.copy() + "/", String.class));
+        spend(operation.copy());
     }
 
     /** A table whose name another has taken, as in a swap, stays until that one's copy replaces its rows. */

@@ -80,7 +80,7 @@ final class Committer implements AutoCloseable {
                     continue;
                 }
                 makeInTurn(commit, sequence);
-                if (commit.kind() != TableCommit.Kind.CLAIM) {
+                if (commit.kind() != TableCommit.Kind.CLAIM && commit.kind() != TableCommit.Kind.EVOLVE) {
                     drifts.put(key, null);
                 }
             } catch (Drift.Found found) {
@@ -160,7 +160,10 @@ final class Committer implements AutoCloseable {
         if (!replaces && !commit.former().matches(table.schema())) {
             throw new Drift.Found("has been altered by someone else");
         }
-        staged.change(metadata -> reshaped(metadata, shape, replaces));
+        staged.change(metadata -> reshaped(metadata, shape, replaces || commit.kind() == TableCommit.Kind.EVOLVE));
+        if (commit.kind() == TableCommit.Kind.EVOLVE) {
+            return;
+        }
         staged.change(metadata -> (commit.position().length() > LONGEST_SUMMARY
                         ? TableMetadata.buildFrom(metadata).setProperties(Map.of(POSITION, commit.position()))
                         : TableMetadata.buildFrom(metadata)
@@ -175,7 +178,8 @@ final class Committer implements AutoCloseable {
         RowDelta delta = table.newRowDelta().set(POSITION, summarized(commit.position()));
         List<LiveFile> files = new ArrayList<>();
         List<LiveFile> added = new ArrayList<>();
-        boolean listed = replaces;
+        TableCommit.Ending ending = commit.ending();
+        boolean listed = replaces || ending != null;
         for (String location : commit.parts()) {
             Part part = load(location, shape, table);
             if (!listed && !part.removals().isEmpty()) {
@@ -192,6 +196,15 @@ final class Committer implements AutoCloseable {
         }
         if (replaces) {
             removeEverything(table, delta);
+        } else if (ending != null) {
+            try (DataFileWriter rewritten =
+                    new DataFileWriter(table, shape.spec(), shape.order(), () -> control.newFileName(epoch))) {
+                new ShareRewrite(
+                                shape,
+                                ending,
+                                keys -> indexesOf(shape).find(keys, added, shape.identity(), file -> file::isLive))
+                        .run(LiveFile.of(table), rewritten, delta);
+            }
         }
         write(delta, files, added);
     }
@@ -217,12 +230,12 @@ final class Committer implements AutoCloseable {
                 : position;
     }
 
-    private static TableMetadata reshaped(TableMetadata metadata, TableShape shape, boolean replaces) {
+    private static TableMetadata reshaped(TableMetadata metadata, TableShape shape, boolean withLayout) {
         TableMetadata.Builder next = TableMetadata.buildFrom(metadata);
         if (!shape.matches(metadata.schema())) {
             next.setCurrentSchema(shape.schema(), Math.max(shape.lastFieldId(), metadata.lastColumnId()));
         }
-        if (replaces) {
+        if (withLayout) {
             next.setDefaultPartitionSpec(shape.spec()).setDefaultSortOrder(shape.order());
         }
         return next.build();
@@ -237,11 +250,15 @@ final class Committer implements AutoCloseable {
 
     private void remove(NavigableMap<RowKey, Integer> removals, List<LiveFile> files, TableShape shape) {
         if (!removals.isEmpty()) {
-            indexes.computeIfAbsent(shape.name(), unused -> new KeyIndexes()).delete(removals, files, shape.identity());
+            indexesOf(shape).delete(removals, files, shape.identity());
         }
-        if (exact && !removals.isEmpty()) {
+        if (exact && !shape.keepsDeleted() && !removals.isEmpty()) {
             throw new Drift.Found("lacks " + removals.size() + " of the rows that the source has updated or deleted");
         }
+    }
+
+    private KeyIndexes indexesOf(TableShape shape) {
+        return indexes.computeIfAbsent(shape.name(), unused -> new KeyIndexes());
     }
 
     /** Each data file has one delete file, which is replaced when more of its rows go. */

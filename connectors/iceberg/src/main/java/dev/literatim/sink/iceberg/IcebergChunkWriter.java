@@ -1,5 +1,7 @@
 package dev.literatim.sink.iceberg;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.StateJson;
@@ -14,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +32,8 @@ final class IcebergChunkWriter implements ChunkWriter {
     /** By the ids of the chunk's tables. It is empty where the copy has been given up, or the table is gone. */
     private final Map<Long, Optional<DataFileWriter>> writers = new HashMap<>();
 
+    private final Map<Long, UnaryOperator<Cursor>> widenings = new HashMap<>();
+
     IcebergChunkWriter(ControlStore control, long epoch) {
         this.control = control;
         this.epoch = epoch;
@@ -43,8 +48,10 @@ final class IcebergChunkWriter implements ChunkWriter {
             writers.computeIfAbsent(
                             batch.table().id(), table -> open(batch.chunk().copy(), table))
                     .ifPresent(files -> {
+                        UnaryOperator<Cursor> widening =
+                                requireNonNull(widenings.get(batch.table().id()));
                         for (Cursor in = new Cursor(rows, 0, length); in.hasMore(); ) {
-                            files.write(in.sized());
+                            files.write(widening.apply(in.sized()));
                         }
                     });
             if (batch.chunk().done()) {
@@ -61,6 +68,7 @@ final class IcebergChunkWriter implements ChunkWriter {
             Optional<TableShape> shape = state.get(CommitPlan.copyKey(copy, table), TableShape.class);
             if (shape.isPresent() || state.head().map(CommitRecord::unfinished).isEmpty()) {
 
+                shape.ifPresent(found -> widenings.put(table, Widening.to(found)));
                 return shape.flatMap(found -> control.lake()
                         .find(found.name())
                         .map(held -> new DataFileWriter(
@@ -81,6 +89,7 @@ final class IcebergChunkWriter implements ChunkWriter {
                 StateJson.writeText(files.map(written -> control.store(epoch, written.finishAsPart(new TreeMap<>())))
                         .orElseGet(control::lostPart))));
         writers.clear();
+        widenings.clear();
         control.change(
                 epoch, now -> now.head().orElseThrow().spools().containsKey(chunk.copy()) ? now.with(records) : now);
     }

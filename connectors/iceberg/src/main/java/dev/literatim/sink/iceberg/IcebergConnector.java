@@ -7,9 +7,11 @@ import dev.literatim.connector.InitialRows;
 import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetConnector;
 import dev.literatim.connector.TargetSpec;
+import dev.literatim.mapping.Shaping;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Writes tables to Apache Iceberg. It is loaded at every start, and so must not touch Iceberg's own classes. */
 public final class IcebergConnector implements TargetConnector {
@@ -58,5 +60,13 @@ public final class IcebergConnector implements TargetConnector {
     @Override
     public boolean takesPassword() {
         return false;
+    }
+
+    @Override
+    public Optional<String> obstacleTo(Shaping.Rule rule, TargetSpec spec) {
+        return rule == Shaping.Rule.HISTORY
+                ? Optional.of(
+                        "Keep the history in PostgreSQL or MySQL. An Iceberg table has snapshots of its own, for as long as history.expire.max-snapshot-age-ms says.")
+                : Optional.empty();
     }
 }

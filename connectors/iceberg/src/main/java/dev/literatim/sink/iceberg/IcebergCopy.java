@@ -15,12 +15,15 @@ import dev.literatim.encode.Unfit;
 import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.DateTimeUtil;
@@ -109,11 +112,26 @@ record IcebergCopy(
     @Override
     public void scan(KeyRange range, boolean located, List<Rows> views) {
         List<Function<Object, byte[]>> printers = printers();
+        Schema schema = held.get().schema();
+        ToIntFunction<String> place =
+                name -> schema.columns().indexOf(schema.asStruct().caseInsensitiveField(name));
+        int[] places = target.mapping().compared(table).columns().stream()
+                .map(Column::name)
+                .mapToInt(place)
+                .toArray();
+        String shard = target.mapping().naming().shard(table.name());
+        boolean keepsDeleted = target.mapping().shaping().softDeletes(table.name());
+        int shardPlace = place.applyAsInt(ShapedColumns.SHARD_NAME);
+        int deletedPlace = place.applyAsInt(ShapedColumns.DELETED_AT.name());
         lake.run(() -> LiveFile.of(held.get())
-                .forEach(file -> file.readLive(held.get().schema(), row -> {
+                .forEach(file -> file.readLive(schema, row -> {
+                    if ((shard != null && !shard.equals(String.valueOf(row.get(shardPlace, Object.class))))
+                            || (keepsDeleted && row.get(deletedPlace, Object.class) != null)) {
+                        return;
+                    }
                     byte[] @Nullable [] cells = new byte[printers.size()][];
                     for (int i = 0; i < cells.length; i++) {
-                        Object value = row.get(i, Object.class);
+                        Object value = row.get(places[i], Object.class);
                         cells[i] = value == null ? null : printers.get(i).apply(value);
                     }
                     views.get(0).accept(cells);

@@ -9,6 +9,7 @@ import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Fill;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.Transcoder;
@@ -98,6 +99,11 @@ record IcebergFormat(boolean datesAsText, Map<TableName, FileLayout> layouts) im
 
     @Override
     public void requireFit(Table table) {
+        if (table.rowKey().isEmpty() && ShapedColumns.shardOf(table).isPresent()) {
+            throw new Refusal(
+                    "The shard '%s' has no key, by which its rows could be found among those of %s.%nGive it a primary key on the source, or write --merge so that it does not name it."
+                            .formatted(ShapedColumns.shardOf(table).orElseThrow(), table.name()));
+        }
         Map<String, String> stored = new HashMap<>();
         for (Column column : table.columns()) {
             String other = stored.put(AvroSchemaUtil.makeCompatibleName(column.name()), column.name());
@@ -119,6 +125,11 @@ record IcebergFormat(boolean datesAsText, Map<TableName, FileLayout> layouts) im
     /** Format 2 has no defaults: the old files show NULL in a new column. */
     @Override
     public @Nullable String obstacle(Table before, Table after) {
+        if ((ShapedColumns.keepsDeleted(after) || ShapedColumns.shardOf(after).isPresent())
+                && before.columns().stream()
+                        .anyMatch(former -> after.findColumn(former.id()).isEmpty())) {
+            return "its rows must lose a column that other rows keep";
+        }
         for (Column column : after.columns()) {
             Column former = before.findColumn(column.id()).orElse(null);
             if (former == null && !(column.fill() instanceof Fill.Null)) {
@@ -130,7 +141,7 @@ record IcebergFormat(boolean datesAsText, Map<TableName, FileLayout> layouts) im
         return null;
     }
 
-    private boolean keepsValues(Column former, Column column) {
+    boolean keepsValues(Column former, Column column) {
         ColumnType from = former.type();
         ColumnType to = column.type();
         return TypeUtil.isPromotionAllowed(typeOf(former), typeOf(column).asPrimitiveType())

@@ -1,11 +1,14 @@
 package dev.literatim.sink.iceberg;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.TableState;
 import dev.literatim.engine.SchemaChange;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.keyvalue.DataWriter;
+import dev.literatim.keyvalue.SharedTables;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -38,7 +41,7 @@ final class IcebergWriter implements DataWriter {
 
     @Override
     public void apply(TableState table, Cursor changes) {
-        lake.run(() -> rows.add(table.name(), () -> plan.shape(table.name()), changes));
+        lake.run(() -> rows.add(table, () -> plan.shapeFor(table), changes));
     }
 
     @Override
@@ -61,7 +64,17 @@ final class IcebergWriter implements DataWriter {
         lake.run(() -> {
             // The plan must see the chunks that have been recorded since the last commit.
             plan = new CommitPlan(target, control, rows);
-            change.takeAll(plan);
+            SharedTables tables =
+                    new SharedTables(target, () -> head.requested(control), change, catalog, target.overwrite());
+            tables.takeAll(
+                    plan,
+                    new SharedTablePlan(
+                            target,
+                            control,
+                            plan,
+                            rows,
+                            tables,
+                            requireNonNull(head.progress()).sourceMillis()));
             plan.dropVacated(catalog);
         });
     }

@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
@@ -21,6 +23,15 @@ final class KeyIndexes {
 
     /** Looks in the newest files first, and leaves in the map the keys that were not found. */
     void delete(NavigableMap<RowKey, Integer> wanted, List<LiveFile> files, Schema identity) {
+        find(wanted, files, identity, file -> file::delete);
+    }
+
+    /** As {@link #delete}, but the function says whether a row counts, and what becomes of it. */
+    void find(
+            NavigableMap<RowKey, Integer> wanted,
+            List<LiveFile> files,
+            Schema identity,
+            Function<LiveFile, LongPredicate> found) {
         List<Integer> now =
                 identity.columns().stream().map(Types.NestedField::fieldId).toList();
         keepOnly(
@@ -32,7 +43,7 @@ final class KeyIndexes {
             LiveFile file = files.get(i);
             byLocation
                     .computeIfAbsent(file.file().location(), unused -> new KeyIndex(file, identity))
-                    .delete(wanted, file::delete);
+                    .delete(wanted, found.apply(file));
         }
     }
 

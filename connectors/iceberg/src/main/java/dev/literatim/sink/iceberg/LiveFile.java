@@ -97,6 +97,10 @@ final class LiveFile {
         return deleted;
     }
 
+    boolean isLive(long position) {
+        return !deleted().isDeleted(position);
+    }
+
     /** False if it has been deleted already. */
     boolean delete(long position) {
         if (deleted().isDeleted(position)) {

@@ -1,14 +1,17 @@
 package dev.literatim.sink.iceberg;
 
 import dev.literatim.bytes.Cursor;
+import dev.literatim.catalog.TableState;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.Table;
 
 /**
@@ -30,7 +33,8 @@ final class PendingRows {
         }
 
         private ChangeBuffer newBuffer() {
-            return new ChangeBuffer(!exact && !shape.key().isEmpty());
+            return new ChangeBuffer(
+                    (!exact || shape.keepsDeleted()) && !shape.key().isEmpty());
         }
 
         private String writeTo(Table table) {
@@ -53,6 +57,7 @@ final class PendingRows {
     private final long epoch;
     private final boolean exact;
     private final Map<TableName, OfTable> tables = new LinkedHashMap<>();
+    private final Map<Long, UnaryOperator<Cursor>> widenings = new HashMap<>();
     private long bytes;
 
     PendingRows(ControlStore control, long epoch, boolean exact) {
@@ -61,11 +66,12 @@ final class PendingRows {
         this.exact = exact;
     }
 
-    void add(TableName name, Supplier<TableShape> shape, Cursor changes) {
-        OfTable table = tables.computeIfAbsent(name, unused -> new OfTable(shape.get()));
+    void add(TableState state, Supplier<TableShape> shape, Cursor changes) {
+        UnaryOperator<Cursor> widening = widenings.computeIfAbsent(state.id(), unused -> Widening.to(shape.get()));
+        OfTable table = tables.computeIfAbsent(state.name(), unused -> new OfTable(shape.get()));
         while (changes.hasMore()) {
             bytes -= table.buffer.bytes();
-            table.buffer.take(changes);
+            table.buffer.take(changes, widening);
             bytes += table.buffer.bytes();
             if (bytes > MOST_BYTES) {
                 Collections.max(tables.values(), Comparator.comparingLong(one -> one.buffer.bytes()))
@@ -81,6 +87,7 @@ final class PendingRows {
     /** Writes a table's changes out, and returns the locations of their parts. */
     List<String> drain(TableName name) {
         OfTable table = tables.remove(name);
+        widenings.clear();
         if (table == null) {
             return List.of();
         }

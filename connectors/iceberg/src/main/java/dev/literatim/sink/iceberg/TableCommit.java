@@ -1,6 +1,7 @@
 package dev.literatim.sink.iceberg;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One commit to one table. It has all that is needed to make it, so that any job can.
@@ -10,11 +11,36 @@ import java.util.List;
  * @param parts the locations of its {@link Part}s, in order
  * @param position the source's, of which the table then holds every transaction
  */
-record TableCommit(Kind kind, TableShape shape, TableShape former, List<String> parts, String position) {
+record TableCommit(
+        Kind kind,
+        TableShape shape,
+        TableShape former,
+        List<String> parts,
+        String position,
+        @Nullable Ending ending) {
+    TableCommit(Kind kind, TableShape shape, TableShape former, List<String> parts, String position) {
+        this(kind, shape, former, parts, position, null);
+    }
+
+    /**
+     * What becomes of the rows that one source table has had so far.
+     *
+     * @param deletedAt if they are kept, the time in microseconds for those that are live and that the parts lack
+     * @param keptAs if they are kept as they are, their shard's new name
+     */
+    record Ending(
+            String shard,
+            @Nullable Long deletedAt,
+            @Nullable String keptAs) {}
+
     enum Kind {
         /** Makes the table the pipeline's, and creates it if there is none. It leaves any rows. */
         CLAIM,
         CHANGE,
+        /** Changes only the schema and the layout, and also those of a table that has drifted. */
+        EVOLVE,
+        /** The parts take the place of one source table's rows, and the others stay. */
+        REPLACE_SHARE,
         /** The parts take the place of all the rows. */
         REPLACE,
         /**

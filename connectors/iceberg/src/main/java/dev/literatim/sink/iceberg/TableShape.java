@@ -3,8 +3,10 @@ package dev.literatim.sink.iceberg;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.literatim.catalog.StateJson;
 import dev.literatim.schema.Column;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import dev.literatim.union.UnionTable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -30,9 +32,23 @@ import org.jspecify.annotations.Nullable;
  * @param specJson its partition spec, with the ids that the table has or will give it
  * @param key the ids of the fields that identify a row; empty for a table without a key
  * @param lastFieldId the highest that the table has ever had, since an old file may have values under it
+ * @param keepsDeleted a new row may find its key among the deleted ones
+ * @param written the places of the fields that one source table's cells go to; empty if those are all, in order
  */
 record TableShape(
-        TableName name, String schemaJson, String specJson, String orderJson, List<Integer> key, int lastFieldId) {
+        TableName name,
+        String schemaJson,
+        String specJson,
+        String orderJson,
+        List<Integer> key,
+        int lastFieldId,
+        boolean keepsDeleted,
+        List<Integer> written) {
+    TableShape(
+            TableName name, String schemaJson, String specJson, String orderJson, List<Integer> key, int lastFieldId) {
+        this(name, schemaJson, specJson, orderJson, key, lastFieldId, false, List.of());
+    }
+
     static String recordKey(TableName name) {
         return "shape/" + StateJson.writeText(name);
     }
@@ -56,7 +72,9 @@ record TableShape(
                 IntStream.of(table.positionsOf(table.keyColumns()))
                         .mapToObj(i -> fields.get(i).fieldId())
                         .toList(),
-                last);
+                last,
+                ShapedColumns.keepsDeleted(table),
+                List.of());
     }
 
     /** Its ids are those that a catalog gives to a new table. */
@@ -107,7 +125,26 @@ record TableShape(
     }
 
     private TableShape withSpec(String json) {
-        return new TableShape(name, schemaJson, json, orderJson, key, lastFieldId);
+        return new TableShape(name, schemaJson, json, orderJson, key, lastFieldId, keepsDeleted, written);
+    }
+
+    /** For the rows of one member of the union that this is the shape of. */
+    TableShape writtenBy(UnionTable union, UnionTable.Member member) {
+        List<Column> columns = union.table().columns();
+        List<Integer> places = member.columns().stream()
+                .map(id -> columns.indexOf(union.table().column(id)))
+                .toList();
+        boolean whole = places.equals(IntStream.range(0, columns.size()).boxed().toList());
+        return new TableShape(
+                name, schemaJson, specJson, orderJson, key, lastFieldId, keepsDeleted, whole ? List.of() : places);
+    }
+
+    /** As {@link #altered}, with the partitions that the user's rule gives now. */
+    TableShape evolved(Table before, Table after, IcebergFormat format, Optional<TableMetadata> held) {
+        TableShape next = altered(before, after, format);
+        PartitionSpec wanted = format.layoutOf(name).spec(next.schema());
+        return held.map(metadata -> next.withSpec(numberedFor(metadata, wanted)))
+                .orElse(next);
     }
 
     /** For a table that is only to be dropped. */

@@ -24,7 +24,7 @@ import org.apache.iceberg.util.SnapshotUtil;
  */
 final class Upkeep {
     /** So many files of up to so many rows are left alone. The last tier spares the chunks of a fresh copy. */
-private static final Map<Long, Integer> MOST_FILES_BY_ROWS = Map.of(10_000L, 8, 100_000L, 48);
+    private static final Map<Long, Integer> MOST_FILES_BY_ROWS = Map.of(10_000L, 8, 100_000L, 48);
 
     private static final long SMALL_BYTES = 16 << 20;
     private static final double LEAST_LIVE = 0.7;
@@ -92,13 +92,16 @@ private static final Map<Long, Integer> MOST_FILES_BY_ROWS = Map.of(10_000L, 8, 
 
     /** Files with many deleted rows, and the small ones of a partition that has many. */
     private static List<LiveFile> choose(Table table, List<LiveFile> files) {
-        
+
         Stream<LiveFile> worn = files.stream()
                 .filter(file -> (double) file.liveRows()
                         < LEAST_LIVE * (double) file.file().recordCount());
         List<LiveFile> chosen = new ArrayList<>();
         long bytes = 0;
-        for (LiveFile file : Stream.concat(MOST_FILES_BY_ROWS.entrySet().stream().flatMap(tier -> crowded(table, files, tier.getKey(), tier.getValue())), worn)
+        for (LiveFile file : Stream.concat(
+                        MOST_FILES_BY_ROWS.entrySet().stream()
+                                .flatMap(tier -> crowded(table, files, tier.getKey(), tier.getValue())),
+                        worn)
                 .distinct()
                 .toList()) {
             if (bytes < DataFileWriter.FILE_BYTES) {
@@ -110,12 +113,16 @@ private static final Map<Long, Integer> MOST_FILES_BY_ROWS = Map.of(10_000L, 8, 
     }
 
     private static Stream<LiveFile> crowded(Table table, List<LiveFile> files, long rows, int most) {
-PartitionMap<List<LiveFile>> small = PartitionMap.create(table.specs());
-files.stream().filter(file -> file.liveRows() < rows && file.file().fileSizeInBytes() < SMALL_BYTES)
-.forEach(file -> small.computeIfAbsent(file.file().specId(), file.file().partition(), ArrayList::new).add(file));
-return small.values().stream().filter(all -> all.size() > most).flatMap(Upkeep::smallest); }
+        PartitionMap<List<LiveFile>> small = PartitionMap.create(table.specs());
+        files.stream()
+                .filter(file -> file.liveRows() < rows && file.file().fileSizeInBytes() < SMALL_BYTES)
+                .forEach(file -> small.computeIfAbsent(
+                                file.file().specId(), file.file().partition(), ArrayList::new)
+                        .add(file));
+        return small.values().stream().filter(all -> all.size() > most).flatMap(Upkeep::smallest);
+    }
 
-/** A file waits until the smaller ones together are half its size, so a row is rewritten only a few times. */
+    /** A file waits until the smaller ones together are half its size, so a row is rewritten only a few times. */
     private static Stream<LiveFile> smallest(List<LiveFile> files) {
         files.sort(Comparator.comparingLong(LiveFile::liveRows));
         long rows = files.stream().mapToLong(LiveFile::liveRows).sum();

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -79,10 +80,12 @@ class CommitterTest {
             ChangeBuffer buffer = new ChangeBuffer(false);
             for (int n : part) {
                 Bytes cells = ColumnCodec.write(GenericRecord.create(SCHEMA).copy("n", Math.abs(n)), 1, new Bytes());
-                buffer.take(new Cursor(RowKey.of(cells)
-                        .write(new Bytes().put(n > 0 ? 1 : 0))
-                        .putSized(cells.toArray())
-                        .toArray()));
+                buffer.take(
+                        new Cursor(RowKey.of(cells)
+                                .write(new Bytes().put(n > 0 ? 1 : 0))
+                                .putSized(cells.toArray())
+                                .toArray()),
+                        UnaryOperator.identity());
             }
             parts.add(control.store(
                     epoch,

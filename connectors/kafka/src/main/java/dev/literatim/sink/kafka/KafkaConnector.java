@@ -7,7 +7,9 @@ import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetConnector;
 import dev.literatim.connector.TargetSpec;
 import dev.literatim.events.EventFormat;
+import dev.literatim.mapping.Shaping;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Writes change events to Kafka. */
@@ -45,5 +47,10 @@ public final class KafkaConnector implements TargetConnector {
     @Override
     public boolean takesPassword() {
         return false;
+    }
+
+    @Override
+    public Optional<String> obstacleTo(Shaping.Rule rule, TargetSpec spec) {
+        return rule == Shaping.Rule.MERGE ? Optional.empty() : Optional.of(EventOptions.HAS_EVERY_CHANGE);
     }
 }

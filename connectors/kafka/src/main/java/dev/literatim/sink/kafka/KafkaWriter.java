@@ -16,6 +16,7 @@ import dev.literatim.events.MessageKeys;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.keyvalue.DataWriter;
 import dev.literatim.keyvalue.DirtyTables;
+import dev.literatim.mapping.Share;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.time.Duration;
@@ -66,13 +67,17 @@ final class KafkaWriter implements DataWriter {
     @Override
     public void apply(TableState table, Cursor messages) {
         if (!withoutTopic.contains(table.name())) {
-            tables.send(table.name(), messages);
+            tables.send(shareOf(table), messages);
         }
+    }
+
+    private Share shareOf(TableState table) {
+        return target.mapping().naming().merges().isEmpty() ? Share.whole(table.name()) : Share.of(table.table());
     }
 
     @Override
     public void load(TableState table, Cursor rows) {
-        tables.load(table.name(), rows);
+        tables.load(shareOf(table), rows);
     }
 
     @Override
@@ -121,9 +126,13 @@ final class KafkaWriter implements DataWriter {
             if (i > taken) {
                 transactions.record(TAKEN, StateJson.write(new Taken(head.changes(), i)));
             }
-            change.take(operation, new TopicOperations(head, millis));
+            String shard = target.mapping()
+                    .naming()
+                    .share(change.inSource(i).subject())
+                    .shard();
+            change.take(operation, new TopicOperations(head, shard, millis));
             for (EventFormat.Notice notice :
-                    target.spelling().definitions(operation, change.edits()::definition, millis)) {
+                    target.spelling().definitions(operation, shard, change.edits()::definition, millis)) {
                 topics.create(OwnTopics.schema(target));
                 transactions.send(new ProducerRecord<>(
                         target.schemaTopic(),
@@ -137,16 +146,18 @@ final class KafkaWriter implements DataWriter {
     /** Within an operation, whatever must not be sent twice comes after the last sweep. */
     private final class TopicOperations implements SchemaOperationHandler.OfEvents {
         private final CommitRecord head;
+        private final String shard;
         private final long millis;
 
-        TopicOperations(CommitRecord head, long millis) {
+        TopicOperations(CommitRecord head, String shard, long millis) {
+            this.shard = shard;
             this.head = head;
             this.millis = millis;
         }
 
         @Override
         public void emptied(TableName table) {
-            tables.empty(table, millis);
+            tables.empty(new Share(table, shard), millis);
         }
 
         @Override
@@ -174,8 +185,10 @@ final class KafkaWriter implements DataWriter {
         @Override
         public void finishCopy(SchemaOperation.FinishCopy operation, SpoolReplay replay) {
             finishing = operation.tables().stream().map(TableState::name).toList();
-            finishing.forEach(table -> tables.topic(table)
-                    .ifPresentOrElse(topic -> tables.finishCopy(topic, table, millis), () -> withoutTopic.add(table)));
+            finishing.forEach(table -> tables.topic(new Share(table, shard))
+                    .ifPresentOrElse(
+                            topic -> tables.finishCopy(topic, new Share(table, shard), millis),
+                            () -> withoutTopic.add(table)));
             replay.byTable(KafkaWriter.this::apply);
             withoutTopic.clear();
         }

@@ -8,6 +8,7 @@ import dev.literatim.events.Abridged;
 import dev.literatim.events.KeySpelling;
 import dev.literatim.events.PastEvent;
 import dev.literatim.events.Replacements;
+import dev.literatim.mapping.Share;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.Arrays;
@@ -34,52 +35,70 @@ final class TableTopics implements AutoCloseable {
     private final Topics topics;
     private final Transactions transactions;
     private final TombstoneSweep sweep;
-    private final Map<String, TopicState> states = new HashMap<>();
+    private final Map<Share, TopicState> states = new HashMap<>();
+
+    /** By topic, the last state that was recorded for it. */
+    private final Map<String, TopicState> latest = new HashMap<>();
+
     private final Map<TableName, KeyList> lists = new HashMap<>();
 
     /** For each table that is being copied again, what its consumers held when that began. */
-    private final Map<TableName, LastMessages> held = new HashMap<>();
+    private final Map<Share, LastMessages> held = new HashMap<>();
 
     TableTopics(KafkaTarget target, KafkaStore store, Transactions transactions) {
         this.target = target;
         this.transactions = transactions;
         topics = store.topics();
         sweep = new TombstoneSweep(target, topics, transactions, transactions.keyList());
-        store.list(TopicState.KEYS, TopicState.class).forEach(this::remember);
+        for (TopicState state : store.list(TopicState.KEYS, TopicState.class)) {
+            String topic = target.topic(state.table());
+            TopicState other = latest.get(topic);
+            states.put(state.share(), state);
+            // Shards that wait for a new copy may still name a topic that has been deleted and made again.
+            if (other == null
+                    || (!other.id().equals(state.id())
+                            && topics.find(topic, state.id()).isPresent())) {
+                remember(state);
+            }
+        }
     }
 
     private void remember(TopicState state) {
         String topic = target.topic(state.table());
-        states.put(topic, state);
+        states.put(state.share(), state);
+        latest.put(topic, state);
         transactions.expect(topic, state.id(), () -> TopicCheck.deleted(topic, state.table()));
     }
 
     private void record(TopicState state) {
-        Optional.ofNullable(held.remove(state.table())).ifPresent(LastMessages::close);
+        Optional.ofNullable(held.remove(state.share())).ifPresent(LastMessages::close);
         remember(state);
-        transactions.record(TopicState.KEYS + target.topic(state.table()), StateJson.write(state));
+        transactions.record(
+                TopicState.KEYS + target.topic(state.table()) + (state.share().isWhole() ? "" : " " + state.shard()),
+                StateJson.write(state));
     }
 
-    private TopicState state(TableName table) {
-        return requireNonNull(states.get(target.topic(table)));
+    private TopicState state(Share table) {
+        return requireNonNull(states.get(table));
     }
 
     /** Empty if it has been deleted. */
-    Optional<Topics.Topic> topic(TableName table) {
-        String name = target.topic(table);
-        return states.containsKey(name) ? topics.find(name, state(table).id()) : Optional.empty();
+    Optional<Topics.Topic> topic(Share table) {
+        return states.containsKey(table)
+                ? topics.find(target.topic(table.table()), state(table).id())
+                : Optional.empty();
     }
 
     /**
      * A copied row goes out as an update of any that consumers hold under its key, so that they do not count it twice.
      */
-    void load(TableName table, Cursor rows) {
+    void load(Share table, Cursor rows) {
         TopicState state = state(table);
         TopicState.Mark began = state.copy();
         // An update must not repeat what a new rule hides.
         if (began == null
                 || !TombstoneSweep.hasRowsBefore(state, began)
-                || !state.hidden().containsAll(target.hidingRules(table))) {
+                || !state.hidden().containsAll(target.hidingRules(table.table()))) {
             send(table, rows);
             return;
         }
@@ -90,20 +109,20 @@ final class TableTopics implements AutoCloseable {
                 (key, row) -> earlier.get(key)
                         .flatMap(PastEvent::read)
                         .filter(last -> last.added().isPresent())
-                        .map(last ->
-                                Replacements.of(table, last, PastEvent.read(row).orElseThrow()))
+                        .map(last -> Replacements.of(
+                                table.table(), last, PastEvent.read(row).orElseThrow()))
                         .orElse(row));
     }
 
-    void send(TableName table, Cursor messages) {
+    void send(Share table, Cursor messages) {
         send(table, messages, (key, value) -> value);
     }
 
     /** The function gives what is sent in place of a key's value. */
-    private void send(TableName table, Cursor messages, BinaryOperator<byte[]> replacement) {
-        KeyList keys = lists.computeIfAbsent(table, unused -> new KeyList(target, target.topic(table)));
+    private void send(Share table, Cursor messages, BinaryOperator<byte[]> replacement) {
+        KeyList keys = lists.computeIfAbsent(table.table(), name -> new KeyList(target, target.topic(name)));
         String topic = keys.topic();
-        int partitions = requireNonNull(states.get(topic)).partitions();
+        int partitions = state(table).partitions();
         Abridged abridgedKeys = new Abridged();
         Abridged abridgedValues = new Abridged();
         byte[] last = null;
@@ -133,7 +152,7 @@ final class TableTopics implements AutoCloseable {
     /** For a table that is empty, or that is taken in without a copy. */
     void create(Table table, long millis) {
         Topics.Topic topic = open(table, false);
-        TopicState state = state(table.name());
+        TopicState state = state(Share.of(table));
         if (target.streamOnly() && TombstoneSweep.hasRowsBefore(state, sweep.now(topic))) {
             record(state.joinedBy(target.spelling().keySpelling(table)));
         } else {
@@ -148,7 +167,7 @@ final class TableTopics implements AutoCloseable {
      */
     void beginCopy(Table table, boolean owned, long millis) {
         Topics.Topic topic = open(table, owned);
-        TopicState state = state(table.name());
+        TopicState state = state(Share.of(table));
         if (state.mixed() || !target.spelling().keySpelling(table).equals(state.key()) || !sweep.listed(state)) {
             restart(topic, table, millis);
         } else {
@@ -156,7 +175,7 @@ final class TableTopics implements AutoCloseable {
         }
     }
 
-    void finishCopy(Topics.Topic topic, TableName table, long millis) {
+    void finishCopy(Topics.Topic topic, Share table, long millis) {
         TopicState state = state(table);
         TopicState.Mark began = state.copy();
         if (began != null) {
@@ -166,20 +185,20 @@ final class TableTopics implements AutoCloseable {
                         topic.name(),
                         target.keysTopic());
             }
-            record(state.from(began, state.key(), target.hidingRules(table)));
+            record(state.from(began, state.key(), target.hidingRules(table.table())));
         }
     }
 
-    void empty(TableName table, long millis) {
+    void empty(Share table, long millis) {
         topic(table).ifPresent(topic -> {
             TopicState state = state(table);
             sweep.all(topic, state, millis);
-            record(state.from(sweep.now(topic), state.key(), target.hidingRules(table)));
+            record(state.from(sweep.now(topic), state.key(), target.hidingRules(table.table())));
         });
     }
 
     private void restart(Topics.Topic topic, Table table, long millis) {
-        TopicState state = state(table.name());
+        TopicState state = state(Share.of(table));
         KeySpelling key = target.spelling().keySpelling(table);
         sweep.all(topic, state, millis);
         record(state.from(sweep.now(topic), key, target.hidingRules(table.name())));
@@ -188,34 +207,50 @@ final class TableTopics implements AutoCloseable {
     private Topics.Topic open(Table definition, boolean owned) {
         TableName table = definition.name();
         String name = target.topic(table);
-        TopicState known = states.get(name);
-        if (known != null && !known.table().equals(table)) {
+        Share share = Share.of(definition);
+        TopicState known = states.get(share);
+        TopicState sibling = latest.get(name);
+        if (sibling != null && !sibling.table().equals(table)) {
             throw TopicCheck.shared(name);
         }
-        Optional<Topics.Topic> same = topic(table);
+        Optional<Topics.Topic> same = topic(share);
         if (same.isPresent()) {
             return same.get();
         }
         Topics.Topic topic = topics.create(Topics.Plan.withDefaults(name));
-        boolean used = topics.hasMessages(topic);
+        boolean joins = sibling != null && topic.is(sibling.id());
+        boolean used = !joins && topics.hasMessages(topic);
         if (used && !(owned && known != null) && !target.overwrite()) {
             throw TopicCheck.foreign(name);
         }
-        int partitions = used
-                ? PartitionSpread.partitionsToKeep(
-                        target.brokers(), topics, topic, target.spelling().keySpelling(definition))
-                : topic.partitions();
+        int partitions = joins
+                ? requireNonNull(sibling).partitions()
+                : used
+                        ? PartitionSpread.partitionsToKeep(
+                                target.brokers(),
+                                topics,
+                                topic,
+                                target.spelling().keySpelling(definition))
+                        : topic.partitions();
         if (known == null) {
             TopicState.Mark floor = used ? TopicState.Mark.UNLISTED : sweep.now(topic);
-            remember(new TopicState(table, topic.id(), partitions, null, used, List.of(), floor, null));
+            remember(new TopicState(table, topic.id(), partitions, null, used, List.of(), floor, null, share.shard()));
         } else {
             // Consumers still hold the rows of the topic that was deleted.
             TopicState.Mark floor = known.floor().at(Collections.nCopies(topic.partitions(), -1L));
             remember(new TopicState(
-                    table, topic.id(), partitions, known.key(), used || known.mixed(), known.hidden(), floor, null));
+                    table,
+                    topic.id(),
+                    partitions,
+                    known.key(),
+                    used || known.mixed(),
+                    known.hidden(),
+                    floor,
+                    null,
+                    share.shard()));
         }
         // The topic is the pipeline's before any delete of a sweep is committed to it.
-        record(state(table));
+        record(state(share));
         return topic;
     }
 

@@ -1,6 +1,7 @@
 package dev.literatim.sink.kafka;
 
 import dev.literatim.events.MessageKeys;
+import dev.literatim.schema.Refusal;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -50,6 +51,11 @@ final class TombstoneSweep {
     /** Removes all rows. Where they cannot all be known, the partition is told to forget them. */
     void all(Topics.Topic topic, TopicState state, long millis) {
         for (int partition : before(topic, state, now(topic), millis)) {
+            if (!state.share().isWhole()) {
+                throw new Refusal(
+                        "Both %s and %s have lost messages, so not every row of the shard '%s' can be taken back, and no event forgets just those.%nStart again under another --name and --topic-prefix."
+                                .formatted(topic.name(), target.keysTopic(), state.shard()));
+            }
             LOG.warn(
                     "Not all earlier rows of {} can be read back from partition {}, so it gets the event \"forget this table\". Consumers that ignore it keep them.",
                     topic.name(),
@@ -111,6 +117,7 @@ final class TombstoneSweep {
                     reader.readTo(
                             cut.offset(partition),
                             message -> Optional.ofNullable(message.key())
+                                    .filter(state::covers)
                                     .ifPresent(key -> messages.put(key, message.value())));
                 }
             });
@@ -138,7 +145,11 @@ final class TombstoneSweep {
             if (state.floor().offset(partition) < cut.offset(partition)) {
                 reader.seek(
                         topic.partition(partition), Math.max(0, state.floor().offset(partition)));
-                reader.readTo(ends.get(partition), held::add);
+                reader.readTo(ends.get(partition), message -> {
+                    if (state.covers(message.key())) {
+                        held.add(message);
+                    }
+                });
             }
         }
     }
@@ -150,7 +161,7 @@ final class TombstoneSweep {
         reader.seek(list.partition(0), offsetInList(state.floor()));
         reader.readTo(
                 topics.ends(list).get(0),
-                entry -> keys.keyIn(entry).ifPresent(key -> {
+                entry -> keys.keyIn(entry).filter(state::covers).ifPresent(key -> {
                     int partition = TopicState.partitionOf(key, state.partitions());
                     if (entry.value() != null && entry.offset() >= cutInList) {
                         held.exempt(partition, key);

@@ -3,11 +3,9 @@ package dev.literatim.sink.kafka;
 import static java.util.stream.Collectors.toMap;
 
 import dev.literatim.catalog.CatalogChange;
-import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
-import dev.literatim.connector.CommandInbox;
 import dev.literatim.keyvalue.CommitRecord;
-import dev.literatim.keyvalue.RecordKeys;
+import dev.literatim.mapping.Share;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.time.Duration;
@@ -65,10 +63,8 @@ final class TopicCheck {
 
     /** The tables, by their names in the target, for which a new copy has been asked and not yet begun. */
     static Set<TableName> requested(KafkaTarget target, KafkaStore store) {
-        Progress progress = CommitRecord.of(store).progress();
-        return store.list(RecordKeys.REQUESTS, CommandInbox.Request.class).stream()
-                .filter(request -> progress != null && request.number() > progress.lastRequest())
-                .map(request -> target.mapping().naming().table(request.table()))
+        return CommitRecord.of(store).requested(store).stream()
+                .map(target.mapping().naming()::table)
                 .collect(Collectors.toSet());
     }
 
@@ -121,20 +117,32 @@ final class TopicCheck {
     /** By topic, for the tables whose rows must all be there, and which no copy is about to send again. */
     Map<String, TopicState> inStep() {
         CommitRecord head = CommitRecord.of(store);
-        Map<TableName, TopicState> states = store.list(TopicState.KEYS, TopicState.class).stream()
-                .collect(toMap(TopicState::table, state -> state));
+        Map<Share, TopicState> states = store.list(TopicState.KEYS, TopicState.class).stream()
+                .collect(toMap(TopicState::share, state -> state));
         store.list(Upgrade.NOTES, TableName.class)
-                .forEach(table ->
-                        states.put(table, TopicState.unread(table, Topics.ANY_ID, Integer.MAX_VALUE, null, List.of())));
-        requested(target, store).forEach(states::remove);
+                .forEach(table -> states.put(
+                        Share.whole(table),
+                        TopicState.unread(table, Topics.ANY_ID, Integer.MAX_VALUE, null, List.of())));
+        Set<TableName> requested = requested(target, store);
+        states.keySet().removeIf(share -> requested.contains(share.table()));
         CatalogChange unfinished = head.unfinished();
         List<TableState> changing = unfinished == null ? List.of() : unfinished.changed();
         return head.catalog(store).tables().stream()
                 .filter(table -> table.phase() == TableState.Phase.LIVE || table.phase() == TableState.Phase.COPYING)
                 .filter(table -> target.filter().includes(table.name()) && !changing.contains(table))
-                .map(table -> target.mapping().naming().table(table.name()))
+                .map(table -> target.mapping().naming().share(table.name()))
                 .filter(states::containsKey)
-                .collect(toMap(target::topic, states::get));
+                .collect(toMap(share -> target.topic(share.table()), states::get, this::ofDeletedTopic));
+    }
+
+    /** Of two shards of one table, the one that a deleted topic has taken rows from, if either is. */
+    private TopicState ofDeletedTopic(TopicState one, TopicState other) {
+        return one.id().equals(other.id())
+                        || store.topics()
+                                .find(target.topic(one.table()), one.id())
+                                .isEmpty()
+                ? one
+                : other;
     }
 
     List<Refusal> lost(Map<String, TopicState> states) {

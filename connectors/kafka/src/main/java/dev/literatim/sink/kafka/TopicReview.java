@@ -8,9 +8,11 @@ import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.acl.AclOperation;
 
@@ -129,10 +131,12 @@ final class TopicReview {
         check.lost(inStep).forEach(refusal -> problems.add(String.valueOf(refusal.getMessage())));
         warnings.addAll(check.unusedPartitions(inStep));
         Map<TableName, String> ids = store.list(TopicState.KEYS, TopicState.class).stream()
-                .collect(toMap(TopicState::table, TopicState::id));
+                .collect(toMap(TopicState::table, TopicState::id, (one, other) -> one));
         List<TableName> noted = store.list(Upgrade.NOTES, TableName.class);
         Map<String, TableName> names = new HashMap<>();
-        for (Table table : tables) {
+        Set<TableName> reviewed = new HashSet<>();
+        for (Table table :
+                tables.stream().filter(one -> reviewed.add(one.name())).toList()) {
             collect(() -> {
                 String name = target.topic(table.name());
                 // Kafka takes two names for one if they differ only in dots and underscores.

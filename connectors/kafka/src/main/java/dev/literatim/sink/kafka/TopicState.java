@@ -1,9 +1,12 @@
 package dev.literatim.sink.kafka;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.literatim.events.KeySpelling;
 import dev.literatim.events.MessageKeys;
+import dev.literatim.mapping.Share;
 import dev.literatim.schema.TableName;
 import java.util.List;
+import java.util.Objects;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param hidden the rules that hide columns under which all its rows were sent
  * @param floor every row that a consumer holds was sent after this
  * @param copy where the open copy began, if there are earlier rows that it may not send again
+ * @param shard in a merged table, each shard has a record of its own for its rows
  */
 record TopicState(
         TableName table,
@@ -25,7 +29,21 @@ record TopicState(
         boolean mixed,
         List<String> hidden,
         Mark floor,
-        @Nullable Mark copy) {
+        @Nullable Mark copy,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) String shard) {
+    TopicState {
+        shard = Objects.requireNonNullElse(shard, "");
+    }
+
+    Share share() {
+        return new Share(table, shard);
+    }
+
+    /** Whether a message with this key is about one of these rows. */
+    boolean covers(byte @Nullable [] key) {
+        return shard.isEmpty() || MessageKeys.isOfShard(key, shard);
+    }
+
     static final String KEYS = "state/";
 
     /** The id of a topic that was gone before any was recorded. */
@@ -53,7 +71,7 @@ record TopicState(
     /** For a topic of whose messages nothing is known. */
     static TopicState unread(
             TableName table, String id, int partitions, @Nullable KeySpelling key, List<String> hidden) {
-        return new TopicState(table, id, partitions, key, false, hidden, Mark.UNLISTED, null);
+        return new TopicState(table, id, partitions, key, false, hidden, Mark.UNLISTED, null, "");
     }
 
     /** As Kafka's own producer chooses, except for a key that has a schema. */
@@ -67,12 +85,13 @@ record TopicState(
 
     /** For rows in this spelling, after a moment at which none was left. */
     TopicState from(Mark moment, @Nullable KeySpelling spelling, List<String> rules) {
-        return new TopicState(table, id, partitions, spelling, false, rules, moment, null);
+        return new TopicState(table, id, partitions, spelling, false, rules, moment, null, shard);
     }
 
     /** For rows in this spelling, beside the earlier ones. */
     TopicState joinedBy(KeySpelling spelling) {
-        return new TopicState(table, id, partitions, spelling, mixed || !spelling.equals(key), hidden, floor, null);
+        return new TopicState(
+                table, id, partitions, spelling, mixed || !spelling.equals(key), hidden, floor, null, shard);
     }
 
     TopicState copyingFrom(Mark moment, List<String> rules) {
@@ -84,6 +103,7 @@ record TopicState(
                 mixed,
                 hidden.stream().filter(rules::contains).toList(),
                 floor,
-                moment);
+                moment,
+                shard);
     }
 }

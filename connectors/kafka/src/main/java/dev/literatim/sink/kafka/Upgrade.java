@@ -151,7 +151,8 @@ final class Upgrade {
                     ofRows.mixed() || misspelled,
                     state.hidden(),
                     new TopicState.Mark(floor, listedFrom, listed ? list.id() : TopicState.NO_ID),
-                    null);
+                    null,
+                    "");
         }
 
         private void see(RowObservation row) {

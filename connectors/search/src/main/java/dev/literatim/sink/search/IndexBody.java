@@ -10,6 +10,7 @@ import dev.literatim.documents.Relation;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.Map;
@@ -28,6 +29,10 @@ record IndexBody(DocumentFormat format, boolean unsignedLong) {
         mappings.putIfAbsent("dynamic", body.booleanNode(false));
         ObjectNode properties = mappings.withObjectProperty("properties");
         table.columns().forEach(column -> properties.putIfAbsent(column.name(), field(column)));
+        // The writer finds a shard's documents by it, whatever the user's mappings say.
+        ShapedColumns.shardOf(table)
+                .ifPresent(
+                        shard -> properties.putObject(ShapedColumns.SHARD_NAME).put("type", "keyword"));
         joins.forEach((relation, join) -> {
             ObjectNode field =
                     body.objectNode().put("type", relation.kind() == Relation.Kind.NEST ? "nested" : "object");
@@ -97,7 +102,7 @@ record IndexBody(DocumentFormat format, boolean unsignedLong) {
         return StateJson.read(format.bodies().getOrDefault(table, "{}"), ObjectNode.class);
     }
 
-    private ObjectNode field(Column column) {
+    ObjectNode field(Column column) {
         ColumnType type = column.type();
         ObjectNode field = Client.JSON.createObjectNode();
         String unsigned = unsignedLong ? "unsigned_long" : "keyword";

@@ -117,17 +117,18 @@ final class IndexOperations implements SchemaOperationHandler {
         finish.tables().forEach(table -> serve(table.name(), requireNonNull(places.building.remove(table.id()))));
     }
 
-    private void serve(TableName table, String index) {
+    void serve(TableName table, String index) {
         places.live.put(table, index);
         replaced.add(table);
     }
 
-    private @Nullable String withdraw(TableName table) {
+    @Nullable
+    String withdraw(TableName table) {
         replaced.add(table);
         return places.live.remove(table);
     }
 
-    private void requireFree(TableName table) {
+    void requireFree(TableName table) {
         String alias = DocumentFormat.alias(table);
         Stream.concat(
                         places.live.keySet().stream(),
@@ -141,7 +142,7 @@ final class IndexOperations implements SchemaOperationHandler {
         aliases.requireFree(table);
     }
 
-    private String make(Table table, Map<Relation, Relation.Join> joins) {
+    String make(Table table, Map<Relation, Relation.Join> joins) {
         String index = fence.names().index(change, made++, fence.epoch(), table.name());
         Optional<IndexState> serving = places.inService(table.name())
                 .filter(place -> !places.lost(place))

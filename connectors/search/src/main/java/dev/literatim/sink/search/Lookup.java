@@ -62,8 +62,12 @@ final class Lookup {
     }
 
     void all(NamedIndex place, Consumer<Map<String, Document>> pages) {
+        matching(place, Scroll.ALL, pages);
+    }
+
+    void matching(NamedIndex place, Map<String, Object> request, Consumer<Map<String, Document>> pages) {
         refresh(place);
-        reads.each(place.index(), Scroll.ALL, pages);
+        reads.each(place.index(), request, pages);
     }
 
     /** The documents whose columns have the terms of one of these lists of spelled values. Null matches nothing. */

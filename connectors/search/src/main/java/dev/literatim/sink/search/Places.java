@@ -3,6 +3,7 @@ package dev.literatim.sink.search;
 import dev.literatim.catalog.TableState;
 import dev.literatim.schema.TableName;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -11,11 +12,13 @@ final class Places {
     final Map<TableName, String> live;
     final Map<Long, String> building;
     final Map<String, String> identities;
+    final Map<TableName, Placement.Shared> shared = new HashMap<>();
 
     Places(Placement stored, Identities known) {
         identities = new HashMap<>(known.byIndex());
         live = new HashMap<>(stored.byName());
         building = new HashMap<>(stored.building());
+        stored.shared().forEach(one -> shared.put(one.union().table().name(), one));
     }
 
     Placement stored() {
@@ -23,7 +26,8 @@ final class Places {
                 live.entrySet().stream()
                         .map(entry -> new Placement.Live(entry.getKey(), entry.getValue()))
                         .toList(),
-                building);
+                building,
+                List.copyOf(shared.values()));
     }
 
     boolean lost(NamedIndex place) {

@@ -2,7 +2,9 @@ package dev.literatim.sink.search;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.documents.Document;
+import dev.literatim.mapping.Share;
 import dev.literatim.schema.RetriableException;
+import dev.literatim.schema.ShapedColumns;
 import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -13,6 +15,11 @@ import java.util.function.Consumer;
 /** All the documents that matched a query when it was opened, a page at a time, or else an outage. */
 final class Scroll implements AutoCloseable {
     static final Map<String, Object> ALL = Map.of("query", Map.of("match_all", Map.of()));
+
+    /** The request for one source table's documents. */
+    static Map<String, Object> of(Share share) {
+        return share.isWhole() ? ALL : Map.of("query", Map.of("term", Map.of(ShapedColumns.SHARD_NAME, share.shard())));
+    }
 
     private final Client client;
     private final String purpose;

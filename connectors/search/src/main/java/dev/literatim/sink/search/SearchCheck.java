@@ -63,6 +63,7 @@ final class SearchCheck implements AutoCloseable {
         Map<String, TableName> takers = new HashMap<>();
         return tables.stream()
                 .map(Table::name)
+                .distinct()
                 .<Runnable>map(table -> () -> {
                     TableName other = takers.putIfAbsent(DocumentFormat.alias(table), table);
                     if (other != null) {

@@ -6,8 +6,10 @@ import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetConnector;
 import dev.literatim.connector.TargetSpec;
 import dev.literatim.documents.DocumentFormat;
+import dev.literatim.mapping.Shaping;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Copies into Elasticsearch or OpenSearch. */
 public final class SearchConnector implements TargetConnector {
@@ -46,6 +48,14 @@ public final class SearchConnector implements TargetConnector {
                 format.relations(),
                 "--large-numbers",
                 format.cells().largeNumbers());
+    }
+
+    @Override
+    public Optional<String> obstacleTo(Shaping.Rule rule, TargetSpec spec) {
+        return rule == Shaping.Rule.HISTORY
+                ? Optional.of(
+                        "An index has no transactions, so no one moment could be read from it. Keep the history in PostgreSQL or MySQL.")
+                : Optional.empty();
     }
 
     private static DocumentFormat format(TargetSpec spec) {

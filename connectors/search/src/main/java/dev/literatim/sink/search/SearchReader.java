@@ -74,7 +74,9 @@ final class SearchReader implements TargetReader {
         String alias = DocumentFormat.alias(mapped(table));
         if (!control.indexes().behind(alias).isEmpty()) {
             control.reads().refresh(alias);
-            IntStream.range(0, PASSES).forEach(pass -> open.add(control.reads().open(alias, Scroll.ALL, LONGEST_SCAN)));
+            IntStream.range(0, PASSES)
+                    .forEach(pass -> open.add(control.reads()
+                            .open(alias, Scroll.of(target.mapping().naming().share(table)), LONGEST_SCAN)));
         }
         return control.read(WriteMarkers.WRITING).version() < version
                 && control.read(CommitRecord.KEY).version() == version;
@@ -107,10 +109,14 @@ final class SearchReader implements TargetReader {
         List<DocumentView> views = new ArrayList<>(List.of(DocumentView.own(target, table, source)));
         others.forEach(other -> relations(table.name(), other.name())
                 .forEach(relation -> views.add(DocumentView.related(target, table, relation, other, source))));
-        return new Documents(views, List.copyOf(open).iterator());
+        return new Documents(
+                views,
+                target.mapping().shaping().softDeletes(table.name()),
+                List.copyOf(open).iterator());
     }
 
-    private record Documents(List<DocumentView> parts, Iterator<Scroll> passes) implements TableCopy {
+    private record Documents(List<DocumentView> parts, boolean keepsDeleted, Iterator<Scroll> passes)
+            implements TableCopy {
         @Override
         public List<View> views() {
             return parts.stream().map(DocumentView::view).toList();
@@ -119,7 +125,8 @@ final class SearchReader implements TargetReader {
         @Override
         public void scan(KeyRange range, boolean located, List<Rows> views) {
             passes.next()
-                    .pages(page -> page.values()
+                    .pages(page -> page.values().stream()
+                            .filter(document -> !keepsDeleted || SharedDocuments.isLive(document))
                             .forEach(document -> IntStream.range(0, parts.size())
                                     .forEach(i -> parts.get(i).fromDocument(document, views.get(i)))));
         }

@@ -1,5 +1,7 @@
 package dev.literatim.sink.search;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.StateJson;
@@ -11,6 +13,7 @@ import dev.literatim.encode.Operation;
 import dev.literatim.engine.SchemaChange;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.keyvalue.DataWriter;
+import dev.literatim.keyvalue.SharedTables;
 import dev.literatim.schema.Collator;
 import dev.literatim.schema.RetriableException;
 import java.time.Duration;
@@ -114,7 +117,17 @@ final class SearchWriter implements DataWriter {
             flush();
         });
         assembly.suspend();
-        change.takeAll(operations);
+        SharedTables tables =
+                new SharedTables(target, () -> head.requested(fence.control()), change, catalog, target.overwrite());
+        SharedDocuments documents = new SharedDocuments(
+                lookup, bulk, requireNonNull(head.progress()).sourceMillis());
+        tables.takeAll(
+                operations,
+                new SharedIndexOperations(
+                        target, operations, places, documents, fence.indexes(), tables, (table, replay) -> {
+                            replay.byTable((unmapped, changes) -> apply(table, changes));
+                            flush();
+                        }));
         assembly.resume();
         if (operations.reassemble(assembly, lookup, bulk)) {
             // A new index must not vouch for documents that came out of a restored one.

@@ -1,6 +1,7 @@
 package dev.literatim.sink.sql;
 
 import dev.literatim.catalog.SchemaOperation;
+import dev.literatim.mapping.Share;
 import dev.literatim.schema.RetriableException;
 import java.util.HashMap;
 import java.util.List;
@@ -17,10 +18,10 @@ final class ExtraColumns {
     private final SqlSession session;
 
     /** As each table was last seen. */
-    private final Map<PhysicalTable.Share, List<TargetTable.Field>> known = new HashMap<>();
+    private final Map<Share, List<TargetTable.Field>> known = new HashMap<>();
 
     /** For each table whose rows have been replaced since it was last seen, the columns that it was taken to have. */
-    private final Map<PhysicalTable.Share, List<TargetTable.Field>> assumed = new HashMap<>();
+    private final Map<Share, List<TargetTable.Field>> assumed = new HashMap<>();
 
     ExtraColumns(SqlSession session) {
         this.session = session;
@@ -63,14 +64,13 @@ final class ExtraColumns {
     /** Takes an operation that has been mapped. */
     void follow(SchemaOperation operation) {
         if (operation instanceof SchemaOperation.Drop drop) {
-            known.remove(PhysicalTable.Share.whole(drop.name()));
+            known.remove(Share.whole(drop.name()));
         } else if (operation instanceof SchemaOperation.Rename rename) {
-            Map<PhysicalTable.Share, List<TargetTable.Field>> moved = new HashMap<>();
+            Map<Share, List<TargetTable.Field>> moved = new HashMap<>();
             rename.moves()
                     .forEach(move -> moved.put(
-                            PhysicalTable.Share.whole(move.to()),
-                            Objects.requireNonNullElse(
-                                    known.remove(PhysicalTable.Share.whole(move.from())), List.of())));
+                            Share.whole(move.to()),
+                            Objects.requireNonNullElse(known.remove(Share.whole(move.from())), List.of())));
             known.putAll(moved);
         }
     }

@@ -150,6 +150,7 @@ final class HistoryOperations {
                     "The target's table %s has rows that this pipeline did not write, and is needed for the history of %s.%nRename or drop it."
                             .formatted(editor.name(), table.name()));
         }
+        boolean fresh = editor.members().isEmpty();
         boolean first = !editor.members().containsKey(sql.shard());
         Contribution rows = unions.contribution(table.table());
         Contribution versions = rows.toHistory();
@@ -187,6 +188,10 @@ final class HistoryOperations {
         statements.add("INSERT INTO %s (%s, %s) SELECT %2$s, %s FROM %s WHERE %s"
                 .formatted(history, columns, from, now, sql.quote(sql.table()), sql.live(rows.table())));
         editor.changeRows(statements.toArray(String[]::new));
+        if (fresh) {
+            Replacement replacement = control.tables().replacement();
+            replacement.guardOf(sql.table()).ifPresent(guard -> replacement.restrict(editor.name(), guard));
+        }
     }
 
     private String[] openingGap(ShareSql sql, long time) {

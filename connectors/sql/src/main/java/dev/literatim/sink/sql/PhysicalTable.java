@@ -1,10 +1,9 @@
 package dev.literatim.sink.sql;
 
 import dev.literatim.catalog.TableState;
-import dev.literatim.schema.ShapedColumns;
+import dev.literatim.mapping.Share;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
-import dev.literatim.union.UnionTable;
 
 /**
  * A table in the target.
@@ -23,14 +22,7 @@ public record PhysicalTable(TableName name, Table table) {
                 state.table());
     }
 
-    /** The rows that one source table has in one of the target's. */
-    record Share(TableName name, String shard) {
-        static Share whole(TableName name) {
-            return new Share(name, UnionTable.WHOLE);
-        }
-    }
-
     Share share() {
-        return new Share(name, ShapedColumns.shardOf(table).orElse(UnionTable.WHOLE));
+        return new Share(name, Share.of(table).shard());
     }
 }

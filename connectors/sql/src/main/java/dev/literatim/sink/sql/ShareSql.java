@@ -2,13 +2,12 @@ package dev.literatim.sink.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Fields;
-import dev.literatim.mapping.Naming;
+import dev.literatim.mapping.Share;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ShapedColumns;
@@ -25,9 +24,8 @@ import java.util.List;
  */
 record ShareSql(SqlSession session, TableName table, String shard) {
     static ShareSql of(Control control, TableName source) {
-        Naming naming = control.mapped().mapping().naming();
-        return new ShareSql(
-                control.session(), naming.table(source), requireNonNullElse(naming.shard(source), UnionTable.WHOLE));
+        Share share = control.mapped().mapping().naming().share(source);
+        return new ShareSql(control.session(), share.table(), share.shard());
     }
 
     String quote(Column column) {

@@ -60,16 +60,10 @@ final class SharedTableOperations implements SchemaOperationHandler {
         if ((operation instanceof SchemaOperation.Create || operation instanceof SchemaOperation.BeginCopy)
                 && recorded.test(name)) {
             if (control.tables().exists(name) && !target.overwrite()) {
-                throw wouldLose(name, operation.subject());
+                throw UnionTable.wouldLose(name, operation.subject());
             }
             new UnionRecords(control).erase(name);
         }
-    }
-
-    private static Refusal wouldLose(TableName name, TableName source) {
-        return new Refusal(
-                "The target's %s has rows that --soft-delete, --merge or --history has put there, and a copy of %s without that option would replace them.%nGive the option again, or pass --overwrite to lose them."
-                        .formatted(name, source));
     }
 
     /** Records the tables with soft deletes that have just come into service. */
@@ -117,8 +111,8 @@ final class SharedTableOperations implements SchemaOperationHandler {
                                         joining.shard().isEmpty() ? "" : "the shard '" + joining.shard() + "' in ",
                                         editor.name()));
             }
-            if (!joining.keepsOldRows() && earlier.columns().contains(ShapedColumns.DELETED_AT.id())) {
-                throw wouldLose(editor.name(), source.name());
+            if (!joining.keepsOldRows() && earlier.keepsDeleted()) {
+                throw UnionTable.wouldLose(editor.name(), source.name());
             }
         }
         editor.join(joining, null);
@@ -131,7 +125,7 @@ final class SharedTableOperations implements SchemaOperationHandler {
         UnionTable.Member member = editor.members().get(sql.shard());
         if (member != null && member.pipeline().equals(control.pipeline())) {
             editor.changeRows(
-                    member.columns().contains(ShapedColumns.DELETED_AT.id())
+                    member.keepsDeleted()
                             ? sql.ending(editor.name(), ShapedColumns.DELETED_AT, clock.now())
                             : deleting(sql));
         }
@@ -170,8 +164,7 @@ final class SharedTableOperations implements SchemaOperationHandler {
         UnionEditor editor = editorOf(move.from());
         ShareSql sql = ShareSql.of(control, move.from());
         if (editor.members().containsKey(sql.shard())) {
-            String kept =
-                    sql.shard() + move.to().table().substring(move.to().table().lastIndexOf("_kept_"));
+            String kept = UnionTable.keptShard(sql.shard(), operation);
             editor.changeRows(
                     "UPDATE " + sql.quote(editor.name()) + " SET " + sql.assigningShard(kept) + " WHERE " + sql.all());
             editor.relabel(sql.shard(), kept);
@@ -189,9 +182,7 @@ final class SharedTableOperations implements SchemaOperationHandler {
         String shard = ShareSql.of(control, operation.name()).shard();
         endRows(operation.name());
         UnionTable.Member member = editor.members().get(shard);
-        if (member != null
-                && member.pipeline().equals(control.pipeline())
-                && !member.columns().contains(ShapedColumns.DELETED_AT.id())) {
+        if (member != null && member.pipeline().equals(control.pipeline()) && !member.keepsDeleted()) {
             editor.leave(shard);
         }
     }
@@ -211,9 +202,7 @@ final class SharedTableOperations implements SchemaOperationHandler {
                         .ifPresent(guard -> control.tables().replacement().restrict(shadow.name(), guard));
             } else if (claim(table.table(), false)) {
                 if (mapping.shaping().softDeletes(table.name()) && !target.overwrite()) {
-                    throw new Refusal(
-                            "The target's %s has the rows of an earlier copy of %s, which this pipeline has not followed since.%nRename that table in the target to keep them, or pass --overwrite to replace them."
-                                    .formatted(sql.table(), table.name()));
+                    throw UnionTable.earlierCopy(sql.table(), table.name());
                 }
                 editorOf(table.name()).changeRows(deleting(sql));
             }

@@ -21,8 +21,11 @@ record SqlDatabase(SqlTarget target) implements ApplicationDatabase {
                     .distinct()
                     .map(copy.tables()::createSchema)
                     .forEach(statements::add);
-            tables.forEach(table -> Finding.collecting(
-                    findings, () -> statements.addAll(copy.tables().script(new PhysicalTable(table.name(), table)))));
+            new UnionForecast(copy.session())
+                    .merged(tables, findings)
+                    .forEach(table -> Finding.collecting(
+                            findings,
+                            () -> statements.addAll(copy.tables().script(new PhysicalTable(table.name(), table)))));
             return statements;
         }
     }

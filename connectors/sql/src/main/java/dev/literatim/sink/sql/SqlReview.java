@@ -33,7 +33,8 @@ public final class SqlReview {
     }
 
     /** Takes the target's definitions, and those of their names that the pipeline has already. */
-    void review(List<Table> tables, Set<TableName> ownNames) {
+    void review(List<Table> mapped, Set<TableName> ownNames) {
+        List<Table> tables = new UnionForecast(session).merged(mapped, findings);
         Set<TableName> owned = new HashSet<>(ownNames);
         if (copy.missingControlTables().isEmpty()) {
             tables.stream()

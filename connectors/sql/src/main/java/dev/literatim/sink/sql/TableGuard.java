@@ -3,6 +3,7 @@ package dev.literatim.sink.sql;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.TableState;
+import dev.literatim.mapping.Share;
 import dev.literatim.schema.TableName;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,7 +24,7 @@ final class TableGuard {
     private final Inspector inspector;
     private final ExtraColumns extraColumns;
     private final AmendableTables amendable;
-    private final Map<PhysicalTable.Share, PhysicalTable> written = new LinkedHashMap<>();
+    private final Map<Share, PhysicalTable> written = new LinkedHashMap<>();
     private final Set<TableName> updated = new HashSet<>();
     private final Set<TableName> shrunk = new HashSet<>();
 

@@ -208,13 +208,12 @@ final class UnionEditor implements Joining.Context {
 
     @Override
     public boolean holds(Table table, Column wide, Column narrow) {
-        return control.session().dialect().holds(table, wide, narrow);
+        return new UnionForecast(control.session()).holds(table, wide, narrow);
     }
 
     @Override
     public String canonical(String column) {
-        SqlSession session = control.session();
-        return session.inspector().canonicalColumn(session.dialect().quote(column));
+        return new UnionForecast(control.session()).canonical(column);
     }
 
     @Override
@@ -226,9 +225,6 @@ final class UnionEditor implements Joining.Context {
                 ? catalog.withId(member.table())
                 : control.of(member.pipeline()).tableStates(" AND table_id = " + member.table()).stream()
                         .findFirst();
-        return state.map(table -> table.phase() == TableState.Phase.PENDING || table.shadow()
-                        ? Joining.Standing.STALE
-                        : table.inStep() ? Joining.Standing.IN_STEP : Joining.Standing.LEFT)
-                .orElse(Joining.Standing.LEFT);
+        return Joining.Standing.of(state);
     }
 }

@@ -37,7 +37,7 @@ final class Unions {
                 ids.getOrDefault(source.name(), 0L),
                 source,
                 control.mapped().mapping(),
-                control.session().dialect().format());
+                control.session().dialect().format()::choicesFor);
     }
 
     void finish() {

@@ -10,6 +10,7 @@ import dev.literatim.config.Password;
 import dev.literatim.config.UsageError;
 import dev.literatim.connector.Target;
 import dev.literatim.follow.OnDrop;
+import dev.literatim.mapping.Shaping;
 import java.util.List;
 import java.util.Map;
 
@@ -56,6 +57,10 @@ public final class VitessConnector implements SourceConnector {
                 || settings.policy().onDrop() != OnDrop.FOLLOW
                 || settings.startup().from() != null) {
             throw new UsageError("--writers, --on-drop and --from do not apply to a vitess:// source.");
+        }
+        if (target.mapping().shapingRules().contains(Shaping.Rule.HISTORY)) {
+            throw new UsageError(
+                    "--history needs a MySQL or MariaDB source. The commits of Vitess's shards have no common order, so no one moment could be read from it.");
         }
     }
 

@@ -1,0 +1,251 @@
+package dev.literatim.sink.iceberg;
+
+import dev.literatim.catalog.SchemaOperation;
+import dev.literatim.catalog.TableState;
+import dev.literatim.engine.SpoolReplay;
+import dev.literatim.keyvalue.SharedTables;
+import dev.literatim.mapping.MappedCatalog;
+import dev.literatim.mapping.Mapping;
+import dev.literatim.mapping.Share;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.union.Contribution;
+import dev.literatim.union.Joining;
+import dev.literatim.union.UnionTable;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans the operations on shards and on tables that keep their deleted rows, in the source's names. A table joins its
+ * union as its copy begins, since the copy's files need the ids of their fields.
+ */
+final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
+    private final IcebergTarget target;
+    private final ControlStore control;
+    private final CommitPlan plan;
+    private final PendingRows rows;
+    private final SharedTables tables;
+    private final long nowMicros;
+
+    /** The tables that are as their records say, once this plan's commits have been made. */
+    private final Set<TableName> sound = new HashSet<>();
+
+    SharedTablePlan(
+            IcebergTarget target,
+            ControlStore control,
+            CommitPlan plan,
+            PendingRows rows,
+            SharedTables tables,
+            long sourceMillis) {
+        this.target = target;
+        this.control = control;
+        this.plan = plan;
+        this.rows = rows;
+        this.tables = tables;
+        nowMicros = 1000 * (sourceMillis == 0 ? System.currentTimeMillis() : sourceMillis);
+    }
+
+    @Override
+    public Optional<UnionTable> union(TableName table) {
+        return plan.union(table);
+    }
+
+    @Override
+    public void adopt(Table source) {
+        plan.record(tables.share(source.name()).table(), UnionTable.of(contribution(source)));
+    }
+
+    @Override
+    public void forget(TableName table) {
+        plan.record(table, null);
+    }
+
+    private Optional<UnionTable.Member> member(Share share) {
+        return union(share.table()).map(union -> union.members().get(share.shard()));
+    }
+
+    /** Partitions and a sort order are no choices of a column's type. */
+    private Contribution contribution(Table source) {
+        return tables.contribution(
+                source,
+                union(tables.share(source.name()).table()),
+                new IcebergFormat(target.spelling().datesAsText(), Map.of())::choicesFor);
+    }
+
+    private void join(Table source, @Nullable Table before) {
+        TableName name = tables.share(source.name()).table();
+        Contribution joining = contribution(source);
+        Optional<TableMetadata> held = target.claimable(control, name);
+        UnionTable former = union(name)
+                .filter(union -> sound.contains(name) || goesOn(union, joining, held))
+                .orElse(null);
+        UnionTable joined = former == null
+                ? null
+                : Joining.join(name, former, joining, before, this).orElse(null);
+        if (former == null || joined == null) {
+            joined = UnionTable.of(joining);
+            plan.startOver(joined.table());
+        } else {
+            evolve(former, joined, held);
+        }
+        plan.record(name, joined);
+        sound.add(name);
+    }
+
+    /** Whether the table's rows can stay. One that has drifted has missed the commits of every shard since. */
+    private boolean goesOn(UnionTable union, Contribution joining, Optional<TableMetadata> held) {
+        TableName name = union.table().name();
+        boolean intact = held.filter(metadata ->
+                        control.owns(metadata.properties()) && plan.shape(name).matches(metadata.schema()))
+                .isPresent();
+        if (intact && plan.get(Drift.recordKey(name), Drift.class).isEmpty()) {
+            return true;
+        }
+        union.members().forEach((shard, member) -> {
+            if (!shard.equals(joining.shard()) && standing(shard, member) == Joining.Standing.IN_STEP) {
+                throw new Refusal(
+                        "The Iceberg table %s has been changed by someone else, so all its shards must be copied again.%nRun: literatim recopy %1$s"
+                                .formatted(name));
+            }
+        });
+        if (joining.keepsOldRows() && !intact && held.isPresent() && !target.overwrite()) {
+            throw new Refusal(
+                    "The Iceberg table %s has been altered by someone else, and a new copy would lose its deleted rows.%nRename it in its catalog to keep them, or pass --overwrite."
+                            .formatted(name));
+        }
+        return intact && joining.keepsOldRows();
+    }
+
+    private void evolve(UnionTable before, UnionTable after, Optional<TableMetadata> held) {
+        TableName name = after.table().name();
+        TableShape former = plan.shape(name);
+        TableShape shape = former.evolved(
+                before.table(), after.table(), target.spelling(), held.filter(unused -> !sound.contains(name)));
+        if (!shape.equals(former)) {
+            plan.add(TableCommit.Kind.EVOLVE, shape, former, List.of(), null);
+            plan.put(TableShape.recordKey(name), shape);
+        }
+    }
+
+    private void replace(Share share, List<String> parts, @Nullable String keptAs) {
+        member(share).ifPresent(member -> {
+            TableShape shape = plan.shape(share.table());
+            Long deletedAt = member.keepsDeleted() && keptAs == null ? nowMicros : null;
+            plan.add(
+                    TableCommit.Kind.REPLACE_SHARE,
+                    shape,
+                    shape,
+                    parts,
+                    new TableCommit.Ending(share.shard(), deletedAt, keptAs));
+        });
+    }
+
+    @Override
+    public void create(SchemaOperation.Create operation) {
+        replace(tables.share(operation.subject()), List.of(), null);
+        join(operation.table(), null);
+    }
+
+    @Override
+    public void alter(SchemaOperation.Alter operation) {
+        join(operation.after(), target.mapping().table(operation.before()));
+    }
+
+    @Override
+    public void rename(SchemaOperation.Rename operation) {
+        Share share = tables.share(operation.subject());
+        if (member(share).isPresent()) {
+            String kept = UnionTable.keptShard(share.shard(), operation);
+            replace(share, List.of(), kept);
+            plan.record(share.table(), union(share.table()).orElseThrow().relabelled(share.shard(), kept));
+        }
+    }
+
+    @Override
+    public void truncate(SchemaOperation.Truncate operation) {
+        replace(tables.share(operation.name()), List.of(), null);
+    }
+
+    @Override
+    public void drop(SchemaOperation.Drop operation) {
+        Share share = tables.share(operation.name());
+        replace(share, List.of(), null);
+        if (member(share).filter(member -> !member.keepsDeleted()).isPresent()) {
+            UnionTable held = union(share.table()).orElseThrow();
+            UnionTable rest = held.without(share.shard());
+            if (rest.members().isEmpty()) {
+                forget(share.table());
+                plan.drop(new SchemaOperation.Drop(share.table()));
+            } else {
+                evolve(held, rest, Optional.empty());
+                plan.record(share.table(), rest);
+            }
+        }
+    }
+
+    @Override
+    public void beginCopy(SchemaOperation.BeginCopy operation) {
+        for (TableState table : operation.tables()) {
+            if (member(tables.share(table.name())).isEmpty()) {
+                plan.put(firstKey(operation.copy()), true);
+            }
+            join(table.table(), null);
+            plan.put(CommitPlan.copyKey(operation.copy(), table.id()), plan.shapeFor(mapped(table)));
+        }
+    }
+
+    /** Marks a copy whose table has no rows yet, which spares a search of every file for them. */
+    private static String firstKey(long copy) {
+        return "first/" + copy;
+    }
+
+    private TableState mapped(TableState table) {
+        return new MappedCatalog(target.mapping()).of(table);
+    }
+
+    @Override
+    public void abandonCopy(SchemaOperation.AbandonCopy operation) {
+        plan.put(firstKey(operation.copy()), null);
+        plan.abandonCopy(operation);
+    }
+
+    @Override
+    public void finishCopy(SchemaOperation.FinishCopy operation, SpoolReplay replay) {
+        TableState table = mapped(operation.tables().get(0));
+        replay.byTable((unmapped, changes) -> rows.add(table, () -> plan.shapeFor(table), changes));
+        List<String> parts = plan.partsOf(operation.copy(), table);
+        if (plan.get(firstKey(operation.copy()), Boolean.class).isPresent()) {
+            plan.put(firstKey(operation.copy()), null);
+            plan.add(TableCommit.Kind.CHANGE, plan.shape(table.name()), parts);
+        } else {
+            replace(Share.of(table.table()), parts, null);
+            if (Mapping.hidesAny(table.choices())) {
+                plan.add(TableCommit.Kind.FORGET, plan.shape(table.name()), List.of());
+            }
+        }
+        plan.spend(operation.copy());
+    }
+
+    @Override
+    public boolean holds(Table table, Column wide, Column narrow) {
+        return target.spelling().keepsValues(narrow, wide);
+    }
+
+    @Override
+    public String canonical(String column) {
+        return column.toLowerCase(Locale.ROOT);
+    }
+
+    @Override
+    public Joining.Standing standing(String shard, UnionTable.Member member) {
+        return tables.standing(member, SchemaOperation.BeginCopy.class);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.literatim.iceberg;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.literatim.Rig;
+import dev.literatim.testbed.Flavor;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class IcebergShapingIT {
+    private static void after(LakeFolder lake, String sql, String... given) {
+        Rig rig = lake.rig;
+        String[] options = Stream.of(given).map(rig::named).toArray(String[]::new);
+        rig.sql(sql);
+        rig.catchUp(options);
+        rig.command("verify", List.of(options)).expect(0);
+    }
+
+    private static List<String> rows(LakeFolder lake, String... fields) {
+        return lake.rows("t").stream()
+                .map(row -> Stream.of(fields)
+                        .map(field -> field.equals("_deleted_at")
+                                ? row.hasNonNull(field) ? "gone" : "live"
+                                : row.path(field).asText("-"))
+                        .collect(Collectors.joining(" "))
+                        .replace(lake.rig.database + ".", ""))
+                .sorted()
+                .toList();
+    }
+
+    @Test
+    void eachOperationTouchesOnlyItsShard() {
+        String[] merge = {"--merge", "t_?=@DB@.t", "--add-column", "t_?.region=constant:eu", "--partition", "t_1=_shard"
+        };
+        try (LakeFolder lake = new LakeFolder(Rig.toJson(Flavor.MYSQL84))) {
+            after(lake, """
+                CREATE TABLE t_1 (id INT PRIMARY KEY, v INT, x INT); CREATE TABLE t_2 LIKE t_1; CREATE TABLE t_3 (x INT, id BIGINT PRIMARY KEY, own TEXT, v INT);
+                INSERT t_1 VALUES (1, 1, 0), (2, 2, 0); INSERT t_2 VALUES (1, 3, 0); INSERT t_3 VALUES (9, 1, 'a', 4)""", merge);
+            after(
+                    lake,
+                    "UPDATE t_3 SET v = 6; TRUNCATE t_2; INSERT t_2 VALUES (2, 5, 0); ALTER TABLE t_1 ADD w INT DEFAULT 7, DROP x; DELETE FROM t_1 WHERE id = 2",
+                    merge);
+            assertThat(rows(lake, "_shard", "v", "w", "x", "own", "region"))
+                    .containsExactly("t_1 1 7 - - eu", "t_2 5 - 0 - eu", "t_3 6 - 9 a eu");
+
+            lake.rig.sql("DROP TABLE t_3; ALTER TABLE t_1 MODIFY v VARCHAR(9)");
+            assertThat(lake.rig.refusal(Stream.of(merge).map(lake.rig::named).toArray(String[]::new)))
+                    .contains("the column v as varchar(9)");
+            lake.rig.sql("ALTER TABLE t_2 MODIFY v VARCHAR(9), DROP x; UPDATE t_2 SET v = 'five'");
+            lake.rig
+                    .command("recopy", Stream.of(merge).map(lake.rig::named).toList(), lake.rig.named("@DB@.t_?"))
+                    .expect(0);
+            after(lake, "SELECT 1", merge);
+            assertThat(rows(lake, "_shard", "v", "x", "own", "v_kept_1"))
+                    .containsExactly("t_1 1 - - -", "t_2 five - - -");
+        }
+    }
+
+    @Test
+    void deletedRowsOutliveANewCopyAndALaterMaskReachesThem() {
+        try (LakeFolder lake = new LakeFolder(Rig.toJson(Flavor.MYSQL84))) {
+            after(
+                    lake,
+                    "CREATE TABLE t (id INT PRIMARY KEY, v INT, mail TEXT); INSERT t VALUES (1, 1, 'a'), (2, 2, 'b'), (3, 3, 'c')",
+                    "--soft-delete",
+                    "t");
+            after(
+                    lake,
+                    "DELETE FROM t WHERE id < 3; INSERT t VALUES (2, 22, 'd'), (4, 4, 'e'); ALTER TABLE t MODIFY v TEXT; DELETE FROM t WHERE id = 3",
+                    "--soft-delete",
+                    "t");
+            after(lake, "INSERT t VALUES (1, 'back', 'f')", "--soft-delete", "t");
+            assertThat(rows(lake, "id", "v", "v_kept_1", "mail", "_deleted_at"))
+                    .containsExactly("1 back - f live", "2 22 - d live", "3 - 3 c gone", "4 4 - e live");
+
+            after(lake, "TRUNCATE t", "--soft-delete", "t", "--exclude-columns", "t.mail");
+            assertThat(rows(lake, "id", "mail", "_deleted_at"))
+                    .containsExactly("1 - gone", "2 - gone", "3 - gone", "4 - gone");
+            assertThat(lake.rig.refusal()).contains("Give the option again");
+        }
+    }
+}
