@@ -27,6 +27,13 @@ class AddedColumnsIT {
             pipeline.rig.inTarget("UPDATE @DB@.t SET region = 'other' WHERE id = 1");
             assertThat(pipeline.command("verify").expect(1)).contains("region");
             pipeline.command("verify", "--repair").expect(0);
+
+            pipeline.rig.inTarget("CREATE VIEW @DB@.regions AS SELECT region FROM @DB@.t");
+            pipeline.use("--add-column", "t.region=constant:us");
+            pipeline.after("INSERT t (id) VALUES (3)");
+            assertThat(pipeline.rows("SELECT DISTINCT region FROM @DB@.regions"))
+                    .containsExactly("us");
+            assertThat(pipeline.columnsOf("t")).containsExactly("id", "v", "w", "region");
         }
     }
 

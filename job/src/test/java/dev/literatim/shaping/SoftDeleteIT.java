@@ -38,6 +38,10 @@ class SoftDeleteIT {
 
             pipeline.use();
             assertThat(pipeline.refusalAfter("SELECT 1")).contains("Give the option again");
+            pipeline.use("--overwrite");
+            pipeline.catchUp();
+            assertThat(pipeline.rows("SELECT id FROM @DB@.t")).containsExactly("3");
+            assertThat(pipeline.columnsOf("t")).doesNotContain("_deleted_at");
         }
     }
 

@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,8 @@ public record Shaping(List<TablePattern> softDeletes, List<TablePattern> histori
         implements Serializable {
     public static final Shaping NONE = new Shaping(List.of(), List.of(), List.of());
 
+    private static final Pattern ADDED_CHOICE = Pattern.compile(";added (\\d{5}) ((?:\\p{XDigit}{2})*)=");
+    private static final String SOFT_CHOICE = ";soft-delete";
     private static final String HISTORY_CHOICE = ";history";
 
     /** The rules that a target must do its part for. Any target takes added columns. */
@@ -62,6 +65,19 @@ public record Shaping(List<TablePattern> softDeletes, List<TablePattern> histori
     /** Whether a table that has been copied under these {@link Format#choicesFor choices} has a history. */
     public static boolean hadHistory(String choices) {
         return choices.endsWith(HISTORY_CHOICE);
+    }
+
+    /** The columns that a table which has been copied under these choices was given. */
+    public static List<Column> addedIn(String choices) {
+        Stream<Column> added = ADDED_CHOICE
+                .matcher(choices)
+                .results()
+                .map(choice -> ShapedColumns.added(
+                        Integer.parseInt(choice.group(1)),
+                        new String(HexFormat.of().parseHex(choice.group(2)), UTF_8)));
+        return Stream.concat(
+                        added, choices.contains(SOFT_CHOICE) ? Stream.of(ShapedColumns.DELETED_AT) : Stream.empty())
+                .toList();
     }
 
     /** Whether the target is told when each transaction was committed, and not only when its statements began. */
@@ -160,17 +176,18 @@ public record Shaping(List<TablePattern> softDeletes, List<TablePattern> histori
     /** A constant is not spelled out, since choices are searched for the marks of masks. */
     String choicesFor(TableName table) {
         return addedTo(table).stream()
-                        .map(column -> ";added %d %s"
+                        .map(column -> ";added %d %s=%s"
                                 .formatted(
                                         column.id(),
-                                        HexFormat.of()
-                                                .formatHex((column.name() + "="
-                                                                + ShapedColumns.constantOf(column)
-                                                                        .orElse(""))
-                                                        .getBytes(UTF_8))))
+                                        hex(column.name()),
+                                        hex(ShapedColumns.constantOf(column).orElse(""))))
                         .collect(joining())
-                + (softDeletes(table) ? ";soft-delete" : "")
+                + (softDeletes(table) ? SOFT_CHOICE : "")
                 + (hasHistory(table) ? HISTORY_CHOICE : "");
+    }
+
+    private static String hex(String text) {
+        return HexFormat.of().formatHex(text.getBytes(UTF_8));
     }
 
     /** Each rule as its option is written, with the test of whether it names a table. */

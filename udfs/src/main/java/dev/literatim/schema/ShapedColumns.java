@@ -57,6 +57,13 @@ public final class ShapedColumns {
         return column(POSITIONS + number, name, text(DataType.VARCHAR, POSITION_LENGTH), true, new Fill.Null());
     }
 
+    /** One of the three above, by its id. A constant is without its text. */
+    public static Column added(int id, String name) {
+        return id < TIMES
+                ? constant(id - CONSTANTS, name, "")
+                : id < POSITIONS ? changeTime(id - TIMES, name) : changePosition(id - POSITIONS, name);
+    }
+
     public static Column moment(int id, String name, boolean nullable) {
         return column(id, name, ColumnType.of(DataType.TIMESTAMP, 0, 6), nullable, new Fill.Null());
     }

@@ -65,8 +65,7 @@ public final class IcebergConnector implements TargetConnector {
     @Override
     public Optional<String> obstacleTo(Shaping.Rule rule, TargetSpec spec) {
         return rule == Shaping.Rule.HISTORY
-                ? Optional.of(
-                        "Keep the history in PostgreSQL or MySQL. An Iceberg table has snapshots of its own, for as long as history.expire.max-snapshot-age-ms says.")
+                ? Optional.of("Keep the history in PostgreSQL, MySQL or MariaDB.")
                 : Optional.empty();
     }
 }

@@ -53,8 +53,7 @@ public final class SearchConnector implements TargetConnector {
     @Override
     public Optional<String> obstacleTo(Shaping.Rule rule, TargetSpec spec) {
         return rule == Shaping.Rule.HISTORY
-                ? Optional.of(
-                        "An index has no transactions, so no one moment could be read from it. Keep the history in PostgreSQL or MySQL.")
+                ? Optional.of("Keep the history in PostgreSQL, MySQL or MariaDB.")
                 : Optional.empty();
     }
 

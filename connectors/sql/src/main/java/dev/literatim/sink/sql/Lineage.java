@@ -55,6 +55,15 @@ public record Lineage(List<Origin> columns, List<String> key, List<String> index
                         .toList());
     }
 
+    /** With the columns that the pipeline has added, which are no more the user's than the source's are. */
+    Lineage adding(List<Column> added) {
+        return new Lineage(
+                Stream.concat(columns.stream(), added.stream().map(column -> origin(column, name -> name)))
+                        .toList(),
+                key,
+                indexes);
+    }
+
     private static Origin origin(Column column, UnaryOperator<String> named) {
         String name = named.apply(column.name());
         return new Origin(name, name, column.type(), column.nullable());

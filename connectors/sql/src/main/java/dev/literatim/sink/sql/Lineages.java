@@ -7,6 +7,7 @@ import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
 import dev.literatim.mapping.Naming;
+import dev.literatim.mapping.Shaping;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
@@ -62,7 +63,10 @@ record Lineages(Control control) {
     private Optional<Lineage> of(TableState table) {
         boolean fits = table.phase() == TableState.Phase.LIVE
                 || (table.phase() == TableState.Phase.COPYING && !table.shadow());
-        return fits ? Optional.of(Lineage.of(table.table(), table.kept(), naming())) : read(table.id());
+        return fits
+                ? Optional.of(
+                        Lineage.of(table.table(), table.kept(), naming()).adding(Shaping.addedIn(table.choices())))
+                : read(table.id());
     }
 
     private Naming naming() {
