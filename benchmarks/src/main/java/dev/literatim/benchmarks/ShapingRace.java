@@ -66,9 +66,8 @@ final class ShapingRace {
     private double rate(int rule) {
         target.execute("CHECKPOINT");
         List<String> command = command("run", rule, "--until", "caught-up");
-        return rows
-                / (Cost.of(command, Map.of(), folder).seconds()
-                        - Cost.of(command, Map.of(), folder).seconds());
+        double whole = Cost.of(command, Map.of(), folder).seconds();
+        return rows / (whole - Cost.of(command, Map.of(), folder).seconds());
     }
 
     private List<String> command(String verb, int rule, String... options) {

@@ -32,8 +32,7 @@ class IcebergShapingIT {
 
     @Test
     void eachOperationTouchesOnlyItsShard() {
-        String[] merge = {"--merge", "t_?=@DB@.t", "--add-column", "t_?.region=constant:eu", "--partition", "t_1=_shard"
-        };
+        String[] merge = {"--merge", "t_?=@DB@.t", "--add-column", "t_?.region=constant:eu", "--partition", "t=_shard"};
         try (LakeFolder lake = new LakeFolder(Rig.toJson(Flavor.MYSQL84))) {
             after(lake, """
                 CREATE TABLE t_1 (id INT PRIMARY KEY, v INT, x INT); CREATE TABLE t_2 LIKE t_1; CREATE TABLE t_3 (x INT, id BIGINT PRIMARY KEY, own TEXT, v INT);
@@ -78,7 +77,7 @@ class IcebergShapingIT {
             after(lake, "TRUNCATE t", "--soft-delete", "t", "--exclude-columns", "t.mail");
             assertThat(rows(lake, "id", "mail", "_deleted_at"))
                     .containsExactly("1 - gone", "2 - gone", "3 - gone", "4 - gone");
-            assertThat(lake.rig.refusal()).contains("Give the option again");
+            assertThat(lake.rig.refusal("--exclude-columns", "t.mail")).contains("Give the option again");
         }
     }
 }

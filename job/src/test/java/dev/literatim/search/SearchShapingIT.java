@@ -75,7 +75,7 @@ class SearchShapingIT {
 
             after(search, "TRUNCATE t", "--soft-delete", "t", "--exclude-columns", "t.mail");
             assertThat(rows(search, "id", "mail", "_deleted_at")).containsExactly("1 - gone", "2 - gone", "3 - gone");
-            assertThat(search.rig.refusal()).contains("Give the option again");
+            assertThat(search.rig.refusal("--exclude-columns", "t.mail")).contains("Give the option again");
         }
     }
 }

@@ -92,6 +92,8 @@ public final class Joining {
     }
 
     /**
+     * Gives the union with the table as a member.
+     *
      * @param before the table's mapped definition before an ALTER that has kept its values; null if its rows are new
      * @return empty if it has another key, and the union holds no row that would be missed. The table must then be made
      *     anew

@@ -41,6 +41,8 @@ public record UnionTable(Table table, Map<Integer, Origin> origins, Map<String, 
     public record Origin(String column, Exposure.Level shown, String choices) {}
 
     /**
+     * One source table that writes to it.
+     *
      * @param table its id in the pipeline's catalog
      * @param columns the ids that its columns have in the union, in its own order
      */
