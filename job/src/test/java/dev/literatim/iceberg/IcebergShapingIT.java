@@ -74,10 +74,10 @@ class IcebergShapingIT {
             assertThat(rows(lake, "id", "v", "v_kept_1", "mail", "_deleted_at"))
                     .containsExactly("1 back - f live", "2 22 - d live", "3 - 3 c gone", "4 4 - e live");
 
-            after(lake, "TRUNCATE t", "--soft-delete", "t", "--exclude-columns", "t.mail");
+            after(lake, "TRUNCATE t", "--dates-as-text", "--soft-delete", "t", "--exclude-columns", "t.mail");
             assertThat(rows(lake, "id", "mail", "_deleted_at"))
                     .containsExactly("1 - gone", "2 - gone", "3 - gone", "4 - gone");
-            assertThat(lake.rig.refusal("--exclude-columns", "t.mail")).contains("Give the option again");
+            assertThat(lake.rig.refusal("--dates-as-text", "--exclude-columns", "t.mail")).contains("Give the option again");
         }
     }
 }

@@ -55,8 +55,7 @@ class HistoryIT {
             for (int step = 0; step < 60; step++) {
                 snapshots.put(now(), snapshot(rig));
                 rig.sql(
-                        step == 20
-                                ? "TRUNCATE t"
+                        step == 20 ? "REPLACE t (id, v, p) VALUES (1, 1, 1)" : step == 21 ? "TRUNCATE t"
                                 : step == 30
                                         ? "ALTER TABLE t ADD w INT DEFAULT 4, MODIFY v BIGINT"
                                         : transaction(random));

@@ -61,6 +61,9 @@ class MergeIT {
             assertThat(pipeline.rows("SELECT _shard, v, amount, w FROM @DB@.t WHERE id = 1 ORDER BY 1"))
                     .containsExactly("t_1,NULL,1,7", "t_2,11,NULL,7");
             assertThat(pipeline.columnsOf("t")).doesNotContain("code");
+
+pipeline.after("ALTER TABLE t_2 DROP w, ADD w INT, ADD e ENUM('a') DEFAULT 'a'; SET sql_mode = 'STRICT_ALL_TABLES'; ALTER TABLE t_2 MODIFY e ENUM('first', 'a')");
+assertThat(pipeline.rows("SELECT _shard, w, e FROM @DB@.t WHERE id = 1 ORDER BY 1")).containsExactly("t_1,7,NULL", "t_2,NULL,a");
         }
     }
 

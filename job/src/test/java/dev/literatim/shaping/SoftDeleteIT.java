@@ -96,6 +96,12 @@ class SoftDeleteIT {
     }
 
     @Test
+void aSwapDoesNotTakeAColumnFromUnderItsMask() {
+try (Shaped pipeline = new Shaped(Rig.into(Flavor.POSTGRES), "--soft-delete", "t", "--mask", "t.mail=constant:x", "--type", "timestamp=timestamp")) {
+pipeline.after(TABLE + "; CREATE TABLE old (id INT PRIMARY KEY, v INT)");
+assertThat(pipeline.refusalAfter("RENAME TABLE t TO x, old TO t, x TO old")).contains("old.mail"); } }
+
+@Test
     void postgresKeepsLiveRowsUnique() {
         try (Shaped pipeline = new Shaped(Rig.into(Flavor.POSTGRES), "--soft-delete", "t")) {
             pipeline.after(TABLE);

@@ -1,4 +1,5 @@
 package dev.literatim.encode;
+import dev.literatim.schema.ShapedColumns;
 
 import dev.literatim.catalog.GhostNames;
 import dev.literatim.schema.Column;
@@ -100,8 +101,7 @@ public record PostgresFormat(
     public Optional<Conversion> conversion(TableName table, Column column) {
         Optional<PremadeColumn> made = premade(table, column);
         Optional<TypeOverride> closest = overrides.stream()
-                .filter(one -> one.closeness(table, column) > 0)
-                .filter(one -> one.namesColumn()
+                .filter(one -> one.closeness(table, column) > 0 && !ShapedColumns.isAdded(column)).filter(one -> one.namesColumn()
                         || made.isEmpty()
                         || PostgresType.parse(made.get().type())
                                 .reads(one.conversion().sqlType()))

@@ -1,4 +1,5 @@
 package dev.literatim.follow;
+import dev.literatim.mapping.Shaping;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -233,6 +234,9 @@ public final class DdlFollower {
         }
         if (table != null && table.phase() == TableState.Phase.LIVE) {
             editor.add(new SchemaOperation.Truncate(name));
+if (Shaping.hadHistory(table.choices())) {
+// A history follows the entries that a change has touched.
+lifecycle.put(table); }
         } else if (table != null && table.phase() == TableState.Phase.COPYING) {
             lifecycle.copyAgain(table, "it was truncated during its copy");
         }

@@ -51,7 +51,8 @@ final class Renames {
                 arrivals.add(to);
             } else if (policy.filter().includes(to)
                     && (policy.mapping().sharesTable(from) || policy.mapping().sharesTable(to))) {
-                recopied.add(table);
+                if (table.definition() != null) { policy.mapping().requireStillHidden(table.table(), Ddl.renamed(table.table(), to)); }
+recopied.add(table);
                 arrivals.add(to);
             } else if (policy.filter().includes(to)) {
                 staying.put(table.id(), to);

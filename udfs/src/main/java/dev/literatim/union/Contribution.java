@@ -43,7 +43,7 @@ public record Contribution(
             origins.put(
                     column.id(),
                     name.isEmpty()
-                            ? new UnionTable.Origin(name, Exposure.Level.CLEAR, choices)
+                            ? new UnionTable.Origin(name, Exposure.Level.CLEAR, "")
                             : new UnionTable.Origin(
                                     name,
                                     mapping.level(source.name(), name),

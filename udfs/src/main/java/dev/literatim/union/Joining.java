@@ -104,9 +104,7 @@ public final class Joining {
     }
 
     private Optional<UnionTable> join() {
-        if (before != null && joining.shard().equals(UnionTable.WHOLE)) {
-            followAlter(before);
-        }
+        if (before != null && joining.shard().equals(UnionTable.WHOLE)) { followAlter(before); } else if (before != null) { followWidening(before); }
         joining.table().columns().stream()
                 .filter(column -> !ids.containsKey(column.id()))
                 .forEach(this::place);
@@ -115,6 +113,7 @@ public final class Joining {
             return Optional.empty();
         }
         Map<String, UnionTable.Member> members = new HashMap<>(others);
+members.replaceAll(this::withoutWithheld);
         members.put(
                 joining.shard(),
                 joining.member()
@@ -126,7 +125,12 @@ public final class Joining {
                 .pruned(origin -> !joining.keepsOldRows() || joining.withheld().test(origin)));
     }
 
-    private int idOf(int own) {
+    /** A shard that is gone will never be copied again, and must not hold on to values that are now hidden. */
+private UnionTable.Member withoutWithheld(String shard, UnionTable.Member member) {
+List<Integer> shown = member.columns().stream().filter(id -> !joining.withheld().test(requireNonNull(origins.get(id)))).toList();
+return shown.size() < member.columns().size() && context.standing(shard, member) == Standing.LEFT ? member.using(shown) : member; }
+
+private int idOf(int own) {
         return requireNonNull(ids.get(own));
     }
 
@@ -152,7 +156,14 @@ public final class Joining {
         carried.forEach((now, held) -> columns.put(held.id(), held.withName(now.name())));
     }
 
-    private Optional<Column> named(String column) {
+    /** A column that no other shard has takes any type that has kept its values on the source. */
+private void followWidening(Table former) {
+for (Column old : former.columns()) {
+named(old.name())
+.filter(held -> held.type().equals(old.type()) && others.values().stream().noneMatch(member -> member.columns().contains(held.id())))
+.ifPresent(held -> joining.table().findColumn(old.id()).ifPresent(now -> columns.put(held.id(), held.withType(now.type())))); } }
+
+private Optional<Column> named(String column) {
         String wanted = context.canonical(column);
         return columns.values().stream()
                 .filter(held -> context.canonical(held.name()).equals(wanted))
@@ -169,7 +180,9 @@ public final class Joining {
         if (fitted == null) {
             if (held != null) {
                 requireRetirable(held, column);
-                retire(held);
+if (before != null && before.findColumn(column.id()).isPresent()) {
+throw new Refusal("The column %s of %s is %s, which cannot become %s in place.%nRun: literatim recopy %s".formatted(held.name(), name, held.type().declared(), column.type().declared(), joining.member().source())); }
+retire(held);
             }
             boolean free = column.id() >= ShapedColumns.FIRST_ID && !columns.containsKey(column.id());
             fitted = column.withId(free ? column.id() : ++lastId).asNullable();

@@ -73,7 +73,7 @@ public record UnionTable(Table table, Map<Integer, Origin> origins, Map<String, 
     /** For a copy that would replace a table which has such a record. */
     public static Refusal wouldLose(TableName name, TableName source) {
         return new Refusal(
-                "The target's %s has rows that --soft-delete, --merge or --history has put there, and a copy of %s without that option would replace them.%nGive the option again, or pass --overwrite to lose them."
+                "The target's %s has rows that --soft-delete, --merge or --history has put there, and following %s without that option would lose them.%nGive the option again, or pass --overwrite to lose them."
                         .formatted(name, source));
     }
 

@@ -147,6 +147,24 @@ class JoiningTest {
     }
 
     @Test
+void aShardThatIsGoneHoldsOnToNoHiddenColumn() {
+Shaping soft = new Shaping(List.of(TablePattern.parse("d.*", "")), List.of(), List.of());
+mapping = mapping(MERGED, soft);
+join("a", "id INT PRIMARY KEY, mail TEXT");
+join("b", "id INT PRIMARY KEY, mail TEXT");
+standings.put("b", Joining.Standing.LEFT);
+mapping = mapping(MERGED, soft, "*.mail");
+assertThat(join("a", "id INT PRIMARY KEY, mail TEXT")).containsExactly("id int"); }
+
+@Test
+void anAlterNeverRetiresAColumnWhoseValuesItKeeps() {
+mapping = mapping(Naming.SAME, SOFT);
+join("t", "id INT PRIMARY KEY, x MEDIUMTEXT");
+Table before = table("t", "id INT PRIMARY KEY, x TINYTEXT");
+union = joined(before, null).orElseThrow();
+assertThatThrownBy(() -> joined(table("t", "id INT PRIMARY KEY, x VARCHAR(300)"), before)).hasMessageContaining("recopy d.t"); }
+
+@Test
     void columnsThatTradeNamesKeepTheirValues() {
         mapping = mapping(Naming.SAME, SOFT);
         Table before = table("t", "id INT PRIMARY KEY, x INT, y DATE, z INT");

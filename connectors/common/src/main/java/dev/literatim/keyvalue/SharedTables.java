@@ -73,8 +73,7 @@ public final class SharedTables {
                 change.take(operation, shared);
                 continue;
             }
-            if (recorded) {
-                if (operation instanceof SchemaOperation.BeginCopy && !overwrite) {
+            if (recorded && !(operation instanceof SchemaOperation.AbandonCopy)) { if (!overwrite) {
                     throw UnionTable.wouldLose(share.table(), operation.subject());
                 }
                 shared.forget(share.table());

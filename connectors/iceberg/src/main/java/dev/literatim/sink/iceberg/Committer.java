@@ -1,4 +1,6 @@
 package dev.literatim.sink.iceberg;
+import dev.literatim.schema.ShapedColumns;
+import org.apache.iceberg.expressions.Expressions;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -80,8 +82,7 @@ final class Committer implements AutoCloseable {
                     continue;
                 }
                 makeInTurn(commit, sequence);
-                if (commit.kind() != TableCommit.Kind.CLAIM && commit.kind() != TableCommit.Kind.EVOLVE) {
-                    drifts.put(key, null);
+                if (commit.kind() != TableCommit.Kind.CLAIM && commit.kind() != TableCommit.Kind.EVOLVE && (commit.ending() == null || commit.ending().mends())) { drifts.put(key, null);
                 }
             } catch (Drift.Found found) {
                 drifts.put(
@@ -203,7 +204,7 @@ final class Committer implements AutoCloseable {
                                 shape,
                                 ending,
                                 keys -> indexesOf(shape).find(keys, added, shape.identity(), file -> file::isLive))
-                        .run(LiveFile.of(table), rewritten, delta);
+                        .run(LiveFile.of(table, ending.shard().isEmpty() ? Expressions.alwaysTrue() : Expressions.equal(ShapedColumns.SHARD_NAME, ending.shard())), rewritten, delta);
             }
         }
         write(delta, files, added);

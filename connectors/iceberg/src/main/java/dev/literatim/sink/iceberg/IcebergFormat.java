@@ -35,7 +35,7 @@ record IcebergFormat(boolean datesAsText, Map<TableName, FileLayout> layouts) im
     }
 
     Type typeOf(Column column) {
-        return ColumnCodec.typeOf(column.type(), datesAsText);
+        return ColumnCodec.typeOf(column.type(), datesAsText && !ShapedColumns.isAdded(column));
     }
 
     /** The columns that a {@link RowKey} is made of. */

@@ -1,4 +1,6 @@
 package dev.literatim.sink.iceberg;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -42,8 +44,9 @@ final class LiveFile {
         this.deletes = deletes;
     }
 
-    static List<FileScanTask> tasks(Table table) {
-        try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
+    static List<FileScanTask> tasks(Table table) { return tasks(table, Expressions.alwaysTrue()); }
+
+private static List<FileScanTask> tasks(Table table, Expression rows) { try (CloseableIterable<FileScanTask> tasks = table.newScan().filter(rows).planFiles()) {
             return StreamSupport.stream(tasks.spliterator(), false).toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -51,8 +54,10 @@ final class LiveFile {
     }
 
     /** Those of the current snapshot, oldest first. */
-    static List<LiveFile> of(Table table) {
-        List<FileScanTask> tasks = tasks(table);
+    static List<LiveFile> of(Table table) { return of(table, Expressions.alwaysTrue()); }
+
+/** Those that may have such rows. */
+static List<LiveFile> of(Table table, Expression rows) { List<FileScanTask> tasks = tasks(table, rows);
         for (FileScanTask task : tasks) {
             if (task.file().format() != FileFormat.PARQUET
                     || task.deletes().stream().anyMatch(delete -> delete.content() != FileContent.POSITION_DELETES)) {

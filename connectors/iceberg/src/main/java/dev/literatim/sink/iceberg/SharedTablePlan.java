@@ -28,7 +28,14 @@ import org.jspecify.annotations.Nullable;
  * union as its copy begins, since the copy's files need the ids of their fields.
  */
 final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
-    private final IcebergTarget target;
+    /** What a copy was begun for. */
+enum Purpose {
+/** Its table has no rows yet, which spares a search of every file for them. */
+ADDS, REPLACES,
+/** No other rows can have missed a commit, or those too are being copied again. */
+MENDS }
+
+private final IcebergTarget target;
     private final ControlStore control;
     private final CommitPlan plan;
     private final PendingRows rows;
@@ -135,7 +142,9 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
         }
     }
 
-    private void replace(Share share, List<String> parts, @Nullable String keptAs) {
+    private void end(Share share, @Nullable String keptAs) { replace(share, List.of(), keptAs, false); }
+
+private void replace(Share share, List<String> parts, @Nullable String keptAs, boolean mends) {
         member(share).ifPresent(member -> {
             TableShape shape = plan.shape(share.table());
             Long deletedAt = member.keepsDeleted() && keptAs == null ? nowMicros : null;
@@ -144,13 +153,13 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
                     shape,
                     shape,
                     parts,
-                    new TableCommit.Ending(share.shard(), deletedAt, keptAs));
+                    new TableCommit.Ending(share.shard(), deletedAt, keptAs, mends));
         });
     }
 
     @Override
     public void create(SchemaOperation.Create operation) {
-        replace(tables.share(operation.subject()), List.of(), null);
+        end(tables.share(operation.subject()), null);
         join(operation.table(), null);
     }
 
@@ -164,20 +173,20 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
         Share share = tables.share(operation.subject());
         if (member(share).isPresent()) {
             String kept = UnionTable.keptShard(share.shard(), operation);
-            replace(share, List.of(), kept);
+            end(share, kept);
             plan.record(share.table(), union(share.table()).orElseThrow().relabelled(share.shard(), kept));
         }
     }
 
     @Override
     public void truncate(SchemaOperation.Truncate operation) {
-        replace(tables.share(operation.name()), List.of(), null);
+        end(tables.share(operation.name()), null);
     }
 
     @Override
     public void drop(SchemaOperation.Drop operation) {
         Share share = tables.share(operation.name());
-        replace(share, List.of(), null);
+        end(share, null);
         if (member(share).filter(member -> !member.keepsDeleted()).isPresent()) {
             UnionTable held = union(share.table()).orElseThrow();
             UnionTable rest = held.without(share.shard());
@@ -194,18 +203,15 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
     @Override
     public void beginCopy(SchemaOperation.BeginCopy operation) {
         for (TableState table : operation.tables()) {
-            if (member(tables.share(table.name())).isEmpty()) {
-                plan.put(firstKey(operation.copy()), true);
-            }
+            Share share = tables.share(table.name());
+boolean drifted = plan.get(Drift.recordKey(share.table()), Drift.class).isPresent();
+plan.put(purposeKey(operation.copy()), drifted || share.isWhole() ? Purpose.MENDS : member(share).isEmpty() ? Purpose.ADDS : Purpose.REPLACES);
             join(table.table(), null);
             plan.put(CommitPlan.copyKey(operation.copy(), table.id()), plan.shapeFor(mapped(table)));
         }
     }
 
-    /** Marks a copy whose table has no rows yet, which spares a search of every file for them. */
-    private static String firstKey(long copy) {
-        return "first/" + copy;
-    }
+    private static String purposeKey(long copy) { return "purpose/" + copy; }
 
     private TableState mapped(TableState table) {
         return new MappedCatalog(target.mapping()).of(table);
@@ -213,7 +219,7 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
 
     @Override
     public void abandonCopy(SchemaOperation.AbandonCopy operation) {
-        plan.put(firstKey(operation.copy()), null);
+        plan.put(purposeKey(operation.copy()), null);
         plan.abandonCopy(operation);
     }
 
@@ -222,11 +228,12 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
         TableState table = mapped(operation.tables().get(0));
         replay.byTable((unmapped, changes) -> rows.add(table, () -> plan.shapeFor(table), changes));
         List<String> parts = plan.partsOf(operation.copy(), table);
-        if (plan.get(firstKey(operation.copy()), Boolean.class).isPresent()) {
-            plan.put(firstKey(operation.copy()), null);
+        Purpose purpose = plan.get(purposeKey(operation.copy()), Purpose.class).orElse(Purpose.REPLACES);
+plan.put(purposeKey(operation.copy()), null);
+if (purpose == Purpose.ADDS) {
             plan.add(TableCommit.Kind.CHANGE, plan.shape(table.name()), parts);
         } else {
-            replace(Share.of(table.table()), parts, null);
+            replace(Share.of(table.table()), parts, null, purpose == Purpose.MENDS);
             if (Mapping.hidesAny(table.choices())) {
                 plan.add(TableCommit.Kind.FORGET, plan.shape(table.name()), List.of());
             }

@@ -27,11 +27,12 @@ record TableCommit(
      *
      * @param deletedAt if they are kept, the time in microseconds for those that are live and that the parts lack
      * @param keptAs if they are kept as they are, their shard's new name
+ * @param mends a table that has drifted is right again once its copies have ended, of which this is one
      */
     record Ending(
             String shard,
             @Nullable Long deletedAt,
-            @Nullable String keptAs) {}
+            @Nullable String keptAs, boolean mends) {}
 
     enum Kind {
         /** Makes the table the pipeline's, and creates it if there is none. It leaves any rows. */

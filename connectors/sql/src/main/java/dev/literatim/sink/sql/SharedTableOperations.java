@@ -56,14 +56,13 @@ final class SharedTableOperations implements SchemaOperationHandler {
      * gone.
      */
     void requireNothingKept(SchemaOperation operation) {
-        TableName name = mapping.naming().table(operation.subject());
-        if ((operation instanceof SchemaOperation.Create || operation instanceof SchemaOperation.BeginCopy)
-                && recorded.test(name)) {
-            if (control.tables().exists(name) && !target.overwrite()) {
-                throw UnionTable.wouldLose(name, operation.subject());
-            }
-            new UnionRecords(control).erase(name);
-        }
+        List<TableName> sources = operation instanceof SchemaOperation.Rename rename ? rename.moves().stream().map(SchemaOperation.Rename.Move::from).toList()
+: operation instanceof SchemaOperation.AbandonCopy ? List.of() : List.of(operation.subject());
+for (TableName source : sources) {
+TableName name = mapping.naming().table(source);
+if (recorded.test(name)) {
+if (control.tables().exists(name) && !target.overwrite()) { throw UnionTable.wouldLose(name, source); }
+new UnionRecords(control).erase(name); } }
     }
 
     /** Records the tables with soft deletes that have just come into service. */
@@ -149,7 +148,10 @@ final class SharedTableOperations implements SchemaOperationHandler {
         editor.join(unions.contribution(operation.after()), mapped.before());
         List<String> assignments = new ArrayList<>(sql.fills(mapped));
         editor.columnsLeftBy(member, sql.shard()).forEach(column -> assignments.add(sql.quote(column) + " = NULL"));
-        if (!assignments.isEmpty()) {
+        mapped.after().columns().stream()
+.filter(column -> mapped.before().findColumn(column.id()).isEmpty() && !mapped.fills().containsKey(column.id()) && mapped.before().findColumn(column.name()).isPresent())
+.forEach(reused -> assignments.add(sql.quote(reused) + " = NULL"));
+if (!assignments.isEmpty()) {
             editor.changeRows("UPDATE " + sql.quote(editor.name()) + " SET " + String.join(", ", assignments)
                     + " WHERE " + sql.live(mapped.after()));
         }
