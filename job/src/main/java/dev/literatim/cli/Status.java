@@ -9,6 +9,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.StateStore;
 import dev.literatim.flink.source.ChunkPlan;
+import dev.literatim.schema.TableName;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -17,6 +18,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +37,14 @@ record Status(
         SourceStatus.@Nullable Purge purge,
         @Nullable String sourceError,
         @Nullable LastError lastError,
+        List<SetAside> setAside,
         List<TableStatus> tables) {
+
+    /** The phase of a table that is set aside. */
+    static final String SET_ASIDE = "set-aside";
+
+    /** A table that was refused, and that the pipeline goes on without. The reason ends with its remedy. */
+    record SetAside(String table, String at, String reason) {}
 
     record LastError(String at, String message, boolean stopped) {}
 
@@ -68,12 +77,17 @@ record Status(
                 source.status(settings, state, stateStore.inbox().note(ControlRecord.Unlogged.class));
         Boolean running = stateStore.lease().running().orElse(null);
         Optional<ControlRecord.CutOver> cutOver = stateStore.inbox().note(ControlRecord.CutOver.class);
+        ControlRecord.SetAside setAside = ControlRecord.SetAside.in(stateStore.inbox());
+        Set<TableName> leftOut = setAside.names();
+        List<TableState> followed = state.tables().stream()
+                .filter(table -> !leftOut.contains(table.name()))
+                .toList();
         return new Status(
                 name,
                 running,
                 cutOver.map(note -> time(note.atMillis())).orElse(null),
                 position,
-                lag(standing.lag(), state),
+                lag(standing.lag(), followed),
                 standing.replica(),
                 standing.purge(),
                 standing.error(),
@@ -83,11 +97,22 @@ record Status(
                         .filter(note -> cutOver.isEmpty() && !(Boolean.TRUE.equals(running) && outrun(note, state)))
                         .map(note -> new LastError(time(note.atMillis()), note.message(), note.stopped()))
                         .orElse(null),
-                state.tables().stream()
-                        .filter(table -> table.phase() != TableState.Phase.SEQUENCE)
-                        .map(table -> withLog.contains(table.name().table())
-                                ? TableStatus.of(table, "copying", null, null)
-                                : of(table, stateStore, standing.estimatedRows().get(table.name())))
+                setAside.tables().stream()
+                        .map(entry -> new SetAside(entry.table().toString(), time(entry.atMillis()), entry.reason()))
+                        .toList(),
+                Stream.concat(
+                                leftOut.stream()
+                                        .map(table ->
+                                                new TableStatus(table.toString(), SET_ASIDE, null, null, 0, null)),
+                                followed.stream()
+                                        .filter(table -> table.phase() != TableState.Phase.SEQUENCE)
+                                        .map(table -> withLog.contains(
+                                                        table.name().table())
+                                                ? TableStatus.of(table, "copying", null, null)
+                                                : of(
+                                                        table,
+                                                        stateStore,
+                                                        standing.estimatedRows().get(table.name()))))
                         .sorted(Comparator.comparing(TableStatus::table))
                         .toList());
     }
@@ -98,9 +123,9 @@ record Status(
     }
 
     /** A table that stands still for a new copy counts as lag. */
-    private static SourceStatus.@Nullable Lag lag(SourceStatus.@Nullable Lag ofTheLog, PipelineState state) {
+    private static SourceStatus.@Nullable Lag lag(SourceStatus.@Nullable Lag ofTheLog, List<TableState> tables) {
         long now = System.currentTimeMillis();
-        long stale = state.tables().stream()
+        long stale = tables.stream()
                 .mapToLong(table -> table.staleAt(now).toSeconds())
                 .max()
                 .orElse(0);

@@ -85,6 +85,10 @@ final class StatusCommand implements Runnable {
         status.tables().stream()
                 .filter(table -> table.restarts() > 0)
                 .forEach(table -> Output.line("%s", words(table)));
+        status.setAside()
+                .forEach(table -> Output.line(
+                        "%n%s was set aside at %s: %s%nThen bring it back: literatim recopy %s",
+                        table.table(), table.at(), table.reason(), table.table()));
     }
 
     private static String words(Status.TableStatus table) {

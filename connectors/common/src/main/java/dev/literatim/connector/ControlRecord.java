@@ -3,10 +3,13 @@ package dev.literatim.connector;
 import dev.literatim.mapping.Naming;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +26,29 @@ public sealed interface ControlRecord {
 
     /** The ids of tables that several writers must not share. */
     record KeptWhole(List<Long> tables) implements ControlRecord {}
+
+    /** The tables that {@code --on-bad-table set-aside} has taken out of the pipeline, until each is copied again. */
+    record SetAside(List<Entry> tables) implements ControlRecord {
+        /**
+         * @param reason the refusal, with its remedy
+         * @param follows the table that was refused, if this one only cannot go on without it
+         * @param inForce an attempt has begun without the table
+         */
+        public record Entry(
+                TableName table,
+                long atMillis,
+                String reason,
+                @Nullable TableName follows,
+                boolean inForce) {}
+
+        public static SetAside in(CommandInbox inbox) {
+            return inbox.note(SetAside.class).orElseGet(() -> new SetAside(List.of()));
+        }
+
+        public Set<TableName> names() {
+            return tables.stream().map(Entry::table).collect(Collectors.toUnmodifiableSet());
+        }
+    }
 
     /** The job's last error, and whether it gave up. */
     record Failure(long atMillis, String message, boolean stopped) implements ControlRecord {}
