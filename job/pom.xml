@@ -13,6 +13,7 @@
 
   <properties>
     <literatim.forks>3</literatim.forks>
+    <jetty.version>12.1.15</jetty.version>
   </properties>
 
   <dependencies>
@@ -84,6 +85,33 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <!-- For the status server. Only the command line uses them, so they stay out of a user's own job. -->
+    <dependency>
+      <groupId>org.eclipse.jetty.compression</groupId>
+      <artifactId>jetty-compression-server</artifactId>
+      <version>${jetty.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.compression</groupId>
+      <artifactId>jetty-compression-gzip</artifactId>
+      <version>${jetty.version}</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>1.10.0</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>uplot</artifactId>
+      <version>1.6.30</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
     </dependency>
     <!-- A cluster brings these. For local runs they are copied to target/lib. -->
     <dependency>
@@ -224,6 +252,13 @@
                     <exclude>META-INF/*.RSA</exclude>
                     <exclude>**/module-info.class</exclude>
                   </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.webjars.npm:uplot</artifact>
+                  <includes>
+                    <include>**/LICENSE</include>
+                    <include>**/*.min.*</include>
+                  </includes>
                 </filter>
               </filters>
               <transformers>

@@ -41,3 +41,21 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The target of {{ $labels.job_name }} takes over 10 s for one commit in twenty."
+  # These need the /metrics of `--serve`.
+  - name: literatim-serve
+    rules:
+      - alert: LiteratimUnhealthy
+        expr: max by (job_name, kind) (literatim_problem) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.job_name }} is not healthy: {{ $labels.kind }}. Its /health gives the reason."
+      - alert: LiteratimNearThePurge
+        # The lag has used up half of the time for which the source keeps its binlog.
+        expr: >-
+          min by (job_name) (literatim_purge_seconds)
+          < max by (job_name) (flink_taskmanager_job_task_operator_literatim_lagSeconds)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "The binlog that {{ $labels.job_name }} needs can expire in {{ $value | humanizeDuration }}."

@@ -46,6 +46,8 @@ class ArchitectureTest {
             "verify",
             "check",
             "cutover",
+            "watch",
+            "serve",
             "cli");
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()

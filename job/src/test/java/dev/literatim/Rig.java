@@ -149,6 +149,11 @@ public final class Rig implements AutoCloseable {
         return begin((said, printed) -> new RunThread(arguments("run", List.of(options)), said, printed));
     }
 
+    /** Starts {@code literatim status} with options that keep it running, in the test's JVM. */
+    public Job startStatus(String... options) {
+        return begin((said, printed) -> new RunThread(arguments("status", List.of(options)), said, printed));
+    }
+
     /** Starts {@code bin/literatim run} as a process of its own, which can be killed. */
     public Job launch(String... options) {
         return begin((said, printed) -> {

@@ -73,6 +73,24 @@ class StatusIT {
     }
 
     @Test
+    void aLaterRunWithdrawsTheErrorHoweverShortItIs() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.fill(1);
+            rig.catchUp();
+            rig.sql("UPDATE t SET v = 'a\\0'");
+            rig.refusal();
+            assertThat(rig.command("status").expect(0)).contains("stopped: ", "NUL");
+
+            Job job = rig.start("--nul", "strip");
+            job.await(
+                    "the row has arrived",
+                    () -> rig.copy("SELECT v FROM @DB@.t").equals(List.of("a")));
+            job.stop().expect(0);
+            assertThat(rig.command("status").expect(0)).contains("Last error  none");
+        }
+    }
+
+    @Test
     void showsHowFarASlowedCopyHasCome() {
         try (Rig rig = Rig.into(Flavor.POSTGRES)) {
             rig.fill(60_000);

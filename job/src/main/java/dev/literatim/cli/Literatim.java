@@ -91,7 +91,8 @@ public final class Literatim {
                 for (PipelineFile.Entry entry : new PipelineFile(path, trial, System::getenv)
                         .entries(flag -> command.commandSpec().findOption(flag) != null
                                 && !command.hasMatchedOption(flag)
-                                && !parsed.hasMatchedOption(flag))) {
+                                && !parsed.hasMatchedOption(flag)
+                                && StatusCommand.allowsFromFile(command, flag))) {
                     all.addAll(at, entry.arguments());
                     requireParsed(trial, all, entry);
                 }

@@ -63,13 +63,25 @@ final class LocalCluster implements AutoCloseable {
         this(parallelism, stateFolder, stateFolder, uiPort);
     }
 
+    /** With further settings for the cluster. */
+    LocalCluster(int parallelism, Path stateFolder, @Nullable Integer uiPort, Configuration further) throws Exception {
+        this(parallelism, stateFolder, stateFolder, uiPort, further);
+    }
+
     /** Its job begins with the newest checkpoint of another state folder, and leaves that as it is. */
     LocalCluster(int parallelism, Path stateFolder, Path restoringFrom, @Nullable Integer uiPort) throws Exception {
+        this(parallelism, stateFolder, restoringFrom, uiPort, new Configuration());
+    }
+
+    private LocalCluster(
+            int parallelism, Path stateFolder, Path restoringFrom, @Nullable Integer uiPort, Configuration further)
+            throws Exception {
         checkpoints = Checkpoints.in(stateFolder);
         restorable = Checkpoints.in(restoringFrom);
         work = new WorkFolder(stateFolder.resolve("work"));
         settings = settings(parallelism, checkpoints.folder(), uiPort)
                 .set(CoreOptions.TMP_DIRS, work.path().toString());
+        settings.addAll(further);
         cluster = new MiniCluster(
                 new MiniClusterConfiguration.Builder()
                         .setConfiguration(settings)
@@ -202,6 +214,11 @@ final class LocalCluster implements AutoCloseable {
                 .filter(kind::isInstance)
                 .map(kind::cast)
                 .findFirst();
+    }
+
+    /** Where Flink's web UI is. Without {@code --ui} it has a port that happened to be free. */
+    String ui() {
+        return "http://" + LOOPBACK + ":" + cluster.getRestAddress().join().getPort();
     }
 
     /** False before the job starts, while it restarts, and once it is ending. */

@@ -2,10 +2,8 @@ package dev.literatim.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
-import com.fasterxml.jackson.databind.cfg.EnumFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.literatim.connector.Finding;
+import dev.literatim.watch.ReportJson;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -21,12 +19,7 @@ final class Output {
     /** Prints the record, or has the words for it printed. */
     void print(Object result, Runnable forPeople) {
         if (json) {
-            System.out.println(JsonMapper.builder()
-                    .enable(EnumFeature.WRITE_ENUMS_TO_LOWERCASE)
-                    .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-                    .build()
-                    .valueToTree(result)
-                    .toString());
+            System.out.println(ReportJson.of(result));
         } else {
             forPeople.run();
         }

@@ -4,6 +4,7 @@ import dev.literatim.capture.SourceSettings;
 import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetFailureReporter;
 import dev.literatim.flink.source.ReplicationLag;
+import dev.literatim.watch.Rate;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,11 +19,11 @@ final class ProgressDisplay implements AutoCloseable {
     private final Target target;
     private final LocalCluster cluster;
     private final Recovery recovery = new Recovery();
+    private final Rate copyRate = new Rate(Duration.ofSeconds(30));
     private final Thread thread = new Thread(this::run, "Literatim progress");
 
     private ReplicationLag.@Nullable Observer observer;
-    private @Nullable ReplicationLag copyBegan;
-    private long copyBeganAt;
+
     private long outageAt;
 
     ProgressDisplay(SourceSettings source, Target target, LocalCluster cluster) {
@@ -62,7 +63,10 @@ final class ProgressDisplay implements AutoCloseable {
                 observer = new ReplicationLag.Observer(source, target::openState);
             }
             observer.look().ifPresent(lag -> {
-                line.show(ProgressLine.of(lag, rate(lag), line.onTerminal()));
+                if (lag.copying() == 0) {
+                    copyRate.reset();
+                }
+                line.show(ProgressLine.of(lag, copyRate.add(System.nanoTime(), lag.copiedRows()), line.onTerminal()));
                 if (cluster.running() && recovery.completesWith(lag)) {
                     new TargetFailureReporter(target).withdraw();
                 }
@@ -72,15 +76,6 @@ final class ProgressDisplay implements AutoCloseable {
             LOG.debug("Progress cannot be read", e);
             disconnect();
         }
-    }
-
-    private double rate(ReplicationLag lag) {
-        if (copyBegan == null || lag.copying() == 0) {
-            copyBegan = lag.copying() == 0 ? null : lag;
-            copyBeganAt = System.nanoTime();
-            return 0;
-        }
-        return (lag.copiedRows() - copyBegan.copiedRows()) * 1e9 / (System.nanoTime() - copyBeganAt);
     }
 
     private void disconnect() {

@@ -1,7 +1,9 @@
 package dev.literatim.cli;
 
 import dev.literatim.flink.source.ReplicationLag;
+import dev.literatim.watch.Rate;
 import java.util.Locale;
+import java.util.OptionalDouble;
 
 /** Words a pipeline's standing for a person. */
 final class ProgressLine {
@@ -9,7 +11,7 @@ final class ProgressLine {
 
     private ProgressLine() {}
 
-    static String of(ReplicationLag lag, double rowsPerSecond, boolean withBar) {
+    static String of(ReplicationLag lag, OptionalDouble rowsPerSecond, boolean withBar) {
         if (lag.copying() == 0) {
             return lag.behind() == 0
                     ? "Following the binlog: up to date."
@@ -19,21 +21,23 @@ final class ProgressLine {
                             duration(lag.time().toSeconds()),
                             Output.count(lag.behind(), lag.inBytes() ? "byte" : "transaction"));
         }
-        if (lag.copying() > ReplicationLag.Observer.MOST_EXAMINED) {
-            return String.format(Locale.ROOT, "Copying: %,d tables to go.", lag.copying());
+        String tables = Output.count(lag.copying(), "table");
+        Long total = lag.estimatedRows();
+        if (total == null) {
+            return "Copying: " + tables + " to go.";
         }
-        long left = lag.estimatedRows() - lag.copiedRows();
-
-        String time = rowsPerSecond > 0 && left > 0 ? ", " + duration(Math.round(left / rowsPerSecond)) + " left" : "";
-        return String.format(
-                Locale.ROOT,
-                "Copying %d table%s %s: %,d rows, %,.0f rows/s%s",
-                lag.copying(),
-                lag.copying() == 1 ? "" : "s",
-                share(lag.copiedRows(), lag.estimatedRows(), withBar),
-                lag.copiedRows(),
-                rowsPerSecond,
-                time);
+        if (lag.converging()) {
+            return "Copied " + Output.count(lag.copiedRows(), "row") + ". Building the indexes of " + tables
+                    + ", and catching up.";
+        }
+        // Rows arrive in pieces, so a rate of none says only that the next piece is not in yet.
+        String rate = rowsPerSecond.orElse(0) < 1
+                ? ""
+                : String.format(Locale.ROOT, ", %,.0f rows/s", rowsPerSecond.getAsDouble());
+        Long seconds = Rate.secondsFor(lag.rowsLeft(), rowsPerSecond);
+        return rows("Copying " + tables, lag.copiedRows(), total, withBar)
+                + rate
+                + (seconds == null ? "" : ", " + duration(seconds) + " left");
     }
 
     /** The total is an estimate that can be too low, so it never claims to be done. */

@@ -43,6 +43,9 @@ final class RunCommand implements Callable<Integer> {
             description = "Serve Flink's web UI on 127.0.0.1. Default port: 8081.")
     private @Nullable Integer uiPort;
 
+    @CommandLine.Mixin
+    private WatchOptions watching = new WatchOptions();
+
     final CompletableFuture<Boolean> stopRequested = new CompletableFuture<>();
 
     @Override
@@ -50,10 +53,13 @@ final class RunCommand implements Callable<Integer> {
         int parallelism = pipeline.parallelism();
         Target target = pipeline.target();
         SourceSettings source = source(target);
+        Watch watch = Watch.ofLocalJob(watching, source, target);
         try (StopSignal stop = new StopSignal(stopRequested)) {
             Preflight.check(source, target);
-            try (LocalCluster cluster = new LocalCluster(parallelism, pipeline.stateFolder(), uiPort);
+            try (LocalCluster cluster =
+                            new LocalCluster(parallelism, pipeline.stateFolder(), uiPort, watch.flinkSettings());
                     ProgressDisplay progress = new ProgressDisplay(source, target, cluster)) {
+                watch.runsIn(cluster);
                 boolean finished = cluster.run(
                         pipeline.name(),
                         (flink, ending) -> Topology.build(flink, source, target, Topology.Servers.CHECKED, ending),
@@ -69,7 +75,10 @@ final class RunCommand implements Callable<Integer> {
             stop.succeeded();
         } catch (Refusal e) {
             new TargetFailureReporter(target).saw(e);
+            watch.refused(e);
             throw e;
+        } finally {
+            watch.close();
         }
         return CommandLine.ExitCode.OK;
     }
@@ -88,6 +97,7 @@ final class RunCommand implements Callable<Integer> {
                     "On a cluster there is no one standard output. Give --target a database, or a folder that every machine shares.");
         }
         Target target = pipeline.target();
+        watching.warnOnACluster();
         pipeline.chosenParallelism().ifPresent(flink::setParallelism);
         Topology.build(flink, source(target), target, Topology.Servers.UNCHECKED, new Ending());
         return "Literatim " + pipeline.name();

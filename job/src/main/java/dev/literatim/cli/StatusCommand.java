@@ -4,20 +4,31 @@ import static java.util.Objects.requireNonNull;
 
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.SourceStatus;
+import dev.literatim.config.UsageError;
 import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
+import dev.literatim.schema.RetriableException;
+import dev.literatim.watch.Status;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "status",
         description = "Show each table's phase, the lag, the last error, and how near the purge is.",
         sortOptions = false,
         abbreviateSynopsis = true)
-final class StatusCommand implements Runnable {
+final class StatusCommand implements Callable<Integer> {
     @CommandLine.Mixin
     FileArgument file = new FileArgument();
 
@@ -27,13 +38,71 @@ final class StatusCommand implements Runnable {
     @CommandLine.Mixin
     private Output output = new Output();
 
+    @CommandLine.Mixin
+    private WatchOptions watch = new WatchOptions();
+
+    @Option(
+            names = "--flink-ui",
+            paramLabel = "URL",
+            description =
+                    "With --serve: the web UI of the job's cluster, which the page links to and asks for the rows a second.")
+    private @Nullable String flinkUi;
+
+    final CompletableFuture<Boolean> stopRequested = new CompletableFuture<>();
+
+    /** The port in a pipeline file is for {@code run}. It must not turn a plain {@code status} into a server. */
+    static boolean allowsFromFile(CommandLine.ParseResult command, String flag) {
+        return !(command.commandSpec().userObject() instanceof StatusCommand && flag.equals(WatchOptions.SERVE));
+    }
+
     @Override
-    public void run() {
+    public Integer call() {
         Target target = pipeline.target();
         SourceSettings source = pipeline.source(target, false);
-        try (StateStore stateStore = target.openState()) {
-            Status status = Status.of(pipeline.name(), source, stateStore);
-            output.print(status, () -> print(status));
+        if (watch.address().isPresent()) {
+            serve(source, target);
+        } else {
+            try (StateStore stateStore = target.openState()) {
+                Status status = Status.read(
+                        pipeline.name(), source, stateStore, Recorded.existing(stateStore, pipeline.name()));
+                output.print(status, () -> print(status));
+            }
+        }
+        return CommandLine.ExitCode.OK;
+    }
+
+    private void serve(SourceSettings source, Target target) {
+        Optional<URI> ui = Optional.ofNullable(flinkUi).map(StatusCommand::flinkUi);
+        try (StopSignal stop = new StopSignal(stopRequested);
+                Watch unused = Watch.fromOutside(watch, source, target, ui)) {
+            try (StateStore stateStore = target.openState()) {
+                source.source()
+                        .requireOwn(
+                                Recorded.existing(stateStore, pipeline.name()).progress());
+            } catch (RetriableException e) {
+                // An outage is what it is there to show.
+                LoggerFactory.getLogger(StatusCommand.class).warn("{}", e.getMessage());
+            }
+            stopRequested.join();
+            stop.succeeded();
+        }
+    }
+
+    /** The page shows it to everyone, and links to it. */
+    private static URI flinkUi(String given) {
+        UsageError mistake = new UsageError(
+                "--flink-ui takes a URL such as http://jobmanager:8081, without a user, a password or a query.");
+        try {
+            URI url = new URI(given.replaceFirst("#.*", ""));
+            if (!Set.of("http", "https").contains(String.valueOf(url.getScheme()))
+                    || url.getHost() == null
+                    || url.getRawUserInfo() != null
+                    || url.getRawQuery() != null) {
+                throw mistake;
+            }
+            return url;
+        } catch (URISyntaxException e) {
+            throw mistake;
         }
     }
 

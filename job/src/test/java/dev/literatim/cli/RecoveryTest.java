@@ -31,10 +31,10 @@ class RecoveryTest {
     }
 
     private static ReplicationLag behind(long transactions) {
-        return new ReplicationLag(0, 0, 0, transactions, false, Duration.ZERO, 0);
+        return new ReplicationLag(0, 0, 0L, false, transactions, false, Duration.ZERO, 0);
     }
 
     private static ReplicationLag copied(long rows) {
-        return new ReplicationLag(1, rows, 100, 0, false, Duration.ZERO, 0);
+        return new ReplicationLag(1, rows, 100L, false, 0, false, Duration.ZERO, 0);
     }
 }

@@ -11,10 +11,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine;
 
-/** {@code literatim run} on a thread of this JVM, which starts in a tenth of a process's time. It cannot be killed. */
+/**
+ * {@code literatim run}, or {@code status --serve}, on a thread of this JVM, which starts in a tenth of a process's
+ * time. It cannot be killed.
+ */
 public final class RunThread extends Process {
     private final CommandLine commands = Literatim.commands();
     private final RunCommand run = commands.getSubcommands().get("run").getCommand();
+    private final StatusCommand server = commands.getSubcommands().get("status").getCommand();
     private final CompletableFuture<Integer> status;
 
     public RunThread(List<String> arguments, Path standardError, Path standardOutput) throws IOException {
@@ -55,6 +59,7 @@ public final class RunThread extends Process {
     @Override
     public void destroy() {
         run.stopRequested.complete(true);
+        server.stopRequested.complete(true);
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.literatim.testbed.Wait;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
@@ -54,6 +55,32 @@ final class Browser implements AutoCloseable {
     void open(String page) {
         driver.get("about:blank");
         driver.get(site + "/#" + page);
+    }
+
+    /** Runs a script in the page. */
+    Object evaluate(String expression) {
+        return driver.executeScript("return " + expression);
+    }
+
+    /** Presses keys wherever the focus is. */
+    void press(CharSequence... keys) {
+        new org.openqa.selenium.interactions.Actions(driver).sendKeys(keys).perform();
+    }
+
+    void becomePhoneInTheDark() {
+        driver.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", 360, "height", 1500, "deviceScaleFactor", 1, "mobile", true));
+        driver.executeCdpCommand(
+                "Emulation.setEmulatedMedia",
+                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", "dark"))));
+    }
+
+    /** What the page's scripts have thrown, and what the browser has kept it from loading. */
+    List<String> complaints() {
+        return driver.manage().logs().get("browser").getAll().stream()
+                .map(Object::toString)
+                .toList();
     }
 
     WebElement find(String css) {

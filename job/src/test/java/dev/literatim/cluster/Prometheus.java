@@ -16,6 +16,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * A real Prometheus with the project's alert rules. Flink's scraped reporter cannot be kept to loopback, so its pushing
@@ -28,7 +30,8 @@ final class Prometheus implements AutoCloseable {
     private final int port = Daemon.freePort();
     private final Daemon server;
 
-    Prometheus() throws IOException {
+    /** It also scrapes these ports of loopback. */
+    Prometheus(int... ports) throws IOException {
         Path program = Servers.fromConda("prometheus", "prometheus").resolve("bin/prometheus");
         gateway =
                 com.sun.net.httpserver.HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
@@ -49,10 +52,12 @@ final class Prometheus implements AutoCloseable {
         Path settings = Commands.write(home.resolve("prometheus.yml"), """
                 global: {scrape_interval: 1s, evaluation_interval: 1s}
                 rule_files: ['%s']
-                scrape_configs: [{job_name: flink, static_configs: [{targets: ['127.0.0.1:%d']}]}]
+                scrape_configs: [{job_name: flink, static_configs: [{targets: [%s]}]}]
                 """.formatted(
                         Servers.PROJECT.resolve("monitoring/alerts.yml"),
-                        gateway.getAddress().getPort()));
+                        IntStream.concat(IntStream.of(gateway.getAddress().getPort()), IntStream.of(ports))
+                                .mapToObj(one -> "'127.0.0.1:" + one + "'")
+                                .collect(Collectors.joining(", "))));
         server = new Daemon(
                 Commands.of(program, "--config.file=" + settings, "--web.listen-address=127.0.0.1:" + port),
                 Map.of(),
@@ -70,8 +75,13 @@ final class Prometheus implements AutoCloseable {
                 "metrics.reporter.push.interval", "1 s");
     }
 
+    /** Those that need only Flink's own reporter. */
     List<JsonNode> rules() {
         return Rest.list(Rest.onLoopback(port).get("/api/v1/rules").at("/data/groups/0/rules"));
+    }
+
+    List<JsonNode> rulesForServe() {
+        return Rest.list(Rest.onLoopback(port).get("/api/v1/rules").at("/data/groups/1/rules"));
     }
 
     List<Double> query(String expression) {

@@ -72,7 +72,9 @@ public final class Demo {
                 state,
                 "--target",
                 target == null ? List.of("iceberg://" + lake, "--commit-interval", "1s") : target.url(""));
-        List<String> command = Commands.of(launcher, "run", pipeline, keep ? List.of("--ui", "0") : List.of());
+        int page = Daemon.freePort();
+        List<String> command =
+                Commands.of(launcher, "run", pipeline, keep ? List.of("--serve", page, "--ui", "0") : List.of());
         System.out.println("\n" + String.join(" ", command).replaceAll(":[^:@/]*@", ":***@") + "\n");
         Process job = new ProcessBuilder(command).inheritIO().start();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
@@ -98,8 +100,8 @@ public final class Demo {
                     ? reportLake(lake, Commands.of(launcher, "verify", pipeline))
                     : report(target, job, keep);
             if (keep) {
-                System.out.println(
-                        "\nThe shop keeps trading, and Flink's web UI is at the address above. Press Ctrl-C to end.");
+                System.out.println("\nThe shop keeps trading. Watch it at http://127.0.0.1:" + page
+                        + "/, which links to Flink's web UI. Press Ctrl-C to end.");
                 trade(shop, job, Duration.ofDays(365));
             }
             return equal;

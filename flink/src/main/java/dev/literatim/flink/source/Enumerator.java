@@ -137,6 +137,12 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
         if (!earlier.equals(Optional.of(options))) {
             stateStore.inbox().leave(options);
         }
+        // A refusal ends its job, so it is an earlier run's. If its cause is still there, this run records it again.
+        stateStore
+                .inbox()
+                .note(ControlRecord.Failure.class)
+                .filter(failure -> failure.stopped() || lastEpoch == 0)
+                .ifPresent(failure -> stateStore.inbox().erase(ControlRecord.Failure.class));
         return takeover;
     }
 

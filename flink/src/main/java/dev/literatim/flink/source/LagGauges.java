@@ -5,12 +5,12 @@ import dev.literatim.connector.StateStore;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
-import java.util.function.ToDoubleFunction;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
+import org.apache.flink.runtime.metrics.MetricNames;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,32 +24,25 @@ final class LagGauges {
     private static final Logger LOG = LoggerFactory.getLogger(LagGauges.class);
     private static final Duration INTERVAL = Duration.ofSeconds(2);
 
+    /** A server that has gone silent fails no query, so old figures must lapse. */
+    private static final Duration LAPSE = Duration.ofSeconds(30);
+
     private final CountDownLatch wanted = new CountDownLatch(1);
     private volatile @Nullable ReplicationLag lag;
+    private volatile long measuredAt;
 
-    LagGauges(SourceReaderMetricGroup source, MetricGroup own) {
-        own.gauge("lagSeconds", gauge(now -> now.time().toMillis() / 1e3));
-        own.gauge("transactionsBehind", gauge(now -> now.inBytes() ? Double.NaN : now.behind()));
-        own.gauge("bytesBehind", gauge(now -> now.inBytes() ? now.behind() : Double.NaN));
-        own.gauge("tablesCopying", gauge(ReplicationLag::copying));
-        own.gauge("copyRestarts", gauge(ReplicationLag::restarts));
-        own.gauge("copiedRows", gauge(ReplicationLag::copiedRows));
-        own.gauge(
-                "copyProgress",
-                gauge(now -> now.copying() == 0
-                        ? 1
-                        : Math.min(0.99, now.copiedRows() / Math.max(1.0, (double) now.estimatedRows()))));
-        Gauge<Double> pending = gauge(now ->
-                (now.inBytes() ? Long.signum(now.behind()) : now.behind()) + now.estimatedRows() - now.copiedRows());
-        source.setPendingRecordsGauge(() -> pending.getValue().longValue());
+    LagGauges(MetricGroup source, MetricGroup own) {
+        ReplicationLag.GAUGES.forEach((name, figure) -> own.<Double, Gauge<Double>>gauge(
+                name, () -> current().map(figure::applyAsDouble).orElse(Double.NaN)));
+        // Flink's own setter takes only a long, which cannot say that the figure is not known.
+        source.<Number, Gauge<Number>>gauge(
+                MetricNames.PENDING_RECORDS,
+                () -> current().<Number>map(ReplicationLag::pending).orElse(Double.NaN));
     }
 
-    private Gauge<Double> gauge(ToDoubleFunction<ReplicationLag> figure) {
-        return () -> {
-            wanted.countDown();
-            ReplicationLag now = lag;
-            return now == null ? Double.NaN : figure.applyAsDouble(now);
-        };
+    private Optional<ReplicationLag> current() {
+        wanted.countDown();
+        return Optional.ofNullable(lag).filter(unused -> System.nanoTime() - measuredAt < LAPSE.toNanos());
     }
 
     /** Runs until it is interrupted. */
@@ -59,6 +52,7 @@ final class LagGauges {
             try (ReplicationLag.Observer observer = new ReplicationLag.Observer(source, stateStores)) {
                 while (true) {
                     lag = observer.look().orElse(null);
+                    measuredAt = System.nanoTime();
                     Thread.sleep(INTERVAL.toMillis());
                 }
             } catch (RetriableException | Refusal e) {
