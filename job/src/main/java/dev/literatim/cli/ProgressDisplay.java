@@ -4,7 +4,7 @@ import dev.literatim.capture.SourceSettings;
 import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetFailureReporter;
 import dev.literatim.flink.source.ReplicationLag;
-import dev.literatim.watch.Rate;
+import dev.literatim.watch.CopyRate;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -19,7 +19,7 @@ final class ProgressDisplay implements AutoCloseable {
     private final Target target;
     private final LocalCluster cluster;
     private final Recovery recovery = new Recovery();
-    private final Rate copyRate = new Rate(Duration.ofSeconds(30));
+    private final CopyRate copyRate = new CopyRate();
     private final Thread thread = new Thread(this::run, "Literatim progress");
 
     private ReplicationLag.@Nullable Observer observer;

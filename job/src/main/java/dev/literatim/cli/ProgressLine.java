@@ -1,7 +1,7 @@
 package dev.literatim.cli;
 
 import dev.literatim.flink.source.ReplicationLag;
-import dev.literatim.watch.Rate;
+import dev.literatim.watch.CopyRate;
 import java.util.Locale;
 import java.util.OptionalDouble;
 
@@ -30,11 +30,11 @@ final class ProgressLine {
             return "Copied " + Output.count(lag.copiedRows(), "row") + ". Building the indexes of " + tables
                     + ", and catching up.";
         }
-        // Rows arrive in pieces, so a rate of none says only that the next piece is not in yet.
+        // A rate of none beside many rows would not be believed.
         String rate = rowsPerSecond.orElse(0) < 1
                 ? ""
                 : String.format(Locale.ROOT, ", %,.0f rows/s", rowsPerSecond.getAsDouble());
-        Long seconds = Rate.secondsFor(lag.rowsLeft(), rowsPerSecond);
+        Long seconds = CopyRate.secondsFor(lag.rowsLeft(), rowsPerSecond);
         return rows("Copying " + tables, lag.copiedRows(), total, withBar)
                 + rate
                 + (seconds == null ? "" : ", " + duration(seconds) + " left");

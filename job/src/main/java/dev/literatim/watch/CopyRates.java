@@ -3,7 +3,6 @@ package dev.literatim.watch;
 import dev.literatim.flink.source.LagTracker;
 import dev.literatim.flink.source.ReplicationLag;
 import dev.literatim.schema.TableName;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,10 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Times the open copies, each by itself and all together. It belongs to one thread. */
 final class CopyRates {
-    private static final Duration WINDOW = Duration.ofSeconds(30);
 
-    private final Rate together = new Rate(WINDOW);
-    private final Map<Long, Rate> each = new HashMap<>();
+    private final CopyRate together = new CopyRate();
+    private final Map<Long, CopyRate> each = new HashMap<>();
 
     /** @param copies by their ids */
     record Timed(
@@ -28,7 +26,7 @@ final class CopyRates {
     Timed add(long nanos, List<LagTracker.Copy> examined, Map<TableName, Long> estimates, ReplicationLag lag) {
         Map<Long, Status.CopyProgress> copies = new HashMap<>();
         for (LagTracker.Copy copy : examined) {
-            OptionalDouble rate = each.computeIfAbsent(copy.table().copy(), unused -> new Rate(WINDOW))
+            OptionalDouble rate = each.computeIfAbsent(copy.table().copy(), unused -> new CopyRate())
                     .add(nanos, copy.rows());
             Long estimate = estimates.get(copy.table().name());
             copies.put(
@@ -37,7 +35,9 @@ final class CopyRates {
                             copy.rows(),
                             copy.loaded(),
                             estimate,
-                            estimate == null || copy.loaded() ? null : Rate.secondsFor(estimate - copy.rows(), rate)));
+                            estimate == null || copy.loaded()
+                                    ? null
+                                    : CopyRate.secondsFor(estimate - copy.rows(), rate)));
         }
         each.keySet().retainAll(copies.keySet());
         if (lag.copying() == 0) {
@@ -48,6 +48,6 @@ final class CopyRates {
         return new Timed(
                 copies,
                 rate.isEmpty() || lag.estimatedRows() == null ? null : rate.getAsDouble(),
-                Rate.secondsFor(lag.rowsLeft(), rate));
+                CopyRate.secondsFor(lag.rowsLeft(), rate));
     }
 }

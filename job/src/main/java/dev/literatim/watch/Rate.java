@@ -4,21 +4,20 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.OptionalDouble;
-import org.jspecify.annotations.Nullable;
 
 /** How fast a total has grown of late. It belongs to one thread. */
-public final class Rate {
+final class Rate {
     private final Duration window;
     private final Deque<Reading> readings = new ArrayDeque<>();
 
     private record Reading(long nanos, long total) {}
 
-    public Rate(Duration window) {
+    Rate(Duration window) {
         this.window = window;
     }
 
     /** Returns the growth in a second. It takes two readings to tell, and a total that falls begins anew. */
-    public OptionalDouble add(long nanos, long total) {
+    OptionalDouble add(long nanos, long total) {
         if (!readings.isEmpty() && total < readings.getLast().total()) {
             readings.clear();
         }
@@ -38,14 +37,7 @@ public final class Rate {
     }
 
     /** For a time in which nothing was meant to move. */
-    public void reset() {
+    void reset() {
         readings.clear();
-    }
-
-    /** Null if the rows do not move, or have passed their estimate. */
-    public static @Nullable Long secondsFor(long rowsLeft, OptionalDouble rowsPerSecond) {
-        return rowsLeft > 0 && rowsPerSecond.orElse(0) > 0
-                ? (long) Math.ceil(rowsLeft / rowsPerSecond.getAsDouble())
-                : null;
     }
 }

@@ -36,8 +36,18 @@ class RateTest {
 
     @Test
     void noTimeIsPromisedWithoutMovementOrBeyondTheEstimate() {
-        assertThat(Rate.secondsFor(101, OptionalDouble.of(10))).isEqualTo(11);
-        assertThat(Rate.secondsFor(100, OptionalDouble.of(0))).isNull();
-        assertThat(Rate.secondsFor(-5, OptionalDouble.of(10))).isNull();
+        assertThat(CopyRate.secondsFor(101, OptionalDouble.of(10))).isEqualTo(11);
+        assertThat(CopyRate.secondsFor(100, OptionalDouble.of(0))).isNull();
+        assertThat(CopyRate.secondsFor(-5, OptionalDouble.of(10))).isNull();
+    }
+
+    @Test
+    void aCopyKeepsItsRateBetweenTwoPiecesUntilItHasStalled() {
+        CopyRate copy = new CopyRate();
+        assertThat(copy.add(0, 0)).isEmpty();
+        assertThat(copy.add(Duration.ofSeconds(5).toNanos(), 0)).isEmpty();
+        assertThat(copy.add(Duration.ofSeconds(10).toNanos(), 10_000)).hasValue(1000);
+        assertThat(copy.add(Duration.ofSeconds(35).toNanos(), 10_000)).hasValue(1000);
+        assertThat(copy.add(Duration.ofMinutes(5).toNanos(), 10_000)).hasValue(0);
     }
 }
