@@ -34,7 +34,7 @@ class StoredRecordsTest {
     void controlRecordsAreStoredUnderTheirClassNames() {
         assertThat(ControlRecord.class.getPermittedSubclasses())
                 .extracting(kind -> ControlRecord.nameOf(kind.asSubclass(ControlRecord.class)))
-                .contains("options", "keptwhole", "failure", "hold", "cutover", "unlogged", "setaside");
+                .contains("options", "keptwhole", "failure", "hold", "cutover", "unlogged", "setaside", "verified");
     }
 
     @ParameterizedTest

@@ -63,8 +63,10 @@ public record TableState(
      * How often a table's copy has had to begin again without ending.
      *
      * @param staleSinceMillis when the target's table stopped following the source, or 0 if it never did follow
+     * @param reason of the latest; null where none was given
      */
-    public record Restarts(int count, long staleSinceMillis) {}
+    public record Restarts(
+            int count, long staleSinceMillis, @Nullable String reason) {}
 
     public static TableState unknown(long id, TableName name, Phase phase) {
         return new TableState(id, name, null, phase, 0, false, false, false, "", List.of(), false, null);
@@ -111,8 +113,12 @@ public record TableState(
 
     /** Counts the loss of its copy, of the row state that its copy waits for, or of its being live. */
     public TableState restartedAt(long epochMillis) {
+        return restartedAt(epochMillis, restarts == null ? null : restarts.reason());
+    }
 
-        Restarts earlier = restarts != null ? restarts : new Restarts(0, phase == Phase.LIVE ? epochMillis : 0);
+    public TableState restartedAt(long epochMillis, @Nullable String reason) {
+
+        Restarts earlier = restarts != null ? restarts : new Restarts(0, phase == Phase.LIVE ? epochMillis : 0, null);
         return new TableState(
                 id,
                 name,
@@ -125,7 +131,7 @@ public record TableState(
                 choices,
                 kept,
                 tracked,
-                new Restarts(earlier.count() + 1, earlier.staleSinceMillis()));
+                new Restarts(earlier.count() + 1, earlier.staleSinceMillis(), reason));
     }
 
     public int restartCount() {

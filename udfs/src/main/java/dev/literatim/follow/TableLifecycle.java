@@ -315,7 +315,7 @@ public final class TableLifecycle {
             log.info("Copying {} again: {}.", table.name(), reason);
         }
         abandon(current.copy());
-        TableState restarted = (current.inStep() ? current.restartedAt(System.currentTimeMillis()) : current)
+        TableState restarted = (current.inStep() ? current.restartedAt(System.currentTimeMillis(), reason) : current)
                 .pending(definition, exact);
         if (!restarted.equals(catalog.get(table.id()))) {
             put(restarted);

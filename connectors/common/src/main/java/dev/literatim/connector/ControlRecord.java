@@ -53,6 +53,27 @@ public sealed interface ControlRecord {
     /** The job's last error, and whether it gave up. */
     record Failure(long atMillis, String message, boolean stopped) implements ControlRecord {}
 
+    /**
+     * The last verification. It holds no value of any row.
+     *
+     * @param atMillis when it ended; null if none has
+     * @param rows null if only definitions were compared
+     * @param differing how many tables differ, of which only the first are among the mismatches
+     * @param skipped how many tables were not compared in full
+     * @param error why a later one did not end
+     */
+    record Verified(
+            @Nullable Long atMillis,
+            int tables,
+            @Nullable Long rows,
+            int differing,
+            List<Mismatch> mismatches,
+            int skipped,
+            @Nullable String error)
+            implements ControlRecord {
+        public record Mismatch(TableName table, String what, boolean inDefinition) {}
+    }
+
     /** Asks the job to commit and wait once it has reached a position. It lapses unless its beat keeps changing. */
     record Hold(Position position, long beat) implements ControlRecord {}
 
