@@ -26,7 +26,7 @@ groups:
         expr: max by (job_name) (max_over_time(flink_taskmanager_job_task_operator_literatim_copyRestarts[10m])) > 3
         labels: {severity: warning}
         annotations:
-          summary: "A copy in {{ $labels.job_name }} keeps beginning again. `literatim status` names the table, and the log says why."
+          summary: "A copy in {{ $labels.job_name }} keeps beginning again. `literatim status` names the table, and says why."
       - alert: LiteratimCopyStalled
         expr: >-
           changes(flink_taskmanager_job_task_operator_literatim_copiedRows[1h]) == 0

@@ -76,7 +76,7 @@ class RandomDdlIT {
         }
     }
 
-    private static Sql session(Rig rig) {
+    static Sql session(Rig rig) {
         rig.sql("CREATE TABLE parent (id INT PRIMARY KEY); INSERT INTO parent VALUES (0), (1), (8), (-7)");
         Sql server = rig.source.connect();
         server.execute(
@@ -84,7 +84,7 @@ class RandomDdlIT {
         return server;
     }
 
-    private static boolean accepts(Sql server, String sql) {
+    static boolean accepts(Sql server, String sql) {
         try {
             server.execute(sql);
             return true;

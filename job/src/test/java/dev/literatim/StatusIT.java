@@ -119,6 +119,11 @@ class StatusIT {
                                 .matches("(?s).* copying .*has begun again " + times
                                         + ", and the target's table has stood still.*"));
             }
+            assertThat(rig.command("status", "--json")
+                            .json(0)
+                            .at("/tables/0/restart_reason")
+                            .asText())
+                    .contains("asked");
             job.await("the table counts as lag", () -> {
                 JsonNode status = rig.command("status", "--json").json(0);
                 return status.at("/lag/transactions").asInt(-1) == 0

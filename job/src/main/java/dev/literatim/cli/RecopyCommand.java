@@ -1,4 +1,5 @@
 package dev.literatim.cli;
+import dev.literatim.watch.Verifications;
 
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.PipelineState;
@@ -65,6 +66,12 @@ final class RecopyCommand implements Callable<Integer> {
                         .filter(name -> filter.includes(name)
                                 || filter.includes(target.mapping().naming().table(name)))
                         .toList();
+                // A table that was created without being logged is known only to the last verification.
+                matching = matching.isEmpty()
+                        ? Verifications.driftedIn(stateStore).stream()
+                                .filter(filter::includes)
+                                .toList()
+                        : matching;
                 if (matching.isEmpty()) {
                     throw new Refusal("The pipeline '" + pipeline.name() + "' has no table that matches " + pattern
                             + ". Names keep their case. To add a table, widen --include.");
@@ -74,7 +81,7 @@ final class RecopyCommand implements Callable<Integer> {
             for (TableName table : tables) {
                 stateStore.inbox().requestCopy(table);
                 System.err.println(table
-                        + (Catalog.of(state).find(table) == null
+                        + (Catalog.withOutsideTables(state).findOutside(table) != null
                                 ? " is outside the pipeline, and will be read again."
                                 : " will be copied again."));
             }

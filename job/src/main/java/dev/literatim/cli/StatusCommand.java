@@ -8,6 +8,7 @@ import dev.literatim.config.UsageError;
 import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
 import dev.literatim.schema.RetriableException;
+import dev.literatim.watch.LastVerification;
 import dev.literatim.watch.Status;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -130,6 +131,10 @@ final class StatusCommand implements Callable<Integer> {
         }
         Optional.ofNullable(status.replica())
                 .ifPresent(replica -> Output.line("Replica     %s", replica.description()));
+        LastVerification verified = status.lastVerification();
+        if (verified != null && verified.at() != null) {
+            Output.line("Verified    %s, %s", verified.at(), verified.summary());
+        }
         Status.LastError error = status.lastError();
         Output.line(
                 "Last error  %s%n",
@@ -154,10 +159,10 @@ final class StatusCommand implements Callable<Integer> {
         status.tables().stream()
                 .filter(table -> table.restarts() > 0)
                 .forEach(table -> Output.line("%s", words(table)));
+        Optional.ofNullable(verified).ifPresent(last -> last.complaints().forEach(words -> Output.line("%n%s", words)));
         status.setAside()
                 .forEach(table -> Output.line(
-                        "%n%s was set aside at %s: %s%nThen bring it back: literatim recopy %s",
-                        table.table(), table.at(), table.reason(), table.table()));
+                        "%n%s was set aside at %s: %s%n%s", table.table(), table.at(), table.reason(), table.wayBack()));
     }
 
     private static String words(Status.TableStatus table) {
@@ -166,7 +171,9 @@ final class StatusCommand implements Callable<Integer> {
                 + (table.staleSeconds() == null
                         ? ""
                         : ", and the target's table has stood still for " + ProgressLine.duration(table.staleSeconds()))
-                + ". The job's log says why.";
+                + (table.restartReason() == null
+                        ? ". The job's log says why."
+                        : ". The reason: " + table.restartReason() + ".");
     }
 
     private static String words(SourceStatus.Purge purge) {

@@ -10,11 +10,13 @@ import dev.literatim.schema.TableName;
 import dev.literatim.verify.Difference;
 import dev.literatim.verify.Verdict;
 import dev.literatim.verify.Verifier;
+import dev.literatim.watch.Verifications;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 
 /**
@@ -52,6 +54,14 @@ record Verification(boolean equal, long rows, double seconds, List<TableResult> 
                                     .toList())
                             : List.<Verdict>of())
                     .stream().collect(Collectors.toMap(Verdict::table, verdict -> verdict));
+            Verifications.recordRows(
+                    settings,
+                    target,
+                    found.stream()
+                            .map(verdict -> afterwards.getOrDefault(
+                                    verdict.table(), repair && !verdict.equal() ? null : verdict))
+                            .filter(Objects::nonNull)
+                            .toList());
             List<TableResult> tables = found.stream()
                     .map(verdict -> {
                         // A table that the source no longer has gets no second verdict.

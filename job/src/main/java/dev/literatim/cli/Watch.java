@@ -1,6 +1,7 @@
 package dev.literatim.cli;
 
 import dev.literatim.capture.SourceSettings;
+import dev.literatim.config.StartupOptions;
 import dev.literatim.connector.Target;
 import dev.literatim.schema.Refusal;
 import dev.literatim.serve.StatusServer;
@@ -8,6 +9,7 @@ import dev.literatim.watch.ClusterJob;
 import dev.literatim.watch.JobProbe;
 import dev.literatim.watch.LocalJob;
 import dev.literatim.watch.Monitor;
+import dev.literatim.watch.ScheduledVerifier;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -21,6 +23,8 @@ final class Watch implements AutoCloseable {
     private @Nullable LocalJob job;
     private @Nullable Monitor monitor;
     private @Nullable StatusServer server;
+
+    private @Nullable ScheduledVerifier verifier;
 
     private Watch() {}
 
@@ -50,12 +54,28 @@ final class Watch implements AutoCloseable {
     private void start(WatchOptions options, SourceSettings source, Target target, Supplier<JobProbe> probe) {
         Duration maxLag = options.maxLag();
         List<String> hosts = options.hosts();
+        // A run that ends by itself would end before the verification, and a copy alone never catches up.
+        Optional<ScheduledVerifier> scheduled = options.schedule()
+                .filter(unused ->
+                        !source.startup().untilCaughtUp() && source.startup().mode() != StartupOptions.Mode.COPY_ONLY)
+                .map(schedule -> new ScheduledVerifier(
+                        source,
+                        target,
+                        schedule,
+                        (stateStore, state) -> Recorded.requireSameOptions(stateStore, state, source)));
         options.address().ifPresent(address -> {
-            Monitor watching = new Monitor(source, target, probe.get(), maxLag);
+            Monitor watching = new Monitor(
+                    source,
+                    target,
+                    probe.get(),
+                    maxLag,
+                    () -> scheduled.map(ScheduledVerifier::meter).orElse(null));
             server = new StatusServer(address, hosts, watching::report, watching.history());
             monitor = watching;
             watching.start();
         });
+        verifier = scheduled.orElse(null);
+        scheduled.ifPresent(ScheduledVerifier::start);
     }
 
     Configuration flinkSettings() {
@@ -78,6 +98,9 @@ final class Watch implements AutoCloseable {
 
     @Override
     public void close() {
+        if (verifier != null) {
+            verifier.close();
+        }
         if (monitor != null && server != null) {
             server.close();
             monitor.close();

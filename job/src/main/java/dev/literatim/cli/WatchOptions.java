@@ -2,6 +2,7 @@ package dev.literatim.cli;
 
 import dev.literatim.config.UsageError;
 import dev.literatim.serve.ListenAddress;
+import dev.literatim.watch.ScheduledVerifier;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -39,6 +40,27 @@ final class WatchOptions {
             description = "The lag beyond which /health fails, as in 30s or 5min. Default: no limit.")
     private @Nullable String maxLag;
 
+    @Option(
+            names = "--verify-every",
+            paramLabel = "TIME",
+            description =
+                    "Compare the definitions and the rows in the background, with this pause in between, as in 30min or 24h. Default: never.")
+    private @Nullable String verifyEvery;
+
+    @Option(
+            names = "--verify-rate",
+            paramLabel = "ROWS",
+            description = "The most rows that it compares in a second, on average. Default: 20000.")
+    private long verifyRate = 20_000;
+
+    Optional<ScheduledVerifier.Schedule> schedule() {
+        if (verifyRate < 1) {
+            throw new UsageError("--verify-rate takes a number from 1 up.");
+        }
+        return Optional.ofNullable(verifyEvery)
+                .map(every -> new ScheduledVerifier.Schedule(duration("--verify-every", every), verifyRate));
+    }
+
     Optional<ListenAddress> address() {
         return Optional.ofNullable(serve).map(ListenAddress::parse);
     }
@@ -72,9 +94,10 @@ final class WatchOptions {
 
     /** A Flink job has no one process in which these could work. */
     void warnOnACluster() {
-        if (serve != null) {
+        if (serve != null || verifyEvery != null) {
             LoggerFactory.getLogger(WatchOptions.class)
-                    .warn("A job on a cluster serves no status. Run beside it: literatim status --serve PORT");
+                    .warn(
+                            "A job on a cluster neither serves nor verifies. Give the same options to: literatim status --serve PORT");
         }
     }
 }

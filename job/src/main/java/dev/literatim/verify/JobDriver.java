@@ -4,4 +4,7 @@ package dev.literatim.verify;
 public interface JobDriver {
     /** Is called again and again while the target is behind. It throws what stopped the job that it started. */
     void keepGoing();
+
+    /** Is called before each part with the rows so far, while no snapshot is open. It may wait, or throw. */
+    default void rest(long comparedRows) {}
 }

@@ -22,21 +22,21 @@ import org.jspecify.annotations.Nullable;
  * short.
  */
 record Part(List<Long> tables, KeyRange range, long estimatedRows) {
-    private static final long ROWS = 2_000_000;
+    static final long ROWS = 2_000_000;
     private static final int TABLES = 200;
 
-    static List<Part> plan(SourceSession source, Format format, List<TableState> tables) {
+    static List<Part> plan(SourceSession source, Format format, List<TableState> tables, long most) {
         SourceSnapshots snapshots = source.snapshots().orElseThrow();
         List<Part> parts = new ArrayList<>();
         List<Long> small = new ArrayList<>();
         long smallRows = 0;
         for (TableState table : tables) {
             long rows = source.estimatedRows(table.name());
-            if (rows > ROWS || snapshots.locks(table.table())) {
-                parts.addAll(ranges(snapshots, format, table, rows));
+            if (rows > most || snapshots.locks(table.table())) {
+                parts.addAll(ranges(snapshots, format, table, rows, most));
                 continue;
             }
-            if (small.size() == TABLES || smallRows + rows > ROWS) {
+            if (small.size() == TABLES || smallRows + rows > most) {
                 parts.add(new Part(List.copyOf(small), KeyRange.ALL, smallRows));
                 small.clear();
                 smallRows = 0;
@@ -51,17 +51,17 @@ record Part(List<Long> tables, KeyRange range, long estimatedRows) {
         return parts;
     }
 
-    private static List<Part> ranges(SourceSnapshots source, Format format, TableState state, long rows) {
+    private static List<Part> ranges(SourceSnapshots source, Format format, TableState state, long rows, long most) {
         Table table = state.table();
         Optional<Column> first = table.keyColumns().stream()
                 .findFirst()
                 .filter(column -> column.type().family() == DataType.Family.INTEGER
                         && format.choicesFor(table.withColumns(List.of(column))).isEmpty());
-        List<BigInteger> ends = rows <= ROWS || first.isEmpty() ? List.of() : source.bounds(table, first.get());
+        List<BigInteger> ends = rows <= most || first.isEmpty() ? List.of() : source.bounds(table, first.get());
         if (ends.isEmpty()) {
             return List.of(whole(state, rows));
         }
-        long count = rows / ROWS + 1;
+        long count = rows / most + 1;
         BigInteger least = ends.get(0);
         BigInteger step =
                 ends.get(1).subtract(least).divide(BigInteger.valueOf(count)).add(BigInteger.ONE);

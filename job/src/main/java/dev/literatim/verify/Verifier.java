@@ -48,11 +48,16 @@ public final class Verifier implements AutoCloseable {
     private final Limits limits;
     private final StateStore stateStore;
     private final Aligner aligner;
+    private final JobDriver driver;
     private final LongAdder compared = new LongAdder();
     private volatile long estimated;
 
-    /** How many parts are compared at once, and how many differences are named in one table. */
-    public record Limits(int parallelism, int differences) {}
+    /** How many parts are compared at once, how many differences are named in one table, and how large a part is. */
+    public record Limits(int parallelism, int differences, long rowsInAPart) {
+        public Limits(int parallelism, int differences) {
+            this(parallelism, differences, Part.ROWS);
+        }
+    }
 
     /** How far the work has come. The total is the source's estimate. */
     public record Meter(long rows, long total, boolean waiting) {}
@@ -65,6 +70,7 @@ public final class Verifier implements AutoCloseable {
         format = settings.policy().format();
         policy = settings.policy();
         stateStore = target.openState();
+        this.driver = driver;
         aligner = new Aligner(settings.source(), stateStore, driver);
     }
 
@@ -112,7 +118,7 @@ public final class Verifier implements AutoCloseable {
     private List<Part> plan(SourceSession source, List<TableState> tables) {
         try (TargetReader target = readers.get()) {
             return source.snapshots().isPresent() && target.transactional()
-                    ? Part.plan(source, format, tables)
+                    ? Part.plan(source, format, tables, limits.rowsInAPart())
                     : tables.stream()
                             .map(table -> Part.whole(table, source.estimatedRows(table.name())))
                             .toList();
@@ -128,6 +134,7 @@ public final class Verifier implements AutoCloseable {
                 PartComparison comparison =
                         new PartComparison(aligner, source, target, live, limits.differences(), compared::increment);
                 for (Part part = open.poll(); part != null; part = open.poll()) {
+                    driver.rest(compared.sum());
                     verdicts.addAll(comparison.compare(part));
                 }
             } finally {

@@ -29,8 +29,12 @@ record Health(@Nullable Duration maxLag) {
         for (Status.SetAside table : status.setAside()) {
             problems.add(new Problem(
                     Problem.Kind.SET_ASIDE,
-                    "%s is set aside: %s\nThen bring it back: literatim recopy %1$s"
-                            .formatted(table.table(), table.reason())));
+                    table.table() + " is set aside: " + table.reason() + "\n" + table.wayBack()));
+        }
+        if (status.lastVerification() != null) {
+            status.lastVerification()
+                    .complaints()
+                    .forEach(words -> problems.add(new Problem(Problem.Kind.VERIFY, words)));
         }
         if (status.purge() != null && status.purge().passed()) {
             problems.add(new Problem(

@@ -10,6 +10,7 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -89,6 +90,13 @@ public final class Metrics {
                 purge == null
                         ? Double.NaN
                         : purge.secondsLeft() == null ? Double.POSITIVE_INFINITY : purge.secondsLeft()));
+        LastVerification verified = status.lastVerification();
+        if (verified != null && verified.at() != null) {
+            samples.add(Sample.of("literatim_verified_timestamp_seconds", (double)
+                    Instant.parse(verified.at()).getEpochSecond()));
+            samples.add(Sample.of("literatim_verified_differing_tables", verified.differing()));
+            samples.add(Sample.of("literatim_verified_skipped_tables", verified.skipped()));
+        }
         return samples;
     }
 

@@ -6,6 +6,7 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.Target;
 import dev.literatim.flink.source.ReplicationLag;
+import dev.literatim.verify.Verifier;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,6 +33,7 @@ public final class Monitor implements AutoCloseable {
     private final Target target;
     private final JobProbe probe;
     private final Health health;
+    private final Supplier<Verifier.@Nullable Meter> verifying;
     private final ServerWatch servers;
     private final History history = new History();
     private final List<Thread> threads = new ArrayList<>();
@@ -47,7 +50,13 @@ public final class Monitor implements AutoCloseable {
     private volatile boolean closed;
 
     /** @param maxLag null if any lag will do */
-    public Monitor(SourceSettings settings, Target target, JobProbe probe, @Nullable Duration maxLag) {
+    public Monitor(
+            SourceSettings settings,
+            Target target,
+            JobProbe probe,
+            @Nullable Duration maxLag,
+            Supplier<Verifier.@Nullable Meter> verifying) {
+        this.verifying = verifying;
         this.settings = settings;
         this.target = target;
         this.probe = probe;
@@ -134,6 +143,7 @@ public final class Monitor implements AutoCloseable {
                 health.problems(status, state, lag, outages),
                 flink.rowsPerSecond() != null ? flink.rowsPerSecond() : copies.rowsPerSecond(),
                 copies.secondsLeft(),
+                verifying.get(),
                 flink.ui(),
                 lag,
                 withUptime(flink.metrics(), running));

@@ -9,6 +9,7 @@ public record Problem(Kind kind, String message) {
         SOURCE,
         TARGET,
         SET_ASIDE,
+        VERIFY,
         PURGE,
         LAG
     }

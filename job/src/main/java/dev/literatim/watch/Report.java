@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.literatim.flink.source.ReplicationLag;
+import dev.literatim.verify.Verifier;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param source without any secret, like the target
  * @param copySecondsLeft for all open copies together
+ * @param verifying how far a scheduled verification has come
  */
 public record Report(
         @JsonUnwrapped Status status,
@@ -22,6 +24,7 @@ public record Report(
         List<Problem> problems,
         @Nullable Double rowsPerSecond,
         @Nullable Long copySecondsLeft,
+        Verifier.@Nullable Meter verifying,
         @Nullable String flinkUi,
         @JsonIgnore @Nullable ReplicationLag measured,
         @JsonIgnore List<Sample> jobMetrics) {

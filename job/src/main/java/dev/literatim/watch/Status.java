@@ -37,14 +37,23 @@ public record Status(
         SourceStatus.@Nullable Purge purge,
         @Nullable String sourceError,
         @Nullable LastError lastError,
+        @Nullable LastVerification lastVerification,
         List<SetAside> setAside,
         List<TableStatus> tables) {
 
     /** The phase of a table that is set aside. */
     public static final String SET_ASIDE = "set-aside";
 
-    /** A table that was refused, and that the pipeline goes on without. The reason ends with its remedy. */
-    public record SetAside(String table, String at, String reason) {}
+    /**
+ * A table that the pipeline goes on without. The reason ends with its remedy.
+ *
+ * @param follows the table that was refused, if this one only cannot go on without it
+ */
+public record SetAside(String table, String at, String reason, @Nullable String follows) {
+static SetAside of(ControlRecord.SetAside.Entry entry) {
+return new SetAside(entry.table().toString(), time(entry.atMillis()), entry.reason(), entry.follows() == null ? null : entry.follows().toString()); }
+
+public String wayBack() { return "Then bring it back: literatim recopy " + Objects.requireNonNullElse(follows, table); } }
 
     public record LastError(String at, String message, boolean stopped) {
         static LastError of(ControlRecord.Failure note) {
@@ -60,6 +69,7 @@ public record Status(
             @Nullable Long estimatedRows,
             @Nullable Long secondsLeft,
             int restarts,
+            @Nullable String restartReason,
             @Nullable Long staleSeconds) {
         static TableStatus of(TableState table, String phase, @Nullable CopyProgress copy) {
             Duration stale = table.staleAt(System.currentTimeMillis());
@@ -70,11 +80,12 @@ public record Status(
                     copy == null ? null : copy.estimatedRows(),
                     copy == null ? null : copy.secondsLeft(),
                     table.restartCount(),
+                    table.restarts() == null ? null : table.restarts().reason(),
                     stale.isZero() ? null : stale.toSeconds());
         }
 
         static TableStatus setAside(TableName table) {
-            return new TableStatus(table.toString(), SET_ASIDE, null, null, null, 0, null);
+            return new TableStatus(table.toString(), SET_ASIDE, null, null, null, 0, null, null);
         }
     }
 
@@ -138,8 +149,9 @@ public record Status(
                                 && !(Boolean.TRUE.equals(running) && outrun(note, stored.state())))
                         .map(LastError::of)
                         .orElse(null),
+                stored.verified().map(LastVerification::of).orElse(null),
                 stored.setAside().tables().stream()
-                        .map(entry -> new SetAside(entry.table().toString(), time(entry.atMillis()), entry.reason()))
+                        .map(SetAside::of)
                         .toList(),
                 Stream.concat(
                                 stored.setAside().names().stream().map(TableStatus::setAside),
@@ -157,12 +169,23 @@ public record Status(
 
     /** For a pipeline whose record has not been read. */
     static Status unknown(String name, @Nullable Boolean running) {
-        return new Status(name, running, null, null, null, null, null, null, null, List.of(), List.of());
+        return new Status(name, running, null, null, null, null, null, null, null, null, List.of(), List.of());
     }
 
     Status with(LastError error) {
         return new Status(
-                pipeline, running, cutOverAt, position, lag, replica, purge, sourceError, error, setAside, tables);
+                pipeline,
+                running,
+                cutOverAt,
+                position,
+                lag,
+                replica,
+                purge,
+                sourceError,
+                error,
+                lastVerification,
+                setAside,
+                tables);
     }
 
     /** A second run that was refused at its start leaves its error beside a job that goes on. */

@@ -16,6 +16,7 @@ public record TargetRecord(
         Optional<ControlRecord.CutOver> cutOver,
         Optional<ControlRecord.Failure> failure,
         Optional<ControlRecord.Unlogged> unlogged,
+        Optional<ControlRecord.Verified> verified,
         ControlRecord.SetAside setAside) {
 
     public static TargetRecord read(StateStore stateStore, PipelineState state) {
@@ -25,6 +26,7 @@ public record TargetRecord(
                 inbox.note(ControlRecord.CutOver.class),
                 inbox.note(ControlRecord.Failure.class),
                 inbox.note(ControlRecord.Unlogged.class),
+                inbox.note(ControlRecord.Verified.class),
                 ControlRecord.SetAside.in(inbox));
     }
 

@@ -13,6 +13,7 @@ const PROBLEMS = {
   source: 'Source out of reach',
   target: 'Target out of reach',
   set_aside: 'Table set aside',
+  verify: 'Verification failed',
   purge: 'Binlog purged',
   lag: 'Lagging',
 };
@@ -117,14 +118,25 @@ function showTiles(status) {
 
   if (!purge) tile('purge', UNKNOWN, '');
   else if (purge.passed) tile('purge', 'Passed', 'needed binlog is gone', true);
-  else if (purge.seconds_left === null) tile('purge', 'None', 'the binlog does not expire by itself');
+  else if (purge.seconds_left === null) tile('purge', 'No limit', 'the binlog does not expire by itself');
   else tile('purge', duration(purge.seconds_left), 'until needed binlog can expire');
+}
+
+function showVerification({last_verification: last, verifying}) {
+  const now = verifying ? `Comparing now: ${count(verifying.rows, 'row')} of about ${whole.format(Math.max(verifying.rows, verifying.total))}` : '';
+  if (!last?.at) return tile('verified', 'None', now || 'see --verify-every');
+  const compared = last.rows === null ? 'definitions only' : count(last.rows, 'row');
+  const skipped = last.skipped ? `, ${count(last.skipped, 'table')} left out` : '';
+  tile('verified',
+    last.differing ? `${whole.format(last.differing)} differ${last.differing === 1 ? 's' : ''}` : 'Equal',
+    [`${compared}${skipped}, at ${moment(last.at)}`, now].filter(Boolean).join('. '),
+    last.differing);
 }
 
 function showRecopies(status) {
   const items = status.tables.filter(table => table.restarts > 0).map(table => element('li', '',
     element('bdi', '', element('strong', '', table.table)),
-    `: the job's log says why.`,
+    `: ${table.restart_reason ?? "the job's log says why"}.`,
     table.restarts > 1 ? ` Its copy has begun again ${table.restarts} times.` : '',
     table.stale_seconds === null ? '' : ` The target's table has stood still for ${duration(table.stale_seconds)}.`));
   find('recopies').hidden = items.length === 0;
@@ -166,7 +178,7 @@ class Chart {
         {...axis, size: 48, values: (plot, ticks) => ticks.map(compact.format)},
       ],
       series: [
-        {label: 'Time', value: (plot, seconds) => seconds === null ? '–' : clock(seconds)},
+        {label: 'Time', value: (plot, seconds) => seconds === null ? '--' : clock(seconds)},
         {label: this.#label, stroke: color('--accent'), fill: `${color('--accent')}22`, width: 2, points: {show: false}},
       ],
     }, this.#data, this.#box);
@@ -279,6 +291,7 @@ function show([status, history]) {
   showHeader(status);
   showNotices(status);
   showTiles(status);
+  showVerification(status);
   showRecopies(status);
   lagChart.show(history.epoch_seconds, history.lag_seconds);
   rateChart.show(history.epoch_seconds, history.rows_per_second);

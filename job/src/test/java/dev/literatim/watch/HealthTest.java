@@ -63,11 +63,11 @@ class HealthTest {
     @Test
     void aTableThatIsSetAsideIsNamedWithItsRemedy() {
         Status status = Reports.status(
-                true, null, List.of(new Status.SetAside("shop.100%s", "", "It holds 0000-00-00.")), List.of());
+                true, null, List.of(new Status.SetAside("shop.100%s", "", "It holds 0000-00-00.", "shop.parent")), List.of());
         assertThat(new Health(null).problems(status, JobProbe.State.RUNNING, behind(1_000_000), List.of()))
                 .containsExactly(
                         new Problem(
                                 Problem.Kind.SET_ASIDE,
-                                "shop.100%s is set aside: It holds 0000-00-00.\nThen bring it back: literatim recopy shop.100%s"));
+                                "shop.100%s is set aside: It holds 0000-00-00.\nThen bring it back: literatim recopy shop.parent"));
     }
 }

@@ -23,7 +23,7 @@ class MetricsTest {
     @Test
     void aNameCannotForgeASeries() {
         Status status =
-                Reports.status(true, null, List.of(new Status.SetAside("a\"} 1\nforged{\\", "", "")), List.of());
+                Reports.status(true, null, List.of(new Status.SetAside("a\"} 1\nforged{\\", "", "", null)), List.of());
         assertThat(new String(Metrics.of(Reports.of(status, Reports.LEVEL, List.of())), UTF_8).lines())
                 .contains("literatim_table_set_aside{job_name=\"Literatim_shop\",table=\"a\\\"} 1\\nforged{\\\\\"} 1.0")
                 .noneMatch(line -> line.startsWith("forged"));

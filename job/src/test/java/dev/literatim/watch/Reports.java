@@ -27,13 +27,24 @@ public final class Reports {
                 null,
                 null,
                 error,
+                null,
                 setAside,
                 tables);
     }
 
     static Report of(Status status, @Nullable ReplicationLag lag, List<Problem> problems) {
         return new Report(
-                status, "2026-01-01T00:00:00Z", "db1:3306", "PostgreSQL", problems, null, null, null, lag, List.of());
+                status,
+                "2026-01-01T00:00:00Z",
+                "db1:3306",
+                "PostgreSQL",
+                problems,
+                null,
+                null,
+                null,
+                null,
+                lag,
+                List.of());
     }
 
     public static Report with(Problem... problems) {
