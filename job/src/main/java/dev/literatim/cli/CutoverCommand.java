@@ -82,6 +82,8 @@ final class CutoverCommand implements Callable<Integer> {
         Verifier.Limits limits = new Verifier.Limits(pipeline.parallelism(), VerifyCommand.USUAL_DIFFERENCES);
         try (StateStore stateStore = target.openState()) {
             Recorded.requireSameOptions(stateStore, Recorded.existing(stateStore, pipeline.name()), source);
+            ControlRecord.SetAside.in(stateStore.inbox())
+                    .requireNone("The target is not whole, so nothing has been cut over.");
             boolean finished =
                     stateStore.inbox().note(ControlRecord.CutOver.class).isPresent();
             Cutover.Choices choices = new Cutover.Choices(

@@ -17,6 +17,7 @@ import dev.literatim.connector.InitialRows;
 import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetConnector;
 import dev.literatim.connector.TargetSpec;
+import dev.literatim.follow.OnBadTable;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;
 import java.nio.file.Path;
@@ -93,6 +94,13 @@ final class PipelineOptions {
     private SourceSettings.OnPurge onPurge = SourceSettings.OnPurge.STOP;
 
     @Option(
+            names = "--on-bad-table",
+            paramLabel = "stop|set-aside",
+            description =
+                    "When one table is refused: stop the job, or let the others go on until recopy brings it back. Default: stop.")
+    private OnBadTable onBadTable = OnBadTable.STOP;
+
+    @Option(
             names = "--literal-labels",
             description = "Take a ? in an ENUM or SET label as it stands when the source cannot confirm it.")
     private boolean literalLabels;
@@ -121,7 +129,7 @@ final class PipelineOptions {
         SourceConnector connector = sourceConnector();
         SourceSettings settings = new SourceSettings(
                 server,
-                new Policy(filter, onDrop, to.format(), to.mapping()),
+                new Policy(filter, onDrop, to.format(), to.mapping(), onBadTable),
                 onPurge,
                 startup.startup(untilCaughtUp),
                 literalLabels,

@@ -5,6 +5,8 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.catalog.TableState;
 import dev.literatim.config.UsageError;
+import dev.literatim.connector.CommandInbox;
+import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
 import dev.literatim.schema.Refusal;
@@ -12,6 +14,7 @@ import dev.literatim.schema.TableName;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -57,11 +60,13 @@ final class RecopyCommand implements Callable<Integer> {
             PipelineState state = Recorded.existing(stateStore, pipeline.name());
             stateStore.lease().requireOpen();
             Set<TableName> tables = new LinkedHashSet<>();
+            ControlRecord.SetAside setAside = ControlRecord.SetAside.in(stateStore.inbox());
             for (String pattern : pipeline.patterns("recopy", wanted)) {
                 TableFilter filter = new TableFilter(List.of(pattern), List.of());
-                List<TableName> matching = Stream.concat(state.tables().stream(), state.scope().outside().stream())
+                Stream<TableName> known = Stream.concat(state.tables().stream(), state.scope().outside().stream())
                         .filter(table -> table.phase() != TableState.Phase.KEPT)
-                        .map(TableState::name)
+                        .map(TableState::name);
+                List<TableName> matching = Stream.concat(known, setAside.names().stream())
                         .filter(name -> filter.includes(name)
                                 || filter.includes(target.mapping().naming().table(name)))
                         .toList();
@@ -71,14 +76,34 @@ final class RecopyCommand implements Callable<Integer> {
                 }
                 tables.addAll(matching);
             }
+            bringBack(tables, setAside, stateStore.inbox());
             for (TableName table : tables) {
                 stateStore.inbox().requestCopy(table);
                 System.err.println(table
                         + (Catalog.of(state).find(table) == null
+                                        && !setAside.names().contains(table)
                                 ? " is outside the pipeline, and will be read again."
                                 : " will be copied again."));
             }
         }
         return CommandLine.ExitCode.OK;
+    }
+
+    /** Adds the tables that were set aside along with one of these. */
+    private static void bringBack(Set<TableName> tables, ControlRecord.SetAside setAside, CommandInbox inbox) {
+        for (ControlRecord.SetAside.Entry entry : setAside.tables()) {
+            if (entry.follows() != null && tables.contains(entry.follows())) {
+                tables.add(entry.table());
+            } else if (entry.follows() != null && tables.contains(entry.table())) {
+                throw new Refusal("%s cannot come back without %s. Run: literatim recopy %2$s"
+                        .formatted(entry.table(), entry.follows()));
+            }
+        }
+        if (!Collections.disjoint(tables, setAside.names())) {
+            new ControlRecord.SetAside(setAside.tables().stream()
+                            .filter(entry -> !tables.contains(entry.table()))
+                            .toList())
+                    .leaveIn(inbox);
+        }
     }
 }

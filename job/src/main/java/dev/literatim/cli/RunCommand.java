@@ -5,6 +5,7 @@ import dev.literatim.config.StartupOptions;
 import dev.literatim.config.UsageError;
 import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetFailureReporter;
+import dev.literatim.flink.source.BadTables;
 import dev.literatim.flink.source.Ending;
 import dev.literatim.flink.source.Preflight;
 import dev.literatim.schema.Refusal;
@@ -58,6 +59,9 @@ final class RunCommand implements Callable<Integer> {
                         pipeline.name(),
                         (flink, ending) -> Topology.build(flink, source, target, Topology.Servers.CHECKED, ending),
                         stopRequested);
+                if (finished) {
+                    new BadTables(source, target).finished();
+                }
                 progress.end(
                         finished
                                 ? source.startup().mode() == StartupOptions.Mode.COPY_ONLY ? "Copied." : "Caught up."

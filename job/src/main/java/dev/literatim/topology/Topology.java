@@ -5,12 +5,12 @@ import dev.literatim.change.Batch;
 import dev.literatim.change.BatchType;
 import dev.literatim.change.SnapshotCredits;
 import dev.literatim.connector.Target;
-import dev.literatim.connector.TargetFailureReporter;
 import dev.literatim.decode.DecodeFunction;
 import dev.literatim.decode.SchemaSplitter;
 import dev.literatim.flink.rows.ResolveOperator;
 import dev.literatim.flink.sink.ChunkSink;
 import dev.literatim.flink.sink.OrderedSink;
+import dev.literatim.flink.source.BadTables;
 import dev.literatim.flink.source.ChangeSource;
 import dev.literatim.flink.source.Ending;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -52,7 +52,7 @@ public final class Topology {
                 .transform(
                         "Resolve cascades",
                         BatchType.INSTANCE,
-                        new ResolveOperator(source, new TargetFailureReporter(target)))
+                        new ResolveOperator(source, new BadTables(source, target)))
                 .setDescription("Adds the rows and values that the binlog leaves out")
                 .uid("resolve")
                 .setParallelism(1);
@@ -63,7 +63,7 @@ public final class Topology {
                         new DecodeFunction(
                                 target::recordedFormat,
                                 target.parallelLoad().isPresent(),
-                                new TargetFailureReporter(target)),
+                                new BadTables(source, target)),
                         BatchType.INSTANCE)
                 .name("Decode rows")
                 .setDescription("Gives values their names, signs and labels")
@@ -71,7 +71,7 @@ public final class Topology {
 
         target.parallelLoad()
                 .ifPresent(opener -> log.getSideOutput(DecodeFunction.SNAPSHOT_BATCHES)
-                        .sinkTo(new ChunkSink(target, opener, credits))
+                        .sinkTo(new ChunkSink(new BadTables(source, target), opener, credits))
                         .name("Load copied rows")
                         .uid("chunk-writer"));
         log.global()

@@ -65,7 +65,11 @@ final class Aligner {
                     && kind.copyingWithLog(progress).isEmpty()
                     && stateStore.inbox().requestsAfter(progress.lastRequest()).isEmpty()) {
                 PipelineState state = requireNonNull(stateStore.state());
-                if (state.scope().filter() != null && state.tables().stream().noneMatch(Aligner::unsettled)) {
+                Set<TableName> setAside =
+                        ControlRecord.SetAside.in(stateStore.inbox()).names();
+                if (state.scope().filter() != null
+                        && state.tables().stream()
+                                .noneMatch(table -> unsettled(table) && !setAside.contains(table.name()))) {
                     waiting = false;
                     return state;
                 }
@@ -150,6 +154,11 @@ final class Aligner {
                 return tables;
             }
             release();
+            new ControlRecord.SetAside(ControlRecord.SetAside.in(stateStore.inbox()).tables().stream()
+                            .filter(entry -> tables.stream()
+                                    .anyMatch(table -> table.name().equals(entry.table())))
+                            .toList())
+                    .requireNone("A table was refused while it was being compared.");
         }
     }
 

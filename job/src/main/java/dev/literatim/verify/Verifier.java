@@ -9,6 +9,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.compare.TargetReader;
 import dev.literatim.compare.TargetRejection;
+import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
 import dev.literatim.encode.Format;
@@ -106,6 +107,9 @@ public final class Verifier implements AutoCloseable {
         inParallel(parts, live)
                 .forEach(verdict ->
                         verdicts.merge(verdict.table(), verdict, (one, other) -> one.and(other, limits.differences())));
+        ControlRecord.SetAside.in(stateStore.inbox()).tables().stream()
+                .filter(entry -> wanted.test(entry.table()))
+                .forEach(entry -> verdicts.put(entry.table(), Verdict.ofTable(entry.table(), entry.words())));
         return List.copyOf(verdicts.values());
     }
 

@@ -21,12 +21,24 @@ import org.jspecify.annotations.Nullable;
 })
 public sealed interface SchemaOperation {
 
+    /** The tables that it works on, by the names that they have before it. */
+    List<TableName> subjects();
+
+    private static List<TableName> names(List<TableState> tables) {
+        return tables.stream().map(TableState::name).toList();
+    }
+
     /** Those of a copy's tables that the target holds already, and whose rows the copy takes the place of. */
     static List<TableName> replacedBy(List<TableState> copied) {
         return copied.stream().filter(TableState::shadow).map(TableState::name).toList();
     }
 
-    record Create(Table table) implements SchemaOperation {}
+    record Create(Table table) implements SchemaOperation {
+        @Override
+        public List<TableName> subjects() {
+            return List.of(table.name());
+        }
+    }
 
     /**
      * A change that leaves every value as it is. Columns are matched by id.
@@ -36,6 +48,11 @@ public sealed interface SchemaOperation {
      */
     record Alter(Table before, Table after, List<Column> keptBefore, List<Column> keptAfter, Map<Integer, byte[]> fills)
             implements SchemaOperation {
+        @Override
+        public List<TableName> subjects() {
+            return List.of(before.name());
+        }
+
         public Table targetBefore() {
             return before.withColumns(Stream.concat(before.columns().stream(), keptBefore.stream())
                     .toList());
@@ -50,17 +67,42 @@ public sealed interface SchemaOperation {
     /** The moves happen at once: one may take the name that another gives up. */
     record Rename(List<Move> moves) implements SchemaOperation {
         public record Move(TableName from, TableName to) {}
+
+        @Override
+        public List<TableName> subjects() {
+            return moves.stream().map(Move::from).toList();
+        }
     }
 
-    record Truncate(TableName name) implements SchemaOperation {}
+    record Truncate(TableName name) implements SchemaOperation {
+        @Override
+        public List<TableName> subjects() {
+            return List.of(name);
+        }
+    }
 
-    record Drop(TableName name) implements SchemaOperation {}
+    record Drop(TableName name) implements SchemaOperation {
+        @Override
+        public List<TableName> subjects() {
+            return List.of(name);
+        }
+    }
 
     /** Makes an empty place for each table's chunks. */
-    record BeginCopy(long copy, List<TableState> tables) implements SchemaOperation {}
+    record BeginCopy(long copy, List<TableState> tables) implements SchemaOperation {
+        @Override
+        public List<TableName> subjects() {
+            return names(tables);
+        }
+    }
 
     /** Discards the copy's shadows, chunk records and spool. */
-    record AbandonCopy(long copy, List<TableState> tables) implements SchemaOperation {}
+    record AbandonCopy(long copy, List<TableState> tables) implements SchemaOperation {
+        @Override
+        public List<TableName> subjects() {
+            return names(tables);
+        }
+    }
 
     /**
      * Applies the spool and puts the tables into service.
@@ -72,5 +114,10 @@ public sealed interface SchemaOperation {
             long copy,
             List<TableState> tables,
             @Nullable Position exactAt,
-            @Nullable List<Chunk.Range> ranges) implements SchemaOperation {}
+            @Nullable List<Chunk.Range> ranges) implements SchemaOperation {
+        @Override
+        public List<TableName> subjects() {
+            return names(tables);
+        }
+    }
 }

@@ -1,18 +1,41 @@
 package dev.literatim.catalog;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.literatim.schema.TableName;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Which tables a pipeline takes. A pattern is {@code db.table}, where {@code *} and {@code ?} are wildcards. */
-public record TableFilter(List<String> include, List<String> exclude) implements Serializable {
+/**
+ * Which tables a pipeline takes. A pattern is {@code db.table}, where {@code *} and {@code ?} are wildcards.
+ *
+ * @param setAside tables that the patterns take, and that one attempt goes on without. They are never stored
+ */
+public record TableFilter(
+        List<String> include,
+        List<String> exclude,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Set<TableName> setAside) implements Serializable {
     private static final Set<String> SYSTEM = Set.of("mysql", "sys", "information_schema", "performance_schema");
 
     public TableFilter {
         include = List.copyOf(include);
         exclude = List.copyOf(exclude);
+        setAside = Set.copyOf(Objects.requireNonNullElse(setAside, Set.of()));
+    }
+
+    public TableFilter(List<String> include, List<String> exclude) {
+        this(include, exclude, Set.of());
+    }
+
+    public TableFilter without(Set<TableName> tables) {
+        return new TableFilter(include, exclude, tables);
+    }
+
+    /** As the user gave it. */
+    public TableFilter whole() {
+        return without(Set.of());
     }
 
     /** A pattern for tables of one database, whatever characters its name holds. */
@@ -34,6 +57,7 @@ public record TableFilter(List<String> include, List<String> exclude) implements
     public boolean includes(TableName name) {
         return include.stream().anyMatch(pattern -> reaches(pattern, name.database()) && matchesTable(pattern, name))
                 && !excludes(name)
+                && !setAside.contains(name)
                 && (GhostNames.originals(name).stream().noneMatch(this::excludes) || namesExactly(name));
     }
 
@@ -53,7 +77,10 @@ public record TableFilter(List<String> include, List<String> exclude) implements
 
     /** The part after the dot, of each pattern that excludes tables of a database. */
     public List<String> excludedIn(String database) {
-        return tableParts(exclude.stream().filter(pattern -> matchesDatabase(pattern, database)));
+        Stream<String> aside = setAside.stream()
+                .map(name -> inDatabase(name.database(), literal(name.table())))
+                .sorted();
+        return tableParts(Stream.concat(exclude.stream(), aside).filter(pattern -> matchesDatabase(pattern, database)));
     }
 
     private static List<String> tableParts(Stream<String> patterns) {

@@ -7,6 +7,8 @@ import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.RowState;
 import dev.literatim.catalog.TableState;
+import dev.literatim.schema.Blame;
+import dev.literatim.schema.Refusal;
 import dev.literatim.text.CodePage;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +47,7 @@ public sealed interface BatchHeader {
             @Nullable CatalogChange change,
             @Nullable Progress progress,
             boolean quiet,
-            @Nullable String refusal,
+            @Nullable Refused refusal,
             @Nullable Resolving resolving,
             boolean continued)
             implements BatchHeader {
@@ -58,6 +60,13 @@ public sealed interface BatchHeader {
         public LogBatch lastPart(long itsRows, List<Route> itsRoutes) {
             return new LogBatch(
                     key, epoch, sequence, itsRows, itsRoutes, change, progress, quiet, refusal, null, false);
+        }
+    }
+
+    /** A refusal on its way to the writer. */
+    record Refused(String message, Blame blame) {
+        public Refusal refusal() {
+            return new Refusal(message).blaming(blame);
         }
     }
 

@@ -69,8 +69,10 @@ public final class TemporaryFile implements AutoCloseable {
             return new RetriableException("The job was stopped while it used a temporary file.", cause);
         }
         return new Refusal(
-                "A large row or transaction cannot be held in " + System.getProperty("java.io.tmpdir") + ": " + cause
-                        + "\nMake room there, or name another folder with -Djava.io.tmpdir=FOLDER in JAVA_OPTS, or on a cluster in env.java.opts.taskmanager.",
-                cause);
+                        "A large row or transaction cannot be held in " + System.getProperty("java.io.tmpdir") + ": "
+                                + cause
+                                + "\nMake room there, or name another folder with -Djava.io.tmpdir=FOLDER in JAVA_OPTS, or on a cluster in env.java.opts.taskmanager.",
+                        cause)
+                .aboutPipeline();
     }
 }

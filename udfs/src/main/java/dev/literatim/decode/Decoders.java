@@ -10,6 +10,7 @@ import dev.literatim.change.Layout;
 import dev.literatim.change.LoggedRows;
 import dev.literatim.change.Route;
 import dev.literatim.encode.Format;
+import dev.literatim.schema.Refusal;
 import dev.literatim.text.CodePage;
 import dev.literatim.text.Transcoders;
 import java.util.HashMap;
@@ -39,7 +40,10 @@ public final class Decoders {
 
     public void learn(Layout layout) {
         format = format == null ? formats.get() : format;
-        byVersion.put(layout.version(), new TableDecoder(layout, format, transcoders));
+        Format known = format;
+        Refusal.within(
+                layout.table().name(),
+                () -> byVersion.put(layout.version(), new TableDecoder(layout, known, transcoders)));
     }
 
     boolean knows(long version) {

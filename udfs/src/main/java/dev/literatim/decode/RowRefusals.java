@@ -25,15 +25,17 @@ final class RowRefusals {
                 ? "The table was probably altered with sql_log_bin off. Run: literatim recopy " + table.name()
                 : unfit.remedy().replace("DB.TABLE.COLUMN", column);
         return new Refusal("%s holds %s (%s%s).%n%s"
-                .formatted(column, unfit.getMessage(), key(table, hidden, row), where, remedy));
+                        .formatted(column, unfit.getMessage(), key(table, hidden, row), where, remedy))
+                .about(table.name());
     }
 
     static Refusal damaged(Table table, int column, Damaged damage, String where) {
         String place = table.name()
                 + (column < 0 ? "" : "." + table.columns().get(column).name());
         return new Refusal(
-                "%s has %s (%s).%nThe log is damaged, or the table was altered with sql_log_bin off. Run: literatim recopy %s"
-                        .formatted(place, damage.getMessage(), where, table.name()));
+                        "%s has %s (%s).%nThe log is damaged, or the table was altered with sql_log_bin off. Run: literatim recopy %s"
+                                .formatted(place, damage.getMessage(), where, table.name()))
+                .about(table.name());
     }
 
     private static String key(Table table, Predicate<Column> hidden, RowImage row) {

@@ -166,7 +166,7 @@ public record Relation(
     }
 
     private Refusal mismatch(String why) {
-        return new Refusal(this + " does not fit: " + why);
+        return new Refusal(this + " does not fit: " + why).aboutTarget(host);
     }
 
     @Override

@@ -136,8 +136,9 @@ public record PostgresFormat(
                                         || (one.closeness(after.name(), column) > 0
                                                 && one.conversion().equals(rule.conversion())))) {
                     throw new Refusal(
-                            "The source has renamed the column of --type '%s' to %s.%s, whose values would mean something else.%nAdd such a --type for the new name."
-                                    .formatted(rule.typed(), after.name(), column.name()));
+                                    "The source has renamed the column of --type '%s' to %s.%s, whose values would mean something else.%nAdd such a --type for the new name."
+                                            .formatted(rule.typed(), after.name(), column.name()))
+                            .aboutTarget(after.name());
                 }
             }
         }

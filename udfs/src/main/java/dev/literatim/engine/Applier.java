@@ -4,9 +4,11 @@ import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Progress;
+import dev.literatim.catalog.TableState;
 import dev.literatim.change.Segment;
 import dev.literatim.encode.Format;
 import dev.literatim.schema.Collator;
+import dev.literatim.schema.Refusal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -58,7 +60,12 @@ public final class Applier {
         if (change == null) {
             writer.commit(progress);
         } else {
-            writer.commit(progress, new SchemaChange(change, writer.spools(), format, collator));
+            try {
+                writer.commit(progress, new SchemaChange(change, writer.spools(), format, collator));
+            } catch (Refusal refusal) {
+                throw refusal.amid(
+                        change.changed().stream().map(TableState::name).toList());
+            }
         }
     }
 

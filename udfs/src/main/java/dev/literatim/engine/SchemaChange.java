@@ -5,6 +5,7 @@ import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.encode.Format;
 import dev.literatim.mapping.MappedCatalog;
 import dev.literatim.schema.Collator;
+import dev.literatim.schema.Refusal;
 
 /**
  * A change to the catalog on its way into a target. It begins and ends the copies' spools as their operations are
@@ -21,6 +22,10 @@ public record SchemaChange(CatalogChange edits, SpoolStore spools, Format format
     }
 
     public void take(SchemaOperation operation, SchemaOperationHandler handler) {
+        Refusal.withinTarget(operation.subjects(), () -> dispatch(operation, handler));
+    }
+
+    private void dispatch(SchemaOperation operation, SchemaOperationHandler handler) {
         if (operation instanceof SchemaOperation.Create create) {
             handler.create(create);
         } else if (operation instanceof SchemaOperation.Alter alter) {

@@ -150,9 +150,10 @@ public final class DdlFollower {
 
     private void alter(Statement.AlterTable alter) {
         scheduler.touch(alter.name());
+        new SetAsideTables(editor, lifecycle, policy).requireNothingTraded(alter);
         TableState table = editor.catalog().findAnywhere(alter.name());
         if (table != null && table.definition() != null) {
-            alterations.apply(table, alter);
+            Refusal.within(table.name(), () -> alterations.apply(table, alter));
         }
         if (!alter.newName().equals(alter.name())) {
             rename(List.of(new Statement.RenameTables.Move(alter.name(), alter.newName())));
@@ -161,8 +162,9 @@ public final class DdlFollower {
             }
         }
         if (table != null && table.definition() != null && !table.outside()) {
-            for (TableName other :
-                    alter.others().stream().filter(policy.filter()::includes).toList()) {
+            for (TableName other : alter.others().stream()
+                    .filter(policy.filter().whole()::includes)
+                    .toList()) {
                 // Rows move both ways, between tables with the same columns.
                 policy.mapping().requireStillHidden(table.table(), table.table().withName(other));
                 policy.mapping().requireStillHidden(table.table().withName(other), table.table());
@@ -184,11 +186,16 @@ public final class DdlFollower {
                 .toList();
         if (!children.isEmpty() && !present.showsTrueForeignKeys()) {
             throw new Refusal(
-                    "An ALTER has renamed %s together with other changes, after which the source may no longer follow the foreign keys of %s.%nDrop those keys on the source and add them again. Then run: literatim recopy %s"
-                            .formatted(
-                                    alter.name(),
-                                    children.stream().map(TableName::toString).collect(joining(", ")),
-                                    children.stream().map(TableName::toString).collect(joining(" "))));
+                            "An ALTER has renamed %s together with other changes, after which the source may no longer follow the foreign keys of %s.%nDrop those keys on the source and add them again. Then run: literatim recopy %s"
+                                    .formatted(
+                                            alter.name(),
+                                            children.stream()
+                                                    .map(TableName::toString)
+                                                    .collect(joining(", ")),
+                                            children.stream()
+                                                    .map(TableName::toString)
+                                                    .collect(joining(" "))))
+                    .about(children);
         }
         children.forEach(child ->
                 readAfresh(child, "its foreign key may not have followed " + alter.name() + " to its new name"));
@@ -229,7 +236,7 @@ public final class DdlFollower {
                 && table.owned()
                 && policy.onDrop() == OnDrop.STOP
                 && !lifecycle.ghosts().isGuest(table)) {
-            throw TableLifecycle.stopped("truncated " + name);
+            throw TableLifecycle.stopped("truncated " + name).about(name);
         }
         if (table != null && table.phase() == TableState.Phase.LIVE) {
             editor.add(new SchemaOperation.Truncate(name));

@@ -26,8 +26,9 @@ final class EndlessCopies {
                 (earlier, one) -> new Streak(earlier.tries() + 1, earlier.sinceMillis()));
         if (streak.tries() >= MOST_TRIES && epochMillis - streak.sinceMillis() >= PATIENCE.toMillis()) {
             throw new Refusal(
-                    "The copy of %s cannot end: changes that the binlog does not show have spoiled it %d times in a row. %s"
-                            .formatted(table.name(), streak.tries(), cause));
+                            "The copy of %s cannot end: changes that the binlog does not show have spoiled it %d times in a row. %s"
+                                    .formatted(table.name(), streak.tries(), cause))
+                    .about(table.name());
         }
     }
 

@@ -8,12 +8,24 @@ import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ForeignKey;
 import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The user's choices that bear on the catalog. */
-public record Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping mapping) implements Serializable {
+public record Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping mapping, OnBadTable onBadTable)
+        implements Serializable {
+    public Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping mapping) {
+        this(filter, onDrop, format, mapping, OnBadTable.STOP);
+    }
+
+    /** For an attempt that leaves out the tables which are set aside. */
+    public Policy without(Set<TableName> tables) {
+        return new Policy(filter.without(tables), onDrop, format, mapping, onBadTable);
+    }
+
     /** Whether these options choose other types for a table than its copy has. */
     public boolean retypes(TableState table) {
         return table.phase() != TableState.Phase.PENDING
@@ -55,6 +67,6 @@ public record Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping m
     }
 
     public Policy withFormat(Format changed) {
-        return new Policy(filter, onDrop, changed, mapping);
+        return new Policy(filter, onDrop, changed, mapping, onBadTable);
     }
 }

@@ -9,6 +9,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.ForeignKey;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
@@ -179,7 +180,7 @@ public final class SnapshotScheduler {
         Map<String, Collation> databases = new HashMap<>(found);
         databases.keySet().removeAll(touchedDatabases);
         databases.putAll(editor.catalog().scope().databases());
-        editor.setScope(new Scope(policy.filter(), databases));
+        editor.setScope(new Scope(policy.filter().whole(), databases));
     }
 
     /**
@@ -236,7 +237,9 @@ public final class SnapshotScheduler {
             return false;
         }
         lifecycle.requireSafe(found.table());
-        lifecycle.put(table.defined(found.table(), policy.format().choicesFor(found.table())));
+        Refusal.within(
+                table.name(),
+                () -> lifecycle.put(table.defined(found.table(), policy.format().choicesFor(found.table()))));
         editor.noteReread(table.id());
         redefined(table, found.table());
         return true;

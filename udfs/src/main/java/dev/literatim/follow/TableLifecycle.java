@@ -101,6 +101,7 @@ public final class TableLifecycle {
         outside.all().stream()
                 .filter(table -> policy.filter().includes(table.name()))
                 .forEach(editor::remove);
+        new SetAsideTables(editor, this, policy).leaveOut();
         for (TableState listed : catalog.tables()) {
             TableState table = catalog.get(listed.id());
             if (ghosts.wasGuest(table) && !ghosts.mayBeGuest(table.name())) {
@@ -126,7 +127,7 @@ public final class TableLifecycle {
                 put(table);
             }
         }
-        if (!policy.filter().equals(catalog.scope().filter())) {
+        if (!policy.filter().whole().equals(catalog.scope().filter())) {
             editor.setScope(Scope.UNKNOWN);
         }
     }
@@ -166,7 +167,8 @@ public final class TableLifecycle {
             return;
         }
         editor.add(new SchemaOperation.Create(table));
-        put(entered.live(table, policy.format().choicesFor(table), List.of()));
+        Refusal.within(
+                table.name(), () -> put(entered.live(table, policy.format().choicesFor(table), List.of())));
     }
 
     /** Takes in a ghost table that is not included, unless that would be refused. */
@@ -323,6 +325,18 @@ public final class TableLifecycle {
         return restarted;
     }
 
+    /** Leaves a table pending in the target's catalog, and takes it out of this one. */
+    void suspend(TableState table) {
+        if (table.definition() != null) {
+            abandon(table.copy());
+            put((table.inStep() ? table.restartedAt(System.currentTimeMillis()) : table).pending(null, table.exact()));
+        }
+        pending.remove(table.id());
+        editor.removeRowState(table.id());
+        catalog.remove(table.id());
+        editor.touch();
+    }
+
     private void abandon(long copy) {
         List<TableState> tables = tablesOf(copy);
         if (copies.remove(copy) != null) {
@@ -346,7 +360,7 @@ public final class TableLifecycle {
             return;
         }
         if (table.owned() && policy.onDrop() == OnDrop.STOP) {
-            throw stopped("dropped " + table.name());
+            throw stopped("dropped " + table.name()).about(table.name());
         }
         forget(table);
         if (table.owned() && policy.onDrop() == OnDrop.KEEP) {
@@ -392,13 +406,15 @@ public final class TableLifecycle {
 
     private void requireMappable(TableState table) {
         if (table.definition() != null) {
-            policy.mapping().table(table.table());
-            policy.format().requireFit(table.table());
+            Refusal.within(table.name(), () -> {
+                policy.mapping().table(table.table());
+                policy.format().requireFit(table.table());
+            });
         }
         TableName inTarget = policy.mapping().naming().table(table.name());
         TableName other = sourceNames.put(inTarget, table.name());
         if (other != null && !other.equals(table.name()) && catalog.find(other) != null) {
-            throw Naming.clash(other, table.name(), inTarget);
+            throw Naming.clash(other, table.name(), inTarget).aboutPipeline();
         }
     }
 

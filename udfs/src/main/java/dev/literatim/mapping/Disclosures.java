@@ -257,7 +257,8 @@ public record Disclosures(Mapping mapping) {
                 .map(column -> ColumnPattern.naming(table, column))
                 .collect(joining(","));
         return new Refusal(
-                "%s%nHide %s with --mask or --exclude-columns. Or, for what the target may show, run with --reveal %2$s"
-                        .formatted(cause, named));
+                        "%s%nHide %s with --mask or --exclude-columns. Or, for what the target may show, run with --reveal %2$s"
+                                .formatted(cause, named))
+                .aboutPipeline();
     }
 }

@@ -241,13 +241,14 @@ public record Mapping(
                             && !hides(after.name(), column.name()))
                     .ifPresent(former -> {
                         throw new Refusal(
-                                "%s.%s is read as UTF-8, and the source has renamed it to %s.%s, which would be read as latin1.%nAdd --encoding %s=utf8"
-                                        .formatted(
-                                                before.name(),
-                                                former.name(),
-                                                after.name(),
-                                                column.name(),
-                                                ColumnPattern.naming(after.name(), column.name())));
+                                        "%s.%s is read as UTF-8, and the source has renamed it to %s.%s, which would be read as latin1.%nAdd --encoding %s=utf8"
+                                                .formatted(
+                                                        before.name(),
+                                                        former.name(),
+                                                        after.name(),
+                                                        column.name(),
+                                                        ColumnPattern.naming(after.name(), column.name())))
+                                .about(after.name());
                     });
         }
     }

@@ -254,7 +254,8 @@ final class StoredTable {
 
     Refusal drifted(String how, String gtid) {
         return new Refusal(
-                "The source has %s in %s (at %s).%nThe table was probably changed with sql_log_bin off. Run: literatim recopy %2$s"
-                        .formatted(how, table.name(), gtid));
+                        "The source has %s in %s (at %s).%nThe table was probably changed with sql_log_bin off. Run: literatim recopy %2$s"
+                                .formatted(how, table.name(), gtid))
+                .about(table.name());
     }
 }

@@ -2,6 +2,8 @@ package dev.literatim.follow;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.RowState;
@@ -25,6 +27,7 @@ import dev.literatim.text.Transcoder;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -37,6 +40,9 @@ final class Following {
     private final Map<TableName, Table> source = new LinkedHashMap<>();
     CatalogEditor editor = new CatalogEditor(
             new PipelineState(new Progress(Position.EMPTY, 0, 0, 0, Map.of(), null), Scope.UNKNOWN, List.of()), null);
+    /** The catalog as the target has it. */
+    final Catalog stored = Catalog.of(null);
+
     TableLifecycle lifecycle;
     SnapshotScheduler scheduler;
     DdlFollower ddl;
@@ -46,6 +52,8 @@ final class Following {
     Omissions omissions = new Omissions(true, false, false, Omissions.Images.FULL);
 
     /** How many transactions the source has logged, and how many of them have been read. */
+    Set<TableName> setAside = Set.of();
+
     int logged = 1;
 
     int read = 1;
@@ -83,15 +91,17 @@ final class Following {
 
     /** A new run, from the stored form of the catalog. */
     void restart(OnDrop onDrop, String... excluded) {
+        operations();
         editor = new CatalogEditor(
                 StateJson.read(
                         StateJson.write(new PipelineState(
                                 new Progress(Position.EMPTY, 0, editor.lastId(), 0, Map.of(), null),
                                 editor.catalog().scope(),
-                                List.copyOf(editor.catalog().tables()))),
+                                List.copyOf(stored.tables()))),
                         PipelineState.class),
                 lifecycle == null ? null : lifecycle.rowStates().all());
-        Policy policy = new Policy(new TableFilter(List.of("d.*"), List.of(excluded)), onDrop, format, Mapping.NONE);
+        Policy policy = new Policy(new TableFilter(List.of("d.*"), List.of(excluded)), onDrop, format, Mapping.NONE)
+                .without(setAside);
         lifecycle = new TableLifecycle(editor, policy);
         scheduler = new SnapshotScheduler(editor, lifecycle, policy, this::lookup, null);
         ddl = new DdlFollower(
@@ -173,7 +183,9 @@ final class Following {
 
     /** Those since the last call, each in a few words. */
     List<String> operations() {
-        return Stream.ofNullable(editor.drain())
+        CatalogChange drained = editor.drain();
+        Optional.ofNullable(drained).ifPresent(stored::apply);
+        return Stream.ofNullable(drained)
                 .flatMap(change -> change.operations().stream())
                 .map(Following::words)
                 .toList();

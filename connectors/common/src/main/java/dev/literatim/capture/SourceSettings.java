@@ -6,9 +6,11 @@ import dev.literatim.encode.Format;
 import dev.literatim.follow.Policy;
 import dev.literatim.schema.Collator;
 import dev.literatim.schema.Generator;
+import dev.literatim.schema.TableName;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,16 +54,17 @@ public record SourceSettings(
     }
 
     public SourceSettings withFormat(Format format) {
+        return with(policy.withFormat(format));
+    }
+
+    /** See {@link Policy#without}. */
+    public SourceSettings without(Set<TableName> tables) {
+        return with(policy.without(tables));
+    }
+
+    private SourceSettings with(Policy changed) {
         return new SourceSettings(
-                server,
-                policy.withFormat(format),
-                onPurge,
-                startup,
-                literalLabels,
-                trustsFilters,
-                flags,
-                standIn,
-                source);
+                server, changed, onPurge, startup, literalLabels, trustsFilters, flags, standIn, source);
     }
 
     /** See {@link Endpoint#identity}. */

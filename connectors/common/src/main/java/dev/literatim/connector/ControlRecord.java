@@ -39,10 +39,37 @@ public sealed interface ControlRecord {
                 long atMillis,
                 String reason,
                 @Nullable TableName follows,
-                boolean inForce) {}
+                boolean inForce) {
+            public String words() {
+                return "%s is set aside: %s%nOnce that is settled, bring it back: literatim recopy %s"
+                        .formatted(table, reason, follows == null ? table : follows);
+            }
+        }
 
         public static SetAside in(CommandInbox inbox) {
             return inbox.note(SetAside.class).orElseGet(() -> new SetAside(List.of()));
+        }
+
+        /** For a command that cannot answer for the whole pipeline while a table is missing from it. */
+        public void requireNone(String consequence) {
+            if (!tables.isEmpty()) {
+                throw new Refusal(
+                        consequence + "\n" + tables.stream().map(Entry::words).collect(Collectors.joining("\n")));
+            }
+        }
+
+        /** Makes this the record. */
+        public void leaveIn(CommandInbox inbox) {
+            if (tables.isEmpty()) {
+                inbox.erase(SetAside.class);
+            } else {
+                inbox.leave(this);
+            }
+        }
+
+        /** Without those that a task of the last attempt has added since this one began. */
+        public Set<TableName> namesInForce() {
+            return tables.stream().filter(Entry::inForce).map(Entry::table).collect(Collectors.toUnmodifiableSet());
         }
 
         public Set<TableName> names() {
@@ -64,8 +91,9 @@ public sealed interface ControlRecord {
     record CutOver(long atMillis, @Nullable List<String> failed) implements ControlRecord {
         public Refusal refusal(String pipeline) {
             return new Refusal(
-                    "The pipeline '%s' was cut over at %s, and writes nothing more to its target.%nTo copy the source over it all the same, start again under another --name with --overwrite."
-                            .formatted(pipeline, Instant.ofEpochSecond(atMillis / 1000)));
+                            "The pipeline '%s' was cut over at %s, and writes nothing more to its target.%nTo copy the source over it all the same, start again under another --name with --overwrite."
+                                    .formatted(pipeline, Instant.ofEpochSecond(atMillis / 1000)))
+                    .aboutPipeline();
         }
     }
 

@@ -7,6 +7,7 @@ import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Collator;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -66,6 +67,13 @@ public interface Target extends Serializable {
         return Optional.empty();
     }
 
+    /**
+     * The tables that hold a table's rows inside their own, and so cannot go on without it. All by the target's names.
+     */
+    default List<TableName> holdersOf(TableName table) {
+        return List.of();
+    }
+
     /** How many connections apply the log at once. */
     default int writers() {
         return 1;
@@ -78,6 +86,7 @@ public interface Target extends Serializable {
         public Fenced(String pipeline) {
             super("Another job has taken over the pipeline '" + pipeline
                     + "', so this one stops.\nTo run both, give each its own --name and its own tables.");
+            aboutPipeline();
         }
     }
 }

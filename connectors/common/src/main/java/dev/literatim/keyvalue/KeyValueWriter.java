@@ -49,7 +49,7 @@ final class KeyValueWriter implements TargetWriter, SpoolStore {
         store = target.openStore();
         try {
             mapped = new MappedCatalog(target.mapping());
-            head = CommitRecord.of(store);
+            head = SetAsideChange.headOf(store);
             spools = new TreeMap<>(head.spools());
             catalog = mapped.of(
                     head.progress() == null ? null : head.catalog(store).stateAt(head.progress()));

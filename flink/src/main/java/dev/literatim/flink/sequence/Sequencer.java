@@ -80,7 +80,7 @@ public final class Sequencer implements AutoCloseable {
             applier.commit(progress, logBatch.change());
         }
         if (logBatch.refusal() != null) {
-            throw new Refusal(logBatch.refusal());
+            throw logBatch.refusal().refusal();
         }
     }
 

@@ -9,6 +9,7 @@ import dev.literatim.change.SnapshotCredits;
 import dev.literatim.connector.ChunkWriter;
 import dev.literatim.connector.InFlight;
 import dev.literatim.schema.FailureReporter;
+import dev.literatim.schema.Refusal;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -93,7 +94,10 @@ final class BackgroundChunkWriter implements SinkWriter<Batch> {
         if (writer == null) {
             writer = opener.open(snapshotBatch.epoch());
         }
-        metrics.write(batch, () -> requireNonNull(writer).write(snapshotBatch, batch.bytes(), batch.length()));
+        Refusal.within(
+                snapshotBatch.table().name(),
+                () -> metrics.write(
+                        batch, () -> requireNonNull(writer).write(snapshotBatch, batch.bytes(), batch.length())));
         metrics.commit(() -> {});
         withinChunk = !snapshotBatch.chunk().done();
         usedAt = System.currentTimeMillis();

@@ -3,8 +3,7 @@ package dev.literatim.flink.sink;
 import dev.literatim.change.Batch;
 import dev.literatim.change.SnapshotCredits;
 import dev.literatim.connector.ChunkWriter;
-import dev.literatim.connector.Target;
-import dev.literatim.connector.TargetFailureReporter;
+import dev.literatim.schema.FailureReporter;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -15,12 +14,12 @@ import org.apache.flink.api.connector.sink2.WriterInitContext;
 public final class ChunkSink implements Sink<Batch> {
     private static final long serialVersionUID = 1;
 
-    private final Target target;
+    private final FailureReporter failureReporter;
     private final ChunkWriter.Opener opener;
     private final SnapshotCredits credits;
 
-    public ChunkSink(Target target, ChunkWriter.Opener opener, SnapshotCredits credits) {
-        this.target = target;
+    public ChunkSink(FailureReporter failureReporter, ChunkWriter.Opener opener, SnapshotCredits credits) {
+        this.failureReporter = failureReporter;
         this.opener = opener;
         this.credits = credits;
     }
@@ -34,6 +33,6 @@ public final class ChunkSink implements Sink<Batch> {
                 credits.open(task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks()),
                 work -> mailbox.execute(work::run, "chunk writer"),
                 new WriterMetrics(context.metricGroup()),
-                new TargetFailureReporter(target));
+                failureReporter);
     }
 }

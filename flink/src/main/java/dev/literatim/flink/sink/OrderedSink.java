@@ -3,8 +3,8 @@ package dev.literatim.flink.sink;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.change.Batch;
 import dev.literatim.connector.Target;
-import dev.literatim.connector.TargetFailureReporter;
 import dev.literatim.engine.Applier;
+import dev.literatim.flink.source.BadTables;
 import dev.literatim.schema.Collator;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
@@ -30,6 +30,6 @@ public final class OrderedSink implements Sink<Batch> {
                 writer -> new Applier(writer, target.format(), collator),
                 context.getProcessingTimeService(),
                 new WriterMetrics(context.metricGroup()),
-                new TargetFailureReporter(target));
+                new BadTables(source, target));
     }
 }

@@ -10,7 +10,6 @@ import dev.literatim.change.FragmentAssembler;
 import dev.literatim.engine.Applier;
 import dev.literatim.engine.TargetWriter;
 import dev.literatim.schema.FailureReporter;
-import dev.literatim.schema.Refusal;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
@@ -116,7 +115,7 @@ final class OrderedWriter implements SinkWriter<Batch> {
             commitSoon(logBatch.quiet());
         }
         if (logBatch.refusal() != null) {
-            throw new Refusal(logBatch.refusal());
+            throw logBatch.refusal().refusal();
         }
     }
 
@@ -147,6 +146,9 @@ final class OrderedWriter implements SinkWriter<Batch> {
     @Override
     public void flush(boolean endOfInput) {
         failureReporter.watch(() -> commit(null));
+        if (endOfInput) {
+            failureReporter.finished();
+        }
     }
 
     private void commit(@Nullable CatalogChange change) {

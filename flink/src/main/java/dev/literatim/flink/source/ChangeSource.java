@@ -63,7 +63,7 @@ public final class ChangeSource implements Source<Batch, Split, ChangeSource.Cla
                 context,
                 Reader.Role.among(context),
                 credits,
-                reader -> new RemoteCoordinator(target, context));
+                reader -> new RemoteCoordinator(settings, target, context));
     }
 
     @Override

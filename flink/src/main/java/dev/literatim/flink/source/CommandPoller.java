@@ -4,8 +4,12 @@ import dev.literatim.capture.signal.Signal;
 import dev.literatim.connector.CommandInbox;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.StateStore;
+import dev.literatim.schema.RetriableException;
+import dev.literatim.schema.TableName;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -18,16 +22,18 @@ final class CommandPoller {
 
     private final StateStore stateStore;
     private final Consumer<Signal> follower;
+    private final Set<TableName> setAside;
     private long lastRequest;
     private long looks;
     private long lookedAt = System.nanoTime();
     private Optional<ControlRecord.Hold> hold = Optional.empty();
     private long holdChangedAt;
 
-    CommandPoller(StateStore stateStore, long lastRequest, Consumer<Signal> follower) {
+    CommandPoller(StateStore stateStore, long lastRequest, Set<TableName> setAside, Consumer<Signal> follower) {
         this.stateStore = stateStore;
         this.lastRequest = lastRequest;
         this.follower = follower;
+        this.setAside = setAside;
     }
 
     void passOn() {
@@ -39,7 +45,13 @@ final class CommandPoller {
         if (++looks % LOOKS_BETWEEN_REQUESTS == 0) {
             stateStore.lease().watch();
             stateStore.lease().requireOpen();
-            for (CommandInbox.Request request : stateStore.inbox().requestsAfter(lastRequest)) {
+            // In this order: recopy brings a table back before it asks for the copy.
+            List<CommandInbox.Request> requests = stateStore.inbox().requestsAfter(lastRequest);
+            if (!setAside.isEmpty()
+                    && !ControlRecord.SetAside.in(stateStore.inbox()).names().containsAll(setAside)) {
+                throw new RetriableException("The job starts over, to take back a table that was set aside.", null);
+            }
+            for (CommandInbox.Request request : requests) {
                 lastRequest = request.number();
                 follower.accept(Signal.CopyRequested.of(request));
             }

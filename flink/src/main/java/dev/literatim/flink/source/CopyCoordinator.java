@@ -10,6 +10,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.connector.StateStore;
 import dev.literatim.follow.Policy;
 import dev.literatim.position.Position;
+import dev.literatim.schema.Refusal;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -76,7 +77,10 @@ final class CopyCoordinator {
     /** Runs until it is interrupted. */
     public void run(@Nullable PipelineState state) throws InterruptedException {
         CommandPoller commands = new CommandPoller(
-                stateStore, state == null ? 0 : state.progress().lastRequest(), readers::tellFollower);
+                stateStore,
+                state == null ? 0 : state.progress().lastRequest(),
+                policy.filter().setAside(),
+                readers::tellFollower);
         if (state != null) {
             state.tables().stream()
                     .map(TableState::copy)
@@ -185,6 +189,8 @@ final class CopyCoordinator {
                 readers.tellFollower(Signal.CopyAssigned.of(plan.table()));
             } catch (ChunkSource.TableChanged e) {
                 readers.tellFollower(new Signal.CopySpoiled(plan.copy(), "it changed during its copy"));
+            } catch (Refusal refusal) {
+                throw refusal.about(plan.table().name());
             }
             open.remove();
         }

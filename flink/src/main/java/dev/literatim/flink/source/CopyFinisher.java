@@ -8,6 +8,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.connector.StateStore;
 import dev.literatim.follow.Policy;
 import dev.literatim.position.Position;
+import dev.literatim.schema.Refusal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -113,7 +114,7 @@ final class CopyFinisher {
         RuntimeException failure = null;
         try {
             if (waiting.containsKey(copy)) {
-                stateStore.loaded(table);
+                Refusal.within(table.name(), () -> stateStore.loaded(table));
             }
         } catch (RuntimeException e) {
             failure = e;

@@ -93,6 +93,7 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
 
     private Lease.Takeover takeOver(StateStore stateStore, List<Position> checkpointed) {
         Lease lease = stateStore.lease();
+        ControlRecord.SetAside inForce = BadTables.putInForce(stateStore.inbox());
         Lease.Takeover takeover = settings.standIn()
                 ? lease.presence().orElseThrow().standIn(settings.collator())
                 : recordOptions(
@@ -100,8 +101,12 @@ final class Enumerator implements SplitEnumerator<Split, ChangeSource.Claim> {
                         lease.takeOver(claim.owner(), claim.held() && !lease.predates(lastEpoch), settings.collator()));
         claim = new ChangeSource.Claim(claim.owner(), true);
         lastEpoch = takeover.epoch();
+        ControlRecord.SetAside setAside =
+                BadTables.forgetExcluded(inForce, settings.policy().filter(), stateStore.inbox());
         Policy policy = lease.survey(
-                takeover, settings.policy(), () -> settings.source().openSession(settings));
+                takeover,
+                settings.policy().without(setAside.names()),
+                () -> settings.source().openSession(settings));
         lease.resume(takeover, policy);
         // A stand-in works for verify, which must get as far as reporting such a table.
         if (!settings.standIn()) {

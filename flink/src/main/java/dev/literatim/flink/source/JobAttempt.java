@@ -2,6 +2,7 @@ package dev.literatim.flink.source;
 
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.signal.Signal;
+import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.Lease;
 import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
@@ -47,11 +48,14 @@ final class JobAttempt implements AutoCloseable {
                 // failover.
                 SourceSettings pinned = settings.source().pinned(settings);
                 Lease.Takeover takeover = takingOver.apply(stateStore);
+                // Read before the follower reads it, so that a table which comes back in between is noticed here.
+                SourceSettings followed = pinned.without(
+                        ControlRecord.SetAside.in(stateStore.inbox()).namesInForce());
                 readers.follow(takeover.epoch(), pinned.server().identity());
                 // The takeover has surveyed the target. The coordinator must take the same copies for outdated as the
                 // follower.
                 SourceSettings surveyed =
-                        stateStore.format().map(pinned::withFormat).orElse(pinned);
+                        stateStore.format().map(followed::withFormat).orElse(followed);
                 new CopyCoordinator(surveyed, stateStore, takeover.epoch(), readers, inbox).run(takeover.state());
             }
         });
@@ -74,7 +78,7 @@ final class JobAttempt implements AutoCloseable {
                         ? failure
                         : failure instanceof RetriableException
                                 ? new RetriableException(message, null)
-                                : new Refusal(message)));
+                                : new Refusal(message).blaming(((Refusal) failure).blame())));
     }
 
     @Override

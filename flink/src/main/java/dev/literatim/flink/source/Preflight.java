@@ -42,6 +42,9 @@ public final class Preflight {
             requireNone(problems);
         } catch (RetriableException e) {
             throw new Refusal(String.valueOf(e.getMessage()), e);
+        } catch (Refusal e) {
+            // No attempt could begin without the table.
+            throw e.blame().isEmpty() ? e : new Refusal(String.valueOf(e.getMessage()), e);
         }
     }
 

@@ -17,6 +17,7 @@ import dev.literatim.connector.CommandInbox;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.StateStore;
 import dev.literatim.flink.sequence.Subscription;
+import dev.literatim.schema.Refusal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,9 +41,12 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads chunks and, if it is given the log, follows that and finishes copies, each on threads of its own. */
 final class Reader implements SourceReader<Batch, Split> {
+    private static final Logger LOG = LoggerFactory.getLogger(Reader.class);
     private static final Duration KEEP_CONNECTION = Duration.ofSeconds(5);
 
     /**
@@ -158,10 +162,16 @@ final class Reader implements SourceReader<Batch, Split> {
         try (StateStore stateStore = stateStores.get().besideTakeover(epoch)) {
             unlogged = stateStore.inbox().note(ControlRecord.Unlogged.class);
             state = stateStore.state();
-            surveyed = stateStore.format().map(pinned::withFormat).orElse(pinned);
+
             requests = stateStore
                     .inbox()
                     .requestsAfter(state == null ? 0 : state.progress().lastRequest());
+            ControlRecord.SetAside setAside = ControlRecord.SetAside.in(stateStore.inbox());
+            setAside.tables()
+                    .forEach(entry -> LOG.warn(
+                            "{} is set aside, and is not kept in step. literatim status says why.", entry.table()));
+            surveyed =
+                    stateStore.format().map(pinned::withFormat).orElse(pinned).without(setAside.namesInForce());
         }
         // These are acted on before any of the log is read.
         requests.forEach(request -> forFollower.add(Signal.CopyRequested.of(request)));
@@ -210,7 +220,7 @@ final class Reader implements SourceReader<Batch, Split> {
                     for (ChunkTask task = first;
                             task != null;
                             task = tasks.poll(KEEP_CONNECTION.toMillis(), TimeUnit.MILLISECONDS)) {
-                        if (!reader.read(task)) {
+                        if (!readWhole(reader, task)) {
                             tell(new Signal.CopySpoiled(task.chunk().copy(), "it changed during its copy"));
                         }
                         reader.release();
@@ -218,6 +228,14 @@ final class Reader implements SourceReader<Batch, Split> {
                     }
                 });
             }
+        }
+    }
+
+    private static boolean readWhole(ChunkSource.Reader reader, ChunkTask task) throws InterruptedException {
+        try {
+            return reader.read(task);
+        } catch (Refusal refusal) {
+            throw refusal.about(task.table().name());
         }
     }
 

@@ -1,14 +1,15 @@
 package dev.literatim.flink.source;
 
+import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.signal.Signal;
 import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
-import dev.literatim.connector.TargetFailureReporter;
 import dev.literatim.schema.FailureReporter;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 
 /** For a job with a target: the {@link Enumerator} runs the attempt, and the target's writers keep the state store. */
-record RemoteCoordinator(Target target, SourceReaderContext context) implements CoordinatorLink {
+record RemoteCoordinator(SourceSettings settings, Target target, SourceReaderContext context)
+        implements CoordinatorLink {
     @Override
     public StateStore openState() {
         return target.openState();
@@ -16,7 +17,7 @@ record RemoteCoordinator(Target target, SourceReaderContext context) implements 
 
     @Override
     public FailureReporter failureReporter() {
-        return new TargetFailureReporter(target);
+        return new BadTables(settings, target);
     }
 
     @Override

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.TableState;
 import dev.literatim.change.Batch;
 import dev.literatim.change.BatchHeader;
 import dev.literatim.change.SnapshotCredits;
 import dev.literatim.connector.ChunkWriter;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.TableName;
 import dev.literatim.testbed.Wait;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -67,7 +69,14 @@ class BackgroundChunkWriterTest {
             decodersBuffer[0] = row;
             writer.write(
                     Batch.of(
-                            new BatchHeader.SnapshotBatch(0, EPOCH, 1, 1, null, Chunk.planned(1, 0, null, null), false),
+                            new BatchHeader.SnapshotBatch(
+                                    0,
+                                    EPOCH,
+                                    1,
+                                    1,
+                                    TableState.unknown(1, new TableName("d", "t"), TableState.Phase.COPYING),
+                                    Chunk.planned(1, 0, null, null),
+                                    false),
                             decodersBuffer),
                     null);
         }

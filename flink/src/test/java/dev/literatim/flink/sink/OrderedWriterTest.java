@@ -80,7 +80,17 @@ class OrderedWriterTest {
         writer.write(
                 Batch.of(
                         new BatchHeader.LogBatch(
-                                0, 1, sequence, 1, List.of(), null, progress, quiet, refusal, null, false),
+                                0,
+                                1,
+                                sequence,
+                                1,
+                                List.of(),
+                                null,
+                                progress,
+                                quiet,
+                                refusal == null ? null : new BatchHeader.Refused(refusal, new Refusal(refusal).blame()),
+                                null,
+                                false),
                         rows.toArray()),
                 null);
     }

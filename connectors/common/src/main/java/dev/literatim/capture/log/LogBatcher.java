@@ -100,7 +100,7 @@ public final class LogBatcher {
     }
 
     /** Sends the whole transactions that are waiting, if they can still be committed, and then the reason to stop. */
-    void refuse(@Nullable Progress progress, String reason) {
+    void refuse(@Nullable Progress progress, BatchHeader.Refused reason) {
         rows.setSize(Math.max(transactionAt, 0));
         count = countBeforeTransaction;
         send(null, null, transactionAt < 0 ? null : progress, true, reason);
@@ -115,7 +115,7 @@ public final class LogBatcher {
             @Nullable List<RowState> rowStates,
             @Nullable Progress progress,
             boolean quiet,
-            @Nullable String refusal) {
+            BatchHeader.@Nullable Refused refusal) {
         resolving |= rowStates != null;
         long key = decoderKeys.key(routes.isEmpty() ? 0 : routes.get(0).table(), sequence);
         BatchHeader header = new BatchHeader.LogBatch(

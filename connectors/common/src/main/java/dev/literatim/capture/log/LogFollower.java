@@ -1,7 +1,5 @@
 package dev.literatim.capture.log;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.signal.BatchOutput;
 import dev.literatim.capture.signal.Signal;
@@ -114,7 +112,7 @@ public final class LogFollower implements AutoCloseable {
         } catch (Refusal refusal) {
             // The transactions before it still belong in the target, so the refusal travels behind them.
             LOG.debug("Stopping", refusal);
-            tracker.refuse(requireNonNull(refusal.getMessage()));
+            tracker.refuse(refusal);
             throw new BatchOutput.Ended();
         }
     }

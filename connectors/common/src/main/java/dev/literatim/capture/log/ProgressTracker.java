@@ -1,7 +1,9 @@
 package dev.literatim.capture.log;
 
 import dev.literatim.catalog.Progress;
+import dev.literatim.change.BatchHeader;
 import dev.literatim.follow.CatalogEditor;
+import dev.literatim.schema.Refusal;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -95,8 +97,10 @@ public final class ProgressTracker {
     }
 
     /** Sends the finished transactions and then the reason to stop. Edits that have not been flushed are dropped. */
-    void refuse(String reason) {
-        batcher.refuse(needsEdits ? null : progress(), reason);
+    void refuse(Refusal reason) {
+        batcher.refuse(
+                needsEdits ? null : progress(),
+                new BatchHeader.Refused(String.valueOf(reason.getMessage()), reason.blame()));
     }
 
     private void flush(boolean quiet) {

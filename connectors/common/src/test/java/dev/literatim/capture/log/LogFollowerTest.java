@@ -358,7 +358,9 @@ class LogFollowerTest {
         Stream.ofNullable(batch.change())
                 .flatMap(change -> change.changed().stream())
                 .forEach(table -> text.append(", " + table.name().table() + " " + table.phase()));
-        return batch.refusal() == null ? text.toString() : text + ": " + batch.refusal();
+        return batch.refusal() == null
+                ? text.toString()
+                : text + ": " + batch.refusal().message();
     }
 
     private final class Recorder implements BatchOutput {

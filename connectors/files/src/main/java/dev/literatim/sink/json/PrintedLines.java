@@ -43,9 +43,10 @@ final class PrintedLines implements Lines {
             }
         } catch (IOException e) {
             throw new Refusal(
-                    "Standard output cannot be written to: " + e.getMessage()
-                            + ". The next run goes on from the last commit.",
-                    e);
+                            "Standard output cannot be written to: " + e.getMessage()
+                                    + ". The next run goes on from the last commit.",
+                            e)
+                    .aboutPipeline();
         }
     }
 

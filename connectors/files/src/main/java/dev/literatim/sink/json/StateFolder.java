@@ -80,9 +80,10 @@ final class StateFolder {
             throw new RetriableException("The job was stopped while it wrote a file.", e);
         } catch (IOException e) {
             throw new Refusal(
-                    "The files in " + (output == null ? folder : output) + " cannot be used: " + e
-                            + "\nMake it a folder that this user may write to, with room to spare, and run again.",
-                    e);
+                            "The files in " + (output == null ? folder : output) + " cannot be used: " + e
+                                    + "\nMake it a folder that this user may write to, with room to spare, and run again.",
+                            e)
+                    .aboutPipeline();
         }
     }
 
@@ -105,8 +106,9 @@ final class StateFolder {
             CommitFile head = head();
             if (head.epoch() == 0) {
                 throw new Refusal(
-                        "The pipeline's record is missing from " + folder
-                                + ".\nOn a cluster, the folder must be on a file system that the JobManager and every TaskManager share.");
+                                "The pipeline's record is missing from " + folder
+                                        + ".\nOn a cluster, the folder must be on a file system that the JobManager and every TaskManager share.")
+                        .aboutPipeline();
             }
             if (head.epoch() != epoch) {
                 throw new Target.Fenced(pipeline);
@@ -204,8 +206,9 @@ final class StateFolder {
             if (Files.exists(file(name))) {
                 if (Files.exists(outputFile(number))) {
                     throw new Refusal(
-                            outputFile(number)
-                                    + " exists, and this pipeline's record does not know it. Move the folder's files away, or give another --name.");
+                                    outputFile(number)
+                                            + " exists, and this pipeline's record does not know it. Move the folder's files away, or give another --name.")
+                            .aboutPipeline();
                 }
                 Files.move(file(name), outputFile(number), StandardCopyOption.ATOMIC_MOVE);
             }

@@ -142,8 +142,9 @@ final class ControlStore implements KeyValueStore {
                 // It has just been replaced, unless the table names it again.
                 if (location.equals(missed)) {
                     throw new Refusal(
-                            "The pipeline's state, " + location
-                                    + ", is gone. Another engine may have taken it for an orphan.\nStart again under another --name with --overwrite.");
+                                    "The pipeline's state, " + location
+                                            + ", is gone. Another engine may have taken it for an orphan.\nStart again under another --name with --overwrite.")
+                            .aboutPipeline();
                 }
                 missed = location;
             }
@@ -155,8 +156,9 @@ final class ControlStore implements KeyValueStore {
         String location = snapshot.summary().get(STATE);
         if (location == null) {
             throw new Refusal(
-                    "Another engine has written to " + name()
-                            + ", which has the pipeline's state.\nRoll that table back to the snapshot before, or start again under another --name with --overwrite.");
+                            "Another engine has written to " + name()
+                                    + ", which has the pipeline's state.\nRoll that table back to the snapshot before, or start again under another --name with --overwrite.")
+                    .aboutPipeline();
         }
         return location;
     }

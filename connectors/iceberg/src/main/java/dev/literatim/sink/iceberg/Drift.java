@@ -4,6 +4,7 @@ import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableState;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.keyvalue.RecordKeys;
+import dev.literatim.keyvalue.SetAsideChange;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
@@ -40,9 +41,11 @@ record Drift(TableName table, String cause) {
             }
             for (TableState table : head.catalog(control).tables()) {
                 if (table.phase() == TableState.Phase.LIVE
+                        && !SetAsideChange.tablesIn(control).contains(table.name())
                         && mapping.naming().table(table.name()).equals(drift.table)) {
                     throw new Refusal("The Iceberg table %s %s.%nRun: literatim recopy %s"
-                            .formatted(drift.table, drift.cause, table.name()));
+                                    .formatted(drift.table, drift.cause, table.name()))
+                            .about(table.name());
                 }
             }
         }

@@ -126,8 +126,9 @@ final class Lake implements AutoCloseable {
 
     private Refusal moved(@Nullable String evidence) {
         return new Refusal(
-                "The catalog in %s names files outside it, so the folder has been moved or copied: %s%nGive --target the path under which it was made, or a new folder."
-                        .formatted(address.folder(), evidence));
+                        "The catalog in %s names files outside it, so the folder has been moved or copied: %s%nGive --target the path under which it was made, or a new folder."
+                                .formatted(address.folder(), evidence))
+                .aboutPipeline();
     }
 
     Table load(TableName name) {
@@ -218,7 +219,8 @@ final class Lake implements AutoCloseable {
 
     private Refusal refused(RuntimeException failure) {
         return new Refusal("A request to " + address + " was refused: " + said(failure)
-                + "\nCheck the credentials and the privileges that --iceberg-property gives.");
+                        + "\nCheck the credentials and the privileges that --iceberg-property gives.")
+                .aboutPipeline();
     }
 
     private RetriableException unavailable(RuntimeException failure) {

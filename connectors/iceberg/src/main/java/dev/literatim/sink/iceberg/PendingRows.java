@@ -1,6 +1,7 @@
 package dev.literatim.sink.iceberg;
 
 import dev.literatim.bytes.Cursor;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,6 +38,8 @@ final class PendingRows {
             try (DataFileWriter files =
                     new DataFileWriter(table, shape.spec(), shape.order(), () -> control.newFileName(epoch))) {
                 return control.store(epoch, buffer.write(files));
+            } catch (Refusal refusal) {
+                throw refusal.aboutTarget(shape.name());
             }
         }
 

@@ -58,8 +58,10 @@ final class KafkaStore implements KeyValueStore {
     }
 
     private Refusal lost(String how) {
-        return new Refusal("The topic " + name + ", which holds the pipeline's position, " + how
-                + ".\nDelete what there is of it, and run again with --overwrite, which copies every table again.");
+        return new Refusal(
+                        "The topic " + name + ", which holds the pipeline's position, " + how
+                                + ".\nDelete what there is of it, and run again with --overwrite, which copies every table again.")
+                .aboutPipeline();
     }
 
     Refusal deleted() {

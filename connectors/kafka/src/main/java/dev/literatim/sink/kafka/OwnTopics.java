@@ -47,8 +47,9 @@ final class OwnTopics {
         String found = settings.get(POLICY);
         if (needed != null && found != null && !found.strip().equals(needed)) {
             throw new Refusal(
-                    "The topic %s has %s=%s, under which Kafka removes records that the pipeline needs.%nRun: kafka-configs.sh --bootstrap-server BROKER --alter --topic %1$s --add-config %2$s=%4$s"
-                            .formatted(plan.name(), POLICY, found, needed));
+                            "The topic %s has %s=%s, under which Kafka removes records that the pipeline needs.%nRun: kafka-configs.sh --bootstrap-server BROKER --alter --topic %1$s --add-config %2$s=%4$s"
+                                    .formatted(plan.name(), POLICY, found, needed))
+                    .aboutPipeline();
         }
     }
 }

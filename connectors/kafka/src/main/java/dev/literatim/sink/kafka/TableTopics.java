@@ -51,6 +51,7 @@ final class TableTopics implements AutoCloseable {
     private void remember(TopicState state) {
         String topic = target.topic(state.table());
         states.put(topic, state);
+        transactions.name(topic, state.table());
         transactions.expect(topic, state.id(), () -> TopicCheck.deleted(topic, state.table()));
     }
 

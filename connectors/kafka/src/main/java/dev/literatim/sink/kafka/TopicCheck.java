@@ -1,5 +1,6 @@
 package dev.literatim.sink.kafka;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.literatim.catalog.CatalogChange;
@@ -8,6 +9,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.connector.CommandInbox;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.keyvalue.RecordKeys;
+import dev.literatim.keyvalue.SetAsideChange;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.time.Duration;
@@ -39,8 +41,9 @@ final class TopicCheck {
 
     static Refusal deleted(String topic, TableName table) {
         return new Refusal("The topic " + topic + " has been deleted, and the rows of " + table
-                + " with it.\nTo fill it again, run: literatim recopy " + table
-                + "\nOr leave the table out with --exclude.");
+                        + " with it.\nTo fill it again, run: literatim recopy " + table
+                        + "\nOr leave the table out with --exclude.")
+                .aboutTarget(table);
     }
 
     static Refusal foreign(String topic) {
@@ -92,7 +95,8 @@ final class TopicCheck {
                             .find(topic)
                             .filter(store.topics()::hasMessages)
                             .isPresent()) {
-                throw compacted(topic);
+                throw compacted(topic)
+                        .aboutTarget(requireNonNull(states.get(topic)).table());
             }
         }
         lost(states).stream().findFirst().ifPresent(refusal -> {
@@ -127,6 +131,8 @@ final class TopicCheck {
                 .forEach(table ->
                         states.put(table, TopicState.unread(table, Topics.ANY_ID, Integer.MAX_VALUE, null, List.of())));
         requested(target, store).forEach(states::remove);
+        SetAsideChange.tablesIn(store)
+                .forEach(table -> states.remove(target.mapping().naming().table(table)));
         CatalogChange unfinished = head.unfinished();
         List<TableState> changing = unfinished == null ? List.of() : unfinished.changed();
         return head.catalog(store).tables().stream()

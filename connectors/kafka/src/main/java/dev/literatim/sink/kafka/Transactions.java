@@ -5,16 +5,20 @@ import static java.util.Objects.requireNonNull;
 
 import dev.literatim.connector.Target;
 import dev.literatim.keyvalue.LeaseRecord;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
+import dev.literatim.schema.TableName;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
@@ -37,6 +41,9 @@ final class Transactions implements AutoCloseable {
     private final AtomicReference<@Nullable RuntimeException> rejection = new AtomicReference<>();
     private final Map<String, Expected> expected = new HashMap<>();
     /** The topics of the open transaction. */
+    /** Each topic's table. The producer's thread reads it. */
+    private final Map<String, TableName> tables = new ConcurrentHashMap<>();
+
     private final Set<String> written = new HashSet<>();
 
     private long messages;
@@ -88,6 +95,17 @@ final class Transactions implements AutoCloseable {
         expected.put(topic, new Expected(id, ifDeleted));
     }
 
+    /** Has the table blamed for a message that its topic rejects. */
+    void name(String topic, TableName table) {
+        tables.put(topic, table);
+    }
+
+    private RuntimeException blamed(String topic, RuntimeException failure) {
+        return failure instanceof Refusal refusal
+                ? refusal.aboutTarget(Stream.ofNullable(tables.get(topic)).toList())
+                : failure;
+    }
+
     void send(ProducerRecord<byte[], byte[]> message) {
         attempt("take a message", () -> {
             if (messages++ == 0) {
@@ -98,13 +116,15 @@ final class Transactions implements AutoCloseable {
             // Any failure also fails the commit.
             var unused = producer.send(message, (metadata, failure) -> {
                 if (failure != null && rejection.get() == null) {
-                    rejection.set(target.brokers()
-                            .failure(
-                                    "take the message for " + message.topic()
-                                            + (message.key() == null
-                                                    ? ""
-                                                    : " with the key " + new String(message.key(), UTF_8)),
-                                    failure));
+                    rejection.set(blamed(
+                            message.topic(),
+                            target.brokers()
+                                    .failure(
+                                            "take the message for " + message.topic()
+                                                    + (message.key() == null
+                                                            ? ""
+                                                            : " with the key " + new String(message.key(), UTF_8)),
+                                            failure)));
                 }
             });
         });

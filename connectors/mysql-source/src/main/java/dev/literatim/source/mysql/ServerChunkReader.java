@@ -193,7 +193,7 @@ final class ServerChunkReader implements ChunkSource.Reader {
 
         private void take(int start) {
             count++;
-            RowLimit.requireRow(rows.size() - start, table.name()::toString);
+            RowLimit.requireRow(rows.size() - start, table.name());
             if (page == 0) {
                 throttle.row();
             } else if (++inPage == page) {

@@ -63,8 +63,9 @@ final class ServerGenerator implements Generator {
                     cell == null || type.collation() != null || new String(cell, UTF_8).matches("0|-?[1-9]\\d*");
             if (Arrays.equals(row.get(1), new byte[] {'1'}) || !integer) {
                 throw new Refusal(
-                        "A cascade has given the generated column %s.%s a value that does not fit its type, and the binlog does not say what the source made of that.%nRun: literatim recopy %1$s"
-                                .formatted(table, column.name()));
+                                "A cascade has given the generated column %s.%s a value that does not fit its type, and the binlog does not say what the source made of that.%nRun: literatim recopy %1$s"
+                                        .formatted(table, column.name()))
+                        .about(table);
             }
             return Optional.ofNullable(cell);
         });

@@ -85,7 +85,7 @@ final class ServerSession implements SourceSession {
                 Selects.all(table, Selects.cellsFor(table, settings.policy().format(), source.version())),
                 row,
                 start -> {
-                    RowLimit.requireRow(row.size(), table.name()::toString);
+                    RowLimit.requireRow(row.size(), table.name());
                     SourceConnection.passCells(row, rows);
                 });
     }

@@ -62,7 +62,7 @@ record WholeSnapshot(SourceSettings settings, SourceConnection source, SourceCha
             rows.accept(new Cursor(encoded.array(), 0, encoded.size()));
         };
         source.stream(Selects.all(table, Selects.neededCells(table, format, source.version())), read, start -> {
-            RowLimit.requireRow(read.size() - start, table.name()::toString);
+            RowLimit.requireRow(read.size() - start, table.name());
             throttle.row();
             if (read.size() >= BYTES_AT_ONCE) {
                 handOver.run();

@@ -50,8 +50,7 @@ final class PostgresRows implements TargetRows {
     @Override
     public void load(PhysicalTable place, byte[] lines, int length) {
         if (length <= FEW_BYTES) {
-            session.later(
-                    "take rows for " + place.name(), List.of(insert(place, new Cursor(lines, 0, length))), count -> {});
+            session.later("take rows for", place, List.of(insert(place, new Cursor(lines, 0, length))), count -> {});
             return;
         }
         session.load(place, lines, length, (open, bytes) -> new PostgresCopy(dialect, place).run(open, bytes, length));

@@ -6,6 +6,7 @@ import dev.literatim.connector.InFlight;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
+import dev.literatim.schema.TableName;
 import dev.literatim.text.JsonText;
 import java.net.HttpURLConnection;
 import java.util.ArrayList;
@@ -94,7 +95,7 @@ final class Bulk implements AutoCloseable {
     /** Writes one of the pipeline's records, in no order with the others until the next {@link #drain}. */
     void record(String key, byte @Nullable [] value) {
         add(
-                new NamedIndex(fence.names().control(), "the pipeline's record"),
+                new NamedIndex(fence.names().control(), "the pipeline's record", List.of()),
                 key,
                 value == null ? null : ControlIndex.document(key, value));
     }
@@ -104,10 +105,16 @@ final class Bulk implements AutoCloseable {
             sent.await(AT_ONCE - 1);
             byte[] request = body.toArray();
             List<Item> within = items;
-            sent.add(senders.submit(() -> fence.guarded(() -> deliver(request, within))));
+            sent.add(senders.submit(() ->
+                    Refusal.withinTarget(onlyTable(within), () -> fence.guarded(() -> deliver(request, within)))));
             items = new ArrayList<>();
             body.clear();
         }
+    }
+
+    /** A document that is too large for the cluster travels alone, and the whole request is refused for it. */
+    private static List<TableName> onlyTable(List<Item> within) {
+        return within.size() == 1 ? within.get(0).place().tables() : List.of();
     }
 
     private void deliver(byte[] request, List<Item> within) {
@@ -133,7 +140,8 @@ final class Bulk implements AutoCloseable {
                     reason = Client.reason(result.path("error"));
                     again.add(open.get(i));
                 } else {
-                    requireDone(open.get(i), result);
+                    Item item = open.get(i);
+                    Refusal.withinTarget(item.place().tables(), () -> requireDone(item, result));
                 }
             }
             if (again.isEmpty()) {

@@ -41,6 +41,9 @@ final class Client implements AutoCloseable {
             super(message);
             this.status = status;
             this.reason = reason;
+            if (reason.startsWith("cluster_block")) {
+                aboutPipeline();
+            }
         }
     }
 

@@ -83,8 +83,10 @@ final class ControlIndex implements KeyValueStore {
     }
 
     Refusal damaged() {
-        return new Refusal("The index " + index
-                + " has lost some of its records.\nDelete it, and run with --overwrite to copy every table again.");
+        return new Refusal(
+                        "The index " + index
+                                + " has lost some of its records.\nDelete it, and run with --overwrite to copy every table again.")
+                .aboutPipeline();
     }
 
     static byte[] document(String key, byte[] value) {

@@ -6,6 +6,8 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.documents.DocumentFormat;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.keyvalue.LeaseRecord;
+import dev.literatim.keyvalue.SetAsideChange;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -195,6 +197,25 @@ record IndexInventory(
 
     /** What only the user can mend, each with its remedy on a second line. */
     List<String> refusals() {
+        return refusals(uses());
+    }
+
+    /** Refuses for the indexes of the tables that are not set aside. */
+    void requireNoRefusal(ControlIndex control) {
+        if (!refusals().isEmpty()) {
+            Set<TableName> aside = SetAsideChange.tablesIn(control);
+            List<Use> uses = uses().stream()
+                    .filter(use -> !aside.contains(use.table().name())
+                            && !refusals(List.of(use)).isEmpty())
+                    .toList();
+            if (!refusals(uses).isEmpty()) {
+                throw new Refusal(String.join("\n", refusals(uses)))
+                        .about(uses.stream().map(use -> use.table().name()).toList());
+            }
+        }
+    }
+
+    private List<String> refusals(List<Use> uses) {
         List<String> refusals = new ArrayList<>();
         if (head.progress() == null
                 && !target.overwrite()
@@ -204,7 +225,7 @@ record IndexInventory(
                             + names().control()
                             + " is gone.\nPass --overwrite to copy every table again. Each index stays in service until its new copy is complete.");
         }
-        for (Use use : uses()) {
+        for (Use use : uses) {
             Stream.ofNullable(use.current() ? indexes.get(use.index()) : null)
                     .flatMap(index -> index.hazards().stream())
                     .filter(hazard -> hazard.kind() != UnsafeSetting.Kind.STATIC && target.refuses(hazard))

@@ -1,7 +1,6 @@
 package dev.literatim.sink.search;
 
 import dev.literatim.documents.DocumentFormat;
-import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -41,9 +40,7 @@ final class IndexMonitor {
                 throw new RetriableException(use.name() + " cannot go on as it is: " + reason + ".", null);
             }
         });
-        if (!inventory.refusals().isEmpty()) {
-            throw new Refusal(String.join("\n", inventory.refusals()));
-        }
+        inventory.requireNoRefusal(fence.control());
         inventory.astray().stream().findAny().ifPresent(use -> {
             throw new RetriableException("The alias " + DocumentFormat.alias(use.name()) + " has been changed.", null);
         });

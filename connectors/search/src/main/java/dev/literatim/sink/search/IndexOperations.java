@@ -82,7 +82,7 @@ final class IndexOperations implements SchemaOperationHandler {
         rename.moves()
                 .forEach(move ->
                         Optional.ofNullable(withdraw(move.from())).ifPresent(index -> moved.put(move.to(), index)));
-        rename.moves().forEach(move -> requireFree(move.to()));
+        rename.moves().forEach(move -> Refusal.withinTarget(List.of(move.to()), () -> requireFree(move.to())));
         moved.forEach(this::serve);
     }
 
@@ -198,7 +198,7 @@ final class IndexOperations implements SchemaOperationHandler {
             if (state != null
                     && state.phase() == TableState.Phase.LIVE
                     && !(joins.isEmpty() && replaced.contains(host))) {
-                NamedIndex fresh = new NamedIndex(make(state.table(), joins), host.toString());
+                NamedIndex fresh = new NamedIndex(make(state.table(), joins), host);
                 lookup.all(places.of(state), page -> {
                     page.replaceAll(
                             (id, document) -> document.only(state.table().columns()));

@@ -33,12 +33,10 @@ final class Places {
     /** Where a table's rows go now. */
     NamedIndex of(TableState table) {
         String index = building.get(table.id());
-        return index == null
-                ? inService(table.name()).orElseThrow()
-                : new NamedIndex(index, table.name().toString());
+        return index == null ? inService(table.name()).orElseThrow() : new NamedIndex(index, table.name());
     }
 
     Optional<NamedIndex> inService(TableName table) {
-        return Optional.ofNullable(live.get(table)).map(index -> new NamedIndex(index, table.toString()));
+        return Optional.ofNullable(live.get(table)).map(index -> new NamedIndex(index, table));
     }
 }

@@ -4,6 +4,7 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.compare.TargetReader;
 import dev.literatim.connector.TargetCheck;
 import dev.literatim.documents.DocumentFormat;
+import dev.literatim.documents.Relation;
 import dev.literatim.encode.Format;
 import dev.literatim.keyvalue.DataWriter;
 import dev.literatim.keyvalue.KeyValueStore;
@@ -11,6 +12,8 @@ import dev.literatim.keyvalue.KeyValueTarget;
 import dev.literatim.keyvalue.LeaseRecord;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Collator;
+import dev.literatim.schema.TableName;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -36,6 +39,14 @@ record SearchTarget(
     @Override
     public String description() {
         return "the search cluster at " + cluster;
+    }
+
+    @Override
+    public List<TableName> holdersOf(TableName table) {
+        return documents.relations().stream()
+                .filter(relation -> relation.related().equals(table))
+                .map(Relation::host)
+                .toList();
     }
 
     Names names() {

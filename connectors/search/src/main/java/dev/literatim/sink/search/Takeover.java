@@ -6,7 +6,6 @@ import dev.literatim.documents.DocumentFormat;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.keyvalue.DirtyTables;
 import dev.literatim.keyvalue.LeaseRecord;
-import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,9 +39,7 @@ final class Takeover {
 
     void run(LeaseRecord claim) {
         IndexInventory before = IndexInventory.of(target, control, null);
-        if (!before.refusals().isEmpty()) {
-            throw new Refusal(String.join("\n", before.refusals()));
-        }
+        before.requireNoRefusal(control);
         before.lost().forEach((use, reason) -> {
             if (use.current()) {
                 LOG.warn("{} will be copied again, since {}.", use.name(), reason);

@@ -97,8 +97,9 @@ final class Cascades {
         PhysicalTable place = control.place(catalog.get(cascade.reference().child()));
         if (depth > DEEPEST) {
             throw new Refusal("A cascade in the target's " + place.table().name()
-                    + " goes deeper than the source allows. Run: literatim recopy "
-                    + place.table().name());
+                            + " goes deeper than the source allows. Run: literatim recopy "
+                            + place.table().name())
+                    .aboutTarget(place.table().name());
         }
         List<List<Fields.Field>> referable = parents.stream()
                 .filter(values -> values.stream().noneMatch(Fields.Field::isNull))
@@ -112,11 +113,13 @@ final class Cascades {
         List<Cascade> next = cascade.next(catalog).stream()
                 .filter(onward -> follows(cascade, onward))
                 .toList();
-        if (next.isEmpty()) {
-            change(cascade, place, assigned, condition);
-        } else {
-            changeAndGoOn(cascade, place, assigned, condition, next, depth);
-        }
+        Refusal.withinTarget(List.of(place.table().name()), () -> {
+            if (next.isEmpty()) {
+                change(cascade, place, assigned, condition);
+            } else {
+                changeAndGoOn(cascade, place, assigned, condition, next, depth);
+            }
+        });
     }
 
     /** The follower has a table copied again if a cascade reaches it in any other case. */

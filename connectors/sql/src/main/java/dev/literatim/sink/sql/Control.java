@@ -309,7 +309,12 @@ final class Control {
             tables.exclusively(() -> {
                 requireEpoch(epoch);
                 for (int i = 0; i < statements.size(); i++) {
-                    running.accept(statements.get(i));
+                    try {
+                        running.accept(statements.get(i));
+                    } catch (Refusal refusal) {
+                        session.rollBack();
+                        throw refusal.about(Resumption.tablesOf(this, statements.get(i)));
+                    }
                     recordUnfinished(epoch, statements.subList(i + 1, statements.size()));
                     session.commit();
                 }

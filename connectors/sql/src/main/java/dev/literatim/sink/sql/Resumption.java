@@ -39,7 +39,7 @@ final class Resumption {
                 return;
             }
             List<TableState> concerned = state.tables().stream()
-                    .filter(table -> concerns(statement, table))
+                    .filter(table -> concerns(control, statement, table))
                     .toList();
             if (!concerned.isEmpty() && concerned.stream().allMatch(this::excluded)) {
                 giveUp(epoch, concerned);
@@ -81,7 +81,22 @@ final class Resumption {
         }
     }
 
-    private boolean concerns(TargetTables.Deferred statement, TableState table) {
+    /** The source's names of the tables that a recorded statement is for. */
+    static List<TableName> tablesOf(Control control, TargetTables.Deferred statement) {
+        Replacement.Task task = statement.task();
+        return control.tableStates("").stream()
+                .filter(table -> task == null
+                        ? concerns(control, statement, table)
+                        : control.mapped()
+                                .mapping()
+                                .naming()
+                                .table(table.name())
+                                .equals(task.swap().name()))
+                .map(TableState::name)
+                .toList();
+    }
+
+    private static boolean concerns(Control control, TargetTables.Deferred statement, TableState table) {
         TableState mapped = control.mapped().of(table.with(table.name(), null));
         Dialect dialect = control.session().dialect();
         String sql = statement.sql();

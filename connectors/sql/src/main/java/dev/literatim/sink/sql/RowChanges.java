@@ -8,7 +8,9 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.change.Segment;
 import dev.literatim.encode.Fields;
 import dev.literatim.encode.Operation;
+import dev.literatim.schema.Refusal;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -81,7 +83,8 @@ final class RowChanges {
     }
 
     private void write() {
-        tables.values().forEach(TableChanges::flush);
+        tables.forEach(
+                (id, changes) -> Refusal.withinTarget(List.of(catalog.get(id).name()), changes::flush));
         tables.clear();
         cascades.flush();
         bytes = 0;

@@ -75,12 +75,16 @@ public record SchemaMismatch(TableName table, String problem, String fix, Stops 
         int most = 10;
         if (!mismatches.isEmpty()) {
             throw new Refusal(mismatches.stream()
+                                    .limit(most)
+                                    .map(one -> one.cause() + "\n" + remedy.apply(one))
+                                    .collect(joining("\n"))
+                            + (mismatches.size() > most
+                                    ? "\nliteratim check lists " + (mismatches.size() - most) + " more."
+                                    : ""))
+                    .aboutTarget(mismatches.stream()
                             .limit(most)
-                            .map(one -> one.cause() + "\n" + remedy.apply(one))
-                            .collect(joining("\n"))
-                    + (mismatches.size() > most
-                            ? "\nliteratim check lists " + (mismatches.size() - most) + " more."
-                            : ""));
+                            .map(SchemaMismatch::table)
+                            .toList());
         }
     }
 }

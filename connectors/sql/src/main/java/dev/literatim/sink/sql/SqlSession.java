@@ -8,6 +8,7 @@ import dev.literatim.config.Password;
 import dev.literatim.net.WatchedSocket;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
+import dev.literatim.schema.TableName;
 import java.io.IOException;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
@@ -67,6 +68,9 @@ public final class SqlSession implements AutoCloseable {
         Rejected(String message, String answer, Rejection kind, Throwable cause) {
             super(message, answer, cause);
             this.kind = kind;
+            if (kind == Rejection.RESOURCES || kind == Rejection.SETTING) {
+                aboutPipeline();
+            }
         }
 
         public Rejection kind() {
@@ -175,10 +179,12 @@ public final class SqlSession implements AutoCloseable {
         loader.start(
                 () -> {
                     send(taken);
-                    now("take rows for " + place.name(), open -> {
-                        loading.run(open, own);
-                        return true;
-                    });
+                    Refusal.withinTarget(
+                            List.of(place.table().name()),
+                            () -> now("take rows for " + place.name(), open -> {
+                                loading.run(open, own);
+                                return true;
+                            }));
                 },
                 taken::report);
         if (oversize) {
@@ -244,7 +250,16 @@ public final class SqlSession implements AutoCloseable {
      * the rows that they changed.
      */
     public void later(String purpose, List<String> statements, LongConsumer changed) {
-        batch.add(purpose, statements, changed);
+        later(purpose, List.of(), statements, changed);
+    }
+
+    /** For statements that write the rows of one table. */
+    public void later(String doing, PhysicalTable place, List<String> statements, LongConsumer changed) {
+        later(doing + " " + place.name(), List.of(place.table().name()), statements, changed);
+    }
+
+    private void later(String purpose, List<TableName> tables, List<String> statements, LongConsumer changed) {
+        batch.add(purpose, tables, statements, changed);
         if (batch.full()) {
             sendWaiting();
         }
@@ -265,10 +280,14 @@ public final class SqlSession implements AutoCloseable {
 
     private void send(StatementBatch statements) {
         if (!statements.isEmpty()) {
-            now(statements.purpose(), open -> {
-                statements.send(open);
-                return true;
-            });
+            try {
+                now(statements.purpose(), open -> {
+                    statements.send(open);
+                    return true;
+                });
+            } catch (Rejected rejected) {
+                throw rejected.aboutTarget(statements.failed(rejected.getCause()));
+            }
         }
     }
 

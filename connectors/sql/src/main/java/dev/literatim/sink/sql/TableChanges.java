@@ -161,9 +161,10 @@ final class TableChanges {
             throw drifted("cannot take " + mismatch.getMessage());
         } catch (Unfit unfit) {
             throw new Refusal(
-                    place.table().name() + "." + column.name() + " holds " + unfit.getMessage() + " (where " + row
-                            + ").\n" + unfit.remedy(),
-                    unfit);
+                            place.table().name() + "." + column.name() + " holds " + unfit.getMessage() + " (where "
+                                    + row + ").\n" + unfit.remedy(),
+                            unfit)
+                    .aboutTarget(place.table().name());
         }
     }
 
@@ -222,7 +223,7 @@ final class TableChanges {
 
     private void expect(long expected, boolean exactly, String doing, List<String> statements) {
         boolean counts = baseline == NetChanges.Baseline.EXACT && exactly;
-        session.later(doing + " " + place.name(), statements, found -> {
+        session.later(doing, place, statements, found -> {
             if (counts && found != expected) {
                 throw drifted("has " + found + " of " + expected + " rows that the source has updated or deleted");
             }
@@ -232,7 +233,8 @@ final class TableChanges {
     private Refusal drifted(String how) {
         TableName name = place.table().name();
         return new Refusal(
-                "The target's %s %s.%nSomething else has changed the target, or the source was changed with sql_log_bin off. Run: literatim verify --repair, or literatim recopy %s"
-                        .formatted(name, how, name));
+                        "The target's %s %s.%nSomething else has changed the target, or the source was changed with sql_log_bin off. Run: literatim verify --repair, or literatim recopy %s"
+                                .formatted(name, how, name))
+                .aboutTarget(name);
     }
 }

@@ -7,6 +7,7 @@ import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
 import dev.literatim.mapping.Naming;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,24 +50,28 @@ final class UserObjects {
         for (int i = 0; i < operations.size(); i++) {
             SchemaOperation operation = operations.get(i);
             List<SchemaOperation> later = operations.subList(i + 1, operations.size());
-            if (operation instanceof SchemaOperation.Drop drop) {
-                swaps.drop(drop, later);
-            } else if (operation instanceof SchemaOperation.Rename rename) {
-                swaps.rename(rename, later);
-            } else if (operation instanceof SchemaOperation.Alter alter) {
-                replacement.alter(alter, () -> take.accept(operation));
-            } else if (operation instanceof SchemaOperation.Create create) {
-                create(create, catalog, guards, take);
-            } else if (operation instanceof SchemaOperation.BeginCopy begin) {
-                begin(begin, waiting, guards, take);
-            } else if (operation instanceof SchemaOperation.FinishCopy finish) {
-                shadows(finish.tables()).forEach(table -> replacement.requireWhole(shadow(table), table.name()));
-                take.accept(operation);
-            } else if (operation instanceof SchemaOperation.AbandonCopy abandon) {
-                take.accept(operation);
-                shadows(abandon.tables()).forEach(table -> replacement.discard(shadow(table)));
-            } else {
-                take.accept(operation);
+            try {
+                if (operation instanceof SchemaOperation.Drop drop) {
+                    swaps.drop(drop, later);
+                } else if (operation instanceof SchemaOperation.Rename rename) {
+                    swaps.rename(rename, later);
+                } else if (operation instanceof SchemaOperation.Alter alter) {
+                    replacement.alter(alter, () -> take.accept(operation));
+                } else if (operation instanceof SchemaOperation.Create create) {
+                    create(create, catalog, guards, take);
+                } else if (operation instanceof SchemaOperation.BeginCopy begin) {
+                    begin(begin, waiting, guards, take);
+                } else if (operation instanceof SchemaOperation.FinishCopy finish) {
+                    shadows(finish.tables()).forEach(table -> replacement.requireWhole(shadow(table), table.name()));
+                    take.accept(operation);
+                } else if (operation instanceof SchemaOperation.AbandonCopy abandon) {
+                    take.accept(operation);
+                    shadows(abandon.tables()).forEach(table -> replacement.discard(shadow(table)));
+                } else {
+                    take.accept(operation);
+                }
+            } catch (Refusal refusal) {
+                throw refusal.aboutTarget(operation.subjects());
             }
         }
         Stream<Long> settled = change.changed().stream()

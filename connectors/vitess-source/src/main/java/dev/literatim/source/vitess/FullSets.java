@@ -29,13 +29,15 @@ final class FullSets {
             String name = table.name() + "." + column.name();
             if (table.keyColumns().contains(column)) {
                 throw new Refusal(
-                        name
-                                + " is a SET of 64 members in the primary key. MySQL sorts and compares those differently, so a copy could skip rows.\nLeave the table out with --exclude.");
+                                name
+                                        + " is a SET of 64 members in the primary key. MySQL sorts and compares those differently, so a copy could skip rows.\nLeave the table out with --exclude.")
+                        .about(table.name());
             }
             if (mapping.table(table).findColumn(column.id()).isPresent() && labelsInLog.getAsBoolean()) {
                 throw new Refusal(name
-                        + " is a SET of 64 members, and from version 20 on Vitess drops the last from logged rows.\nLeave it out with --exclude-columns "
-                        + name + ", or give it at most 63 members.");
+                                + " is a SET of 64 members, and from version 20 on Vitess drops the last from logged rows.\nLeave it out with --exclude-columns "
+                                + name + ", or give it at most 63 members.")
+                        .about(table.name());
             }
         }
     }

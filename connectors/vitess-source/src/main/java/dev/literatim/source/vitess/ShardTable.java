@@ -128,6 +128,7 @@ final class ShardTable {
 
     private Refusal unreadable(String what, String why) {
         return new Refusal("Shard %s has sent %s in %s that cannot be read: %s.%nRun: literatim recopy %s"
-                .formatted(shard, what, table.name(), why, table.name()));
+                        .formatted(shard, what, table.name(), why, table.name()))
+                .about(table.name());
     }
 }

@@ -176,9 +176,10 @@ final class VitessCopies implements AutoCloseable {
         if (failure instanceof VitessErrors.KeyRejected) {
             if (restarts.merge(table, 1, Integer::sum) > MOST_RETRIES) {
                 throw new Refusal(
-                        "The copy of %s.%s keeps being interrupted, and this Vitess cannot go on from a key with an ENUM or SET.%nRaise the tablets' --vreplication-copy-phase-duration above the time that the copy takes, or leave the table out with --exclude."
-                                .formatted(keyspace.name(), table),
-                        failure);
+                                "The copy of %s.%s keeps being interrupted, and this Vitess cannot go on from a key with an ENUM or SET.%nRaise the tablets' --vreplication-copy-phase-duration above the time that the copy takes, or leave the table out with --exclude."
+                                        .formatted(keyspace.name(), table),
+                                failure)
+                        .about(new TableName(keyspace.name(), table));
             }
             LOG.warn(
                     "The copy of {}.{} starts over, since this Vitess cannot go on from its key.",

@@ -121,7 +121,8 @@ final class VitessRows {
         if (difference.isPresent()) {
             if (mismatches.merge(key, 1, Integer::sum) == MOST_MISMATCHES) {
                 throw new Refusal(name + " does not match its SHOW CREATE TABLE: " + difference.get()
-                        + ".\nHave the tablets reload their schema, or leave the table out with --exclude.");
+                                + ".\nHave the tablets reload their schema, or leave the table out with --exclude.")
+                        .about(name);
             }
             lifecycle.readAfresh(name, difference.get());
             return null;

@@ -87,6 +87,8 @@ final class VitessTables implements SchemaLookup.Source {
                 }
                 LOG.warn("{} The table waits for its copy until then.", unready.getMessage());
                 retryAt = System.nanoTime() + BETWEEN_TRIES.toNanos();
+            } catch (Refusal refusal) {
+                throw refusal.about(name);
             }
         }
         return new SchemaLookup(

@@ -283,7 +283,7 @@ final class Backfill implements AutoCloseable {
         }
 
         private void take(int start) {
-            RowLimit.requireRow(rows.size() - start, table.name()::toString);
+            RowLimit.requireRow(rows.size() - start, table.name());
             if (++count == limit) {
                 after = SourceConnection.keyOf(table, new Cursor(rows.array(), start, rows.size() - start));
             }

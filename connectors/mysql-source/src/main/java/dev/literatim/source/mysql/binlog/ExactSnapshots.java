@@ -84,9 +84,13 @@ public final class ExactSnapshots {
             throw !e.denied()
                     ? e
                     : new Refusal(
-                            "%s must be read at an exact position, and the source offers none without a lock on it.%nRun there: GRANT LOCK TABLES ON %s.* TO %s;"
-                                    .formatted(first, SourceSql.name(first.database()), SourceSql.name(server.user())),
-                            e);
+                                    "%s must be read at an exact position, and the source offers none without a lock on it.%nRun there: GRANT LOCK TABLES ON %s.* TO %s;"
+                                            .formatted(
+                                                    first,
+                                                    SourceSql.name(first.database()),
+                                                    SourceSql.name(server.user())),
+                                    e)
+                            .about(first);
         }
     }
 }

@@ -115,18 +115,20 @@ final class IndirectWrites {
                         .collect(joining(" "))
                 : list(missed, " ");
         throw new Refusal(
-                "A change to %s was logged as a statement and not as rows (at %s), so its values are not in the binlog.%s%n%sMake every session use binlog_format=ROW. Then run: literatim recopy %s"
-                        .formatted(
-                                change.tables().isEmpty()
-                                        ? "tables that cannot be told from its text"
-                                        : list(change.tables(), ", "),
-                                gtid,
-                                doubt.map(one -> " It may have changed other tables too, since " + one.cause() + ".")
-                                        .orElse(""),
-                                doubt.filter(unused -> missed.isEmpty())
-                                        .map(Doubt::remedy)
-                                        .orElse(""),
-                                tables));
+                        "A change to %s was logged as a statement and not as rows (at %s), so its values are not in the binlog.%s%n%sMake every session use binlog_format=ROW. Then run: literatim recopy %s"
+                                .formatted(
+                                        change.tables().isEmpty()
+                                                ? "tables that cannot be told from its text"
+                                                : list(change.tables(), ", "),
+                                        gtid,
+                                        doubt.map(one -> " It may have changed other tables too, since " + one.cause()
+                                                        + ".")
+                                                .orElse(""),
+                                        doubt.filter(unused -> missed.isEmpty())
+                                                .map(Doubt::remedy)
+                                                .orElse(""),
+                                        tables))
+                .about(doubt.isPresent() ? List.of() : missed);
     }
 
     private static String list(List<TableName> tables, String separator) {
@@ -248,8 +250,9 @@ final class IndirectWrites {
                 .toList();
         if (!missed.isEmpty()) {
             throw new Refusal(
-                    "A change was made through the MERGE table %s (at %s), and the binlog does not say which of %s got it.%nWrite to those tables directly, or leave them out with --exclude. Then run: literatim recopy %s"
-                            .formatted(map.name(), gtid, list(union.get(), ", "), list(missed, " ")));
+                            "A change was made through the MERGE table %s (at %s), and the binlog does not say which of %s got it.%nWrite to those tables directly, or leave them out with --exclude. Then run: literatim recopy %s"
+                                    .formatted(map.name(), gtid, list(union.get(), ", "), list(missed, " ")))
+                    .about(missed);
         }
     }
 }

@@ -238,8 +238,9 @@ final class RowDispatcher {
         Optional<String> difference = new TableMapCheck(table.table(), columns, charsets).difference();
         if (difference.isPresent() && table.inStep()) {
             throw new Refusal(
-                    "The rows of %s do not fit its known definition: %s (at %s).%nThe table was probably altered with sql_log_bin off. Run: literatim recopy %s"
-                            .formatted(table.name(), difference.get(), gtid, table.name()));
+                            "The rows of %s do not fit its known definition: %s (at %s).%nThe table was probably altered with sql_log_bin off. Run: literatim recopy %s"
+                                    .formatted(table.name(), difference.get(), gtid, table.name()))
+                    .about(table.name());
         } else if (difference.isPresent()) {
             lifecycle.readAfresh(map.name(), "its rows do not fit its known definition");
             return check(map, shape, gtid);

@@ -256,7 +256,7 @@ final class TransactionAssembler implements AutoCloseable {
         if (table != null && followed) {
             RowLimit.requireRow(
                     rows.body().remaining() / (rows.kind().updates() ? 2 : 1),
-                    table.table().name()::toString);
+                    table.table().name());
             held.add(table.table(), rows, event.seconds() * 1000, doubt);
         } else if (table != null) {
             held.addOther(table.table());

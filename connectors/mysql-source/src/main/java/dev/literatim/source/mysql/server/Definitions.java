@@ -94,11 +94,13 @@ public final class Definitions implements SchemaLookup.Source {
             }
             Map<TableName, SchemaLookup.Finding> findings = new LinkedHashMap<>();
             for (TableName name : wanted) {
-                findings.put(
+                Refusal.within(
                         name,
-                        settings.policy().filter().includes(name)
-                                ? readWithLabels(source, name)
-                                : readOutside(source, name));
+                        () -> findings.put(
+                                name,
+                                settings.policy().filter().includes(name)
+                                        ? readWithLabels(source, name)
+                                        : readOutside(source, name)));
             }
             Map<String, Collation> databases =
                     everythingIn == null ? null : databases(source, everythingIn, foldsNames);
@@ -187,9 +189,14 @@ public final class Definitions implements SchemaLookup.Source {
 
     public static Refusal unreadable(Endpoint server, TableName name, SourceError denial) {
         return new Refusal(
-                "The user %s may not read %s on the source.%nRun there: GRANT SELECT ON %s.* TO %s; or leave the table out with --exclude."
-                        .formatted(server.user(), name, SourceSql.name(name.database()), SourceSql.name(server.user())),
-                denial);
+                        "The user %s may not read %s on the source.%nRun there: GRANT SELECT ON %s.* TO %s; or leave the table out with --exclude."
+                                .formatted(
+                                        server.user(),
+                                        name,
+                                        SourceSql.name(name.database()),
+                                        SourceSql.name(server.user())),
+                        denial)
+                .about(name);
     }
 
     /**

@@ -1,7 +1,7 @@
 package dev.literatim.source.mysql.server;
 
 import dev.literatim.schema.Refusal;
-import java.util.function.Supplier;
+import dev.literatim.schema.TableName;
 
 /** The largest row that this heap can take. A target may spell it at twice its size, and an update logs two. */
 public final class RowLimit {
@@ -10,16 +10,22 @@ public final class RowLimit {
 
     private RowLimit() {}
 
-    public static void requireRow(long bytes, Supplier<String> where) {
+    public static void requireRow(long bytes, TableName table) {
         if (bytes > BYTES) {
-            throw new Refusal(
-                    "%s has a row of more than %d MB. The limit is an eighth of the heap, up to 256 MB.%nGive the job more, %s, or leave the table out with --exclude."
-                            .formatted(where.get(), BYTES >> 20, Refusal.MORE_HEAP));
+            throw tooLarge(table.toString()).about(table);
         }
+    }
+
+    private static Refusal tooLarge(String where) {
+        return new Refusal(
+                "%s has a row of more than %d MB. The limit is an eighth of the heap, up to 256 MB.%nGive the job more, %s, or leave the table out with --exclude."
+                        .formatted(where, BYTES >> 20, Refusal.MORE_HEAP));
     }
 
     /** For bytes whose table and kind are not known yet. */
     public static void requireEvent(long bytes) {
-        requireRow(bytes / 2, () -> "The source");
+        if (bytes / 2 > BYTES) {
+            throw tooLarge("The source");
+        }
     }
 }
