@@ -33,6 +33,7 @@
         <include>LICENSE</include>
         <include>README.md</include>
         <include>docs/**</include>
+        <include>examples/systemd/**</include>
         <include>flink-conf/**</include>
         <include>monitoring/**</include>
       </includes>

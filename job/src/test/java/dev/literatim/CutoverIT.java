@@ -98,7 +98,8 @@ class CutoverIT {
                     .isTrue();
 
             rig.sql("DELETE FROM t");
-            assertThat(job.end().expect(1)).contains("was cut over");
+            assertThat(job.end().expect(0)).contains("was cut over");
+            assertThat(rig.command("run").expect(0)).contains("was cut over");
             assertThat(rig.copy("SELECT COUNT(*) FROM @DB@.t")).containsExactly("5");
         }
     }

@@ -56,7 +56,8 @@ class SetAsideIT {
                     SET sql_mode = ''; INSERT INTO bad VALUES (2, 2, '0000-00-00'); CREATE TABLE taken (id INT PRIMARY KEY);
                     CREATE TABLE merged (id INT NOT NULL) ENGINE = MERGE; CREATE TABLE names (xmin INT PRIMARY KEY)""");
             rig.inTarget(
-                    "CREATE SCHEMA @DB@",
+                    "CREATE SCHEMA @DB@ AUTHORIZATION copier",
+                    "SET ROLE copier",
                     "CREATE TABLE @DB@.taken (id int PRIMARY KEY)",
                     "INSERT INTO @DB@.taken VALUES (7)");
             assertThat(rig.refusal()).doesNotContain("set aside");

@@ -6,12 +6,11 @@ import dev.literatim.connector.Target;
 import dev.literatim.schema.Refusal;
 import dev.literatim.topology.Topology;
 import dev.literatim.verify.JobDriver;
-import java.nio.file.Files;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,19 +64,24 @@ final class EmbeddedJob implements JobDriver, AutoCloseable {
     }
 
     private Optional<RuntimeException> run() {
-        try {
-            Path folder = Files.createTempDirectory("literatim");
-            try (LocalCluster cluster = new LocalCluster(parallelism, folder, stateFolder, null)) {
-                cluster.run(
-                        target.pipeline(),
-                        (flink, ending) -> Topology.build(flink, settings, target, Topology.Servers.CHECKED, ending),
-                        stop);
-                return Optional.empty();
-            } finally {
-                FileUtils.deleteDirectoryQuietly(folder.toFile());
-            }
+        try (WorkFolder folder = workFolder();
+                LocalCluster cluster = new LocalCluster(parallelism, folder.path(), stateFolder, null)) {
+            cluster.run(
+                    target.pipeline(),
+                    (flink, ending) -> Topology.build(flink, settings, target, Topology.Servers.CHECKED, ending),
+                    stop);
+            return Optional.empty();
         } catch (Exception e) {
             return Optional.of(Refusal.unlessPassing(e));
+        }
+    }
+
+    /** A user who may only read the pipeline's state folder can still verify. */
+    private WorkFolder workFolder() throws IOException {
+        try {
+            return new WorkFolder(stateFolder.resolve(WorkFolder.OF_STAND_IN));
+        } catch (Refusal unwritable) {
+            return WorkFolder.temporary();
         }
     }
 

@@ -30,6 +30,7 @@ import picocli.CommandLine.Option;
             VerifyCommand.class,
             CutoverCommand.class,
             RecopyCommand.class,
+            RemoveCommand.class,
             CompletionCommand.class
         })
 public final class Literatim {
@@ -71,6 +72,10 @@ public final class Literatim {
     }
 
     private static int run(CommandLine.ParseResult parsed) {
+        if (parsed.hasSubcommand()
+                && parsed.subcommand().matchedOptionValue("--log-format", Logging.Format.TEXT) == Logging.Format.JSON) {
+            Logging.asJson();
+        }
         Logging.configure(((Literatim) parsed.commandSpec().userObject()).verbose);
         return new CommandLine.RunLast().execute(parsed);
     }

@@ -57,6 +57,7 @@ final class LocalCluster implements AutoCloseable {
     private final WorkFolder work;
     private final MiniCluster cluster;
     private final Ending ending = new Ending();
+    private final UnpackedLibraries libraries = new UnpackedLibraries();
     private volatile @Nullable JobID job;
 
     LocalCluster(int parallelism, Path stateFolder, @Nullable Integer uiPort) throws Exception {
@@ -67,9 +68,10 @@ final class LocalCluster implements AutoCloseable {
     LocalCluster(int parallelism, Path stateFolder, Path restoringFrom, @Nullable Integer uiPort) throws Exception {
         checkpoints = Checkpoints.in(stateFolder);
         restorable = Checkpoints.in(restoringFrom);
-        work = new WorkFolder(stateFolder.resolve("work"));
+        work = new WorkFolder(stateFolder.resolve(WorkFolder.OF_JOB));
         settings = settings(parallelism, checkpoints.folder(), uiPort)
-                .set(CoreOptions.TMP_DIRS, work.path().toString());
+                .set(CoreOptions.TMP_DIRS, work.path().toString())
+                .set(WebOptions.TMP_DIR, work.path().toString());
         cluster = new MiniCluster(
                 new MiniClusterConfiguration.Builder()
                         .setConfiguration(settings)
@@ -236,5 +238,6 @@ final class LocalCluster implements AutoCloseable {
                 .completeOnTimeout(null, TO_STOP.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
         work.close();
+        libraries.close();
     }
 }

@@ -9,6 +9,29 @@ final class Logging {
 
     private Logging() {}
 
+    enum Format {
+        TEXT,
+        JSON
+    }
+
+    /** Comes before {@link #configure}. {@link JsonLog} adds the time and the thread. */
+    static void asJson() {
+        Map.of(
+                        "showDateTime",
+                        "false",
+                        "showThreadName",
+                        "false",
+                        "showLogName",
+                        "true",
+                        "showShortLogName",
+                        "false",
+                        "levelInBrackets",
+                        "false")
+                .forEach((name, value) -> System.setProperty(PREFIX + name, value));
+        System.setProperty("literatim.terminal", "false");
+        System.setErr(new JsonLog(System.err));
+    }
+
     static void configure(boolean verbose) {
         Map.of(
                         "defaultLogLevel",

@@ -61,7 +61,9 @@ final class PipelineFile {
     static Stream<CommandLine.Model.OptionSpec> keys(CommandLine commands) {
         return commands.getSubcommands().values().stream()
                 .flatMap(command -> command.getCommandSpec().options().stream())
-                .filter(option -> !option.usageHelp() && !option.versionHelp());
+                .filter(option -> !option.usageHelp() && !option.versionHelp())
+                // Consent is given for one command, and does not lie in a file.
+                .filter(option -> !option.longestName().equals("--yes"));
     }
 
     /** Only the wanted flags are worked out, so that a variable which a flag overrides need not be set. */

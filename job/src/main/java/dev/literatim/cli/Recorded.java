@@ -15,10 +15,14 @@ final class Recorded {
     static PipelineState existing(StateStore stateStore, String name) {
         PipelineState state = stateStore.state();
         if (state == null) {
-            throw new Refusal(
-                    "The target has no pipeline named '" + name + "'. Give the same --target and --name as for run.");
+            throw missing(name);
         }
         return state;
+    }
+
+    static Refusal missing(String name) {
+        return new Refusal(
+                "The target has no pipeline named '" + name + "'. Give the same --target and --name as for run.");
     }
 
     /** Refuses to judge or change a copy under other options than it was made with. */

@@ -14,6 +14,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -44,6 +45,13 @@ final class RunCommand implements Callable<Integer> {
             description = "Serve Flink's web UI on 127.0.0.1. Default port: 8081.")
     private @Nullable Integer uiPort;
 
+    /** {@link Literatim} acts on it, before any logger is made. */
+    @Option(
+            names = "--log-format",
+            paramLabel = "text|json",
+            description = "Of the messages on standard error. Default: text.")
+    Logging.Format logFormat = Logging.Format.TEXT;
+
     final CompletableFuture<Boolean> stopRequested = new CompletableFuture<>();
 
     @Override
@@ -54,6 +62,7 @@ final class RunCommand implements Callable<Integer> {
         try (StopSignal stop = new StopSignal(stopRequested)) {
             Preflight.check(source, target);
             try (LocalCluster cluster = new LocalCluster(parallelism, pipeline.stateFolder(), uiPort);
+                    StateFolderWatch unused = new StateFolderWatch(pipeline.stateFolder(), target);
                     ProgressDisplay progress = new ProgressDisplay(source, target, cluster)) {
                 boolean finished = cluster.run(
                         pipeline.name(),
@@ -72,6 +81,13 @@ final class RunCommand implements Callable<Integer> {
             }
             stop.succeeded();
         } catch (Refusal e) {
+            if (until == null
+                    && source.startup().mode() != StartupOptions.Mode.COPY_ONLY
+                    && e instanceof Target.CutOver) {
+                // A supervisor would restart a job that failed.
+                LoggerFactory.getLogger(RunCommand.class).info("{}", e.getMessage());
+                return CommandLine.ExitCode.OK;
+            }
             new TargetFailureReporter(target).saw(e);
             throw e;
         }

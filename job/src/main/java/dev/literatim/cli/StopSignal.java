@@ -1,5 +1,6 @@
 package dev.literatim.cli;
 
+import dev.literatim.connector.StandardOutput;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -17,13 +18,14 @@ final class StopSignal implements AutoCloseable {
     }
 
     private void onShutdown() {
-        if (!ended.isDone()) {
-            requested.complete(true);
+        boolean signalled = !ended.isDone();
+        requested.complete(true);
+        boolean succeeded = ended.completeOnTimeout(false, GRACE.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+        StandardOutput.OF_PROCESS.end();
+        if (signalled && succeeded) {
             // A JVM that a signal ends has that signal for its status, unless it is halted with another.
-            if (ended.completeOnTimeout(false, GRACE.toMillis(), TimeUnit.MILLISECONDS)
-                    .join()) {
-                Runtime.getRuntime().halt(0);
-            }
+            Runtime.getRuntime().halt(0);
         }
     }
 

@@ -14,7 +14,21 @@ import org.apache.flink.util.FileUtils;
  * system's folder for such files is often small, or in memory. What killed runs have left there is removed.
  */
 final class WorkFolder implements AutoCloseable {
+    /** The folders within the state folder, for the pipeline's own job and for one that another command runs. */
+    static final String OF_JOB = "work";
+
+    static final String OF_STAND_IN = "stand-in";
+
     private final Path path;
+
+    private WorkFolder() throws IOException {
+        path = Files.createTempDirectory("literatim");
+    }
+
+    /** In the system's folder for such files, where nobody cleans up after a kill. */
+    static WorkFolder temporary() throws IOException {
+        return new WorkFolder();
+    }
 
     WorkFolder(Path parent) {
         try {
@@ -40,6 +54,13 @@ final class WorkFolder implements AutoCloseable {
                         .filter(started ->
                                 started.toEpochMilli() <= run.toFile().lastModified())
                         .isPresent();
+    }
+
+    /** Whether a process on this machine has a folder in there. */
+    static boolean inUse(Path parent) {
+        return Stream.ofNullable(parent.toFile().listFiles())
+                .flatMap(Stream::of)
+                .anyMatch(run -> isRunning(run.toPath()));
     }
 
     Path path() {

@@ -95,7 +95,7 @@ enum TargetKind {
         }
     }
 
-    private record Indexes(Search search) implements Adapter {
+    record Indexes(Search search) implements Adapter {
         @Override
         public Rig rig() {
             return search.rig;

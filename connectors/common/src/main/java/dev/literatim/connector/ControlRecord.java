@@ -90,10 +90,9 @@ public sealed interface ControlRecord {
      */
     record CutOver(long atMillis, @Nullable List<String> failed) implements ControlRecord {
         public Refusal refusal(String pipeline) {
-            return new Refusal(
-                            "The pipeline '%s' was cut over at %s, and writes nothing more to its target.%nTo copy the source over it all the same, start again under another --name with --overwrite."
-                                    .formatted(pipeline, Instant.ofEpochSecond(atMillis / 1000)))
-                    .aboutPipeline();
+            return new Target.CutOver(
+                    "The pipeline '%s' was cut over at %s, and writes nothing more to its target.%nTo copy the source over it all the same, start again under another --name with --overwrite."
+                            .formatted(pipeline, Instant.ofEpochSecond(atMillis / 1000)));
         }
     }
 

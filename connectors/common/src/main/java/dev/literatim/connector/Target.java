@@ -53,6 +53,8 @@ public interface Target extends Serializable {
     /** Adds what would stop a job, or deserves a warning. It changes nothing. */
     void check(TargetCheck check);
 
+    Removal openRemoval();
+
     /** Opens connections for verify. Empty for a stream of events, which has no tables to compare. */
     default Optional<Supplier<TargetReader>> reader() {
         return Optional.empty();
@@ -77,6 +79,16 @@ public interface Target extends Serializable {
     /** How many connections apply the log at once. */
     default int writers() {
         return 1;
+    }
+
+    /** The target is the application's now, so the job's work is over. */
+    final class CutOver extends Refusal {
+        private static final long serialVersionUID = 1;
+
+        CutOver(String message) {
+            super(message);
+            aboutPipeline();
+        }
     }
 
     /** The pipeline is another job's now. */

@@ -74,7 +74,7 @@ final class JobAttempt implements AutoCloseable {
         // A driver's exception among the causes may not be serializable.
         String message = String.valueOf(failure.getMessage());
         readers.tellFollower(new Signal.Failed(
-                failure instanceof Target.Fenced
+                failure instanceof Target.Fenced || failure instanceof Target.CutOver
                         ? failure
                         : failure instanceof RetriableException
                                 ? new RetriableException(message, null)

@@ -8,7 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The epoch and the owner are in the {@link CommitFile}. */
-record JsonLease(StateFolder records) implements Lease {
+record JsonLease(StateFolder records, JobLock lock) implements Lease {
     @Override
     public Takeover takeOver(String owner, boolean heldBefore, Collator collator) {
         return records.locked(() -> {
@@ -16,6 +16,7 @@ record JsonLease(StateFolder records) implements Lease {
             if (heldBefore && seen.epoch() > 0 && !seen.owner().equals(owner)) {
                 throw new Target.Fenced(records.pipeline());
             }
+            lock.hold();
             CommitFile head = seen.takenOverBy(owner);
             records.commit(head);
             sweep(head);

@@ -16,14 +16,16 @@ import org.jspecify.annotations.Nullable;
 final class JsonStateStore implements StateStore {
 
     private final StateFolder records;
+    private final JobLock running;
 
     JsonStateStore(StateFolder records) {
         this.records = records;
+        running = new JobLock(records);
     }
 
     @Override
     public Lease lease() {
-        return new JsonLease(records);
+        return new JsonLease(records, running);
     }
 
     @Override
@@ -60,5 +62,7 @@ final class JsonStateStore implements StateStore {
     public void loaded(TableState table) {}
 
     @Override
-    public void close() {}
+    public void close() {
+        running.close();
+    }
 }

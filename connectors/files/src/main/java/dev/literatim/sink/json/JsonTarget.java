@@ -1,6 +1,7 @@
 package dev.literatim.sink.json;
 
 import dev.literatim.connector.ChunkWriter;
+import dev.literatim.connector.Removal;
 import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetCheck;
@@ -63,6 +64,11 @@ record JsonTarget(
     @Override
     public Optional<ChunkWriter.Opener> parallelLoad() {
         return Optional.of(epoch -> new JsonChunkWriter(open(), epoch));
+    }
+
+    @Override
+    public Removal openRemoval() {
+        return new JsonRemoval(open());
     }
 
     @Override

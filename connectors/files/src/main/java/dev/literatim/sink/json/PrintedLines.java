@@ -2,17 +2,15 @@ package dev.literatim.sink.json;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
+import dev.literatim.connector.StandardOutput;
 import dev.literatim.schema.Refusal;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Standard output. Each write is of whole lines, so that two writers never mix theirs. */
 final class PrintedLines implements Lines {
-    private static final FileOutputStream STANDARD_OUTPUT = new FileOutputStream(FileDescriptor.out);
 
-    /** The JDK copies each write into a buffer outside the heap, of the same size. */
+    /** More than this is printed as it comes, and not gathered. */
     private static final int AT_ONCE = 256 << 10;
 
     private final Bytes waiting = new Bytes();
@@ -36,11 +34,9 @@ final class PrintedLines implements Lines {
         waiting.clear();
     }
 
-    private static synchronized void print(byte[] lines, int offset, int length) {
+    private static void print(byte[] lines, int offset, int length) {
         try {
-            for (int at = 0; at < length; at += AT_ONCE) {
-                STANDARD_OUTPUT.write(lines, offset + at, Math.min(AT_ONCE, length - at));
-            }
+            StandardOutput.OF_PROCESS.print(lines, offset, length);
         } catch (IOException e) {
             throw new Refusal(
                             "Standard output cannot be written to: " + e.getMessage()

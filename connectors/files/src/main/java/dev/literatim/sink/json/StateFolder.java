@@ -199,7 +199,7 @@ final class StateFolder {
         return requireNonNull(output).resolve("%s-%012d.jsonl".formatted(pipeline, number));
     }
 
-    private void publish(CommitFile head) throws IOException {
+    void publish(CommitFile head) throws IOException {
         long number = head.lastFile() - head.publishing().size();
         for (String name : head.publishing()) {
             number++;

@@ -52,7 +52,7 @@ final class ControlStore implements KeyValueStore {
         return lake;
     }
 
-    private TableName name() {
+    TableName name() {
         return new TableName("literatim", "pipeline_" + pipeline);
     }
 

@@ -4,10 +4,12 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.compare.TargetReader;
 import dev.literatim.connector.ChunkWriter;
 import dev.literatim.connector.Finding;
+import dev.literatim.connector.Removal;
 import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetCheck;
 import dev.literatim.encode.Format;
 import dev.literatim.keyvalue.DataWriter;
+import dev.literatim.keyvalue.KeyValueRemoval;
 import dev.literatim.keyvalue.KeyValueStore;
 import dev.literatim.keyvalue.KeyValueTarget;
 import dev.literatim.keyvalue.LeaseRecord;
@@ -75,6 +77,12 @@ record IcebergTarget(
     @Override
     public Optional<Supplier<TargetReader>> reader() {
         return Optional.of(() -> new IcebergReader(this));
+    }
+
+    @Override
+    public Removal openRemoval() {
+        ControlStore control = openStore();
+        return new KeyValueRemoval(control, new LakeRemoval(this, control)::steps);
     }
 
     @Override

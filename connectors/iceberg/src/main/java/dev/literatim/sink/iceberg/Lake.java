@@ -32,6 +32,8 @@ import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -188,6 +190,17 @@ final class Lake implements AutoCloseable {
 
     void drop(TableName name) {
         catalog().dropTable(identifier(name), true);
+    }
+
+    void dropIfEmpty(String namespace) {
+        try {
+            if (catalog() instanceof SupportsNamespaces namespaces
+                    && catalog().listTables(Namespace.of(namespace)).isEmpty()) {
+                namespaces.dropNamespace(Namespace.of(namespace));
+            }
+        } catch (NamespaceNotEmptyException | NoSuchNamespaceException e) {
+            // It holds something other than tables, or has gone with its last one.
+        }
     }
 
     /** Tells an outage of the catalog or the storage from a refusal. */

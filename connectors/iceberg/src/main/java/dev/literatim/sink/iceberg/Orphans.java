@@ -46,6 +46,11 @@ final class Orphans {
                 || !swept.add(name)) {
             return;
         }
+        remove(table);
+    }
+
+    /** For a table to which no copy and no decided commit will add a file. */
+    void remove(Table table) {
         Map<String, String> candidates = earlierFiles(table.io(), table.location() + "/data/");
         table.refresh();
         Set<String> read = new HashSet<>();

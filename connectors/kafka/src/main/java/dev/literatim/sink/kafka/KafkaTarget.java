@@ -5,11 +5,13 @@ import dev.literatim.catalog.StateJson;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.Finding;
+import dev.literatim.connector.Removal;
 import dev.literatim.connector.TargetCheck;
 import dev.literatim.encode.Format;
 import dev.literatim.events.EventFormat;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.keyvalue.DataWriter;
+import dev.literatim.keyvalue.KeyValueRemoval;
 import dev.literatim.keyvalue.KeyValueStore;
 import dev.literatim.keyvalue.KeyValueTarget;
 import dev.literatim.keyvalue.LeaseRecord;
@@ -91,6 +93,20 @@ record KafkaTarget(
     @Override
     public String description() {
         return "Kafka at " + brokers;
+    }
+
+    /** The control topic goes last. The topic of schema events is data, like those of the tables. */
+    @Override
+    public Removal openRemoval() {
+        KafkaStore store = new KafkaStore(brokers, controlTopic());
+        return new KeyValueRemoval(
+                store,
+                () -> Stream.of(spoolTopic(), keysTopic(), controlTopic())
+                        .filter(topic -> store.topics().find(topic).isPresent())
+                        .map(topic -> new Removal.Step(
+                                "Delete the topic " + topic,
+                                () -> store.topics().delete(topic)))
+                        .toList());
     }
 
     @Override

@@ -268,6 +268,13 @@ final class Topics implements AutoCloseable {
                 .toList();
     }
 
+    void delete(String topic) {
+        brokers.call("delete the topic " + topic, () -> {
+            admin.deleteTopics(List.of(topic)).all().get();
+            return topic;
+        });
+    }
+
     /** Of a topic that has all its messages in the first partition. */
     void empty(Topic topic) {
         RecordsToDelete all = RecordsToDelete.beforeOffset(ends(topic).get(0));

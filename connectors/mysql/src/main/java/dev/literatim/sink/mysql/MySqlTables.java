@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import dev.literatim.catalog.SchemaOperation;
+import dev.literatim.net.MySqlGrants;
 import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.TableName;
 import dev.literatim.sink.sql.ControlTable;
@@ -261,6 +262,24 @@ final class MySqlTables implements TargetTables {
                 : comment(table)
                         .filter(comment -> comment.equals(statement.mark()))
                         .isPresent();
+    }
+
+    @Override
+    public boolean dropSchemaIfEmpty(String name) {
+        // DROP DATABASE takes everything with it, also what this user may not see.
+        MySqlGrants grants = new MySqlGrants(session.strings("SHOW GRANTS"));
+        boolean empty = grants.allow("EXECUTE", name)
+                && grants.allow("EVENT", name)
+                && session.strings(
+                                "SELECT 1 FROM information_schema.tables WHERE table_schema = ? UNION ALL SELECT 1 FROM information_schema.routines WHERE routine_schema = ? UNION ALL SELECT 1 FROM information_schema.events WHERE event_schema = ?",
+                                name,
+                                name,
+                                name)
+                        .isEmpty();
+        if (empty) {
+            session.execute("DROP DATABASE " + dialect.quote(name));
+        }
+        return empty;
     }
 
     @Override

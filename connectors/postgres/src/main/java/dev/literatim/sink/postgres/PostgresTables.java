@@ -188,6 +188,15 @@ final class PostgresTables implements TargetTables {
     }
 
     @Override
+    public boolean dropSchemaIfEmpty(String name) {
+        if (dialect.adapt(name).equals("public")) {
+            return false;
+        }
+        session.execute("DROP SCHEMA " + dialect.quote(name) + " RESTRICT");
+        return true;
+    }
+
+    @Override
     public String createSchema(String name) {
         return "CREATE SCHEMA IF NOT EXISTS " + dialect.quote(name);
     }

@@ -2,11 +2,13 @@ package dev.literatim.sink.search;
 
 import dev.literatim.catalog.Catalog;
 import dev.literatim.compare.TargetReader;
+import dev.literatim.connector.Removal;
 import dev.literatim.connector.TargetCheck;
 import dev.literatim.documents.DocumentFormat;
 import dev.literatim.documents.Relation;
 import dev.literatim.encode.Format;
 import dev.literatim.keyvalue.DataWriter;
+import dev.literatim.keyvalue.KeyValueRemoval;
 import dev.literatim.keyvalue.KeyValueStore;
 import dev.literatim.keyvalue.KeyValueTarget;
 import dev.literatim.keyvalue.LeaseRecord;
@@ -47,6 +49,12 @@ record SearchTarget(
                 .filter(relation -> relation.related().equals(table))
                 .map(Relation::host)
                 .toList();
+    }
+
+    @Override
+    public Removal openRemoval() {
+        ControlIndex control = openControl();
+        return new KeyValueRemoval(control, new IndexRemoval(control)::steps);
     }
 
     Names names() {

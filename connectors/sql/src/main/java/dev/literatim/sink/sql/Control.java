@@ -89,6 +89,11 @@ final class Control {
         return pipeline;
     }
 
+    /** What the name of each table begins with that the pipeline makes for its own use. */
+    String sparePrefix() {
+        return "_literatim_" + tag + "_";
+    }
+
     MappedCatalog mapped() {
         return mapped;
     }
@@ -224,7 +229,7 @@ final class Control {
     /** As {@link #requireEpoch}, and a takeover then waits for this transaction. */
     void holdEpoch(long epoch) {
         if (!hasEpoch(epoch, session.dialect().shareLock())) {
-            throw new Target.Fenced(pipeline);
+            throw fencedOff();
         }
     }
 

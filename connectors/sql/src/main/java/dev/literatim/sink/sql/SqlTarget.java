@@ -6,6 +6,7 @@ import dev.literatim.config.Endpoint;
 import dev.literatim.connector.ApplicationDatabase;
 import dev.literatim.connector.ChunkWriter;
 import dev.literatim.connector.InitialRows;
+import dev.literatim.connector.Removal;
 import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetCheck;
@@ -93,6 +94,11 @@ public record SqlTarget(
     @Override
     public Optional<ChunkWriter.Opener> parallelLoad() {
         return Optional.of(epoch -> new SqlChunkWriter(connectWriter(epoch), epoch));
+    }
+
+    @Override
+    public Removal openRemoval() {
+        return new SqlRemoval(connect(), controlSchema);
     }
 
     @Override

@@ -166,4 +166,21 @@ record Suspensions(Control control) {
     private static String note(Suspended one) {
         return NOTE + UUID.nameUUIDFromBytes(StateJson.write(List.of(one.kind(), one.table(), one.name())));
     }
+
+    List<Suspended> own() {
+        return read(Set.of(), control.pipeline());
+    }
+
+    /** Leaves it to another pipeline to bring back. */
+    void handOver(Suspended one, String pipeline) {
+        SqlSession session = control.session();
+        session.update(
+                "INSERT INTO " + control.table(ControlTable.NOTES) + " VALUES (?, ?, ?)"
+                        + session.dialect().orUpdate(List.of("pipeline", "note"), List.of("state")),
+                pipeline,
+                note(one),
+                StateJson.writeText(one));
+        session.update(
+                "DELETE FROM " + control.own(ControlTable.NOTES) + " AND note = ?", control.pipeline(), note(one));
+    }
 }

@@ -88,6 +88,9 @@ public interface TargetTables {
 
     String createSchema(String name);
 
+    /** Returns false, or is rejected, unless the schema is sure to hold nothing. It takes effect at once. */
+    boolean dropSchemaIfEmpty(String name);
+
     /** The statement that gives a control table's column its unbounded type. */
     String widen(TableName table, ControlTable.Column column);
 }
