@@ -52,6 +52,9 @@ final class RunCommand implements Callable<Integer> {
             description = "Of the messages on standard error. Default: text.")
     Logging.Format logFormat = Logging.Format.TEXT;
 
+    @CommandLine.Mixin
+    private WatchOptions watching = new WatchOptions();
+
     final CompletableFuture<Boolean> stopRequested = new CompletableFuture<>();
 
     @Override
@@ -59,11 +62,14 @@ final class RunCommand implements Callable<Integer> {
         int parallelism = pipeline.parallelism();
         Target target = pipeline.target();
         SourceSettings source = source(target);
+        Watch watch = Watch.ofLocalJob(watching, source, target);
         try (StopSignal stop = new StopSignal(stopRequested)) {
             Preflight.check(source, target);
-            try (LocalCluster cluster = new LocalCluster(parallelism, pipeline.stateFolder(), uiPort);
+            try (LocalCluster cluster =
+                            new LocalCluster(parallelism, pipeline.stateFolder(), uiPort, watch.flinkSettings());
                     StateFolderWatch unused = new StateFolderWatch(pipeline.stateFolder(), target);
                     ProgressDisplay progress = new ProgressDisplay(source, target, cluster)) {
+                watch.runsIn(cluster);
                 boolean finished = cluster.run(
                         pipeline.name(),
                         (flink, ending) -> Topology.build(flink, source, target, Topology.Servers.CHECKED, ending),
@@ -89,7 +95,10 @@ final class RunCommand implements Callable<Integer> {
                 return CommandLine.ExitCode.OK;
             }
             new TargetFailureReporter(target).saw(e);
+            watch.refused(e);
             throw e;
+        } finally {
+            watch.close();
         }
         return CommandLine.ExitCode.OK;
     }
@@ -108,6 +117,7 @@ final class RunCommand implements Callable<Integer> {
                     "On a cluster there is no one standard output. Give --target a database, or a folder that every machine shares.");
         }
         Target target = pipeline.target();
+        watching.warnOnACluster();
         pipeline.chosenParallelism().ifPresent(flink::setParallelism);
         Topology.build(flink, source(target), target, Topology.Servers.UNCHECKED, new Ending());
         return "Literatim " + pipeline.name();
