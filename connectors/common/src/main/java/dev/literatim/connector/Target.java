@@ -7,6 +7,7 @@ import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Collator;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -52,6 +53,8 @@ public interface Target extends Serializable {
     /** Adds what would stop a job, or deserves a warning. It changes nothing. */
     void check(TargetCheck check);
 
+    Removal openRemoval();
+
     /** Opens connections for verify. Empty for a stream of events, which has no tables to compare. */
     default Optional<Supplier<TargetReader>> reader() {
         return Optional.empty();
@@ -66,9 +69,26 @@ public interface Target extends Serializable {
         return Optional.empty();
     }
 
+    /**
+     * The tables that hold a table's rows inside their own, and so cannot go on without it. All by the target's names.
+     */
+    default List<TableName> holdersOf(TableName table) {
+        return List.of();
+    }
+
     /** How many connections apply the log at once. */
     default int writers() {
         return 1;
+    }
+
+    /** The target is the application's now, so the job's work is over. */
+    final class CutOver extends Refusal {
+        private static final long serialVersionUID = 1;
+
+        CutOver(String message) {
+            super(message);
+            aboutPipeline();
+        }
     }
 
     /** The pipeline is another job's now. */
@@ -78,6 +98,7 @@ public interface Target extends Serializable {
         public Fenced(String pipeline) {
             super("Another job has taken over the pipeline '" + pipeline
                     + "', so this one stops.\nTo run both, give each its own --name and its own tables.");
+            aboutPipeline();
         }
     }
 }
