@@ -110,4 +110,31 @@ class StatusPageIT {
             }
         }
     }
+
+    @Test
+    void showsATableThatIsSetAsideUntilItIsBack() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.fill(3);
+            rig.sql("CREATE TABLE bad (id INT PRIMARY KEY, day DATE)");
+            rig.catchUp();
+            rig.sql("SET sql_mode = ''; INSERT INTO bad VALUES (1, '0000-00-00')");
+            Served run = Served.by(rig.start("--serve", "0", "--on-bad-table", "set-aside", "--verify-every", "1s"));
+            try (Browser browser = new Browser(run.url())) {
+                browser.open("");
+                browser.expect(
+                        "page-set-aside",
+                        "Table set aside",
+                        "0000-00-00",
+                        rig.named("literatim recopy @DB@.bad"),
+                        "1 of 2",
+                        "1 table left out");
+                run.awaitUnhealthy("set_aside: ");
+                assertThat(run.metric("literatim_table_set_aside")).isEqualTo("1.0");
+
+                rig.sql("DELETE FROM bad");
+                rig.command("recopy", "bad").expect(0);
+                browser.expect("page-back", "Following", "2 of 2");
+            }
+        }
+    }
 }
