@@ -7,6 +7,7 @@ import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Rest;
 import dev.literatim.testbed.Sql;
 import dev.literatim.testbed.TcpProxy;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -102,18 +103,35 @@ class ServeIT {
 
     @Test
     @Tag(Matrix.FULL)
-    void aFolderIsWatchedTooAndAMaskedValueNeverShows() {
+    void aQuietDayBeforeABacklogIsNoLag() {
         try (Rig rig = Rig.toJson(Flavor.MARIADB)) {
-            rig.sql(
-                    "CREATE TABLE t (id INT PRIMARY KEY, pin VARCHAR(20) DEFAULT 's3cr-default'); INSERT INTO t VALUES (1, 's3cr-value')");
-            Served run = Served.by(
-                    rig.start("--serve", "0", "--mask", "t.pin=hash", "--mask-key", "s3cr-key-that-is-long-enough"));
-            run.awaitHealthy();
-            run.job()
+            rig.fill(2);
+            rig.catchUp();
+            rig.sql("SET timestamp = UNIX_TIMESTAMP() - 86400; DELETE FROM t WHERE id = 1");
+            rig.catchUp();
+            rig.sql("SET timestamp = UNIX_TIMESTAMP() - 600; DELETE FROM t");
+            Served status = Served.by(rig.startStatus("--serve", "0"));
+            status.job()
                     .await(
-                            "the table is live",
-                            () -> run.status().at("/tables/0/phase").asText().equals("live"));
-            assertThat(run.metrics()).contains("table=\"t\"");
+                            "the lag is the age of the backlog",
+                            () -> status.status().at("/lag/seconds").asLong() / 600 == 1);
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void aRefusalShowsNoMaskedValueOfItsRow() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            List<String> options = List.of("--mask", "t.pin=hash", "--mask-key", "s3cr-key-that-is-long-enough");
+            rig.sql("CREATE TABLE t (pin VARCHAR(20) DEFAULT 's3cr-default' PRIMARY KEY, v TEXT)");
+            rig.command("run", "--until", "caught-up", options).expect(0);
+            rig.sql("INSERT INTO t VALUES ('s3cr-value', 'a\\0')");
+            rig.command("run", "--until", "caught-up", options).expect(1);
+            Served status = Served.by(rig.startStatus("--serve", "0"));
+            status.awaitUnhealthy("holds a NUL character");
+            assertThat(status.status().toString() + status.metrics())
+                    .contains("NUL")
+                    .doesNotContain("s3cr");
         }
     }
 }

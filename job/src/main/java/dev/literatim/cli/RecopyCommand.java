@@ -1,5 +1,4 @@
 package dev.literatim.cli;
-import dev.literatim.watch.Verifications;
 
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.PipelineState;
@@ -10,6 +9,7 @@ import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
+import dev.literatim.watch.Verifications;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -162,7 +162,8 @@ final class StatusCommand implements Callable<Integer> {
         Optional.ofNullable(verified).ifPresent(last -> last.complaints().forEach(words -> Output.line("%n%s", words)));
         status.setAside()
                 .forEach(table -> Output.line(
-                        "%n%s was set aside at %s: %s%n%s", table.table(), table.at(), table.reason(), table.wayBack()));
+                        "%n%s was set aside at %s: %s%n%s",
+                        table.table(), table.at(), table.reason(), table.wayBack()));
     }
 
     private static String words(Status.TableStatus table) {

@@ -30,7 +30,11 @@ public final class DefinitionCheck implements AutoCloseable {
     private final StateStore stateStore;
     private final SourceSession source;
 
-    /** @param unreadable the source has not given their definitions in a form that can be trusted */
+    /**
+     * What one comparison found.
+     *
+     * @param unreadable the source has not given their definitions in a form that can be trusted
+     */
     public record Outcome(int tables, Map<TableName, String> differing, Set<TableName> unreadable) {}
 
     public DefinitionCheck(SourceSettings settings, StateStore stateStore) {

@@ -17,6 +17,8 @@ public interface JobProbe {
     }
 
     /**
+     * The job at one time.
+     *
      * @param ui the job's page in Flink's web UI
      * @param rowsPerSecond copied and changed
      */

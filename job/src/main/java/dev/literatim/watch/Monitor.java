@@ -101,7 +101,15 @@ public final class Monitor implements AutoCloseable {
                     // Without the tables, whose sizes would be asked for one by one.
                     PipelineState bare = new PipelineState(
                             stored.state().progress(), stored.state().scope(), List.of());
-                    standing = settings.source().status(settings, bare, stored.unlogged());
+                    long askedAt = System.currentTimeMillis();
+                    SourceStatus answer = settings.source().status(settings, bare, stored.unlogged());
+                    standing = answer;
+                    // An age of 0 may also mean that the source has found none.
+                    Optional.ofNullable(answer.lag())
+                            .map(SourceStatus.Lag::seconds)
+                            .filter(age -> age > 0)
+                            .ifPresent(age -> servers.wasLevelAt(
+                                    askedAt - Duration.ofSeconds(age).toMillis()));
                 }));
     }
 

@@ -55,7 +55,11 @@ public final class ScheduledVerifier implements AutoCloseable {
     private final CountDownLatch closed = new CountDownLatch(1);
     private volatile @Nullable Verifier running;
 
-    /** @param every from the end of one verification to the start of the next */
+    /**
+     * How often and how fast to verify.
+     *
+     * @param every from the end of one verification to the start of the next
+     */
     public record Schedule(Duration every, long rowsPerSecond) {}
 
     /** @param requireSameOptions refuses if the pipeline runs under other options than these */

@@ -62,6 +62,11 @@ final class ServerWatch implements AutoCloseable {
                 .ifPresent(fresh -> measured = fresh);
     }
 
+    /** See {@link LagTracker#wasLevelAt}. */
+    void wasLevelAt(long epochMillis) {
+        tracker.wasLevelAt(epochMillis);
+    }
+
     /** As the target last gave it, which may be before an outage. */
     Optional<TargetRecord> stored() {
         return Optional.ofNullable(stored);

@@ -45,15 +45,27 @@ public record Status(
     public static final String SET_ASIDE = "set-aside";
 
     /**
- * A table that the pipeline goes on without. The reason ends with its remedy.
- *
- * @param follows the table that was refused, if this one only cannot go on without it
- */
-public record SetAside(String table, String at, String reason, @Nullable String follows) {
-static SetAside of(ControlRecord.SetAside.Entry entry) {
-return new SetAside(entry.table().toString(), time(entry.atMillis()), entry.reason(), entry.follows() == null ? null : entry.follows().toString()); }
+     * A table that the pipeline goes on without. The reason ends with its remedy.
+     *
+     * @param follows the table that was refused, if this one only cannot go on without it
+     */
+    public record SetAside(
+            String table,
+            String at,
+            String reason,
+            @Nullable String follows) {
+        static SetAside of(ControlRecord.SetAside.Entry entry) {
+            return new SetAside(
+                    entry.table().toString(),
+                    time(entry.atMillis()),
+                    entry.reason(),
+                    entry.follows() == null ? null : entry.follows().toString());
+        }
 
-public String wayBack() { return "Then bring it back: literatim recopy " + Objects.requireNonNullElse(follows, table); } }
+        public String wayBack() {
+            return "Then bring it back: literatim recopy " + Objects.requireNonNullElse(follows, table);
+        }
+    }
 
     public record LastError(String at, String message, boolean stopped) {
         static LastError of(ControlRecord.Failure note) {
@@ -61,7 +73,11 @@ public String wayBack() { return "Then bring it back: literatim recopy " + Objec
         }
     }
 
-    /** @param secondsLeft of its copy, which only a {@link Monitor} can tell */
+    /**
+     * One table's standing.
+     *
+     * @param secondsLeft of its copy, which only a {@link Monitor} can tell
+     */
     public record TableStatus(
             String table,
             String phase,
@@ -150,9 +166,7 @@ public String wayBack() { return "Then bring it back: literatim recopy " + Objec
                         .map(LastError::of)
                         .orElse(null),
                 stored.verified().map(LastVerification::of).orElse(null),
-                stored.setAside().tables().stream()
-                        .map(SetAside::of)
-                        .toList(),
+                stored.setAside().tables().stream().map(SetAside::of).toList(),
                 Stream.concat(
                                 stored.setAside().names().stream().map(TableStatus::setAside),
                                 followed.stream()

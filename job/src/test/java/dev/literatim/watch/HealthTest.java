@@ -63,7 +63,10 @@ class HealthTest {
     @Test
     void aTableThatIsSetAsideIsNamedWithItsRemedy() {
         Status status = Reports.status(
-                true, null, List.of(new Status.SetAside("shop.100%s", "", "It holds 0000-00-00.", "shop.parent")), List.of());
+                true,
+                null,
+                List.of(new Status.SetAside("shop.100%s", "", "It holds 0000-00-00.", "shop.parent")),
+                List.of());
         assertThat(new Health(null).problems(status, JobProbe.State.RUNNING, behind(1_000_000), List.of()))
                 .containsExactly(
                         new Problem(

@@ -35,7 +35,13 @@ public final class LagTracker {
     /** A quiet source's last transaction can be days old, and says nothing about the age of the next. */
     private long levelAtMillis;
 
-    /** @param loaded the target has all of its rows */
+    private volatile long toldLevelAtMillis;
+
+    /**
+     * How far one copy has come.
+     *
+     * @param loaded the target has all of its rows
+     */
     public record Copy(TableState table, long rows, boolean loaded) {
         public static Copy read(StateStore stateStore, TableState table) {
             List<Chunk> chunks = stateStore.chunks(table.copy());
@@ -79,7 +85,7 @@ public final class LagTracker {
         long now = System.currentTimeMillis();
         levelAtMillis = behind == 0 || (levelAtMillis == 0 && progress.sourceMillis() == 0)
                 ? now
-                : Math.max(levelAtMillis, progress.sourceMillis());
+                : Math.max(Math.max(levelAtMillis, toldLevelAtMillis), progress.sourceMillis());
         Duration lag = applied.copying().stream()
                 .map(table -> table.staleAt(now))
                 .reduce(
@@ -113,6 +119,14 @@ public final class LagTracker {
                         .mapToInt(TableState::restartCount)
                         .max()
                         .orElse(0));
+    }
+
+    /**
+     * Says that the source logged nothing before this time which the target lacks. Without it, a backlog at the first
+     * look is taken to be as old as the last transaction before it. Any thread may call this.
+     */
+    public void wasLevelAt(long epochMillis) {
+        toldLevelAtMillis = epochMillis;
     }
 
     /** The source's guesses at the rows of the tables that have been examined. */
