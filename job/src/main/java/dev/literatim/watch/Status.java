@@ -73,7 +73,11 @@ public record Status(
         }
     }
 
-    /** @param secondsLeft of its copy, which only a {@link Monitor} can tell */
+    /**
+     * One table's standing.
+     *
+     * @param secondsLeft of its copy, which only a {@link Monitor} can tell
+     */
     public record TableStatus(
             String table,
             String phase,
