@@ -73,6 +73,24 @@ class StatusIT {
     }
 
     @Test
+    void aLaterRunWithdrawsTheErrorHoweverShortItIs() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            rig.fill(1);
+            rig.catchUp();
+            rig.sql("UPDATE t SET v = 'a\\0'");
+            rig.refusal();
+            assertThat(rig.command("status").expect(0)).contains("stopped: ", "NUL");
+
+            Job job = rig.start("--nul", "strip");
+            job.await(
+                    "the row has arrived",
+                    () -> rig.copy("SELECT v FROM @DB@.t").equals(List.of("a")));
+            job.stop().expect(0);
+            assertThat(rig.command("status").expect(0)).contains("Last error  none");
+        }
+    }
+
+    @Test
     void showsHowFarASlowedCopyHasCome() {
         try (Rig rig = Rig.into(Flavor.POSTGRES)) {
             rig.fill(60_000);
@@ -101,6 +119,11 @@ class StatusIT {
                                 .matches("(?s).* copying .*has begun again " + times
                                         + ", and the target's table has stood still.*"));
             }
+            assertThat(rig.command("status", "--json")
+                            .json(0)
+                            .at("/tables/0/restart_reason")
+                            .asText())
+                    .contains("asked");
             job.await("the table counts as lag", () -> {
                 JsonNode status = rig.command("status", "--json").json(0);
                 return status.at("/lag/transactions").asInt(-1) == 0

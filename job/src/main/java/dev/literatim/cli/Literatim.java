@@ -30,6 +30,7 @@ import picocli.CommandLine.Option;
             VerifyCommand.class,
             CutoverCommand.class,
             RecopyCommand.class,
+            RemoveCommand.class,
             CompletionCommand.class
         })
 public final class Literatim {
@@ -71,6 +72,10 @@ public final class Literatim {
     }
 
     private static int run(CommandLine.ParseResult parsed) {
+        if (parsed.hasSubcommand()
+                && parsed.subcommand().matchedOptionValue("--log-format", Logging.Format.TEXT) == Logging.Format.JSON) {
+            Logging.asJson();
+        }
         Logging.configure(((Literatim) parsed.commandSpec().userObject()).verbose);
         return new CommandLine.RunLast().execute(parsed);
     }
@@ -91,7 +96,8 @@ public final class Literatim {
                 for (PipelineFile.Entry entry : new PipelineFile(path, trial, System::getenv)
                         .entries(flag -> command.commandSpec().findOption(flag) != null
                                 && !command.hasMatchedOption(flag)
-                                && !parsed.hasMatchedOption(flag))) {
+                                && !parsed.hasMatchedOption(flag)
+                                && StatusCommand.allowsFromFile(command, flag))) {
                     all.addAll(at, entry.arguments());
                     requireParsed(trial, all, entry);
                 }

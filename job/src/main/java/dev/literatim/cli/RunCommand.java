@@ -5,6 +5,7 @@ import dev.literatim.config.StartupOptions;
 import dev.literatim.config.UsageError;
 import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetFailureReporter;
+import dev.literatim.flink.source.BadTables;
 import dev.literatim.flink.source.Ending;
 import dev.literatim.flink.source.Preflight;
 import dev.literatim.schema.Refusal;
@@ -13,6 +14,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -43,6 +45,16 @@ final class RunCommand implements Callable<Integer> {
             description = "Serve Flink's web UI on 127.0.0.1. Default port: 8081.")
     private @Nullable Integer uiPort;
 
+    /** {@link Literatim} acts on it, before any logger is made. */
+    @Option(
+            names = "--log-format",
+            paramLabel = "text|json",
+            description = "Of the messages on standard error. Default: text.")
+    Logging.Format logFormat = Logging.Format.TEXT;
+
+    @CommandLine.Mixin
+    private WatchOptions watching = new WatchOptions();
+
     final CompletableFuture<Boolean> stopRequested = new CompletableFuture<>();
 
     @Override
@@ -50,14 +62,21 @@ final class RunCommand implements Callable<Integer> {
         int parallelism = pipeline.parallelism();
         Target target = pipeline.target();
         SourceSettings source = source(target);
+        Watch watch = Watch.ofLocalJob(watching, source, target);
         try (StopSignal stop = new StopSignal(stopRequested)) {
             Preflight.check(source, target);
-            try (LocalCluster cluster = new LocalCluster(parallelism, pipeline.stateFolder(), uiPort);
+            try (LocalCluster cluster =
+                            new LocalCluster(parallelism, pipeline.stateFolder(), uiPort, watch.flinkSettings());
+                    StateFolderWatch unused = new StateFolderWatch(pipeline.stateFolder(), target);
                     ProgressDisplay progress = new ProgressDisplay(source, target, cluster)) {
+                watch.runsIn(cluster);
                 boolean finished = cluster.run(
                         pipeline.name(),
                         (flink, ending) -> Topology.build(flink, source, target, Topology.Servers.CHECKED, ending),
                         stopRequested);
+                if (finished) {
+                    new BadTables(source, target).finished();
+                }
                 progress.end(
                         finished
                                 ? source.startup().mode() == StartupOptions.Mode.COPY_ONLY ? "Copied." : "Caught up."
@@ -68,8 +87,18 @@ final class RunCommand implements Callable<Integer> {
             }
             stop.succeeded();
         } catch (Refusal e) {
+            if (until == null
+                    && source.startup().mode() != StartupOptions.Mode.COPY_ONLY
+                    && e instanceof Target.CutOver) {
+                // A supervisor would restart a job that failed.
+                LoggerFactory.getLogger(RunCommand.class).info("{}", e.getMessage());
+                return CommandLine.ExitCode.OK;
+            }
             new TargetFailureReporter(target).saw(e);
+            watch.refused(e);
             throw e;
+        } finally {
+            watch.close();
         }
         return CommandLine.ExitCode.OK;
     }
@@ -88,6 +117,7 @@ final class RunCommand implements Callable<Integer> {
                     "On a cluster there is no one standard output. Give --target a database, or a folder that every machine shares.");
         }
         Target target = pipeline.target();
+        watching.warnOnACluster();
         pipeline.chosenParallelism().ifPresent(flink::setParallelism);
         Topology.build(flink, source(target), target, Topology.Servers.UNCHECKED, new Ending());
         return "Literatim " + pipeline.name();

@@ -9,6 +9,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.compare.TargetReader;
 import dev.literatim.compare.TargetRejection;
+import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
 import dev.literatim.encode.Format;
@@ -48,11 +49,16 @@ public final class Verifier implements AutoCloseable {
     private final Limits limits;
     private final StateStore stateStore;
     private final Aligner aligner;
+    private final JobDriver driver;
     private final LongAdder compared = new LongAdder();
     private volatile long estimated;
 
-    /** How many parts are compared at once, and how many differences are named in one table. */
-    public record Limits(int parallelism, int differences) {}
+    /** How many parts are compared at once, how many differences are named in one table, and how large a part is. */
+    public record Limits(int parallelism, int differences, long rowsInAPart) {
+        public Limits(int parallelism, int differences) {
+            this(parallelism, differences, Part.ROWS);
+        }
+    }
 
     /** How far the work has come. The total is the source's estimate. */
     public record Meter(long rows, long total, boolean waiting) {}
@@ -65,6 +71,7 @@ public final class Verifier implements AutoCloseable {
         format = settings.policy().format();
         policy = settings.policy();
         stateStore = target.openState();
+        this.driver = driver;
         aligner = new Aligner(settings.source(), stateStore, driver);
     }
 
@@ -106,13 +113,16 @@ public final class Verifier implements AutoCloseable {
         inParallel(parts, live)
                 .forEach(verdict ->
                         verdicts.merge(verdict.table(), verdict, (one, other) -> one.and(other, limits.differences())));
+        ControlRecord.SetAside.in(stateStore.inbox()).tables().stream()
+                .filter(entry -> wanted.test(entry.table()))
+                .forEach(entry -> verdicts.put(entry.table(), Verdict.ofTable(entry.table(), entry.words())));
         return List.copyOf(verdicts.values());
     }
 
     private List<Part> plan(SourceSession source, List<TableState> tables) {
         try (TargetReader target = readers.get()) {
             return source.snapshots().isPresent() && target.transactional()
-                    ? Part.plan(source, format, tables)
+                    ? Part.plan(source, format, tables, limits.rowsInAPart())
                     : tables.stream()
                             .map(table -> Part.whole(table, source.estimatedRows(table.name())))
                             .toList();
@@ -128,6 +138,7 @@ public final class Verifier implements AutoCloseable {
                 PartComparison comparison =
                         new PartComparison(aligner, source, target, live, limits.differences(), compared::increment);
                 for (Part part = open.poll(); part != null; part = open.poll()) {
+                    driver.rest(compared.sum());
                     verdicts.addAll(comparison.compare(part));
                 }
             } finally {

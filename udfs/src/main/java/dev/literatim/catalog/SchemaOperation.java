@@ -21,18 +21,22 @@ import org.jspecify.annotations.Nullable;
 })
 public sealed interface SchemaOperation {
 
+    /** The tables that it works on, by the names that they have before it. */
+    List<TableName> subjects();
+
+    private static List<TableName> names(List<TableState> tables) {
+        return tables.stream().map(TableState::name).toList();
+    }
+
     /** Those of a copy's tables that the target holds already, and whose rows the copy takes the place of. */
     static List<TableName> replacedBy(List<TableState> copied) {
         return copied.stream().filter(TableState::shadow).map(TableState::name).toList();
     }
 
-    /** The table that it is for, or the first of several. */
-    TableName subject();
-
     record Create(Table table) implements SchemaOperation {
         @Override
-        public TableName subject() {
-            return table.name();
+        public List<TableName> subjects() {
+            return List.of(table.name());
         }
     }
 
@@ -45,8 +49,8 @@ public sealed interface SchemaOperation {
     record Alter(Table before, Table after, List<Column> keptBefore, List<Column> keptAfter, Map<Integer, byte[]> fills)
             implements SchemaOperation {
         @Override
-        public TableName subject() {
-            return after.name();
+        public List<TableName> subjects() {
+            return List.of(before.name());
         }
 
         public Table targetBefore() {
@@ -65,38 +69,38 @@ public sealed interface SchemaOperation {
         public record Move(TableName from, TableName to) {}
 
         @Override
-        public TableName subject() {
-            return moves.get(0).from();
+        public List<TableName> subjects() {
+            return moves.stream().map(Move::from).toList();
         }
     }
 
     record Truncate(TableName name) implements SchemaOperation {
         @Override
-        public TableName subject() {
-            return name;
+        public List<TableName> subjects() {
+            return List.of(name);
         }
     }
 
     record Drop(TableName name) implements SchemaOperation {
         @Override
-        public TableName subject() {
-            return name;
+        public List<TableName> subjects() {
+            return List.of(name);
         }
     }
 
     /** Makes an empty place for each table's chunks. */
     record BeginCopy(long copy, List<TableState> tables) implements SchemaOperation {
         @Override
-        public TableName subject() {
-            return tables.get(0).name();
+        public List<TableName> subjects() {
+            return names(tables);
         }
     }
 
     /** Discards the copy's shadows, chunk records and spool. */
     record AbandonCopy(long copy, List<TableState> tables) implements SchemaOperation {
         @Override
-        public TableName subject() {
-            return tables.get(0).name();
+        public List<TableName> subjects() {
+            return names(tables);
         }
     }
 
@@ -112,8 +116,8 @@ public sealed interface SchemaOperation {
             @Nullable Position exactAt,
             @Nullable List<Chunk.Range> ranges) implements SchemaOperation {
         @Override
-        public TableName subject() {
-            return tables.get(0).name();
+        public List<TableName> subjects() {
+            return names(tables);
         }
     }
 }

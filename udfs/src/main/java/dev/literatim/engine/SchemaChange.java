@@ -6,6 +6,7 @@ import dev.literatim.encode.Format;
 import dev.literatim.mapping.MappedCatalog;
 import dev.literatim.schema.Collator;
 import java.util.function.Predicate;
+import dev.literatim.schema.Refusal;
 
 /**
  * A change to the catalog on its way into a target. It begins and ends the copies' spools as their operations are
@@ -37,6 +38,10 @@ public record SchemaChange(
     }
 
     public void take(SchemaOperation operation, SchemaOperationHandler handler) {
+        Refusal.withinTarget(operation.subjects(), () -> dispatch(operation, handler));
+    }
+
+    private void dispatch(SchemaOperation operation, SchemaOperationHandler handler) {
         if (operation instanceof SchemaOperation.Create create) {
             handler.create(create);
         } else if (operation instanceof SchemaOperation.Alter alter) {

@@ -100,6 +100,7 @@ public final class TableLifecycle {
         outside.all().stream()
                 .filter(table -> policy.filter().includes(table.name()))
                 .forEach(editor::remove);
+        new SetAsideTables(editor, this, policy).leaveOut();
         for (TableState listed : catalog.tables()) {
             TableState table = catalog.get(listed.id());
             if (ghosts.wasGuest(table) && !ghosts.mayBeGuest(table.name())) {
@@ -125,7 +126,7 @@ public final class TableLifecycle {
                 put(table);
             }
         }
-        if (!policy.filter().equals(catalog.scope().filter())) {
+        if (!policy.filter().whole().equals(catalog.scope().filter())) {
             editor.setScope(Scope.UNKNOWN);
         }
     }
@@ -173,7 +174,8 @@ public final class TableLifecycle {
             return;
         }
         editor.add(new SchemaOperation.Create(table));
-        put(entered.live(table, policy.format().choicesFor(table), List.of()));
+        Refusal.within(
+                table.name(), () -> put(entered.live(table, policy.format().choicesFor(table), List.of())));
     }
 
     /** Takes in a ghost table that is not included, unless that would be refused. */
@@ -322,12 +324,24 @@ public final class TableLifecycle {
             log.info("Copying {} again: {}.", table.name(), reason);
         }
         abandon(current.copy());
-        TableState restarted = (current.inStep() ? current.restartedAt(System.currentTimeMillis()) : current)
+        TableState restarted = (current.inStep() ? current.restartedAt(System.currentTimeMillis(), reason) : current)
                 .pending(definition, exact);
         if (!restarted.equals(catalog.get(table.id()))) {
             put(restarted);
         }
         return restarted;
+    }
+
+    /** Leaves a table pending in the target's catalog, and takes it out of this one. */
+    void suspend(TableState table) {
+        if (table.definition() != null) {
+            abandon(table.copy());
+            put((table.inStep() ? table.restartedAt(System.currentTimeMillis()) : table).pending(null, table.exact()));
+        }
+        pending.remove(table.id());
+        editor.removeRowState(table.id());
+        catalog.remove(table.id());
+        editor.touch();
     }
 
     private void abandon(long copy) {
@@ -364,7 +378,7 @@ public final class TableLifecycle {
             return;
         }
         if (table.owned() && policy.onDrop() == OnDrop.STOP) {
-            throw stopped("dropped " + table.name());
+            throw stopped("dropped " + table.name()).about(table.name());
         }
         if (table.owned()
                 && policy.onDrop() == OnDrop.KEEP
@@ -411,8 +425,10 @@ public final class TableLifecycle {
 
     private void requireMappable(TableState table) {
         if (table.definition() != null) {
-            policy.mapping().table(table.table());
-            policy.format().requireFit(table.table());
+            Refusal.within(table.name(), () -> {
+                policy.mapping().table(table.table());
+                policy.format().requireFit(table.table());
+            });
         }
         takenNames.take(table.name(), other -> catalog.find(other) != null);
     }

@@ -37,15 +37,13 @@ public final class TakenNames {
         if (sameShard != null && rival.test(sameShard)) {
             throw new Refusal(
                     "%s and %s would both be the shard '%s' of %s.%nPut {db} and {table} into --shard-name, as in --shard-name 'eu/{db}.{table}'."
-                            .formatted(sameShard, table, shard, inTarget));
-        }
-        (shard.isEmpty() ? parts.values().stream() : Stream.ofNullable(parts.get("")))
+                            .formatted(sameShard, table, shard, inTarget)).aboutPipeline(); } (shard.isEmpty() ? parts.values().stream() : Stream.ofNullable(parts.get("")))
                 .filter(rival)
                 .findFirst()
                 .ifPresent(other -> {
                     throw new Refusal(
                             "%s and %s would both be %s in the target.%nGive one another name with --rename, or leave it out with --exclude."
-                                    .formatted(other, table, inTarget));
+                                    .formatted(other, table, inTarget)).aboutPipeline();
                 });
         parts.put(shard, table);
     }

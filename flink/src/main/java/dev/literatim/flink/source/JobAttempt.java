@@ -2,6 +2,7 @@ package dev.literatim.flink.source;
 
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.signal.Signal;
+import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.Lease;
 import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
@@ -47,11 +48,14 @@ final class JobAttempt implements AutoCloseable {
                 // failover.
                 SourceSettings pinned = settings.source().pinned(settings);
                 Lease.Takeover takeover = takingOver.apply(stateStore);
+                // Read before the follower reads it, so that a table which comes back in between is noticed here.
+                SourceSettings followed = pinned.without(
+                        ControlRecord.SetAside.in(stateStore.inbox()).namesInForce());
                 readers.follow(takeover.epoch(), pinned.server().identity());
                 // The takeover has surveyed the target. The coordinator must take the same copies for outdated as the
                 // follower.
                 SourceSettings surveyed =
-                        stateStore.format().map(pinned::withFormat).orElse(pinned);
+                        stateStore.format().map(followed::withFormat).orElse(followed);
                 new CopyCoordinator(surveyed, stateStore, takeover.epoch(), readers, inbox).run(takeover.state());
             }
         });
@@ -70,11 +74,11 @@ final class JobAttempt implements AutoCloseable {
         // A driver's exception among the causes may not be serializable.
         String message = String.valueOf(failure.getMessage());
         readers.tellFollower(new Signal.Failed(
-                failure instanceof Target.Fenced
+                failure instanceof Target.Fenced || failure instanceof Target.CutOver
                         ? failure
                         : failure instanceof RetriableException
                                 ? new RetriableException(message, null)
-                                : new Refusal(message)));
+                                : new Refusal(message).blaming(((Refusal) failure).blame())));
     }
 
     @Override

@@ -32,6 +32,8 @@ import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -126,8 +128,9 @@ final class Lake implements AutoCloseable {
 
     private Refusal moved(@Nullable String evidence) {
         return new Refusal(
-                "The catalog in %s names files outside it, so the folder has been moved or copied: %s%nGive --target the path under which it was made, or a new folder."
-                        .formatted(address.folder(), evidence));
+                        "The catalog in %s names files outside it, so the folder has been moved or copied: %s%nGive --target the path under which it was made, or a new folder."
+                                .formatted(address.folder(), evidence))
+                .aboutPipeline();
     }
 
     Table load(TableName name) {
@@ -189,6 +192,17 @@ final class Lake implements AutoCloseable {
         catalog().dropTable(identifier(name), true);
     }
 
+    void dropIfEmpty(String namespace) {
+        try {
+            if (catalog() instanceof SupportsNamespaces namespaces
+                    && catalog().listTables(Namespace.of(namespace)).isEmpty()) {
+                namespaces.dropNamespace(Namespace.of(namespace));
+            }
+        } catch (NamespaceNotEmptyException | NoSuchNamespaceException e) {
+            // It holds something other than tables, or has gone with its last one.
+        }
+    }
+
     /** Tells an outage of the catalog or the storage from a refusal. */
     <T> T call(Supplier<T> work) {
         try {
@@ -218,7 +232,8 @@ final class Lake implements AutoCloseable {
 
     private Refusal refused(RuntimeException failure) {
         return new Refusal("A request to " + address + " was refused: " + said(failure)
-                + "\nCheck the credentials and the privileges that --iceberg-property gives.");
+                        + "\nCheck the credentials and the privileges that --iceberg-property gives.")
+                .aboutPipeline();
     }
 
     private RetriableException unavailable(RuntimeException failure) {

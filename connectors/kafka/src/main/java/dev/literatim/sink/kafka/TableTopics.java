@@ -67,6 +67,7 @@ final class TableTopics implements AutoCloseable {
         String topic = target.topic(state.table());
         states.put(state.share(), state);
         latest.put(topic, state);
+transactions.name(topic, state.table());
         transactions.expect(topic, state.id(), () -> TopicCheck.deleted(topic, state.table()));
     }
 

@@ -89,6 +89,11 @@ final class Control {
         return pipeline;
     }
 
+    /** What the name of each table begins with that the pipeline makes for its own use. */
+    String sparePrefix() {
+        return "_literatim_" + tag + "_";
+    }
+
     MappedCatalog mapped() {
         return mapped;
     }
@@ -242,7 +247,7 @@ final class Control {
     /** As {@link #requireEpoch}, and a takeover then waits for this transaction. */
     void holdEpoch(long epoch) {
         if (!hasEpoch(epoch, session.dialect().shareLock())) {
-            throw new Target.Fenced(pipeline);
+            throw fencedOff();
         }
     }
 
@@ -327,7 +332,12 @@ final class Control {
             tables.exclusively(() -> {
                 requireEpoch(epoch);
                 for (int i = 0; i < statements.size(); i++) {
-                    running.accept(statements.get(i));
+                    try {
+                        running.accept(statements.get(i));
+                    } catch (Refusal refusal) {
+                        session.rollBack();
+                        throw refusal.about(Resumption.tablesOf(this, statements.get(i)));
+                    }
                     recordUnfinished(epoch, statements.subList(i + 1, statements.size()));
                     session.commit();
                 }
