@@ -24,6 +24,7 @@ class ArchitectureTest {
             "encode",
             "events",
             "mapping",
+            "filter",
             "documents",
             "decode",
             "resolve",

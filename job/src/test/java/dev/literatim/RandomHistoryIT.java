@@ -3,15 +3,18 @@ package dev.literatim;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.literatim.filter.Filters;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Sql;
 import dev.literatim.testbed.Wait;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -38,14 +41,31 @@ class RandomHistoryIT {
     @Test
     @Timeout(value = 7, unit = TimeUnit.DAYS)
     void theTargetEndsEqual() {
+        rounds(new Filters(Map.of()));
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    @Timeout(value = 7, unit = TimeUnit.DAYS)
+    void theTargetEndsWithTheRowsThatPassTheirFilters() {
+        rounds(new Filters(Map.of(
+                "team", "size = 's' OR name LIKE 'n1%'",
+                "player", "team < 200 AND score IN (0, 2, 3)",
+                "goal", "player IS NULL OR NOT minute BETWEEN 2 AND 60",
+                "*ere", "n <> 1",
+                "log", "note = 'a' AND n < 4")));
+    }
+
+    private void rounds(Filters filters) {
         long end = System.nanoTime()
                 + Duration.ofMinutes(Long.getLong("literatim.minutes", 0)).toNanos();
         for (int round = 0; round < (Matrix.IS_FULL ? PAIRS.size() : 1) || System.nanoTime() < end; round++) {
             List<Flavor> pair = PAIRS.get(round % PAIRS.size());
             long seed = Servers.SEED * 1000 + round;
             try (Rig rig = Rig.of(pair.get(0), pair.get(1))) {
-                long commits = live(rig, new Random(seed));
-                rig.catchUp();
+                long commits = live(rig, new Random(seed), filters.options());
+                rig.catchUp(filters.options());
+                filters.prune(rig);
                 assertThat(rig.differences()).as("%s in round %d", pair, round).isEmpty();
                 System.out.printf("Round %d, %s: equal after %d transactions and 4 kills%n", round, pair, commits);
             }
@@ -65,11 +85,11 @@ class RandomHistoryIT {
         }
     }
 
-    private long live(Rig rig, Random random) {
+    private long live(Rig rig, Random random, String... options) {
         rig.sql(TABLES);
         try (Writers writers = new Writers(rig, 3, random.nextLong(), this::work)) {
             for (int kill = 0; kill < 4; kill++) {
-                Job job = rig.launch();
+                Job job = rig.launch(options);
                 Wait.pause(Duration.ofMillis(4000 + random.nextInt(8000)));
                 assertThat(job.process().isAlive()).as(job.said()).isTrue();
                 rig.kill();

@@ -16,6 +16,8 @@ import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetCheck;
 import dev.literatim.ddl.TableClauses;
+import dev.literatim.filter.RowFilter;
+import dev.literatim.filter.RowFilters;
 import dev.literatim.follow.HiddenColumns;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
@@ -23,6 +25,7 @@ import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -71,6 +74,7 @@ public final class Review {
         Finding.collecting(findings, this::target);
         hiddenColumns();
         if (sourceReached) {
+            Finding.collecting(findings, this::rowFilters);
             target.database()
                     .ifPresent(database -> source.cutover()
                             .ifPresent(opener -> Finding.collecting(findings, () -> {
@@ -123,6 +127,33 @@ public final class Review {
                 .filter(table -> settings.policy().filter().includes(table.name()))
                 .forEach(table -> Finding.collecting(findings, () -> hiddenColumns.requireRulesKept(table)));
         tables.forEach(table -> Finding.collecting(findings, () -> hiddenColumns.requireSafe(table)));
+    }
+
+    /** Says which tables are filtered. */
+    private void rowFilters() {
+        RowFilters filters = settings.policy().rowFilters();
+        List<Table> filtered =
+                tables.stream().filter(table -> filters.filters(table.name())).toList();
+        if (filtered.isEmpty()) {
+            return;
+        }
+        Map<RowFilter, List<String>> fitting = new LinkedHashMap<>();
+        try (SourceSession session = source.openSession(settings)) {
+            for (Table table : filtered) {
+                Finding.collecting(findings, () -> {
+                    filters.requireFit(table, session::transcoder);
+                    filters.of(table.name())
+                            .forEach(rule -> fitting.computeIfAbsent(rule, unused -> new ArrayList<>())
+                                    .add(table.name().toString()));
+                });
+            }
+        }
+        fitting.forEach((rule, names) -> Finding.listing(
+                        Finding.Level.NOTE,
+                        "Only the rows where " + rule.text() + " are copied from",
+                        names.stream(),
+                        null)
+                .ifPresent(findings::add));
     }
 
     private void target() {

@@ -76,6 +76,10 @@ final class CutoverCommand implements Callable<Integer> {
         Target target = pipeline.target();
         ApplicationDatabase database = PipelineOptions.database(target, "cutover");
         SourceSettings given = pipeline.source(target, false);
+        if (!given.policy().rowFilters().rules().isEmpty()) {
+            throw new Refusal(
+                    "With --where the target lacks rows that the application has, so it cannot be cut over to.\nRun the pipeline without --where, which copies those tables again, and then cut over.");
+        }
         CutoverSource.Opener opener =
                 given.source().cutover().orElseThrow(() -> new UsageError("cutover needs a MySQL or MariaDB source."));
         SourceSettings source = given.source().pinned(given);

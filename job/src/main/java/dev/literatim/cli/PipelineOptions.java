@@ -17,6 +17,7 @@ import dev.literatim.connector.InitialRows;
 import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetConnector;
 import dev.literatim.connector.TargetSpec;
+import dev.literatim.filter.RowFilters;
 import dev.literatim.follow.OnDrop;
 import dev.literatim.follow.Policy;
 import java.nio.file.Path;
@@ -107,6 +108,9 @@ final class PipelineOptions {
     private MappingOptions mapping = new MappingOptions();
 
     @CommandLine.Mixin
+    private FilterOptions where = new FilterOptions();
+
+    @CommandLine.Mixin
     private StartupFlags startup = new StartupFlags();
 
     private final ConnectorOptions connectorOptions = Connectors.options();
@@ -118,15 +122,16 @@ final class PipelineOptions {
     SourceSettings source(Target to, boolean untilCaughtUp) {
         Endpoint server = sourceServer();
         TableFilter filter = TablePatterns.filter(server, include, exclude);
+        RowFilters rowFilters = where.filters(server.database(), to.mapping());
         SourceConnector connector = sourceConnector();
         SourceSettings settings = new SourceSettings(
                 server,
-                new Policy(filter, onDrop, to.format(), to.mapping()),
+                new Policy(filter, onDrop, to.format(), to.mapping(), rowFilters),
                 onPurge,
                 startup.startup(untilCaughtUp),
                 literalLabels,
                 trustsFilters,
-                flags(filter, to),
+                flags(filter, rowFilters, to),
                 false,
                 connector.source(connectorOptions));
         connector.requireSupported(settings, to);
@@ -134,7 +139,7 @@ final class PipelineOptions {
     }
 
     /** The options that decide what the target holds, each as a person would write it. */
-    private Map<String, String> flags(TableFilter filter, Target to) {
+    private Map<String, String> flags(TableFilter filter, RowFilters rowFilters, Target to) {
         Map<String, String> flags = new TreeMap<>();
         BiConsumer<String, Object> add = (flag, value) -> flags.put(
                 flag,
@@ -145,6 +150,7 @@ final class PipelineOptions {
                                 : value.toString());
         add.accept("--include", filter.include());
         add.accept("--exclude", filter.exclude());
+        add.accept("--where", rowFilters.recorded());
         add.accept("--on-drop", onDrop);
         add.accept("--mode", startup.mode());
         sourceConnector().recordedOptions(connectorOptions).forEach(add);

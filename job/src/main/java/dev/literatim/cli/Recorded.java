@@ -7,6 +7,8 @@ import dev.literatim.catalog.PipelineState;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.StateStore;
 import dev.literatim.schema.Refusal;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** What the commands that work on a pipeline which has run before require of its record. */
 final class Recorded {
@@ -25,7 +27,7 @@ final class Recorded {
     static void requireSameOptions(StateStore stateStore, PipelineState state, SourceSettings settings) {
         settings.source().requireOwn(state.progress());
         String differences = stateStore.inbox().note(ControlRecord.Options.class).stream()
-                .flatMap(options -> options.flags().entrySet().stream())
+                .flatMap(options -> withLaterOnes(options.flags()).entrySet().stream())
                 // Format 1 recorded PostgreSQL's options for every target.
                 .filter(flag -> settings.flags().containsKey(flag.getKey()))
                 .filter(flag -> !flag.getValue().equals(settings.flags().get(flag.getKey())))
@@ -37,5 +39,12 @@ final class Recorded {
             throw new Refusal("The pipeline last ran with other options.\n" + differences
                     + "Give the same ones, most easily in a pipeline file.");
         }
+    }
+
+    /** A release that did not know an option ran without it. */
+    private static Map<String, String> withLaterOnes(Map<String, String> recorded) {
+        Map<String, String> flags = new TreeMap<>(recorded);
+        flags.putIfAbsent("--where", "");
+        return flags;
     }
 }

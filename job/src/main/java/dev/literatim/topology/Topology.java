@@ -8,6 +8,7 @@ import dev.literatim.connector.Target;
 import dev.literatim.connector.TargetFailureReporter;
 import dev.literatim.decode.DecodeFunction;
 import dev.literatim.decode.SchemaSplitter;
+import dev.literatim.filter.Sieve;
 import dev.literatim.flink.rows.ResolveOperator;
 import dev.literatim.flink.sink.ChunkSink;
 import dev.literatim.flink.sink.OrderedSink;
@@ -62,6 +63,7 @@ public final class Topology {
                 .process(
                         new DecodeFunction(
                                 target::recordedFormat,
+                                () -> new Sieve(source.policy().rowFilters(), source.collator()),
                                 target.parallelLoad().isPresent(),
                                 new TargetFailureReporter(target)),
                         BatchType.INSTANCE)

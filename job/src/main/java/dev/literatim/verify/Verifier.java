@@ -12,6 +12,7 @@ import dev.literatim.compare.TargetRejection;
 import dev.literatim.connector.StateStore;
 import dev.literatim.connector.Target;
 import dev.literatim.encode.Format;
+import dev.literatim.filter.RowFilters;
 import dev.literatim.follow.Policy;
 import dev.literatim.follow.RowStateForecast;
 import dev.literatim.schema.Refusal;
@@ -62,7 +63,7 @@ public final class Verifier implements AutoCloseable {
         sources = () -> settings.source().openSession(settings);
         this.limits = limits;
         readers = target.reader().orElseThrow();
-        format = settings.policy().format();
+        format = RowFilters.beneath(settings.policy().format());
         policy = settings.policy();
         stateStore = target.openState();
         aligner = new Aligner(settings.source(), stateStore, driver);

@@ -3,16 +3,20 @@ package dev.literatim.search;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.Job;
+import dev.literatim.Matrix;
 import dev.literatim.OnlyInFull;
 import dev.literatim.Servers;
 import dev.literatim.Writers;
+import dev.literatim.filter.Filters;
 import dev.literatim.testbed.SearchServer;
 import dev.literatim.testbed.Sql;
 import dev.literatim.testbed.TcpProxy;
 import dev.literatim.testbed.Wait;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -187,6 +191,24 @@ class RelationsIT {
                     .extracting(document -> document.get("id").asInt())
                     .containsExactly(1);
             search.rig.command("verify", List.of(rules)).expect(0);
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void relatedRowsThatAFilterStopsAreInNoDocument() {
+        Filters filters =
+                new Filters(Map.of("items", "qty > 50", "customers", "name LIKE 'name 1%'", "orders", "id < 50"));
+        try (Search search = shop(SearchServer.Kind.OPENSEARCH)) {
+            search.rig.catchUp(filters.options(RULES));
+            try (Writers writers = new Writers(search.rig, 1, Servers.SEED, RelationsIT::change)) {
+                Wait.until("there have been changes", () -> writers.commits() > 150);
+            }
+            search.rig.catchUp(filters.options(RULES));
+
+            search.rig.command("verify", List.of(filters.options(RULES))).expect(0);
+            filters.prune(search.rig);
+            search.assertHolds("orders", ORDERS);
         }
     }
 }

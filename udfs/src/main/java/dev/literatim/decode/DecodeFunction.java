@@ -11,6 +11,7 @@ import dev.literatim.change.Layout;
 import dev.literatim.change.Oversize;
 import dev.literatim.change.RowCounts;
 import dev.literatim.encode.Format;
+import dev.literatim.filter.Sieve;
 import dev.literatim.schema.FailureReporter;
 import dev.literatim.schema.Refusal;
 import java.util.ArrayDeque;
@@ -47,12 +48,18 @@ public final class DecodeFunction extends KeyedBroadcastProcessFunction<Long, Ba
     private static final long serialVersionUID = 1;
 
     private final SerializableSupplier<Format> format;
+    private final SerializableSupplier<Sieve> sieves;
     private final boolean piecesApart;
     private final FailureReporter failureReporter;
     private transient @Nullable Work work;
 
     /** The format is asked for when the first table is announced, by which time the job has taken its target over. */
-    public DecodeFunction(SerializableSupplier<Format> format, boolean piecesApart, FailureReporter failureReporter) {
+    public DecodeFunction(
+            SerializableSupplier<Format> format,
+            SerializableSupplier<Sieve> sieves,
+            boolean piecesApart,
+            FailureReporter failureReporter) {
+        this.sieves = sieves;
         this.piecesApart = piecesApart;
         this.failureReporter = failureReporter;
         this.format = format;
@@ -93,12 +100,15 @@ public final class DecodeFunction extends KeyedBroadcastProcessFunction<Long, Ba
         }
         work.schemas.clear();
         work.decoders.forgetLayouts();
+        // The source might drop a connection that is idle for long.
+        work.sieve.close();
     }
 
     @Override
     public void close() {
         if (work != null) {
             work.assembler.close();
+            work.sieve.close();
         }
     }
 
@@ -107,7 +117,8 @@ public final class DecodeFunction extends KeyedBroadcastProcessFunction<Long, Ba
         /** Batches that outran their schema, and all that came after them. */
         final Queue<FragmentAssembler.Arrival> waiting = new ArrayDeque<>();
 
-        final Decoders decoders = new Decoders(format);
+        final Sieve sieve = sieves.get();
+        final Decoders decoders = new Decoders(format, sieve);
         final RowCounts counts = new RowCounts(getRuntimeContext().getMetricGroup());
         final Bytes out = new Bytes();
         final FragmentAssembler assembler = new FragmentAssembler();

@@ -10,6 +10,7 @@ import dev.literatim.change.Layout;
 import dev.literatim.change.LoggedRows;
 import dev.literatim.change.Route;
 import dev.literatim.encode.Format;
+import dev.literatim.filter.Sieve;
 import dev.literatim.text.CodePage;
 import dev.literatim.text.Transcoders;
 import java.util.HashMap;
@@ -21,15 +22,17 @@ import org.jspecify.annotations.Nullable;
 /** Decodes batches, with one decoder for each schema version that it has been given. */
 public final class Decoders {
     private final Supplier<Format> formats;
+    private final @Nullable Sieve sieve;
     private @Nullable Format format;
     private final Map<Long, TableDecoder> byVersion = new HashMap<>();
     private final Transcoders transcoders = new Transcoders();
 
     public Decoders(Format format) {
-        this(() -> format);
+        this(() -> format, null);
     }
 
-    Decoders(Supplier<Format> formats) {
+    Decoders(Supplier<Format> formats, @Nullable Sieve sieve) {
+        this.sieve = sieve;
         this.formats = formats;
     }
 
@@ -39,7 +42,7 @@ public final class Decoders {
 
     public void learn(Layout layout) {
         format = format == null ? formats.get() : format;
-        byVersion.put(layout.version(), new TableDecoder(layout, format, transcoders));
+        byVersion.put(layout.version(), new TableDecoder(layout, format, transcoders, sieve));
     }
 
     boolean knows(long version) {
@@ -54,13 +57,31 @@ public final class Decoders {
         // Enough for base64, so that a large row is seldom copied for want of room.
         out.reserve(raw.length() / 5 * 7);
         if (raw.header() instanceof BatchHeader.LogBatch logBatch) {
-            for (Cursor events = raw.cursor(); events.hasMore(); ) {
-                LoggedRows event = LoggedRows.read(events);
-                Route route = logBatch.routes().get(event.route());
-                requireNonNull(byVersion.get(route.layout())).decodeLogged(event, route, out);
-            }
+            decodeLogged(raw.cursor(), logBatch.routes(), out);
         } else if (raw.header() instanceof BatchHeader.SnapshotBatch snapshotBatch) {
             requireNonNull(byVersion.get(snapshotBatch.layout())).decodeCopied(raw.cursor(), out);
+        }
+    }
+
+    private void decodeLogged(Cursor events, List<Route> routes, Bytes out) {
+        long misses = sieve == null ? 0 : sieve.misses();
+        boolean lookedAhead = false;
+        while (events.hasMore()) {
+            // Once a filter has had to ask the source, the rest of the batch shares one round of questions.
+            if (sieve != null && !lookedAhead && sieve.misses() > misses) {
+                sieve.lookAhead(() -> expect(events.copy(), routes));
+                lookedAhead = true;
+            }
+            LoggedRows event = LoggedRows.read(events);
+            Route route = routes.get(event.route());
+            requireNonNull(byVersion.get(route.layout())).decodeLogged(event, route, out);
+        }
+    }
+
+    private void expect(Cursor events, List<Route> routes) {
+        while (events.hasMore()) {
+            LoggedRows event = LoggedRows.read(events);
+            requireNonNull(byVersion.get(routes.get(event.route()).layout())).expect(event);
         }
     }
 }

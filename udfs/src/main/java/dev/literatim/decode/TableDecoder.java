@@ -13,6 +13,8 @@ import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Format;
 import dev.literatim.encode.Row;
 import dev.literatim.encode.RowEncoder;
+import dev.literatim.filter.FilteredRows;
+import dev.literatim.filter.Sieve;
 import dev.literatim.schema.Table;
 import dev.literatim.text.Transcoder;
 import java.util.function.Function;
@@ -24,12 +26,32 @@ public final class TableDecoder {
     private final int[] key;
     private final RowReader reader;
     private final RowEncoder encoder;
+    private final @Nullable FilteredRows filtered;
 
     public TableDecoder(Layout layout, Format format, Function<String, Transcoder> transcoders) {
+        this(layout, format, transcoders, null);
+    }
+
+    TableDecoder(Layout layout, Format format, Function<String, Transcoder> transcoders, @Nullable Sieve sieve) {
         table = layout.table();
         key = table.positionsOf(table.keyColumns());
         reader = new RowReader(layout, column -> format.hides(table.name(), column), format.keepsJsonTypes());
-        encoder = layout.masked() ? format.maskedRowEncoder(table, transcoders) : format.rowEncoder(table, transcoders);
+        RowEncoder spelling =
+                layout.masked() ? format.maskedRowEncoder(table, transcoders) : format.rowEncoder(table, transcoders);
+        filtered = sieve == null
+                ? null
+                : sieve.before(spelling, layout, transcoders).orElse(null);
+        encoder = filtered == null ? spelling : filtered;
+    }
+
+    /** Shows the table's row filter an event that is yet to be decoded. */
+    void expect(LoggedRows event) {
+        if (filtered != null) {
+            reader.readLogged(event, (before, after) -> {
+                filtered.expect(before);
+                filtered.expect(after);
+            });
+        }
     }
 
     public void decodeCopied(Cursor rows, Bytes out) {

@@ -10,6 +10,7 @@ import dev.literatim.ddl.DdlException;
 import dev.literatim.ddl.Statement;
 import dev.literatim.encode.Format;
 import dev.literatim.encode.Unfit;
+import dev.literatim.filter.RowFilters;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Fill;
@@ -109,7 +110,11 @@ final class Alterations {
         if (obstacle == null) {
             editor.add(new SchemaOperation.Alter(before, after, table.kept(), kept, fills));
             lifecycle.put(table.live(after, policy.format().choicesFor(after), withIdsOfTheirOwn(kept)));
-        } else if (knowsDatabase && altered.keepsRows() && kept.isEmpty() && isEmptyGhost(table)) {
+        } else if (knowsDatabase
+                && altered.keepsRows()
+                && kept.isEmpty()
+                && isEmptyGhost(table)
+                && policy.rowFilters().fit(after)) {
             lifecycle.replace(table.with(table.name(), after));
         } else {
             lifecycle.put(
@@ -140,11 +145,12 @@ final class Alterations {
     /** Encodes the values of added columns. Returns what keeps the target from following, if anything does. */
     private @Nullable String prepare(Table before, Table after, Map<Integer, byte[]> fills) {
         Format format = policy.format();
+        Format spelling = RowFilters.beneath(format);
         for (Column column : after.columns()) {
             Optional<Column> former = before.findColumn(column.id());
             if (former.isPresent()) {
-                if (!format.choicesFor(before.withColumns(List.of(former.get())))
-                        .equals(format.choicesFor(after.withColumns(List.of(column))))) {
+                if (!spelling.choicesFor(before.withColumns(List.of(former.get())))
+                        .equals(spelling.choicesFor(after.withColumns(List.of(column))))) {
                     return "another --type or --mask now applies to " + column.name();
                 }
             } else if (column.fill() instanceof Fill.Constant constant) {

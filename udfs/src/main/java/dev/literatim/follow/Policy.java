@@ -4,6 +4,7 @@ import dev.literatim.catalog.Cascade;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.catalog.TableState;
 import dev.literatim.encode.Format;
+import dev.literatim.filter.RowFilters;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ForeignKey;
@@ -13,7 +14,16 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** The user's choices that bear on the catalog. */
-public record Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping mapping) implements Serializable {
+public record Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping mapping, RowFilters rowFilters)
+        implements Serializable {
+    public Policy {
+        format = rowFilters.over(format);
+    }
+
+    public Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping mapping) {
+        this(filter, onDrop, format, mapping, RowFilters.NONE);
+    }
+
     /** Whether these options choose other types for a table than its copy has. */
     public boolean retypes(TableState table) {
         return table.phase() != TableState.Phase.PENDING
@@ -51,8 +61,9 @@ public record Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping m
         List<Column> referred = IntStream.range(0, own.size())
                 .mapToObj(i -> own.get(i).withName(key.parentColumns().get(i)))
                 .toList();
-        return format.choicesFor(child.withColumns(own))
-                .equals(format.choicesFor(child.withName(key.parent()).withColumns(referred)));
+        Format spelling = RowFilters.beneath(format);
+        return spelling.choicesFor(child.withColumns(own))
+                .equals(spelling.choicesFor(child.withName(key.parent()).withColumns(referred)));
     }
 
     /** Whether the target's own rows make up for what the log leaves out of a change, or says twice. */
@@ -61,6 +72,6 @@ public record Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping m
     }
 
     public Policy withFormat(Format changed) {
-        return new Policy(filter, onDrop, changed, mapping);
+        return new Policy(filter, onDrop, changed, mapping, rowFilters);
     }
 }

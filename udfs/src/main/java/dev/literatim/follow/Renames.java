@@ -103,6 +103,7 @@ final class Renames {
         }
         names.forEach((id, name) -> {
             TableState table = editor.catalog().get(id);
+            policy.rowFilters().requireStillFiltered(table.name(), name);
             lifecycle.makeRoomFor(name);
             if (table.owned()) {
                 moves.add(new SchemaOperation.Rename.Move(table.name(), name));

@@ -34,7 +34,10 @@ record RowShapes(Catalog catalog, Policy policy) {
         List<Integer> columns = new ArrayList<>();
         Set<Column> keys = keyColumns(state);
         for (Column column : table.columns()) {
-            boolean kept = keys.contains(column) || (whole && !policy.mapping().leavesOut(table.name(), column.name()));
+            boolean kept = keys.contains(column)
+                    || (whole
+                            && (!policy.mapping().leavesOut(table.name(), column.name())
+                                    || isTestedHidden(state, column)));
             columns.add(kept ? slots.size() : RowShape.NOT_KEPT);
             if (kept) {
                 slots.add(slot(state, column, new Fill.Null()));
@@ -80,8 +83,19 @@ record RowShapes(Catalog catalog, Policy policy) {
                         .orElse("");
         return new RowShape.Slot(
                 initial,
-                mask,
+                isTestedHidden(state, column)
+                        ? mask + " where " + policy.rowFilters().meaning(state.table())
+                        : mask,
                 column.type().base() == DataType.JSON && policy.format().keepsJsonTypes());
+    }
+
+    /**
+     * Whether the column's slot holds the outcomes of a row filter's tests, which its hidden value cannot give later.
+     */
+    private boolean isTestedHidden(TableState state, Column column) {
+        return !state.outside()
+                && policy.mapping().hides(state.name(), column.name())
+                && policy.rowFilters().reads(state.table(), column);
     }
 
     private static List<Integer> key(RowShape shape, Table table) {

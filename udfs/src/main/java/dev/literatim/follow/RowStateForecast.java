@@ -63,7 +63,8 @@ public record RowStateForecast(List<Kept> kept, List<String> obstacles) {
         Catalog catalog = Catalog.withOutsideTables(state);
         Set<Long> fromHere = new CascadeGraph(catalog).below(table.id());
         fromHere.add(table.id());
-        return fromHere.stream()
+        return policy.format().needsWholeRows(table.name())
+                || fromHere.stream()
                         .map(catalog::get)
                         .anyMatch(child -> !Cascade.into(child).stream()
                                 .allMatch(cascade -> policy.targetFollows(cascade, child) && !child.outside()))

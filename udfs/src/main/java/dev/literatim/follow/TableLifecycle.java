@@ -119,7 +119,7 @@ public final class TableLifecycle {
             hiddenColumns.requireRulesKept(table);
             requireMappable(table);
             if (policy.retypes(table)) {
-                copyAgain(table, "the options that choose its types or masks have changed");
+                copyAgain(table, "the options that choose its types, masks or rows have changed");
             } else if (policy.outdates(table)) {
                 copyAgain(table, "an earlier version began its copy");
             } else if (table.definition() != null && HiddenDefaults.showsAny(table.table(), policy.mapping())) {
@@ -162,7 +162,8 @@ public final class TableLifecycle {
     void create(Table table) {
         hiddenColumns.requireSafe(table);
         TableState entered = enter(table.name(), TableState.Phase.PENDING);
-        if (HiddenDefaults.lacksAny(table, policy.mapping())) {
+        if (HiddenDefaults.lacksAny(table, policy.mapping())
+                || !policy.rowFilters().fit(table)) {
             return;
         }
         editor.add(new SchemaOperation.Create(table));
@@ -194,6 +195,8 @@ public final class TableLifecycle {
     /** Refuses a definition that was read from the source, if it may show hidden values. */
     void requireSafe(Table table) {
         hiddenColumns.requireSafe(table);
+        // Only here, of a table as it is now. One that the log shows on its way there just waits for this lookup.
+        policy.rowFilters().requireFit(table);
     }
 
     /** Makes a table live and empty in the target, under the definition that it has here. */

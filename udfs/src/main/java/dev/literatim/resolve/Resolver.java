@@ -13,6 +13,8 @@ import dev.literatim.change.Route;
 import dev.literatim.decode.RowReader;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Format;
+import dev.literatim.filter.RowFilters;
+import dev.literatim.filter.Sieve;
 import dev.literatim.schema.Collator;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Generator;
@@ -47,6 +49,7 @@ public final class Resolver {
     private static final byte[] DIRECTORY = {0};
 
     private final Format format;
+    private final Sieve sieve;
     private final RowStore store;
     private final KeyEquality equality;
     private final Generator generator;
@@ -57,7 +60,8 @@ public final class Resolver {
     private final Cascaded cascaded = new Cascaded();
     private final Bytes resolved = new Bytes();
 
-    public Resolver(Format format, RowStore store, Collator collator, Generator generator) {
+    public Resolver(Format format, RowFilters filters, RowStore store, Collator collator, Generator generator) {
+        sieve = new Sieve(filters, collator);
         this.generator = generator;
         this.format = format;
         this.store = store;
@@ -79,7 +83,12 @@ public final class Resolver {
         BatchHeader.LogBatch header = (BatchHeader.LogBatch) batch.header();
         ResolvedRows out = new ResolvedRows(header, resolved, PART_BYTES, parts);
         Context context = new Context(
-                equality, generator, out, cascaded, (table, column) -> format.mask(table.name(), column, transcoders));
+                equality,
+                generator,
+                out,
+                cascaded,
+                (table, column) ->
+                        sieve.stored(table, column, format.mask(table.name(), column, transcoders), transcoders));
         @Nullable
         RouteResolver[] resolvers = header.routes().stream()
                 .map(route -> route.steps().isEmpty() ? null : resolver(route, context))

@@ -8,6 +8,9 @@ import java.util.List;
  */
 public interface Collator extends AutoCloseable {
 
+    /** The escape character of a pattern. Not every character set has a backslash. */
+    char LIKE_ESCAPE = '!';
+
     /** Two cells of one type. */
     record Pair(Cursor left, Cursor right) {}
 
@@ -19,6 +22,12 @@ public interface Collator extends AutoCloseable {
 
     /** For each pair of texts, UUIDs or addresses, the sign of their comparison. */
     int[] compare(ColumnType type, List<Pair> pairs);
+
+    /** For each text and pattern, 1 if LIKE matches them and 0 if not. */
+    int[] like(Collation collation, List<Pair> pairs);
+
+    /** For each text, 1 if it equals any of the members and 0 if not. */
+    int[] among(Collation collation, List<byte[]> texts, List<byte[]> members);
 
     /** The same, on the same connection, for texts that are given in UTF-8 whatever their character set. */
     Collator fromUtf8();

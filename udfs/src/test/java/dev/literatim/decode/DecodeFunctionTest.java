@@ -17,8 +17,11 @@ import dev.literatim.change.Segment;
 import dev.literatim.ddl.Sample;
 import dev.literatim.encode.Format;
 import dev.literatim.encode.JsonCells;
+import dev.literatim.engine.UnaskedCollator;
 import dev.literatim.events.Envelope;
 import dev.literatim.events.EventFormat;
+import dev.literatim.filter.RowFilters;
+import dev.literatim.filter.Sieve;
 import dev.literatim.schema.Refusal;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -44,7 +47,12 @@ class DecodeFunctionTest {
     void open() throws Exception {
         operator = new KeyedBroadcastOperatorTestHarness<>(
                 new CoBroadcastWithKeyedOperator<>(
-                        new DecodeFunction(() -> FORMAT, true, refusal -> {}), List.of(DecodeFunction.SCHEMAS)),
+                        new DecodeFunction(
+                                () -> FORMAT,
+                                () -> new Sieve(RowFilters.NONE, new UnaskedCollator()),
+                                true,
+                                refusal -> {}),
+                        List.of(DecodeFunction.SCHEMAS)),
                 Batch::key,
                 Types.LONG,
                 1,

@@ -14,6 +14,7 @@ import dev.literatim.ddl.Sample;
 import dev.literatim.ddl.Statement;
 import dev.literatim.encode.Format;
 import dev.literatim.encode.MySqlFormat;
+import dev.literatim.filter.RowFilters;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Collation;
@@ -42,6 +43,7 @@ final class Following {
     DdlFollower ddl;
     RowRouter router;
     Format format;
+    RowFilters rowFilters = RowFilters.NONE;
     ServerVersion server = Sample.MYSQL.server();
     Omissions omissions = new Omissions(true, false, false, Omissions.Images.FULL);
 
@@ -91,7 +93,8 @@ final class Following {
                                 List.copyOf(editor.catalog().tables()))),
                         PipelineState.class),
                 lifecycle == null ? null : lifecycle.rowStates().all());
-        Policy policy = new Policy(new TableFilter(List.of("d.*"), List.of(excluded)), onDrop, format, Mapping.NONE);
+        Policy policy = new Policy(
+                new TableFilter(List.of("d.*"), List.of(excluded)), onDrop, format, Mapping.NONE, rowFilters);
         lifecycle = new TableLifecycle(editor, policy);
         scheduler = new SnapshotScheduler(editor, lifecycle, policy, this::lookup, null);
         ddl = new DdlFollower(

@@ -2,6 +2,7 @@ package dev.literatim.compare;
 
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ServerVersion;
+import dev.literatim.schema.Table;
 import dev.literatim.text.Transcoder;
 import java.util.Optional;
 
@@ -17,4 +18,7 @@ public interface SourceCells {
 
     /** Empty if no one server answers, as behind vtgate. */
     Optional<ServerVersion> version();
+
+    /** What stands after FROM for the rows of a table that the pipeline takes. */
+    String from(Table table);
 }

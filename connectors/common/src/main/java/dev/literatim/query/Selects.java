@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.literatim.encode.Format;
+import dev.literatim.filter.RowFilters;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
@@ -12,9 +13,11 @@ import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
 import dev.literatim.text.JsonTypeQuery;
+import dev.literatim.text.Transcoder;
 import java.math.BigInteger;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.Function;
@@ -52,13 +55,39 @@ public final class Selects {
 
     public static String range(
             Table table, Function<Column, String> cells, @Nullable List<String> after, @Nullable List<String> upTo) {
-        return all(table, cells) + within(table, after, upTo);
+        return range(table, cells, Optional.empty(), after, upTo);
+    }
+
+    /** The same, of the rows that meet a {@link #filter}. */
+    public static String range(
+            Table table,
+            Function<Column, String> cells,
+            Optional<String> filter,
+            @Nullable List<String> after,
+            @Nullable List<String> upTo) {
+        return all(table, cells) + within(table, filter, after, upTo);
+    }
+
+    /** The condition that the rows of a table must meet, if it has a row filter. */
+    public static Optional<String> filter(Table table, RowFilters filters, Function<String, Transcoder> transcoders) {
+        return filters.sql(table, column -> SourceSql.name(column.name()), transcoders);
+    }
+
+    public static String all(Table table, Function<Column, String> cells, Optional<String> filter) {
+        return all(table, cells) + filter.map(" WHERE "::concat).orElse("");
+    }
+
+    /** What stands after FROM for those rows of a table that meet a {@link #filter}. */
+    public static String passing(Table table, Optional<String> filter) {
+        return filter.isEmpty()
+                ? SourceSql.name(table.name())
+                : "(" + all(table, column -> SourceSql.name(column.name()), filter) + ") passing";
     }
 
     /** The key that lies so many rows on, if there is one. */
     public static String keyAhead(Table table, @Nullable List<String> after, long rows) {
         return "SELECT " + cells(table.keyColumns()) + " FROM " + SourceSql.name(table.name())
-                + within(table, after, null) + " LIMIT 1 OFFSET " + (rows - 1);
+                + within(table, Optional.empty(), after, null) + " LIMIT 1 OFFSET " + (rows - 1);
     }
 
     public static String withKeys(Table table, Function<Column, String> cells, List<List<String>> keys) {
@@ -98,7 +127,8 @@ public final class Selects {
         };
     }
 
-    private static String within(Table table, @Nullable List<String> after, @Nullable List<String> upTo) {
+    private static String within(
+            Table table, Optional<String> filter, @Nullable List<String> after, @Nullable List<String> upTo) {
         List<Column> key = table.keyColumns();
         StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
         if (after != null) {
@@ -107,6 +137,7 @@ public final class Selects {
         if (upTo != null) {
             where.add(compare(key, upTo, "<", "<="));
         }
+        filter.ifPresent(where::add);
         return where + " ORDER BY "
                 + key.stream()
                         .map(column -> SourceSql.name(table.name()) + "." + SourceSql.name(column.name()))

@@ -2,6 +2,7 @@ package dev.literatim.query;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Collator;
@@ -11,9 +12,11 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Has the source weigh and compare values, many in each query. */
@@ -95,14 +98,42 @@ public final class ServerCollator implements Collator {
 
     @Override
     public int[] compare(ColumnType type, List<Pair> pairs) {
+        return numbers(pairs, (left, right) -> comparison(type, left, right));
+    }
+
+    @Override
+    public int[] like(Collation collation, List<Pair> pairs) {
+        return numbers(
+                pairs,
+                (text, pattern) -> "(%s LIKE %s ESCAPE '%s')"
+                        .formatted(literal(collation, text), literal(collation, pattern), LIKE_ESCAPE));
+    }
+
+    @Override
+    public int[] among(Collation collation, List<byte[]> texts, List<byte[]> members) {
+        String select = members.stream()
+                .map(member -> literal(collation, member))
+                .collect(joining(", ", "SELECT v IN (", ") FROM ("));
+        IntStream.Builder answers = IntStream.builder();
+        for (int asked = 0; asked < texts.size(); ) {
+            StringJoiner rows = new StringJoiner(" UNION ALL ");
+            for (int n = 0; n < AT_ONCE && asked < texts.size() && rows.length() < LONGEST_QUERY; n++) {
+                rows.add("SELECT " + n + " n, " + literal(collation, texts.get(asked++)) + " v");
+            }
+            source.get()
+                    .rows(select + rows + ") texts ORDER BY n")
+                    .forEach(row -> answers.add(Integer.parseInt(row.get(0))));
+        }
+        return answers.build().toArray();
+    }
+
+    private int[] numbers(List<Pair> pairs, BiFunction<byte[], byte[], String> expression) {
         return select(pairs.stream()
-                        .map(pair -> comparison(
-                                type,
-                                pair.left().copy().rest(),
-                                pair.right().copy().rest()))
+                        .map(pair -> expression.apply(
+                                pair.left().copy().rest(), pair.right().copy().rest()))
                         .toList())
                 .stream()
-                .mapToInt(sign -> Integer.parseInt(new String(sign, UTF_8)))
+                .mapToInt(number -> Integer.parseInt(new String(number, UTF_8)))
                 .toArray();
     }
 

@@ -7,7 +7,6 @@ import dev.literatim.schema.CharacterSets;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
-import dev.literatim.schema.DataType;
 import dev.literatim.schema.Refusal;
 import dev.literatim.text.CodePage;
 import dev.literatim.text.Transcoder;
@@ -100,7 +99,7 @@ public final class SourceCharacterSets implements CharacterSets {
     public synchronized BatchHeader.SchemaVersion announce(Layout layout) {
         List<CodePage> needed = layout.table().columns().stream()
                 .map(Column::type)
-                .filter(type -> type.family() == DataType.Family.TEXT)
+                .filter(type -> type.collation() != null)
                 .map(ColumnType::charset)
                 .distinct()
                 .filter(charset -> Transcoder.forUnicode(charset).isEmpty())

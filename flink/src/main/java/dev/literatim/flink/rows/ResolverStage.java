@@ -24,7 +24,7 @@ public final class ResolverStage implements AutoCloseable {
     public ResolverStage(SourceSettings settings, RowStore store) {
         collator = settings.collator();
         generator = settings.generator();
-        resolver = new Resolver(settings.policy().format(), store, collator, generator);
+        resolver = new Resolver(settings.policy().format(), settings.policy().rowFilters(), store, collator, generator);
     }
 
     /** Takes every batch of the source, and answers only those that are {@link Batch#resolving}. */

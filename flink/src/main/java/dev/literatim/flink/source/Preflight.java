@@ -39,6 +39,7 @@ public final class Preflight {
             }
             List<String> problems = source.problems(stateStores);
             judge(source.unmatched(), settings, stateStore);
+            FilterChecks.requireSound(settings, stateStore);
             requireNone(problems);
         } catch (RetriableException e) {
             throw new Refusal(String.valueOf(e.getMessage()), e);

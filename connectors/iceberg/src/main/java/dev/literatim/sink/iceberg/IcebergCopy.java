@@ -12,7 +12,6 @@ import dev.literatim.compare.TableCopy;
 import dev.literatim.compare.View;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Unfit;
-import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Table;
@@ -57,7 +56,7 @@ record IcebergCopy(
                         .toList(),
                 mapped.positionsOf(IcebergFormat.identity(mapped)),
                 mapped.rowKey().isEmpty(),
-                SourceSql.name(table.name()),
+                source.from(table),
                 columns.stream().map(source::cell).toList(),
                 List.of(),
                 next -> cells -> {

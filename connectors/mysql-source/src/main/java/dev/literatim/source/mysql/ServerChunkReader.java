@@ -24,6 +24,7 @@ import dev.literatim.source.mysql.server.SourceChecks;
 import dev.literatim.source.mysql.server.SourceConnection;
 import dev.literatim.source.mysql.server.SourceError;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -138,6 +139,7 @@ final class ServerChunkReader implements ChunkSource.Reader {
         boolean read() {
             Function<Column, String> cells =
                     Selects.neededCells(table, settings.policy().format(), source.version());
+            Optional<String> filter = Selects.filter(table, settings.policy().rowFilters(), charsets::transcoder);
             after = chunk.reached() == null ? chunk.after() : chunk.reached();
             rows.clear();
             do {
@@ -146,8 +148,8 @@ final class ServerChunkReader implements ChunkSource.Reader {
                     return false;
                 }
                 String select = state.exact() && page == 0
-                        ? Selects.all(table, cells)
-                        : Selects.range(table, cells, after, chunk.upTo());
+                        ? Selects.all(table, cells, filter)
+                        : Selects.range(table, cells, filter, after, chunk.upTo());
                 inPage = 0;
                 source.stream(page == 0 ? select : select + " LIMIT " + page, rows, this::take);
                 if (page > 0) {

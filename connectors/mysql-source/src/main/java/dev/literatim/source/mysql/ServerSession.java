@@ -9,7 +9,6 @@ import dev.literatim.follow.SchemaLookup;
 import dev.literatim.position.Position;
 import dev.literatim.query.Selects;
 import dev.literatim.query.SourceCharacterSets;
-import dev.literatim.query.SourceSql;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
@@ -82,7 +81,8 @@ final class ServerSession implements SourceSession {
     public void scanAsCopied(Table table, Consumer<List<byte @Nullable []>> rows) {
         Bytes row = new Bytes();
         source.stream(
-                Selects.all(table, Selects.cellsFor(table, settings.policy().format(), source.version())),
+                Selects.all(
+                        table, Selects.cellsFor(table, settings.policy().format(), source.version()), filter(table)),
                 row,
                 start -> {
                     RowLimit.requireRow(row.size(), table.name()::toString);
@@ -93,13 +93,22 @@ final class ServerSession implements SourceSession {
     @Override
     public void scan(Table table, List<String> expressions, Rows rows) {
         source.scan(
-                "SELECT " + String.join(", ", expressions) + " FROM " + SourceSql.name(table.name()),
+                "SELECT " + String.join(", ", expressions) + " FROM " + from(table),
                 cells -> rows.accept(cells.toArray(byte[][]::new)));
     }
 
     @Override
     public Optional<SourceSnapshots> snapshots() {
         return Optional.of(new ServerSnapshots(settings, source, charsets, unlogged));
+    }
+
+    @Override
+    public String from(Table table) {
+        return Selects.passing(table, filter(table));
+    }
+
+    private Optional<String> filter(Table table) {
+        return Selects.filter(table, settings.policy().rowFilters(), charsets::transcoder);
     }
 
     @Override

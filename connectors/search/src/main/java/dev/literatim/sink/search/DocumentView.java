@@ -46,7 +46,7 @@ record DocumentView(
                 .distinct()
                 .toList();
         return new DocumentView(
-                SourceSql.name(table.name()),
+                source.from(table),
                 columns.stream()
                         .map(column -> source.cell(table.column(column.id())))
                         .toList(),
@@ -99,7 +99,7 @@ record DocumentView(
                         IntStream.range(0, joined.size())
                                 .mapToObj(i -> SourceSql.name(
                                                 table.column(joined.get(i).id()).name()) + " j" + i))
-                .collect(joining(", ", "(SELECT ", " FROM " + SourceSql.name(table.name()) + ")"));
+                .collect(joining(", ", "(SELECT ", " FROM " + source.from(table) + ")"));
     }
 
     private static Stream<CellEncoder> encoders(

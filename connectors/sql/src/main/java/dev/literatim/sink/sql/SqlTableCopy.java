@@ -50,7 +50,7 @@ final class SqlTableCopy implements TableCopy {
                 readings.stream().map(Reading::look).toList(),
                 mapped.positionsOf(mapped.keyColumns().isEmpty() ? mapped.columns() : mapped.keyColumns()),
                 table.keyColumns().isEmpty(),
-                SourceSql.name(table.name()),
+                source.from(table),
                 readings.stream()
                         .map(reading -> reading.look() == Reading.Look.TEXT
                                 ? source.unconverted(reading.source().expression())

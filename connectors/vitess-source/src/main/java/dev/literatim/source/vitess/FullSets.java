@@ -1,6 +1,5 @@
 package dev.literatim.source.vitess;
 
-import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Refusal;
@@ -21,7 +20,7 @@ final class FullSets {
                 .find();
     }
 
-    static void require(Table table, Mapping mapping, BooleanSupplier labelsInLog) {
+    static void require(Table table, Keyspace keyspace, BooleanSupplier labelsInLog) {
         for (Column column : table.columns()) {
             if (column.type().base() != DataType.SET || column.type().members().size() < Long.SIZE) {
                 continue;
@@ -32,7 +31,12 @@ final class FullSets {
                         name
                                 + " is a SET of 64 members in the primary key. MySQL sorts and compares those differently, so a copy could skip rows.\nLeave the table out with --exclude.");
             }
-            if (mapping.table(table).findColumn(column.id()).isPresent() && labelsInLog.getAsBoolean()) {
+            if (keyspace.rowFilters().reads(table, column) && labelsInLog.getAsBoolean()) {
+                throw new Refusal(
+                        name
+                                + " is a SET of 64 members, and from version 20 on Vitess drops the last from logged rows.\nTake it out of --where, or give it at most 63 members.");
+            }
+            if (keyspace.mapping().table(table).findColumn(column.id()).isPresent() && labelsInLog.getAsBoolean()) {
                 throw new Refusal(name
                         + " is a SET of 64 members, and from version 20 on Vitess drops the last from logged rows.\nLeave it out with --exclude-columns "
                         + name + ", or give it at most 63 members.");

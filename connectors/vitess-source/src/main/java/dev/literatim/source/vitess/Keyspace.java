@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.literatim.capture.SourceSettings;
+import dev.literatim.filter.RowFilters;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.position.GtidSet;
 import dev.literatim.query.Queries;
@@ -18,6 +19,7 @@ import dev.literatim.schema.TableName;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -58,6 +60,14 @@ final class Keyspace implements AutoCloseable {
 
     Mapping mapping() {
         return settings.policy().mapping();
+    }
+
+    RowFilters rowFilters() {
+        return settings.policy().rowFilters();
+    }
+
+    Optional<String> filter(Table table) {
+        return Selects.filter(table, rowFilters(), charsets::transcoder);
     }
 
     /** Whether the target is a stream of events, whose consumers cannot take a change twice. */
@@ -229,7 +239,7 @@ final class Keyspace implements AutoCloseable {
     public void scan(Table table, List<String> expressions, Consumer<List<byte @Nullable []>> rows) {
         for (String shard : shards()) {
             String target = target(shard, options.tablets());
-            Pages.ofTable(sql -> gateway.query(target, sql), table, shard, expressions, rows);
+            Pages.ofTable(sql -> gateway.query(target, sql), table, filter(table), shard, expressions, rows);
         }
     }
 

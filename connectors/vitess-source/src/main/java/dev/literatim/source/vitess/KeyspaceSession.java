@@ -5,6 +5,7 @@ import dev.literatim.compare.Rows;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.compare.SourceSnapshots;
 import dev.literatim.position.Position;
+import dev.literatim.query.Selects;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ServerVersion;
 import dev.literatim.schema.Table;
@@ -62,6 +63,11 @@ final class KeyspaceSession implements SourceSession {
     @Override
     public Optional<SourceSnapshots> snapshots() {
         return Optional.empty();
+    }
+
+    @Override
+    public String from(Table table) {
+        return Selects.passing(table, keyspace.filter(table));
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -51,6 +52,7 @@ final class Pages {
     static void ofTable(
             Function<String, List<List<byte @Nullable []>>> shard,
             Table table,
+            Optional<String> filter,
             String shardName,
             List<String> expressions,
             Consumer<List<byte @Nullable []>> rows) {
@@ -67,11 +69,11 @@ final class Pages {
         String order = key.stream()
                 .map(column -> "t." + SourceSql.name(column.name()))
                 .collect(joining(", ", " ORDER BY ", ""));
-        String where = "";
+        String where = filter.map(" WHERE "::concat).orElse("");
         for (Pages pages = new Pages(shard); !pages.ended; ) {
             List<List<byte @Nullable []>> page = pages.next(select + where + order, "");
             if (!page.isEmpty()) {
-                where = " WHERE "
+                where = " WHERE " + filter.map(condition -> condition + " AND ").orElse("")
                         + Selects.after(
                                 key,
                                 Selects.key(page.get(page.size() - 1).stream().skip(expressions.size())));

@@ -103,6 +103,7 @@ record VitessDdl(
             if (table != null && keyspace.includes(name)) {
                 Table before = table.definition() != null ? table.table() : columnNamesOnly(table.name(), to);
                 keyspace.mapping().requireStillHidden(before, before.withName(name));
+                keyspace.rowFilters().requireStillFiltered(table.name(), name);
             }
         });
     }

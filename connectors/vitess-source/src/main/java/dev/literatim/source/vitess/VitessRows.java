@@ -129,7 +129,7 @@ final class VitessRows {
         if (!ofCopy) {
             mismatches.remove(key);
         }
-        FullSets.require(table, keyspace.mapping(), () -> !ofCopy && event.getEnumSetStringValues());
+        FullSets.require(table, keyspace, () -> !ofCopy && event.getEnumSetStringValues());
         BatchHeader.SchemaVersion schema = schemas.computeIfAbsent(
                 state.id(),
                 unused -> keyspace.charsets()

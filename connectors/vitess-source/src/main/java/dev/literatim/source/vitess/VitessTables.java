@@ -258,7 +258,7 @@ final class VitessTables implements SchemaLookup.Source {
                                 + " has a label with a ?, which may stand for a four-byte character that Vitess cannot show.\nIf it is a real question mark, pass --literal-labels. Otherwise leave the table out with --exclude.");
             }
         }
-        FullSets.require(table, keyspace.mapping(), () -> FullSets.labelsInLog(keyspace));
+        FullSets.require(table, keyspace, () -> FullSets.labelsInLog(keyspace));
         if (table.foreignKeys().stream().anyMatch(ForeignKey::cascades)
                 && keyspace.own().rows("SHOW VSCHEMA KEYSPACES").stream()
                         .noneMatch(row -> row.get(0).equals(keyspace.name()) && row.contains("managed"))) {

@@ -1,0 +1,123 @@
+package dev.literatim.filter;
+
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
+import dev.literatim.encode.CellEncoder;
+import dev.literatim.encode.Format;
+import dev.literatim.encode.RowEncoder;
+import dev.literatim.schema.Column;
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.text.Transcoder;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells the catalog what filters mean for a table: that its rows are needed whole, and when it must be copied again.
+ * Its encoders leave out no row. A {@link Sieve} does, since that takes a connection to the source.
+ */
+record FilteredFormat(RowFilters filters, Format format) implements Format {
+    @Override
+    public boolean needsWholeRows(TableName table) {
+        return filters.filters(table) || format.needsWholeRows(table);
+    }
+
+    @Override
+    public String choicesFor(Table table) {
+        return format.choicesFor(table) + (filters.filters(table.name()) ? " where " + filters.meaning(table) : "");
+    }
+
+    @Override
+    public @Nullable String obstacle(Table before, Table after) {
+        return filters.meaning(before).equals(filters.meaning(after))
+                ? format.obstacle(before, after)
+                : "its --where may now pass other rows";
+    }
+
+    @Override
+    public Predicate<Column> reads(Table table) {
+        return format.reads(table).or(column -> filters.reads(table, column));
+    }
+
+    @Override
+    public CellEncoder cellEncoder(TableName table, Column column, Function<String, Transcoder> transcoders) {
+        return format.cellEncoder(table, column, transcoders);
+    }
+
+    @Override
+    public CellEncoder[] cellEncoders(Table table, Function<String, Transcoder> transcoders) {
+        return format.cellEncoders(table, transcoders);
+    }
+
+    @Override
+    public RowEncoder rowEncoder(Table table, Function<String, Transcoder> transcoders) {
+        return format.rowEncoder(table, transcoders);
+    }
+
+    @Override
+    public RowEncoder maskedRowEncoder(Table table, Function<String, Transcoder> transcoders) {
+        return format.maskedRowEncoder(table, transcoders);
+    }
+
+    @Override
+    public CellEncoder mask(TableName table, Column column, Function<String, Transcoder> transcoders) {
+        return format.mask(table, column, transcoders);
+    }
+
+    @Override
+    public boolean holdsTables() {
+        return format.holdsTables();
+    }
+
+    @Override
+    public boolean followsCascades() {
+        return format.followsCascades();
+    }
+
+    @Override
+    public void endTransaction(Cursor changes, Bytes out) {
+        format.endTransaction(changes, out);
+    }
+
+    @Override
+    public boolean editsJson() {
+        return format.editsJson();
+    }
+
+    @Override
+    public boolean keepsJsonTypes() {
+        return format.keepsJsonTypes();
+    }
+
+    @Override
+    public boolean losesDroppedColumns() {
+        return format.losesDroppedColumns();
+    }
+
+    @Override
+    public boolean commitsRarely() {
+        return format.commitsRarely();
+    }
+
+    @Override
+    public boolean followsRenames() {
+        return format.followsRenames();
+    }
+
+    @Override
+    public boolean hides(TableName table, Column column) {
+        return format.hides(table, column);
+    }
+
+    @Override
+    public Map<String, TableName> tablesNamed() {
+        return format.tablesNamed();
+    }
+
+    @Override
+    public void requireFit(Table table) {
+        format.requireFit(table);
+    }
+}
