@@ -81,8 +81,9 @@ class RandomConditionsIT {
         try (Rig rig = Rig.toJson(flavor);
                 Trial trial = new Trial(rig)) {
             List<String> disagreements = new ArrayList<>();
+            // The patterns' escape characters are not in swe7.
             for (List<String> collation : rig.source.rows(
-                    "SELECT %s FROM information_schema.collation_character_set_applicability WHERE character_set_name <> 'binary' ORDER BY 1"
+                    "SELECT %s FROM information_schema.collation_character_set_applicability WHERE character_set_name NOT IN ('binary', 'swe7') ORDER BY 1"
                             .formatted(flavor == Flavor.MARIADB ? "full_collation_name" : "collation_name"))) {
                 String name = collation.get(0);
                 trial

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  */
 final class Contractions {
     private static final Pattern NONE = Pattern.compile(
-            "(utf8mb[34]|ucs2|utf16|utf32|ascii|latin1)_(0900_bin|(nopad_)?bin|(general|swedish)_(nopad_)?c[is])");
+            "latin1_swedish_(nopad_)?ci|(utf8mb[34]|ucs2|utf16|utf32|ascii|latin1)_(0900_bin|(nopad_)?bin|general_(nopad_)?c[is])");
 
     /** The Unicode Collation Algorithm without any language's rules. */
     private static final Pattern UNICODE_DEFAULTS = Pattern.compile(
@@ -37,9 +37,7 @@ final class Contractions {
 
     /** The characters that never join the one before them. */
     static IntPredicate standingAlone(Collation collation) {
-        // Swedish has no contraction, but as a tailoring of Unicode's table it has those of the defaults.
-        if (NONE.matcher(collation.name()).matches()
-                && (collation.charset().equals("latin1") || !collation.name().contains("swedish"))) {
+        if (NONE.matcher(collation.name()).matches()) {
             return character -> true;
         }
         boolean defaults = UNICODE_DEFAULTS.matcher(collation.name()).matches();
