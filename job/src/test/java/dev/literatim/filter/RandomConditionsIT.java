@@ -187,7 +187,9 @@ class RandomConditionsIT {
 
         List<String> passedByServer(String condition) {
             // Not every server reads an offset.
-            return ids(server, condition.replace(RandomConditions.ZONE, ""));
+            String plain = condition.replace(RandomConditions.ZONE, "");
+            // In a bare WHERE, MySQL 5.7 puts the literal of an equality in its column's place, even before LIKE.
+            return ids(server, rig.source.flavor() == Flavor.MYSQL57 ? "IF(" + plain + ", 1, 0)" : plain);
         }
 
         private static List<String> ids(Sql session, String condition) {
