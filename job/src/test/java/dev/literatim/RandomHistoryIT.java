@@ -3,17 +3,22 @@ package dev.literatim;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.literatim.filter.Filters;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Sql;
 import dev.literatim.testbed.Wait;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Writers, transactions, DDL, cascades and kills together. {@code bin/test --minutes N} makes it a long run. */
 class RandomHistoryIT {
@@ -38,14 +43,48 @@ class RandomHistoryIT {
     @Test
     @Timeout(value = 7, unit = TimeUnit.DAYS)
     void theTargetEndsEqual() {
+        rounds(new Filters(Map.of()));
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    @Timeout(value = 7, unit = TimeUnit.DAYS)
+    void theTargetEndsWithTheRowsThatPassTheirFilters() {
+        rounds(new Filters(Map.of(
+                "team", "size = 's' OR name LIKE 'n1%'",
+                "player", "team < 200 AND score IN (0, 2, 3)",
+                "goal", "player IS NULL OR NOT minute BETWEEN 2 AND 60",
+                "*ere", "n <> 1",
+                "log", "note = 'a' AND n < 4")));
+    }
+
+    /** The tables are shaped, so verify is the judge here. {@code RandomShapingIT} compares them for itself. */
+    @ParameterizedTest
+    @Tag(Matrix.FULL)
+    @CsvSource(delimiter = '|', textBlock = """
+        POSTGRES | --merge *ere=@DB@.places --merge log=@DB@.logs --merge goal=@DB@.goals --add-column *.region=constant:eu
+        MYSQL84  | --soft-delete team,player,*ere --add-column player.changed=time
+        POSTGRES | --history team,player,*ere --where player=team<200
+        """)
+    void theShapedTargetEndsEqual(Flavor target, String rules) {
+        try (Rig rig = Rig.into(target)) {
+            String[] options = rig.named(rules).split(" ");
+            live(rig, new Random(Servers.SEED), options);
+            rig.catchUp(options);
+            assertThat(rig.command("verify", List.of(options)).expect(0)).contains("every value is equal");
+        }
+    }
+
+    private void rounds(Filters filters) {
         long end = System.nanoTime()
                 + Duration.ofMinutes(Long.getLong("literatim.minutes", 0)).toNanos();
         for (int round = 0; round < (Matrix.IS_FULL ? PAIRS.size() : 1) || System.nanoTime() < end; round++) {
             List<Flavor> pair = PAIRS.get(round % PAIRS.size());
             long seed = Servers.SEED * 1000 + round;
             try (Rig rig = Rig.of(pair.get(0), pair.get(1))) {
-                long commits = live(rig, new Random(seed));
-                rig.catchUp();
+                long commits = live(rig, new Random(seed), filters.options());
+                rig.catchUp(filters.options());
+                filters.prune(rig);
                 assertThat(rig.differences()).as("%s in round %d", pair, round).isEmpty();
                 System.out.printf("Round %d, %s: equal after %d transactions and 4 kills%n", round, pair, commits);
             }
@@ -65,11 +104,11 @@ class RandomHistoryIT {
         }
     }
 
-    private long live(Rig rig, Random random) {
+    private long live(Rig rig, Random random, String... options) {
         rig.sql(TABLES);
         try (Writers writers = new Writers(rig, 3, random.nextLong(), this::work)) {
             for (int kill = 0; kill < 4; kill++) {
-                Job job = rig.launch();
+                Job job = rig.launch(options);
                 Wait.pause(Duration.ofMillis(4000 + random.nextInt(8000)));
                 assertThat(job.process().isAlive()).as(job.said()).isTrue();
                 rig.kill();

@@ -77,7 +77,8 @@ class IcebergShapingIT {
             after(lake, "TRUNCATE t", "--dates-as-text", "--soft-delete", "t", "--exclude-columns", "t.mail");
             assertThat(rows(lake, "id", "mail", "_deleted_at"))
                     .containsExactly("1 - gone", "2 - gone", "3 - gone", "4 - gone");
-            assertThat(lake.rig.refusal("--dates-as-text", "--exclude-columns", "t.mail")).contains("Give the option again");
+            assertThat(lake.rig.refusal("--dates-as-text", "--exclude-columns", "t.mail"))
+                    .contains("Give the option again");
         }
     }
 }

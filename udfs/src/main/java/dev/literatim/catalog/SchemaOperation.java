@@ -24,6 +24,11 @@ public sealed interface SchemaOperation {
     /** The tables that it works on, by the names that they have before it. */
     List<TableName> subjects();
 
+    /** For an operation on one table. */
+    default TableName subject() {
+        return subjects().get(0);
+    }
+
     private static List<TableName> names(List<TableState> tables) {
         return tables.stream().map(TableState::name).toList();
     }

@@ -1,11 +1,11 @@
 package dev.literatim.encode;
-import dev.literatim.schema.ShapedColumns;
 
 import dev.literatim.catalog.GhostNames;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.DataType;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.Transcoder;
@@ -101,7 +101,8 @@ public record PostgresFormat(
     public Optional<Conversion> conversion(TableName table, Column column) {
         Optional<PremadeColumn> made = premade(table, column);
         Optional<TypeOverride> closest = overrides.stream()
-                .filter(one -> one.closeness(table, column) > 0 && !ShapedColumns.isAdded(column)).filter(one -> one.namesColumn()
+                .filter(one -> one.closeness(table, column) > 0 && !ShapedColumns.isAdded(column))
+                .filter(one -> one.namesColumn()
                         || made.isEmpty()
                         || PostgresType.parse(made.get().type())
                                 .reads(one.conversion().sqlType()))

@@ -5,8 +5,8 @@ import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.encode.Format;
 import dev.literatim.mapping.MappedCatalog;
 import dev.literatim.schema.Collator;
-import java.util.function.Predicate;
 import dev.literatim.schema.Refusal;
+import java.util.function.Predicate;
 
 /**
  * A change to the catalog on its way into a target. It begins and ends the copies' spools as their operations are
@@ -38,7 +38,13 @@ public record SchemaChange(
     }
 
     public void take(SchemaOperation operation, SchemaOperationHandler handler) {
-        Refusal.withinTarget(operation.subjects(), () -> dispatch(operation, handler));
+        try {
+            dispatch(operation, handler);
+        } catch (Refusal refusal) {
+            throw unmapped.operations().contains(operation)
+                    ? refusal.about(operation.subjects())
+                    : refusal.aboutTarget(operation.subjects());
+        }
     }
 
     private void dispatch(SchemaOperation operation, SchemaOperationHandler handler) {

@@ -1,5 +1,4 @@
 package dev.literatim.follow;
-import dev.literatim.mapping.Shaping;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -10,6 +9,7 @@ import dev.literatim.catalog.Scope;
 import dev.literatim.catalog.TableState;
 import dev.literatim.ddl.DdlException;
 import dev.literatim.ddl.Statement;
+import dev.literatim.mapping.Shaping;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
@@ -241,9 +241,10 @@ public final class DdlFollower {
         }
         if (table != null && table.phase() == TableState.Phase.LIVE) {
             editor.add(new SchemaOperation.Truncate(name));
-if (Shaping.hadHistory(table.choices())) {
-// A history follows the entries that a change has touched.
-lifecycle.put(table); }
+            if (Shaping.hadHistory(table.choices())) {
+                // A history follows the entries that a change has touched.
+                lifecycle.put(table);
+            }
         } else if (table != null && table.phase() == TableState.Phase.COPYING) {
             lifecycle.copyAgain(table, "it was truncated during its copy");
         }

@@ -4,6 +4,7 @@ import dev.literatim.catalog.Cascade;
 import dev.literatim.catalog.TableFilter;
 import dev.literatim.catalog.TableState;
 import dev.literatim.encode.Format;
+import dev.literatim.filter.RowFilters;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ForeignKey;
@@ -15,15 +16,20 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The user's choices that bear on the catalog. */
-public record Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping mapping, OnBadTable onBadTable)
+public record Policy(
+        TableFilter filter, OnDrop onDrop, Format format, Mapping mapping, RowFilters rowFilters, OnBadTable onBadTable)
         implements Serializable {
+    public Policy {
+        format = rowFilters.over(format);
+    }
+
     public Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping mapping) {
-        this(filter, onDrop, format, mapping, OnBadTable.STOP);
+        this(filter, onDrop, format, mapping, RowFilters.NONE, OnBadTable.STOP);
     }
 
     /** For an attempt that leaves out the tables which are set aside. */
     public Policy without(Set<TableName> tables) {
-        return new Policy(filter.without(tables), onDrop, format, mapping, onBadTable);
+        return new Policy(filter.without(tables), onDrop, format, mapping, rowFilters, onBadTable);
     }
 
     /** Whether these options choose other types for a table than its copy has. */
@@ -63,8 +69,9 @@ public record Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping m
         List<Column> referred = IntStream.range(0, own.size())
                 .mapToObj(i -> own.get(i).withName(key.parentColumns().get(i)))
                 .toList();
-        return format.choicesFor(child.withColumns(own))
-                .equals(format.choicesFor(child.withName(key.parent()).withColumns(referred)));
+        Format spelling = RowFilters.beneath(format);
+        return spelling.choicesFor(child.withColumns(own))
+                .equals(spelling.choicesFor(child.withName(key.parent()).withColumns(referred)));
     }
 
     /** Whether the target's own rows make up for what the log leaves out of a change, or says twice. */
@@ -73,6 +80,6 @@ public record Policy(TableFilter filter, OnDrop onDrop, Format format, Mapping m
     }
 
     public Policy withFormat(Format changed) {
-        return new Policy(filter, onDrop, changed, mapping, onBadTable);
+        return new Policy(filter, onDrop, changed, mapping, rowFilters, onBadTable);
     }
 }

@@ -51,8 +51,10 @@ final class Renames {
                 arrivals.add(to);
             } else if (policy.filter().includes(to)
                     && (policy.mapping().sharesTable(from) || policy.mapping().sharesTable(to))) {
-                if (table.definition() != null) { policy.mapping().requireStillHidden(table.table(), Ddl.renamed(table.table(), to)); }
-recopied.add(table);
+                if (table.definition() != null) {
+                    policy.mapping().requireStillHidden(table.table(), Ddl.renamed(table.table(), to));
+                }
+                recopied.add(table);
                 arrivals.add(to);
             } else if (policy.filter().includes(to)) {
                 staying.put(table.id(), to);
@@ -110,6 +112,7 @@ recopied.add(table);
         }
         names.forEach((id, name) -> {
             TableState table = editor.catalog().get(id);
+            policy.rowFilters().requireStillFiltered(table.name(), name);
             lifecycle.makeRoomFor(name);
             if (table.owned()) {
                 moves.add(new SchemaOperation.Rename.Move(table.name(), name));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Refusal;
@@ -102,6 +103,11 @@ public record Naming(
                     .formatted(shard, ShapedColumns.SHARD_LENGTH));
         }
         return shard;
+    }
+
+    /** Of an operation that has not been mapped. It is empty unless the operation is on a shard. */
+    public String shardOf(SchemaOperation operation) {
+        return operation.subjects().isEmpty() ? "" : share(operation.subject()).shard();
     }
 
     public Share share(TableName name) {

@@ -36,14 +36,18 @@ public final class TakenNames {
         TableName sameShard = shard.isEmpty() ? null : parts.get(shard);
         if (sameShard != null && rival.test(sameShard)) {
             throw new Refusal(
-                    "%s and %s would both be the shard '%s' of %s.%nPut {db} and {table} into --shard-name, as in --shard-name 'eu/{db}.{table}'."
-                            .formatted(sameShard, table, shard, inTarget)).aboutPipeline(); } (shard.isEmpty() ? parts.values().stream() : Stream.ofNullable(parts.get("")))
+                            "%s and %s would both be the shard '%s' of %s.%nPut {db} and {table} into --shard-name, as in --shard-name 'eu/{db}.{table}'."
+                                    .formatted(sameShard, table, shard, inTarget))
+                    .aboutPipeline();
+        }
+        (shard.isEmpty() ? parts.values().stream() : Stream.ofNullable(parts.get("")))
                 .filter(rival)
                 .findFirst()
                 .ifPresent(other -> {
                     throw new Refusal(
-                            "%s and %s would both be %s in the target.%nGive one another name with --rename, or leave it out with --exclude."
-                                    .formatted(other, table, inTarget)).aboutPipeline();
+                                    "%s and %s would both be %s in the target.%nGive one another name with --rename, or leave it out with --exclude."
+                                            .formatted(other, table, inTarget))
+                            .aboutPipeline();
                 });
         parts.put(shard, table);
     }

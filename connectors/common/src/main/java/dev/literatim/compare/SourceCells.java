@@ -27,4 +27,7 @@ public interface SourceCells {
 
     /** Empty if no one server answers, as behind vtgate. */
     Optional<ServerVersion> version();
+
+    /** What stands after FROM for the rows of a table that the pipeline takes. */
+    String from(Table table);
 }

@@ -67,13 +67,17 @@ public final class SharedTables {
     public void takeAll(SchemaOperationHandler ordinary, Handler shared) {
         for (taken = 0; taken < change.edits().operations().size(); taken++) {
             SchemaOperation operation = change.inSource(taken);
+            if (operation.subjects().isEmpty()) {
+                continue;
+            }
             Share share = share(operation.subject());
             boolean recorded = shared.union(share.table()).isPresent();
             if (!share.isWhole() || (recorded && mapping.sharesTable(operation.subject()))) {
                 change.take(operation, shared);
                 continue;
             }
-            if (recorded && !(operation instanceof SchemaOperation.AbandonCopy)) { if (!overwrite) {
+            if (recorded && !(operation instanceof SchemaOperation.AbandonCopy)) {
+                if (!overwrite) {
                     throw UnionTable.wouldLose(share.table(), operation.subject());
                 }
                 shared.forget(share.table());
@@ -121,7 +125,7 @@ public final class SharedTables {
     public Joining.Standing standing(UnionTable.Member member, Class<? extends SchemaOperation> joinsAt) {
         List<SchemaOperation> operations = change.unmapped().operations();
         boolean yetToJoin = operations.subList(taken, operations.size()).stream()
-                .anyMatch(later -> joinsAt.isInstance(later) && later.subject().equals(member.source()));
+                .anyMatch(later -> joinsAt.isInstance(later) && later.subjects().contains(member.source()));
         Optional<TableState> state = catalog.withId(member.table());
         if (yetToJoin || requested.get().contains(member.source())) {
             return Joining.Standing.STALE;

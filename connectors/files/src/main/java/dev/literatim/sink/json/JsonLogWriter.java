@@ -88,10 +88,7 @@ final class JsonLogWriter implements TargetWriter {
             SchemaChange seen = change.mappedBy(mapped);
             for (int i = 0; i < seen.edits().operations().size(); i++) {
                 SchemaOperation operation = seen.edits().operations().get(i);
-                String shard = mapped.mapping()
-                        .naming()
-                        .share(seen.inSource(i).subject())
-                        .shard();
+                String shard = mapped.mapping().naming().shardOf(seen.inSource(i));
                 seen.take(operation, new Notices(shard, progress.sourceMillis()));
                 format.definitions(operation, shard, seen.edits()::definition, progress.sourceMillis())
                         .forEach(this::append);

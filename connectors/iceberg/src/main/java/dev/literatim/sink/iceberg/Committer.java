@@ -1,11 +1,10 @@
 package dev.literatim.sink.iceberg;
-import dev.literatim.schema.ShapedColumns;
-import org.apache.iceberg.expressions.Expressions;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.literatim.catalog.StateJson;
 import dev.literatim.schema.RetriableException;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.TableName;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,6 +22,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.expressions.Expressions;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,7 +82,10 @@ final class Committer implements AutoCloseable {
                     continue;
                 }
                 makeInTurn(commit, sequence);
-                if (commit.kind() != TableCommit.Kind.CLAIM && commit.kind() != TableCommit.Kind.EVOLVE && (commit.ending() == null || commit.ending().mends())) { drifts.put(key, null);
+                if (commit.kind() != TableCommit.Kind.CLAIM
+                        && commit.kind() != TableCommit.Kind.EVOLVE
+                        && (commit.ending() == null || commit.ending().mends())) {
+                    drifts.put(key, null);
                 }
             } catch (Drift.Found found) {
                 drifts.put(
@@ -204,7 +207,14 @@ final class Committer implements AutoCloseable {
                                 shape,
                                 ending,
                                 keys -> indexesOf(shape).find(keys, added, shape.identity(), file -> file::isLive))
-                        .run(LiveFile.of(table, ending.shard().isEmpty() ? Expressions.alwaysTrue() : Expressions.equal(ShapedColumns.SHARD_NAME, ending.shard())), rewritten, delta);
+                        .run(
+                                LiveFile.of(
+                                        table,
+                                        ending.shard().isEmpty()
+                                                ? Expressions.alwaysTrue()
+                                                : Expressions.equal(ShapedColumns.SHARD_NAME, ending.shard())),
+                                rewritten,
+                                delta);
             }
         }
         write(delta, files, added);

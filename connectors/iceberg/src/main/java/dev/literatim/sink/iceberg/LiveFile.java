@@ -1,6 +1,4 @@
 package dev.literatim.sink.iceberg;
-import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.expressions.Expressions;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,6 +23,8 @@ import org.apache.iceberg.deletes.Deletes;
 import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -44,9 +44,13 @@ final class LiveFile {
         this.deletes = deletes;
     }
 
-    static List<FileScanTask> tasks(Table table) { return tasks(table, Expressions.alwaysTrue()); }
+    static List<FileScanTask> tasks(Table table) {
+        return tasks(table, Expressions.alwaysTrue());
+    }
 
-private static List<FileScanTask> tasks(Table table, Expression rows) { try (CloseableIterable<FileScanTask> tasks = table.newScan().filter(rows).planFiles()) {
+    private static List<FileScanTask> tasks(Table table, Expression rows) {
+        try (CloseableIterable<FileScanTask> tasks =
+                table.newScan().filter(rows).planFiles()) {
             return StreamSupport.stream(tasks.spliterator(), false).toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -54,10 +58,13 @@ private static List<FileScanTask> tasks(Table table, Expression rows) { try (Clo
     }
 
     /** Those of the current snapshot, oldest first. */
-    static List<LiveFile> of(Table table) { return of(table, Expressions.alwaysTrue()); }
+    static List<LiveFile> of(Table table) {
+        return of(table, Expressions.alwaysTrue());
+    }
 
-/** Those that may have such rows. */
-static List<LiveFile> of(Table table, Expression rows) { List<FileScanTask> tasks = tasks(table, rows);
+    /** Those that may have such rows. */
+    static List<LiveFile> of(Table table, Expression rows) {
+        List<FileScanTask> tasks = tasks(table, rows);
         for (FileScanTask task : tasks) {
             if (task.file().format() != FileFormat.PARQUET
                     || task.deletes().stream().anyMatch(delete -> delete.content() != FileContent.POSITION_DELETES)) {

@@ -29,13 +29,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
     /** What a copy was begun for. */
-enum Purpose {
-/** Its table has no rows yet, which spares a search of every file for them. */
-ADDS, REPLACES,
-/** No other rows can have missed a commit, or those too are being copied again. */
-MENDS }
+    enum Purpose {
+        /** Its table has no rows yet, which spares a search of every file for them. */
+        ADDS,
+        REPLACES,
+        /** No other rows can have missed a commit, or those too are being copied again. */
+        MENDS
+    }
 
-private final IcebergTarget target;
+    private final IcebergTarget target;
     private final ControlStore control;
     private final CommitPlan plan;
     private final PendingRows rows;
@@ -142,9 +144,11 @@ private final IcebergTarget target;
         }
     }
 
-    private void end(Share share, @Nullable String keptAs) { replace(share, List.of(), keptAs, false); }
+    private void end(Share share, @Nullable String keptAs) {
+        replace(share, List.of(), keptAs, false);
+    }
 
-private void replace(Share share, List<String> parts, @Nullable String keptAs, boolean mends) {
+    private void replace(Share share, List<String> parts, @Nullable String keptAs, boolean mends) {
         member(share).ifPresent(member -> {
             TableShape shape = plan.shape(share.table());
             Long deletedAt = member.keepsDeleted() && keptAs == null ? nowMicros : null;
@@ -204,14 +208,21 @@ private void replace(Share share, List<String> parts, @Nullable String keptAs, b
     public void beginCopy(SchemaOperation.BeginCopy operation) {
         for (TableState table : operation.tables()) {
             Share share = tables.share(table.name());
-boolean drifted = plan.get(Drift.recordKey(share.table()), Drift.class).isPresent();
-plan.put(purposeKey(operation.copy()), drifted || share.isWhole() ? Purpose.MENDS : member(share).isEmpty() ? Purpose.ADDS : Purpose.REPLACES);
+            boolean drifted =
+                    plan.get(Drift.recordKey(share.table()), Drift.class).isPresent();
+            plan.put(
+                    purposeKey(operation.copy()),
+                    drifted || share.isWhole()
+                            ? Purpose.MENDS
+                            : member(share).isEmpty() ? Purpose.ADDS : Purpose.REPLACES);
             join(table.table(), null);
             plan.put(CommitPlan.copyKey(operation.copy(), table.id()), plan.shapeFor(mapped(table)));
         }
     }
 
-    private static String purposeKey(long copy) { return "purpose/" + copy; }
+    private static String purposeKey(long copy) {
+        return "purpose/" + copy;
+    }
 
     private TableState mapped(TableState table) {
         return new MappedCatalog(target.mapping()).of(table);
@@ -229,8 +240,8 @@ plan.put(purposeKey(operation.copy()), drifted || share.isWhole() ? Purpose.MEND
         replay.byTable((unmapped, changes) -> rows.add(table, () -> plan.shapeFor(table), changes));
         List<String> parts = plan.partsOf(operation.copy(), table);
         Purpose purpose = plan.get(purposeKey(operation.copy()), Purpose.class).orElse(Purpose.REPLACES);
-plan.put(purposeKey(operation.copy()), null);
-if (purpose == Purpose.ADDS) {
+        plan.put(purposeKey(operation.copy()), null);
+        if (purpose == Purpose.ADDS) {
             plan.add(TableCommit.Kind.CHANGE, plan.shape(table.name()), parts);
         } else {
             replace(Share.of(table.table()), parts, null, purpose == Purpose.MENDS);

@@ -126,10 +126,7 @@ final class KafkaWriter implements DataWriter {
             if (i > taken) {
                 transactions.record(TAKEN, StateJson.write(new Taken(head.changes(), i)));
             }
-            String shard = target.mapping()
-                    .naming()
-                    .share(change.inSource(i).subject())
-                    .shard();
+            String shard = target.mapping().naming().shardOf(change.inSource(i));
             change.take(operation, new TopicOperations(head, shard, millis));
             for (EventFormat.Notice notice :
                     target.spelling().definitions(operation, shard, change.edits()::definition, millis)) {

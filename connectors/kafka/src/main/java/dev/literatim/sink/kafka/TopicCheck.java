@@ -6,9 +6,8 @@ import static java.util.stream.Collectors.toMap;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.TableState;
 import dev.literatim.keyvalue.CommitRecord;
-import dev.literatim.mapping.Share;
-import dev.literatim.keyvalue.RecordKeys;
 import dev.literatim.keyvalue.SetAsideChange;
+import dev.literatim.mapping.Share;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.time.Duration;
@@ -130,7 +129,8 @@ final class TopicCheck {
                         TopicState.unread(table, Topics.ANY_ID, Integer.MAX_VALUE, null, List.of())));
         Set<TableName> requested = requested(target, store);
         states.keySet().removeIf(share -> requested.contains(share.table()));
-SetAsideChange.tablesIn(store).forEach(table -> states.remove(target.mapping().naming().share(table)));
+        SetAsideChange.tablesIn(store)
+                .forEach(table -> states.remove(target.mapping().naming().share(table)));
         CatalogChange unfinished = head.unfinished();
         List<TableState> changing = unfinished == null ? List.of() : unfinished.changed();
         return head.catalog(store).tables().stream()

@@ -132,8 +132,7 @@ final class SharedIndexOperations implements SharedTables.Handler, Joining.Conte
     }
 
     private void rebuild(Table before, Table after) {
-        NamedIndex fresh =
-                new NamedIndex(indexes.make(after, Map.of()), after.name().toString());
+        NamedIndex fresh = new NamedIndex(indexes.make(after, Map.of()), after.name());
         documents.copy(inService(after.name()), fresh, SharedDocuments.reshaping(before, after));
         serve(after.name(), fresh.index());
     }
@@ -223,9 +222,7 @@ final class SharedIndexOperations implements SharedTables.Handler, Joining.Conte
         TableState table = operation.tables().get(0);
         Share share = share(table.name());
         replaying.accept(new MappedCatalog(mapping).of(table), replay);
-        NamedIndex copy = new NamedIndex(
-                requireNonNull(places.building.remove(table.id())),
-                share.table().toString());
+        NamedIndex copy = new NamedIndex(requireNonNull(places.building.remove(table.id())), share.table());
         if (!copy.index().equals(places.live.get(share.table()))) {
             join(table.table(), null, true);
             end(share, copy);

@@ -56,13 +56,16 @@ final class SharedTableOperations implements SchemaOperationHandler {
      * gone.
      */
     void requireNothingKept(SchemaOperation operation) {
-        List<TableName> sources = operation instanceof SchemaOperation.Rename rename ? rename.moves().stream().map(SchemaOperation.Rename.Move::from).toList()
-: operation instanceof SchemaOperation.AbandonCopy ? List.of() : List.of(operation.subject());
-for (TableName source : sources) {
-TableName name = mapping.naming().table(source);
-if (recorded.test(name)) {
-if (control.tables().exists(name) && !target.overwrite()) { throw UnionTable.wouldLose(name, source); }
-new UnionRecords(control).erase(name); } }
+        List<TableName> sources = operation instanceof SchemaOperation.AbandonCopy ? List.of() : operation.subjects();
+        for (TableName source : sources) {
+            TableName name = mapping.naming().table(source);
+            if (recorded.test(name)) {
+                if (control.tables().exists(name) && !target.overwrite()) {
+                    throw UnionTable.wouldLose(name, source);
+                }
+                new UnionRecords(control).erase(name);
+            }
+        }
     }
 
     /** Records the tables with soft deletes that have just come into service. */
@@ -149,9 +152,11 @@ new UnionRecords(control).erase(name); } }
         List<String> assignments = new ArrayList<>(sql.fills(mapped));
         editor.columnsLeftBy(member, sql.shard()).forEach(column -> assignments.add(sql.quote(column) + " = NULL"));
         mapped.after().columns().stream()
-.filter(column -> mapped.before().findColumn(column.id()).isEmpty() && !mapped.fills().containsKey(column.id()) && mapped.before().findColumn(column.name()).isPresent())
-.forEach(reused -> assignments.add(sql.quote(reused) + " = NULL"));
-if (!assignments.isEmpty()) {
+                .filter(column -> mapped.before().findColumn(column.id()).isEmpty()
+                        && !mapped.fills().containsKey(column.id())
+                        && mapped.before().findColumn(column.name()).isPresent())
+                .forEach(reused -> assignments.add(sql.quote(reused) + " = NULL"));
+        if (!assignments.isEmpty()) {
             editor.changeRows("UPDATE " + sql.quote(editor.name()) + " SET " + String.join(", ", assignments)
                     + " WHERE " + sql.live(mapped.after()));
         }
