@@ -54,7 +54,7 @@ class SearchSetAsideIT {
                     INSERT INTO orders VALUES (1); INSERT INTO items VALUES (1, 1)""");
             rig.catchUp(options);
             rig.sql(
-                    "SET binlog_format = STATEMENT; INSERT INTO items VALUES (2, 1); SET binlog_format = ROW; INSERT INTO good VALUES (1)");
+                    "SET sql_log_bin = 0; ALTER TABLE items ADD v INT; SET sql_log_bin = 1; INSERT INTO items VALUES (2, 1, 1); INSERT INTO good VALUES (1)");
 
             assertThat(rig.refusal(options)).contains("items is set aside", "orders is set aside");
             assertThat(search.documents("good")).hasSize(1);

@@ -30,6 +30,8 @@ public sealed interface ControlRecord {
     /** The tables that {@code --on-bad-table set-aside} has taken out of the pipeline, until each is copied again. */
     record SetAside(List<Entry> tables) implements ControlRecord {
         /**
+         * One table.
+         *
          * @param reason the refusal, with its remedy
          * @param follows the table that was refused, if this one only cannot go on without it
          * @param inForce an attempt has begun without the table
