@@ -84,7 +84,7 @@ class FlinkApiTest {
                     "DescriptiveStatisticsHistogram",
                     "Flink's public API has a histogram's interface, but no implementation without Dropwizard."),
             new Exemption(
-                    "CdsWarmup Checkpoints EmbeddedJob WorkFolder",
+                    "CdsWarmup Checkpoints JsonRemoval LakeRemoval RemoveCommand WorkFolder",
                     "FileUtils",
                     "It deletes a folder with its contents, which Java has no call for."));
 

@@ -70,7 +70,11 @@ class ServiceIT {
                             .waitFor())
                     .isOne();
             List<JsonNode> entries = said(rig).lines().map(Rig::json).toList();
-            assertThat(entries.get(entries.size() - 1).get("message").asText()).contains("0000-00-00", "\n");
+            assertThat(entries)
+                    .filteredOn(entry -> !entry.has("logger"))
+                    .singleElement()
+                    .satisfies(
+                            entry -> assertThat(entry.get("message").asText()).contains("0000-00-00", "\n"));
             assertThat(entries)
                     .anyMatch(entry -> entry.path("exception").asText().contains("\tat "));
         }
@@ -99,7 +103,7 @@ class ServiceIT {
     }
 
     @Test
-    void aFullStateFolderIsReportedWhileTheRowsGoOn() throws Exception {
+    void aFullStateFolderIsNamedAndTheNextRunGoesOn() throws Exception {
         assumeTrue(
                 new ProcessBuilder("sh", "-c", "unshare -rm true").start().waitFor() == 0,
                 "It needs a mount namespace of its own.");
@@ -121,17 +125,11 @@ class ServiceIT {
                 job.awaitEqual(rig);
                 Path filler = Path.of("/proc/" + process.pid() + "/root" + state, "filler");
                 assertThatIOException().isThrownBy(() -> Files.write(filler, new byte[48 << 20]));
-                job.awaitSaying("is full");
-                job.await(
-                        "status shows it", () -> rig.command("status").printed().contains("is full"));
+                assertThat(job.end().expect(1).lines().filter(line -> !line.contains("WARN")))
+                        .anyMatch(line -> line.startsWith("The state folder " + state + " is full"));
+                assertThat(rig.command("status").expect(0)).contains("stopped: The state folder");
                 rig.sql("DELETE FROM t");
-                job.awaitEqual(rig);
-
-                Files.delete(filler);
-                job.awaitSaying("has room again");
-                job.await(
-                        "status has dropped it",
-                        () -> !rig.command("status").printed().contains("is full"));
+                rig.catchUpAndCompare();
             } finally {
                 process.destroyForcibly().waitFor();
             }

@@ -84,6 +84,8 @@ final class RunCommand implements Callable<Integer> {
                 if (finished) {
                     new TargetFailureReporter(target).withdraw();
                 }
+            } catch (Exception e) {
+                throw StateFolderWatch.explained(pipeline.stateFolder(), e);
             }
             stop.succeeded();
         } catch (Refusal e) {

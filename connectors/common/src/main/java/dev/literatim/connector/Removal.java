@@ -4,7 +4,7 @@ import java.util.List;
 
 /** Takes a pipeline out of its target, and leaves the data. One that is cut short can be begun again. */
 public interface Removal extends AutoCloseable {
-    /** @param what reads as an order, such as "Drop the table x" */
+    /** One piece of the work. Its words read as an order, such as "Drop the table x". */
     record Step(String what, Runnable work) {}
 
     /** Whether a job has the pipeline. */
