@@ -9,6 +9,7 @@ import dev.literatim.connector.StateStore;
 import dev.literatim.schema.Refusal;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** What the commands that work on a pipeline which has run before require of its record. */
 final class Recorded {
@@ -48,7 +49,8 @@ final class Recorded {
     /** A release that did not know an option ran without it. */
     private static Map<String, String> withLaterOnes(Map<String, String> recorded) {
         Map<String, String> flags = new TreeMap<>(recorded);
-        flags.putIfAbsent("--where", "");
+        Stream.of("--where", "--merge", "--soft-delete", "--history", "--add-column")
+                .forEach(flag -> flags.putIfAbsent(flag, ""));
         return flags;
     }
 }

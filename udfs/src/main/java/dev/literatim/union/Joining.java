@@ -252,7 +252,7 @@ public final class Joining {
 
     private Refusal conflict(String what) {
         return new Refusal(
-                "The shard '%s' cannot be merged into %s: it %s.%nMake the shards agree, and then have them all copied again with: literatim recopy PATTERN. Do that in each pipeline that feeds the table. "
+                "The shard '%s' cannot be merged into %s: it %s.%nMake the shards agree, and then have them all copied again with: literatim recopy %2$s (in each pipeline that feeds it) "
                         .formatted(joining.shard(), name, what));
     }
 

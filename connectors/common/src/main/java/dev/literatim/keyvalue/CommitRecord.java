@@ -57,9 +57,11 @@ public record CommitRecord(
 
     /** The source's tables for which a new copy has been asked and not yet begun. */
     public Set<TableName> requested(KeyValueStore store) {
-        return store.list(RecordKeys.REQUESTS, CommandInbox.Request.class).stream()
-                .filter(request -> progress != null && request.number() > progress.lastRequest())
-                .map(CommandInbox.Request::table)
-                .collect(Collectors.toSet());
+        return progress == null
+                ? Set.of()
+                : new KeyValueCommandInbox(store)
+                        .requestsAfter(progress.lastRequest()).stream()
+                                .map(CommandInbox.Request::table)
+                                .collect(Collectors.toSet());
     }
 }
