@@ -1,4 +1,6 @@
 package dev.literatim.iceberg;
+import dev.literatim.Servers;
+import org.junit.jupiter.api.AfterEach;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -170,4 +172,10 @@ class CatalogsIT {
                 .flatMap(property -> Stream.of("--iceberg-property", property.toString()))
                 .toArray(String[]::new);
     }
+
+/** Iceberg's JDBC catalog takes its table in any schema of the database for its own, and then creates none. */
+@AfterEach
+void dropCatalogTables() {
+Server postgres = Servers.target(Flavor.POSTGRES);
+postgres.rows("SELECT schemaname FROM pg_tables WHERE tablename = 'iceberg_tables'").forEach(schema -> postgres.execute("DROP SCHEMA " + schema.get(0) + " CASCADE")); }
 }

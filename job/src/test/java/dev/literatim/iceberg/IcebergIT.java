@@ -1,4 +1,5 @@
 package dev.literatim.iceberg;
+import dev.literatim.Job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -172,12 +173,12 @@ class IcebergIT {
             List<Path> strays =
                     List.of(Commands.write(own, ""), Commands.write(data.resolve("of-another-engine.parquet"), ""));
             long idle = lake.table("idle").currentSnapshot().snapshotId();
-            rig.launch("--commit-interval", "10ms");
+            Job job = rig.launch("--commit-interval", "10ms");
             for (int round = 0; round < 24; round++) {
                 rig.sql(
                         "BEGIN; UPDATE t SET v = %1$d WHERE n = %1$d LIMIT 1; DELETE FROM t WHERE n = 49 - %1$d; INSERT INTO t VALUES (100 + %1$d, 0); COMMIT"
                                 .formatted(round));
-                Wait.until("the round has arrived", () -> {
+                job.await("the round has arrived", () -> {
                     try {
                         return lake.holdsAsSource("t");
                     } catch (NotFoundException expired) {
