@@ -45,6 +45,12 @@ public final class Demo {
 
     /** Takes the launcher's path, and then {@code --keep} or nothing. */
     public static void main(String[] arguments) throws IOException {
+        // A signal ends the servers under this thread, which goes on until the JVM halts.
+        Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
+            if (!shuttingDown()) {
+                thread.getThreadGroup().uncaughtException(thread, failure);
+            }
+        });
         Flavor flavor = Flavor.MYSQL84.obstacle().isEmpty() ? Flavor.MYSQL84 : Flavor.MARIADB;
         boolean iceberg = List.of(arguments).contains("--iceberg");
         flavor.obstacle()
@@ -59,6 +65,16 @@ public final class Demo {
                 Server.start(flavor, Server.Role.SOURCE),
                 iceberg ? null : Server.start(Flavor.POSTGRES, Server.Role.TARGET));
         System.exit(demo.run(arguments[0], List.of(arguments).contains("--keep")) ? 0 : 1);
+    }
+
+    /** A flag that a hook sets could come too late, since the hooks run in no order. */
+    private static boolean shuttingDown() {
+        try {
+            Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
+            return false;
+        } catch (IllegalStateException e) {
+            return true;
+        }
     }
 
     private boolean run(String launcher, boolean keep) throws IOException {
