@@ -62,11 +62,14 @@ final class ProgressDisplay implements AutoCloseable {
             if (observer == null) {
                 observer = new ReplicationLag.Observer(source, target::openState);
             }
-            observer.look().ifPresent(lag -> {
+            ReplicationLag.Observer looking = observer;
+            looking.look().ifPresent(lag -> {
                 if (lag.copying() == 0) {
                     copyRate.reset();
                 }
-                line.show(ProgressLine.of(lag, copyRate.add(System.nanoTime(), lag.copiedRows()), line.onTerminal()));
+                line.show(ProgressLine.besides(
+                        looking.setAside(),
+                        ProgressLine.of(lag, copyRate.add(System.nanoTime(), lag.copiedRows()), line.onTerminal())));
                 if (cluster.running() && recovery.completesWith(lag)) {
                     new TargetFailureReporter(target).withdraw();
                 }

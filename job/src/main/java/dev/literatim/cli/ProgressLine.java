@@ -11,6 +11,11 @@ final class ProgressLine {
 
     private ProgressLine() {}
 
+    /** No figure counts the tables that are set aside, so the line must not speak for them. */
+    static String besides(int setAside, String line) {
+        return setAside == 0 ? line : Output.count(setAside, "table") + " set aside. " + line;
+    }
+
     static String of(ReplicationLag lag, OptionalDouble rowsPerSecond, boolean withBar) {
         if (lag.copying() == 0) {
             return lag.behind() == 0

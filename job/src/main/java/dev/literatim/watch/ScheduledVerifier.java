@@ -133,7 +133,7 @@ public final class ScheduledVerifier implements AutoCloseable {
     /** The verifier would wait for copies too, but asks the target far more often. */
     private boolean settled(StateStore stateStore) {
         return stateStore.inbox().note(ControlRecord.CutOver.class).isEmpty()
-                && LagTracker.Applied.read(stateStore)
+                && LagTracker.Applied.read(stateStore, null)
                         .filter(applied -> applied.copying().isEmpty()
                                 && settings.source()
                                         .copyingWithLog(applied.progress())

@@ -46,7 +46,8 @@ final class ServerWatch implements AutoCloseable {
                 PipelineState state = stateStore.state();
                 stored = state == null ? null : TargetRecord.read(stateStore, state);
             });
-            return LagTracker.Applied.read(stateStore);
+            return LagTracker.Applied.read(
+                    stateStore, stored().map(TargetRecord::state).orElse(null));
         });
         source.ask(session -> {
                     if (applied.isEmpty()) {

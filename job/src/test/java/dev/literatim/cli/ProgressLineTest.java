@@ -35,6 +35,12 @@ class ProgressLineTest {
                 .isEqualTo("Copying: 2 tables to go.");
     }
 
+    @Test
+    void tablesThatAreSetAsideComeFirst() {
+        assertThat(ProgressLine.besides(0, "Well.")).isEqualTo("Well.");
+        assertThat(ProgressLine.besides(2, "Well.")).isEqualTo("2 tables set aside. Well.");
+    }
+
     private static ReplicationLag copying(long rows, @Nullable Long estimate, boolean converging) {
         return new ReplicationLag(2, rows, estimate, converging, 0, false, Duration.ZERO, 0);
     }

@@ -2,6 +2,7 @@ package dev.literatim.flink.source;
 
 import dev.literatim.capture.Source;
 import dev.literatim.catalog.Chunk;
+import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
 import dev.literatim.compare.SourceSession;
@@ -17,6 +18,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out a pipeline's lag from one look after another. Each look reads the target first and then the source, so that
@@ -53,10 +57,17 @@ public final class LagTracker {
      * What the target holds.
      *
      * @param examined those of the copies whose turn is first
+     * @param waiting the tables whose copies have not begun, as for want of row state
+     * @param setAside how many tables are set aside, which are in none of the lists
      */
-    public record Applied(Progress progress, List<TableState> copying, List<Copy> examined) {
-        /** Empty before the first commit, and while recorded DDL has still to be run. */
-        public static Optional<Applied> read(StateStore stateStore) {
+    public record Applied(
+            Progress progress, List<TableState> copying, List<Copy> examined, List<TableState> waiting, int setAside) {
+        /**
+         * Empty before the first commit, and while recorded DDL has still to be run.
+         *
+         * @param recorded the whole record, which may be older, since it is slow to read
+         */
+        public static Optional<Applied> read(StateStore stateStore, @Nullable PipelineState recorded) {
             if (stateStore.progress() == null) {
                 return Optional.empty();
             }
@@ -70,8 +81,21 @@ public final class LagTracker {
                     .limit(MOST_EXAMINED)
                     .map(table -> Copy.read(stateStore, table))
                     .toList();
+            Set<TableName> begun = copying.stream().map(TableState::name).collect(Collectors.toSet());
+            List<TableState> waiting = Stream.ofNullable(recorded)
+                    .flatMap(state -> state.tables().stream())
+                    .filter(table -> table.phase() == TableState.Phase.PENDING
+                            && !setAside.contains(table.name())
+                            && !begun.contains(table.name()))
+                    .toList();
             // Read again, or the time that the chunks took would count as lag.
-            return Optional.ofNullable(stateStore.progress()).map(progress -> new Applied(progress, copying, examined));
+            return Optional.ofNullable(stateStore.progress())
+                    .map(progress -> new Applied(progress, copying, examined, waiting, setAside.size()));
+        }
+
+        /** The tables that the target does not hold in step. */
+        List<TableState> unfinished() {
+            return Stream.concat(copying.stream(), waiting.stream()).toList();
         }
     }
 
@@ -86,12 +110,13 @@ public final class LagTracker {
         levelAtMillis = behind == 0 || (levelAtMillis == 0 && progress.sourceMillis() == 0)
                 ? now
                 : Math.max(Math.max(levelAtMillis, toldLevelAtMillis), progress.sourceMillis());
-        Duration lag = applied.copying().stream()
+        List<TableState> unfinished = applied.unfinished();
+        Duration lag = unfinished.stream()
                 .map(table -> table.staleAt(now))
                 .reduce(
                         Duration.ofMillis(Math.max(0, now - levelAtMillis)),
                         BinaryOperator.maxBy(Comparator.naturalOrder()));
-        if (applied.copying().isEmpty()) {
+        if (unfinished.isEmpty()) {
             copied.clear();
             estimates.clear();
         }
@@ -101,12 +126,18 @@ public final class LagTracker {
             long estimate = estimates.computeIfAbsent(copy.table().name(), source::estimatedRows);
             left += copy.loaded() ? 0 : Math.max(0, estimate - copy.rows());
         }
+        List<TableState> next = applied.waiting().stream()
+                .limit(MOST_EXAMINED - applied.examined().size())
+                .toList();
+        for (TableState table : next) {
+            left += estimates.computeIfAbsent(table.name(), source::estimatedRows);
+        }
         long done = copied.values().stream().mapToLong(Long::longValue).sum();
-        int copying = applied.copying().size() + kind.copyingWithLog(progress).size();
+        int copying = unfinished.size() + kind.copyingWithLog(progress).size();
         return new ReplicationLag(
                 copying,
                 done,
-                copying == applied.examined().size() ? done + left : null,
+                copying == applied.examined().size() + next.size() ? done + left : null,
                 copying > 0
                         && copying
                                 == applied.examined().stream()
@@ -115,10 +146,7 @@ public final class LagTracker {
                 behind,
                 progress.position().kind() == Position.Kind.OFFSET,
                 lag,
-                applied.copying().stream()
-                        .mapToInt(TableState::restartCount)
-                        .max()
-                        .orElse(0));
+                unfinished.stream().mapToInt(TableState::restartCount).max().orElse(0));
     }
 
     /**

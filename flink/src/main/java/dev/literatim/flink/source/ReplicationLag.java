@@ -1,6 +1,7 @@
 package dev.literatim.flink.source;
 
 import dev.literatim.capture.SourceSettings;
+import dev.literatim.catalog.PipelineState;
 import dev.literatim.compare.SourceSession;
 import dev.literatim.connector.StateStore;
 import java.time.Duration;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a pipeline stands, as its two servers tell it.
  *
- * @param copying how many tables are being copied
+ * @param copying how many tables are being copied, or wait to be
  * @param estimatedRows the source's guess at their rows; null if there is none for some of them
  * @param converging all their rows are in, and they wait for their indexes and the log
  * @param behind how many of the source's transactions the target lacks
@@ -63,9 +64,17 @@ public record ReplicationLag(
 
     /** A tracker with connections of its own. */
     public static final class Observer implements AutoCloseable {
+        /** A record that is slower to read than this is not read at every look. */
+        private static final Duration QUICK = Duration.ofMillis(30);
+
+        private static final int RESTS_PER_READ = 30;
+
         private final SourceSession source;
         private final StateStore stateStore;
         private final LagTracker tracker;
+        private @Nullable PipelineState recorded;
+        private long recordDueAt = System.nanoTime();
+        private int setAside;
 
         public Observer(SourceSettings settings, Supplier<StateStore> stateStores) {
             tracker = new LagTracker(settings.source());
@@ -79,7 +88,23 @@ public record ReplicationLag(
         }
 
         public Optional<ReplicationLag> look() {
-            return LagTracker.Applied.read(stateStore).map(applied -> tracker.measure(applied, source));
+            long began = System.nanoTime();
+            if (recorded == null || began - recordDueAt >= 0) {
+                recorded = stateStore.state();
+                long ended = System.nanoTime();
+                recordDueAt = ended + RESTS_PER_READ * (ended - began - QUICK.toNanos());
+            }
+            return LagTracker.Applied.read(stateStore, recorded)
+                    .filter(unused -> recorded != null)
+                    .map(applied -> {
+                        setAside = applied.setAside();
+                        return tracker.measure(applied, source);
+                    });
+        }
+
+        /** How many tables were set aside at the last look. No figure counts them. */
+        public int setAside() {
+            return setAside;
         }
 
         @Override
