@@ -38,6 +38,7 @@ final class Renames {
         Map<TableName, TableName> destinations = new LinkedHashMap<>();
         origins.forEach((to, from) -> destinations.put(from, to));
         destinations.entrySet().removeIf(move -> move.getKey().equals(move.getValue()));
+        destinations.forEach(new SetAsideTables(editor, lifecycle, policy)::requireSameRules);
         redirectForeignKeys(destinations);
 
         Set<TableName> watched = moveOutsideTables(destinations);

@@ -4,12 +4,15 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.TableState;
+import dev.literatim.ddl.Ddl;
 import dev.literatim.ddl.Statement;
+import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -47,6 +50,36 @@ record SetAsideTables(CatalogEditor editor, TableLifecycle lifecycle, Policy pol
             lifecycle
                     .outside()
                     .define(TableState.unknown(editor.nextId(), name, TableState.Phase.OUTSIDE), table.table());
+        }
+    }
+
+    /** The follower takes a name that is set aside for one that is not included, but its rows do reach the target. */
+    void requireSameRules(TableName from, TableName to) {
+        Set<TableName> aside = policy.filter().setAside();
+        if (!(aside.contains(from) || aside.contains(to))
+                || !Stream.of(from, to).allMatch(policy.filter().whole()::includes)) {
+            return;
+        }
+        policy.rowFilters().requireStillFiltered(from, to);
+        TableState table = lifecycle.findAnywhere(from);
+        if (table != null && table.definition() != null) {
+            policy.mapping().requireStillHidden(table.table(), Ddl.renamed(table.table(), to));
+        }
+        // Any of them may have come to have this name since.
+        editor.catalog().scope().remembered().stream()
+                .filter(former -> former.table().equals(from) || aside.contains(former.table()))
+                .flatMap(former -> former.hidden().stream())
+                .forEach(column -> requireStillHidden(from, to, column.name()));
+    }
+
+    private void requireStillHidden(TableName from, TableName to, String column) {
+        Mapping mapping = policy.mapping();
+        if (mapping.level(to, column).compareTo(mapping.level(from, column)) > 0
+                && mapping.revealed().stream().noneMatch(pattern -> pattern.matches(to, column))) {
+            throw new Refusal(
+                            "%s.%s is masked or left out, and the source has renamed it to %s.%2$s, which the rules hide less or not at all.%nHide %3$s.%2$s with --mask or --exclude-columns. Or, for what the target may show, run with --reveal %3$s.%2$s"
+                                    .formatted(from, column, to))
+                    .aboutPipeline();
         }
     }
 

@@ -8,6 +8,7 @@ import dev.literatim.filter.RowFilter;
 import dev.literatim.filter.RowFilters;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Refusal;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,6 +71,18 @@ class FilteredTablesTest {
         Following pipeline = with(filtered(), "t=a = 'x'", "u=a = 'x'");
         pipeline.follow("RENAME TABLE t TO u");
         assertThat(pipeline.table("u").phase()).isEqualTo(TableState.Phase.LIVE);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"t", "u"})
+    void norMayOneFromOrToANameThatIsSetAside(String aside) {
+        Following pipeline = filtered();
+        pipeline.setAside = Set.of(Following.name(aside));
+        with(pipeline, "t=a = 'x'");
+
+        assertThatThrownBy(() -> pipeline.follow("RENAME TABLE t TO u"))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("--where 'd.u=TRUE'");
     }
 
     @Test

@@ -41,6 +41,7 @@ class HiddenColumnsTest {
     private static final String MASK = "users.email=constant:x";
 
     private final Map<TableName, SchemaLookup.Finding> source = new LinkedHashMap<>();
+    private Set<TableName> setAside = Set.of();
     private PipelineState state = new PipelineState(
             StateJson.read("{\"position\":\"\",\"prepared\":{}}", Progress.class), Scope.UNKNOWN, List.of());
 
@@ -82,10 +83,11 @@ class HiddenColumnsTest {
                 List.of(),
                 List.of());
         Policy policy = new Policy(
-                new TableFilter(List.of("d.*"), List.of("d.tmp")),
-                OnDrop.FOLLOW,
-                mapping.over(new MySqlFormat()),
-                mapping);
+                        new TableFilter(List.of("d.*"), List.of("d.tmp")),
+                        OnDrop.FOLLOW,
+                        mapping.over(new MySqlFormat()),
+                        mapping)
+                .without(setAside);
         CatalogEditor editor = new CatalogEditor(state, null);
         TableLifecycle lifecycle = new TableLifecycle(editor, policy);
         SnapshotScheduler scheduler = new SnapshotScheduler(editor, lifecycle, policy, this::lookup, null);
@@ -129,6 +131,27 @@ class HiddenColumnsTest {
         run((rules + " " + columns.replace(",", " ")).strip(), rest);
         state = stopped;
         run((columns.replace(",", "=constant:x ") + "=constant:x " + rules).strip(), rest);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"users", "plain"})
+    void aSwapWithATableThatIsSetAsideMayNotShowAHiddenColumn(String aside) {
+        sourceHas(USERS, "plain (n INT PRIMARY KEY)");
+        run(MASK, "CREATE TABLE plain (n INT PRIMARY KEY)");
+        setAside = Set.of(new TableName("d", aside));
+        run(MASK);
+        sourceHas(USERS.replace("users", "plain"), "users (n INT PRIMARY KEY)");
+        String swap = "RENAME TABLE users TO tmp, plain TO users, tmp TO plain";
+
+        assertThatThrownBy(() -> run(MASK + " d.users.n", swap))
+                .isInstanceOfSatisfying(
+                        Refusal.class,
+                        refusal -> assertThat(refusal.blame().isEmpty()).isTrue())
+                .hasMessageEndingWith("--reveal d.plain.email");
+        PipelineState stopped = state;
+        run(MASK + " plain.email d.users.n", swap);
+        state = stopped;
+        run(MASK + " plain.email=constant:x d.users.n", swap);
     }
 
     @BeforeEach
