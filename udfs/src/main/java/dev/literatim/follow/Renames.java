@@ -55,6 +55,7 @@ final class Renames {
                 if (table.definition() != null) {
                     policy.mapping().requireStillHidden(table.table(), Ddl.renamed(table.table(), to));
                 }
+                policy.rowFilters().requireStillFiltered(from, to);
                 recopied.add(table);
                 arrivals.add(to);
             } else if (policy.filter().includes(to)) {

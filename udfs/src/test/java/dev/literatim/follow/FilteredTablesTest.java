@@ -7,7 +7,11 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.filter.RowFilter;
 import dev.literatim.filter.RowFilters;
 import dev.literatim.mapping.Mapping;
+import dev.literatim.mapping.Naming;
+import dev.literatim.mapping.Shaping;
+import dev.literatim.mapping.TablePattern;
 import dev.literatim.schema.Refusal;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -78,6 +82,24 @@ class FilteredTablesTest {
     void norMayOneFromOrToANameThatIsSetAside(String aside) {
         Following pipeline = filtered();
         pipeline.setAside = Set.of(Following.name(aside));
+        with(pipeline, "t=a = 'x'");
+
+        assertThatThrownBy(() -> pipeline.follow("RENAME TABLE t TO u"))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("--where 'd.u=TRUE'");
+    }
+
+    @Test
+    void norMayThatOfATableWhichIsCopiedAgainUnderItsNewName() {
+        Following pipeline = filtered();
+        pipeline.mapping = new Mapping(
+                Naming.SAME,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                new Shaping(List.of(TablePattern.parse("u", "d")), List.of(), List.of()));
         with(pipeline, "t=a = 'x'");
 
         assertThatThrownBy(() -> pipeline.follow("RENAME TABLE t TO u"))

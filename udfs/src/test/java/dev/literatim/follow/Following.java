@@ -49,6 +49,7 @@ final class Following {
     DdlFollower ddl;
     RowRouter router;
     Format format;
+    Mapping mapping = Mapping.NONE;
     RowFilters rowFilters = RowFilters.NONE;
     ServerVersion server = Sample.MYSQL.server();
     Omissions omissions = new Omissions(true, false, false, Omissions.Images.FULL);
@@ -106,7 +107,7 @@ final class Following {
                         new TableFilter(List.of("d.*"), List.of(excluded)),
                         onDrop,
                         format,
-                        Mapping.NONE,
+                        mapping,
                         rowFilters,
                         OnBadTable.STOP)
                 .without(setAside);
