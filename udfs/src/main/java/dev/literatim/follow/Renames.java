@@ -38,6 +38,7 @@ final class Renames {
         Map<TableName, TableName> destinations = new LinkedHashMap<>();
         origins.forEach((to, from) -> destinations.put(from, to));
         destinations.entrySet().removeIf(move -> move.getKey().equals(move.getValue()));
+        destinations.forEach(new SetAsideTables(editor, lifecycle, policy)::requireSameRules);
         redirectForeignKeys(destinations);
 
         Set<TableName> watched = moveOutsideTables(destinations);
@@ -54,6 +55,7 @@ final class Renames {
                 if (table.definition() != null) {
                     policy.mapping().requireStillHidden(table.table(), Ddl.renamed(table.table(), to));
                 }
+                policy.rowFilters().requireStillFiltered(from, to);
                 recopied.add(table);
                 arrivals.add(to);
             } else if (policy.filter().includes(to)) {
