@@ -1,6 +1,4 @@
 package dev.literatim.iceberg;
-import dev.literatim.Servers;
-import org.junit.jupiter.api.AfterEach;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,6 +24,7 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -173,9 +172,11 @@ class CatalogsIT {
                 .toArray(String[]::new);
     }
 
-/** Iceberg's JDBC catalog takes its table in any schema of the database for its own, and then creates none. */
-@AfterEach
-void dropCatalogTables() {
-Server postgres = Servers.target(Flavor.POSTGRES);
-postgres.rows("SELECT schemaname FROM pg_tables WHERE tablename = 'iceberg_tables'").forEach(schema -> postgres.execute("DROP SCHEMA " + schema.get(0) + " CASCADE")); }
+    /** Iceberg's JDBC catalog takes its table in any schema of the database for its own, and then creates none. */
+    @AfterEach
+    void dropCatalogTables() {
+        Server postgres = Servers.target(Flavor.POSTGRES);
+        postgres.rows("SELECT schemaname FROM pg_tables WHERE tablename = 'iceberg_tables'")
+                .forEach(schema -> postgres.execute("DROP SCHEMA " + schema.get(0) + " CASCADE"));
+    }
 }

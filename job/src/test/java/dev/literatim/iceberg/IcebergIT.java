@@ -1,8 +1,8 @@
 package dev.literatim.iceberg;
-import dev.literatim.Job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.literatim.Job;
 import dev.literatim.Matrix;
 import dev.literatim.Outcome;
 import dev.literatim.Rig;
