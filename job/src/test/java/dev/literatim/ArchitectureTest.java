@@ -25,6 +25,7 @@ class ArchitectureTest {
             "events",
             "mapping",
             "union",
+            "history",
             "filter",
             "documents",
             "decode",

@@ -37,7 +37,7 @@ class HistoryIT {
                         .formatted(moment));
     }
 
-    private static List<String> snapshot(Rig rig) {
+    static List<String> snapshot(Rig rig) {
         return rig.source.rows(rig.named(COLUMNS + "@DB@.t ORDER BY id")).stream()
                 .map(row -> String.join(",", row))
                 .toList();
@@ -77,7 +77,7 @@ class HistoryIT {
         }
     }
 
-    private static String transaction(Random random) {
+    static String transaction(Random random) {
         return Stream.generate(() -> switch (random.nextInt(6)) {
                     case 0 -> "DELETE FROM t WHERE id = " + random.nextInt(6);
                     case 1 ->

@@ -45,32 +45,9 @@ class RandomShapingIT {
         "MYSQL84, MYSQL84, merge soft-delete history add-column"
     })
     void theTargetEndsWithTheSourcesRows(Flavor source, Flavor target, String rules) {
-        String[] options = Stream.of(rules.split(" "))
-                .flatMap(rule -> Stream.of(
-                        "--" + rule,
-                        Map.of("merge", "t_?=@DB@.t", "add-column", "t_?.changed=time")
-                                .getOrDefault(rule, "t_?")))
-                .toArray(String[]::new);
-        Random random = new Random(Servers.SEED + rules.hashCode());
-        try (Shaped pipeline = new Shaped(Rig.of(source, target), options)) {
+        try (Shaped pipeline = new Shaped(Rig.of(source, target), optionsFor(rules))) {
             Rig rig = pipeline.rig;
-            rig.sql("CREATE TABLE p (id INT PRIMARY KEY); INSERT p SELECT n FROM " + Sql.numbers(200));
-            for (int shard = 0; shard < SHARDS; shard++) {
-                rig.sql("CREATE TABLE t_%d %s; INSERT t_%1$d SELECT n, n, n, 1 + n %% 200 FROM %s"
-                        .formatted(shard, SHARD, Sql.numbers(ROWS)));
-            }
-            List<String> first = sourceRows(rig, "id", 0);
-            pipeline.catchUp();
-            try (Writers unused = new Writers(rig, 2, random.nextLong(), RandomShapingIT::work, UNFIT_DDL)) {
-                for (int kill = 0; kill < 3; kill++) {
-                    Job job = rig.launch(pipeline.options());
-                    Wait.pause(Duration.ofMillis(7000 + random.nextInt(6000)));
-                    assertThat(job.process().isAlive()).as(job.said()).isTrue();
-                    rig.kill();
-                }
-            }
-            pipeline.catchUp();
-
+            List<String> first = runUnderKills(pipeline, rules);
             for (int shard = 0; shard < SHARDS; shard++) {
                 String table = rules.contains("merge")
                         ? "@DB@.t%s WHERE _shard = '@DB@.t_" + shard + "'"
@@ -98,6 +75,81 @@ class RandomShapingIT {
                 }
             }
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "ICEBERG, merge",
+        "SEARCH, merge",
+        "ICEBERG, soft-delete",
+        "SEARCH, soft-delete",
+        "ICEBERG, merge soft-delete history add-column",
+        "SEARCH, merge soft-delete history add-column"
+    })
+    void soDoesALakeOrAnIndex(Keeper.Kind kind, String rules) {
+        String[] options = Stream.concat(
+                        Stream.of(optionsFor(rules)),
+                        kind == Keeper.Kind.ICEBERG ? Stream.of("--commit-interval", "500ms") : Stream.empty())
+                .toArray(String[]::new);
+        try (Keeper target = Keeper.of(kind, options)) {
+            Rig rig = target.rig();
+            List<String> first = runUnderKills(target.pipeline(), rules);
+            String table = rules.contains("merge") ? "t" : "t_0";
+            for (int shard = 0; shard < (rules.contains("merge") ? SHARDS : 1); shard++) {
+                Set<String> own = Set.of(Sql.NULL, rig.database + ".t_" + shard);
+                List<List<String>> rows = target.cells(table, "_shard", "_deleted_at", "id", "v", "u", "p").stream()
+                        .filter(row -> own.contains(row.get(0)))
+                        .toList();
+                assertThat(rows.stream()
+                                .filter(row -> row.get(1).equals(Sql.NULL))
+                                .map(row -> String.join(",", row.subList(2, row.size())))
+                                .sorted()
+                                .toList())
+                        .isEqualTo(sourceRows(rig, "id, v, u, p", shard).stream()
+                                .sorted()
+                                .toList());
+                if (rules.contains("soft")) {
+                    assertThat(rows.stream()
+                                    .map(row -> row.get(2))
+                                    .collect(Collectors.toSet())
+                                    .containsAll(first))
+                            .as("no row is lost")
+                            .isTrue();
+                }
+            }
+        }
+    }
+
+    private static String[] optionsFor(String rules) {
+        return Stream.of(rules.split(" "))
+                .flatMap(rule -> Stream.of(
+                        "--" + rule,
+                        Map.of("merge", "t_?=@DB@.t", "add-column", "t_?.changed=time")
+                                .getOrDefault(rule, "t_?")))
+                .toArray(String[]::new);
+    }
+
+    /** Ends with a verification, and returns the ids that each shard began with. */
+    private static List<String> runUnderKills(Shaped pipeline, String rules) {
+        Random random = new Random(Servers.SEED + rules.hashCode());
+        Rig rig = pipeline.rig;
+        rig.sql("CREATE TABLE p (id INT PRIMARY KEY); INSERT p SELECT n FROM " + Sql.numbers(200));
+        for (int shard = 0; shard < SHARDS; shard++) {
+            rig.sql("CREATE TABLE t_%d %s; INSERT t_%1$d SELECT n, n, n, 1 + n %% 200 FROM %s"
+                    .formatted(shard, SHARD, Sql.numbers(ROWS)));
+        }
+        List<String> first = sourceRows(rig, "id", 0);
+        pipeline.catchUp();
+        try (Writers unused = new Writers(rig, 2, random.nextLong(), RandomShapingIT::work, UNFIT_DDL)) {
+            for (int kill = 0; kill < 3; kill++) {
+                Job job = rig.launch(pipeline.options());
+                Wait.pause(Duration.ofMillis(7000 + random.nextInt(6000)));
+                assertThat(job.process().isAlive()).as(job.said()).isTrue();
+                rig.kill();
+            }
+        }
+        pipeline.catchUp();
+        return first;
     }
 
     private static List<String> sourceRows(Rig rig, String columns, int shard) {

@@ -21,6 +21,18 @@ public final class DocumentId {
         if (bytes.length > 0 && bytes.length <= LONGEST_BYTES && !id.startsWith(HASHED)) {
             return id;
         }
+        return hashed(bytes);
+    }
+
+    /**
+     * For a version of a row that has ended at this time. Its open version has the row's own id, which this can never
+     * be.
+     */
+    public static String ofVersion(String id, long epochMicros) {
+        return hashed(id.getBytes(UTF_8)) + "@" + epochMicros;
+    }
+
+    private static String hashed(byte[] bytes) {
         try {
             return HASHED
                     + HexFormat.of()

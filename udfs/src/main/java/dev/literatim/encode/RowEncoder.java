@@ -11,9 +11,6 @@ public interface RowEncoder {
      */
     void from(String gtid, long epochMillis, boolean cascaded);
 
-    /** Comes first after {@link #from}, for a table that has a history. */
-    default void committedAt(long epochMillis, Bytes out) {}
-
     void copied(Row row, Bytes out);
 
     /** A copied row for the log's writer. */

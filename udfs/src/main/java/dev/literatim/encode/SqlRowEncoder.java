@@ -39,13 +39,6 @@ final class SqlRowEncoder implements RowEncoder {
     public void from(String gtid, long epochMillis, boolean cascaded) {}
 
     @Override
-    public void committedAt(long epochMillis, Bytes out) {
-        int mark = out.put(Operation.COMMITTED_AT.code()).openSized();
-        out.putFixed(epochMillis, Long.BYTES).closeSized(mark);
-        line(null, all, out);
-    }
-
-    @Override
     public void copied(Row row, Bytes out) {
         fields(row, all, out);
         out.put('\n');

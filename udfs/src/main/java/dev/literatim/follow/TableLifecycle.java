@@ -126,6 +126,10 @@ public final class TableLifecycle {
                 put(table);
             }
         }
+        if (policy.mapping().hidesAnything() && !policy.mapping().shapingRules().isEmpty()) {
+            // The target takes hidden columns from the rows that dropped tables have left at a run's first change.
+            editor.forceChange();
+        }
         if (!policy.filter().whole().equals(catalog.scope().filter())) {
             editor.setScope(Scope.UNKNOWN);
         }

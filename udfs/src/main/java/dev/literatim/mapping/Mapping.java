@@ -82,6 +82,12 @@ public record Mapping(
         return naming.shard(table) != null || shaping.softDeletes(table);
     }
 
+    /** The target's names of all the tables that a table writes to: its own, and its history's two. */
+    public List<TableName> placesOf(TableName table, boolean history) {
+        TableName own = naming.table(table);
+        return history ? List.of(own, Shaping.historyOf(own), Shaping.gapsOf(own)) : List.of(own);
+    }
+
     /** The format that takes the source's rows, given the one that spells the target's. */
     public Format over(Format format) {
         return equals(NONE) ? format : new MappedFormat(this, format);
@@ -145,6 +151,10 @@ public record Mapping(
     /** Whether a table that has been copied under these {@link Format#choicesFor choices} has hidden columns. */
     public static boolean hidesAny(String choices) {
         return !MappedFormat.levelsIn(choices).isEmpty();
+    }
+
+    public boolean hidesAnything() {
+        return !masks.isEmpty() || !leftOut.isEmpty();
     }
 
     /** Whether the target never sees the column's values. */

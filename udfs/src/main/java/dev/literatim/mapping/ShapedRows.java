@@ -8,6 +8,7 @@ import dev.literatim.bytes.Cursor;
 import dev.literatim.encode.Cell;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.CellParser;
+import dev.literatim.encode.CommitTime;
 import dev.literatim.encode.Row;
 import dev.literatim.encode.RowEncoder;
 import dev.literatim.encode.TextCell;
@@ -81,7 +82,7 @@ final class ShapedRows implements RowEncoder {
     private Bytes announcing(Bytes out) {
         if (!announced) {
             announced = true;
-            encoder.committedAt(millis, out);
+            CommitTime.write(millis, out);
         }
         return out;
     }

@@ -1,5 +1,6 @@
 package dev.literatim.mapping;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -19,6 +20,12 @@ public record Share(TableName table, String shard) {
         return new Share(table.name(), ShapedColumns.shardOf(table).orElse(""));
     }
 
+    /** The same shard of the table's history. */
+    public Share history() {
+        return new Share(Shaping.historyOf(table), shard);
+    }
+
+    @JsonIgnore
     public boolean isWhole() {
         return shard.isEmpty();
     }

@@ -21,13 +21,10 @@ public final class TakenNames {
 
     /** The predicate tells whether a table that took a name earlier still has it. */
     public void take(TableName table, Predicate<TableName> present) {
-        TableName inTarget = mapping.naming().table(table);
+
         String shard = Objects.requireNonNullElse(mapping.naming().shard(table), "");
-        take(table, inTarget, shard, present);
-        if (mapping.shaping().hasHistory(table)) {
-            take(table, Shaping.historyOf(inTarget), shard, present);
-            take(table, Shaping.gapsOf(inTarget), shard, present);
-        }
+        mapping.placesOf(table, mapping.shaping().hasHistory(table))
+                .forEach(inTarget -> take(table, inTarget, shard, present));
     }
 
     private void take(TableName table, TableName inTarget, String shard, Predicate<TableName> present) {

@@ -24,6 +24,9 @@ public final class ShapedColumns {
     public static final Column VALID_FROM = moment(32_765, "_valid_from", false);
     public static final Column VALID_TO = moment(32_764, "_valid_to", true);
 
+    public static final Column GAP_FROM = moment(32_763, "gap_from", false);
+    public static final Column GAP_TO = moment(32_762, "gap_to", true);
+
     private static final int SHARD = Short.MAX_VALUE;
     private static final int CONSTANTS = FIRST_ID;
     private static final int TIMES = 32_200;
@@ -64,7 +67,7 @@ public final class ShapedColumns {
                 : id < POSITIONS ? changeTime(id - TIMES, name) : changePosition(id - POSITIONS, name);
     }
 
-    public static Column moment(int id, String name, boolean nullable) {
+    private static Column moment(int id, String name, boolean nullable) {
         return column(id, name, ColumnType.of(DataType.TIMESTAMP, 0, 6), nullable, new Fill.Null());
     }
 
@@ -103,6 +106,18 @@ public final class ShapedColumns {
 
     public static boolean keepsDeleted(Table table) {
         return table.findColumn(DELETED_AT.id()).isPresent();
+    }
+
+    /** Whether it is the definition of a history. */
+    public static boolean holdsVersions(Table table) {
+        return table.findColumn(VALID_TO.id()).isPresent();
+    }
+
+    /** The key's columns, and in a history those that all the versions of a row share. */
+    public static List<Column> sourceKey(Table table) {
+        return table.keyColumns().stream()
+                .filter(column -> column.id() != VALID_FROM.id())
+                .toList();
     }
 
     /** The cell of a {@link #moment}. */

@@ -6,12 +6,14 @@ import dev.literatim.schema.Column;
 import dev.literatim.schema.Index;
 import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -58,8 +60,7 @@ public record Contribution(
                 mapped,
                 origins,
                 ShapedColumns.keepsDeleted(mapped),
-                origin -> !origin.column().isEmpty()
-                        && origin.shown().compareTo(mapping.level(source.name(), origin.column())) > 0);
+                origin -> origin.showsMoreThan(mapping, source.name()));
     }
 
     /** The same table's contribution to its history. */
@@ -71,6 +72,24 @@ public record Contribution(
                         column.id(),
                         origins.getOrDefault(column.id(), new UnionTable.Origin("", Exposure.Level.CLEAR, ""))));
         return new Contribution(shard, member, versions, all, true, withheld);
+    }
+
+    /** The same, for a target that tells its tables by their definitions' names. */
+    public Contribution named(TableName name) {
+        return new Contribution(shard, member, table.withName(name), origins, keepsOldRows, withheld);
+    }
+
+    /** For a table whose columns are all the job's own, and whose rows must stay. */
+    public static Contribution own(String pipeline, Table table) {
+        return new Contribution(
+                UnionTable.WHOLE,
+                new UnionTable.Member(pipeline, 0, table.name(), List.of()),
+                table,
+                table.columns().stream()
+                        .collect(Collectors.toMap(
+                                Column::id, column -> new UnionTable.Origin("", Exposure.Level.CLEAR, ""))),
+                true,
+                origin -> false);
     }
 
     /** The definition of a mapped table's history, under the table's own name. */

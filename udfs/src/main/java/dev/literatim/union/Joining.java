@@ -35,13 +35,37 @@ public final class Joining {
     private static final int LONGEST_STEM = 40;
 
     /** What a target says of its tables and of the other members. */
-    public interface Context {
+    public interface Context extends Standings {
         /** Whether a column of the first type takes every value that is spelled for the second, unchanged. */
         boolean holds(Table table, Column wide, Column narrow);
 
         /** The same for two names that the target takes for one. */
         String canonical(String column);
 
+        /** The same target, for a table whose members stand otherwise. */
+        default Context with(Standings standings) {
+            Context target = this;
+            return new Context() {
+                @Override
+                public boolean holds(Table table, Column wide, Column narrow) {
+                    return target.holds(table, wide, narrow);
+                }
+
+                @Override
+                public String canonical(String column) {
+                    return target.canonical(column);
+                }
+
+                @Override
+                public Standing standing(String shard, UnionTable.Member member) {
+                    return standings.standing(shard, member);
+                }
+            };
+        }
+    }
+
+    /** Says how each of the other members stands. */
+    public interface Standings {
         Standing standing(String shard, UnionTable.Member member);
     }
 

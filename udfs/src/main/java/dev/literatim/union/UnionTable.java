@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.literatim.catalog.Exposure;
 import dev.literatim.catalog.SchemaOperation;
+import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ShapedColumns;
@@ -38,7 +39,12 @@ public record UnionTable(Table table, Map<Integer, Origin> origins, Map<String, 
      * @param column its name on the source; empty for an added one
      * @param choices the user's choices of a type and a mask
      */
-    public record Origin(String column, Exposure.Level shown, String choices) {}
+    public record Origin(String column, Exposure.Level shown, String choices) {
+        /** Whether the user now hides more of a table's values in it than was hidden when they were written. */
+        boolean showsMoreThan(Mapping mapping, TableName source) {
+            return !column.isEmpty() && shown.compareTo(mapping.level(source, column)) > 0;
+        }
+    }
 
     /**
      * One source table that writes to it.

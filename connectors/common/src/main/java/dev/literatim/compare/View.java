@@ -20,4 +20,17 @@ public record View(
         String from,
         List<String> expressions,
         List<String> locators,
-        UnaryOperator<Rows> spelling) {}
+        UnaryOperator<Rows> spelling) {
+    /** The same rows, as the open versions of the table's history should hold them. */
+    public View inHistory() {
+        return new View(
+                names.stream().map(name -> "history." + name).toList(),
+                looks,
+                key,
+                keyless,
+                from,
+                expressions,
+                locators,
+                spelling);
+    }
+}

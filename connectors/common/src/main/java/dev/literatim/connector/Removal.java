@@ -4,6 +4,8 @@ import java.util.List;
 
 /** Takes a pipeline out of its target, and leaves the data. One that is cut short can be begun again. */
 public interface Removal extends AutoCloseable {
+    String END_HISTORIES = "End the open versions of its histories, and open a gap in each";
+
     /** One piece of the work. Its words read as an order, such as "Drop the table x". */
     record Step(String what, Runnable work) {}
 

@@ -1,5 +1,6 @@
 package dev.literatim.keyvalue;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param spools for each open copy, how many parts its spool has
  * @param unfinished a change that is decided, and whose steps may not all have been taken
  * @param changes how many changes to the catalog have been finished
+ * @param clock the last time that has been given to a version in a history, or 0
  */
 public record CommitRecord(
         int version,
@@ -29,8 +31,20 @@ public record CommitRecord(
         Scope scope,
         Map<Long, Long> spools,
         @Nullable CatalogChange unfinished,
-        long changes) {
+        long changes,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) long clock) {
     public static final String KEY = "head";
+
+    /** For a pipeline that has never had a history. */
+    public CommitRecord(
+            int version,
+            @Nullable Progress progress,
+            Scope scope,
+            Map<Long, Long> spools,
+            @Nullable CatalogChange unfinished,
+            long changes) {
+        this(version, progress, scope, spools, unfinished, changes, 0);
+    }
 
     public static CommitRecord of(KeyValueStore store) {
         return store.get(KEY)

@@ -5,6 +5,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.engine.SchemaChange;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 public interface DataWriter extends AutoCloseable {
     /** Takes logged changes to a table that is live, or whose copy is being finished. */
     void apply(TableState table, Cursor changes);
+
+    /** Empty if the target keeps no histories. */
+    default Optional<Histories.Versions> versions() {
+        return Optional.empty();
+    }
 
     /** Takes copied rows. */
     void load(TableState table, Cursor rows);
@@ -27,7 +33,7 @@ public interface DataWriter extends AutoCloseable {
     /**
      * Takes a change's operations, which after a crash is asked for again. The head is as it was stored before them.
      */
-    void take(CommitRecord head, SchemaChange change);
+    void take(CommitRecord head, SchemaChange change, Histories histories);
 
     /** Makes all so far durable, then these records, of which null removes one, and last the head. */
     void commit(Map<String, byte @Nullable []> records, CommitRecord head);

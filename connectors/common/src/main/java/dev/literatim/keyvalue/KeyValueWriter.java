@@ -9,6 +9,7 @@ import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.StateJson;
+import dev.literatim.catalog.TableState;
 import dev.literatim.change.BatchHeader;
 import dev.literatim.change.Segment;
 import dev.literatim.encode.Format;
@@ -38,6 +39,7 @@ final class KeyValueWriter implements TargetWriter, SpoolStore {
     private final Collator collator;
     private final Catalog catalog;
     private final DataWriter dataWriter;
+    private final Histories histories;
     private final Map<Long, Long> spools;
 
     private final Map<String, byte @Nullable []> records = new LinkedHashMap<>();
@@ -53,6 +55,7 @@ final class KeyValueWriter implements TargetWriter, SpoolStore {
             spools = new TreeMap<>(head.spools());
             catalog = mapped.of(
                     head.progress() == null ? null : head.catalog(store).stateAt(head.progress()));
+            histories = new Histories(target, store, head);
             dataWriter = target.openDataWriter(store, epoch, catalog, collator);
         } catch (RuntimeException e) {
             store.close();
@@ -62,7 +65,11 @@ final class KeyValueWriter implements TargetWriter, SpoolStore {
 
     @Override
     public void apply(List<Segment> segments) {
-        segments.forEach(segment -> dataWriter.apply(catalog.get(segment.table()), segment.changes()));
+        for (Segment segment : segments) {
+            TableState table = catalog.get(segment.table());
+            histories.add(table, segment, dataWriter.versions());
+            dataWriter.apply(table, segment.changes());
+        }
     }
 
     @Override
@@ -92,7 +99,13 @@ final class KeyValueWriter implements TargetWriter, SpoolStore {
 
     private void record(Progress progress, @Nullable CatalogChange unfinished) {
         commit(new CommitRecord(
-                StateJson.VERSION, progress, head.scope(), new TreeMap<>(spools), unfinished, head.changes()));
+                StateJson.VERSION,
+                progress,
+                head.scope(),
+                new TreeMap<>(spools),
+                unfinished,
+                head.changes(),
+                histories.clock()));
     }
 
     private void commit(CommitRecord next) {
@@ -105,7 +118,8 @@ final class KeyValueWriter implements TargetWriter, SpoolStore {
         CatalogChange change = requireNonNull(head.unfinished());
         SchemaChange seen = new SchemaChange(change, this, format, collator).mappedBy(mapped);
         catalog.apply(seen.edits());
-        dataWriter.take(head, seen);
+        dataWriter.take(head, seen, histories);
+        histories.taken(change, head.changes() + 1, records);
         change.removed().forEach(id -> records.put(RecordKeys.TABLES + id, null));
         change.changed().forEach(table -> records.put(RecordKeys.TABLES + table.id(), StateJson.write(table)));
         commit(new CommitRecord(
@@ -114,7 +128,8 @@ final class KeyValueWriter implements TargetWriter, SpoolStore {
                 change.scope() == null ? head.scope() : change.scope(),
                 new TreeMap<>(spools),
                 null,
-                head.changes() + 1));
+                head.changes() + 1,
+                histories.clock()));
     }
 
     @Override

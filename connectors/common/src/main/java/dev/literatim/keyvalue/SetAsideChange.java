@@ -42,7 +42,8 @@ public final class SetAsideChange {
                         head.scope(),
                         head.spools(),
                         new SetAsideChange(store).of(change),
-                        head.changes());
+                        head.changes(),
+                        head.clock());
     }
 
     private CatalogChange of(CatalogChange change) {

@@ -11,6 +11,7 @@ import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.union.Contribution;
 import dev.literatim.union.Joining;
+import dev.literatim.union.LeftRows;
 import dev.literatim.union.UnionTable;
 import java.util.HashMap;
 import java.util.List;
@@ -19,6 +20,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes one change's operations in a key-value target, and hands those on shards and on tables that keep their deleted
@@ -34,6 +37,23 @@ public final class SharedTables {
         void adopt(Table source);
 
         void forget(TableName table);
+
+        Contribution contribution(Table source);
+
+        /**
+         * Makes or widens a history, or its table of gaps, under the name of the contribution's definition.
+         *
+         * @return false if rows that were written to it may be missing
+         */
+        boolean joinHistory(Contribution table, @Nullable Table before, Joining.Standings standings);
+
+        List<UnionTable> unions();
+
+        /**
+         * Gives a union's table the definition that the function makes of it, and leaves no value of the columns that
+         * go.
+         */
+        void narrow(UnionTable union, UnaryOperator<UnionTable> narrowing);
     }
 
     private final KeyValueTarget target;
@@ -93,6 +113,19 @@ public final class SharedTables {
                 shared.adopt(table.table());
             }
         }
+    }
+
+    /** Comes after {@link #takeAll}. The head is as it was stored before the change. */
+    public void settle(
+            CommitRecord head, Histories histories, Histories.Store versions, LeftRows left, Handler shared) {
+        histories.take(head, change, versions, shared, this);
+        if (left.dueAt(change.unmapped())) {
+            shared.unions().stream()
+                    .filter(union -> left.showsHidden(union, catalog::withId))
+                    .forEach(union -> shared.narrow(
+                            union, held -> left.withheld(held.table().name(), held, catalog::withId)));
+        }
+        left.taken();
     }
 
     public Share share(TableName source) {

@@ -11,9 +11,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What some changes to one table come to: a row that is added and removed again is never written. */
-final class ChangeBuffer {
-    /** What the map and its objects take for a key. */
-    private static final int ENTRY_BYTES = 128;
+final class ChangeBuffer implements RowBuffer {
 
     private static final class Net {
         byte @Nullable [] row;
@@ -30,12 +28,13 @@ final class ChangeBuffer {
         this.upserts = upserts;
     }
 
-    long bytes() {
+    @Override
+    public long bytes() {
         return bytes;
     }
 
-    /** Takes one entry of an {@link IcebergFormat}'s. */
-    void take(Cursor changes, UnaryOperator<Cursor> widening) {
+    @Override
+    public void take(Cursor changes, UnaryOperator<Cursor> widening, long time) {
         boolean adds = changes.u8() == 1;
         Net net = byKey.computeIfAbsent(RowKey.read(changes), unused -> {
             bytes += ENTRY_BYTES;
@@ -57,8 +56,8 @@ final class ChangeBuffer {
         }
     }
 
-    /** Returns the stored form of its {@link Part}. */
-    byte[] write(DataFileWriter files) {
+    @Override
+    public byte[] write(DataFileWriter files) {
         NavigableMap<RowKey, Integer> removals = new TreeMap<>();
         byKey.forEach((key, net) -> {
             if (net.removed > 0) {

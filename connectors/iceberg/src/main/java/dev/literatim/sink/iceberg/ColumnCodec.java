@@ -132,6 +132,12 @@ final class ColumnCodec {
                 .contains(type.typeId());
     }
 
+    static void skip(boolean sized, Cursor cells) {
+        if (cells.u8() != 0) {
+            cells.take(sized ? cells.packed() : Long.BYTES);
+        }
+    }
+
     /** Spells the first cells of a row that has been read from a file. */
     static Bytes write(StructLike row, int cells, Bytes out) {
         for (int i = 0; i < cells; i++) {

@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** What the next commit will do to the tables and to the records. Nothing here changes either. */
 final class CommitPlan implements SchemaOperationHandler {
     private static final String VACATED = "vacated/";
+    private static final String UNIONS = "union/";
 
     private final IcebergTarget target;
     private final ControlStore control;
@@ -92,18 +93,45 @@ final class CommitPlan implements SchemaOperationHandler {
             List<String> parts,
             TableCommit.@Nullable Ending ending) {
         commits.add(new TableCommit(
-                kind, shape, former, parts, position(state.head().orElseThrow()), ending));
+                kind, shape, former, parts, position(state.head().orElseThrow()), ending, null, null));
     }
 
-    /** As {@link #shape}, for the rows of one source table. Its entry has been mapped. */
-    TableShape shapeFor(TableState table) {
-        TableShape shape = shape(table.name());
-        return union(table.name())
-                .map(union -> shape.writtenBy(
-                        union,
-                        requireNonNull(
-                                union.members().get(Share.of(table.table()).shard()))))
+    void addToHistory(TableShape shape, TableCommit.@Nullable Renewal renewal, TableCommit.@Nullable Gap gap) {
+        commits.add(new TableCommit(
+                TableCommit.Kind.CHANGE,
+                shape,
+                shape,
+                List.of(),
+                position(state.head().orElseThrow()),
+                null,
+                renewal,
+                gap));
+    }
+
+    /** As {@link #shape}, for the rows of one source table. */
+    TableShape shapeFor(Share share) {
+        TableShape shape = shape(share.table());
+        return union(share.table())
+                .map(union ->
+                        shape.writtenBy(union, requireNonNull(union.members().get(share.shard()))))
                 .orElse(shape);
+    }
+
+    boolean isMember(Share share) {
+        return union(share.table())
+                .filter(union -> union.members().containsKey(share.shard()))
+                .isPresent();
+    }
+
+    /** With those that this plan has changed. */
+    List<UnionTable> unions() {
+        return Stream.concat(
+                        state.list(UNIONS, UnionTable.class).stream()
+                                .map(union -> union.table().name()),
+                        List.copyOf(unions.keySet()).stream())
+                .distinct()
+                .flatMap(name -> union(name).stream())
+                .toList();
     }
 
     Optional<UnionTable> union(TableName name) {
@@ -116,7 +144,7 @@ final class CommitPlan implements SchemaOperationHandler {
     }
 
     private static String unionKey(TableName name) {
-        return "union/" + StateJson.writeText(name);
+        return UNIONS + StateJson.writeText(name);
     }
 
     /** Makes a table the pipeline's, and empty. */

@@ -4,25 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.literatim.catalog.StateJson;
 import dev.literatim.schema.RetriableException;
-import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.TableName;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.RowDelta;
+import java.util.function.Predicate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ValidationException;
-import org.apache.iceberg.expressions.Expressions;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,15 +66,18 @@ final class Committer implements AutoCloseable {
         }
         long sequence = state.sequence() - decided.commits().size();
         Map<String, @Nullable String> drifts = new HashMap<>();
+        Predicate<TableName> drifted = name ->
+                drifts.getOrDefault(Drift.recordKey(name), state.records().get(Drift.recordKey(name))) != null;
         for (TableCommit commit : decided.commits()) {
             sequence++;
             String key = Drift.recordKey(commit.shape().name());
             try {
-                if ((commit.kind() == TableCommit.Kind.CHANGE || commit.kind() == TableCommit.Kind.FORGET)
-                        && drifts.getOrDefault(key, state.records().get(key)) != null) {
+                if (Set.of(TableCommit.Kind.CHANGE, TableCommit.Kind.REWRITE, TableCommit.Kind.FORGET)
+                                .contains(commit.kind())
+                        && drifted.test(commit.shape().name())) {
                     continue;
                 }
-                makeInTurn(commit, sequence);
+                makeInTurn(commit.unless(drifted), sequence);
                 if (commit.kind() != TableCommit.Kind.CLAIM
                         && commit.kind() != TableCommit.Kind.EVOLVE
                         && (commit.ending() == null || commit.ending().mends())) {
@@ -179,60 +175,14 @@ final class Committer implements AutoCloseable {
                 .isEmpty()) {
             throw new Drift.Found("has been given other partitions by someone else");
         }
-        RowDelta delta = table.newRowDelta().set(POSITION, summarized(commit.position()));
-        List<LiveFile> files = new ArrayList<>();
-        List<LiveFile> added = new ArrayList<>();
-        TableCommit.Ending ending = commit.ending();
-        boolean listed = replaces || ending != null;
-        for (String location : commit.parts()) {
-            Part part = load(location, shape, table);
-            if (!listed && !part.removals().isEmpty()) {
-                files.addAll(0, LiveFile.of(table));
-                listed = true;
-            }
-            remove(part.removals(), files, shape);
-            part.files().stream()
-                    .map(file -> new LiveFile(table, file, List.of()))
-                    .forEach(file -> {
-                        files.add(file);
-                        added.add(file);
-                    });
-        }
-        if (replaces) {
-            removeEverything(table, delta);
-        } else if (ending != null) {
-            try (DataFileWriter rewritten =
-                    new DataFileWriter(table, shape.spec(), shape.order(), () -> control.newFileName(epoch))) {
-                new ShareRewrite(
-                                shape,
-                                ending,
-                                keys -> indexesOf(shape).find(keys, added, shape.identity(), file -> file::isLive))
-                        .run(
-                                LiveFile.of(
-                                        table,
-                                        ending.shard().isEmpty()
-                                                ? Expressions.alwaysTrue()
-                                                : Expressions.equal(ShapedColumns.SHARD_NAME, ending.shard())),
-                                rewritten,
-                                delta);
-            }
-        }
-        write(delta, files, added);
-    }
-
-    /** Until their commit, its files look like orphans to any other engine. */
-    private Part load(String location, TableShape shape, Table table) {
-        try {
-            Part part = Part.read(control.load(location), shape.spec());
-            if (part.files().stream()
-                    .allMatch(file -> table.io().newInputFile(file.location()).exists())) {
-                return part;
-            }
-        } catch (NotFoundException e) {
-            control.requireEpoch(control.state(), epoch);
-        }
-        throw new Drift.Found(
-                "has lost files that were still to be committed, perhaps to another engine's removal of orphans");
+        new FileChanges(
+                        control,
+                        epoch,
+                        exact,
+                        commit,
+                        table,
+                        indexes.computeIfAbsent(shape.name(), unused -> new KeyIndexes()))
+                .commit(table.newRowDelta().set(POSITION, summarized(commit.position())));
     }
 
     private static String summarized(String position) {
@@ -250,38 +200,6 @@ final class Committer implements AutoCloseable {
             next.setDefaultPartitionSpec(shape.spec()).setDefaultSortOrder(shape.order());
         }
         return next.build();
-    }
-
-    private static void removeEverything(Table table, RowDelta delta) {
-        for (FileScanTask task : LiveFile.tasks(table)) {
-            delta.removeRows(task.file());
-            task.deletes().forEach(delta::removeDeletes);
-        }
-    }
-
-    private void remove(NavigableMap<RowKey, Integer> removals, List<LiveFile> files, TableShape shape) {
-        if (!removals.isEmpty()) {
-            indexesOf(shape).delete(removals, files, shape.identity());
-        }
-        if (exact && !shape.keepsDeleted() && !removals.isEmpty()) {
-            throw new Drift.Found("lacks " + removals.size() + " of the rows that the source has updated or deleted");
-        }
-    }
-
-    private KeyIndexes indexesOf(TableShape shape) {
-        return indexes.computeIfAbsent(shape.name(), unused -> new KeyIndexes());
-    }
-
-    /** Each data file has one delete file, which is replaced when more of its rows go. */
-    private void write(RowDelta delta, List<LiveFile> files, List<LiveFile> added) {
-        added.forEach(file -> delta.addRows(file.file()));
-        for (LiveFile file : files) {
-            if (file.hasNewDeletes()) {
-                delta.addDeletes(file.writeDeletes(control.newFileName(epoch)));
-                file.ownDeletes().forEach(delta::removeDeletes);
-            }
-        }
-        delta.commit();
     }
 
     @Override

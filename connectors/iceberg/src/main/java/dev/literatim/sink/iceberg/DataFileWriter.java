@@ -8,7 +8,9 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
@@ -178,6 +180,11 @@ final class DataFileWriter implements AutoCloseable {
     /** The stored form of the {@link Part} that adds its files. */
     byte[] finishAsPart(NavigableMap<RowKey, Integer> removals) {
         return new Part(removals, finish()).toBytes(spec);
+    }
+
+    /** The same for a history. */
+    byte[] finishAsVersions(Map<RowKey, Long> endings) {
+        return new Part(new TreeMap<>(), endings, finish()).toBytes(spec);
     }
 
     /** Without {@link #finish}, it leaves orphans. */

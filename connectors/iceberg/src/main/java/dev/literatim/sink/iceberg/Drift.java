@@ -42,7 +42,8 @@ record Drift(TableName table, String cause) {
             for (TableState table : head.catalog(control).tables()) {
                 if (table.phase() == TableState.Phase.LIVE
                         && !SetAsideChange.tablesIn(control).contains(table.name())
-                        && mapping.naming().table(table.name()).equals(drift.table)) {
+                        && mapping.placesOf(table.name(), mapping.shaping().hasHistory(table.name()))
+                                .contains(drift.table)) {
                     throw new Refusal("The Iceberg table %s %s.%nRun: literatim recopy %s"
                                     .formatted(drift.table, drift.cause, table.name()))
                             .about(table.name());

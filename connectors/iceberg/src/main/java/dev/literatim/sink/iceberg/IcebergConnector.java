@@ -64,8 +64,6 @@ public final class IcebergConnector implements TargetConnector {
 
     @Override
     public Optional<String> obstacleTo(Shaping.Rule rule, TargetSpec spec) {
-        return rule == Shaping.Rule.HISTORY
-                ? Optional.of("Keep the history in PostgreSQL, MySQL or MariaDB.")
-                : Optional.empty();
+        return Optional.empty();
     }
 }

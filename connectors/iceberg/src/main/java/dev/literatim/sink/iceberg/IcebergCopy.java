@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * print.
  */
 record IcebergCopy(
-        IcebergTarget target, Lake lake, Supplier<org.apache.iceberg.Table> held, Table table, SourceCells source)
+        IcebergTarget target, Lake lake, Supplier<List<org.apache.iceberg.Table>> held, Table table, SourceCells source)
         implements TableCopy {
     private static final JsonSpelling JSON = new JsonSpelling("\0", false);
 
@@ -48,7 +48,7 @@ record IcebergCopy(
                 .toList();
         List<Type> types = types();
         List<Function<Object, byte[]>> printers = printers();
-        return List.of(new View(
+        View view = new View(
                 mapped.columns().stream().map(Column::name).toList(),
                 types.stream()
                         .map(type -> switch (type.typeId()) {
@@ -78,7 +78,8 @@ record IcebergCopy(
                         }
                     }
                     next.accept(cells);
-                }));
+                });
+        return target.mapping().shaping().hasHistory(table.name()) ? List.of(view, view.inHistory()) : List.of(view);
     }
 
     private List<Type> types() {
@@ -110,8 +111,20 @@ record IcebergCopy(
 
     @Override
     public void scan(KeyRange range, boolean located, List<Rows> views) {
+        List<org.apache.iceberg.Table> tables = held.get();
+        scan(
+                tables.get(0),
+                target.mapping().shaping().softDeletes(table.name()) ? ShapedColumns.DELETED_AT : null,
+                views.get(0));
+        if (views.size() > 1) {
+            scan(tables.get(1), ShapedColumns.VALID_TO, views.get(1));
+        }
+    }
+
+    /** @param end the rows in which it is set are no longer the source's */
+    private void scan(org.apache.iceberg.Table holder, @Nullable Column end, Rows rows) {
         List<Function<Object, byte[]>> printers = printers();
-        Schema schema = held.get().schema();
+        Schema schema = holder.schema();
         ToIntFunction<String> place =
                 name -> schema.columns().indexOf(schema.asStruct().caseInsensitiveField(name));
         int[] places = target.mapping().compared(table).columns().stream()
@@ -119,13 +132,13 @@ record IcebergCopy(
                 .mapToInt(place)
                 .toArray();
         String shard = target.mapping().naming().shard(table.name());
-        boolean keepsDeleted = target.mapping().shaping().softDeletes(table.name());
+
         int shardPlace = place.applyAsInt(ShapedColumns.SHARD_NAME);
-        int deletedPlace = place.applyAsInt(ShapedColumns.DELETED_AT.name());
-        lake.run(() -> LiveFile.of(held.get())
+        int endPlace = end == null ? -1 : place.applyAsInt(end.name());
+        lake.run(() -> LiveFile.of(holder)
                 .forEach(file -> file.readLive(schema, row -> {
                     if ((shard != null && !shard.equals(String.valueOf(row.get(shardPlace, Object.class))))
-                            || (keepsDeleted && row.get(deletedPlace, Object.class) != null)) {
+                            || (end != null && row.get(endPlace, Object.class) != null)) {
                         return;
                     }
                     byte[] @Nullable [] cells = new byte[printers.size()][];
@@ -133,7 +146,7 @@ record IcebergCopy(
                         Object value = row.get(places[i], Object.class);
                         cells[i] = value == null ? null : printers.get(i).apply(value);
                     }
-                    views.get(0).accept(cells);
+                    rows.accept(cells);
                 })));
     }
 }

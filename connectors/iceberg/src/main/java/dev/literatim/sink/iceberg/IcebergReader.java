@@ -1,7 +1,5 @@
 package dev.literatim.sink.iceberg;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.literatim.catalog.Progress;
 import dev.literatim.catalog.TableState;
 import dev.literatim.compare.SourceCells;
@@ -12,9 +10,11 @@ import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
  * Reads the tables for verify. A snapshot is only the pipeline's state, until {@link #pin} shows that a table stood
@@ -25,7 +25,9 @@ final class IcebergReader implements TargetReader {
     private final ControlStore control;
     private ControlState state = ControlState.NEW;
     private List<TableState> tables = List.of();
-    private org.apache.iceberg.@Nullable Table pinned;
+
+    /** The table, and after it any history. */
+    private final Map<TableName, org.apache.iceberg.Table> pinned = new LinkedHashMap<>();
 
     IcebergReader(IcebergTarget target) {
         this.target = target;
@@ -55,41 +57,50 @@ final class IcebergReader implements TargetReader {
     @Override
     public boolean pin(TableName table) {
         return control.lake().call(() -> {
-            pinned = control.lake()
-                    .find(target.mapping().naming().table(table))
-                    .map(found -> new StagedTable(found).table())
-                    .orElse(null);
+            pinned.clear();
+            holdersOf(table)
+                    .forEach(name -> control.lake()
+                            .find(name)
+                            .ifPresent(found -> pinned.put(name, new StagedTable(found).table())));
             return control.state().sequence() == state.sequence();
         });
     }
 
+    private Stream<TableName> holdersOf(TableName table) {
+        return target.mapping().placesOf(table, target.mapping().shaping().hasHistory(table)).stream()
+                .limit(2);
+    }
+
     @Override
     public Optional<String> obstacle(Table table) {
-        TableName name = target.mapping().naming().table(table.name());
-        org.apache.iceberg.Table held = pinned;
+        return holdersOf(table.name()).flatMap(name -> obstacle(name).stream()).findFirst();
+    }
+
+    private Optional<String> obstacle(TableName name) {
+        org.apache.iceberg.Table held = pinned.get(name);
         if (held == null) {
             return Optional.of("there is no Iceberg table " + name);
         } else if (state.get(TableShape.recordKey(name), TableShape.class)
                 .filter(shape -> shape.matches(held.schema()))
                 .isEmpty()) {
-            return Optional.of("the Iceberg table has other columns");
+            return Optional.of("the Iceberg table " + name + " has other columns");
         }
         try {
             control.lake().call(() -> LiveFile.of(held));
             return Optional.empty();
         } catch (Drift.Found found) {
-            return Optional.of("the Iceberg table " + found.getMessage());
+            return Optional.of("the Iceberg table " + name + " " + found.getMessage());
         }
     }
 
     @Override
     public TableCopy copyOf(Table table, List<Table> others, SourceCells source) {
-        return new IcebergCopy(target, control.lake(), () -> requireNonNull(pinned), table, source);
+        return new IcebergCopy(target, control.lake(), () -> List.copyOf(pinned.values()), table, source);
     }
 
     @Override
     public void releaseSnapshot() {
-        pinned = null;
+        pinned.clear();
     }
 
     @Override

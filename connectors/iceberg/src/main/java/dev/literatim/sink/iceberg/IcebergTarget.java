@@ -20,7 +20,6 @@ import dev.literatim.schema.TableName;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.TableMetadata;
 
 /**
@@ -92,9 +91,7 @@ record IcebergTarget(
 
     /** The table of this name, if there is one. Refuses one that the pipeline may not fill. */
     Optional<TableMetadata> claimable(ControlStore control, TableName name) {
-        Optional<TableMetadata> held = control.lake()
-                .find(name)
-                .map(table -> ((HasTableOperations) table).operations().current());
+        Optional<TableMetadata> held = control.lake().metadata(name);
         held.ifPresent(metadata -> {
             if (!overwrite && !control.owns(metadata.properties())) {
                 throw new Refusal("There is an Iceberg table " + name

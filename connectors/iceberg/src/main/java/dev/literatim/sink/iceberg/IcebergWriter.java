@@ -8,9 +8,14 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.engine.SchemaChange;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.keyvalue.DataWriter;
+import dev.literatim.keyvalue.Histories;
 import dev.literatim.keyvalue.SharedTables;
+import dev.literatim.mapping.Share;
+import dev.literatim.schema.ShapedColumns;
+import dev.literatim.union.LeftRows;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +30,7 @@ final class IcebergWriter implements DataWriter {
     private final PendingRows rows;
     private final Committer committer;
     private final Upkeep upkeep;
+    private final LeftRows left;
     private CommitPlan plan;
 
     IcebergWriter(IcebergTarget target, ControlStore control, long epoch, Catalog catalog) {
@@ -36,12 +42,35 @@ final class IcebergWriter implements DataWriter {
         rows = new PendingRows(control, epoch, target.exact());
         committer = new Committer(control, epoch, target.exact());
         upkeep = new Upkeep(control, epoch);
+        left = new LeftRows(target.pipeline(), target.mapping());
         plan = lake.call(() -> new CommitPlan(target, control, rows));
     }
 
     @Override
     public void apply(TableState table, Cursor changes) {
-        lake.run(() -> rows.add(table, () -> plan.shapeFor(table), changes));
+        lake.run(() -> rows.add(table, () -> plan.shapeFor(Share.of(table.table())), changes));
+    }
+
+    @Override
+    public Optional<Histories.Versions> versions() {
+        return Optional.of(this::addVersions);
+    }
+
+    private void addVersions(TableState table, Cursor changes, long time) {
+        Share history = Share.of(table.table()).history();
+        Cursor plain = ShapedColumns.keepsDeleted(table.table())
+                ? VersionBuffer.withoutDeleted(
+                        changes,
+                        table.table().columns().stream()
+                                .map(target.spelling()::typeOf)
+                                .toList())
+                : changes;
+        lake.run(() -> {
+            // If it is not, its history has begun anew, and its new copy has been asked for.
+            if (plan.isMember(history)) {
+                rows.add(history.table(), table.id(), () -> plan.shapeFor(history), plain, time);
+            }
+        });
     }
 
     @Override
@@ -60,21 +89,21 @@ final class IcebergWriter implements DataWriter {
     }
 
     @Override
-    public void take(CommitRecord head, SchemaChange change) {
+    public void take(CommitRecord head, SchemaChange change, Histories histories) {
         lake.run(() -> {
             // The plan must see the chunks that have been recorded since the last commit.
             plan = new CommitPlan(target, control, rows);
             SharedTables tables =
                     new SharedTables(target, () -> head.requested(control), change, catalog, target.overwrite());
-            tables.takeAll(
+            SharedTablePlan shared = new SharedTablePlan(
+                    target,
+                    control,
                     plan,
-                    new SharedTablePlan(
-                            target,
-                            control,
-                            plan,
-                            rows,
-                            tables,
-                            requireNonNull(head.progress()).sourceMillis()));
+                    rows,
+                    tables,
+                    requireNonNull(head.progress()).sourceMillis());
+            tables.takeAll(plan, shared);
+            tables.settle(head, histories, new HistoryPlan(plan), left, shared);
             plan.dropVacated(catalog);
         });
     }
@@ -90,7 +119,7 @@ final class IcebergWriter implements DataWriter {
                 Drift.requireNone(control, control.state(), target.mapping());
             }
             decided.commits().stream()
-                    .filter(commit -> !commit.parts().isEmpty())
+                    .filter(commit -> !commit.parts().isEmpty() || commit.renewal() != null || commit.gap() != null)
                     .map(commit -> commit.shape().name())
                     .distinct()
                     .forEach(upkeep::after);

@@ -16,7 +16,10 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.function.LongPredicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the rows of one data file by their keys. A data file never changes, so neither does this, and a file that
@@ -38,7 +41,8 @@ final class KeyIndex {
     private RowKey least = new RowKey(-1, -1);
     private RowKey greatest = new RowKey(0, 0);
 
-    KeyIndex(LiveFile file, Schema identity) {
+    /** @param end if given, only the rows in which it is NULL are indexed */
+    KeyIndex(LiveFile file, Schema identity, Types.@Nullable NestedField end) {
         if (file.file().recordCount() > MOST_ROWS) {
             throw new Refusal(
                     "The file %s has more than %,d rows, which are too many to index.%nRewrite the table into smaller files."
@@ -49,8 +53,13 @@ final class KeyIndex {
         Bytes cells = new Bytes();
         int width = identity.columns().size();
         file.readAll(
-                identity,
-                (row, position) -> add(RowKey.of(ColumnCodec.write(row, width, cells.clear())), (int) position));
+                new Schema(Stream.concat(identity.columns().stream(), Stream.ofNullable(end))
+                        .toList()),
+                (row, position) -> {
+                    if (end == null || row.get(width, Object.class) == null) {
+                        add(RowKey.of(ColumnCodec.write(row, width, cells.clear())), (int) position);
+                    }
+                });
     }
 
     /** The zeros are written first, so that a full disk is an error here and no crash later. */
@@ -103,7 +112,7 @@ final class KeyIndex {
      * removed.
      */
     void delete(NavigableMap<RowKey, Integer> wanted, LongPredicate delete) {
-        if (rows == 0) {
+        if (least.compareTo(greatest) > 0) {
             return;
         }
         for (Iterator<Map.Entry<RowKey, Integer>> keys =

@@ -2,6 +2,7 @@ package dev.literatim.sink.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.literatim.schema.ShapedColumns;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,16 +23,19 @@ final class KeyIndexes {
     private List<Integer> fields = List.of();
 
     /** Looks in the newest files first, and leaves in the map the keys that were not found. */
-    void delete(NavigableMap<RowKey, Integer> wanted, List<LiveFile> files, Schema identity) {
-        find(wanted, files, identity, file -> file::delete);
+    void delete(NavigableMap<RowKey, Integer> wanted, List<LiveFile> files, TableShape shape) {
+        find(wanted, files, shape, file -> file::delete);
     }
 
     /** As {@link #delete}, but the function says whether a row counts, and what becomes of it. */
     void find(
             NavigableMap<RowKey, Integer> wanted,
             List<LiveFile> files,
-            Schema identity,
+            TableShape shape,
             Function<LiveFile, LongPredicate> found) {
+        Schema identity = shape.identity();
+        Types.NestedField end =
+                shape.versions() ? shape.schema().asStruct().field(ShapedColumns.VALID_TO.name()) : null;
         List<Integer> now =
                 identity.columns().stream().map(Types.NestedField::fieldId).toList();
         keepOnly(
@@ -42,7 +46,7 @@ final class KeyIndexes {
         for (int i = files.size() - 1; i >= 0 && !wanted.isEmpty(); i--) {
             LiveFile file = files.get(i);
             byLocation
-                    .computeIfAbsent(file.file().location(), unused -> new KeyIndex(file, identity))
+                    .computeIfAbsent(file.file().location(), unused -> new KeyIndex(file, identity, end))
                     .delete(wanted, found.apply(file));
         }
     }

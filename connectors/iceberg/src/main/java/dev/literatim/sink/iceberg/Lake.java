@@ -19,8 +19,10 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.catalog.Catalog;
@@ -259,5 +261,9 @@ final class Lake implements AutoCloseable {
                 throw new UncheckedIOException(e);
             }
         }
+    }
+
+    Optional<TableMetadata> metadata(TableName name) {
+        return find(name).map(table -> ((HasTableOperations) table).operations().current());
     }
 }

@@ -2,9 +2,12 @@ package dev.literatim.sink.iceberg;
 
 import dev.literatim.connector.Removal;
 import dev.literatim.keyvalue.CommitRecord;
+import dev.literatim.keyvalue.Histories;
 import dev.literatim.keyvalue.LeaseRecord;
+import dev.literatim.mapping.Shaping;
 import java.io.File;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.util.FileUtils;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.SupportsPrefixOperations;
@@ -17,7 +20,11 @@ record LakeRemoval(IcebergTarget target, ControlStore control) {
                 ? List.of()
                 : List.of(
                         new Removal.Step(
-                                "Finish any commit that is decided, and delete the files of unfinished copies",
+                                "Finish any commit that is decided, "
+                                        + (new Histories(target, control, CommitRecord.of(control)).anyOpen()
+                                                ? "end the open versions of its histories, "
+                                                : "")
+                                        + "and delete the files of unfinished copies",
                                 () -> lake.run(this::settle)),
                         new Removal.Step(
                                 "Drop the control table " + control.name()
@@ -30,11 +37,24 @@ record LakeRemoval(IcebergTarget target, ControlStore control) {
         LeaseRecord claim = new LeaseRecord(seen.epoch() + 1, "remove", null);
         try (Committer committer = new Committer(control, claim.epoch(), false)) {
             committer.finish(control.claim(seen, claim));
+            endHistories(committer, claim.epoch());
         }
         Orphans orphans = new Orphans(control, claim.epoch());
         CommitRecord.of(control).catalog(control).tables().stream()
-                .flatMap(table -> control.lake().find(target.mapping().naming().table(table.name())).stream())
+                .flatMap(table -> target.mapping().placesOf(table.name(), Shaping.hadHistory(table.choices())).stream())
+                .flatMap(name -> control.lake().find(name).stream())
                 .forEach(orphans::remove);
+    }
+
+    private void endHistories(Committer committer, long epoch) {
+        CommitRecord head = CommitRecord.of(control);
+        Histories histories = new Histories(target, control, head);
+        if (histories.anyOpen()) {
+            CommitPlan plan = new CommitPlan(target, control, new PendingRows(control, epoch, false));
+            histories.endAll(control, head, new HistoryPlan(plan));
+            ControlState.Decided decided = plan.decide(Map.of(), head);
+            committer.finish(control.change(epoch, now -> now.deciding(decided)));
+        }
     }
 
     /** No snapshot names the state, the spool or the notes, so a purge leaves them. */

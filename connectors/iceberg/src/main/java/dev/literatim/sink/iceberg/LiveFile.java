@@ -1,5 +1,7 @@
 package dev.literatim.sink.iceberg;
 
+import dev.literatim.bytes.Bytes;
+import dev.literatim.bytes.Cursor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Comparator;
@@ -171,5 +173,17 @@ final class LiveFile {
                 rows.accept(row);
             }
         });
+    }
+
+    /** Writes its live rows into new files, with these fields. */
+    void copyLive(Schema fields, DataFileWriter files) {
+        Bytes cells = new Bytes();
+        int width = fields.columns().size();
+        if (liveRows() > 0) {
+            readLive(
+                    fields,
+                    row -> files.write(new Cursor(
+                            ColumnCodec.write(row, width, cells.clear()).array(), 0, cells.size())));
+        }
     }
 }

@@ -10,11 +10,13 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
@@ -88,7 +90,14 @@ public final class LocalFileIO implements SupportsPrefixOperations {
 
         @Override
         public long getLength() {
-            return input().getLength();
+            try {
+                return Files.size(path(location));
+            } catch (NoSuchFileException e) {
+                // Iceberg's own local file has the length 0 then, and looks damaged to whoever has just opened it.
+                throw new NotFoundException(e, "There is no file %s", location);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
 
         @Override

@@ -2,6 +2,7 @@ package dev.literatim.sink.iceberg;
 
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.TableState;
+import dev.literatim.encode.CommitTime;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
@@ -26,16 +27,21 @@ final class PendingRows {
     private final class OfTable {
         final TableShape shape;
         final List<String> parts = new ArrayList<>();
-        ChangeBuffer buffer;
+        /** By the ids of the source's tables. */
+        final Map<Long, UnaryOperator<Cursor>> widenings = new HashMap<>();
+
+        RowBuffer buffer;
 
         OfTable(TableShape shape) {
             this.shape = shape;
             buffer = newBuffer();
         }
 
-        private ChangeBuffer newBuffer() {
-            return new ChangeBuffer(
-                    (!exact || shape.keepsDeleted()) && !shape.key().isEmpty());
+        private RowBuffer newBuffer() {
+            return shape.versions()
+                    ? new VersionBuffer(!exact)
+                    : new ChangeBuffer(
+                            (!exact || shape.keepsDeleted()) && !shape.key().isEmpty());
         }
 
         private String writeTo(Table table) {
@@ -60,7 +66,7 @@ final class PendingRows {
     private final long epoch;
     private final boolean exact;
     private final Map<TableName, OfTable> tables = new LinkedHashMap<>();
-    private final Map<Long, UnaryOperator<Cursor>> widenings = new HashMap<>();
+
     private long bytes;
 
     PendingRows(ControlStore control, long epoch, boolean exact) {
@@ -70,11 +76,21 @@ final class PendingRows {
     }
 
     void add(TableState state, Supplier<TableShape> shape, Cursor changes) {
-        UnaryOperator<Cursor> widening = widenings.computeIfAbsent(state.id(), unused -> Widening.to(shape.get()));
-        OfTable table = tables.computeIfAbsent(state.name(), unused -> new OfTable(shape.get()));
+        add(state.name(), state.id(), shape, changes, 0);
+    }
+
+    /**
+     * Takes a source table's changes for the Iceberg table of this name. The time is that of {@link RowBuffer#take}.
+     */
+    void add(TableName name, long source, Supplier<TableShape> shape, Cursor changes, long time) {
+        OfTable table = tables.computeIfAbsent(name, unused -> new OfTable(shape.get()));
+        UnaryOperator<Cursor> widening = table.widenings.computeIfAbsent(source, unused -> Widening.to(shape.get()));
         while (changes.hasMore()) {
+            if (CommitTime.read(changes).isPresent()) {
+                continue;
+            }
             bytes -= table.buffer.bytes();
-            table.buffer.take(changes, widening);
+            table.buffer.take(changes, widening, time);
             bytes += table.buffer.bytes();
             if (bytes > MOST_BYTES) {
                 Collections.max(tables.values(), Comparator.comparingLong(one -> one.buffer.bytes()))
@@ -90,7 +106,7 @@ final class PendingRows {
     /** Writes a table's changes out, and returns the locations of their parts. */
     List<String> drain(TableName name) {
         OfTable table = tables.remove(name);
-        widenings.clear();
+
         if (table == null) {
             return List.of();
         }

@@ -39,8 +39,8 @@ final class ShareRewrite {
         this.ending = ending;
         this.strikingCopied = strikingCopied;
         schema = shape.schema();
-        shard = schema.columns().indexOf(schema.asStruct().field(ShapedColumns.SHARD_NAME));
-        deletedAt = schema.columns().indexOf(schema.asStruct().field(ShapedColumns.DELETED_AT.name()));
+        shard = shape.placeOf(ShapedColumns.SHARD_NAME);
+        deletedAt = shape.placeOf(ShapedColumns.DELETED_AT.name());
     }
 
     void run(List<LiveFile> files, DataFileWriter rewritten, RowDelta delta) {
@@ -61,7 +61,6 @@ final class ShareRewrite {
             delta.removeRows(file.file());
             file.ownDeletes().forEach(delta::removeDeletes);
         }
-        rewritten.finish().forEach(delta::addRows);
     }
 
     private BitSet rowsOfShard(LiveFile file) {

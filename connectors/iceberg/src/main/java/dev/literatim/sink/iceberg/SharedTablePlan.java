@@ -14,12 +14,11 @@ import dev.literatim.schema.TableName;
 import dev.literatim.union.Contribution;
 import dev.literatim.union.Joining;
 import dev.literatim.union.UnionTable;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
@@ -44,8 +43,7 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
     private final SharedTables tables;
     private final long nowMicros;
 
-    /** The tables that are as their records say, once this plan's commits have been made. */
-    private final Set<TableName> sound = new HashSet<>();
+    private final UnionPlan unions;
 
     SharedTablePlan(
             IcebergTarget target,
@@ -59,6 +57,7 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
         this.plan = plan;
         this.rows = rows;
         this.tables = tables;
+        unions = new UnionPlan(target, control, plan);
         nowMicros = 1000 * (sourceMillis == 0 ? System.currentTimeMillis() : sourceMillis);
     }
 
@@ -82,7 +81,8 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
     }
 
     /** Partitions and a sort order are no choices of a column's type. */
-    private Contribution contribution(Table source) {
+    @Override
+    public Contribution contribution(Table source) {
         return tables.contribution(
                 source,
                 union(tables.share(source.name()).table()),
@@ -90,58 +90,74 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
     }
 
     private void join(Table source, @Nullable Table before) {
-        TableName name = tables.share(source.name()).table();
         Contribution joining = contribution(source);
-        Optional<TableMetadata> held = target.claimable(control, name);
-        UnionTable former = union(name)
-                .filter(union -> sound.contains(name) || goesOn(union, joining, held))
-                .orElse(null);
-        UnionTable joined = former == null
-                ? null
-                : Joining.join(name, former, joining, before, this).orElse(null);
-        if (former == null || joined == null) {
-            joined = UnionTable.of(joining);
-            plan.startOver(joined.table());
-        } else {
-            evolve(former, joined, held);
+        unions.join(joining, before, this, (union, held) -> goesOn(union, joining, held));
+    }
+
+    @Override
+    public boolean joinHistory(Contribution table, @Nullable Table before, Joining.Standings standings) {
+        return unions.join(
+                table, before, with(standings), (union, held) -> historyGoesOn(union, table, held, standings));
+    }
+
+    /** A history that has missed a commit cannot be mended from the source. */
+    private boolean historyGoesOn(
+            UnionTable union, Contribution joining, Optional<TableMetadata> held, Joining.Standings standings) {
+        TableName name = union.table().name();
+        if (unions.isIntact(name, held) && !unions.hasDrifted(name)) {
+            return true;
         }
-        plan.record(name, joined);
-        sound.add(name);
+        if (held.isPresent() && !target.overwrite()) {
+            throw new Refusal(
+                    "The Iceberg table %s has been changed by someone else, so its history cannot go on.%nRename it in its catalog to keep it, or pass --overwrite. A new one then begins."
+                            .formatted(name));
+        }
+        requireNoOtherInStep(
+                union,
+                joining,
+                standings,
+                tables.share(joining.member().source()).table());
+        return false;
+    }
+
+    private static void requireNoOtherInStep(
+            UnionTable union, Contribution joining, Joining.Standings standings, TableName merged) {
+        union.members().forEach((shard, member) -> {
+            if (!shard.equals(joining.shard()) && standings.standing(shard, member) == Joining.Standing.IN_STEP) {
+                throw new Refusal(
+                        "The Iceberg table %s has been changed by someone else, so all its shards must be copied again.%nRun: literatim recopy %s"
+                                .formatted(union.table().name(), merged));
+            }
+        });
+    }
+
+    @Override
+    public List<UnionTable> unions() {
+        return plan.unions();
+    }
+
+    @Override
+    public void narrow(UnionTable union, UnaryOperator<UnionTable> narrowing) {
+        TableName name = union.table().name();
+        if (unions.isIntact(name, control.lake().metadata(name))) {
+            unions.narrow(union, narrowing.apply(union));
+        }
     }
 
     /** Whether the table's rows can stay. One that has drifted has missed the commits of every shard since. */
     private boolean goesOn(UnionTable union, Contribution joining, Optional<TableMetadata> held) {
         TableName name = union.table().name();
-        boolean intact = held.filter(metadata ->
-                        control.owns(metadata.properties()) && plan.shape(name).matches(metadata.schema()))
-                .isPresent();
-        if (intact && plan.get(Drift.recordKey(name), Drift.class).isEmpty()) {
+        boolean intact = unions.isIntact(name, held);
+        if (intact && !unions.hasDrifted(name)) {
             return true;
         }
-        union.members().forEach((shard, member) -> {
-            if (!shard.equals(joining.shard()) && standing(shard, member) == Joining.Standing.IN_STEP) {
-                throw new Refusal(
-                        "The Iceberg table %s has been changed by someone else, so all its shards must be copied again.%nRun: literatim recopy %1$s"
-                                .formatted(name));
-            }
-        });
+        requireNoOtherInStep(union, joining, this, name);
         if (joining.keepsOldRows() && !intact && held.isPresent() && !target.overwrite()) {
             throw new Refusal(
                     "The Iceberg table %s has been altered by someone else, and a new copy would lose its deleted rows.%nRename it in its catalog to keep them, or pass --overwrite."
                             .formatted(name));
         }
         return intact && joining.keepsOldRows();
-    }
-
-    private void evolve(UnionTable before, UnionTable after, Optional<TableMetadata> held) {
-        TableName name = after.table().name();
-        TableShape former = plan.shape(name);
-        TableShape shape = former.evolved(
-                before.table(), after.table(), target.spelling(), held.filter(unused -> !sound.contains(name)));
-        if (!shape.equals(former)) {
-            plan.add(TableCommit.Kind.EVOLVE, shape, former, List.of(), null);
-            plan.put(TableShape.recordKey(name), shape);
-        }
     }
 
     private void end(Share share, @Nullable String keptAs) {
@@ -198,8 +214,7 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
                 forget(share.table());
                 plan.drop(new SchemaOperation.Drop(share.table()));
             } else {
-                evolve(held, rest, Optional.empty());
-                plan.record(share.table(), rest);
+                unions.narrow(held, rest);
             }
         }
     }
@@ -208,15 +223,14 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
     public void beginCopy(SchemaOperation.BeginCopy operation) {
         for (TableState table : operation.tables()) {
             Share share = tables.share(table.name());
-            boolean drifted =
-                    plan.get(Drift.recordKey(share.table()), Drift.class).isPresent();
+            boolean drifted = unions.hasDrifted(share.table());
             plan.put(
                     purposeKey(operation.copy()),
                     drifted || share.isWhole()
                             ? Purpose.MENDS
                             : member(share).isEmpty() ? Purpose.ADDS : Purpose.REPLACES);
             join(table.table(), null);
-            plan.put(CommitPlan.copyKey(operation.copy(), table.id()), plan.shapeFor(mapped(table)));
+            plan.put(CommitPlan.copyKey(operation.copy(), table.id()), plan.shapeFor(share));
         }
     }
 
@@ -237,7 +251,7 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
     @Override
     public void finishCopy(SchemaOperation.FinishCopy operation, SpoolReplay replay) {
         TableState table = mapped(operation.tables().get(0));
-        replay.byTable((unmapped, changes) -> rows.add(table, () -> plan.shapeFor(table), changes));
+        replay.byTable((unmapped, changes) -> rows.add(table, () -> plan.shapeFor(Share.of(table.table())), changes));
         List<String> parts = plan.partsOf(operation.copy(), table);
         Purpose purpose = plan.get(purposeKey(operation.copy()), Purpose.class).orElse(Purpose.REPLACES);
         plan.put(purposeKey(operation.copy()), null);

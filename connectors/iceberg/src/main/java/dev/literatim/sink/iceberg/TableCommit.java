@@ -1,6 +1,8 @@
 package dev.literatim.sink.iceberg;
 
+import dev.literatim.schema.TableName;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,10 +19,22 @@ record TableCommit(
         TableShape former,
         List<String> parts,
         String position,
-        @Nullable Ending ending) {
+        @Nullable Ending ending,
+        @Nullable Renewal renewal,
+        @Nullable Gap gap) {
     TableCommit(Kind kind, TableShape shape, TableShape former, List<String> parts, String position) {
-        this(kind, shape, former, parts, position, null);
+        this(kind, shape, former, parts, position, null, null, null);
     }
+
+    /**
+     * Ends a shard's open versions in a history.
+     *
+     * @param rows if new ones begin, the table that has their values, as that shard writes it
+     */
+    record Renewal(String shard, long time, @Nullable TableShape rows) {}
+
+    /** A row for a history's table of gaps. It takes the place of one with the same beginning. */
+    record Gap(String shard, long from, @Nullable Long to) {}
 
     /**
      * What becomes of the rows that one source table has had so far.
@@ -43,6 +57,8 @@ record TableCommit(
         EVOLVE,
         /** The parts take the place of one source table's rows, and the others stay. */
         REPLACE_SHARE,
+        /** Writes every file again, without the fields that the schema has lost. */
+        REWRITE,
         /** The parts take the place of all the rows. */
         REPLACE,
         /**
@@ -51,6 +67,23 @@ record TableCommit(
          */
         FORGET,
         DROP
+    }
+
+    /** No version is taken from a table that has drifted. Its new copy begins them. */
+    TableCommit unless(Predicate<TableName> drifted) {
+        return renewal != null
+                        && renewal.rows() != null
+                        && drifted.test(renewal.rows().name())
+                ? new TableCommit(
+                        kind,
+                        shape,
+                        former,
+                        parts,
+                        position,
+                        ending,
+                        new Renewal(renewal.shard(), renewal.time(), null),
+                        gap)
+                : this;
     }
 
     static TableCommit of(Kind kind, TableShape shape, List<String> parts, String position) {

@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param key the ids of the fields that identify a row; empty for a table without a key
  * @param lastFieldId the highest that the table has ever had, since an old file may have values under it
  * @param keepsDeleted a new row may find its key among the deleted ones
+ * @param versions it is a history, whose key identifies a row among those that are open
  * @param written the places of the fields that one source table's cells go to; empty if those are all, in order
  */
 record TableShape(
@@ -43,10 +44,11 @@ record TableShape(
         List<Integer> key,
         int lastFieldId,
         boolean keepsDeleted,
+        boolean versions,
         List<Integer> written) {
     TableShape(
             TableName name, String schemaJson, String specJson, String orderJson, List<Integer> key, int lastFieldId) {
-        this(name, schemaJson, specJson, orderJson, key, lastFieldId, false, List.of());
+        this(name, schemaJson, specJson, orderJson, key, lastFieldId, false, false, List.of());
     }
 
     static String recordKey(TableName name) {
@@ -69,11 +71,12 @@ record TableShape(
                 SchemaParser.toJson(schema),
                 PartitionSpecParser.toJson(layout.spec(schema)),
                 SortOrderParser.toJson(layout.sortOrder(schema)),
-                IntStream.of(table.positionsOf(table.keyColumns()))
+                IntStream.of(table.positionsOf(ShapedColumns.sourceKey(table)))
                         .mapToObj(i -> fields.get(i).fieldId())
                         .toList(),
                 last,
                 ShapedColumns.keepsDeleted(table),
+                ShapedColumns.holdsVersions(table),
                 List.of());
     }
 
@@ -125,7 +128,7 @@ record TableShape(
     }
 
     private TableShape withSpec(String json) {
-        return new TableShape(name, schemaJson, json, orderJson, key, lastFieldId, keepsDeleted, written);
+        return new TableShape(name, schemaJson, json, orderJson, key, lastFieldId, keepsDeleted, versions, written);
     }
 
     /** For the rows of one member of the union that this is the shape of. */
@@ -136,7 +139,15 @@ record TableShape(
                 .toList();
         boolean whole = places.equals(IntStream.range(0, columns.size()).boxed().toList());
         return new TableShape(
-                name, schemaJson, specJson, orderJson, key, lastFieldId, keepsDeleted, whole ? List.of() : places);
+                name,
+                schemaJson,
+                specJson,
+                orderJson,
+                key,
+                lastFieldId,
+                keepsDeleted,
+                versions,
+                whole ? List.of() : places);
     }
 
     /** As {@link #altered}, with the partitions that the user's rule gives now. */
@@ -176,6 +187,12 @@ record TableShape(
 
     SortOrder order() {
         return SortOrderParser.fromJson(schema(), orderJson);
+    }
+
+    /** The place of a column that shaping adds. */
+    int placeOf(String column) {
+        Schema all = schema();
+        return all.columns().indexOf(all.asStruct().field(column));
     }
 
     /** The fields that a {@link RowKey} is made of, in order. */

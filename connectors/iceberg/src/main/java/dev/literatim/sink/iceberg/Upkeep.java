@@ -1,7 +1,5 @@
 package dev.literatim.sink.iceberg;
 
-import dev.literatim.bytes.Bytes;
-import dev.literatim.bytes.Cursor;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -70,17 +68,11 @@ final class Upkeep {
         RewriteFiles rewrite = table.newRewrite().validateFromSnapshot(current.snapshotId());
         Optional.ofNullable(current.summary().get(Committer.POSITION))
                 .ifPresent(position -> rewrite.set(Committer.POSITION, position));
-        Bytes cells = new Bytes();
-        int width = table.schema().columns().size();
+
         try (DataFileWriter files =
                 new DataFileWriter(table, table.spec(), table.sortOrder(), () -> control.newFileName(epoch))) {
             for (LiveFile file : chosen) {
-                if (file.liveRows() > 0) {
-                    file.readLive(
-                            table.schema(),
-                            row -> files.write(new Cursor(
-                                    ColumnCodec.write(row, width, cells.clear()).array(), 0, cells.size())));
-                }
+                file.copyLive(table.schema(), files);
                 rewrite.deleteFile(file.file());
                 file.ownDeletes().forEach(rewrite::deleteFile);
             }

@@ -38,9 +38,7 @@ final class Widening implements UnaryOperator<Cursor> {
     public Cursor apply(Cursor cells) {
         for (int place : places) {
             starts[place] = cells.position();
-            if (cells.u8() != 0) {
-                cells.take(sized[place] ? cells.packed() : Long.BYTES);
-            }
+            ColumnCodec.skip(sized[place], cells);
             lengths[place] = cells.position() - starts[place];
         }
         row.clear();

@@ -85,7 +85,8 @@ class CommitterTest {
                                 .write(new Bytes().put(n > 0 ? 1 : 0))
                                 .putSized(cells.toArray())
                                 .toArray()),
-                        UnaryOperator.identity());
+                        UnaryOperator.identity(),
+                        0);
             }
             parts.add(control.store(
                     epoch,
@@ -191,7 +192,7 @@ class CommitterTest {
         finish(control, 1, decide(control, 1, TableCommit.Kind.CHANGE, List.of(List.of(1))));
         ControlState decided = decide(control, 1, TableCommit.Kind.REPLACE, List.of(List.of(2)));
         control.delete(Part.read(
-                        control.load(decided.decided().commits().get(0).parts().get(0)), shape.spec())
+                        control.load(decided.decided().commits().get(0).parts().get(0)), shape)
                 .files()
                 .get(0)
                 .location());

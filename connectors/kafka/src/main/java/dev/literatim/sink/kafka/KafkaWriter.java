@@ -16,6 +16,7 @@ import dev.literatim.events.MessageKeys;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.keyvalue.DataWriter;
 import dev.literatim.keyvalue.DirtyTables;
+import dev.literatim.keyvalue.Histories;
 import dev.literatim.mapping.Share;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
@@ -112,7 +113,7 @@ final class KafkaWriter implements DataWriter {
     }
 
     @Override
-    public void take(CommitRecord head, SchemaChange change) {
+    public void take(CommitRecord head, SchemaChange change, Histories histories) {
         long millis = requireNonNull(head.progress()).sourceMillis();
         store.settle();
         int taken = store.get(TAKEN, Taken.class)

@@ -106,6 +106,7 @@ final class DocumentJoiner {
         within(host).forEach((relation, join) -> {
             Map<List<String>, List<Document>> rows = new HashMap<>();
             lookup.byValues(
+                    texts,
                     places.inService(relation.related()).orElseThrow(),
                     join.inRelated(),
                     documents.values().stream()
@@ -155,6 +156,7 @@ final class DocumentJoiner {
             NamedIndex place = places.inService(relation.host()).orElseThrow();
             bulk.drain();
             lookup.byValues(
+                    texts,
                     place,
                     requireNonNull(joins.get(relation)).inHost(),
                     ties,

@@ -7,6 +7,7 @@ import dev.literatim.documents.DocumentFormat;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.keyvalue.LeaseRecord;
 import dev.literatim.keyvalue.SetAsideChange;
+import dev.literatim.mapping.Shaping;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
@@ -111,7 +112,9 @@ record IndexInventory(
         List<Use> uses = new ArrayList<>();
         for (TableState table : catalog.tables()) {
             TableName name = target.mapping().naming().table(table.name());
-            Optional.ofNullable(live.get(name)).ifPresent(index -> uses.add(new Use(table, name, index, false)));
+            for (TableName place : target.mapping().placesOf(table.name(), Shaping.hadHistory(table.choices()))) {
+                Optional.ofNullable(live.get(place)).ifPresent(index -> uses.add(new Use(table, place, index, false)));
+            }
             Optional.ofNullable(placement.building().get(table.id()))
                     .ifPresent(index -> uses.add(new Use(table, name, index, true)));
         }

@@ -18,11 +18,10 @@ final class Lookup {
 
     private final Client client;
     private final Reads reads;
-    private final Ties ties;
+
     private final Set<String> refreshed = new HashSet<>();
 
-    Lookup(Client client, Reads reads, Ties ties) {
-        this.ties = ties;
+    Lookup(Client client, Reads reads) {
         this.client = client;
         this.reads = reads;
     }
@@ -72,6 +71,7 @@ final class Lookup {
 
     /** The documents whose columns have the terms of one of these lists of spelled values. Null matches nothing. */
     void byValues(
+            Ties ties,
             NamedIndex place,
             List<Column> columns,
             Collection<List<String>> values,

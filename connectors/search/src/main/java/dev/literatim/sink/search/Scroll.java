@@ -1,5 +1,7 @@
 package dev.literatim.sink.search;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.documents.Document;
 import dev.literatim.mapping.Share;
@@ -19,6 +21,25 @@ final class Scroll implements AutoCloseable {
     /** The request for one source table's documents. */
     static Map<String, Object> of(Share share) {
         return share.isWhole() ? ALL : Map.of("query", Map.of("term", Map.of(ShapedColumns.SHARD_NAME, share.shard())));
+    }
+
+    /** The request for the open versions of one source table in its history. */
+    static Map<String, Object> openVersionsOf(Share share) {
+        return Map.of(
+                "query",
+                Map.of(
+                        "bool",
+                        Map.of(
+                                "filter",
+                                requireNonNull(of(share).get("query")),
+                                "must_not",
+                                Map.of("exists", Map.of("field", ShapedColumns.VALID_TO.name())))));
+    }
+
+    /** The request for a time from this one on. The index keeps milliseconds, so a few earlier ones match too. */
+    static Map<String, Object> since(String field, long epochMicros) {
+        return Map.of(
+                "query", Map.of("range", Map.of(field, Map.of("gte", epochMicros / 1000, "format", "epoch_millis"))));
     }
 
     private final Client client;

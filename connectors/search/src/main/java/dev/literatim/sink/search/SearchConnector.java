@@ -52,9 +52,7 @@ public final class SearchConnector implements TargetConnector {
 
     @Override
     public Optional<String> obstacleTo(Shaping.Rule rule, TargetSpec spec) {
-        return rule == Shaping.Rule.HISTORY
-                ? Optional.of("Keep the history in PostgreSQL, MySQL or MariaDB.")
-                : Optional.empty();
+        return Optional.empty();
     }
 
     private static DocumentFormat format(TargetSpec spec) {

@@ -13,6 +13,7 @@ import dev.literatim.compare.View;
 import dev.literatim.documents.DocumentFormat;
 import dev.literatim.documents.Relation;
 import dev.literatim.keyvalue.CommitRecord;
+import dev.literatim.mapping.Share;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -20,7 +21,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -39,7 +42,10 @@ final class SearchReader implements TargetReader {
 
     private final SearchTarget target;
     private final ControlIndex control;
-    private final List<Scroll> open = new ArrayList<>();
+
+    /** The passes over the table, and after them those over any history. */
+    private final Map<TableName, List<Scroll>> open = new LinkedHashMap<>();
+
     private long version;
     private @Nullable CommitRecord head;
 
@@ -71,15 +77,23 @@ final class SearchReader implements TargetReader {
 
     @Override
     public boolean pin(TableName table) {
-        String alias = DocumentFormat.alias(mapped(table));
-        if (!control.indexes().behind(alias).isEmpty()) {
-            control.reads().refresh(alias);
-            IntStream.range(0, PASSES)
-                    .forEach(pass -> open.add(control.reads()
-                            .open(alias, Scroll.of(target.mapping().naming().share(table)), LONGEST_SCAN)));
+        Share share = target.mapping().naming().share(table);
+        open(share.table(), Scroll.of(share));
+        if (target.mapping().shaping().hasHistory(table)) {
+            open(share.history().table(), Scroll.openVersionsOf(share));
         }
         return control.read(WriteMarkers.WRITING).version() < version
                 && control.read(CommitRecord.KEY).version() == version;
+    }
+
+    private void open(TableName name, Map<String, Object> request) {
+        String alias = DocumentFormat.alias(name);
+        List<Scroll> passes = open.computeIfAbsent(name, unused -> new ArrayList<>());
+        if (!control.indexes().behind(alias).isEmpty()) {
+            control.reads().refresh(alias);
+            IntStream.range(0, PASSES)
+                    .forEach(pass -> passes.add(control.reads().open(alias, request, LONGEST_SCAN)));
+        }
     }
 
     @Override
@@ -99,9 +113,10 @@ final class SearchReader implements TargetReader {
 
     @Override
     public Optional<String> obstacle(Table table) {
-        return open.isEmpty()
-                ? Optional.of("the search cluster has no index " + DocumentFormat.alias(mapped(table.name())))
-                : Optional.empty();
+        return open.entrySet().stream()
+                .filter(passes -> passes.getValue().isEmpty())
+                .map(passes -> "the search cluster has no index " + DocumentFormat.alias(passes.getKey()))
+                .findFirst();
     }
 
     @Override
@@ -112,29 +127,41 @@ final class SearchReader implements TargetReader {
         return new Documents(
                 views,
                 target.mapping().shaping().softDeletes(table.name()),
-                List.copyOf(open).iterator());
+                open.values().stream()
+                        .map(passes -> List.copyOf(passes).iterator())
+                        .toList());
     }
 
-    private record Documents(List<DocumentView> parts, boolean keepsDeleted, Iterator<Scroll> passes)
+    private record Documents(List<DocumentView> parts, boolean keepsDeleted, List<Iterator<Scroll>> passes)
             implements TableCopy {
         @Override
         public List<View> views() {
-            return parts.stream().map(DocumentView::view).toList();
+            return Stream.concat(
+                            parts.stream().map(DocumentView::view),
+                            Stream.of(parts.get(0).view().inHistory()).limit(passes.size() - 1L))
+                    .toList();
         }
 
         @Override
         public void scan(KeyRange range, boolean located, List<Rows> views) {
-            passes.next()
+            passes.get(0)
+                    .next()
                     .pages(page -> page.values().stream()
                             .filter(document -> !keepsDeleted || SharedDocuments.isLive(document))
                             .forEach(document -> IntStream.range(0, parts.size())
                                     .forEach(i -> parts.get(i).fromDocument(document, views.get(i)))));
+            if (passes.size() > 1) {
+                passes.get(1)
+                        .next()
+                        .pages(page -> page.values()
+                                .forEach(version -> parts.get(0).fromDocument(version, views.get(parts.size()))));
+            }
         }
     }
 
     @Override
     public void releaseSnapshot() {
-        open.forEach(Scroll::close);
+        open.values().forEach(passes -> passes.forEach(Scroll::close));
         open.clear();
     }
 

@@ -54,7 +54,7 @@ record SearchTarget(
     @Override
     public Removal openRemoval() {
         ControlIndex control = openControl();
-        return new KeyValueRemoval(control, new IndexRemoval(control)::steps);
+        return new KeyValueRemoval(control, new IndexRemoval(this, control)::steps);
     }
 
     Names names() {

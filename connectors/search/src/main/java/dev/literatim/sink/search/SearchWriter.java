@@ -9,13 +9,16 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.documents.Document;
 import dev.literatim.documents.DocumentChange;
 import dev.literatim.documents.DocumentFormat;
+import dev.literatim.encode.CommitTime;
 import dev.literatim.encode.Operation;
 import dev.literatim.engine.SchemaChange;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.keyvalue.DataWriter;
+import dev.literatim.keyvalue.Histories;
 import dev.literatim.keyvalue.SharedTables;
 import dev.literatim.schema.Collator;
 import dev.literatim.schema.RetriableException;
+import dev.literatim.union.LeftRows;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,6 +26,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -47,6 +51,9 @@ final class SearchWriter implements DataWriter {
     private final DocumentJoiner assembly;
     private final DocumentBuffer pending;
 
+    private final VersionDocuments versions;
+    private final VersionBuffer pendingVersions;
+    private final LeftRows left;
     private boolean changed;
 
     SearchWriter(SearchTarget target, Fence fence, Catalog catalog, Collator collator) {
@@ -55,21 +62,32 @@ final class SearchWriter implements DataWriter {
         this.fence = fence;
         this.catalog = catalog;
         ControlIndex control = fence.control();
-        places = new Places(
-                Placement.at(control, CommitRecord.of(control)).orElseThrow(control::damaged), Identities.of(control));
+        CommitRecord head = CommitRecord.of(control);
+        places = new Places(Placement.at(control, head).orElseThrow(control::damaged), Identities.of(control));
         bulk = new Bulk(fence, target.trustsPipelines());
-        lookup = new Lookup(fence.indexes().client(), control.reads(), ties);
+        lookup = new Lookup(fence.indexes().client(), control.reads());
         watch = new IndexMonitor(target, fence);
         marks = new WriteMarkers(bulk, fence.control());
         assembly = new DocumentJoiner(target.documents().relations(), catalog, places, lookup, ties);
         pending = new DocumentBuffer(places, bulk, lookup, assembly, marks);
-
+        versions = new VersionDocuments(target, places, lookup, bulk);
+        pendingVersions = new VersionBuffer(places, lookup, bulk, marks, versions);
+        left = new LeftRows(target.pipeline(), target.mapping());
+        versions.undo(head.clock());
         assembly.resume();
+    }
+
+    @Override
+    public Optional<Histories.Versions> versions() {
+        return Optional.of(pendingVersions);
     }
 
     @Override
     public void apply(TableState table, Cursor changes) {
         while (changes.hasMore()) {
+            if (CommitTime.read(changes).isPresent()) {
+                continue;
+            }
             DocumentChange change = DocumentChange.read(changes);
             // Only a spool of format version 1 has the others, and its table is copied again.
             if (change.operation() != Operation.PARENT_DELETED && change.operation() != Operation.PARENT_UPDATED) {
@@ -111,7 +129,7 @@ final class SearchWriter implements DataWriter {
     }
 
     @Override
-    public void take(CommitRecord head, SchemaChange change) {
+    public void take(CommitRecord head, SchemaChange change, Histories histories) {
         IndexOperations operations = new IndexOperations(target, fence, catalog, places, head.changes(), replay -> {
             replay.byTable(this::apply);
             flush();
@@ -121,13 +139,13 @@ final class SearchWriter implements DataWriter {
                 new SharedTables(target, () -> head.requested(fence.control()), change, catalog, target.overwrite());
         SharedDocuments documents = new SharedDocuments(
                 lookup, bulk, requireNonNull(head.progress()).sourceMillis());
-        tables.takeAll(
-                operations,
-                new SharedIndexOperations(
-                        target, operations, places, documents, fence.indexes(), tables, (table, replay) -> {
-                            replay.byTable((unmapped, changes) -> apply(table, changes));
-                            flush();
-                        }));
+        SharedIndexOperations shared = new SharedIndexOperations(
+                target, operations, places, documents, fence.indexes(), tables, (table, replay) -> {
+                    replay.byTable((unmapped, changes) -> apply(table, changes));
+                    flush();
+                });
+        tables.takeAll(operations, shared);
+        tables.settle(head, histories, versions, left, shared);
         assembly.resume();
         if (operations.reassemble(assembly, lookup, bulk)) {
             // A new index must not vouch for documents that came out of a restored one.
@@ -140,6 +158,7 @@ final class SearchWriter implements DataWriter {
     private void flush() {
 
         pending.flush();
+        pendingVersions.flush();
         bulk.drain();
     }
 

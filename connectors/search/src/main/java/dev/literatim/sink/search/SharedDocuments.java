@@ -97,8 +97,8 @@ final class SharedDocuments {
         end(place, share, false, null);
     }
 
-    private void each(
-            NamedIndex from, Map<String, Object> request, NamedIndex written, Consumer<Map<String, Document>> pages) {
+    /** Visits the documents of one index, while another or the same is written. */
+    void each(NamedIndex from, Map<String, Object> request, NamedIndex written, Consumer<Map<String, Document>> pages) {
         bulk.drain();
         // Copied rows go to the bulk with no word to the lookup.
         lookup.written(from);

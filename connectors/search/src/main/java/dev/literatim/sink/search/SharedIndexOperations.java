@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +75,8 @@ final class SharedIndexOperations implements SharedTables.Handler, Joining.Conte
         return tables.share(source);
     }
 
-    private Contribution contribution(Table source) {
+    @Override
+    public Contribution contribution(Table source) {
         return tables.contribution(source, union(share(source.name()).table()), table -> "");
     }
 
@@ -96,24 +98,57 @@ final class SharedIndexOperations implements SharedTables.Handler, Joining.Conte
      * @param anew its documents are about to change, and are to show all at once if the index has no others
      */
     private void join(Table source, @Nullable Table before, boolean anew) {
-        Share share = share(source.name());
-        TableName name = share.table();
-        Contribution joining = contribution(source);
+        join(contribution(source), before, anew, this);
+    }
+
+    @Override
+    public boolean joinHistory(Contribution table, @Nullable Table before, Joining.Standings standings) {
+        boolean whole = places.inService(table.table().name())
+                .filter(place -> !places.lost(place))
+                .isPresent();
+        join(table, before, false, with(standings));
+        return whole;
+    }
+
+    @Override
+    public List<UnionTable> unions() {
+        return places.shared.values().stream().map(Placement.Shared::union).toList();
+    }
+
+    @Override
+    public void narrow(UnionTable union, UnaryOperator<UnionTable> narrowing) {
+        TableName name = union.table().name();
+        if (places.inService(name)
+                .filter(place -> !places.lost(place))
+                .flatMap(place -> cluster.find(place.index()))
+                .isPresent()) {
+            UnionTable rest = narrowing.apply(union);
+            places.shared.put(
+                    name,
+                    new Placement.Shared(
+                            rest, requireNonNull(places.shared.get(name)).choices()));
+            reshape(union.table(), rest.table());
+        }
+    }
+
+    private void join(Contribution joining, @Nullable Table before, boolean anew, Joining.Context context) {
+        TableName name = joining.table().name();
+        String choices = target.documents().choicesFor(joining.table());
         Optional<NamedIndex> old = places.inService(name)
                 .filter(place ->
                         !places.lost(place) || cluster.find(place.index()).isPresent());
         Placement.Shared held = old.isEmpty() ? null : places.shared.get(name);
         UnionTable joined = held == null
                 ? null
-                : Joining.join(name, held.union(), joining, before, this).orElse(null);
+                : Joining.join(name, held.union(), joining, before, context).orElse(null);
         UnionTable union = joined == null ? UnionTable.of(joining) : joined;
-        places.shared.put(name, new Placement.Shared(union, choices(source)));
+        places.shared.put(name, new Placement.Shared(union, choices));
         if (held == null || joined == null) {
             indexes.requireFree(name);
             serve(name, indexes.make(union.table(), Map.of()));
-        } else if ((anew && share.isWhole())
+        } else if ((anew && joining.shard().equals(UnionTable.WHOLE))
                 || places.lost(old.orElseThrow())
-                || !held.choices().equals(choices(source))) {
+                || !held.choices().equals(choices)) {
             rebuild(held.union().table(), union.table());
         } else {
             reshape(held.union().table(), union.table());

@@ -5,9 +5,12 @@ import dev.literatim.apply.Slice;
 import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.change.Segment;
+import dev.literatim.encode.CommitTime;
 import dev.literatim.encode.Operation;
+import dev.literatim.history.ChangeClock;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.OptionalLong;
 
 /** Collects the log's changes to tables that have a history, and writes them as versions. */
 final class HistoryRows {
@@ -20,7 +23,6 @@ final class HistoryRows {
     private final TargetRows rows;
     private final boolean exact;
     private final Map<Long, VersionChanges> tables = new LinkedHashMap<>();
-    private String transaction = "";
     private long time;
     private long lastWritten;
     private long bytes;
@@ -33,17 +35,14 @@ final class HistoryRows {
         exact = baseline == NetChanges.Baseline.EXACT;
     }
 
-    /** Moves the segment on past its {@link Operation#COMMITTED_AT}, if it has one. */
+    /** Moves the segment on past its {@link CommitTime}, if it has one. */
     void add(Segment segment) {
         Cursor changes = segment.changes();
-        if (!changes.hasMore() || changes.array()[changes.position()] != Operation.COMMITTED_AT.code()) {
+        OptionalLong millis = CommitTime.read(changes);
+        if (millis.isEmpty()) {
             return;
         }
-        long millis = WorkerPartitioner.Change.read(changes).key().fixed(Long.BYTES);
-        if (!segment.gtid().equals(transaction) || time != clock.now()) {
-            transaction = segment.gtid();
-            time = clock.tick(millis);
-        }
+        time = clock.timeOf(segment.gtid(), millis.getAsLong());
         VersionChanges versions = tables.computeIfAbsent(
                 segment.table(),
                 id -> new VersionChanges(control, rows, catalog.get(id).table(), exact));

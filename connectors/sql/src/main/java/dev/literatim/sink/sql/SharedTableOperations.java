@@ -7,6 +7,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.connector.InitialRows;
 import dev.literatim.engine.SchemaOperationHandler;
 import dev.literatim.engine.SpoolReplay;
+import dev.literatim.history.ChangeClock;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ShapedColumns;

@@ -13,9 +13,13 @@ import dev.literatim.change.Segment;
 import dev.literatim.engine.SchemaChange;
 import dev.literatim.engine.SpoolStore;
 import dev.literatim.engine.TargetWriter;
+import dev.literatim.history.ChangeClock;
+import dev.literatim.history.OpenHistories;
 import dev.literatim.schema.TableName;
+import dev.literatim.union.LeftRows;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
@@ -31,9 +35,10 @@ final class SqlLogWriter implements TargetWriter {
     private final long epoch;
     private final Catalog catalog;
     private final SqlTarget target;
+    private final StoredClock stored;
     private final ChangeClock clock;
     private final HistoryRows versions;
-    private final HistoryOperations histories;
+
     private final boolean timed;
     private final SqlSpool spool;
     private final RowChanges live;
@@ -43,6 +48,8 @@ final class SqlLogWriter implements TargetWriter {
     private final AppliedChangeFilter overlap;
     private final boolean overwrite;
     private final @Nullable ApplyWorkers workers;
+    private OpenHistories histories;
+    private final LeftRows left;
     private Duration lastCommit = Duration.ZERO;
     private int gaps;
 
@@ -58,13 +65,13 @@ final class SqlLogWriter implements TargetWriter {
                         : WorkerOffset.beyond(control, state.progress().position()));
         workers = target.writers() == 1 ? null : new ApplyWorkers(control, catalog, target, epoch);
         this.target = target;
-        clock = new ChangeClock(control);
+        histories = OpenHistories.of(state);
+        timed = target.mapping().shaping().showsCommitTimes()
+                || !histories.tables().isEmpty();
+        stored = new StoredClock(control, timed);
+        clock = stored.clock();
         versions = new HistoryRows(control, catalog, clock, target.baseline());
-        histories = new HistoryOperations(control, clock, state);
-        timed = target.mapping().shaping().showsCommitTimes() || !histories.none();
-        if (timed) {
-            clock.load();
-        }
+        left = new LeftRows(control.pipeline(), target.mapping());
         control.guard().learn(catalog);
         spool = new SqlSpool(control, epoch);
         overwrite = target.overwrite();
@@ -99,7 +106,7 @@ final class SqlLogWriter implements TargetWriter {
             commitWorkers(progress);
             long began = System.nanoTime();
             record(progress);
-            clock.store();
+            stored.store();
             control.session().commit();
             lastCommit = Duration.ofNanos(System.nanoTime() - began);
         });
@@ -126,9 +133,10 @@ final class SqlLogWriter implements TargetWriter {
                 throw premade.catchUp(outdated, epoch);
             }
             CatalogChange mapped = requireNonNull(taken.get()).plain();
-            histories.taken(change.edits());
-            clock.follow(change.edits());
-            clock.store();
+            histories = histories.after(change.edits());
+            clock.follow(change.edits(), target.mapping().shaping());
+            left.taken();
+            stored.store();
             premade.follow(mapped, catalog);
             catalog.apply(mapped);
             mapped.operations().forEach(control.guard().extraColumns()::follow);
@@ -166,9 +174,19 @@ final class SqlLogWriter implements TargetWriter {
         operations.take(seen);
         change.taking(shared::takes).takeAll(shared);
         shared.adoptNew(change.edits());
-        histories.take(change.edits(), unions);
+        histories.take(change.edits(), target.mapping(), new HistoryOperations(control, clock, unions));
+        if (left.dueAt(change.edits())) {
+            unions.withhold(left, id -> entryAfter(seen.edits(), id));
+        }
         unions.finish();
         return new Taken(seen.edits(), unions);
+    }
+
+    private Optional<TableState> entryAfter(CatalogChange mapped, long id) {
+        return mapped.changed().stream()
+                .filter(table -> table.id() == id)
+                .findFirst()
+                .or(() -> catalog.withId(id).filter(unused -> !mapped.removed().contains(id)));
     }
 
     private void commitWorkers(Progress progress) {

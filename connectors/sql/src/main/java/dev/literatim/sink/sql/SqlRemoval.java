@@ -1,11 +1,17 @@
 package dev.literatim.sink.sql;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.PipelineState;
 import dev.literatim.connector.ControlRecord;
 import dev.literatim.connector.Finding;
 import dev.literatim.connector.Finishing;
 import dev.literatim.connector.Removal;
+import dev.literatim.history.ChangeClock;
+import dev.literatim.history.OpenHistories;
 import dev.literatim.mapping.Naming;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
@@ -46,6 +52,9 @@ final class SqlRemoval implements Removal {
             steps.add(step("Fence off any job that comes back meanwhile", () -> fence(head)));
             if (!head.unfinished().isEmpty()) {
                 steps.add(step("Finish the schema change that the last run began", () -> finishDdl(left)));
+            }
+            if (!OpenHistories.of(control.state()).tables().isEmpty()) {
+                steps.add(step(Removal.END_HISTORIES, () -> endHistories(left)));
             }
             List<Suspended> suspended = new Suspensions(control).own();
             if (!suspended.isEmpty()) {
@@ -110,6 +119,31 @@ final class SqlRemoval implements Removal {
         });
     }
 
+    private void endHistories(List<Finding> left) {
+        PipelineState state = requireNonNull(control.state());
+        Naming naming = namingOf(control);
+        ChangeClock clock = new StoredClock(control, true).clock();
+        clock.tick(state.progress().sourceMillis());
+        Unions unions =
+                new Unions(control, Catalog.of(state), new CatalogChange(List.of(), List.of(), List.of(), null));
+        HistoryOperations histories = new HistoryOperations(control, clock, unions);
+        OpenHistories.of(state).tables().values().stream()
+                .map(naming::share)
+                .forEach(share -> histories.end(new ShareSql(session, share.table(), share.shard()), true));
+        unions.finish();
+        control.recordUnfinished(
+                control.head().orElseThrow().epoch(), control.tables().deferred());
+        session.commit();
+        finishDdl(left);
+    }
+
+    private static Naming namingOf(Control pipeline) {
+        return new ControlRecords(pipeline)
+                .read(ControlRecord.Options.class)
+                .map(ControlRecord.Options::naming)
+                .orElse(Naming.SAME);
+    }
+
     /** The record is the only place that has the definitions of what the job took off an application's tables. */
     private void putBack(List<Finding> left) {
         Suspensions suspensions = new Suspensions(control);
@@ -155,9 +189,7 @@ final class SqlRemoval implements Removal {
         for (String pipeline : others()) {
             Control other = new Control(session, pipeline, schema, control.mapped());
             ControlRecords notes = new ControlRecords(other);
-            Naming naming = notes.read(ControlRecord.Options.class)
-                    .map(ControlRecord.Options::naming)
-                    .orElse(Naming.SAME);
+            Naming naming = namingOf(other);
             if (notes.closed().isEmpty()) {
                 other.tableStates("")
                         .forEach(table ->

@@ -65,8 +65,8 @@ final class SqlTableCopy implements TableCopy {
                                         unmasked.get(i).look()))
                                 .orElse(unmasked.get(i)))
                 .toList();
-        Function<String, View> view = prefix -> new View(
-                columns.stream().map(column -> prefix + column.name()).toList(),
+        View view = new View(
+                columns.stream().map(Column::name).toList(),
                 readings.stream().map(Reading::look).toList(),
                 mapped.positionsOf(mapped.keyColumns().isEmpty() ? mapped.columns() : mapped.keyColumns()),
                 table.keyColumns().isEmpty(),
@@ -78,7 +78,7 @@ final class SqlTableCopy implements TableCopy {
                         .toList(),
                 table.keyColumns().stream().map(source::cell).toList(),
                 rows -> spelled(Reading::source, rows));
-        views = Stream.of("", "history.").limit(holders.size()).map(view).toList();
+        views = holders.size() == 1 ? List.of(view) : List.of(view, view.inHistory());
     }
 
     private Reading constant(Column column) {

@@ -12,12 +12,14 @@ import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.union.Contribution;
 import dev.literatim.union.Joining;
+import dev.literatim.union.LeftRows;
 import dev.literatim.union.UnionTable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -140,6 +142,12 @@ final class UnionEditor implements Joining.Context {
         union = requireNonNull(union).without(shard);
         if (union.members().isEmpty()) {
             drop();
+        }
+    }
+
+    void withhold(LeftRows left, LongFunction<Optional<TableState>> entries) {
+        if (union != null) {
+            union = left.withheld(name, union, entries);
         }
     }
 

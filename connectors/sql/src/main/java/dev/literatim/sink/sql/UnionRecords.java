@@ -31,6 +31,15 @@ record UnionRecords(Control control) {
         return table -> !notes.isEmpty() && notes.contains(note(table));
     }
 
+    List<UnionTable> all() {
+        return control
+                .session()
+                .strings("SELECT state FROM " + control.own(ControlTable.NOTES) + " AND state <> ''", SHARED)
+                .stream()
+                .map(json -> StateJson.read(json, UnionTable.class))
+                .toList();
+    }
+
     Optional<UnionTable> read(TableName table) {
         return notes().read(note(table), UnionTable.class);
     }

@@ -3,13 +3,18 @@ package dev.literatim.sink.sql;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.TableState;
+import dev.literatim.mapping.Shaping;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.union.Contribution;
+import dev.literatim.union.LeftRows;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -38,6 +43,17 @@ final class Unions {
                 source,
                 control.mapped().mapping(),
                 control.session().dialect().format()::choicesFor);
+    }
+
+    void withhold(LeftRows left, LongFunction<Optional<TableState>> entries) {
+        new UnionRecords(control)
+                .all().stream()
+                        .filter(union -> left.showsHidden(union, entries))
+                        .forEach(union -> {
+                            TableName name = union.table().name();
+                            of(ShapedColumns.holdsVersions(union.table()) ? Shaping.historyOf(name) : name)
+                                    .withhold(left, entries);
+                        });
     }
 
     void finish() {

@@ -9,6 +9,7 @@ import dev.literatim.encode.Amendment;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Fields;
 import dev.literatim.encode.Operation;
+import dev.literatim.history.NetVersions;
 import dev.literatim.mapping.Shaping;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.ShapedColumns;
@@ -20,7 +21,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** One table's unwritten changes, as versions of its rows that end and begin. */
 final class VersionChanges {
@@ -36,18 +36,12 @@ final class VersionChanges {
     private final int[] key;
     private final CellEncoder times;
 
-    /** By key, the version that is open after these changes. Its line is null if the row is gone. */
-    private final Map<Slice, Version> open = new LinkedHashMap<>();
-
-    /** By the time at which they end, the keys of the versions that the history holds as open. */
-    private final Map<Long, List<Slice>> ending = new LinkedHashMap<>();
+    private final NetVersions<Slice, Slice> versions = new NetVersions<>();
 
     private final Set<Long> mayLack = new HashSet<>();
     private final Bytes lines = new Bytes();
     private long spelled;
     private byte[] spelling = {};
-
-    private record Version(@Nullable Slice line, long from) {}
 
     /** Takes a table that has been mapped. */
     VersionChanges(Control control, TargetRows rows, Table table, boolean exact) {
@@ -67,18 +61,14 @@ final class VersionChanges {
                 ? Slice.of(Amendment.read(new Cursor(given.array(), given.offset(), given.length()))
                         .line())
                 : given;
-        Version earlier = open.put(identity, new Version(null, time));
-        if (earlier == null && (operation != Operation.INSERT || !exact)) {
-            ending.computeIfAbsent(time, unused -> new ArrayList<>()).add(identity);
-            if (operation == Operation.DELETE_IF_PRESENT) {
-                mayLack.add(time);
-            }
-        } else if (earlier != null && earlier.line() != null && earlier.from() != time) {
-            // Nobody has seen a version that its own transaction has replaced.
-            begin(earlier).put(spell(time)).put('\n');
+        if (operation != Operation.INSERT || !exact) {
+            versions.end(identity, time);
+        }
+        if (operation == Operation.DELETE_IF_PRESENT) {
+            mayLack.add(time);
         }
         if (line.length() > 0 && (!soft || Fields.endsInNull(line.array(), line.offset(), line.length()))) {
-            open.put(operation == Operation.PATCH ? keyOf(line) : identity, new Version(line, time));
+            versions.begin(operation == Operation.PATCH ? keyOf(line) : identity, line, time);
         }
     }
 
@@ -92,8 +82,8 @@ final class VersionChanges {
     }
 
     /** Writes all of a version's line but its end. */
-    private Bytes begin(Version version) {
-        Slice line = requireNonNull(version.line());
+    private Bytes begin(NetVersions.Version<Slice, Slice> version) {
+        Slice line = version.row();
         int length = line.length() - (soft ? "\t\\N\n" : "\n").length();
         return lines.put(line.array(), line.offset(), length)
                 .put('\t')
@@ -112,9 +102,15 @@ final class VersionChanges {
     /** @param partlyWritten the time of the transaction that the last write ended in */
     void write(long partlyWritten) {
         control.guard().updating(place);
+        Map<Long, List<Slice>> ending = new LinkedHashMap<>();
+        versions.endings()
+                .forEach((identity, time) -> ending.computeIfAbsent(time, unused -> new ArrayList<>())
+                        .add(identity));
         ending.forEach((time, keys) -> end(keys, time, time == partlyWritten));
-        open.values().stream()
-                .filter(version -> version.line() != null)
+        versions.closed()
+                .forEach(version ->
+                        begin(version).put(spell(requireNonNull(version.to()))).put('\n'));
+        versions.open()
                 .forEach(version -> begin(version).put('\\').put(Fields.NULL).put('\n'));
         if (lines.size() > 0) {
             rows.makingRoom(place, () -> rows.load(place, lines.array(), lines.size()));

@@ -1,0 +1,91 @@
+package dev.literatim.sink.iceberg;
+
+import dev.literatim.schema.Table;
+import dev.literatim.schema.TableName;
+import dev.literatim.union.Contribution;
+import dev.literatim.union.Joining;
+import dev.literatim.union.UnionTable;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** Plans the changes to the schemas of the tables that have a {@link UnionTable}, and records those. */
+final class UnionPlan {
+    private final IcebergTarget target;
+    private final ControlStore control;
+    private final CommitPlan plan;
+
+    /** The tables that are as their records say, once this plan's commits have been made. */
+    private final Set<TableName> sound = new HashSet<>();
+
+    UnionPlan(IcebergTarget target, ControlStore control, CommitPlan plan) {
+        this.target = target;
+        this.control = control;
+        this.plan = plan;
+    }
+
+    boolean isIntact(TableName name, Optional<TableMetadata> held) {
+        return sound.contains(name)
+                || held.filter(metadata -> control.owns(metadata.properties())
+                                && plan.shape(name).matches(metadata.schema()))
+                        .isPresent();
+    }
+
+    boolean hasDrifted(TableName name) {
+        return plan.get(Drift.recordKey(name), Drift.class).isPresent();
+    }
+
+    /**
+     * Returns false if the table starts empty.
+     *
+     * @param goesOn whether the rows of the table that the catalog has can stay
+     */
+    boolean join(
+            Contribution joining,
+            @Nullable Table before,
+            Joining.Context context,
+            BiPredicate<UnionTable, Optional<TableMetadata>> goesOn) {
+        TableName name = joining.table().name();
+        Optional<TableMetadata> held = target.claimable(control, name);
+        UnionTable former = plan.union(name)
+                .filter(union -> sound.contains(name) || goesOn.test(union, held))
+                .orElse(null);
+        UnionTable joined = former == null
+                ? null
+                : Joining.join(name, former, joining, before, context).orElse(null);
+        if (former == null || joined == null) {
+            UnionTable fresh = UnionTable.of(joining);
+            plan.startOver(fresh.table());
+            plan.record(name, fresh);
+        } else {
+            evolve(former, joined, held.filter(unused -> !sound.contains(name)));
+        }
+        sound.add(name);
+        return joined != null;
+    }
+
+    void narrow(UnionTable before, UnionTable after) {
+        evolve(before, after, Optional.empty());
+    }
+
+    private void evolve(UnionTable before, UnionTable after, Optional<TableMetadata> held) {
+        TableName name = after.table().name();
+        TableShape former = plan.shape(name);
+        TableShape shape = former.evolved(before.table(), after.table(), target.spelling(), held);
+        if (!shape.equals(former)) {
+            plan.add(TableCommit.Kind.EVOLVE, shape, former, List.of(), null);
+            plan.put(TableShape.recordKey(name), shape);
+        }
+        // A field that leaves the schema stays in the files.
+        if (target.mapping().hidesAnything()
+                && !after.origins().keySet().containsAll(before.origins().keySet())) {
+            plan.add(TableCommit.Kind.REWRITE, shape, List.of());
+            plan.add(TableCommit.Kind.FORGET, shape, List.of());
+        }
+        plan.record(name, after);
+    }
+}

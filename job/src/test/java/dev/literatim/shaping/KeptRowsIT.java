@@ -1,0 +1,59 @@
+package dev.literatim.shaping;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.literatim.Matrix;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What becomes of the rows that no new copy will reach, in each target that keeps some. */
+class KeptRowsIT {
+    private static final String TABLES =
+            "CREATE TABLE t (id INT PRIMARY KEY, mail TEXT); INSERT t VALUES (1, 'a'), (2, 'b'); CREATE TABLE u LIKE t; INSERT u VALUES (1, 'c')";
+
+    @ParameterizedTest
+    @EnumSource
+    void aLaterRuleHidesWhatADroppedTableHasLeftAndRemoveEndsTheHistories(Keeper.Kind kind) {
+        try (Keeper target = Keeper.of(kind, "--soft-delete", "*", "--history", "*")) {
+            Shaped pipeline = target.pipeline();
+            pipeline.after(TABLES + "; CREATE TABLE w LIKE t; INSERT w VALUES (1, 'd')");
+            pipeline.after("UPDATE t SET mail = 'e' WHERE id = 1; DELETE FROM t WHERE id = 2; DROP TABLE t");
+            assertThat(target.rows("t_history", "id", "mail", "_valid_to"))
+                    .containsExactly("1 a ended", "1 e ended", "2 b ended");
+
+            pipeline.use("--soft-delete", "*", "--history", "*", "--mask", "*.mail=constant:x");
+            pipeline.after("DROP TABLE w");
+            assertThat(target.rows("t", "id", "mail", "_deleted_at")).containsExactly("1 - ended", "2 - ended");
+            assertThat(target.rows("t_history", "id", "mail")).containsExactly("1 -", "1 -", "2 -");
+            assertThat(target.rows("w", "id", "mail")).containsExactly("1 -");
+            assertThat(target.rows("w_history", "id", "mail")).containsExactly("1 -");
+            assertThat(target.rows("u_history", "mail", "mail_kept_1", "_valid_to"))
+                    .containsExactly("- - ended", "x - -");
+
+            pipeline.use();
+            pipeline.command("remove", "--yes").expect(0);
+            assertThat(target.rows("u_history", "mail", "_valid_to")).containsExactly("- ended", "x ended");
+            assertThat(target.rows("u_history_gaps", "gap_to")).containsExactly("-", "ended", "ended");
+        }
+    }
+
+    @Tag(Matrix.FULL)
+    @ParameterizedTest
+    @EnumSource
+    void aLaterRuleReachesAHistoryThatHasEndedAndStopsAtItsKey(Keeper.Kind kind) {
+        try (Keeper target = Keeper.of(kind, "--history", "t", "--history", "k")) {
+            Shaped pipeline = target.pipeline();
+            pipeline.after(TABLES
+                    + "; CREATE TABLE k (name VARCHAR(9) PRIMARY KEY); INSERT k VALUES ('n'); CREATE TABLE l LIKE k");
+            pipeline.after("DROP TABLE k");
+            pipeline.use("--exclude-columns", "*.mail");
+            pipeline.catchUp();
+            assertThat(target.rows("t_history", "id", "mail", "_valid_to")).containsExactly("1 - ended", "2 - ended");
+            assertThat(target.rows("t_history_gaps", "gap_to")).containsExactly("-", "ended");
+
+            pipeline.use("--exclude-columns", "*.mail", "--mask", "*.name=hash", "--mask-key", "key");
+            assertThat(pipeline.refusalAfter("SELECT 1")).contains("k_history keeps rows of", "identifies those rows");
+        }
+    }
+}
