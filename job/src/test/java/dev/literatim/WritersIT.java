@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** {@code --writers}: several connections apply the log. */
 class WritersIT {
-    private static final String TABLES = """
+    static final String TABLES = """
             CREATE TABLE log (n INT, v INT);
             CREATE TABLE seat (id INT PRIMARY KEY, place INT UNIQUE); INSERT INTO seat SELECT n * 1000, n FROM %1$s;
             CREATE TABLE word (w VARCHAR(9) PRIMARY KEY); INSERT INTO word VALUES ('aaaaa'), ('bbbbb');
@@ -20,7 +20,7 @@ class WritersIT {
             CREATE TABLE child (id INT PRIMARY KEY AUTO_INCREMENT, p INT, FOREIGN KEY (p) REFERENCES parent (id) ON DELETE CASCADE ON UPDATE CASCADE);
             """.formatted(Sql.numbers(20));
 
-    private static String change(Random random) {
+    static String change(Random random) {
         int id = 1 + random.nextInt(6000);
         int few = 1 + random.nextInt(19);
         return "BEGIN; INSERT INTO log VALUES (%d, 0);".formatted(few)

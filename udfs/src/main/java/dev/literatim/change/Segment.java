@@ -29,6 +29,10 @@ public record Segment(long table, long copy, String gtid, Cursor changes) {
     }
 
     public Segment holding(Bytes other) {
-        return new Segment(table, copy, gtid, new Cursor(other.array(), 0, other.size()));
+        return over(new Cursor(other.array(), 0, other.size()));
+    }
+
+    public Segment over(Cursor other) {
+        return new Segment(table, copy, gtid, other);
     }
 }

@@ -54,6 +54,11 @@ public final class Applier {
         }
     }
 
+    /** See {@link TargetWriter#offerCommit}. */
+    public boolean offerCommit(Progress progress) {
+        return unspooled.isEmpty() && writer.offerCommit(progress);
+    }
+
     /** To be called between source transactions. */
     public void commit(Progress progress, @Nullable CatalogChange change) {
         spool();

@@ -19,6 +19,14 @@ public interface TargetWriter extends AutoCloseable {
     /** Makes the rows and spools so far take effect together with the progress. */
     void commit(Progress progress);
 
+    /**
+     * Says that the rows so far end at this progress, and that more are coming. Returns true if the target has begun to
+     * commit them by itself. Only the next {@link #commit} shows whether that has worked.
+     */
+    default boolean offerCommit(Progress progress) {
+        return false;
+    }
+
     /** Makes the rows and spools so far, then the change, then the progress take effect together. */
     void commit(Progress progress, SchemaChange change);
 

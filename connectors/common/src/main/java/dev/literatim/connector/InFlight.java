@@ -8,6 +8,7 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
 
 /** Work that a writer has handed to other threads, oldest first. It belongs to the writer's thread. */
 public final class InFlight {
@@ -26,10 +27,15 @@ public final class InFlight {
      * committed after it.
      */
     public void await(int mostLeft) {
+        for (; work.size() > mostLeft; work.remove()) {
+            resultOf(work.element());
+        }
+    }
+
+    /** Waits for one piece of such work. */
+    public static <T extends @Nullable Object> T resultOf(Future<T> work) {
         try {
-            for (; work.size() > mostLeft; work.remove()) {
-                work.element().get();
-            }
+            return work.get();
         } catch (ExecutionException e) {
             throw Refusal.unlessPassing(requireNonNull(e.getCause()));
         } catch (InterruptedException e) {

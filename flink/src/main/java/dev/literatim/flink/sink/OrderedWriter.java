@@ -10,6 +10,7 @@ import dev.literatim.change.FragmentAssembler;
 import dev.literatim.engine.Applier;
 import dev.literatim.engine.TargetWriter;
 import dev.literatim.schema.FailureReporter;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class OrderedWriter implements SinkWriter<Batch> {
 
     private static final long NEVER = Long.MAX_VALUE;
+    private static final Duration LONGEST_UNCONFIRMED = Duration.ofSeconds(5);
 
     private final LongFunction<TargetWriter> opener;
     private final ProcessingTimeService time;
@@ -44,6 +46,7 @@ final class OrderedWriter implements SinkWriter<Batch> {
 
     private boolean withinTransaction;
     private long due = NEVER;
+    private long lastCommit;
 
     OrderedWriter(
             LongFunction<TargetWriter> opener,
@@ -88,6 +91,7 @@ final class OrderedWriter implements SinkWriter<Batch> {
         if (writer == null) {
             writer = opener.apply(epoch);
             applier = appliers.apply(writer);
+            lastCommit = time.getCurrentProcessingTime();
         }
     }
 
@@ -112,10 +116,26 @@ final class OrderedWriter implements SinkWriter<Batch> {
         if (logBatch.change() != null || logBatch.refusal() != null) {
             commit(logBatch.change());
         } else {
+            if (!logBatch.quiet()) {
+                offerCommit();
+            }
             commitSoon(logBatch.quiet());
         }
         if (logBatch.refusal() != null) {
             throw logBatch.refusal().refusal();
+        }
+    }
+
+    /**
+     * While the target commits by itself, a commit from here only makes it wait. One is still due now and then, for the
+     * metrics.
+     */
+    private void offerCommit() {
+        Progress progress = committable;
+        if (progress != null
+                && metrics.offer(() -> requireNonNull(applier).offerCommit(progress))
+                && time.getCurrentProcessingTime() < lastCommit + LONGEST_UNCONFIRMED.toMillis()) {
+            due = NEVER;
         }
     }
 
@@ -157,6 +177,7 @@ final class OrderedWriter implements SinkWriter<Batch> {
             committable = null;
             due = NEVER;
             metrics.commit(() -> requireNonNull(applier).commit(progress, change));
+            lastCommit = time.getCurrentProcessingTime();
         }
     }
 

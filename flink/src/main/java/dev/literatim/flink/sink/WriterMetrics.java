@@ -3,6 +3,8 @@ package dev.literatim.flink.sink;
 import dev.literatim.change.Batch;
 import dev.literatim.change.RowCounts;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import org.apache.flink.metrics.Histogram;
 import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
 import org.apache.flink.runtime.metrics.DescriptiveStatisticsHistogram;
@@ -47,6 +49,12 @@ final class WriterMetrics {
         rows = 0;
         bytes = 0;
         nanos = 0;
+    }
+
+    boolean offer(BooleanSupplier offering) {
+        AtomicBoolean taken = new AtomicBoolean();
+        timed(() -> taken.set(offering.getAsBoolean()));
+        return taken.get();
     }
 
     private void timed(Runnable work) {

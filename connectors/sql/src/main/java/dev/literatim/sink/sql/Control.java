@@ -37,7 +37,7 @@ final class Control {
     private final TargetTables tables;
     private final MappedCatalog mapped;
     private final TableGuard guard;
-    private final StoredPosition position = new StoredPosition();
+    private StoredPosition position = new StoredPosition();
 
     /** A pipeline's own row. Its progress is null until its first commit. */
     record Head(long epoch, String owner, @Nullable Progress progress, List<TargetTables.Deferred> unfinished) {}
@@ -181,6 +181,12 @@ final class Control {
     /** Another pipeline's rows, on the same session. */
     Control of(String other) {
         return other.equals(pipeline) ? this : new Control(session, other, schema, mapped);
+    }
+
+    /** For a session that takes turns with another in recording the position. */
+    Control takingTurnsWith(Control other) {
+        position = other.position;
+        return this;
     }
 
     /** Lets a later takeover find this session. */

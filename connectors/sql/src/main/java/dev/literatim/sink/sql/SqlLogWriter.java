@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -48,10 +49,14 @@ final class SqlLogWriter implements TargetWriter {
     private final AppliedChangeFilter overlap;
     private final boolean overwrite;
     private final @Nullable ApplyWorkers workers;
+    private final GroupCommits groups;
     private OpenHistories histories;
     private final LeftRows left;
     private Duration lastCommit = Duration.ZERO;
     private int gaps;
+
+    /** A spool's rows commit on this connection, and so must the position while a copy is open. */
+    private boolean copying;
 
     SqlLogWriter(Control control, long epoch, SqlTarget target) {
         this.control = control;
@@ -77,6 +82,12 @@ final class SqlLogWriter implements TargetWriter {
         overwrite = target.overwrite();
         existingTables = new ExistingTables(control, overwrite);
         live = new RowChanges(control, control.session().dialect().rows(control.session()), catalog, target.baseline());
+        groups = new GroupCommits(
+                () -> new GroupWorker(
+                        () -> target.connectWriter(epoch).takingTurnsWith(control), catalog, target.baseline(), epoch),
+                new WorkerPartitioner(catalog, target.dialect(), 1, Set.of()),
+                live::add);
+        copying = !catalog.copyingAfter(0).isEmpty();
         premade = new PremadeTables(control);
         operations = new SqlSchemaOperations(control, catalog, target, premade);
     }
@@ -88,11 +99,30 @@ final class SqlLogWriter implements TargetWriter {
                 versions.add(segment);
                 if (workers != null && overlap.over()) {
                     workers.add(segment);
+                } else if (inGroups()) {
+                    groups.add(segment);
                 } else {
                     live.add(overlap.rest(segment));
                 }
             }
         });
+    }
+
+    /** It changes only at a commit. */
+    private boolean inGroups() {
+        return workers == null
+                && overlap.over()
+                && !copying
+                && histories.tables().isEmpty();
+    }
+
+    @Override
+    public boolean offerCommit(Progress progress) {
+        AtomicBoolean taken = new AtomicBoolean();
+        if (inGroups() && gaps == Bookmark.gapsOf(progress.bookmark())) {
+            control.fenced(epoch, () -> taken.set(groups.offer(progress)));
+        }
+        return taken.get();
     }
 
     @Override
@@ -108,6 +138,7 @@ final class SqlLogWriter implements TargetWriter {
             record(progress);
             stored.store();
             control.session().commit();
+            groups.ownCommitted(false);
             lastCommit = Duration.ofNanos(System.nanoTime() - began);
         });
     }
@@ -139,6 +170,8 @@ final class SqlLogWriter implements TargetWriter {
             stored.store();
             premade.follow(mapped, catalog);
             catalog.apply(mapped);
+            copying = !catalog.copyingAfter(0).isEmpty();
+            groups.ownCommitted(true);
             mapped.operations().forEach(control.guard().extraColumns()::follow);
 
             List<TargetTables.Deferred> deferred = control.tables().deferred();
@@ -193,6 +226,7 @@ final class SqlLogWriter implements TargetWriter {
         if (workers != null) {
             workers.commit(epoch, progress);
         }
+        groups.leaveToOwn();
     }
 
     private void record(Progress progress) {
@@ -246,6 +280,7 @@ final class SqlLogWriter implements TargetWriter {
         if (workers != null) {
             workers.close();
         }
+        groups.close();
         control.session().close();
     }
 }

@@ -265,7 +265,8 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    private void sendWaiting() {
+    /** Runs what has been put off, and throws any failure. */
+    void sendWaiting() {
         loader.finish();
         StatementBatch taken = takeBatch();
         send(taken);

@@ -27,6 +27,7 @@ final class TableGuard {
     private final Map<Share, PhysicalTable> written = new LinkedHashMap<>();
     private final Set<TableName> updated = new HashSet<>();
     private final Set<TableName> shrunk = new HashSet<>();
+    private final Set<TableName> triggered = new HashSet<>();
 
     /** The canonical names of the pipeline's tables, by id. They are read when they are first needed. */
     private @Nullable Map<Long, TableName> names;
@@ -55,6 +56,11 @@ final class TableGuard {
                 .map(control::place)
                 .toList());
         control.session().commit();
+    }
+
+    /** Whether the table has been seen with a trigger. */
+    boolean hasHadTriggers(PhysicalTable place) {
+        return triggered.contains(place.name());
     }
 
     /** To be called before each write. */
@@ -145,6 +151,9 @@ final class TableGuard {
         places.forEach(place -> Optional.ofNullable(found.get(place.name())).ifPresent(table -> {
             extraColumns.see(place, table);
             amendable.see(place, table);
+            if (!table.triggers().isEmpty()) {
+                triggered.add(place.name());
+            }
         }));
         return found;
     }

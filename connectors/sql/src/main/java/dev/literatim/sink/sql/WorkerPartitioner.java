@@ -33,23 +33,33 @@ final class WorkerPartitioner {
     }
 
     int workerOfTable(long id) {
-        Table table = catalog.get(id).table();
-        if (table.foreignKeys().stream().anyMatch(ForeignKey::cascades)
-                || catalog.referencesTo(table.name()).stream()
-                        .anyMatch(reference -> reference.key().cascades())) {
+        if (cascades(id)) {
             return 0;
         }
-        boolean apart = table.indexes().stream()
+        // Ids go up in twos, since each table's copy takes one.
+        return hasRowsApart(id) ? BY_KEY : (int) (id / 2 % workers);
+    }
+
+    /** Whether a cascade can begin or end in the table. */
+    boolean cascades(long id) {
+        Table table = catalog.get(id).table();
+        return table.foreignKeys().stream().anyMatch(ForeignKey::cascades)
+                || catalog.referencesTo(table.name()).stream()
+                        .anyMatch(reference -> reference.key().cascades());
+    }
+
+    /** Whether changes to rows whose keys are spelled differently never get in each other's way, cascades aside. */
+    boolean hasRowsApart(long id) {
+        Table table = catalog.get(id).table();
+        return table.indexes().stream()
                         .filter(Index::unique)
                         .map(Index::kind)
                         .toList()
                         .equals(List.of(Index.Kind.PRIMARY))
                 && table.rowKey().orElseThrow().parts().stream().allMatch(part -> part.prefix() == 0)
-                && table.keyColumns().stream().allMatch(column -> dialect.comparesAsSpelled(column.type()));
-        // Ids go up in twos, since each table's copy takes one.
-        return apart && !keptWhole.contains(id) && !dialect.mayOutgrowIndexes(table)
-                ? BY_KEY
-                : (int) (id / 2 % workers);
+                && table.keyColumns().stream().allMatch(column -> dialect.comparesAsSpelled(column.type()))
+                && !keptWhole.contains(id)
+                && !dialect.mayOutgrowIndexes(table);
     }
 
     /**
