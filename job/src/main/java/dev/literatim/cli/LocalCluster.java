@@ -1,5 +1,6 @@
 package dev.literatim.cli;
 
+import dev.literatim.change.LocalExchange;
 import dev.literatim.flink.source.Ending;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.RetriableException;
@@ -79,6 +80,8 @@ final class LocalCluster implements AutoCloseable {
             throws Exception {
         checkpoints = Checkpoints.in(stateFolder);
         restorable = Checkpoints.in(restoringFrom);
+        // Each reader and each decoder sends batches, and so does the resolver.
+        LocalExchange.allow(Runtime.getRuntime().maxMemory() / 32 / (2L * parallelism + 1));
         work = new WorkFolder(stateFolder.resolve(WorkFolder.OF_JOB));
         settings = settings(parallelism, checkpoints.folder(), uiPort)
                 .set(CoreOptions.TMP_DIRS, work.path().toString())

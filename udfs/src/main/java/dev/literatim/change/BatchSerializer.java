@@ -3,6 +3,7 @@ package dev.literatim.change;
 import dev.literatim.catalog.StateJson;
 import java.io.IOException;
 import java.util.List;
+import java.util.OptionalLong;
 import org.apache.flink.api.common.typeutils.SimpleTypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
@@ -10,13 +11,30 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the header as JSON and the rows as they are. Each batch that it reads has an array of its own. */
+/**
+ * Writes the header as JSON and the rows as they are, unless the {@link LocalExchange} takes the batch. Each batch that
+ * it reads has an array of its own.
+ */
 public final class BatchSerializer extends TypeSerializer<Batch> {
     public static final BatchSerializer INSTANCE = new BatchSerializer();
     private static final long serialVersionUID = 1;
 
+    /** In place of the header's length. */
+    private static final int TICKET = -1;
+
+    /** Each task that sends batches has a serializer of its own. */
+    private transient @Nullable LocalExchange exchange;
+
     @Override
     public void serialize(Batch batch, DataOutputView out) throws IOException {
+        exchange = exchange == null ? new LocalExchange() : exchange;
+        // A schema, which has many receivers and is part of their state, has no bytes and so never gets a ticket.
+        OptionalLong ticket = exchange.leave(batch);
+        if (ticket.isPresent()) {
+            out.writeInt(TICKET);
+            out.writeLong(ticket.getAsLong());
+            return;
+        }
         byte[] header = StateJson.write(batch.header());
         out.writeInt(header.length);
         out.write(header);
@@ -26,7 +44,10 @@ public final class BatchSerializer extends TypeSerializer<Batch> {
 
     @Override
     public Batch deserialize(DataInputView in) throws IOException {
-        return Batch.of(StateJson.read(sized(in), BatchHeader.class), sized(in));
+        int first = in.readInt();
+        return first == TICKET
+                ? LocalExchange.take(in.readLong())
+                : Batch.of(StateJson.read(bytes(first, in), BatchHeader.class), bytes(in.readInt(), in));
     }
 
     @Override
@@ -34,8 +55,8 @@ public final class BatchSerializer extends TypeSerializer<Batch> {
         return deserialize(in);
     }
 
-    private static byte[] sized(DataInputView in) throws IOException {
-        byte[] bytes = new byte[in.readInt()];
+    private static byte[] bytes(int length, DataInputView in) throws IOException {
+        byte[] bytes = new byte[length];
         in.readFully(bytes);
         return bytes;
     }

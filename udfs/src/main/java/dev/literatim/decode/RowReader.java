@@ -35,6 +35,7 @@ public final class RowReader {
     private final Predicate<Column> hiddenFromMessages;
     private final int[] jsonColumns;
     private final int rowEnd;
+    private final int[] widths;
     private final RowImage first;
     private final RowImage second;
     private final Presence.Recent presences = new Presence.Recent();
@@ -67,6 +68,7 @@ public final class RowReader {
                         logged.get(i), i < columns.size() ? columns.get(i).type() : hidden, json);
             }
         }
+        widths = ImageCounter.widthsOf(cells);
         jsonColumns = IntStream.range(0, logged.size())
                 .filter(i -> logged.get(i).type() == LogType.JSON)
                 .toArray();
@@ -133,9 +135,24 @@ public final class RowReader {
 
     /** How many rows the event changes. It reads no value. */
     public int count(LoggedRows event) {
+        int whole = text || rowEnd >= 0 ? -1 : countWhole(event);
+        if (whole >= 0) {
+            return whole;
+        }
         counted = 0;
         readLogged(event, counting);
         return counted;
+    }
+
+    /** The quick way, for images that have every column. It gives -1 for any other event, also for a damaged one. */
+    private int countWhole(LoggedRows event) {
+        Cursor in = event.body().copy();
+        Presence presence = presences.read(event.kind(), in);
+        if (event.kind() == LoggedRows.Kind.PARTIAL_UPDATE || presence.width() != width || !presence.full(width)) {
+            return -1;
+        }
+        int images = ImageCounter.count(in, widths);
+        return !event.kind().updates() || images < 0 ? images : images % 2 == 0 ? images / 2 : -1;
     }
 
     private void readChange(LoggedRows.Kind kind, Presence presence, Cursor in, Visitor visitor) {
