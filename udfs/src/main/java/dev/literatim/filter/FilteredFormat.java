@@ -1,15 +1,13 @@
 package dev.literatim.filter;
 
-import dev.literatim.bytes.Bytes;
-import dev.literatim.bytes.Cursor;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Format;
+import dev.literatim.encode.ForwardingFormat;
 import dev.literatim.encode.RowEncoder;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.Transcoder;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Tells the catalog what filters mean for a table: that its rows are needed whole, and when it must be copied again.
  * Its encoders leave out no row. A {@link Sieve} does, since that takes a connection to the source.
  */
-record FilteredFormat(RowFilters filters, Format format) implements Format {
+record FilteredFormat(RowFilters filters, @Override Format format) implements ForwardingFormat {
     @Override
     public boolean needsWholeRows(TableName table) {
         return filters.filters(table) || format.needsWholeRows(table);
@@ -68,53 +66,8 @@ record FilteredFormat(RowFilters filters, Format format) implements Format {
     }
 
     @Override
-    public boolean holdsTables() {
-        return format.holdsTables();
-    }
-
-    @Override
-    public boolean followsCascades() {
-        return format.followsCascades();
-    }
-
-    @Override
-    public void endTransaction(Cursor changes, Bytes out) {
-        format.endTransaction(changes, out);
-    }
-
-    @Override
-    public boolean editsJson() {
-        return format.editsJson();
-    }
-
-    @Override
-    public boolean keepsJsonTypes() {
-        return format.keepsJsonTypes();
-    }
-
-    @Override
-    public boolean losesDroppedColumns() {
-        return format.losesDroppedColumns();
-    }
-
-    @Override
-    public boolean commitsRarely() {
-        return format.commitsRarely();
-    }
-
-    @Override
-    public boolean followsRenames() {
-        return format.followsRenames();
-    }
-
-    @Override
     public boolean hides(TableName table, Column column) {
         return format.hides(table, column);
-    }
-
-    @Override
-    public Map<String, TableName> tablesNamed() {
-        return format.tablesNamed();
     }
 
     @Override

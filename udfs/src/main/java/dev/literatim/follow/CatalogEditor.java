@@ -1,10 +1,9 @@
 package dev.literatim.follow;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.Exposure;
+import dev.literatim.catalog.KeptName;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.RowState;
 import dev.literatim.catalog.SchemaOperation;
@@ -25,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Edits the catalog, and collects the edits with their operations until they are sent to the target. */
 public final class CatalogEditor {
-    private static final int LONGEST_STEM = 40;
 
     private final Catalog catalog;
     private final List<SchemaOperation> operations = new ArrayList<>();
@@ -154,11 +152,7 @@ public final class CatalogEditor {
     }
 
     String keptName(String name) {
-        int end = name.length();
-        while (name.substring(0, end).getBytes(UTF_8).length > LONGEST_STEM) {
-            end = name.offsetByCodePoints(end, -1);
-        }
-        return name.substring(0, end) + "_kept_" + nextId();
+        return KeptName.of(name, nextId());
     }
 
     public int operations() {

@@ -1,10 +1,10 @@
 package dev.literatim.mapping;
 
 import dev.literatim.bytes.Bytes;
-import dev.literatim.bytes.Cursor;
 import dev.literatim.catalog.Exposure;
 import dev.literatim.encode.CellEncoder;
 import dev.literatim.encode.Format;
+import dev.literatim.encode.ForwardingFormat;
 import dev.literatim.encode.Row;
 import dev.literatim.encode.RowEncoder;
 import dev.literatim.schema.Column;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the source's tables and rows, and hands their mapped forms to a target's format. */
-record MappedFormat(Mapping mapping, Format format) implements Format {
+record MappedFormat(Mapping mapping, @Override Format format) implements ForwardingFormat {
     private static final Pattern HIDING_CHOICE = Pattern.compile(",(\\d{1,9})=(out|constant:|hash:)");
 
     @Override
@@ -109,11 +109,6 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
     }
 
     @Override
-    public boolean holdsTables() {
-        return format.holdsTables();
-    }
-
-    @Override
     public String choicesFor(Table table) {
         StringBuilder choices = new StringBuilder(format.choicesFor(table.withName(
                         mapping.naming().table(table.name()))
@@ -138,36 +133,11 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
     }
 
     @Override
-    public boolean editsJson() {
-        return format.editsJson();
-    }
-
-    @Override
-    public boolean followsCascades() {
-        return format.followsCascades();
-    }
-
-    @Override
     public boolean needsWholeRows(TableName table) {
         return mapping.sharesTable(table)
                 || mapping.shaping().hasHistory(table)
                 || mapping.shaping().stampsRows(table)
                 || format.needsWholeRows(mapping.naming().table(table));
-    }
-
-    @Override
-    public void endTransaction(Cursor changes, Bytes out) {
-        format.endTransaction(changes, out);
-    }
-
-    @Override
-    public boolean keepsJsonTypes() {
-        return format.keepsJsonTypes();
-    }
-
-    @Override
-    public Map<String, TableName> tablesNamed() {
-        return format.tablesNamed();
     }
 
     @Override
@@ -179,21 +149,6 @@ record MappedFormat(Mapping mapping, Format format) implements Format {
     public Predicate<Column> reads(Table table) {
         Predicate<Column> read = format.reads(mapping.table(table));
         return column -> read.test(mapping.column(table.name(), column));
-    }
-
-    @Override
-    public boolean losesDroppedColumns() {
-        return format.losesDroppedColumns();
-    }
-
-    @Override
-    public boolean commitsRarely() {
-        return format.commitsRarely();
-    }
-
-    @Override
-    public boolean followsRenames() {
-        return format.followsRenames();
     }
 
     @Override

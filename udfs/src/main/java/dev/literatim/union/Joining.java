@@ -1,9 +1,9 @@
 package dev.literatim.union;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.catalog.KeptName;
 import dev.literatim.catalog.TableState;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
@@ -32,7 +32,6 @@ import org.jspecify.annotations.Nullable;
  * rows that are in step still need it.
  */
 public final class Joining {
-    private static final int LONGEST_STEM = 40;
 
     /** What a target says of its tables and of the other members. */
     public interface Context extends Standings {
@@ -281,15 +280,11 @@ public final class Joining {
     }
 
     private void retire(Column column) {
-        String stem = column.name();
-        while (stem.getBytes(UTF_8).length > LONGEST_STEM) {
-            stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
-        }
         int number = 1;
-        while (isTaken(stem + "_kept_" + number)) {
+        while (isTaken(KeptName.of(column.name(), number))) {
             number++;
         }
-        columns.put(column.id(), column.withName(stem + "_kept_" + number));
+        columns.put(column.id(), column.withName(KeptName.of(column.name(), number)));
     }
 
     private boolean isTaken(String column) {

@@ -3,6 +3,7 @@ package dev.literatim.union;
 import static java.util.Objects.requireNonNull;
 
 import dev.literatim.catalog.Exposure;
+import dev.literatim.catalog.KeptName;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Column;
@@ -92,8 +93,7 @@ public record UnionTable(Table table, Map<Integer, Origin> origins, Map<String, 
 
     /** The name under which a dropped shard's rows stay, once a new table has taken its own. */
     public static String keptShard(String shard, SchemaOperation.Rename aside) {
-        String table = aside.moves().get(0).to().table();
-        return shard + table.substring(table.lastIndexOf("_kept_"));
+        return shard + KeptName.suffixOf(aside.moves().get(0).to().table());
     }
 
     /** Once a member's rows are gone. Its columns go too, unless another has them. */

@@ -15,7 +15,6 @@ import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.text.Transcoder;
 import dev.literatim.text.Transcoders;
-import java.lang.reflect.Method;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -197,7 +196,8 @@ class RowFiltersTest {
         assertThat(RowFilters.NONE.over(filtered)).isSameAs(plain);
         assertThat(filtered.choicesFor(TABLE)).isEqualTo(plain.choicesFor(TABLE));
         assertThat(filtered.needsWholeRows(TABLE.name())).isFalse();
-        assertThat(Stream.of(FilteredFormat.class.getMethods()).filter(Method::isDefault))
+        assertThat(Stream.of(FilteredFormat.class.getMethods())
+                        .filter(method -> method.getDeclaringClass() == Format.class))
                 .as("methods that are not passed on")
                 .isEmpty();
     }
