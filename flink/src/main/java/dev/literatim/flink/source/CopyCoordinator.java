@@ -35,6 +35,9 @@ final class CopyCoordinator {
     private static final int VISIBILITY_POLLS = 40;
     private static final Duration BUSY = Duration.ofMillis(10);
 
+    /** How often new copies are looked for while the readers have work. Each look reads the whole catalog. */
+    private static final Duration WHILE_READING = Duration.ofMillis(500);
+
     /** The way to the readers. */
     public interface Readers {
         int count();
@@ -60,6 +63,7 @@ final class CopyCoordinator {
 
     private final int[] load;
     private long lastCopy;
+    private long discovered;
 
     private ChunkSource.@Nullable Planner source;
 
@@ -123,7 +127,11 @@ final class CopyCoordinator {
     }
 
     private void discover() throws InterruptedException {
-        List<TableState> tables = expected.isEmpty() ? List.of() : stateStore.copyingAfter(lastCopy);
+        if (expected.isEmpty() || (!plans.isEmpty() && System.nanoTime() - discovered < WHILE_READING.toNanos())) {
+            return;
+        }
+        discovered = System.nanoTime();
+        List<TableState> tables = stateStore.copyingAfter(lastCopy);
         // Read second: if no DDL is unfinished now, these tables exist.
         Progress progress = tables.isEmpty() ? null : stateStore.progress();
         if (progress == null || !becomesVisible(progress.position())) {

@@ -47,5 +47,11 @@ sealed interface Split extends SourceSplit {
         public String splitId() {
             return "chunk " + task.chunk().copy() + "/" + task.chunk().number();
         }
+
+        /** Flink prints each split that it assigns. */
+        @Override
+        public String toString() {
+            return splitId();
+        }
     }
 }

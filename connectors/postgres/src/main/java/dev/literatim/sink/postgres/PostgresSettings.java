@@ -23,7 +23,9 @@ final class PostgresSettings {
             "enable_seqscan = off",
             "enable_indexscan = on",
             "enable_tidscan = on",
-            "jit = off");
+            "jit = off",
+            // Planning the look at a table before each commit would take ten times as long as running it.
+            "plan_cache_mode = force_generic_plan");
 
     private static final String IN_LATER_VERSIONS =
             "SELECT set_config(name, '0', false) FROM unnest(ARRAY['idle_session_timeout', 'transaction_timeout']) name WHERE current_setting(name, true) <> '0'";

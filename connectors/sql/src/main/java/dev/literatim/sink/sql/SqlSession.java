@@ -40,6 +40,7 @@ public final class SqlSession implements AutoCloseable {
     private final Connection connection;
     private final LockRetry lockRetry;
     private Inspector inspector;
+    private @Nullable Long id;
     private StatementBatch batch = new StatementBatch();
     private final AsyncLoader loader = new AsyncLoader();
     private final AtomicReference<@Nullable WatchedSocket> socket = new AtomicReference<>();
@@ -103,6 +104,7 @@ public final class SqlSession implements AutoCloseable {
     }
 
     private void watch() {
+        id = findId();
         WatchedSocket watched = socket.get();
         if (watched != null) {
             id().map(dialect.sessions()::working).ifPresent(working -> watched.watch(() -> hasRowsElsewhere(working)));
@@ -111,19 +113,23 @@ public final class SqlSession implements AutoCloseable {
 
     /** Behind some proxies a session cannot be found by its id. Then there is none, and silence is left to TCP. */
     Optional<Long> id() {
-        long id = Long.parseLong(strings(dialect.sessions().ownId()).get(0));
-        return strings(dialect.sessions().working(id)).isEmpty() ? Optional.empty() : Optional.of(id);
+        return Optional.ofNullable(id);
+    }
+
+    private @Nullable Long findId() {
+        long own = Long.parseLong(strings(dialect.sessions().ownId()).get(0));
+        return strings(dialect.sessions().working(own)).isEmpty() ? null : own;
     }
 
     /**
      * Has the server end a session, which closing its socket does not do in the middle of a statement. Any thread may
      * call it.
      */
-    void endFromOutside(long id) {
+    void endFromOutside(long session) {
         try (Connection other = Connecting.to(server, dialect);
                 Statement statement = plain(other)) {
             other.setNetworkTimeout(Runnable::run, PROBE_MILLIS);
-            statement.execute(dialect.sessions().end(id));
+            statement.execute(dialect.sessions().end(session));
         } catch (SQLException | RetriableException | Refusal e) {
             // The statement then runs to its end.
         }
