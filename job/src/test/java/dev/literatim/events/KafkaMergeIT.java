@@ -82,4 +82,72 @@ class KafkaMergeIT {
             assertThat(Kafka.held(Kafka.settled(topic))).containsExactlyInAnyOrderElementsOf(rows);
         }
     }
+
+    private static final String TABLE = "CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(30));";
+
+    private static String[] feeding(String topic, String shard) {
+        return new String[] {"--merge", "t=" + topic, "--shard-name", shard};
+    }
+
+    @Test
+    void severalPipelinesFeedOneTopic() {
+        try (Rig eu = Kafka.rig();
+                Rig us = Kafka.rig()) {
+            String topic = eu.named("@DB@.t");
+            eu.sql(TABLE + "INSERT t VALUES (1, 'a')");
+            us.sql(TABLE + "INSERT t VALUES (1, 'b'), (2, 'c')");
+            eu.catchUp(feeding(topic, "eu"));
+            assertThat(us.command("check", "--merge", "t=" + topic).expect(1)).contains("--shard-name of its own");
+            assertThat(us.command("check", List.of(feeding(topic, "eu"))).expect(1))
+                    .contains("messages of the shard 'eu'");
+            us.command("check", List.of(feeding(topic, "us"))).expect(0);
+            us.catchUp(feeding(topic, "us"));
+            eu.sql("TRUNCATE t; INSERT t VALUES (2, 'd')");
+            eu.catchUp(feeding(topic, "eu"));
+            Kafka.assertGives(Kafka.settled(topic), List.of("b", "c", "d"));
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void noPipelineDeletesTheRowsOfAnotherWithItsShardName() {
+        try (Rig eu = Kafka.rig();
+                Rig us = Kafka.rig();
+                Rig late = Kafka.rig()) {
+            String topic = eu.named("@DB@.t");
+            String[] options = feeding(topic, "same");
+            eu.sql(TABLE);
+            us.sql(TABLE + "INSERT t VALUES (1, 'b')");
+            late.sql(TABLE);
+            eu.catchUp(options);
+            us.catchUp(options);
+            assertThat(late.refusal(options)).contains("messages of the shard 'same'");
+            late.command("remove", "--yes").expect(0);
+            late.catchUp(feeding(topic, "other"));
+            eu.sql("TRUNCATE t");
+            assertThat(eu.refusal(options)).contains("'" + us.database + "' also writes the shard 'same'");
+            Kafka.assertGives(Kafka.settled(topic), List.of("b"));
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void overwriteReplacesTheRowsOfEachShardAndOfAnUnmergedTable() {
+        try (Rig plain = Kafka.rig();
+                Rig first = Kafka.rig();
+                Rig second = Kafka.rig()) {
+            String topic = plain.named("@DB@.t");
+            String[] options = {"--merge", "t_?=" + topic, "--shard-name", "{table}", "--overwrite"};
+            String shards =
+                    "CREATE TABLE t_1 (id INT PRIMARY KEY, v INT); CREATE TABLE t_2 LIKE t_1; INSERT t_1 VALUES (%1$d, %1$d); INSERT t_2 VALUES (%1$d, -%1$d)";
+            plain.sql(TABLE + "INSERT t VALUES (9, 'old')");
+            plain.catchUp();
+            first.sql(shards.formatted(1));
+            first.catchUp(options);
+            Kafka.assertGives(Kafka.settled(topic), List.of("1", "-1"));
+            second.sql(shards.formatted(2));
+            second.catchUp(options);
+            Kafka.assertGives(Kafka.settled(topic), List.of("2", "-2"));
+        }
+    }
 }

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,6 +45,9 @@ final class TableTopics implements AutoCloseable {
 
     /** For each table that is being copied again, what its consumers held when that began. */
     private final Map<Share, LastMessages> held = new HashMap<>();
+
+    /** By the names and ids of merged tables' topics. */
+    private final Map<String, TopicShards> shards = new HashMap<>();
 
     TableTopics(KafkaTarget target, KafkaStore store, Transactions transactions) {
         this.target = target;
@@ -124,6 +128,7 @@ final class TableTopics implements AutoCloseable {
         KeyList keys = lists.computeIfAbsent(table.table(), name -> new KeyList(target, target.topic(name)));
         String topic = keys.topic();
         int partitions = state(table).partitions();
+        List<Header> headers = TopicShards.headers(target, table);
         Abridged abridgedKeys = new Abridged();
         Abridged abridgedValues = new Abridged();
         byte[] last = null;
@@ -142,8 +147,8 @@ final class TableTopics implements AutoCloseable {
             }
             last = key;
             present = value.length > 0;
-            transactions.send(
-                    new ProducerRecord<>(topic, TopicState.partitionOf(key, partitions), key, present ? value : null));
+            transactions.send(new ProducerRecord<>(
+                    topic, TopicState.partitionOf(key, partitions), key, present ? value : null, headers));
         }
         if (last != null) {
             transactions.send(keys.entry(last, present));
@@ -152,7 +157,7 @@ final class TableTopics implements AutoCloseable {
 
     /** For a table that is empty, or that is taken in without a copy. */
     void create(Table table, long millis) {
-        Topics.Topic topic = open(table, false);
+        Topics.Topic topic = open(table, false, millis);
         TopicState state = state(Share.of(table));
         if (target.streamOnly() && TombstoneSweep.hasRowsBefore(state, sweep.now(topic))) {
             record(state.joinedBy(target.spelling().keySpelling(table)));
@@ -167,7 +172,7 @@ final class TableTopics implements AutoCloseable {
      * the row's values.
      */
     void beginCopy(Table table, boolean owned, long millis) {
-        Topics.Topic topic = open(table, owned);
+        Topics.Topic topic = open(table, owned, millis);
         TopicState state = state(Share.of(table));
         if (state.mixed() || !target.spelling().keySpelling(table).equals(state.key()) || !sweep.listed(state)) {
             restart(topic, table, millis);
@@ -205,7 +210,22 @@ final class TableTopics implements AutoCloseable {
         record(state.from(sweep.now(topic), key, target.hidingRules(table.name())));
     }
 
-    private Topics.Topic open(Table definition, boolean owned) {
+    /** Lets a shard into a topic that others may have written to. Returns whether that may have rows of the shard. */
+    private boolean admit(Topics.Topic topic, Share share, boolean joins, long millis) {
+        transactions.commit();
+        TopicShards found = shards.computeIfAbsent(
+                        topic.name() + " " + topic.id(), unused -> new TopicShards(target, topics))
+                .look(topic);
+        found.requireFree(topic, share, joins);
+        if (!joins && found.hasOnlyUnsharded() && !target.streamOnly()) {
+            // No shard's sweep would reach these rows.
+            sweep.all(topic, TopicState.unread(share.table(), topic.id(), topic.partitions(), null, List.of()), millis);
+            return false;
+        }
+        return found.has(share) || (!joins && target.overwrite());
+    }
+
+    private Topics.Topic open(Table definition, boolean owned, long millis) {
         TableName table = definition.name();
         String name = target.topic(table);
         Share share = Share.of(definition);
@@ -221,8 +241,11 @@ final class TableTopics implements AutoCloseable {
         Topics.Topic topic = topics.create(Topics.Plan.withDefaults(name));
         boolean joins = sibling != null && topic.is(sibling.id());
         boolean used = !joins && topics.hasMessages(topic);
-        if (used && !(owned && known != null) && !target.overwrite()) {
-            throw TopicCheck.foreign(name);
+        boolean returns = owned && known != null;
+        if (!returns && (used || joins) && TopicShards.mayShare(target, topic, share)) {
+            used = admit(topic, share, joins, millis);
+        } else if (!returns && used && !target.overwrite()) {
+            throw TopicCheck.foreign(name, share);
         }
         int partitions = joins
                 ? requireNonNull(sibling).partitions()

@@ -147,6 +147,7 @@ final class TombstoneSweep {
                         topic.partition(partition), Math.max(0, state.floor().offset(partition)));
                 reader.readTo(ends.get(partition), message -> {
                     if (state.covers(message.key())) {
+                        TopicShards.requireOwn(target, state, message);
                         held.add(message);
                     }
                 });

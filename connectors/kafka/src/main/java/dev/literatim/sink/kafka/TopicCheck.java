@@ -50,6 +50,14 @@ final class TopicCheck {
                         + " has messages that this pipeline did not write.\nDelete it, or pass --overwrite to take it over. To resume an earlier pipeline, give its --name. A new pipeline can also take a --topic-prefix.");
     }
 
+    static Refusal foreign(String topic, Share share) {
+        return share.isWhole()
+                ? foreign(topic)
+                : new Refusal(
+                        foreign(topic).getMessage()
+                                + " To add this server's shards to another pipeline's, a new pipeline needs a --shard-name of its own, and READ on the topic.");
+    }
+
     static Refusal shared(String topic) {
         return new Refusal("Two tables would share the topic " + topic + ".\nGive one another name with --rename.");
     }

@@ -3,6 +3,7 @@ package dev.literatim.sink.kafka;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
+import dev.literatim.mapping.Share;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.acl.AclOperation;
 
@@ -133,6 +135,13 @@ final class TopicReview {
         Map<TableName, String> ids = store.list(TopicState.KEYS, TopicState.class).stream()
                 .collect(toMap(TopicState::table, TopicState::id, (one, other) -> one));
         List<TableName> noted = store.list(Upgrade.NOTES, TableName.class);
+        Set<Share> known = store.list(TopicState.KEYS, TopicState.class).stream()
+                .map(TopicState::share)
+                .collect(Collectors.toSet());
+        Map<TableName, List<Share>> shares = tables.stream()
+                .map(Share::of)
+                .filter(share -> !known.contains(share))
+                .collect(Collectors.groupingBy(Share::table));
         Map<String, TableName> names = new HashMap<>();
         Set<TableName> reviewed = new HashSet<>();
         for (Table table :
@@ -147,22 +156,26 @@ final class TopicReview {
                 }
                 Optional<Topics.Topic> topic = existing(Topics.Plan.withDefaults(name));
                 boolean own = ids.containsKey(table.name()) || noted.contains(table.name());
-                topic.ifPresent(found -> review(table, found, own));
+                topic.ifPresent(found -> review(table, found, own, shares.getOrDefault(table.name(), List.of())));
                 settings(table, topic.isPresent());
             });
         }
     }
 
-    private void review(Table table, Topics.Topic topic, boolean own) {
+    /** @param joining those of the table's shards that the pipeline has not written yet */
+    private void review(Table table, Topics.Topic topic, boolean own, List<Share> joining) {
         requireRights(topic, AclOperation.WRITE);
         if (!topic.allows(AclOperation.READ)) {
             warnings.add(
                     "This user cannot read " + topic.name()
                             + ", so after a TRUNCATE, a DROP or a new copy its deletes have only each row's key.\nGrant it READ on that topic.");
         }
-        if (!own && topics.hasMessages(topic)) {
+        if (!target.overwrite() && !joining.isEmpty() && TopicShards.mayShare(target, topic, Share.of(table))) {
+            TopicShards found = new TopicShards(target, topics).look(topic);
+            joining.forEach(share -> found.requireFree(topic, share, own));
+        } else if (!own && topics.hasMessages(topic)) {
             if (!target.overwrite()) {
-                throw TopicCheck.foreign(topic.name());
+                throw TopicCheck.foreign(topic.name(), Share.of(table));
             }
             PartitionSpread.partitionsToKeep(
                     target.brokers(), topics, topic, target.spelling().keySpelling(table));
