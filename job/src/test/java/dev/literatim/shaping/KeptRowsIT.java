@@ -56,4 +56,21 @@ class KeptRowsIT {
             assertThat(pipeline.refusalAfter("SELECT 1")).contains("k_history keeps rows of", "identifies those rows");
         }
     }
+
+    @Tag(Matrix.FULL)
+    @ParameterizedTest
+    @EnumSource
+    void aLaterRuleReachesAColumnThatItsTableHasDropped(Keeper.Kind kind) {
+        try (Keeper target = Keeper.of(kind, "--soft-delete", "t", "--history", "t")) {
+            Shaped pipeline = target.pipeline();
+            pipeline.after(TABLES);
+            pipeline.after("DELETE FROM t WHERE id = 2; ALTER TABLE t DROP mail");
+            assertThat(target.rows("t", "id", "mail")).containsExactly("1 -", "2 b");
+            pipeline.use("--soft-delete", "t", "--history", "t", "--mask", "*.mail=constant:x");
+            pipeline.after("INSERT t VALUES (3)");
+            assertThat(target.rows("t", "id", "mail")).containsExactly("1 -", "2 -", "3 -");
+            assertThat(target.rows("t_history", "mail")).containsOnly("-");
+            pipeline.after("DELETE FROM t WHERE id = 1");
+        }
+    }
 }

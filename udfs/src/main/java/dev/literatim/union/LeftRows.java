@@ -18,9 +18,9 @@ import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 
 /**
- * The rows that a table has left in a {@link UnionTable}: it has been dropped or renamed, or its history has ended. No
- * new copy will reach them, so the columns that the user has come to hide must be taken from them apart. The functions
- * give the mapped catalog's entries after a change.
+ * The rows that a table has left in a {@link UnionTable}: it has been dropped or renamed, or its history has ended. The
+ * same goes for the values of a column that it has dropped. No new copy will reach them, so the columns that the user
+ * has come to hide must be taken from them apart. The functions give the mapped catalog's entries after a change.
  */
 public final class LeftRows {
     private final String pipeline;
@@ -47,26 +47,28 @@ public final class LeftRows {
 
     public boolean showsHidden(UnionTable union, LongFunction<Optional<TableState>> entries) {
         return union.members().values().stream()
-                .anyMatch(member -> hasLeft(union, member, entries)
-                        && !hidden(union, member).isEmpty());
+                .anyMatch(member -> !hidden(union, member, entries).isEmpty());
     }
 
     private boolean hasLeft(UnionTable union, UnionTable.Member member, LongFunction<Optional<TableState>> entries) {
-        return member.pipeline().equals(pipeline)
-                && ((ShapedColumns.holdsVersions(union.table())
-                                && !mapping.shaping().hasHistory(member.source()))
-                        || entries.apply(member.table())
-                                .filter(entry -> entry.phase() != TableState.Phase.KEPT
-                                        && entry.name().equals(mapping.naming().table(member.source())))
-                                .isEmpty());
+        return (ShapedColumns.holdsVersions(union.table()) && !mapping.shaping().hasHistory(member.source()))
+                || entries.apply(member.table())
+                        .filter(entry -> entry.phase() != TableState.Phase.KEPT
+                                && entry.name().equals(mapping.naming().table(member.source())))
+                        .isEmpty();
     }
 
-    /** The ids of those in which the member may have values: its own, and those that no member has any longer. */
-    private Set<Integer> hidden(UnionTable union, UnionTable.Member member) {
+    /** The ids of those that no member has any longer, and the member's own if it has left. */
+    private Set<Integer> hidden(
+            UnionTable union, UnionTable.Member member, LongFunction<Optional<TableState>> entries) {
+        if (!member.pipeline().equals(pipeline)) {
+            return Set.of();
+        }
+        boolean left = hasLeft(union, member, entries);
         return union.origins().entrySet().stream()
                 .filter(column -> column.getValue().showsMoreThan(mapping, member.source()))
                 .map(Map.Entry::getKey)
-                .filter(id -> member.columns().contains(id)
+                .filter(id -> (left && member.columns().contains(id))
                         || union.members().values().stream()
                                 .noneMatch(other -> other.columns().contains(id)))
                 .collect(Collectors.toSet());
@@ -77,8 +79,8 @@ public final class LeftRows {
         Map<String, UnionTable.Member> members = new HashMap<>(union.members());
         Set<UnionTable.Origin> going = new HashSet<>();
         union.members().forEach((shard, member) -> {
-            if (hasLeft(union, member, entries)) {
-                Set<Integer> hidden = hidden(union, member);
+            Set<Integer> hidden = hidden(union, member, entries);
+            if (!hidden.isEmpty()) {
                 hidden.forEach(id -> going.add(removable(name, union, member, id)));
                 members.put(
                         shard,
