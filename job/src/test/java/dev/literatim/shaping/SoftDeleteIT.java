@@ -120,4 +120,17 @@ class SoftDeleteIT {
                             index -> index.contains("UNIQUE") && index.endsWith("(mail) WHERE (_deleted_at IS NULL)"));
         }
     }
+
+    @Tag(Matrix.FULL)
+    @EachSqlTarget
+    void aDeletedRowDoesNotHoldOnToItsKeysPrefix(Flavor target) {
+        try (Shaped pipeline = new Shaped(Rig.into(target), "--soft-delete", "t", "--history", "t")) {
+            pipeline.after("CREATE TABLE t (k TEXT, v INT, PRIMARY KEY (k(3))); INSERT t VALUES ('abc1', 1)");
+            pipeline.after(
+                    "UPDATE t SET k = 'abc2'; DELETE FROM t; INSERT t VALUES ('abc1', 2); ALTER TABLE t ADD w INT");
+            pipeline.command("recopy", "@DB@.t").expect(0);
+            pipeline.after("UPDATE t SET k = 'abc3'");
+            assertThat(pipeline.rows(rows("k, v"))).containsExactly("abc1,2,gone", "abc2,1,gone", "abc3,2,live");
+        }
+    }
 }

@@ -26,13 +26,20 @@ record MySqlIndex(Index source, String clause, TargetTables.Stage stage) {
         // MySQL has no index over only the live rows, and a deleted row must not hold on to its unique values.
         Stream<Index> plain = table.indexes().stream()
                 .filter(Index::ordinary)
-                .map(index ->
-                        ShapedColumns.keepsDeleted(table) && !table.rowKey().equals(Optional.of(index))
-                                ? index.asPlain()
-                                : index);
+                .map(index -> ShapedColumns.keepsDeleted(table) ? amongDeleted(table, index) : index);
         return Stream.concat(plain, forFindingRows(table).stream())
                 .map(index -> of(dialect, table, index))
                 .toList();
+    }
+
+    /** A key over a prefix would also take a deleted row and a live one for the same, which differ beyond it. */
+    private static Index amongDeleted(Table table, Index index) {
+        if (!table.rowKey().equals(Optional.of(index))) {
+            return index.asPlain();
+        }
+        return index.parts().stream().anyMatch(part -> part.prefix() > 0)
+                ? index.asPlain().withName(ROWS)
+                : index;
     }
 
     private static MySqlIndex of(Dialect dialect, Table table, Index index) {

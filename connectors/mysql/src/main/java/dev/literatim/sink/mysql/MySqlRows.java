@@ -66,7 +66,8 @@ final class MySqlRows implements TargetRows {
         boolean forced = shared
                 && place.table()
                         .rowKey()
-                        .filter(index -> index.kind() == Index.Kind.PRIMARY)
+                        .filter(index -> index.kind() == Index.Kind.PRIMARY
+                                && index.parts().stream().allMatch(part -> part.prefix() == 0))
                         .isPresent();
         String deleteByKey = forced
                 ? "DELETE %1$s FROM %1$s FORCE INDEX (PRIMARY) WHERE ".formatted(dialect.quote(place.name()))
