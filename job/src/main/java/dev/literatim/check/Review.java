@@ -175,8 +175,13 @@ public final class Review {
                 .map(table -> target.mapping().naming().table(table.name()))
                 .collect(Collectors.toSet());
         target = target.surveyedFor(mapped());
-        target.check(
-                new TargetCheck(mapped(), owned, settings.policy().withFormat(target.format()), findings, largestRows));
+        target.check(new TargetCheck(
+                mapped(),
+                new ShapeReview(target.mapping(), tables).histories(),
+                owned,
+                settings.policy().withFormat(target.format()),
+                findings,
+                largestRows));
     }
 
     /** Reads every row, on so many connections. */

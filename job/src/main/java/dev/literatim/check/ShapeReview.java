@@ -1,18 +1,24 @@
 package dev.literatim.check;
 
 import dev.literatim.connector.Finding;
+import dev.literatim.history.Gaps;
 import dev.literatim.mapping.AddedColumn;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.mapping.Shaping;
+import dev.literatim.mapping.Share;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import dev.literatim.union.Contribution;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Says what the shaping rules make of each table. */
 record ShapeReview(Mapping mapping, List<Table> tables) {
@@ -44,6 +50,19 @@ record ShapeReview(Mapping mapping, List<Table> tables) {
             note("These get the column " + column.name(), column.tables()::matches, mapping.naming()::table, findings);
         }
         return findings;
+    }
+
+    /** The definitions of the histories and their gaps. A merged one's are as its first shard would make them. */
+    List<Table> histories() {
+        Set<TableName> seen = new HashSet<>();
+        return tables.stream()
+                .filter(table -> mapping.shaping().hasHistory(table.name()))
+                .map(mapping::table)
+                .filter(table -> seen.add(table.name()))
+                .flatMap(table -> Stream.of(
+                        Contribution.versionsOf(table).withName(Shaping.historyOf(table.name())),
+                        Gaps.table(Share.of(table))))
+                .toList();
     }
 
     private void note(

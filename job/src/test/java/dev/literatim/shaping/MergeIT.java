@@ -175,4 +175,12 @@ class MergeIT {
             assertThat(pipeline.command("run", "--format", "canal").expect(2)).contains("--format literatim");
         }
     }
+
+    @Test
+    void checkFindsAKeyThatHasNoRoomForTheShardInMySql() {
+        try (Shaped pipeline = new Shaped(Rig.into(Flavor.MYSQL84), MERGE)) {
+            pipeline.rig.sql("CREATE TABLE t_1 (id VARCHAR(578) PRIMARY KEY) CHARSET utf8mb4");
+            assertThat(pipeline.command("check").expect(1)).contains("3,076 bytes");
+        }
+    }
 }

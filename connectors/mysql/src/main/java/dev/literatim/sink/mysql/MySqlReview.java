@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.connector.Finding;
 import dev.literatim.net.MySqlAccount;
+import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Index;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.sink.sql.PhysicalTable;
 import dev.literatim.sink.sql.SqlCopy;
@@ -22,6 +24,9 @@ import java.util.stream.Stream;
 final class MySqlReview {
     private static final List<String> PRIVILEGES =
             List.of("SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "ALTER", "DROP");
+    private static final int LONGEST_NAME = 64;
+    private static final int LONGEST_KEY_BYTES = 3072;
+
     private final SqlReview review;
     private final SqlCopy copy;
     private final SqlSession session;
@@ -37,8 +42,45 @@ final class MySqlReview {
     void run(Set<String> schemas, List<Table> tables, List<Table> newTables) {
         server(schemas);
         variables(newTables);
+        tables.forEach(this::limits);
         tables.forEach(table ->
                 Finding.collecting(findings, () -> copy.tables().script(new PhysicalTable(table.name(), table))));
+    }
+
+    /** A table that fits the source may not fit here with what the options add to its name or its key. */
+    private void limits(Table table) {
+        String name = table.name().table();
+        if (name.codePointCount(0, name.length()) > LONGEST_NAME) {
+            review.problem(
+                    "The table " + table.name() + " has a name of more than the 64 characters that MySQL takes.",
+                    "Give its table a shorter name with --rename.");
+        }
+        if (table.keyColumns().stream().anyMatch(ShapedColumns::isAdded)) {
+            long bytes = table.rowKey().orElseThrow().parts().stream()
+                    .mapToLong(part -> bytes(table.column(part.column()).type(), part.prefix()))
+                    .sum();
+            if (bytes > LONGEST_KEY_BYTES) {
+                review.problem(
+                        "The key of %s would have %,d bytes with the columns that the options add, and MySQL takes %,d."
+                                .formatted(table.name(), bytes, LONGEST_KEY_BYTES),
+                        "Shorten the key on the source, or write the rule so that it does not name this table.");
+            }
+        }
+    }
+
+    private long bytes(ColumnType type, int prefix) {
+        if (!type.holdsString()) {
+            return type.base().width();
+        }
+        long widest = session
+                .query(
+                        "SELECT maxlen FROM information_schema.character_sets WHERE character_set_name = ?",
+                        row -> row.getLong(1),
+                        type.collation().charset())
+                .stream()
+                .findFirst()
+                .orElse(1L);
+        return widest * (prefix > 0 ? prefix : type.length());
     }
 
     private void server(Set<String> schemas) {

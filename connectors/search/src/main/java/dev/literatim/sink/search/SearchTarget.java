@@ -81,7 +81,11 @@ record SearchTarget(
 
     @Override
     public void check(TargetCheck check) {
-        SearchReview.review(this, check.tables(), check.findings());
+        SearchReview.review(
+                this,
+                Stream.concat(check.tables().stream(), check.histories().stream())
+                        .toList(),
+                check.findings());
     }
 
     /** Versions rise with the epoch, and the documents keep theirs when the record is deleted or restored. */

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Looks at a SQL target's settings, the user's privileges there, and the tables that are in the way. */
 public final class SqlReview {
@@ -33,7 +34,7 @@ public final class SqlReview {
     }
 
     /** Takes the target's definitions, and those of their names that the pipeline has already. */
-    void review(List<Table> mapped, Set<TableName> ownNames) {
+    void review(List<Table> mapped, List<Table> histories, Set<TableName> ownNames) {
         List<Table> tables = new UnionForecast(session).merged(mapped, findings);
         Set<TableName> owned = new HashSet<>(ownNames);
         if (copy.missingControlTables().isEmpty()) {
@@ -60,7 +61,7 @@ public final class SqlReview {
         dialect.review(
                 this,
                 schemas,
-                tables,
+                Stream.concat(tables.stream(), histories.stream()).toList(),
                 tables.stream().filter(table -> !owned.contains(table.name())).toList());
         copy.tables()
                 .replacement()
@@ -72,6 +73,7 @@ public final class SqlReview {
                     .filter(name -> !owned.contains(name))
                     .forEach(this::requireEmpty);
         }
+        histories.stream().filter(ShapedColumns::holdsVersions).map(Table::name).forEach(this::requireOwnHistory);
         Finding.collecting(findings, target::requireOneServer);
         List<TableName> names = tables.stream().map(Table::name).toList();
         Finding.collecting(findings, () -> copy.requireApart(names));
@@ -118,6 +120,22 @@ public final class SqlReview {
                                         : Finding.Level.WARNING,
                                 mismatch.cause(),
                                 remedy.apply(mismatch)))));
+        session.rollBack();
+    }
+
+    private void requireOwnHistory(TableName name) {
+        Finding.collecting(findings, () -> {
+            session.rollBack();
+            if (copy.tables().exists(name)
+                    && copy.tables().hasRows(name)
+                    && !(copy.missingControlTables().isEmpty()
+                            && copy.unionRecords().recorded().test(name))) {
+                problem(
+                        "The target's table " + name
+                                + " has rows that this pipeline did not write, and is needed for a history.",
+                        "Rename or drop it.");
+            }
+        });
         session.rollBack();
     }
 

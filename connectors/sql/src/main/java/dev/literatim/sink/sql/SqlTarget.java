@@ -145,7 +145,7 @@ public record SqlTarget(
     public void check(TargetCheck check) {
         try (SqlCopy copy = openCopy()) {
             SqlReview review = new SqlReview(this, copy, check.findings());
-            review.review(check.tables(), check.owned());
+            review.review(check.tables(), check.histories(), check.owned());
             review.reviewOwned(check.tables(), check.policy());
         }
     }
