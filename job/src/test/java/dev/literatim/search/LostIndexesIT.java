@@ -4,12 +4,15 @@ import static dev.literatim.search.Search.CONTROL;
 import static dev.literatim.search.Search.T;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.Gate;
 import dev.literatim.Job;
 import dev.literatim.Matrix;
 import dev.literatim.OnlyInFull;
 import dev.literatim.testbed.SearchServer;
 import dev.literatim.testbed.TcpProxy;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -224,6 +227,30 @@ class LostIndexesIT {
             search.rig.command("recopy", "t").expect(0);
             search.rig.catchUp();
             search.assertHolds("t", T);
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void aRestoredHistoryKeepsItsVersionsAndVouchesForNoEarlierTime() {
+        try (Search search = new Search()) {
+            String[] options = {"--history", "t"};
+            search.rig.sql("CREATE TABLE t (id INT PRIMARY KEY, v INT); INSERT t VALUES (1, 1)");
+            search.rig.catchUp(options);
+            snapshot(search);
+            search.rig.sql("UPDATE t SET v = 2; UPDATE t SET v = 3");
+            search.rig.catchUp(options);
+            restoreInPlace(search, search.indexOf("t_history"));
+            search.rig.catchUp(options);
+            search.rig.command("verify", List.of(options)).expect(0);
+            Map<String, JsonNode> versions = search.documents("t_history");
+            assertThat(versions.values())
+                    .map(version -> version.get("v").asInt())
+                    .containsExactlyInAnyOrder(1, 3);
+            assertThat(search.documents("t_history_gaps").values())
+                    .anyMatch(gap -> gap.get("gap_from").asText().startsWith("1970")
+                            && gap.get("gap_to")
+                                    .equals(versions.get("1").get("_valid_from")));
         }
     }
 }

@@ -29,12 +29,16 @@ class HistoryIT {
         return now;
     }
 
+    private static String moment(Rig rig, String time) {
+        return rig.target.flavor() == Flavor.POSTGRES
+                ? "'" + time + "+00'"
+                : "CONVERT_TZ('" + time + "', '+00:00', @@time_zone)";
+    }
+
     private static List<String> asOf(Rig rig, String time) {
-        boolean postgres = rig.target.flavor() == Flavor.POSTGRES;
-        String moment = postgres ? "'" + time + "+00'" : "CONVERT_TZ('" + time + "', '+00:00', @@time_zone)";
         return rig.copy(COLUMNS
                 + "@DB@.t_history WHERE _valid_from <= %1$s AND (_valid_to IS NULL OR _valid_to > %1$s) ORDER BY id"
-                        .formatted(moment));
+                        .formatted(moment(rig, time)));
     }
 
     static List<String> snapshot(Rig rig) {
@@ -163,6 +167,47 @@ class HistoryIT {
                     .containsExactly("120000,120000");
             assertThat(pipeline.rows("SELECT COUNT(*), COUNT(gap_to) FROM @DB@.t_history_gaps"))
                     .containsExactly("2,1");
+        }
+    }
+
+    @Tag(Matrix.FULL)
+    @EachSqlTarget
+    void whatSomeoneDropsOfAHistoryIsAGapOfEveryShard(Flavor target) {
+        for (String dropped : List.of("t_history_gaps", "t_history")) {
+            try (Shaped pipeline =
+                    new Shaped(Rig.of(Flavor.MYSQL84, target), "--merge", "t_?=@DB@.t", "--history", "t_?")) {
+                pipeline.after(
+                        "CREATE TABLE t_1 (id INT PRIMARY KEY); CREATE TABLE t_2 LIKE t_1; CREATE TABLE t_3 LIKE t_1; INSERT t_1 VALUES (1); INSERT t_3 VALUES (3)");
+                String known = now();
+                pipeline.after("DROP TABLE t_3");
+                pipeline.rig.inTarget("DROP TABLE @DB@." + dropped);
+                pipeline.command("recopy", "@DB@.t").expect(0);
+                pipeline.catchUp();
+                assertThat(pipeline.rows(
+                                "SELECT _shard FROM @DB@.t_history_gaps WHERE gap_from < '1971-01-01' AND gap_to >= "
+                                        + moment(pipeline.rig, known) + " ORDER BY 1"))
+                        .as(dropped)
+                        .containsExactly("t_1", "t_2", "t_3");
+            }
+        }
+    }
+
+    @EachSqlTarget
+    void checkLooksAtTheHistorysOwnTables(Flavor target) {
+        try (Shaped pipeline = new Shaped(Rig.into(target), "--history", "*")) {
+            String name = "n".repeat(52);
+            pipeline.rig.sql("CREATE TABLE t (id INT PRIMARY KEY); CREATE TABLE " + name + " LIKE t");
+            pipeline.rig.inTarget(
+                    "CREATE SCHEMA @DB@",
+                    "CREATE TABLE @DB@.t_history (id INT)",
+                    "INSERT INTO @DB@.t_history VALUES (1)");
+            if (target == Flavor.POSTGRES) {
+                pipeline.rig.inTarget("GRANT ALL ON SCHEMA @DB@ TO copier", "GRANT ALL ON @DB@.t_history TO copier");
+            }
+            assertThat(pipeline.command("check").expect(1))
+                    .contains(
+                            "t_history has rows that this pipeline did not write",
+                            name + "_history_gaps has a name of more than");
         }
     }
 }

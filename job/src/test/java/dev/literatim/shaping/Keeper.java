@@ -42,14 +42,15 @@ record Keeper(Shaped pipeline, BiFunction<String, List<String>, List<List<String
                 yield new Keeper(
                         new Shaped(lake.rig, options), (table, fields) -> cells(lake.rows(table), fields), lake::close);
             }
-            case SEARCH -> {
-                Search search = new Search();
-                yield new Keeper(
-                        new Shaped(search.rig, options),
-                        (table, fields) -> cells(search.documents(table).values(), fields),
-                        search::close);
-            }
+            case SEARCH -> of(new Search(), options);
         };
+    }
+
+    static Keeper of(Search search, String... options) {
+        return new Keeper(
+                new Shaped(search.rig, options),
+                (table, fields) -> cells(search.documents(table).values(), fields),
+                search::close);
     }
 
     private static List<List<String>> cells(Collection<? extends JsonNode> rows, List<String> fields) {

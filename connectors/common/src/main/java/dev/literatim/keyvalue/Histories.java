@@ -27,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the histories of a key-value target's tables. The target only stores their versions and gaps. */
@@ -177,7 +178,10 @@ public final class Histories {
         @Override
         public void begin(TableState table, boolean copied) {
             Share share = mapping.naming().share(table.name());
-            boolean known = isMember(store, share);
+            Set<String> shards = store.union(share.history().table())
+                    .map(union -> union.members().keySet())
+                    .orElse(Set.of());
+            boolean known = shards.contains(share.shard());
             boolean hasVersions = join(table.table(), null);
             boolean hasGaps = unions.joinHistory(
                     Contribution.own(pipeline, Gaps.table(share)), null, (shard, member) -> Joining.Standing.LEFT);
@@ -189,7 +193,28 @@ public final class Histories {
             if (pause == null ? copied : !(known && hasVersions && hasGaps)) {
                 store.putGap(share, ChangeClock.BEGINNING, time);
             }
+            if (!(hasVersions && hasGaps)) {
+                shards.stream()
+                        .filter(shard -> !shard.equals(share.shard()))
+                        .forEach(shard -> lost(new Share(share.table(), shard), time));
+            }
             store.begin(mapping.table(table.table()), time);
+        }
+
+        /**
+         * For another shard of a history that has lost rows. Its own turn would find nothing amiss, and may never come.
+         */
+        private void lost(Share share, long time) {
+            store.putGap(share, ChangeClock.BEGINNING, time);
+            Pause pause = pauses.get(share);
+            if (pause != null) {
+                if (isMember(store, share)) {
+                    store.end(share, pause.since());
+                }
+                if (pause.gap()) {
+                    store.putGap(share, pause.since(), null);
+                }
+            }
         }
     }
 }

@@ -182,6 +182,10 @@ record IndexInventory(
                 .flatMap(index -> Stream.ofNullable(indexes.get(index)))
                 .forEach(index -> next.put(index.name(), index.identity()));
         lost().keySet().forEach(use -> next.put(use.index(), Identities.LOST));
+        // What a dropped table or an ended history has left is the user's to delete.
+        placement.indexes().stream()
+                .filter(index -> !indexes.containsKey(index))
+                .forEach(index -> next.put(index, Identities.LOST));
         return new Identities(next);
     }
 

@@ -38,6 +38,11 @@ record IndexState(String name, JsonNode aliases, JsonNode settings, JsonNode map
         return settings.has(HISTORY) || !mappings.has("dynamic");
     }
 
+    /** False for the index that takes a deleted one's writes. An {@linkplain Indexes#outline outline} cannot tell. */
+    boolean hasFields() {
+        return mappings.has("properties");
+    }
+
     /** What stops the job when it next uses the index, each with its remedy on a second line. */
     List<String> obstacles() {
         List<String> found = new ArrayList<>();

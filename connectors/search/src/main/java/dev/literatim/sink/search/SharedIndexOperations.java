@@ -135,8 +135,10 @@ final class SharedIndexOperations implements SharedTables.Handler, Joining.Conte
         TableName name = joining.table().name();
         String choices = target.documents().choicesFor(joining.table());
         Optional<NamedIndex> old = places.inService(name)
-                .filter(place ->
-                        !places.lost(place) || cluster.find(place.index()).isPresent());
+                .filter(place -> !places.lost(place)
+                        || cluster.find(place.index())
+                                .filter(IndexState::hasFields)
+                                .isPresent());
         Placement.Shared held = old.isEmpty() ? null : places.shared.get(name);
         UnionTable joined = held == null
                 ? null

@@ -16,13 +16,36 @@ import dev.literatim.schema.TableName;
 import dev.literatim.union.Contribution;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** Ends and begins the versions of histories, during one change to the catalog. */
 record HistoryOperations(Control control, ChangeClock clock, Unions unions) implements OpenHistories.Steps {
+    /** What someone has dropped of a history is no longer known, for every shard that it has had. */
+    private UnionEditor editorOf(ShareSql sql) {
+        UnionEditor editor = unions.of(Shaping.historyOf(sql.table()));
+        Set<String> unknown = new TreeSet<>(editor.takeLostShards());
+        if (!editor.members().isEmpty() && !control.tables().exists(Shaping.gapsOf(sql.table()))) {
+            unknown.addAll(editor.members().keySet());
+        }
+        for (String shard : unknown) {
+            ShareSql own = new ShareSql(sql.session(), sql.table(), shard);
+            control.tables()
+                    .changeRows(List.of(
+                            "DELETE FROM " + gaps(own) + " WHERE " + own.all() + " AND "
+                                    + own.quote(ShapedColumns.GAP_TO) + " IS NOT NULL",
+                            insertingGap(own) + own.time(ShapedColumns.GAP_FROM, ChangeClock.BEGINNING),
+                            own.ending(Shaping.gapsOf(own.table()), ShapedColumns.GAP_TO, clock.now()) + " AND "
+                                    + own.quote(ShapedColumns.GAP_FROM) + " = "
+                                    + own.time(ShapedColumns.GAP_FROM, ChangeClock.BEGINNING)));
+        }
+        return editor;
+    }
+
     @Override
     public boolean alter(SchemaOperation.Alter alter) {
         ShareSql sql = ShareSql.of(control, alter.after().name());
-        UnionEditor editor = unions.of(Shaping.historyOf(sql.table()));
+        UnionEditor editor = editorOf(sql);
         if (!editor.members().containsKey(sql.shard())) {
             return false;
         }
@@ -42,7 +65,7 @@ record HistoryOperations(Control control, ChangeClock clock, Unions unions) impl
     }
 
     void end(ShareSql sql, boolean gap) {
-        UnionEditor editor = unions.of(Shaping.historyOf(sql.table()));
+        UnionEditor editor = editorOf(sql);
         if (editor.members().containsKey(sql.shard())) {
             editor.changeRows(sql.ending(editor.name(), ShapedColumns.VALID_TO, clock.now()));
             if (gap) {
@@ -54,7 +77,7 @@ record HistoryOperations(Control control, ChangeClock clock, Unions unions) impl
     @Override
     public void begin(TableState table, boolean copied) {
         ShareSql sql = ShareSql.of(control, table.name());
-        UnionEditor editor = unions.of(Shaping.historyOf(sql.table()));
+        UnionEditor editor = editorOf(sql);
         if (editor.hasForeignRows()) {
             throw new Refusal(
                     "The target's table %s has rows that this pipeline did not write, and is needed for the history of %s.%nRename or drop it."
@@ -76,7 +99,7 @@ record HistoryOperations(Control control, ChangeClock clock, Unions unions) impl
                         .toList());
         String gaps = gaps(sql);
         List<String> statements = new ArrayList<>();
-        if (first) {
+        if (first && copied) {
             statements.add("DELETE FROM " + gaps + " WHERE " + sql.all());
         }
         if (copied) {

@@ -47,6 +47,8 @@ final class UnionEditor implements Joining.Context {
 
     private boolean reshaped;
 
+    private Set<String> lostShards = Set.of();
+
     /** The catalog is as it was before the change. */
     UnionEditor(Control control, Catalog catalog, TableName name) {
         this.control = control;
@@ -76,6 +78,7 @@ final class UnionEditor implements Joining.Context {
     }
 
     private void lost(UnionTable former) {
+        lostShards = former.members().keySet();
         former.members().forEach((shard, member) -> {
             if (!shard.equals(UnionTable.WHOLE) && standing(shard, member) == Joining.Standing.IN_STEP) {
                 LOG.warn(
@@ -95,6 +98,13 @@ final class UnionEditor implements Joining.Context {
 
     Map<String, UnionTable.Member> members() {
         return union == null ? Map.of() : union.members();
+    }
+
+    /** Gives, once, the members of a table that has been found gone from the target. */
+    Set<String> takeLostShards() {
+        Set<String> shards = lostShards;
+        lostShards = Set.of();
+        return shards;
     }
 
     boolean hasForeignRows() {
