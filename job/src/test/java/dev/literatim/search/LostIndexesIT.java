@@ -249,8 +249,7 @@ class LostIndexesIT {
                     .containsExactlyInAnyOrder(1, 3);
             assertThat(search.documents("t_history_gaps").values())
                     .anyMatch(gap -> gap.get("gap_from").asText().startsWith("1970")
-                            && gap.get("gap_to")
-                                    .equals(versions.get("1").get("_valid_from")));
+                            && gap.get("gap_to").equals(versions.get("1").get("_valid_from")));
         }
     }
 }

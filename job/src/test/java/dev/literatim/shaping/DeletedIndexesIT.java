@@ -96,7 +96,7 @@ class DeletedIndexesIT {
     }
 
     @Test
-    void checkFindsAnIndexUnderAHistorysName() {
+    void checkFindsAnIndexUnderAHistorysNameAndWarnsOfOverwritingOne() {
         Search search = new Search();
         try (Keeper target = Keeper.of(search, "--history", "t")) {
             search.rig.sql("CREATE TABLE t (id INT PRIMARY KEY)");
@@ -105,6 +105,11 @@ class DeletedIndexesIT {
                     .contains("t_history that this pipeline did not create");
             search.send("DELETE", "/@DB@.t_history", "");
             target.pipeline().command("check").expect(0);
+            target.pipeline().catchUp();
+            target.pipeline().use();
+            target.pipeline().command("remove", "--yes").expect(0);
+            assertThat(target.pipeline().command("check").expect(1))
+                    .contains("Histories and deleted rows are then lost");
         }
     }
 }

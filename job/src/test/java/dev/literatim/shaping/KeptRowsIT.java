@@ -3,6 +3,7 @@ package dev.literatim.shaping;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.Matrix;
+import dev.literatim.Rig;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -71,6 +72,42 @@ class KeptRowsIT {
             assertThat(target.rows("t", "id", "mail")).containsExactly("1 -", "2 -", "3 -");
             assertThat(target.rows("t_history", "mail")).containsOnly("-");
             pipeline.after("DELETE FROM t WHERE id = 1");
+        }
+    }
+
+    @Tag(Matrix.FULL)
+    @ParameterizedTest
+    @EnumSource
+    void aHistoryThatCannotGoOnCostsOnlyItsTable(Keeper.Kind kind) {
+        try (Keeper target = Keeper.of(kind, "--history", "*", "--on-bad-table", "set-aside")) {
+            target.pipeline()
+                    .after(
+                            "CREATE TABLE t (id INT PRIMARY KEY, v INT NOT NULL); INSERT t VALUES (1, 1); CREATE TABLE u LIKE t");
+            assertThat(target.pipeline()
+                            .refusalAfter(
+                                    "ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (v); INSERT u VALUES (1, 2)"))
+                    .contains("t is set aside");
+            assertThat(target.rows("u_history", "v", "_valid_to")).containsExactly("2 -");
+            assertThat(target.rows("t_history", "v", "_valid_to")).containsExactly("1 ended");
+            assertThat(target.rows("t_history_gaps", "gap_to")).containsExactly("-", "ended");
+        }
+    }
+
+    @Tag(Matrix.FULL)
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRES", "SEARCH"})
+    void theTimeBeforeAHistoryIsAGapWithoutACopyToo(Keeper.Kind kind) {
+        try (Keeper target = Keeper.of(kind, "--history", "*", "--mode", "stream-only")) {
+            Rig rig = target.rig();
+            rig.sql("CREATE TABLE t (id INT PRIMARY KEY, v INT); INSERT t VALUES (1, 1)");
+
+            rig.catchUp(target.pipeline().options());
+            rig.sql("UPDATE t SET v = 2");
+            rig.catchUp(target.pipeline().options());
+            assertThat(target.rows("t_history", "v", "_valid_to")).containsExactly("2 -");
+            assertThat(target.cells("t_history_gaps", "gap_from", "gap_to"))
+                    .singleElement()
+                    .matches(gap -> gap.get(0).startsWith("19") && gap.get(1).startsWith("20"));
         }
     }
 }

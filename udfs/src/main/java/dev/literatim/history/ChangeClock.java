@@ -61,6 +61,14 @@ public final class ChangeClock {
         return advance(copiesBegan.getOrDefault(table, 0L));
     }
 
+    /**
+     * From when a history that begins now is complete. A pipeline that makes no copy has no time from the log at its
+     * start, and its own must not move the clock, since the log may be read from long ago.
+     */
+    public long completeFrom() {
+        return last < 2 * BEGINNING ? System.currentTimeMillis() * 1000 : last;
+    }
+
     /** In milliseconds, by the ids of the tables. */
     public Map<Long, Long> copiesBegan() {
         return new TreeMap<>(copiesBegan);

@@ -7,6 +7,7 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.mapping.Shaping;
 import dev.literatim.mapping.Share;
+import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
@@ -72,8 +73,12 @@ public record OpenHistories(Map<Long, TableName> tables) {
         for (TableState table : change.changed()) {
             TableName was = tables.get(table.id());
             boolean goesOn = table.name().equals(was) && hasOpenVersions(table);
-            if (goesOn && alter(on.apply(table.name()), mapping, steps)) {
-                continue;
+            try {
+                if (goesOn && alter(on.apply(table.name()), mapping, steps)) {
+                    continue;
+                }
+            } catch (Refusal refusal) {
+                throw refusal.about(table.name());
             }
             if (was != null) {
                 steps.end(was, table.name().equals(was) && !goesOn);
@@ -82,8 +87,11 @@ public record OpenHistories(Map<Long, TableName> tables) {
                 beginning.add(table);
             }
         }
-        beginning.forEach(table -> steps.begin(
-                table, on.apply(table.name()).stream().anyMatch(SchemaOperation.FinishCopy.class::isInstance)));
+        beginning.forEach(table -> Refusal.within(
+                table.name(),
+                () -> steps.begin(
+                        table,
+                        on.apply(table.name()).stream().anyMatch(SchemaOperation.FinishCopy.class::isInstance))));
     }
 
     private static boolean alter(List<SchemaOperation> operations, Mapping mapping, Steps steps) {

@@ -190,8 +190,8 @@ public final class Histories {
             if (pause != null && (copied || pause.gap())) {
                 store.putGap(share, pause.since(), time);
             }
-            if (pause == null ? copied : !(known && hasVersions && hasGaps)) {
-                store.putGap(share, ChangeClock.BEGINNING, time);
+            if (pause == null || !(known && hasVersions && hasGaps)) {
+                store.putGap(share, ChangeClock.BEGINNING, clock.completeFrom());
             }
             if (!(hasVersions && hasGaps)) {
                 shards.stream()

@@ -222,6 +222,16 @@ record IndexInventory(
         }
     }
 
+    /** Without the record, only the options and the aliases can tell. */
+    private boolean keepsOldRows() {
+        return !target.mapping().shaping().softDeletes().isEmpty()
+                || !target.mapping().shaping().histories().isEmpty()
+                || indexes.values().stream()
+                        .flatMap(index -> index.aliasNames().stream())
+                        .anyMatch(alias -> alias.endsWith(
+                                Shaping.gapsOf(new TableName("", "")).table()));
+    }
+
     private List<String> refusals(List<Use> uses) {
         List<String> refusals = new ArrayList<>();
         if (head.progress() == null
@@ -230,7 +240,10 @@ record IndexInventory(
             refusals.add(
                     "The search cluster has indexes of the pipeline '" + target.pipeline() + "', but its record in "
                             + names().control()
-                            + " is gone.\nPass --overwrite to copy every table again. Each index stays in service until its new copy is complete.");
+                            + " is gone.\nPass --overwrite to copy every table again. Each index stays in service until its new copy is complete."
+                            + (keepsOldRows()
+                                    ? " Histories and deleted rows are then lost, so first copy those indexes to names of your own, as with _reindex."
+                                    : ""));
         }
         for (Use use : uses) {
             Stream.ofNullable(use.current() ? indexes.get(use.index()) : null)

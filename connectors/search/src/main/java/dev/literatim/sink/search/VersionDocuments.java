@@ -6,6 +6,7 @@ import dev.literatim.bytes.Bytes;
 import dev.literatim.documents.Document;
 import dev.literatim.documents.DocumentId;
 import dev.literatim.encode.CellEncoder;
+import dev.literatim.history.ChangeClock;
 import dev.literatim.keyvalue.Histories;
 import dev.literatim.mapping.Shaping;
 import dev.literatim.mapping.Share;
@@ -175,7 +176,10 @@ final class VersionDocuments implements Histories.Store {
                         }
                     }));
             documents.each(place, Scroll.since(to, time), place, page -> {
-                page.values().removeIf(document -> timeIn(document, to) <= time);
+                // The first gap may end beyond the clock, and never has been open.
+                page.values()
+                        .removeIf(document ->
+                                timeIn(document, to) <= time || timeIn(document, from) == ChangeClock.BEGINNING);
                 page.forEach((id, ended) -> bulk.add(
                         place,
                         openId.apply(id, ended),

@@ -99,10 +99,10 @@ record HistoryOperations(Control control, ChangeClock clock, Unions unions) impl
                         .toList());
         String gaps = gaps(sql);
         List<String> statements = new ArrayList<>();
-        if (first && copied) {
+        if (first) {
             statements.add("DELETE FROM " + gaps + " WHERE " + sql.all());
         }
-        if (copied) {
+        if (copied || first) {
             // The table was not known since its last version ended, or the last gap did.
             String since = "GREATEST(COALESCE((SELECT MAX(%s) FROM %s WHERE %s), %s), COALESCE(MAX(%s), %4$s))"
                     .formatted(
@@ -114,7 +114,7 @@ record HistoryOperations(Control control, ChangeClock clock, Unions unions) impl
             statements.add(insertingGap(sql) + since + " FROM " + gaps + " WHERE " + sql.all()
                     + " HAVING COUNT(*) = COUNT(" + sql.quote(ShapedColumns.GAP_TO) + ")");
         }
-        statements.add(sql.ending(Shaping.gapsOf(sql.table()), ShapedColumns.GAP_TO, time));
+        statements.add(sql.ending(Shaping.gapsOf(sql.table()), ShapedColumns.GAP_TO, clock.completeFrom()));
         // Another pipeline of this name may have left versions open.
         statements.add("DELETE FROM " + history + " WHERE " + sql.all() + " AND " + from + " = " + now);
         statements.add(sql.ending(editor.name(), ShapedColumns.VALID_TO, time));
