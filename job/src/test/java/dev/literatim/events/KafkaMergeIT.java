@@ -90,6 +90,7 @@ class KafkaMergeIT {
     }
 
     @Test
+    @Tag(Matrix.FULL)
     void severalPipelinesFeedOneTopic() {
         try (Rig eu = Kafka.rig();
                 Rig us = Kafka.rig()) {
