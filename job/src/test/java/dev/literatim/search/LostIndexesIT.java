@@ -2,6 +2,7 @@ package dev.literatim.search;
 
 import static dev.literatim.search.Search.CONTROL;
 import static dev.literatim.search.Search.T;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -249,7 +250,8 @@ class LostIndexesIT {
                     .containsExactlyInAnyOrder(1, 3);
             assertThat(search.documents("t_history_gaps").values())
                     .anyMatch(gap -> gap.get("gap_from").asText().startsWith("1970")
-                            && gap.get("gap_to").equals(versions.get("1").get("_valid_from")));
+                            && gap.get("gap_to")
+                                    .equals(requireNonNull(versions.get("1")).get("_valid_from")));
         }
     }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.literatim.connector.Finding;
 import dev.literatim.net.MySqlAccount;
+import dev.literatim.schema.Collation;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Index;
 import dev.literatim.schema.ShapedColumns;
@@ -76,7 +77,8 @@ final class MySqlReview {
                 .query(
                         "SELECT maxlen FROM information_schema.character_sets WHERE character_set_name = ?",
                         row -> row.getLong(1),
-                        type.collation().charset())
+                        Objects.requireNonNullElse(type.collation(), Collation.BINARY)
+                                .charset())
                 .stream()
                 .findFirst()
                 .orElse(1L);
