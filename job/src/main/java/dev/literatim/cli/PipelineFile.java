@@ -111,7 +111,7 @@ final class PipelineFile {
             throw new UsageError(
                     where(e.getProblemMark()) + "This is not YAML: "
                             + e.getProblem().replaceFirst("alias .*", "alias")
-                            + ". Indent with spaces, put a space after each key's colon, and put a value in single quotes if it begins with a sign such as * or -, or holds ': '.");
+                            + ". Indent with spaces, put a plain space after each key's colon, and put a value in single quotes if it begins with a sign such as * or -, or holds ': '.");
         } catch (NoSuchFileException e) {
             throw new UsageError(
                     file.toString().contains(":/")

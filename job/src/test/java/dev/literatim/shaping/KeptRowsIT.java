@@ -110,4 +110,25 @@ class KeptRowsIT {
                     .matches(gap -> gap.get(0).startsWith("19") && gap.get(1).startsWith("20"));
         }
     }
+
+    @ParameterizedTest
+    @EnumSource
+    @Tag(Matrix.FULL)
+    void aRenamedColumnTakesItsOldValuesAlong(Keeper.Kind kind) {
+        try (Keeper target = Keeper.of(kind, "--soft-delete", "t", "--history", "*")) {
+            Shaped pipeline = target.pipeline();
+            pipeline.after(TABLES);
+            assertThat(
+                            pipeline.after(
+                                    "DELETE FROM t WHERE id = 2; ALTER TABLE t RENAME COLUMN mail TO address, RENAME COLUMN id TO n; ALTER TABLE u RENAME COLUMN mail TO address; UPDATE u SET address = 'd'"))
+                    .doesNotContain("again");
+            assertThat(target.rows("t", "n", "mail", "address")).containsExactly("1 - a", "2 - b");
+            assertThat(target.rows("u_history", "mail", "address", "_valid_to")).containsExactly("- c ended", "- d -");
+
+            pipeline.use("--soft-delete", "t", "--history", "*", "--exclude-columns", "*.address");
+            pipeline.catchUp();
+            assertThat(target.rows("t", "n", "mail", "address")).containsExactly("1 - -", "2 - -");
+            assertThat(target.rows("u_history", "mail", "address")).containsOnly("- -");
+        }
+    }
 }

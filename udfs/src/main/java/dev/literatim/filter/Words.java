@@ -49,6 +49,12 @@ final class Words {
     private static Word word(Matcher match, int at) {
         String text = match.group();
         if (match.group("bare") != null) {
+            if (text.codePoints().anyMatch(Character::isSpaceChar)) {
+                throw new Misfit(
+                        at,
+                        "a no-break or other special space joins two words, which makes them one name",
+                        "Type a plain space. A name that has such a space goes in backticks.");
+            }
             return new Word(text.toUpperCase(Locale.ROOT), new Term(Term.Kind.NAME, text, at), at);
         }
         Term term = term(match, at);

@@ -167,7 +167,18 @@ record MappedFormat(Mapping mapping, @Override Format format) implements Forward
                 return "a shard has a new key";
             }
         }
-        return format.obstacle(from, to);
+        boolean keepsOldRows =
+                mapping.shaping().softDeletes(after.name()) || mapping.shaping().hasHistory(after.name());
+        // A new copy would leave the old rows' values under the former name, where no later mask would look for them.
+        return format.obstacle(keepsOldRows && format.followsRenames() ? namedAs(to, from) : from, to);
+    }
+
+    private static Table namedAs(Table later, Table table) {
+        return table.withColumns(table.columns().stream()
+                .map(column -> later.findColumn(column.id())
+                        .map(now -> column.withName(now.name()))
+                        .orElse(column))
+                .toList());
     }
 
     @Override

@@ -75,6 +75,7 @@ class RowFiltersTest {
             d > DATE_SUB(now(), INTERVAL 1 DAY) | 14 | NOW depends on the time
             d < current_date                    |  5 | CURRENT_DATE depends on the time
             LOWER(s) = 'a'                      |  1 | is a function
+            s\u00A0IN ('a')                   |  1 | no-break
             n + 1 = 2                           |  3 | '+' stands where a comparison must come
             n = 1; DROP TABLE t                 |  6 | ';' stands where AND, OR or the end
             n = 1 -- rest                       |  7 | '--' stands

@@ -37,6 +37,7 @@ final class IndexOperations implements SchemaOperationHandler {
     private final Consumer<SpoolReplay> replaying;
     private final UserIndexSettings carried;
     private final Aliases aliases;
+    private final SharedDocuments documents;
 
     /** The names that have come to stand for other rows. */
     private final Set<TableName> replaced = new HashSet<>();
@@ -49,7 +50,9 @@ final class IndexOperations implements SchemaOperationHandler {
             Catalog catalog,
             Places places,
             long change,
+            SharedDocuments documents,
             Consumer<SpoolReplay> replaying) {
+        this.documents = documents;
         this.target = target;
         this.fence = fence;
         this.catalog = catalog;
@@ -68,6 +71,10 @@ final class IndexOperations implements SchemaOperationHandler {
 
     @Override
     public void alter(SchemaOperation.Alter alter) {
+        if (!SharedDocuments.keepsFields(alter.before(), alter.after())) {
+            rebuild(alter.before(), alter.after());
+            return;
+        }
         String path = "/"
                 + Client.escaped(
                         places.inService(alter.after().name()).orElseThrow().index()) + "/_mapping";
@@ -115,6 +122,21 @@ final class IndexOperations implements SchemaOperationHandler {
     public void finishCopy(SchemaOperation.FinishCopy finish, SpoolReplay replay) {
         replaying.accept(replay);
         finish.tables().forEach(table -> serve(table.name(), requireNonNull(places.building.remove(table.id()))));
+    }
+
+    /** Puts an index with the later definition's fields into service, which has the documents of the one before. */
+    void rebuild(Table before, Table after) {
+        NamedIndex old = places.inService(after.name()).orElseThrow();
+        NamedIndex fresh = new NamedIndex(make(after, Map.of()), after.name());
+        documents.copy(old, fresh, SharedDocuments.reshaping(before, after));
+        succeed(after.name(), fresh.index());
+    }
+
+    /** A first copy of a shard goes straight into the index in service, and follows that to its successor. */
+    void succeed(TableName name, String index) {
+        String former = places.live.get(name);
+        places.building.replaceAll((table, filled) -> filled.equals(former) ? index : filled);
+        serve(name, index);
     }
 
     void serve(TableName table, String index) {

@@ -130,15 +130,17 @@ final class SearchWriter implements DataWriter {
 
     @Override
     public void take(CommitRecord head, SchemaChange change, Histories histories) {
-        IndexOperations operations = new IndexOperations(target, fence, catalog, places, head.changes(), replay -> {
-            replay.byTable(this::apply);
-            flush();
-        });
+        SharedDocuments documents = new SharedDocuments(
+                lookup, bulk, requireNonNull(head.progress()).sourceMillis());
+        IndexOperations operations =
+                new IndexOperations(target, fence, catalog, places, head.changes(), documents, replay -> {
+                    replay.byTable(this::apply);
+                    flush();
+                });
         assembly.suspend();
         SharedTables tables =
                 new SharedTables(target, () -> head.requested(fence.control()), change, catalog, target.overwrite());
-        SharedDocuments documents = new SharedDocuments(
-                lookup, bulk, requireNonNull(head.progress()).sourceMillis());
+
         SharedIndexOperations shared = new SharedIndexOperations(
                 target, operations, places, documents, fence.indexes(), tables, (table, replay) -> {
                     replay.byTable((unmapped, changes) -> apply(table, changes));

@@ -68,6 +68,14 @@ final class SharedDocuments {
                         bulk.add(to, id, change.apply(document).bytes())));
     }
 
+    /** Whether every field of the one definition is in the next, under the same name. */
+    static boolean keepsFields(Table before, Table after) {
+        return before.columns().stream()
+                .allMatch(former -> after.findColumn(former.id())
+                        .filter(now -> now.name().equals(former.name()))
+                        .isPresent());
+    }
+
     /** Gives the documents of one definition's index the fields of the next. */
     static UnaryOperator<Document> reshaping(Table before, Table after) {
         Map<String, String> names = new LinkedHashMap<>();

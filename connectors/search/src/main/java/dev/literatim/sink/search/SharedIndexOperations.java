@@ -147,38 +147,22 @@ final class SharedIndexOperations implements SharedTables.Handler, Joining.Conte
         places.shared.put(name, new Placement.Shared(union, choices));
         if (held == null || joined == null) {
             indexes.requireFree(name);
-            serve(name, indexes.make(union.table(), Map.of()));
+            indexes.succeed(name, indexes.make(union.table(), Map.of()));
         } else if ((anew && joining.shard().equals(UnionTable.WHOLE))
                 || places.lost(old.orElseThrow())
                 || !held.choices().equals(choices)) {
-            rebuild(held.union().table(), union.table());
+            indexes.rebuild(held.union().table(), union.table());
         } else {
             reshape(held.union().table(), union.table());
         }
     }
 
     private void reshape(Table before, Table after) {
-        if (!before.columns().stream()
-                .allMatch(former -> after.findColumn(former.id())
-                        .filter(now -> now.name().equals(former.name()))
-                        .isPresent())) {
-            rebuild(before, after);
+        if (!SharedDocuments.keepsFields(before, after)) {
+            indexes.rebuild(before, after);
         } else if (after.columns().size() > before.columns().size()) {
             indexes.alter(new SchemaOperation.Alter(before, after, List.of(), List.of(), Map.of()));
         }
-    }
-
-    private void rebuild(Table before, Table after) {
-        NamedIndex fresh = new NamedIndex(indexes.make(after, Map.of()), after.name());
-        documents.copy(inService(after.name()), fresh, SharedDocuments.reshaping(before, after));
-        serve(after.name(), fresh.index());
-    }
-
-    /** A first copy of a shard goes straight into the index in service, and follows that to its successor. */
-    private void serve(TableName name, String index) {
-        String former = places.live.get(name);
-        places.building.replaceAll((table, filled) -> filled.equals(former) ? index : filled);
-        indexes.serve(name, index);
     }
 
     private void end(Share share, @Nullable NamedIndex copy) {
