@@ -36,12 +36,20 @@ import org.jspecify.annotations.Nullable;
 final class DataFileWriter implements AutoCloseable {
     static final long FILE_BYTES = 128 << 20;
 
-    private static final long MOST_GATHERED_BYTES =
+    /** Rows that repeat take next to no bytes, and a {@link KeyIndex} holds only so many. */
+    private static final int FILE_ROWS = 10_000_000;
+
+    static final long MOST_GATHERED_BYTES =
             Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 16);
     private static final long LARGEST_ROW = Runtime.getRuntime().maxMemory() / 16;
     private static final int OBJECT_BYTES = 48;
+    private static final String FULL = "-full.parquet";
 
-    private record Gathered(PartitionKey partition, StructLike row, byte[] cells) {}
+    private record Gathered(PartitionKey partition, StructLike row, byte[] cells) {
+        long heapBytes() {
+            return 2L * cells.length + (long) OBJECT_BYTES * (row.size() + 4);
+        }
+    }
 
     private final Table table;
     private final PartitionSpec spec;
@@ -54,6 +62,7 @@ final class DataFileWriter implements AutoCloseable {
     private final List<DataFile> files = new ArrayList<>();
     private @Nullable ParquetFile open;
     private PartitionKey openPartition;
+    private int openRows;
     private long gatheredBytes;
 
     /** The rows are of the spec's schema. */
@@ -68,6 +77,11 @@ final class DataFileWriter implements AutoCloseable {
         openPartition = anyPartition;
     }
 
+    /** Whether it has about as many rows as can be sorted at once, so that merging such files would make no fewer. */
+    static boolean isFull(DataFile file) {
+        return file.location().endsWith(FULL);
+    }
+
     /** Takes a row in the form of {@link ColumnCodec}. */
     void write(Cursor cells) {
         int bytes = cells.remaining();
@@ -77,7 +91,7 @@ final class DataFileWriter implements AutoCloseable {
                             .formatted(table.name(), bytes, Refusal.MORE_HEAP));
         }
         if (spec.fields().isEmpty() && order.isUnsorted()) {
-            append(anyPartition, cells);
+            append(anyPartition, cells, false);
             return;
         }
         byte[] whole = cells.copy().rest();
@@ -89,8 +103,9 @@ final class DataFileWriter implements AutoCloseable {
         PartitionKey partition = anyPartition.copy();
         partition.partition(row);
         requireInRange(partition, row);
-        gathered.add(new Gathered(partition, row, whole));
-        gatheredBytes += 2L * bytes + (long) OBJECT_BYTES * (types.size() + 4);
+        Gathered next = new Gathered(partition, row, whole);
+        gathered.add(next);
+        gatheredBytes += next.heapBytes();
         if (gatheredBytes > MOST_GATHERED_BYTES) {
             writeGathered();
         }
@@ -115,36 +130,49 @@ final class DataFileWriter implements AutoCloseable {
         }
     }
 
+    /** Without a sort order the last file stays open, for more rows of its partition. */
     private void writeGathered() {
-        Comparator<Gathered> byPartition =
-                Comparator.comparing(Gathered::partition, Comparators.forType(spec.partitionType()));
+        Comparator<StructLike> partitions = Comparators.forType(spec.partitionType());
+        Comparator<Gathered> byPartition = Comparator.comparing(Gathered::partition, partitions);
         gathered.sort(
                 order.isUnsorted()
                         ? byPartition
                         : byPartition.thenComparing(
                                 Gathered::row, SortOrderComparators.forSchema(spec.schema(), order)));
-        for (int i = 0; i < gathered.size(); i++) {
-            if (i > 0 && byPartition.compare(gathered.get(i - 1), gathered.get(i)) != 0) {
+        for (int from = 0, to = 0; from < gathered.size(); from = to) {
+            PartitionKey partition = gathered.get(from).partition;
+            long bytes = 0;
+            while (to < gathered.size() && partitions.compare(partition, gathered.get(to).partition) == 0) {
+                bytes += gathered.get(to++).heapBytes();
+            }
+            if (open != null && partitions.compare(partition, openPartition) != 0) {
                 end();
             }
-            append(gathered.get(i).partition, new Cursor(gathered.get(i).cells));
+            for (Gathered row : gathered.subList(from, to)) {
+                append(partition, new Cursor(row.cells), order.isSorted() && bytes > MOST_GATHERED_BYTES / 2);
+            }
         }
-        end();
+        if (order.isSorted()) {
+            end();
+        }
         gathered.clear();
         gatheredBytes = 0;
     }
 
     /** A partition has no folder of its own, so no value is ever in a path. */
-    private void append(PartitionKey partition, Cursor cells) {
+    private void append(PartitionKey partition, Cursor cells, boolean full) {
         try {
             if (open == null) {
                 open = new ParquetFile(
-                        table.io().newOutputFile(table.locationProvider().newDataLocation(names.get() + ".parquet")),
+                        table.io()
+                                .newOutputFile(table.locationProvider()
+                                        .newDataLocation(names.get() + (full ? FULL : ".parquet"))),
                         spec.schema());
                 openPartition = partition;
+                openRows = 0;
             }
             open.write(cells);
-            if (open.bytes() >= FILE_BYTES) {
+            if (++openRows == FILE_ROWS || open.bytes() >= FILE_BYTES) {
                 end();
             }
         } catch (IOException e) {
@@ -174,6 +202,7 @@ final class DataFileWriter implements AutoCloseable {
 
     List<DataFile> finish() {
         writeGathered();
+        end();
         return files;
     }
 

@@ -2,6 +2,7 @@ package dev.literatim.sink.iceberg;
 
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -69,14 +70,16 @@ final class Upkeep {
         Optional.ofNullable(current.summary().get(Committer.POSITION))
                 .ifPresent(position -> rewrite.set(Committer.POSITION, position));
 
-        try (DataFileWriter files =
-                new DataFileWriter(table, table.spec(), table.sortOrder(), () -> control.newFileName(epoch))) {
-            for (LiveFile file : chosen) {
-                file.copyLive(table.schema(), files);
-                rewrite.deleteFile(file.file());
-                file.ownDeletes().forEach(rewrite::deleteFile);
+        for (List<LiveFile> partition : byPartition(table, chosen.stream())) {
+            try (DataFileWriter files =
+                    new DataFileWriter(table, table.spec(), table.sortOrder(), () -> control.newFileName(epoch))) {
+                for (LiveFile file : partition) {
+                    file.copyLive(table.schema(), files);
+                    rewrite.deleteFile(file.file());
+                    file.ownDeletes().forEach(rewrite::deleteFile);
+                }
+                files.finish().forEach(rewrite::addFile);
             }
-            files.finish().forEach(rewrite::addFile);
         }
         rewrite.commit();
         staged.publish();
@@ -105,13 +108,21 @@ final class Upkeep {
     }
 
     private static Stream<LiveFile> crowded(Table table, List<LiveFile> files, long rows, int most) {
-        PartitionMap<List<LiveFile>> small = PartitionMap.create(table.specs());
-        files.stream()
-                .filter(file -> file.liveRows() < rows && file.file().fileSizeInBytes() < SMALL_BYTES)
-                .forEach(file -> small.computeIfAbsent(
-                                file.file().specId(), file.file().partition(), ArrayList::new)
-                        .add(file));
-        return small.values().stream().filter(all -> all.size() > most).flatMap(Upkeep::smallest);
+        Stream<LiveFile> small = files.stream()
+                .filter(file -> file.liveRows() < rows
+                        && file.file().fileSizeInBytes() < SMALL_BYTES
+                        && !DataFileWriter.isFull(file.file()));
+        return byPartition(table, small).stream()
+                .filter(all -> all.size() > most)
+                .flatMap(Upkeep::smallest);
+    }
+
+    private static Collection<List<LiveFile>> byPartition(Table table, Stream<LiveFile> files) {
+        PartitionMap<List<LiveFile>> partitions = PartitionMap.create(table.specs());
+        files.forEach(file -> partitions
+                .computeIfAbsent(file.file().specId(), file.file().partition(), ArrayList::new)
+                .add(file));
+        return partitions.values();
     }
 
     /** A file waits until the smaller ones together are half its size, so a row is rewritten only a few times. */
