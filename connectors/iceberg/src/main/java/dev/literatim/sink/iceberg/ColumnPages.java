@@ -15,6 +15,7 @@ import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.internal.column.columnindex.BinaryTruncator;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
@@ -25,6 +26,8 @@ import org.apache.parquet.schema.Type;
  * every reader takes, and compression finds the values that repeat.
  */
 final class ColumnPages {
+    static final int LONGEST_BOUND = 64;
+
     private static final VarHandle LENGTH = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final PrimitiveType type;
@@ -137,6 +140,10 @@ final class ColumnPages {
             LongStream.of(least, greatest).forEach(this::bound);
         }
         statistics.incrementNumNulls(rows - present.cardinality());
+        if (hasEndlessBound()) {
+            // Empty statistics leave the row group's column without any.
+            statistics = Statistics.getBuilderForReading(type).build();
+        }
         pages.writePage(
                 BytesInput.concat(
                         BytesInput.from(definitionLevels()), BytesInput.from(values.array(), 0, values.size())),
@@ -150,6 +157,18 @@ final class ColumnPages {
         values.clear();
         present.clear();
         rows = 0;
+    }
+
+    /**
+     * No shorter value is above a run of the highest byte, and the library would keep each page's whole on the heap.
+     */
+    private boolean hasEndlessBound() {
+        return statistics.hasNonNullValue()
+                && statistics.genericGetMax() instanceof Binary bound
+                && BinaryTruncator.getTruncator(type)
+                                .truncateMax(bound, LONGEST_BOUND)
+                                .length()
+                        > LONGEST_BOUND;
     }
 
     private void bound(long bound) {

@@ -35,7 +35,6 @@ final class ParquetFile {
     private static final int PAGE_BYTES = 2 << 20;
 
     private static final int PAGE_ROWS = 20_000;
-    private static final int LONGEST_BOUND = 64;
 
     private final OutputFile file;
     private final Schema schema;
@@ -64,15 +63,15 @@ final class ParquetFile {
                 ParquetFileWriter.Mode.OVERWRITE,
                 ROW_GROUP_BYTES,
                 0,
-                LONGEST_BOUND,
-                LONGEST_BOUND,
+                ColumnPages.LONGEST_BOUND,
+                ColumnPages.LONGEST_BOUND,
                 true);
         writer.start();
     }
 
     private ColumnChunkPageWriteStore newGroup() {
         return new ColumnChunkPageWriteStore(
-                new Zstandard(), stored, HeapByteBufferAllocator.getInstance(), LONGEST_BOUND, true);
+                new Zstandard(), stored, HeapByteBufferAllocator.getInstance(), ColumnPages.LONGEST_BOUND, true);
     }
 
     /** Takes a row in the form of {@link ColumnCodec}. */

@@ -10,6 +10,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
@@ -20,12 +21,14 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.parquet.InternalReader;
 import org.apache.iceberg.data.parquet.InternalWriter;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -116,6 +119,32 @@ class ParquetFileTest {
                 .isEqualTo(reference.metrics().nullValueCounts());
         assertThat(result.metrics().lowerBounds()).isEqualTo(reference.metrics().lowerBounds());
         assertThat(result.metrics().upperBounds()).isEqualTo(reference.metrics().upperBounds());
+    }
+
+    @Test
+    void aBoundThatCannotBeShortenedIsNotKeptAndNoFilterPassesOverItsRow() throws IOException {
+        Schema schema = SCHEMA.select("bytes");
+        byte[] highest = new byte[3 << 20];
+        Arrays.fill(highest, (byte) 0xFF);
+        OutputFile ours = new LocalFileIO().newOutputFile(folder.resolve("ours").toString());
+        ParquetFile file = new ParquetFile(ours, schema);
+        for (byte[] value : List.of(new byte[3 << 20], highest, new byte[1])) {
+            Bytes cells = new Bytes();
+            ColumnCodec.write(ByteBuffer.wrap(value), cells);
+            file.write(new Cursor(cells.toArray()));
+        }
+        ParquetFile.Written result = file.finish(MetricsConfig.getDefault());
+
+        assertThat(result.bytes()).isLessThan(10_000);
+        assertThat(result.metrics().lowerBounds()).isNullOrEmpty();
+        assertThat(result.metrics().upperBounds()).isNullOrEmpty();
+        try (CloseableIterable<StructLike> rows = Parquet.read(ours.toInputFile())
+                .project(schema)
+                .filter(Expressions.equal("bytes", ByteBuffer.wrap(highest)))
+                .createReaderFunc(stored -> InternalReader.create(schema, stored))
+                .build()) {
+            assertThat(rows).anyMatch(row -> row.get(0, ByteBuffer.class).equals(ByteBuffer.wrap(highest)));
+        }
     }
 
     private static String spelled(StructLike row) {
