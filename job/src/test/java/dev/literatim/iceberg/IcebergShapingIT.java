@@ -2,12 +2,23 @@ package dev.literatim.iceberg;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.literatim.Matrix;
 import dev.literatim.Rig;
+import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Flavor;
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.avro.file.DataFileReader;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumReader;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class IcebergShapingIT {
     private static void after(LakeFolder lake, String sql, String... given) {
@@ -80,5 +91,73 @@ class IcebergShapingIT {
             assertThat(lake.rig.refusal("--dates-as-text", "--exclude-columns", "t.mail"))
                     .contains("Give the option again");
         }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void keptDatesStayReadableWhenDatesBecomeTextAndBack() {
+        String[] rules = {"--soft-delete", "t", "--history", "t"};
+        try (LakeFolder lake = new LakeFolder(Rig.toJson(Flavor.MYSQL84))) {
+            after(
+                    lake,
+                    "CREATE TABLE t (id INT PRIMARY KEY, day DATE, gone DATETIME); INSERT t VALUES (1, '2020-01-01', '2021-01-01'), (2, '2020-01-02', NULL), (3, '2020-01-03', NULL)",
+                    rules);
+            after(lake, "DELETE FROM t WHERE id = 1; ALTER TABLE t DROP gone", rules);
+            after(lake, "DO 0", "--soft-delete", "t", "--history", "t", "--dates-as-text");
+            after(lake, "DELETE FROM t WHERE id = 2", "--soft-delete", "t", "--history", "t", "--dates-as-text");
+            after(lake, "DO 0", rules);
+
+            assertThat(rows(lake, "id", "day", "day_kept_1", "day_kept_2", "gone"))
+                    .containsExactly("1 - 2020-01-01 - 2021-01-01T00:00", "2 - - 2020-01-02 -", "3 2020-01-03 - - -");
+            assertThat(OtherReaders.pyiceberg(lake.table("t_history")))
+                    .anyMatch(row -> row.contains("2020-01-01,2021-01-01 00:00:00"));
+        }
+    }
+
+    @ParameterizedTest
+    @Tag(Matrix.FULL)
+    @ValueSource(strings = {"--mask t.mail=constant:x", "--exclude-columns t.mail"})
+    void aValueThatIsHiddenLaterIsInNoFileOfTheHistory(String hiding) throws IOException {
+        try (LakeFolder lake = new LakeFolder(Rig.toJson(Flavor.MYSQL84))) {
+            after(
+                    lake,
+                    "CREATE TABLE t (id INT PRIMARY KEY, v INT, mail TEXT); INSERT t VALUES (1, 1, 'hush1'), (2, 2, 'hush2')",
+                    "--history",
+                    "t");
+            after(
+                    lake,
+                    "UPDATE t SET v = 3, mail = 'hush3' WHERE id = 1; DELETE FROM t WHERE id = 2",
+                    "--history",
+                    "t");
+            assertThat(filesWith("hush", lake)).isNotEmpty();
+
+            after(lake, "UPDATE t SET v = 4", ("--history t " + hiding).split(" "));
+
+            assertThat(lake.rows("t_history")).map(row -> row.get("v").asInt()).contains(1, 2, 3, 4);
+            assertThat(filesWith("hush", lake)).isEmpty();
+        }
+    }
+
+    /** Among its values or bounds, or in the pipeline's state. */
+    private static List<String> filesWith(String text, LakeFolder lake) throws IOException {
+        List<String> found = new ArrayList<>(OtherReaders.python("""
+                import pathlib, sys, pyarrow.parquet
+                for file in pathlib.Path(sys.argv[1]).rglob("*.*"):
+                    content = pyarrow.parquet.read_table(file).to_pylist() if file.suffix == ".parquet" else file.read_bytes()
+                    if sys.argv[2] in repr(content):
+                        print("row", file)
+                """, Commands.of(lake.folder, text)));
+        for (String file : Commands.run(Commands.of("find", lake.folder, "-name", "*.avro"))
+                .lines()
+                .toList()) {
+            try (DataFileReader<Object> records = new DataFileReader<>(new File(file), new GenericDatumReader<>())) {
+                for (Object record : records) {
+                    if (GenericData.get().toString(record).contains(text)) {
+                        found.add(file);
+                    }
+                }
+            }
+        }
+        return found;
     }
 }

@@ -21,6 +21,7 @@ import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.SortOrderParser;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -55,14 +56,24 @@ record TableShape(
         return "shape/" + StateJson.writeText(name);
     }
 
-    /** @param ids gives the id of a column's field, or null for a new one */
+    /**
+     * A column that is kept for old rows keeps its type too, whatever the options would make of it now.
+     *
+     * @param held gives the field that a column goes on in, or null for a new one
+     */
     private static TableShape of(
-            Table table, IcebergFormat format, int lastFieldId, Function<Column, @Nullable Integer> ids) {
+            Table table, IcebergFormat format, int lastFieldId, Function<Column, Types.@Nullable NestedField> held) {
         List<Types.NestedField> fields = new ArrayList<>();
         int last = lastFieldId;
         for (Column column : table.columns()) {
-            Integer id = ids.apply(column);
-            fields.add(Types.NestedField.optional(id == null ? ++last : id, column.name(), format.typeOf(column)));
+            Types.NestedField field = held.apply(column);
+            Type type = format.typeOf(column);
+            fields.add(Types.NestedField.optional(
+                    field == null ? ++last : field.fieldId(),
+                    column.name(),
+                    field == null || TypeUtil.isPromotionAllowed(field.type(), type.asPrimitiveType())
+                            ? type
+                            : field.type()));
         }
         Schema schema = new Schema(fields);
         FileLayout layout = format.layoutOf(table.name());
@@ -94,7 +105,7 @@ record TableShape(
             return field != null
                             && TypeUtil.isPromotionAllowed(
                                     field.type(), format.typeOf(column).asPrimitiveType())
-                    ? field.fieldId()
+                    ? field
                     : null;
         });
         return shape.withSpec(numberedFor(held, shape.spec()));
@@ -171,8 +182,7 @@ record TableShape(
                         format,
                         lastFieldId,
                         column -> before.findColumn(column.id())
-                                .map(former -> fields.get(before.columns().indexOf(former))
-                                        .fieldId())
+                                .map(former -> fields.get(before.columns().indexOf(former)))
                                 .orElse(null))
                 .withSpec(specJson);
     }
