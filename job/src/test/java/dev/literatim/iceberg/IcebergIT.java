@@ -142,6 +142,27 @@ class IcebergIT {
     }
 
     @Test
+    @Tag(Matrix.FULL)
+    void textThatIsNotUnicodeIsRefusedWithRemediesThatWork() {
+        try (LakeFolder lake = new LakeFolder(Rig.toJson(Flavor.MARIADB))) {
+            Rig rig = lake.rig;
+            rig.sql("CREATE TABLE t (id INT PRIMARY KEY, v TEXT CHARSET utf8mb4); INSERT INTO t VALUES (1, X'EDA080')");
+            assertThat(rig.refusal()).contains("no Unicode character", "--exclude-columns");
+            rig.catchUp("--exclude-columns", "t.v");
+            assertThat(lake.rows("t")).hasToString("[{\"id\":\"1\"}]");
+
+            rig.sql("UPDATE t SET v = 'a'");
+            rig.catchUp("--reveal", "@DB@.t.v");
+            rig.sql("UPDATE t SET v = X'EDA080'");
+            assertThat(rig.refusal()).contains("literatim recopy");
+            rig.sql("UPDATE t SET v = 'b'");
+            rig.command("recopy", "@DB@.t").expect(0);
+            rig.catchUp();
+            assertThat(lake.holdsAsSource("t")).isTrue();
+        }
+    }
+
+    @Test
     void aZeroDateIsRefusedWithTheOptionThatKeepsIt() {
         try (LakeFolder lake = lake()) {
             lake.rig.sql("SET sql_mode = ''; CREATE TABLE t (day DATE); INSERT INTO t VALUES ('2020-00-00')");

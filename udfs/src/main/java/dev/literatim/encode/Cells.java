@@ -57,7 +57,7 @@ public final class Cells {
     private static Unfit notUnicode(String charset) {
         return new Unfit(
                 "bytes that stand for no Unicode character in " + charset,
-                "Correct the value on the source and copy the table again with `literatim recopy`, or keep the column's bytes in PostgreSQL with --type DB.TABLE.COLUMN=bytea.");
+                "Correct the value on the source and copy the table again with `literatim recopy`, or leave the column out with --exclude-columns. Only a PostgreSQL target can keep its bytes, with --type DB.TABLE.COLUMN=bytea.");
     }
 
     /** For cells that are numbers: spells each small one only once. */
