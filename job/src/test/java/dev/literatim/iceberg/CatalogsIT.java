@@ -1,5 +1,6 @@
 package dev.literatim.iceberg;
 
+import static dev.literatim.iceberg.OnS3.options;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -53,35 +54,9 @@ class CatalogsIT {
     @ValueSource(strings = {"rest", "jdbc"})
     void tablesOnS3FollowTheSource(String type) throws IOException {
         try (Rig rig = Rig.of(Flavor.MYSQL84, Flavor.POSTGRES)) {
-            Map<String, String> storage = Map.of(
-                    "s3.endpoint",
-                    server.s3Url(),
-                    "s3.access-key-id",
-                    SeaweedFs.KEY,
-                    "s3.secret-access-key",
-                    SeaweedFs.SECRET,
-                    "client.region",
-                    "us-east-1");
-            Map<String, String> properties = new HashMap<>(storage);
-            properties.putAll(
-                    Map.of("type", type, "s3.path-style-access", "true", "s3.chunked-encoding-enabled", "false"));
-            if (type.equals("rest")) {
-                properties.putAll(Map.of(
-                        "uri",
-                        server.catalogUrl(),
-                        "prefix",
-                        "lake",
-                        "rest.auth.type",
-                        "sigv4",
-                        "rest.signing-name",
-                        "s3",
-                        "rest.signing-region",
-                        "us-east-1",
-                        "rest.access-key-id",
-                        SeaweedFs.KEY,
-                        "rest.secret-access-key",
-                        SeaweedFs.SECRET));
-            } else {
+            Map<String, String> properties =
+                    type.equals("rest") ? OnS3.restCatalog(server) : OnS3.catalog(server, type);
+            if (type.equals("jdbc")) {
                 rig.inTarget("SET ROLE copier; CREATE SCHEMA @DB@");
                 properties.putAll(Map.of(
                         "uri",
@@ -113,7 +88,7 @@ class CatalogsIT {
                         .map(TableIdentifier::name)
                         .containsExactly("t");
                 assertThat(OtherReaders.pyiceberg(
-                                catalog.loadTable(TableIdentifier.of(rig.database, "t")), "true", storage))
+                                catalog.loadTable(TableIdentifier.of(rig.database, "t")), "true", OnS3.storage(server)))
                         .isEqualTo(rig.source.rows(rig.named("SELECT * FROM @DB@.t")).stream()
                                 .map(row -> String.join(",", row))
                                 .sorted()
@@ -164,12 +139,6 @@ class CatalogsIT {
             assertThat(lost).hasValue(4);
             rig.command("verify", List.of(options)).expect(0);
         }
-    }
-
-    private static String[] options(Map<String, String> properties) {
-        return properties.entrySet().stream()
-                .flatMap(property -> Stream.of("--iceberg-property", property.toString()))
-                .toArray(String[]::new);
     }
 
     /** Iceberg's JDBC catalog takes its table in any schema of the database for its own, and then creates none. */

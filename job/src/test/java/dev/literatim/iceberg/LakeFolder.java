@@ -80,7 +80,7 @@ public final class LakeFolder implements AutoCloseable {
         }
     }
 
-    boolean holdsAsSource(String name) {
+    public boolean holdsAsSource(String name) {
         return tables().contains(name)
                 && rows(name).stream()
                         .map(row -> row.valueStream()

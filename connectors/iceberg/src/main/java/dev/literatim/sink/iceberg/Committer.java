@@ -133,8 +133,7 @@ final class Committer implements AutoCloseable {
             return true;
         } else if (commit.kind() == TableCommit.Kind.DROP) {
             Optional.ofNullable(indexes.remove(name)).ifPresent(gone -> gone.keepOnly(Set.of()));
-            lake.drop(name);
-            return true;
+            return lake.dropUnchanged(name, found.get());
         }
         StagedTable staged = new StagedTable(found.get());
         if (commit.kind() != TableCommit.Kind.CLAIM) {

@@ -9,8 +9,12 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.Driver;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
@@ -41,6 +45,7 @@ import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.jdbc.JdbcClientPool;
 import org.apache.iceberg.jdbc.UncheckedInterruptedException;
 import org.apache.iceberg.jdbc.UncheckedSQLException;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +58,7 @@ final class Lake implements AutoCloseable {
 
     private final LakeAddress address;
     private @Nullable Catalog catalog;
+    private Map<String, String> catalogProperties = Map.of();
 
     Lake(LakeAddress address) {
         this.address = address;
@@ -84,6 +90,8 @@ final class Lake implements AutoCloseable {
                 properties.put("io-impl", LocalFileIO.class.getName());
             }
             properties.putAll(address.properties());
+            catalogProperties = properties;
+            Unloading.arrange();
             // On a cluster, the drivers in the job's jar have not been looked for.
             ServiceLoader.load(Driver.class, Lake.class.getClassLoader()).forEach(driver -> {});
             // Two connections would both set up a new JDBC catalog's tables.
@@ -188,6 +196,42 @@ final class Lake implements AutoCloseable {
         return escaped.length() <= 255
                 ? escaped
                 : escaped.substring(0, 200) + "@" + UUID.nameUUIDFromBytes(name.getBytes(UTF_8));
+    }
+
+    /**
+     * Drops a table with its files, unless its name has come to stand for another table or version since it was loaded.
+     * A REST catalog takes no such condition.
+     */
+    boolean dropUnchanged(TableName name, Table loaded) {
+        if (!(catalog() instanceof JdbcCatalog)) {
+            drop(name);
+            return true;
+        }
+
+        TableMetadata metadata = ((HasTableOperations) loaded).operations().current();
+        List<String> row = List.of(catalog().name(), name.database(), name.table(), metadata.metadataFileLocation());
+        try (JdbcClientPool connections = new JdbcClientPool(1, catalogProperties.get("uri"), catalogProperties)) {
+            if (connections.run(connection -> deleteRow(connection, row)) == 0) {
+                return false;
+            }
+        } catch (SQLException e) {
+            throw new UncheckedSQLException(e, "Cannot drop %s", name);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new UncheckedInterruptedException(e, "Cannot drop %s", name);
+        }
+        CatalogUtil.dropTableData(loaded.io(), metadata);
+        return true;
+    }
+
+    private static int deleteRow(Connection connection, List<String> row) throws SQLException {
+        try (PreparedStatement delete = connection.prepareStatement(
+                "DELETE FROM iceberg_tables WHERE catalog_name = ? AND table_namespace = ? AND table_name = ? AND metadata_location = ?")) {
+            for (int i = 0; i < row.size(); i++) {
+                delete.setString(i + 1, row.get(i));
+            }
+            return delete.executeUpdate();
+        }
     }
 
     void drop(TableName name) {

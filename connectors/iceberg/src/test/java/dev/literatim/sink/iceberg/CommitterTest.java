@@ -25,6 +25,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.SortOrderParser;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
@@ -171,6 +172,24 @@ class CommitterTest {
         assertThatThrownBy(() -> decide(older, 1, TableCommit.Kind.REPLACE, List.of()))
                 .isInstanceOf(Target.Fenced.class);
         assertThat(rows(newer)).containsExactly(7, 8, 9, 9);
+    }
+
+    @Test
+    void aLateDropSparesTheTableThatHasTakenTheName() throws IOException {
+        ControlStore older = begin();
+        finish(older, 1, decide(older, 1, TableCommit.Kind.CHANGE, List.of(List.of(1))));
+        Table seen = older.lake().load(NAME);
+        String file = LiveFile.of(seen).get(0).file().location();
+        decide(older, 1, TableCommit.Kind.DROP, List.of());
+
+        ControlStore newer = takeOver(2);
+        assertThat(newer.lake().find(NAME)).isEmpty();
+        assertThat(LocalFileIO.path(file)).doesNotExist();
+        finish(newer, 2, decide(newer, 2, TableCommit.Kind.CLAIM, List.of()));
+        finish(newer, 2, decide(newer, 2, TableCommit.Kind.CHANGE, List.of(List.of(2))));
+
+        assertThat(older.lake().dropUnchanged(NAME, seen)).isFalse();
+        assertThat(rows(newer)).containsExactly(2);
     }
 
     @Test
