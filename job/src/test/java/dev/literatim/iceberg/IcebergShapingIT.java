@@ -9,12 +9,17 @@ import dev.literatim.testbed.Flavor;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -135,6 +140,58 @@ class IcebergShapingIT {
 
             assertThat(lake.rows("t_history")).map(row -> row.get("v").asInt()).contains(1, 2, 3, 4);
             assertThat(filesWith("hush", lake)).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @Tag(Matrix.FULL)
+    @ValueSource(strings = {"DELETE FROM t WHERE id = 1", "DROP TABLE t"})
+    void aPartitionsColumnThatIsHiddenLaterIsInNoFileOfKeptRows(String deletion) throws IOException {
+        String[] partitioned = {"--soft-delete", "*", "--partition", "t=mail", "--sort-order", "t=mail"};
+        try (LakeFolder lake = new LakeFolder(Rig.toJson(Flavor.MYSQL84))) {
+            after(
+                    lake,
+                    "CREATE TABLE t (id INT PRIMARY KEY, mail TEXT); CREATE TABLE u LIKE t; INSERT t VALUES (1, 'hush1'), (2, 'hush2')",
+                    partitioned);
+            after(lake, deletion, deletion.startsWith("DROP") ? Arrays.copyOf(partitioned, 2) : partitioned);
+
+            after(lake, "DO 0", "--soft-delete", "*", "--exclude-columns", "*.mail");
+
+            assertThat(filesWith("hush", lake)).isEmpty();
+            assertThat(rows(lake, "id", "mail")).containsExactly("1 -", "2 -");
+        }
+    }
+
+    @ParameterizedTest
+    @Tag(Matrix.FULL)
+    @ValueSource(strings = {"column", "file"})
+    void keptRowsThatCannotLoseAHiddenColumnStopTheJob(String foreign) {
+        String[] hiding = {"--soft-delete", "*", "--exclude-columns", "*.mail"};
+        try (LakeFolder lake = new LakeFolder(Rig.toJson(Flavor.MYSQL84))) {
+            after(
+                    lake,
+                    "CREATE TABLE t (id INT PRIMARY KEY, mail TEXT); CREATE TABLE u LIKE t; INSERT t VALUES (1, 'hush')",
+                    "--soft-delete",
+                    "*");
+            after(lake, "DROP TABLE t", "--soft-delete", "*");
+            Table table = lake.table("t");
+            if (foreign.equals("column")) {
+                table.updateSchema().addColumn("note", Types.StringType.get()).commit();
+            } else {
+                table.newAppend()
+                        .appendFile(DataFiles.builder(table.spec())
+                                .withPath(table.location() + "/data/other.orc")
+                                .withFileSizeInBytes(1)
+                                .withRecordCount(1)
+                                .build())
+                        .commit();
+            }
+
+            assertThat(List.of(lake.rig.refusal(hiding), lake.rig.refusal(hiding)))
+                    .allSatisfy(said ->
+                            assertThat(said).contains("values that the options now hide", "Drop it in its catalog"));
+            lake.catalog().dropTable(TableIdentifier.of(lake.rig.database, "t"));
+            after(lake, "INSERT u VALUES (1, 'hush')", hiding);
         }
     }
 

@@ -75,6 +75,12 @@ final class Committer implements AutoCloseable {
                 if (Set.of(TableCommit.Kind.CHANGE, TableCommit.Kind.REWRITE, TableCommit.Kind.FORGET)
                                 .contains(commit.kind())
                         && drifted.test(commit.shape().name())) {
+                    if (commit.kind() == TableCommit.Kind.REWRITE) {
+                        drifts.put(
+                                key,
+                                StateJson.writeText(
+                                        Drift.showingHidden(commit.shape().name())));
+                    }
                     continue;
                 }
                 makeInTurn(commit.unless(drifted), sequence);
@@ -85,7 +91,11 @@ final class Committer implements AutoCloseable {
                 }
             } catch (Drift.Found found) {
                 drifts.put(
-                        key, StateJson.writeText(new Drift(commit.shape().name(), String.valueOf(found.getMessage()))));
+                        key,
+                        StateJson.writeText(
+                                commit.kind() == TableCommit.Kind.REWRITE
+                                        ? Drift.showingHidden(commit.shape().name())
+                                        : new Drift(commit.shape().name(), String.valueOf(found.getMessage()))));
             }
         }
         control.change(epoch, now -> now.finished().with(drifts));

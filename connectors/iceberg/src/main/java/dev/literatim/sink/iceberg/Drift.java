@@ -8,6 +8,7 @@ import dev.literatim.keyvalue.SetAsideChange;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.TableName;
+import java.util.List;
 
 /**
  * The record that a table could not take a commit. That must not hold up the pipeline's other commits, or no new copy
@@ -18,6 +19,8 @@ import dev.literatim.schema.TableName;
  */
 record Drift(TableName table, String cause) {
     private static final String KEYS = "drift/";
+    private static final String SHOWS_HIDDEN =
+            "has been changed by someone else, and still has values that the options now hide";
 
     static final class Found extends RuntimeException {
         private static final long serialVersionUID = 1;
@@ -25,6 +28,16 @@ record Drift(TableName table, String cause) {
         Found(String cause) {
             super(cause);
         }
+    }
+
+    static Drift showingHidden(TableName table) {
+        return new Drift(table, SHOWS_HIDDEN);
+    }
+
+    /** For a table that no new copy will reach. */
+    Refusal pastMending() {
+        return new Refusal("The Iceberg table %s %s.%nDrop it in its catalog, with its files.".formatted(table, cause))
+                .aboutPipeline();
     }
 
     static String recordKey(TableName table) {
@@ -39,15 +52,26 @@ record Drift(TableName table, String cause) {
                             .isPresent()) {
                 return;
             }
-            for (TableState table : head.catalog(control).tables()) {
+            List<TableState> sources = head.catalog(control).tables().stream()
+                    .filter(table -> table.phase() != TableState.Phase.KEPT
+                            && mapping.placesOf(table.name(), mapping.shaping().hasHistory(table.name()))
+                                    .contains(drift.table))
+                    .toList();
+            for (TableState table : sources) {
                 if (table.phase() == TableState.Phase.LIVE
-                        && !SetAsideChange.tablesIn(control).contains(table.name())
-                        && mapping.placesOf(table.name(), mapping.shaping().hasHistory(table.name()))
-                                .contains(drift.table)) {
+                        && !SetAsideChange.tablesIn(control).contains(table.name())) {
                     throw new Refusal("The Iceberg table %s %s.%nRun: literatim recopy %s"
                                     .formatted(drift.table, drift.cause, table.name()))
                             .about(table.name());
                 }
+            }
+            if (sources.isEmpty()
+                    && drift.cause.equals(SHOWS_HIDDEN)
+                    && control.lake()
+                            .find(drift.table)
+                            .filter(held -> control.owns(held.properties()))
+                            .isPresent()) {
+                throw drift.pastMending();
             }
         }
     }

@@ -139,8 +139,11 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
     @Override
     public void narrow(UnionTable union, UnaryOperator<UnionTable> narrowing) {
         TableName name = union.table().name();
-        if (unions.isIntact(name, control.lake().metadata(name))) {
+        Optional<TableMetadata> held = control.lake().metadata(name);
+        if (unions.isIntact(name, held)) {
             unions.narrow(union, narrowing.apply(union));
+        } else if (held.filter(metadata -> control.owns(metadata.properties())).isPresent()) {
+            throw Drift.showingHidden(name).pastMending();
         }
     }
 

@@ -68,8 +68,10 @@ final class UnionPlan {
         return joined != null;
     }
 
+    /** A column that goes may be one that the table was partitioned by. */
     void narrow(UnionTable before, UnionTable after) {
-        evolve(before, after, Optional.empty());
+        TableName name = after.table().name();
+        evolve(before, after, control.lake().metadata(name).filter(unused -> !sound.contains(name)));
     }
 
     private void evolve(UnionTable before, UnionTable after, Optional<TableMetadata> held) {
