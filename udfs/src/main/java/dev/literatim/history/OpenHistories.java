@@ -34,7 +34,7 @@ public record OpenHistories(Map<Long, TableName> tables) {
 
         void end(TableName table, boolean gap);
 
-        /** @param copied the rows come from a copy, so the time before it is not known */
+        /** If the rows come from a copy, the time before it is not known. */
         void begin(TableState table, boolean copied);
     }
 
