@@ -16,6 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.apache.iceberg.PartitionSpec;
@@ -36,6 +39,12 @@ import org.jspecify.annotations.Nullable;
 final class ControlStore implements KeyValueStore {
     private static final String STATE = "literatim.state";
     private static final Pattern LOOSE = Pattern.compile("(note|request)/.*|pulse|unsure");
+
+    /**
+     * By pipeline and epoch. The writers in one process take turns, which spares them retries. And not every catalog
+     * notices two commits that come at the same moment.
+     */
+    private static final Map<String, Lock> TURNS = new ConcurrentHashMap<>();
 
     private final Lake lake;
     private final String pipeline;
@@ -187,6 +196,21 @@ final class ControlStore implements KeyValueStore {
     }
 
     private ControlState replace(long epoch, UnaryOperator<ControlState> change) {
+        Lock turn = TURNS.computeIfAbsent(identity() + " " + epoch, unused -> new ReentrantLock());
+        try {
+            turn.lockInterruptibly();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new RetriableException("The job is stopping.", e);
+        }
+        try {
+            return replaceInTurn(epoch, change);
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    private ControlState replaceInTurn(long epoch, UnaryOperator<ControlState> change) {
         Table control = table();
         while (true) {
             ControlState next = change.apply(state());

@@ -20,6 +20,7 @@ import dev.literatim.schema.TableName;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 
 /**
@@ -107,7 +108,7 @@ record IcebergTarget(
     @Override
     public void check(TargetCheck check) {
         try (ControlStore control = openStore()) {
-            check.tables()
+            Stream.concat(check.tables().stream(), check.histories().stream())
                     .forEach(table -> Finding.collecting(
                             check.findings(), () -> control.lake().call(() -> claimable(control, table.name()))));
         }

@@ -179,7 +179,7 @@ final class LiveFile {
     void copyLive(Schema fields, DataFileWriter files) {
         Bytes cells = new Bytes();
         int width = fields.columns().size();
-        if (liveRows() > 0) {
+        if (deleted().cardinality() < file.recordCount()) {
             readLive(
                     fields,
                     row -> files.write(new Cursor(
