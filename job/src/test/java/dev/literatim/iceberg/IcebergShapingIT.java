@@ -217,4 +217,21 @@ class IcebergShapingIT {
         }
         return found;
     }
+
+    @Test
+    void shardsWithoutAKeyLoseOnlyTheirOwnEqualRows() {
+        String[] merge = {"--merge", "t_?=@DB@.t"};
+        try (LakeFolder lake = new LakeFolder(Rig.toJson(Flavor.MYSQL84))) {
+            after(
+                    lake,
+                    "CREATE TABLE t_1 (v INT, x INT); CREATE TABLE t_2 (own TEXT, v BIGINT); INSERT t_1 VALUES (1, 0), (1, 0), (2, 0); INSERT t_2 VALUES (NULL, 1), ('a', 2)",
+                    merge);
+            after(
+                    lake,
+                    "DELETE FROM t_1 WHERE v = 1 LIMIT 1; ALTER TABLE t_2 ADD w INT FIRST; UPDATE t_1 SET v = 3 WHERE v = 2; UPDATE t_2 SET w = 4 WHERE v = 2",
+                    merge);
+            assertThat(rows(lake, "_shard", "v", "x", "own", "w"))
+                    .containsExactly("t_1 1 0 - -", "t_1 3 0 - -", "t_2 1 - - -", "t_2 2 - a 4");
+        }
+    }
 }

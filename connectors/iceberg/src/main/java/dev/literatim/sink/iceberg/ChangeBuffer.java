@@ -2,6 +2,7 @@ package dev.literatim.sink.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -35,11 +36,16 @@ final class ChangeBuffer implements RowBuffer {
 
     @Override
     public void take(Cursor changes, UnaryOperator<Cursor> widening, long time) {
-        boolean adds = changes.u8() == 1;
-        Net net = byKey.computeIfAbsent(RowKey.read(changes), unused -> {
-            bytes += ENTRY_BYTES;
-            return new Net();
-        });
+        int kind = changes.u8();
+        boolean adds = (kind & IcebergFormat.ADDS) != 0;
+        byte[] unkeyed = (kind & IcebergFormat.UNKEYED) == 0
+                ? null
+                : widening.apply(changes.sized()).rest();
+        Net net = byKey.computeIfAbsent(
+                unkeyed == null ? RowKey.read(changes) : RowKey.of(new Bytes(unkeyed.length).put(unkeyed)), unused -> {
+                    bytes += ENTRY_BYTES;
+                    return new Net();
+                });
         if (upserts) {
             net.added = 0;
             net.removed = 1;
@@ -50,7 +56,7 @@ final class ChangeBuffer implements RowBuffer {
         }
         if (adds) {
             bytes -= net.row == null ? 0 : net.row.length;
-            net.row = widening.apply(changes.sized()).rest();
+            net.row = unkeyed == null ? widening.apply(changes.sized()).rest() : unkeyed;
             bytes += net.row.length;
             net.added++;
         }

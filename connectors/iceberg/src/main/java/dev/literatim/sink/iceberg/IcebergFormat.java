@@ -30,6 +30,14 @@ import org.jspecify.annotations.Nullable;
  * once.
  */
 record IcebergFormat(boolean datesAsText, Map<TableName, FileLayout> layouts) implements Format {
+    static final int ADDS = 1;
+
+    /**
+     * The entry has the cells and no key. A shard without a key is identified by all the merged table's fields, which
+     * only the writer knows.
+     */
+    static final int UNKEYED = 2;
+
     FileLayout layoutOf(TableName table) {
         return layouts.getOrDefault(table, FileLayout.PLAIN);
     }
@@ -54,6 +62,7 @@ record IcebergFormat(boolean datesAsText, Map<TableName, FileLayout> layouts) im
                 cellEncoders(table, transcoders),
                 table.positionsOf(table.columns()),
                 table.positionsOf(identity(table)),
+                table.rowKey().isEmpty() && ShapedColumns.shardOf(table).isPresent(),
                 new Bytes());
     }
 
@@ -99,11 +108,6 @@ record IcebergFormat(boolean datesAsText, Map<TableName, FileLayout> layouts) im
 
     @Override
     public void requireFit(Table table) {
-        if (table.rowKey().isEmpty() && ShapedColumns.shardOf(table).isPresent()) {
-            throw new Refusal(
-                    "The shard '%s' has no key, by which its rows could be found among those of %s.%nGive it a primary key on the source, or write --merge so that it does not name it."
-                            .formatted(ShapedColumns.shardOf(table).orElseThrow(), table.name()));
-        }
         Map<String, String> stored = new HashMap<>();
         for (Column column : table.columns()) {
             String other = stored.put(AvroSchemaUtil.makeCompatibleName(column.name()), column.name());
@@ -151,7 +155,8 @@ record IcebergFormat(boolean datesAsText, Map<TableName, FileLayout> layouts) im
                                 && (!to.zerofill() || from.length() == to.length())));
     }
 
-    private record Encoder(CellEncoder[] encoders, int[] all, int[] identity, Bytes scratch) implements RowEncoder {
+    private record Encoder(CellEncoder[] encoders, int[] all, int[] identity, boolean unkeyed, Bytes scratch)
+            implements RowEncoder {
         @Override
         public void from(String gtid, long epochMillis, boolean cascaded) {}
 
@@ -168,7 +173,7 @@ record IcebergFormat(boolean datesAsText, Map<TableName, FileLayout> layouts) im
 
         @Override
         public void inserted(Row row, Bytes out) {
-            copied(row, key(row).write(out.put(1)));
+            copied(row, unkeyed ? out.put(ADDS | UNKEYED) : key(row).write(out.put(ADDS)));
         }
 
         @Override
@@ -179,7 +184,11 @@ record IcebergFormat(boolean datesAsText, Map<TableName, FileLayout> layouts) im
 
         @Override
         public void deleted(Row row, Bytes out) {
-            key(row).write(out.put(0));
+            if (unkeyed) {
+                copied(row, out.put(UNKEYED));
+            } else {
+                key(row).write(out.put(0));
+            }
         }
 
         private RowKey key(Row row) {
