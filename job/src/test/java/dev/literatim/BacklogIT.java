@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Sql;
 import dev.literatim.testbed.TcpProxy;
+import dev.literatim.testbed.Wait;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -116,6 +117,35 @@ class BacklogIT {
             rig.catchUp();
             assertThat(rig.copy("SELECT COUNT(*), MAX(id - earlier) FROM @DB@.seen"))
                     .containsExactly(TRANSACTIONS + ",1");
+        }
+    }
+
+    @Test
+    @Tag(Matrix.FULL)
+    void oneConnectionDoesItAllIfTheTargetHasNoOther() {
+        try (Rig rig = Rig.into(Flavor.POSTGRES)) {
+            prepare(rig);
+            Set<TcpProxy.Link> links = watchCommits(rig.proxyToTarget(), link -> {});
+            Job job = rig.start();
+            rig.sql("UPDATE account SET turn = -1 WHERE id = 1");
+            Wait.until(
+                    "it follows the log",
+                    () -> rig.copy("SELECT MIN(turn) FROM @DB@.account").equals(List.of("-1")));
+            try {
+                try (Sql blocker = rig.target.connect()) {
+                    rig.target.execute("ALTER ROLE copier CONNECTION LIMIT 1");
+                    blocker.execute(rig.named("BEGIN; LOCK TABLE @DB@.pad"));
+                    log(rig);
+                }
+                Wait.until(
+                        "it has caught up",
+                        () -> rig.copy("SELECT COUNT(*) FROM @DB@.pad").equals(List.of(String.valueOf(TRANSACTIONS))));
+            } finally {
+                rig.target.execute("ALTER ROLE copier CONNECTION LIMIT -1");
+            }
+            assertThat(job.said()).doesNotContain("Trying again");
+            assertThat(links).hasSize(1);
+            rig.assertEqual();
         }
     }
 }
