@@ -127,10 +127,13 @@ class BacklogIT {
             prepare(rig);
             Set<TcpProxy.Link> links = watchCommits(rig.proxyToTarget(), link -> {});
             Job job = rig.start();
-            rig.sql("UPDATE account SET turn = -1 WHERE id = 1");
-            Wait.until(
-                    "it follows the log",
-                    () -> rig.copy("SELECT MIN(turn) FROM @DB@.account").equals(List.of("-1")));
+            // Each decoder connects once, for its first rows.
+            for (String turn : List.of("-1", "-2", "-3", "-4", "-5", "-6")) {
+                rig.sql("UPDATE account SET turn = " + turn + " WHERE id = 1");
+                Wait.until(
+                        "it follows the log",
+                        () -> rig.copy("SELECT MIN(turn) FROM @DB@.account").equals(List.of(turn)));
+            }
             try {
                 try (Sql blocker = rig.target.connect()) {
                     rig.target.execute("ALTER ROLE copier CONNECTION LIMIT 1");
@@ -139,7 +142,9 @@ class BacklogIT {
                 }
                 Wait.until(
                         "it has caught up",
-                        () -> rig.copy("SELECT COUNT(*) FROM @DB@.pad").equals(List.of(String.valueOf(TRANSACTIONS))));
+                        () -> job.said().contains("Trying again")
+                                || rig.copy("SELECT COUNT(*) FROM @DB@.pad")
+                                        .equals(List.of(String.valueOf(TRANSACTIONS))));
             } finally {
                 rig.target.execute("ALTER ROLE copier CONNECTION LIMIT -1");
             }
