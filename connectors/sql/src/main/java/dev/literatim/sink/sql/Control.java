@@ -189,6 +189,17 @@ final class Control {
         return this;
     }
 
+    /** As {@link #record(long, Progress)}, but at once, and so that another session can go on if it fails. */
+    void recordInTurn(long epoch, Progress progress) {
+        try {
+            record(epoch, progress);
+            session.sendWaiting();
+        } catch (RuntimeException e) {
+            position.forget();
+            throw e;
+        }
+    }
+
     /** Lets a later takeover find this session. */
     Control enlisted() {
         session.dialect().sessions().enlist(session, tag);

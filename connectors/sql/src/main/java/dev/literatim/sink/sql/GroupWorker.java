@@ -116,8 +116,7 @@ final class GroupWorker implements AutoCloseable {
         began = System.nanoTime();
         dependent.forEach(rows::add);
         rows.flush();
-        own.record(epoch, end);
-        own.session().sendWaiting();
+        own.recordInTurn(epoch, end);
         longestNanos = Math.max(longestNanos / 2, working + System.nanoTime() - began);
         return true;
     }

@@ -87,7 +87,7 @@ final class SqlLogWriter implements TargetWriter {
                         () -> target.connectWriter(epoch).takingTurnsWith(control), catalog, target.baseline(), epoch),
                 new WorkerPartitioner(catalog, target.dialect(), 1, Set.of()),
                 live::add);
-        copying = !catalog.copyingAfter(0).isEmpty();
+        copying = hasOpenCopies();
         premade = new PremadeTables(control);
         operations = new SqlSchemaOperations(control, catalog, target, premade);
     }
@@ -106,6 +106,10 @@ final class SqlLogWriter implements TargetWriter {
                 }
             }
         });
+    }
+
+    private boolean hasOpenCopies() {
+        return catalog.tables().stream().anyMatch(table -> table.copy() != 0);
     }
 
     /** It changes only at a commit. */
@@ -170,7 +174,7 @@ final class SqlLogWriter implements TargetWriter {
             stored.store();
             premade.follow(mapped, catalog);
             catalog.apply(mapped);
-            copying = !catalog.copyingAfter(0).isEmpty();
+            copying = hasOpenCopies();
             groups.ownCommitted(true);
             mapped.operations().forEach(control.guard().extraColumns()::follow);
 

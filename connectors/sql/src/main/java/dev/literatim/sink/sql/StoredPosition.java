@@ -24,7 +24,7 @@ final class StoredPosition {
     /** @param items by their places between the commas */
     private record Difference(int baseHash, Map<Integer, String> items) {}
 
-    /** What this session has written as the note. A writer never goes on after a rollback, so it is still there. */
+    /** What has last been written as the note. A writer that goes on after a rollback must {@link #forget} it. */
     private String[] base = {};
 
     /** Gives the row's text. The consumer must store a new base in the same transaction. */
@@ -47,6 +47,10 @@ final class StoredPosition {
             changed.clear();
         }
         return AGAINST_BASE + StateJson.writeText(new Difference(Arrays.hashCode(base), changed));
+    }
+
+    void forget() {
+        base = new String[0];
     }
 
     /** The note is null if there is none. */

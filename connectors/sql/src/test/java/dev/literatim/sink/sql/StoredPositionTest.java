@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.literatim.catalog.StateJson;
 import dev.literatim.position.GtidSet;
+import dev.literatim.position.Position;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -50,5 +52,17 @@ class StoredPositionTest {
         set.addAll(new UUID(999, 999) + ":1");
         write();
         assertThatThrownBy(() -> StoredPosition.read(row, notes.get(1))).hasMessageContaining("one backup");
+    }
+
+    @Test
+    void aBaseThatWasRolledBackIsWrittenAgain() {
+        Position position = Position.of(
+                IntStream.range(0, 100).mapToObj(n -> new UUID(0, n) + ":1-5").collect(Collectors.joining(",")));
+        StoredPosition writer = new StoredPosition();
+        writer.write(position, rolledBack -> {});
+        writer.forget();
+        List<Position> bases = new ArrayList<>();
+        String text = writer.write(position, bases::add);
+        assertThat(StoredPosition.read(text, StateJson.writeText(bases.get(0)))).isEqualTo(position);
     }
 }
