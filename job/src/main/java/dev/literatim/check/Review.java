@@ -127,6 +127,7 @@ public final class Review {
         catalog.tables().stream()
                 .filter(table -> settings.policy().filter().includes(table.name()))
                 .forEach(table -> Finding.collecting(findings, () -> hiddenColumns.requireRulesKept(table)));
+        Finding.collecting(findings, hiddenColumns::requireHiddenInOldRows);
         tables.forEach(table -> Finding.collecting(findings, () -> hiddenColumns.requireSafe(table)));
     }
 

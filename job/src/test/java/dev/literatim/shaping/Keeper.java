@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.literatim.Rig;
 import dev.literatim.iceberg.LakeFolder;
 import dev.literatim.search.Search;
+import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.Sql;
 import java.util.Collection;
@@ -59,6 +60,20 @@ record Keeper(Shaped pipeline, BiFunction<String, List<String>, List<List<String
                         .map(field -> row.path(field).asText(Sql.NULL))
                         .toList())
                 .toList();
+    }
+
+    /** Another pipeline into the same target, from a database of its own. */
+    Keeper beside(Kind kind) {
+        Keeper other = of(kind);
+        other.rig().targetUrl = rig().targetUrl;
+        return other;
+    }
+
+    /** Merges its tables of this pattern into the table t of the other's database. */
+    void feeds(Keeper owner, String tables, String shardName, String... more) {
+        pipeline.use(Commands.of(
+                        "--merge", tables + "=" + owner.rig().database + ".t", "--shard-name", shardName, List.of(more))
+                .toArray(String[]::new));
     }
 
     Rig rig() {

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.literatim.Matrix;
 import dev.literatim.Rig;
+import dev.literatim.testbed.Commands;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -129,6 +131,39 @@ class KeptRowsIT {
             pipeline.catchUp();
             assertThat(target.rows("t", "n", "mail", "address")).containsExactly("1 - -", "2 - -");
             assertThat(target.rows("u_history", "mail", "address")).containsOnly("- -");
+        }
+    }
+
+    @Tag(Matrix.FULL)
+    @ParameterizedTest
+    @EnumSource
+    void aLaterRuleStopsAtTheEarlierNamesOfItsColumn(Keeper.Kind kind) {
+        List<String> keeping = List.of("--soft-delete", "t", "--history", "*", "--merge", "s?=@DB@.s");
+        try (Keeper target = Keeper.of(kind, keeping.toArray(String[]::new))) {
+            Shaped pipeline = target.pipeline();
+            pipeline.after(TABLES + "; CREATE TABLE s1 LIKE t; INSERT s1 VALUES (1, 'd')");
+            pipeline.after(
+                    "DELETE FROM t WHERE id = 2; CREATE TABLE _t_gho (id INT PRIMARY KEY, address TEXT); INSERT _t_gho SELECT * FROM t;"
+                            + " RENAME TABLE t TO _t_del, _t_gho TO t; DROP TABLE _t_del; ALTER TABLE s1 RENAME COLUMN mail TO address; RENAME TABLE u TO w");
+            assertThat(target.rows("t", "id", "mail", "address")).containsExactly("1 - a", "2 b -");
+
+            List<String> masking =
+                    Commands.of(keeping, "--mask", "*.address=constant:x", "--mask", "w.mail=constant:x");
+            pipeline.use(masking.toArray(String[]::new));
+            String old = "@DB@.t.mail,@DB@.s1.mail";
+            assertThat(pipeline.command("check").expect(1)).contains("may once have been");
+            assertThat(pipeline.refusalAfter("SELECT 1"))
+                    .contains("--future-columns", ".t.mail", ".s1.mail", ".u.mail");
+
+            pipeline.use(Commands.of(masking, "--exclude-columns", old, "--future-columns", old)
+                    .toArray(String[]::new));
+            pipeline.command("run", "--until", "caught-up", "--reveal", "u.mail")
+                    .expect(0);
+            pipeline.catchUp();
+            for (String table : List.of("t", "t_history", "s_history")) {
+                assertThat(target.rows(table, "mail", "address")).isSubsetOf("- -", "- x");
+            }
+            assertThat(target.rows("u_history", "mail")).containsExactly("c");
         }
     }
 }

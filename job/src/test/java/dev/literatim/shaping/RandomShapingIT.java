@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -96,18 +97,8 @@ class RandomShapingIT {
             List<String> first = runUnderKills(target.pipeline(), rules);
             String table = rules.contains("merge") ? "t" : "t_0";
             for (int shard = 0; shard < (rules.contains("merge") ? SHARDS : 1); shard++) {
-                Set<String> own = Set.of(Sql.NULL, rig.database + ".t_" + shard);
-                List<List<String>> rows = target.cells(table, "_shard", "_deleted_at", "id", "v", "u", "p").stream()
-                        .filter(row -> own.contains(row.get(0)))
-                        .toList();
-                assertThat(rows.stream()
-                                .filter(row -> row.get(1).equals(Sql.NULL))
-                                .map(row -> String.join(",", row.subList(2, row.size())))
-                                .sorted()
-                                .toList())
-                        .isEqualTo(sourceRows(rig, "id, v, u, p", shard).stream()
-                                .sorted()
-                                .toList());
+                List<List<String>> rows = rowsOf(target, table, Set.of(Sql.NULL, rig.database + ".t_" + shard));
+                assertLiveRows(rows, rig, shard);
                 if (rules.contains("soft")) {
                     assertThat(rows.stream()
                                     .map(row -> row.get(2))
@@ -118,6 +109,59 @@ class RandomShapingIT {
                 }
             }
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "ICEBERG, merge",
+        "SEARCH, merge",
+        "ICEBERG, merge soft-delete history",
+        "SEARCH, merge soft-delete history"
+    })
+    void soDoTwoPipelinesIntoOne(Keeper.Kind kind, String rules) {
+        String[] more = Stream.concat(
+                        Stream.of(optionsFor(rules)).skip(2),
+                        kind == Keeper.Kind.ICEBERG ? Stream.of("--commit-interval", "500ms") : Stream.empty())
+                .toArray(String[]::new);
+        try (Keeper eu = Keeper.of(kind);
+                Keeper us = eu.beside(kind)) {
+            eu.feeds(eu, "t_?", "eu/{table}", more);
+            us.feeds(eu, "t_?", "us/{table}", more);
+            CompletableFuture<?> other = CompletableFuture.runAsync(
+                    () -> runUnderKills(us.pipeline(), "us " + rules), work -> new Thread(work).start());
+            try {
+                runUnderKills(eu.pipeline(), rules);
+            } finally {
+                other.join();
+            }
+            eu.pipeline().catchUp();
+            us.pipeline().catchUp();
+            for (Map.Entry<String, Keeper> region : Map.of("eu", eu, "us", us).entrySet()) {
+                for (int shard = 0; shard < SHARDS; shard++) {
+                    assertLiveRows(
+                            rowsOf(eu, "t", Set.of(region.getKey() + "/t_" + shard)),
+                            region.getValue().rig(),
+                            shard);
+                }
+            }
+        }
+    }
+
+    private static List<List<String>> rowsOf(Keeper target, String table, Set<String> shards) {
+        return target.cells(table, "_shard", "_deleted_at", "id", "v", "u", "p").stream()
+                .filter(row -> shards.contains(row.get(0)))
+                .toList();
+    }
+
+    private static void assertLiveRows(List<List<String>> rows, Rig source, int shard) {
+        assertThat(rows.stream()
+                        .filter(row -> row.get(1).equals(Sql.NULL))
+                        .map(row -> String.join(",", row.subList(2, row.size())))
+                        .sorted()
+                        .toList())
+                .isEqualTo(sourceRows(source, "id, v, u, p", shard).stream()
+                        .sorted()
+                        .toList());
     }
 
     private static String[] optionsFor(String rules) {

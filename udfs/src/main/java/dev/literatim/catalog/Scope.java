@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param databases the default collation of each database that the filter reaches
  * @param relisting the tables wait to be listed, and not for the first time
  * @param remembered what was hidden in tables whose definitions the catalog no longer has
+ * @param lineage null until a table with deleted rows or a history has had its columns renamed, or has been read afresh
  * @param outside the tables that are not included, and from which foreign keys cascade into those that are
  */
 public record Scope(
@@ -23,7 +24,8 @@ public record Scope(
         Map<String, Collation> databases,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean relisting,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Exposure> remembered,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<TableState> outside) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<TableState> outside,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ColumnLineage lineage) {
     public static final Scope UNKNOWN = new Scope(null, Map.of());
 
     public Scope {
@@ -34,7 +36,7 @@ public record Scope(
     }
 
     public Scope(@Nullable TableFilter filter, Map<String, Collation> databases) {
-        this(filter, databases, false, List.of(), List.of());
+        this(filter, databases, false, List.of(), List.of(), null);
     }
 
     /** Whether a table that is not known must be new to the pipeline. */
@@ -45,14 +47,24 @@ public record Scope(
     /** With what must outlast a new listing of the tables. */
     public Scope after(Scope earlier) {
         return new Scope(
-                filter, databases, filter == null && earlier.listedBefore(), earlier.remembered, earlier.outside);
+                filter,
+                databases,
+                filter == null && earlier.listedBefore(),
+                earlier.remembered,
+                earlier.outside,
+                earlier.lineage);
     }
 
     public Scope remembering(List<Exposure> tables) {
-        return new Scope(filter, databases, relisting, tables, outside);
+        return new Scope(filter, databases, relisting, tables, outside, lineage);
     }
 
     public Scope watching(List<TableState> tables) {
-        return new Scope(filter, databases, relisting, remembered, tables);
+        return new Scope(filter, databases, relisting, remembered, tables, lineage);
+    }
+
+    public Scope tracing(ColumnLineage next) {
+        return new Scope(
+                filter, databases, relisting, remembered, outside, next.equals(ColumnLineage.NONE) ? null : next);
     }
 }

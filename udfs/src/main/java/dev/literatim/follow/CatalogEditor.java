@@ -2,6 +2,7 @@ package dev.literatim.follow;
 
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
+import dev.literatim.catalog.ColumnLineage;
 import dev.literatim.catalog.Exposure;
 import dev.literatim.catalog.KeptName;
 import dev.literatim.catalog.PipelineState;
@@ -132,6 +133,10 @@ public final class CatalogEditor {
 
     void setRemembered(Collection<Exposure> tables) {
         replaceScope(catalog.scope().remembering(List.copyOf(tables)));
+    }
+
+    void setLineage(ColumnLineage lineage) {
+        replaceScope(catalog.scope().tracing(lineage));
     }
 
     private void replaceScope(Scope scope) {

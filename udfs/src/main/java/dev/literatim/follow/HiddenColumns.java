@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 public final class HiddenColumns {
     private final Catalog catalog;
     private final Disclosures disclosures;
+    private final EarlierNames earlierNames;
     private final Map<TableName, Exposure> remembered = new LinkedHashMap<>();
 
     /** The lower-case names of the columns that are or were hidden in any table. Most tables have none of them. */
@@ -33,6 +34,7 @@ public final class HiddenColumns {
     public HiddenColumns(Catalog catalog, Mapping mapping) {
         this.catalog = catalog;
         disclosures = new Disclosures(mapping);
+        earlierNames = new EarlierNames(catalog, mapping);
         catalog.scope().remembered().forEach(table -> remembered.put(table.table(), table));
         known().forEach(this::noteNames);
     }
@@ -52,6 +54,15 @@ public final class HiddenColumns {
     private boolean hasHiddenName(Table table) {
         return table.columns().stream()
                 .anyMatch(column -> hiddenNames.contains(column.name().toLowerCase(Locale.ROOT)));
+    }
+
+    /** For the deleted rows and the histories, under this run's rules. */
+    public void requireHiddenInOldRows() {
+        earlierNames.requireHidden();
+    }
+
+    EarlierNames earlierNames() {
+        return earlierNames;
     }
 
     /** For a table in the catalog, under this run's rules. */
@@ -114,6 +125,7 @@ public final class HiddenColumns {
         }
         disclosures.requireNothingDerived(table.table());
         noteNames(disclosures.of(table));
+        earlierNames.entering(table, editor);
         if (remembered.remove(table.name()) != null) {
             editor.setRemembered(remembered.values());
         }
@@ -121,6 +133,7 @@ public final class HiddenColumns {
 
     /** To be told of a table before the catalog loses its definition. */
     void leaving(TableState table, CatalogEditor editor) {
+        earlierNames.leaving(table, editor);
         if (table.definition() != null
                 && hasHiddenName(table.table())
                 && GhostNames.originals(table.name()).stream().noneMatch(name -> catalog.find(name) != null)) {

@@ -3,6 +3,7 @@ package dev.literatim.follow;
 import static java.util.Objects.requireNonNull;
 
 import dev.literatim.catalog.Catalog;
+import dev.literatim.catalog.GhostNames;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
 import dev.literatim.ddl.Ddl;
@@ -48,6 +49,11 @@ final class Renames {
         List<TableState> recopied = new ArrayList<>();
         destinations.forEach((from, to) -> {
             TableState table = lifecycle.find(from);
+            if (table != null
+                    && policy.filter().includes(to)
+                    && GhostNames.originals(to).isEmpty()) {
+                lifecycle.renaming(table, to);
+            }
             if (table == null) {
                 arrivals.add(to);
             } else if (policy.filter().includes(to)

@@ -100,6 +100,8 @@ public final class TableLifecycle {
         outside.all().stream()
                 .filter(table -> policy.filter().includes(table.name()))
                 .forEach(editor::remove);
+        hiddenColumns.requireHiddenInOldRows();
+        hiddenColumns.earlierNames().reconcile(editor);
         new SetAsideTables(editor, this, policy).leaveOut();
         for (TableState listed : catalog.tables()) {
             TableState table = catalog.get(listed.id());
@@ -372,6 +374,11 @@ public final class TableLifecycle {
                 leaveBehind(table.name());
             }
         }
+    }
+
+    /** To be told before a table takes another name that is included. */
+    void renaming(TableState table, TableName name) {
+        hiddenColumns.earlierNames().leftUnder(table, name, editor);
     }
 
     private void leaveBehind(TableName name) {

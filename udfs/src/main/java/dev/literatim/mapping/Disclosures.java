@@ -2,6 +2,7 @@ package dev.literatim.mapping;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.catalog.ColumnLineage;
 import dev.literatim.catalog.Exposure;
 import dev.literatim.catalog.Exposure.Entry;
 import dev.literatim.catalog.Exposure.Level;
@@ -12,6 +13,7 @@ import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -93,17 +95,31 @@ public record Disclosures(Mapping mapping) {
         for (Entry hidden : earlier.hidden()) {
             refuseAny(
                     table,
-                    Stream.concat(
-                                    now.find(hidden.name()).isEmpty()
-                                            ? now.columns().stream()
-                                                    .filter(column -> earlier.find(column.name())
-                                                            .isEmpty())
-                                            : usurper(earlier, hidden, now).stream(),
-                                    now.columns().stream().filter(column -> gaveItsName(column, earlier, hidden, now)))
-                            .distinct(),
+                    namesakes(hidden, earlier, now),
                     "%s.%s is masked or left out, and may have been renamed where the binlog does not show it."
                             .formatted(earlier.table(), hidden.name()));
         }
+    }
+
+    /**
+     * The columns of another version of a table, earlier or later, that may be this one of its own under another name.
+     */
+    public static Stream<Entry> namesakes(Entry column, Exposure own, Exposure other) {
+        return Stream.concat(
+                        other.find(column.name()).isEmpty()
+                                ? other.columns().stream()
+                                        .filter(one -> own.find(one.name()).isEmpty()
+                                                || standsInPlace(one, other, column, own))
+                                : usurper(own, column, other).stream(),
+                        other.columns().stream().filter(one -> gaveItsName(one, own, column, other)))
+                .distinct();
+    }
+
+    /** As after a chain of renames, each column to the name of the next. */
+    private static boolean standsInPlace(Entry one, Exposure other, Entry column, Exposure own) {
+        return one.type().equals(column.type())
+                && other.columns().size() == own.columns().size()
+                && other.columns().indexOf(one) == own.columns().indexOf(column);
     }
 
     /**
@@ -235,6 +251,38 @@ public record Disclosures(Mapping mapping) {
         }
     }
 
+    /** Whether old rows show what a rule hides under its later name. The user may have revealed that. */
+    public boolean showsHidden(ColumnLineage.Link link) {
+        Level allowed = mapping.level(link.later().table(), link.later().column());
+        return link.shown().compareTo(allowed) > 0
+                && mapping.level(link.earlier().table(), link.earlier().column())
+                                .compareTo(allowed)
+                        > 0;
+    }
+
+    /** For the values that deleted rows and histories have under a column's earlier names. */
+    public void requireHiddenEarlier(Collection<ColumnLineage.Link> links) {
+        List<ColumnLineage.Link> exposed = links.stream()
+                .filter(link -> showsHidden(link)
+                        && !mapping.reveals(
+                                link.earlier().table(), link.earlier().column()))
+                .toList();
+        if (!exposed.isEmpty()) {
+            throw new Refusal(
+                            "%s is masked or left out, and may once have been %s. Deleted rows or a history in the target still have the values under that name.%nTo remove them, add --exclude-columns %2$s --future-columns %2$s%nTo keep them, run once with --reveal %2$s"
+                                    .formatted(
+                                            named(exposed.stream().map(ColumnLineage.Link::later)),
+                                            named(exposed.stream().map(ColumnLineage.Link::earlier))))
+                    .aboutPipeline();
+        }
+    }
+
+    private static String named(Stream<ColumnLineage.Name> columns) {
+        return columns.map(name -> ColumnPattern.naming(name.table(), name.column()))
+                .distinct()
+                .collect(joining(","));
+    }
+
     private boolean showsMore(TableName table, String column, Level before) {
         return mapping.level(table, column).compareTo(before) > 0 && !mapping.reveals(table, column);
     }
@@ -253,9 +301,7 @@ public record Disclosures(Mapping mapping) {
     }
 
     private static Refusal refusal(String cause, TableName table, List<String> columns) {
-        String named = columns.stream()
-                .map(column -> ColumnPattern.naming(table, column))
-                .collect(joining(","));
+        String named = named(columns.stream().map(column -> new ColumnLineage.Name(table, column)));
         return new Refusal(
                         "%s%nHide %s with --mask or --exclude-columns. Or, for what the target may show, run with --reveal %2$s"
                                 .formatted(cause, named))

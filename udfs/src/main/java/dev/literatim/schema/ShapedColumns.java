@@ -149,4 +149,9 @@ public final class ShapedColumns {
                         .toList())
                 .withIndexes(indexes);
     }
+
+    /** Whether a mapped table, or a union, has the rows of shards. */
+    public static boolean isMerged(Table table) {
+        return table.columns().stream().anyMatch(ShapedColumns::isShard);
+    }
 }

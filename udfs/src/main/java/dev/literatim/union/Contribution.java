@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -22,7 +21,7 @@ import java.util.stream.Stream;
  * @param table as the mapping has made it
  * @param origins by the ids of its columns
  * @param keepsOldRows the union has rows that the source no longer has, so it keeps their columns too
- * @param withheld whether the user now hides more of a column's values than was hidden when they were written
+ * @param mapping the rules as they are now
  */
 public record Contribution(
         String shard,
@@ -30,7 +29,7 @@ public record Contribution(
         Table table,
         Map<Integer, UnionTable.Origin> origins,
         boolean keepsOldRows,
-        Predicate<UnionTable.Origin> withheld) {
+        Mapping mapping) {
     /** The function gives the user's choices of types, for a table of the target's. */
     public static Contribution of(
             String pipeline, long id, Table source, Mapping mapping, Function<Table, String> types) {
@@ -56,11 +55,11 @@ public record Contribution(
         }
         return new Contribution(
                 ShapedColumns.shardOf(mapped).orElse(UnionTable.WHOLE),
-                new UnionTable.Member(pipeline, id, source.name(), List.of()),
+                new UnionTable.Member(pipeline, id, source.name(), List.of(), List.of()),
                 mapped,
                 origins,
                 ShapedColumns.keepsDeleted(mapped),
-                origin -> origin.showsMoreThan(mapping, source.name()));
+                mapping);
     }
 
     /** The same table's contribution to its history. */
@@ -71,25 +70,25 @@ public record Contribution(
                 .forEach(column -> all.put(
                         column.id(),
                         origins.getOrDefault(column.id(), new UnionTable.Origin("", Exposure.Level.CLEAR, ""))));
-        return new Contribution(shard, member, versions, all, true, withheld);
+        return new Contribution(shard, member, versions, all, true, mapping);
     }
 
     /** The same, for a target that tells its tables by their definitions' names. */
     public Contribution named(TableName name) {
-        return new Contribution(shard, member, table.withName(name), origins, keepsOldRows, withheld);
+        return new Contribution(shard, member, table.withName(name), origins, keepsOldRows, mapping);
     }
 
     /** For a table whose columns are all the job's own, and whose rows must stay. */
     public static Contribution own(String pipeline, Table table) {
         return new Contribution(
                 UnionTable.WHOLE,
-                new UnionTable.Member(pipeline, 0, table.name(), List.of()),
+                new UnionTable.Member(pipeline, 0, table.name(), List.of(), List.of()),
                 table,
                 table.columns().stream()
                         .collect(Collectors.toMap(
                                 Column::id, column -> new UnionTable.Origin("", Exposure.Level.CLEAR, ""))),
                 true,
-                origin -> false);
+                Mapping.NONE);
     }
 
     /** The definition of a mapped table's history, under the table's own name. */
@@ -110,5 +109,10 @@ public record Contribution(
                         ending.apply(Index.Kind.PRIMARY, ShapedColumns.VALID_FROM),
                         ending.apply(Index.Kind.PLAIN, ShapedColumns.VALID_TO)))
                 .withForeignKeys(List.of());
+    }
+
+    /** Whether the rules show less of this table's column than the union has. */
+    boolean withholds(UnionTable.Origin origin) {
+        return origin.showsMoreThan(mapping, member.source());
     }
 }

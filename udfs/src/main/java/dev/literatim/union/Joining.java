@@ -141,25 +141,42 @@ public final class Joining {
         }
         Map<String, UnionTable.Member> members = new HashMap<>(others);
         members.replaceAll(this::withoutWithheld);
-        members.put(
-                joining.shard(),
-                joining.member()
-                        .using(joining.table().columns().stream()
-                                .map(column -> idOf(column.id()))
-                                .toList()));
+        UnionTable.Member joined = joining.member()
+                .using(joining.table().columns().stream()
+                        .map(column -> idOf(column.id()))
+                        .toList())
+                .formerly(Stream.ofNullable(
+                                joining.keepsOldRows() ? union.members().get(joining.shard()) : null)
+                        .flatMap(was -> Stream.concat(was.former().stream(), was.columns().stream())));
+        joined.former().forEach(id -> requireRemovable(id, members));
+        members.put(joining.shard(), joined);
         Table table = union.table().withColumns(List.copyOf(columns.values())).withIndexes(indexes());
         return Optional.of(new UnionTable(table, origins, members)
-                .pruned(origin -> !joining.keepsOldRows() || joining.withheld().test(origin)));
+                .pruned(origin -> !joining.keepsOldRows() || joining.withholds(origin)));
     }
 
     /** A shard that is gone will never be copied again, and must not hold on to values that are now hidden. */
     private UnionTable.Member withoutWithheld(String shard, UnionTable.Member member) {
         List<Integer> shown = member.columns().stream()
-                .filter(id -> !joining.withheld().test(requireNonNull(origins.get(id))))
+                .filter(id -> !joining.withholds(requireNonNull(origins.get(id))))
                 .toList();
         return shown.size() < member.columns().size() && context.standing(shard, member) == Standing.LEFT
                 ? member.using(shown)
                 : member;
+    }
+
+    /** A column that the old rows must lose goes with the last shard to hide it, which must not be long in coming. */
+    private void requireRemovable(int id, Map<String, UnionTable.Member> members) {
+        UnionTable.Origin origin = requireNonNull(origins.get(id));
+        members.forEach((shard, member) -> {
+            if (joining.withholds(origin)
+                    && member.columns().contains(id)
+                    && (member.pipeline().equals(joining.member().pipeline())
+                            ? !origin.showsMoreThan(joining.mapping(), member.source())
+                            : context.standing(shard, member) == Standing.IN_STEP)) {
+                throw UnionTable.stillShown(name, joining.member(), origin, shard);
+            }
+        });
     }
 
     private int idOf(int own) {

@@ -69,6 +69,7 @@ public final class LeftRows {
                 .filter(column -> column.getValue().showsMoreThan(mapping, member.source()))
                 .map(Map.Entry::getKey)
                 .filter(id -> (left && member.columns().contains(id))
+                        || member.former().contains(id)
                         || union.members().values().stream()
                                 .noneMatch(other -> other.columns().contains(id)))
                 .collect(Collectors.toSet());
@@ -94,21 +95,17 @@ public final class LeftRows {
 
     private UnionTable.Origin removable(TableName name, UnionTable union, UnionTable.Member member, int id) {
         UnionTable.Origin origin = requireNonNull(union.origins().get(id));
-        String cause = "The target's %s keeps rows of %s, whose column %s the options now hide"
-                .formatted(name, member.source(), origin.column());
+
         if (union.table().keyColumns().contains(union.table().column(id))) {
             throw new Refusal(
-                            "%s, and which identifies those rows.%nDrop %s in the target, or write the rule so that it does not name %s."
-                                    .formatted(cause, name, member.source()))
+                            "The target's %s keeps rows of %s, whose column %s the options now hide, and which identifies those rows.%nDrop %1$s in the target, or write the rule so that it does not name %2$s."
+                                    .formatted(name, member.source(), origin.column()))
                     .aboutPipeline();
         }
         union.members().forEach((shard, other) -> {
             if (other.columns().contains(id)
                     && !(other.pipeline().equals(pipeline) && origin.showsMoreThan(mapping, other.source()))) {
-                throw new Refusal(
-                                "%s, and the shard '%s' still shows it.%nHide it in every shard, in each pipeline that feeds the table."
-                                        .formatted(cause, shard))
-                        .aboutPipeline();
+                throw UnionTable.stillShown(name, member, origin, shard);
             }
         });
         return origin;

@@ -8,6 +8,7 @@ import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a target's table has been made from. It is stored.
@@ -52,14 +54,30 @@ public record UnionTable(Table table, Map<Integer, Origin> origins, Map<String, 
      *
      * @param table its id in the pipeline's catalog
      * @param columns the ids that its columns have in the union, in its own order
+     * @param former the ids of the other columns that its old rows have
      */
-    public record Member(String pipeline, long table, TableName source, List<Integer> columns) {
+    public record Member(String pipeline, long table, TableName source, List<Integer> columns, List<Integer> former) {
+        private static final String REMOVED = " (removed)";
+
+        public boolean hasPipeline() {
+            return !pipeline.endsWith(REMOVED);
+        }
+
         public boolean keepsDeleted() {
             return columns.contains(ShapedColumns.DELETED_AT.id());
         }
 
         Member using(List<Integer> others) {
-            return new Member(pipeline, table, source, others);
+            return new Member(pipeline, table, source, others, former);
+        }
+
+        Member formerly(Stream<Integer> had) {
+            return new Member(
+                    pipeline,
+                    table,
+                    source,
+                    columns,
+                    had.filter(id -> !columns.contains(id)).distinct().toList());
         }
     }
 
@@ -117,6 +135,9 @@ public record UnionTable(Table table, Map<Integer, Origin> origins, Map<String, 
                 .collect(Collectors.toSet());
         Map<Integer, Origin> kept = new HashMap<>(origins);
         kept.entrySet().removeIf(column -> !used.contains(column.getKey()) && mayGo.test(column.getValue()));
+        Map<String, Member> rest = new HashMap<>(members);
+        rest.replaceAll(
+                (shard, member) -> member.formerly(member.former().stream().filter(kept::containsKey)));
         return new UnionTable(
                 table.withColumns(table.columns().stream()
                                 .filter(column -> kept.containsKey(column.id()))
@@ -126,6 +147,56 @@ public record UnionTable(Table table, Map<Integer, Origin> origins, Map<String, 
                                         index.parts().stream().allMatch(part -> kept.containsKey(part.column())))
                                 .toList()),
                 kept,
-                members);
+                rest);
+    }
+
+    /** For a column that one shard's old rows have, and that cannot go since another shard has it. */
+    static Refusal stillShown(TableName name, Member hiding, Origin origin, String shard) {
+        return new Refusal(
+                        "The target's %s keeps rows of %s, whose column %s the options now hide, and the shard '%s' still shows it.%nHide it in every shard, in each pipeline that feeds the table."
+                                .formatted(name, hiding.source(), origin.column(), shard))
+                .aboutPipeline();
+    }
+
+    /** Refuses a shard whose rows another pipeline has written. */
+    public void requireFree(TableName name, String shard, String pipeline) {
+        Member earlier = members.get(shard);
+        if (earlier != null && !earlier.pipeline().equals(pipeline)) {
+            throw writtenBy(earlier.pipeline(), name, shard);
+        }
+    }
+
+    public static Refusal writtenBy(String pipeline, TableName name, String shard) {
+        return new Refusal(
+                "The pipeline '%s' has written the rows of %s%s.%nIf this is another server, give each its own --shard-name. To replace those rows, stop that pipeline and pass --overwrite."
+                        .formatted(pipeline, shard.isEmpty() ? "" : "the shard '" + shard + "' in ", name));
+    }
+
+    public Set<String> shardsOf(String pipeline) {
+        return members.entrySet().stream()
+                .filter(member -> member.getValue().pipeline().equals(pipeline))
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
+    }
+
+    public boolean hasOthersThan(String pipeline) {
+        return members.values().stream().anyMatch(member -> !member.pipeline().equals(pipeline));
+    }
+
+    /** For a new pipeline that has the name of one which has been removed. */
+    public UnionTable disowning(String pipeline) {
+        Map<String, Member> all = new HashMap<>(members);
+        all.replaceAll((shard, member) -> member.pipeline().equals(pipeline)
+                ? new Member(
+                        pipeline + Member.REMOVED, member.table(), member.source(), member.columns(), member.former())
+                : member);
+        return new UnionTable(table, origins, all);
+    }
+
+    public static RetriableException busy(String pipeline, TableName name) {
+        return new RetriableException(
+                "The pipeline '%s' also writes to %s, and is in the middle of a schema change. If it has stopped, run it again."
+                        .formatted(pipeline, name),
+                null);
     }
 }

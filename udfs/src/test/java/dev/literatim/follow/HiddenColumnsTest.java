@@ -15,6 +15,8 @@ import dev.literatim.mapping.ColumnPattern;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.mapping.Mask;
 import dev.literatim.mapping.Naming;
+import dev.literatim.mapping.Shaping;
+import dev.literatim.mapping.TablePattern;
 import dev.literatim.position.Position;
 import dev.literatim.schema.Collation;
 import dev.literatim.schema.Column;
@@ -27,6 +29,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -42,6 +47,7 @@ class HiddenColumnsTest {
 
     private final Map<TableName, SchemaLookup.Finding> source = new LinkedHashMap<>();
     private Set<TableName> setAside = Set.of();
+    private Shaping shaping = Shaping.NONE;
     private PipelineState state = new PipelineState(
             StateJson.read("{\"position\":\"\",\"prepared\":{}}", Progress.class), Scope.UNKNOWN, List.of());
 
@@ -81,7 +87,8 @@ class HiddenColumnsTest {
                         .map(word -> ColumnPattern.parse(word, "d"))
                         .toList(),
                 List.of(),
-                List.of());
+                List.of(),
+                shaping);
         Policy policy = new Policy(
                         new TableFilter(List.of("d.*"), List.of("d.tmp")),
                         OnDrop.FOLLOW,
@@ -301,5 +308,79 @@ class HiddenColumnsTest {
         assertThat(mapping.hidesKeyOf(Sample.MYSQL.table("id INT PRIMARY KEY"))).isTrue();
         assertThat(mapping.hidesKeyOf(Sample.MYSQL.table("id INT, n INT PRIMARY KEY")))
                 .isFalse();
+    }
+
+    private void keepingOldRows(String rule) {
+        sourceHas("users (id INT PRIMARY KEY, a VARCHAR(9), b VARCHAR(9), n INT)");
+        run(
+                "users.*",
+                "DROP TABLE users, admins",
+                "CREATE TABLE users (id INT PRIMARY KEY, a VARCHAR(9), b VARCHAR(9), n INT)");
+        List<TablePattern> all = List.of(TablePattern.parse("d.*", ""));
+        shaping = rule.equals("history")
+                ? new Shaping(List.of(), all, List.of())
+                : new Shaping(all, List.of(), List.of());
+        run("");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "history | users (id INT PRIMARY KEY, c TEXT, b VARCHAR(9), n INT) | recopy | | users.c | d.users.a",
+                "deletes | users (id INT PRIMARY KEY, c TEXT, b VARCHAR(9), n INT) | recopy | ALTER TABLE users RENAME COLUMN c TO e | users.e | d.users.a",
+                "deletes | users (id INT PRIMARY KEY, b VARCHAR(9), c VARCHAR(9), n INT) | purge | | users.c | d.users.a,d.users.b",
+                "deletes | people (id INT PRIMARY KEY, a VARCHAR(9), b VARCHAR(9), n INT) | RENAME TABLE users TO people | | people.a | d.users.a",
+                "history | people (id INT PRIMARY KEY, a VARCHAR(9), b VARCHAR(9), n INT) | RENAME TABLE users TO people | ALTER TABLE people RENAME COLUMN b TO c | people.c | d.users.b",
+                "history | users (id INT PRIMARY KEY, c TEXT, b VARCHAR(9), n INT) | recopy | DROP TABLE users | *.c | d.users.a",
+                "deletes | users (id INT PRIMARY KEY, a VARCHAR(9), b VARCHAR(9), c DATE) | ALTER TABLE users CHANGE n c DATE | | users.c | d.users.n"
+            })
+    void aLaterRuleMissesWhatOldRowsHaveUnderAnEarlierName(
+            String rule, String table, String first, String then, String masked, String earlier) {
+        keepingOldRows(rule);
+        sourceHas(table);
+        run("", first);
+        Matcher renamed = Pattern.compile("COLUMN (.) TO (.)").matcher(String.valueOf(then));
+        if (renamed.find()) {
+            sourceHas(table.replace(" " + renamed.group(1) + " ", " " + renamed.group(2) + " "));
+        }
+        run("", Stream.ofNullable(then).toArray(String[]::new));
+        PipelineState before = state;
+        run(masked + "=constant:x " + earlier.replace(",", " "));
+        run(masked + "=constant:x");
+        state = before;
+        refuses(masked + "=constant:x", earlier);
+    }
+
+    @Test
+    void soDoesARuleThatWasThereBeforeTheName() {
+        keepingOldRows("history");
+        sourceHas("users (id INT PRIMARY KEY, c TEXT, b VARCHAR(9), n INT)");
+        refuses("users.c=constant:x", "d.users.a", "recopy");
+    }
+
+    @Test
+    void aHistoryThatHasEndedFollowsNoRename() {
+        keepingOldRows("history");
+        shaping = Shaping.NONE;
+        run("");
+        run("", "ALTER TABLE users RENAME COLUMN a TO c");
+        sourceHas("users (id INT PRIMARY KEY, c VARCHAR(9), b VARCHAR(9), n INT)");
+        refuses("users.c=constant:x", "d.users.a");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ALTER TABLE users RENAME COLUMN a TO c",
+                "ALTER TABLE users DROP a; ALTER TABLE users ADD c VARCHAR(9) AFTER id"
+            })
+    void aRuleNeedsNoEarlierNameThatTheOldRowsLackOrThatWasAnotherColumns(String log) {
+        keepingOldRows("deletes");
+        sourceHas("users (id INT PRIMARY KEY, c VARCHAR(9), b VARCHAR(9), n INT)");
+        run("", log.split("; ", -1));
+        run("", "recopy");
+        run("users.c=constant:x");
+        assertThat(state.scope().lineage()).isNull();
     }
 }

@@ -181,4 +181,18 @@ class JoiningTest {
         assertThat(columns()).containsExactly("id int", "y int", "z date", "z_kept_1 int");
         assertThat(StateJson.read(StateJson.writeText(union), UnionTable.class)).isEqualTo(union);
     }
+
+    @Test
+    void oldRowsKeepNoColumnThatOnlyTheirShardHides() {
+        Shaping soft = new Shaping(List.of(TablePattern.parse("d.*", "")), List.of(), List.of());
+        mapping = mapping(MERGED, soft);
+        join("a", "id INT PRIMARY KEY, mail TEXT");
+        join("b", "id INT PRIMARY KEY, mail TEXT");
+        join("a", "id INT PRIMARY KEY");
+        mapping = mapping(MERGED, soft, "a.mail", "c.mail");
+        assertThat(join("c", "id INT PRIMARY KEY, mail TEXT")).contains("mail text");
+        assertThatThrownBy(() -> join("a", "id INT PRIMARY KEY")).hasMessageContaining("the shard 'b' still shows it");
+        mapping = mapping(MERGED, soft, "*.mail");
+        assertThat(join("b", "id INT PRIMARY KEY, mail TEXT")).containsExactly("id int");
+    }
 }

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
  * The heartbeat by which other commands see that a job has the pipeline. It has a thread and a store of its own, so
  * that nothing that the job waits for can hold it up.
  */
-final class Heartbeat implements AutoCloseable {
+public final class Heartbeat implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Heartbeat.class);
     private static final String KEY = "pulse";
     private static final Duration INTERVAL = Duration.ofSeconds(1);
@@ -53,7 +53,7 @@ final class Heartbeat implements AutoCloseable {
     }
 
     /** Watches for a beat, since two machines' clocks cannot be compared. */
-    static boolean felt(KeyValueStore store) {
+    public static boolean felt(KeyValueStore store) {
         Optional<Long> first = store.get(KEY, Long.class);
         for (long began = System.nanoTime(); ; LockSupport.parkNanos(100_000_000)) {
             // The last look begins after the time is up, however long this process was held up before it.

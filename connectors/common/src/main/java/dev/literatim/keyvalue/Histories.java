@@ -127,9 +127,9 @@ public final class Histories {
         open.tables().values().forEach(table -> end(store, naming.share(table), true));
     }
 
-    private static boolean isMember(Store store, Share share) {
+    private boolean isMember(Store store, Share share) {
         return store.union(Shaping.historyOf(share.table()))
-                .filter(union -> union.members().containsKey(share.shard()))
+                .filter(union -> union.shardsOf(pipeline).contains(share.shard()))
                 .isPresent();
     }
 
@@ -178,10 +178,8 @@ public final class Histories {
         @Override
         public void begin(TableState table, boolean copied) {
             Share share = mapping.naming().share(table.name());
-            Set<String> shards = store.union(share.history().table())
-                    .map(union -> union.members().keySet())
-                    .orElse(Set.of());
-            boolean known = shards.contains(share.shard());
+            Optional<UnionTable> former = store.union(share.history().table());
+            boolean known = isMember(store, share);
             boolean hasVersions = join(table.table(), null);
             boolean hasGaps = unions.joinHistory(
                     Contribution.own(pipeline, Gaps.table(share)), null, (shard, member) -> Joining.Standing.LEFT);
@@ -194,7 +192,13 @@ public final class Histories {
                 store.putGap(share, ChangeClock.BEGINNING, clock.completeFrom());
             }
             if (!(hasVersions && hasGaps)) {
-                shards.stream()
+                // Another pipeline finds for itself that its versions are gone, but may have no gap to write for long.
+                former
+                        .map(union -> hasGaps
+                                ? union.shardsOf(pipeline)
+                                : union.members().keySet())
+                        .orElse(Set.of())
+                        .stream()
                         .filter(shard -> !shard.equals(share.shard()))
                         .forEach(shard -> lost(new Share(share.table(), shard), time));
             }

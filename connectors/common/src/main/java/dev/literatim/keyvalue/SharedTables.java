@@ -63,21 +63,26 @@ public final class SharedTables {
     private final boolean overwrite;
     private final Supplier<Set<TableName>> requested;
     private final Map<TableName, Long> ids = new HashMap<>();
+    private final Function<String, KeyValueStore> stores;
+    private final Map<String, PipelineStandings> others = new HashMap<>();
     private int taken;
 
     /**
+     * @param stores opens the records of another pipeline into this target
      * @param change it has been mapped
      * @param catalog it has been mapped, and has the change
      */
     public SharedTables(
             KeyValueTarget target,
             Supplier<Set<TableName>> requested,
+            Function<String, KeyValueStore> stores,
             SchemaChange change,
             Catalog catalog,
             boolean overwrite) {
         this.target = target;
         this.requested = requested;
         this.change = change;
+        this.stores = stores;
         this.catalog = catalog;
         this.overwrite = overwrite;
         mapping = target.mapping();
@@ -149,23 +154,21 @@ public final class SharedTables {
         return joining;
     }
 
-    /**
-     * A change that has been recorded is taken before any request, so a request counts already. Otherwise no refusal
-     * here could be mended by a new copy.
-     *
-     * @param joinsAt the operation of a copy at which the target makes its table a member anew
-     */
+    /** @param joinsAt the operation of a copy at which the target makes its table a member anew */
     public Joining.Standing standing(UnionTable.Member member, Class<? extends SchemaOperation> joinsAt) {
-        List<SchemaOperation> operations = change.unmapped().operations();
-        boolean yetToJoin = operations.subList(taken, operations.size()).stream()
-                .anyMatch(later -> joinsAt.isInstance(later) && later.subjects().contains(member.source()));
-        Optional<TableState> state = catalog.withId(member.table());
-        if (yetToJoin || requested.get().contains(member.source())) {
-            return Joining.Standing.STALE;
+        if (!member.hasPipeline()) {
+            return Joining.Standing.LEFT;
         }
-        return joinsAt == SchemaOperation.BeginCopy.class
-                        && state.filter(TableState::inStep).isPresent()
-                ? Joining.Standing.IN_STEP
-                : Joining.Standing.of(state);
+        List<SchemaOperation> operations = change.unmapped().operations();
+        return (member.pipeline().equals(target.pipeline())
+                        ? new PipelineStandings(operations.subList(taken, operations.size()), catalog, requested)
+                        : others.computeIfAbsent(member.pipeline(), this::read))
+                .of(member, joinsAt);
+    }
+
+    private PipelineStandings read(String pipeline) {
+        try (KeyValueStore store = stores.apply(pipeline)) {
+            return PipelineStandings.of(store);
+        }
     }
 }

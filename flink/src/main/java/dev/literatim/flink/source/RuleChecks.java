@@ -50,6 +50,7 @@ final class RuleChecks {
             throw new Refusal(String.join("\n", problems));
         }
         HiddenColumns hiddenColumns = new HiddenColumns(catalog, mapping);
+        hiddenColumns.requireHiddenInOldRows();
         catalog.tables().stream()
                 .filter(table -> settings.policy().filter().includes(table.name()))
                 .forEach(hiddenColumns::requireRulesKept);

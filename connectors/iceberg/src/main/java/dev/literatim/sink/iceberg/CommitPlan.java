@@ -41,6 +41,7 @@ final class CommitPlan implements SchemaOperationHandler {
     private final Map<String, @Nullable String> records = new HashMap<>();
     private final Set<TableName> vacated;
     private final Map<TableName, Optional<UnionTable>> unions = new HashMap<>();
+    private final Set<TableName> locked = new LinkedHashSet<>();
     private final List<String> spent = new ArrayList<>();
 
     CommitPlan(IcebergTarget target, ControlStore control, PendingRows rows) {
@@ -93,7 +94,7 @@ final class CommitPlan implements SchemaOperationHandler {
             List<String> parts,
             TableCommit.@Nullable Ending ending) {
         commits.add(new TableCommit(
-                kind, shape, former, parts, position(state.head().orElseThrow()), ending, null, null));
+                kind, shape, former, parts, position(state.head().orElseThrow()), ending, null, null, null));
     }
 
     void addToHistory(TableShape shape, TableCommit.@Nullable Renewal renewal, TableCommit.@Nullable Gap gap) {
@@ -105,7 +106,8 @@ final class CommitPlan implements SchemaOperationHandler {
                 position(state.head().orElseThrow()),
                 null,
                 renewal,
-                gap));
+                gap,
+                null));
     }
 
     /** As {@link #shape}, for the rows of one source table. */
@@ -119,8 +121,13 @@ final class CommitPlan implements SchemaOperationHandler {
 
     boolean isMember(Share share) {
         return union(share.table())
-                .filter(union -> union.members().containsKey(share.shard()))
+                .filter(union -> union.shardsOf(target.pipeline()).contains(share.shard()))
                 .isPresent();
+    }
+
+    /** The merged tables that have been {@linkplain TableLocks locked} for it. */
+    Set<TableName> locked() {
+        return locked;
     }
 
     /** With those that this plan has changed. */
@@ -143,7 +150,7 @@ final class CommitPlan implements SchemaOperationHandler {
         put(unionKey(name), union);
     }
 
-    private static String unionKey(TableName name) {
+    static String unionKey(TableName name) {
         return UNIONS + StateJson.writeText(name);
     }
 
@@ -171,7 +178,7 @@ final class CommitPlan implements SchemaOperationHandler {
     }
 
     private TableShape claim(Table table) {
-        Optional<TableMetadata> held = target.claimable(control, table.name());
+        Optional<TableMetadata> held = target.claimable(control, table);
         int lastFieldId = get(TableShape.recordKey(table.name()), TableShape.class)
                 .map(TableShape::lastFieldId)
                 .orElse(0);
@@ -264,6 +271,19 @@ final class CommitPlan implements SchemaOperationHandler {
         rows.names()
                 .forEach(name -> commits.add(
                         TableCommit.of(TableCommit.Kind.CHANGE, shape(name), rows.drain(name), position(head))));
+        for (TableName name : locked) {
+            TableShape shape = get(TableShape.recordKey(name), TableShape.class).orElse(TableShape.unknown(name));
+            commits.add(new TableCommit(
+                    TableCommit.Kind.UNLOCK,
+                    shape,
+                    shape,
+                    List.of(),
+                    position(head),
+                    null,
+                    null,
+                    null,
+                    union(name).orElse(null)));
+        }
         others.forEach((key, json) -> records.put(key, json == null ? null : new String(json, UTF_8)));
         put(CommitRecord.KEY, head);
         return new ControlState.Decided(commits, records);

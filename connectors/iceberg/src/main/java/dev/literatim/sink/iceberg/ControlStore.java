@@ -53,8 +53,21 @@ final class ControlStore implements KeyValueStore {
     private ControlState state = ControlState.NEW;
 
     ControlStore(LakeAddress address, String pipeline) {
-        lake = new Lake(address);
+        this(new Lake(address), pipeline);
+    }
+
+    private ControlStore(Lake lake, String pipeline) {
+        this.lake = lake;
         this.pipeline = pipeline;
+    }
+
+    /** Another pipeline's, over the same connection. It is not to be closed. */
+    ControlStore of(String other) {
+        return new ControlStore(lake, other);
+    }
+
+    String pipeline() {
+        return pipeline;
     }
 
     Lake lake() {
@@ -93,8 +106,13 @@ final class ControlStore implements KeyValueStore {
         return table().uuid().toString();
     }
 
+    boolean is(String identity) {
+        return find().isPresent() && identity().equals(identity);
+    }
+
+    /** Whether the pipeline writes to the table that has these properties. */
     boolean owns(Map<String, String> properties) {
-        return find().isPresent() && identity().equals(properties.get(Committer.OWNER));
+        return new Marks(properties).lastCommitOf(this).isPresent();
     }
 
     /** The start of the name of each file that the pipeline writes, before the epoch. */

@@ -28,15 +28,25 @@ final class FileChanges {
     private final List<LiveFile> added = new ArrayList<>();
     private boolean listed;
 
-    /** @param exact a row that is to be removed must be there */
-    FileChanges(ControlStore control, long epoch, boolean exact, TableCommit commit, Table table, KeyIndexes indexes) {
+    /**
+     * @param exact a row that is to be removed must be there
+     * @param shape the commit's own, {@linkplain TableShape#within within} the table as it is now
+     */
+    FileChanges(
+            ControlStore control,
+            long epoch,
+            boolean exact,
+            TableCommit commit,
+            TableShape shape,
+            Table table,
+            KeyIndexes indexes) {
         this.control = control;
         this.epoch = epoch;
         this.exact = exact;
         this.commit = commit;
         this.table = table;
         this.indexes = indexes;
-        shape = commit.shape();
+        this.shape = shape;
         listed = commit.kind() == TableCommit.Kind.REPLACE || commit.ending() != null;
     }
 
@@ -84,7 +94,7 @@ final class FileChanges {
             new VersionRewrite(shape, written).end(part.endings(), listed(), indexes);
         }
         if (!part.removals().isEmpty()) {
-            indexes.delete(part.removals(), listed(), shape);
+            indexes.delete(part.removals(), listed(), commit.shape().promotedAs(shape));
         }
         if (exact && !shape.keepsDeleted() && !part.removals().isEmpty()) {
             throw new Drift.Found(
@@ -101,12 +111,14 @@ final class FileChanges {
         VersionRewrite versions = new VersionRewrite(shape, written);
         files.addAll(LiveFile.of(table, Expressions.and(VersionRewrite.OPEN, VersionRewrite.rowsOf(renewal.shard()))));
         versions.endAll(files, renewal.shard(), renewal.time());
-        TableShape rows = renewal.rows();
-        if (rows != null) {
+        TableShape planned = renewal.rows();
+        if (planned != null) {
+            Optional<Table> found = control.lake().find(planned.name());
+            TableShape rows = found.flatMap(held -> new Marks(held.properties()).shape())
+                    .map(planned::within)
+                    .orElse(planned);
             versions.begin(
-                    control.lake()
-                            .find(rows.name())
-                            .filter(found -> rows.matches(found.schema()))
+                    found.filter(held -> rows.matches(held.schema()))
                             .orElseThrow(() -> new Drift.Found(
                                     "cannot begin, since someone else has altered or dropped " + rows.name())),
                     rows,
@@ -118,7 +130,7 @@ final class FileChanges {
     /** Until their commit, its files look like orphans to any other engine. */
     private Part load(String location) {
         try {
-            Part part = Part.read(control.load(location), shape);
+            Part part = Part.read(control.load(location), shape, table.specs());
             if (part.files().stream()
                     .allMatch(file -> table.io().newInputFile(file.location()).exists())) {
                 return part;

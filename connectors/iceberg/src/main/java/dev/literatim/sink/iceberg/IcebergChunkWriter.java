@@ -9,13 +9,11 @@ import dev.literatim.change.BatchHeader;
 import dev.literatim.connector.ChunkWriter;
 import dev.literatim.keyvalue.CommitRecord;
 import dev.literatim.keyvalue.RecordKeys;
-import dev.literatim.schema.RetriableException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -74,10 +72,7 @@ final class IcebergChunkWriter implements ChunkWriter {
                         .map(held -> new DataFileWriter(
                                 held, found.spec(), found.order(), () -> control.newFileName(epoch))));
             }
-            LockSupport.parkNanos(POLL.toNanos());
-            if (Thread.currentThread().isInterrupted()) {
-                throw new RetriableException("The job is stopping.", null);
-            }
+            Lake.pause(POLL);
         }
     }
 

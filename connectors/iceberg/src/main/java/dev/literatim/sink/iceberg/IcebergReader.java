@@ -80,7 +80,9 @@ final class IcebergReader implements TargetReader {
         org.apache.iceberg.Table held = pinned.get(name);
         if (held == null) {
             return Optional.of("there is no Iceberg table " + name);
-        } else if (state.get(TableShape.recordKey(name), TableShape.class)
+        } else if (new Marks(held.properties())
+                .shape()
+                .or(() -> state.get(TableShape.recordKey(name), TableShape.class))
                 .filter(shape -> shape.matches(held.schema()))
                 .isEmpty()) {
             return Optional.of("the Iceberg table " + name + " has other columns");

@@ -16,6 +16,8 @@ import dev.literatim.keyvalue.LeaseRecord;
 import dev.literatim.mapping.Mapping;
 import dev.literatim.schema.Collator;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ShapedColumns;
+import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.time.Duration;
 import java.util.Optional;
@@ -90,11 +92,15 @@ record IcebergTarget(
         return new IcebergTarget(address, spelling, mapping, pipeline, commitInterval, overwrite, false);
     }
 
-    /** The table of this name, if there is one. Refuses one that the pipeline may not fill. */
-    Optional<TableMetadata> claimable(ControlStore control, TableName name) {
+    /** The table of this one's name, if there is one. Refuses one that the pipeline may not fill. */
+    Optional<TableMetadata> claimable(ControlStore control, Table table) {
+        TableName name = table.name();
         Optional<TableMetadata> held = control.lake().metadata(name);
         held.ifPresent(metadata -> {
-            if (!overwrite && !control.owns(metadata.properties())) {
+            Marks marks = new Marks(metadata.properties());
+            boolean mayFill = (ShapedColumns.isMerged(table) && marks.merged())
+                    || (control.owns(metadata.properties()) && !marks.hasShardsOfOthers(control));
+            if (!overwrite && !mayFill) {
                 throw new Refusal("There is an Iceberg table " + name
                         + " already, which is not this pipeline's.\nDrop it, or pass --overwrite to replace its rows.");
             } else if (metadata.formatVersion() != 2) {
@@ -110,7 +116,14 @@ record IcebergTarget(
         try (ControlStore control = openStore()) {
             Stream.concat(check.tables().stream(), check.histories().stream())
                     .forEach(table -> Finding.collecting(
-                            check.findings(), () -> control.lake().call(() -> claimable(control, table.name()))));
+                            check.findings(),
+                            () -> control.lake()
+                                    .run(() -> claimable(control, table)
+                                            .filter(unused -> !overwrite)
+                                            .flatMap(held -> new Marks(held.properties()).union(control))
+                                            .ifPresent(union -> ShapedColumns.shardOf(table)
+                                                    .ifPresent(shard ->
+                                                            union.requireFree(table.name(), shard, pipeline))))));
         }
     }
 }

@@ -11,6 +11,8 @@ import dev.literatim.keyvalue.DataWriter;
 import dev.literatim.keyvalue.Histories;
 import dev.literatim.keyvalue.SharedTables;
 import dev.literatim.mapping.Share;
+import dev.literatim.schema.Refusal;
+import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.ShapedColumns;
 import dev.literatim.union.LeftRows;
 import java.time.Duration;
@@ -30,6 +32,7 @@ final class IcebergWriter implements DataWriter {
     private final PendingRows rows;
     private final Committer committer;
     private final Upkeep upkeep;
+    private final TableLocks locks;
     private final LeftRows left;
     private CommitPlan plan;
 
@@ -42,13 +45,20 @@ final class IcebergWriter implements DataWriter {
         rows = new PendingRows(control, epoch, target.exact());
         committer = new Committer(control, epoch, target.exact());
         upkeep = new Upkeep(control, epoch);
+        locks = new TableLocks(control, epoch);
         left = new LeftRows(target.pipeline(), target.mapping());
         plan = lake.call(() -> new CommitPlan(target, control, rows));
     }
 
     @Override
     public void apply(TableState table, Cursor changes) {
-        lake.run(() -> rows.add(table, () -> plan.shapeFor(Share.of(table.table())), changes));
+        Share share = Share.of(table.table());
+        lake.run(() -> {
+            // If a shard is not, its table has begun anew, and its new copy has been asked for.
+            if (share.isWhole() || plan.isMember(share)) {
+                rows.add(table, () -> plan.shapeFor(share), changes);
+            }
+        });
     }
 
     @Override
@@ -93,17 +103,28 @@ final class IcebergWriter implements DataWriter {
         lake.run(() -> {
             // The plan must see the chunks that have been recorded since the last commit.
             plan = new CommitPlan(target, control, rows);
-            SharedTables tables =
-                    new SharedTables(target, () -> head.requested(control), change, catalog, target.overwrite());
+            SharedTables tables = new SharedTables(
+                    target,
+                    () -> head.requested(control),
+                    other -> new ControlStore(target.address(), other),
+                    change,
+                    catalog,
+                    target.overwrite());
             SharedTablePlan shared = new SharedTablePlan(
                     target,
                     control,
+                    locks,
                     plan,
                     rows,
                     tables,
                     requireNonNull(head.progress()).sourceMillis());
-            tables.takeAll(plan, shared);
-            tables.settle(head, histories, new HistoryPlan(plan), left, shared);
+            try {
+                tables.takeAll(plan, shared);
+                tables.settle(head, histories, new HistoryPlan(plan), left, shared);
+            } catch (Refusal | RetriableException e) {
+                plan.locked().forEach(locks::release);
+                throw e;
+            }
             plan.dropVacated(catalog);
         });
     }

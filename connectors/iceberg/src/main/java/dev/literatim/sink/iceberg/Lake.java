@@ -13,12 +13,14 @@ import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -144,9 +146,19 @@ final class Lake implements AutoCloseable {
     }
 
     Table load(TableName name) {
-        return find(name)
-                .orElseThrow(
-                        () -> new RetriableException("The Iceberg table " + name + " has just been dropped.", null));
+        return find(name).orElseThrow(() -> justDropped(name));
+    }
+
+    static RetriableException justDropped(TableName name) {
+        return new RetriableException("The Iceberg table " + name + " has just been dropped.", null);
+    }
+
+    /** Between two looks at the catalog. */
+    static void pause(Duration time) {
+        LockSupport.parkNanos(time.toNanos());
+        if (Thread.currentThread().isInterrupted()) {
+            throw new RetriableException("The job is stopping.", null);
+        }
     }
 
     /** Gives the table that is there, if another job has just made it. */

@@ -35,13 +35,12 @@ record Part(NavigableMap<RowKey, Integer> removals, Map<RowKey, Long> endings, L
         return out.toArray();
     }
 
-    static Part read(byte[] stored, TableShape shape) {
-        PartitionSpec spec = shape.spec();
+    static Part read(byte[] stored, TableShape shape, Map<Integer, PartitionSpec> specs) {
         Cursor in = new Cursor(stored);
         Part part = new Part(new TreeMap<>(), new HashMap<>(), new ArrayList<>());
         for (long files = in.packed(); files > 0; files--) {
-            part.files.add((DataFile) ContentFileParser.fromJson(
-                    StateJson.read(in.sized().rest(), JsonNode.class), Map.of(spec.specId(), spec)));
+            part.files.add((DataFile)
+                    ContentFileParser.fromJson(StateJson.read(in.sized().rest(), JsonNode.class), specs));
         }
         while (in.hasMore()) {
             if (shape.versions()) {

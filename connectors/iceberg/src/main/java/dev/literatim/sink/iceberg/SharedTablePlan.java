@@ -9,6 +9,7 @@ import dev.literatim.mapping.Mapping;
 import dev.literatim.mapping.Share;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.Refusal;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.union.Contribution;
@@ -18,6 +19,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +51,7 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
     SharedTablePlan(
             IcebergTarget target,
             ControlStore control,
+            TableLocks locks,
             CommitPlan plan,
             PendingRows rows,
             SharedTables tables,
@@ -57,7 +61,7 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
         this.plan = plan;
         this.rows = rows;
         this.tables = tables;
-        unions = new UnionPlan(target, control, plan);
+        unions = new UnionPlan(target, control, locks, plan);
         nowMicros = 1000 * (sourceMillis == 0 ? System.currentTimeMillis() : sourceMillis);
     }
 
@@ -89,15 +93,45 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
                 new IcebergFormat(target.spelling().datesAsText(), Map.of())::choicesFor);
     }
 
+    /** Comes before a table joins. Returns as {@link UnionPlan#lock} does. */
+    private boolean enter(Contribution joining, Joining.Standings standings) {
+        TableName name = joining.table().name();
+        boolean whole = unions.lock(
+                joining.table(),
+                (union, lost) ->
+                        requireNoneInStep(union, lost.and(shard -> !shard.equals(joining.shard())), standings));
+        if (!target.overwrite() && !joining.shard().equals(UnionTable.WHOLE)) {
+            union(name).ifPresent(union -> union.requireFree(name, joining.shard(), target.pipeline()));
+        }
+        return whole;
+    }
+
+    /**
+     * Comes before any other change to a union. The commits to a table that is no longer the pipeline's fail anyway.
+     */
+    private void lock(TableName name) {
+        union(name)
+                .filter(union -> ShapedColumns.isMerged(union.table())
+                        && control.lake()
+                                .find(name)
+                                .filter(held -> control.owns(held.properties()))
+                                .isPresent())
+                .ifPresent(union ->
+                        unions.lock(union.table(), (recorded, lost) -> requireNoneInStep(recorded, lost, this)));
+    }
+
     private void join(Table source, @Nullable Table before) {
         Contribution joining = contribution(source);
+        enter(joining, this);
         unions.join(joining, before, this, (union, held) -> goesOn(union, joining, held));
     }
 
     @Override
     public boolean joinHistory(Contribution table, @Nullable Table before, Joining.Standings standings) {
+        boolean whole = enter(table, standings);
         return unions.join(
-                table, before, with(standings), (union, held) -> historyGoesOn(union, table, held, standings));
+                        table, before, with(standings), (union, held) -> historyGoesOn(union, table, held, standings))
+                && whole;
     }
 
     /** A history that has missed a commit cannot be mended from the source. */
@@ -112,21 +146,22 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
                     "The Iceberg table %s has been changed by someone else, so its history cannot go on.%nRename it in its catalog to keep it, or pass --overwrite. A new one then begins."
                             .formatted(name));
         }
-        requireNoOtherInStep(
-                union,
-                joining,
-                standings,
-                tables.share(joining.member().source()).table());
+        requireNoneInStep(union, shard -> !shard.equals(joining.shard()), standings);
         return false;
     }
 
-    private static void requireNoOtherInStep(
-            UnionTable union, Contribution joining, Joining.Standings standings, TableName merged) {
+    private void requireNoneInStep(UnionTable union, Predicate<String> shards, Joining.Standings standings) {
         union.members().forEach((shard, member) -> {
-            if (!shard.equals(joining.shard()) && standings.standing(shard, member) == Joining.Standing.IN_STEP) {
+            if (shards.test(shard)
+                    && !shard.equals(UnionTable.WHOLE)
+                    && standings.standing(shard, member) == Joining.Standing.IN_STEP) {
+                boolean own = member.pipeline().equals(target.pipeline());
                 throw new Refusal(
-                        "The Iceberg table %s has been changed by someone else, so all its shards must be copied again.%nRun: literatim recopy %s"
-                                .formatted(union.table().name(), merged));
+                        "The Iceberg table %s has been changed by someone else, so all its shards must be copied again.%nRun%s: literatim recopy %s"
+                                .formatted(
+                                        union.table().name(),
+                                        own ? "" : ", in the pipeline '" + member.pipeline() + "'",
+                                        own ? tables.share(member.source()).table() : member.source()));
             }
         });
     }
@@ -139,9 +174,10 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
     @Override
     public void narrow(UnionTable union, UnaryOperator<UnionTable> narrowing) {
         TableName name = union.table().name();
+        lock(name);
         Optional<TableMetadata> held = control.lake().metadata(name);
         if (unions.isIntact(name, held)) {
-            unions.narrow(union, narrowing.apply(union));
+            union(name).ifPresent(now -> unions.narrow(now, narrowing.apply(now)));
         } else if (held.filter(metadata -> control.owns(metadata.properties())).isPresent()) {
             throw Drift.showingHidden(name).pastMending();
         }
@@ -154,13 +190,20 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
         if (intact && !unions.hasDrifted(name)) {
             return true;
         }
-        requireNoOtherInStep(union, joining, this, name);
-        if (joining.keepsOldRows() && !intact && held.isPresent() && !target.overwrite()) {
+        // An intact table has missed only this pipeline's commits.
+        Set<String> spoiled =
+                intact ? union.shardsOf(target.pipeline()) : union.members().keySet();
+        requireNoneInStep(union, shard -> spoiled.contains(shard) && !shard.equals(joining.shard()), this);
+        boolean irreplaceable = joining.keepsOldRows()
+                || union.members().entrySet().stream()
+                        .anyMatch(member -> !member.getValue().pipeline().equals(target.pipeline())
+                                && standing(member.getKey(), member.getValue()) == Joining.Standing.LEFT);
+        if (irreplaceable && !intact && held.isPresent() && !target.overwrite()) {
             throw new Refusal(
-                    "The Iceberg table %s has been altered by someone else, and a new copy would lose its deleted rows.%nRename it in its catalog to keep them, or pass --overwrite."
+                    "The Iceberg table %s has been altered by someone else, and a new copy would lose the rows that only it has.%nRename it in its catalog to keep them, or pass --overwrite."
                             .formatted(name));
         }
-        return intact && joining.keepsOldRows();
+        return intact && (joining.keepsOldRows() || union.hasOthersThan(target.pipeline()));
     }
 
     private void end(Share share, @Nullable String keptAs) {
@@ -182,6 +225,7 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
 
     @Override
     public void create(SchemaOperation.Create operation) {
+        enter(contribution(operation.table()), this);
         end(tables.share(operation.subject()), null);
         join(operation.table(), null);
     }
@@ -194,7 +238,8 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
     @Override
     public void rename(SchemaOperation.Rename operation) {
         Share share = tables.share(operation.subject());
-        if (member(share).isPresent()) {
+        lock(share.table());
+        if (plan.isMember(share)) {
             String kept = UnionTable.keptShard(share.shard(), operation);
             end(share, kept);
             plan.record(share.table(), union(share.table()).orElseThrow().relabelled(share.shard(), kept));
@@ -203,12 +248,19 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
 
     @Override
     public void truncate(SchemaOperation.Truncate operation) {
-        end(tables.share(operation.name()), null);
+        Share share = tables.share(operation.name());
+        if (plan.isMember(share)) {
+            end(share, null);
+        }
     }
 
     @Override
     public void drop(SchemaOperation.Drop operation) {
         Share share = tables.share(operation.name());
+        lock(share.table());
+        if (!plan.isMember(share)) {
+            return;
+        }
         end(share, null);
         if (member(share).filter(member -> !member.keepsDeleted()).isPresent()) {
             UnionTable held = union(share.table()).orElseThrow();
@@ -226,6 +278,7 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
     public void beginCopy(SchemaOperation.BeginCopy operation) {
         for (TableState table : operation.tables()) {
             Share share = tables.share(table.name());
+            enter(contribution(table.table()), this);
             boolean drifted = unions.hasDrifted(share.table());
             plan.put(
                     purposeKey(operation.copy()),
@@ -254,6 +307,12 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
     @Override
     public void finishCopy(SchemaOperation.FinishCopy operation, SpoolReplay replay) {
         TableState table = mapped(operation.tables().get(0));
+        if (!plan.isMember(Share.of(table.table()))) {
+            // The table has begun anew meanwhile, which it does only once this shard's next copy has been asked for.
+            replay.byTable((unmapped, changes) -> {});
+            abandonCopy(new SchemaOperation.AbandonCopy(operation.copy(), operation.tables()));
+            return;
+        }
         replay.byTable((unmapped, changes) -> rows.add(table, () -> plan.shapeFor(Share.of(table.table())), changes));
         List<String> parts = plan.partsOf(operation.copy(), table);
         Purpose purpose = plan.get(purposeKey(operation.copy()), Purpose.class).orElse(Purpose.REPLACES);

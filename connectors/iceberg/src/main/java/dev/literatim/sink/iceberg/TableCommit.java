@@ -1,6 +1,7 @@
 package dev.literatim.sink.iceberg;
 
 import dev.literatim.schema.TableName;
+import dev.literatim.union.UnionTable;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param former what the table must be like beforehand, for a {@link Kind#CHANGE}
  * @param parts the locations of its {@link Part}s, in order
  * @param position the source's, of which the table then holds every transaction
+ * @param union for a {@link Kind#UNLOCK}, unless the table is left without shards
  */
 record TableCommit(
         Kind kind,
@@ -21,9 +23,10 @@ record TableCommit(
         String position,
         @Nullable Ending ending,
         @Nullable Renewal renewal,
-        @Nullable Gap gap) {
+        @Nullable Gap gap,
+        @Nullable UnionTable union) {
     TableCommit(Kind kind, TableShape shape, TableShape former, List<String> parts, String position) {
-        this(kind, shape, former, parts, position, null, null, null);
+        this(kind, shape, former, parts, position, null, null, null, null);
     }
 
     /**
@@ -52,6 +55,12 @@ record TableCommit(
     enum Kind {
         /** Makes the table the pipeline's, and creates it if there is none. It leaves any rows. */
         CLAIM,
+        /** Makes the pipeline one of those that feed a merged table. */
+        ENTER,
+        /**
+         * Ends the commits to a merged table under its {@linkplain TableLocks lock}, and records what it has become.
+         */
+        UNLOCK,
         CHANGE,
         /** Changes only the schema and the layout, and also those of a table that has drifted. */
         EVOLVE,
@@ -82,7 +91,8 @@ record TableCommit(
                         position,
                         ending,
                         new Renewal(renewal.shard(), renewal.time(), null),
-                        gap)
+                        gap,
+                        union)
                 : this;
     }
 

@@ -10,6 +10,7 @@ import dev.literatim.union.UnionTable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -159,6 +160,54 @@ record TableShape(
                 keepsDeleted,
                 versions,
                 whole ? List.of() : places);
+    }
+
+    /** The later shape of the same table, for the rows that this one was made for. */
+    TableShape within(TableShape later) {
+        List<Types.NestedField> own = schema().columns();
+        List<Integer> ids = later.schema().columns().stream()
+                .map(Types.NestedField::fieldId)
+                .toList();
+        List<Integer> places = writtenPlaces()
+                .mapToObj(place -> ids.indexOf(own.get(place).fieldId()))
+                .toList();
+        return new TableShape(
+                name,
+                later.schemaJson,
+                later.specJson,
+                later.orderJson,
+                key,
+                later.lastFieldId,
+                keepsDeleted,
+                versions,
+                places);
+    }
+
+    IntStream writtenPlaces() {
+        return written.isEmpty()
+                ? IntStream.range(0, schema().columns().size())
+                : written.stream().mapToInt(place -> place);
+    }
+
+    /** With its own fields, which identify its rows if there is no key, in the types that the files have by now. */
+    TableShape promotedAs(TableShape later) {
+        Schema now = later.schema();
+        Schema promoted = new Schema(schema().columns().stream()
+                .map(field -> Types.NestedField.optional(
+                        field.fieldId(),
+                        field.name(),
+                        Objects.requireNonNullElse(now.findType(field.fieldId()), field.type())))
+                .toList());
+        return new TableShape(
+                name,
+                SchemaParser.toJson(promoted),
+                specJson,
+                orderJson,
+                key,
+                lastFieldId,
+                keepsDeleted,
+                versions,
+                written);
     }
 
     /** As {@link #altered}, with the partitions that the user's rule gives now. */

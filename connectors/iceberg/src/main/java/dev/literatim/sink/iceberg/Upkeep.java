@@ -6,7 +6,6 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.RewriteFiles;
@@ -66,9 +65,8 @@ final class Upkeep {
             return;
         }
         Snapshot current = table.currentSnapshot();
-        RewriteFiles rewrite = table.newRewrite().validateFromSnapshot(current.snapshotId());
-        Optional.ofNullable(current.summary().get(Committer.POSITION))
-                .ifPresent(position -> rewrite.set(Committer.POSITION, position));
+        RewriteFiles rewrite =
+                Committer.standingAs(current, table.newRewrite().validateFromSnapshot(current.snapshotId()));
 
         for (List<LiveFile> partition : byPartition(table, chosen.stream())) {
             try (DataFileWriter files =

@@ -98,11 +98,7 @@ final class VersionRewrite {
     void begin(Table table, TableShape rows, String shard, long time) {
         Schema schema = rows.schema();
         int deletedAt = rows.keepsDeleted() ? rows.placeOf(ShapedColumns.DELETED_AT.name()) : -1;
-        int[] places = (rows.written().isEmpty()
-                        ? IntStream.range(0, schema.columns().size())
-                        : rows.written().stream().mapToInt(place -> place))
-                .filter(place -> place != deletedAt)
-                .toArray();
+        int[] places = rows.writtenPlaces().filter(place -> place != deletedAt).toArray();
         Predicate<StructLike> own = isOf(rows, shard);
         UnaryOperator<Cursor> widening = Widening.to(shape);
         LiveFile.of(table, rowsOf(shard))

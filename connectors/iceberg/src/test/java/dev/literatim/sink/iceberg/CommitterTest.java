@@ -211,7 +211,7 @@ class CommitterTest {
         finish(control, 1, decide(control, 1, TableCommit.Kind.CHANGE, List.of(List.of(1))));
         ControlState decided = decide(control, 1, TableCommit.Kind.REPLACE, List.of(List.of(2)));
         control.delete(Part.read(
-                        control.load(decided.decided().commits().get(0).parts().get(0)), shape)
+                        control.load(decided.decided().commits().get(0).parts().get(0)), shape, Map.of(0, shape.spec()))
                 .files()
                 .get(0)
                 .location());

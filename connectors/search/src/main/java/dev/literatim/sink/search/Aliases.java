@@ -6,19 +6,35 @@ import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Works out the actions on the aliases under which users find the tables. */
-record Aliases(SearchTarget target, Indexes indexes) {
-    /** The pipeline's own index that users find under this name. */
-    Optional<String> holder(TableName table) {
+record Aliases(SearchTarget target, Indexes indexes, Peers peers) {
+    /**
+     * The index whose settings a new one takes over: the pipeline's own that users find under this name, or a peer's.
+     */
+    Optional<String> model(TableName table) {
         return indexes.behind(DocumentFormat.alias(table)).keySet().stream()
                 .filter(target.names()::own)
-                .findFirst();
+                .findFirst()
+                .or(() -> peers.staying(table).stream().findFirst());
+    }
+
+    private List<String> behind(TableName table) {
+        // A peer may replace its index at any moment, so it is known by its pipeline.
+        Set<String> staying = peers.staying(table).stream()
+                .flatMap(index -> Names.pipelineOf(index).stream())
+                .collect(Collectors.toSet());
+        return indexes.behind(DocumentFormat.alias(table)).keySet().stream()
+                .filter(index ->
+                        Names.pipelineOf(index).filter(staying::contains).isEmpty())
+                .toList();
     }
 
     void requireFree(TableName table) {
         String alias = DocumentFormat.alias(table);
-        indexes.behind(alias).keySet().forEach(index -> requireOurs(index, alias));
+        behind(table).forEach(index -> requireOurs(index, alias));
     }
 
     private void requireOurs(String index, String alias) {
@@ -37,13 +53,17 @@ record Aliases(SearchTarget target, Indexes indexes) {
                 + ".\nGive one another name with --rename, and start again under another --name.");
     }
 
-    /** Leads the table's name, and the user's aliases beside it, to this index alone. */
+    /**
+     * Leads the table's name, and the user's aliases beside it, to this index alone, or to it and those of its
+     * {@link Peers}.
+     */
     List<Object> serving(TableName table, String wanted) {
         String alias = DocumentFormat.alias(table);
         List<Object> actions = new ArrayList<>();
         List<Object> inherited = new ArrayList<>();
         boolean there = false;
-        for (String index : indexes.behind(alias).keySet()) {
+        List<String> replaced = behind(table);
+        for (String index : replaced) {
             there |= index.equals(wanted);
             if (!index.equals(wanted)) {
                 requireOurs(index, alias);
@@ -56,6 +76,12 @@ record Aliases(SearchTarget target, Indexes indexes) {
         }
         if (!there) {
             actions.add(Indexes.add(wanted, alias));
+        }
+        if (replaced.stream().noneMatch(target.names()::own)) {
+            peers.staying(table).stream()
+                    .findFirst()
+                    .ifPresent(peer ->
+                            inherited.addAll(new UserIndexSettings(target, indexes).sharing(peer, wanted, alias)));
         }
         actions.addAll(inherited);
         return actions;

@@ -13,6 +13,8 @@ import dev.literatim.engine.SpoolReplay;
 import dev.literatim.schema.Refusal;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
+import dev.literatim.union.Contribution;
+import dev.literatim.union.Joining;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -60,7 +62,7 @@ final class IndexOperations implements SchemaOperationHandler {
         this.change = change;
         this.replaying = replaying;
         carried = new UserIndexSettings(target, fence.indexes());
-        aliases = new Aliases(target, fence.indexes());
+        aliases = new Aliases(target, fence.indexes(), Peers.of(target, fence.indexes(), places.shared.values()));
     }
 
     @Override
@@ -164,12 +166,21 @@ final class IndexOperations implements SchemaOperationHandler {
         aliases.requireFree(table);
     }
 
+    /**
+     * For a shard that has joined its table's union. Under --overwrite it may put another pipeline's index out of
+     * service.
+     */
+    void admit(Contribution shard, Joining.Context context) {
+        aliases.peers().admit(shard, context);
+        replaced.add(shard.table().name());
+    }
+
     String make(Table table, Map<Relation, Relation.Join> joins) {
         String index = fence.names().index(change, made++, fence.epoch(), table.name());
         Optional<IndexState> serving = places.inService(table.name())
                 .filter(place -> !places.lost(place))
                 .map(NamedIndex::index)
-                .or(() -> aliases.holder(table.name()))
+                .or(() -> aliases.model(table.name()))
                 .flatMap(fence.indexes()::find);
         withBody(maker -> {
             ObjectNode body = maker.of(table, joins);

@@ -3,6 +3,7 @@ package dev.literatim.sink.search;
 import dev.literatim.documents.DocumentFormat;
 import dev.literatim.schema.TableName;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,6 +24,22 @@ record Names(String prefix) {
                         .matcher(pipeline)
                         .replaceAll(capital -> "+" + capital.group().toLowerCase(Locale.ROOT))
                 + "~");
+    }
+
+    /** Whether it is any pipeline's. */
+    static boolean ofAnyPipeline(String name) {
+        return name.startsWith("literatim~");
+    }
+
+    /** The pipeline that has made an index for a table. */
+    static Optional<String> pipelineOf(String index) {
+        String[] parts = index.split("~", 3);
+        return Optional.of(parts)
+                .filter(unused -> parts.length == 3)
+                .map(unused -> Pattern.compile("\\+([a-z])")
+                        .matcher(parts[1])
+                        .replaceAll(capital -> capital.group(1).toUpperCase(Locale.ROOT)))
+                .filter(pipeline -> of(pipeline).holdsATable(index));
     }
 
     boolean own(String name) {

@@ -2,13 +2,16 @@ package dev.literatim.sink.search;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.literatim.documents.DocumentFormat;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** What can be known about a search cluster before a run. It changes nothing. */
@@ -59,7 +62,7 @@ final class SearchCheck implements AutoCloseable {
 
     /** One check for each table, which refuses it if its name is taken. Here and below the tables are the target's. */
     public List<Runnable> names(List<Table> tables) {
-        Aliases aliases = new Aliases(target, control.indexes());
+        Aliases aliases = aliases(tables);
         Map<String, TableName> takers = new HashMap<>();
         return tables.stream()
                 .map(Table::name)
@@ -72,6 +75,17 @@ final class SearchCheck implements AutoCloseable {
                     aliases.requireFree(table);
                 })
                 .toList();
+    }
+
+    private Aliases aliases(List<Table> tables) {
+        Map<TableName, Set<String>> shards = new HashMap<>();
+        tables.forEach(table -> ShapedColumns.shardOf(table)
+                .ifPresent(shard -> shards.computeIfAbsent(table.name(), unused -> new HashSet<>())
+                        .add(shard)));
+        return new Aliases(
+                target,
+                control.indexes(),
+                new Peers(target, control.indexes(), table -> shards.getOrDefault(table, Set.of())));
     }
 
     /** Refusals, as in {@link Indexed}. */
@@ -123,8 +137,8 @@ final class SearchCheck implements AutoCloseable {
     /** The user's mappings may rest on an analyzer or a field from a template, or from the index in service. */
     private ObjectNode whole(Table table, ObjectNode template) {
         ObjectNode body = new IndexBody(target.documents(), false).of(table, Map.of());
-        new Aliases(target, control.indexes())
-                .holder(table.name())
+        aliases(List.of())
+                .model(table.name())
                 .flatMap(control.indexes()::find)
                 .ifPresent(serving -> new UserIndexSettings(target, control.indexes()).withSettings(serving, body));
         IndexBody.flat(template.path("settings")).forEachEntry(body.withObjectProperty("settings")::putIfAbsent);

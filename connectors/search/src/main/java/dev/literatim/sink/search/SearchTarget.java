@@ -71,7 +71,11 @@ record SearchTarget(
     }
 
     ControlIndex openControl() {
-        return new ControlIndex(new Client(cluster), names());
+        return openControlOf(pipeline);
+    }
+
+    ControlIndex openControlOf(String name) {
+        return new ControlIndex(new Client(cluster), Names.of(name));
     }
 
     @Override

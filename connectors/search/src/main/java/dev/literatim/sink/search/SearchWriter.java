@@ -138,8 +138,13 @@ final class SearchWriter implements DataWriter {
                     flush();
                 });
         assembly.suspend();
-        SharedTables tables =
-                new SharedTables(target, () -> head.requested(fence.control()), change, catalog, target.overwrite());
+        SharedTables tables = new SharedTables(
+                target,
+                () -> head.requested(fence.control()),
+                target::openControlOf,
+                change,
+                catalog,
+                target.overwrite());
 
         SharedIndexOperations shared = new SharedIndexOperations(
                 target, operations, places, documents, fence.indexes(), tables, (table, replay) -> {

@@ -145,6 +145,9 @@ final class SharedIndexOperations implements SharedTables.Handler, Joining.Conte
                 : Joining.join(name, held.union(), joining, before, context).orElse(null);
         UnionTable union = joined == null ? UnionTable.of(joining) : joined;
         places.shared.put(name, new Placement.Shared(union, choices));
+        if (!joining.shard().equals(UnionTable.WHOLE)) {
+            indexes.admit(joining, context);
+        }
         if (held == null || joined == null) {
             indexes.requireFree(name);
             indexes.succeed(name, indexes.make(union.table(), Map.of()));
@@ -248,6 +251,9 @@ final class SharedIndexOperations implements SharedTables.Handler, Joining.Conte
             join(table.table(), null, true);
             end(share, copy);
             documents.copy(copy, inService(share.table()), document -> document);
+        } else {
+            // Another pipeline may have begun at the same moment as this copy.
+            indexes.admit(contribution(table.table()), this);
         }
         // It is refreshed, as a new index would be.
         indexes.serve(share.table(), inService(share.table()).index());

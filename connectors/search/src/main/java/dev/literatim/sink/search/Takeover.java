@@ -26,7 +26,6 @@ final class Takeover {
     private final ControlIndex control;
     private final Indexes indexes;
     private final Names names;
-    private final Aliases aliases;
 
     Takeover(SearchTarget target, Fence fence) {
         this.target = target;
@@ -34,7 +33,6 @@ final class Takeover {
         control = fence.control();
         indexes = fence.indexes();
         names = fence.names();
-        aliases = new Aliases(target, indexes);
     }
 
     void run(LeaseRecord claim) {
@@ -67,13 +65,18 @@ final class Takeover {
         List<Object> actions = new ArrayList<>();
         for (IndexState index : inventory.indexes().values()) {
             for (String alias : names.own(index.name()) ? Set.<String>of() : index.aliasNames()) {
-                Optional.ofNullable(tables.get(alias)).ifPresent(aliases::requireFree);
+                Optional.ofNullable(tables.get(alias)).ifPresent(aliases(inventory)::requireFree);
                 if (names.own(alias) || tables.containsKey(alias)) {
                     actions.add(Indexes.remove(index.name(), alias));
                 }
             }
         }
         indexes.change(actions);
+    }
+
+    private Aliases aliases(IndexInventory inventory) {
+        return new Aliases(
+                target, indexes, Peers.of(target, indexes, inventory.placement().shared()));
     }
 
     private void fenceOff() {
@@ -119,7 +122,7 @@ final class Takeover {
                         && index.aliasNames().stream().allMatch(names::own))
                 .forEach(index -> actions.add(Indexes.delete(index.name())));
         for (IndexInventory.Use use : inventory.astray()) {
-            actions.addAll(aliases.serving(use.name(), use.index()));
+            actions.addAll(aliases(inventory).serving(use.name(), use.index()));
             LOG.warn("The alias {} is put back on its table's index.", DocumentFormat.alias(use.name()));
         }
         fence.change(actions);

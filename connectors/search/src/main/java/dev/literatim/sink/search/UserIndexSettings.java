@@ -60,17 +60,30 @@ record UserIndexSettings(SearchTarget target, Indexes indexes) {
             indexes.set(to, changed);
         }
         List<Object> actions = new ArrayList<>();
+        old.aliasNames().stream()
+                .filter(alias -> !alias.equals(own) && !Names.ofAnyPipeline(alias))
+                .forEach(alias -> actions.add(Indexes.remove(from, alias)));
+        additions(old, fresh, own).forEach(add -> actions.add(Map.of("add", add)));
+        return actions;
+    }
+
+    /** The actions that lead the user's aliases of another pipeline's index to this one too. */
+    List<Object> sharing(String from, String to, String own) {
+        return additions(indexes.describe(from), indexes.describe(to), own).stream()
+                .<Object>map(add -> Map.of("add", add.without("is_write_index")))
+                .toList();
+    }
+
+    private static List<ObjectNode> additions(IndexState old, IndexState fresh, String own) {
+        List<ObjectNode> additions = new ArrayList<>();
         old.aliases().forEachEntry((alias, definition) -> {
-            if (!alias.equals(own) && !target.names().own(alias)) {
-                actions.add(Indexes.remove(from, alias));
-            }
-            if (!target.names().own(alias) && !(alias.equals(own) && definition.isEmpty())) {
+            if (!Names.ofAnyPipeline(alias) && !(alias.equals(own) && definition.isEmpty())) {
                 requireFields(alias, definition.path("filter"), old.mappings(), fresh.mappings());
                 ObjectNode add = definition.deepCopy();
-                actions.add(Map.of("add", add.put("index", to).put("alias", alias)));
+                additions.add(add.put("index", fresh.name()).put("alias", alias));
             }
         });
-        return actions;
+        return additions;
     }
 
     /** Refuses before the copy what {@link #moving} would refuse after it. */

@@ -107,12 +107,7 @@ final class SharedTableOperations implements SchemaOperationHandler {
         UnionTable.Member earlier = editor.members().get(joining.shard());
         if (earlier != null && !target.overwrite()) {
             if (!earlier.pipeline().equals(control.pipeline())) {
-                throw new Refusal(
-                        "The pipeline '%s' has written the rows of %s%s.%nIf this is another server, give each its own --shard-name. To replace those rows, stop that pipeline and pass --overwrite."
-                                .formatted(
-                                        earlier.pipeline(),
-                                        joining.shard().isEmpty() ? "" : "the shard '" + joining.shard() + "' in ",
-                                        editor.name()));
+                throw UnionTable.writtenBy(earlier.pipeline(), editor.name(), joining.shard());
             }
             if (!joining.keepsOldRows() && earlier.keepsDeleted()) {
                 throw UnionTable.wouldLose(editor.name(), source.name());

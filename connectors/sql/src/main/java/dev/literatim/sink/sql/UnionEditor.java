@@ -6,7 +6,6 @@ import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.SchemaOperation;
 import dev.literatim.catalog.TableState;
 import dev.literatim.schema.Column;
-import dev.literatim.schema.RetriableException;
 import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
@@ -70,10 +69,7 @@ final class UnionEditor implements Joining.Context {
                 .head()
                 .filter(head -> !head.unfinished().isEmpty())
                 .isPresent()) {
-            throw new RetriableException(
-                    "The pipeline '%s' also writes to %s, and is in the middle of a schema change. If it has stopped, run it again."
-                            .formatted(pipeline, name),
-                    null);
+            throw UnionTable.busy(pipeline, name);
         }
     }
 
@@ -216,7 +212,7 @@ final class UnionEditor implements Joining.Context {
     /** An index that a long value would outgrow is rebuilt by its table's writer, and a merged table has many. */
     private Table indexed(Table table) {
         Dialect dialect = control.session().dialect();
-        return table.columns().stream().noneMatch(ShapedColumns::isShard)
+        return !ShapedColumns.isMerged(table)
                 ? table
                 : table.withIndexes(table.indexes().stream()
                         .filter(index ->
