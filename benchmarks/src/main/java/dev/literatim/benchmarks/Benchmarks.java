@@ -16,6 +16,7 @@ public final class Benchmarks {
                    bin/benchmark cases [NAME]...      the same four on the SQL cases, or those with a NAME in their path
                    bin/benchmark iceberg              into Iceberg beside JSON, and a scan after many commits
                    bin/benchmark shaping              into PostgreSQL under each shaping rule, beside none
+                   bin/benchmark cascades             into JSON from a table with a cascading foreign key, beside one without
                    bin/benchmark sql                  a join in Flink SQL, on Literatim's connector and on Flink CDC's
                    bin/benchmark latency              from a commit on the source to its row in PostgreSQL
                    bin/benchmark search               into OpenSearch, beside a plain bulk load
@@ -33,6 +34,7 @@ public final class Benchmarks {
                 case "peers" -> Race.run(rest);
                 case "cases" -> Cases.run(rest);
                 case "iceberg" -> LakeRace.run();
+                case "cascades" -> CascadeRace.run();
                 case "shaping" -> ShapingRace.run();
                 case "sql" -> SqlRace.run();
                 case "latency" -> Latency.run();

@@ -7,7 +7,9 @@ import dev.literatim.catalog.TableState;
 import dev.literatim.encode.Format;
 import dev.literatim.position.Position;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline's record in its target. It alone is enough to resume. */
@@ -51,6 +53,11 @@ public interface StateStore extends AutoCloseable {
 
     /** In the order of their numbers. */
     List<Chunk> chunks(long copy);
+
+    /** As {@link #chunks(long)} for each, which a target may do with one request. */
+    default Map<Long, List<Chunk>> chunks(List<Long> copies) {
+        return copies.stream().collect(Collectors.toMap(copy -> copy, this::chunks));
+    }
 
     /** Does the slow work that can follow a table's last chunk, such as building indexes. */
     void loaded(TableState table);

@@ -61,6 +61,9 @@ final class CopyCoordinator {
      */
     private final Set<Long> outdated = new HashSet<>();
 
+    /** Copies that an earlier attempt has begun. No other can have chunks yet. */
+    private final Set<Long> inherited = new HashSet<>();
+
     private final int[] load;
     private long lastCopy;
     private long discovered;
@@ -89,7 +92,8 @@ final class CopyCoordinator {
             state.tables().stream()
                     .map(TableState::copy)
                     .filter(copy -> copy != 0)
-                    .forEach(expected::add);
+                    .forEach(inherited::add);
+            expected.addAll(inherited);
             state.tables().stream()
                     .filter(table ->
                             !policy.filter().includes(table.name()) || policy.retypes(table) || policy.outdates(table))
@@ -143,7 +147,7 @@ final class CopyCoordinator {
             if (outdated.contains(lastCopy)) {
                 continue;
             }
-            ChunkPlan plan = new ChunkPlan(copy, stateStore.chunks(lastCopy));
+            ChunkPlan plan = new ChunkPlan(copy, inherited.remove(lastCopy) ? stateStore.chunks(lastCopy) : List.of());
             if (plan.resumable()) {
                 plans.put(lastCopy, plan);
             } else {

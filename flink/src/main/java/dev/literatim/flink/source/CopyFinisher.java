@@ -1,5 +1,7 @@
 package dev.literatim.flink.source;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.capture.ChunkSource;
 import dev.literatim.capture.SourceSettings;
 import dev.literatim.capture.signal.Signal;
@@ -28,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 final class CopyFinisher {
     private static final Duration POLL = Duration.ofMillis(20);
     private static final Duration LONGEST_POLL = Duration.ofMillis(250);
+
+    private static final int AT_ONCE = 200;
 
     private final Consumer<Signal> follower;
     /** The table of each copy, by its id. */
@@ -75,8 +79,13 @@ final class CopyFinisher {
                 long looks = 0;
                 do {
                     looks = news.drainPermits() > 0 ? 0 : looks + 1;
-                    for (TableState table : List.copyOf(waiting.values())) {
-                        finishIfLoaded(table, settings.policy(), stateStore, source);
+                    List<TableState> all = List.copyOf(waiting.values());
+                    for (int from = 0; from < all.size(); from += AT_ONCE) {
+                        finishLoaded(
+                                all.subList(from, Math.min(all.size(), from + AT_ONCE)),
+                                settings.policy(),
+                                stateStore,
+                                source);
                     }
                     Thread.sleep(Math.min(POLL.toMillis() + looks, LONGEST_POLL.toMillis()));
                 } while (!waiting.isEmpty());
@@ -88,23 +97,28 @@ final class CopyFinisher {
         }
     }
 
-    private void finishIfLoaded(TableState table, Policy policy, StateStore stateStore, ChunkSource.Planner source)
+    private void finishLoaded(List<TableState> tables, Policy policy, StateStore stateStore, ChunkSource.Planner source)
             throws Aborted {
-        long copy = table.copy();
-        List<Chunk> chunks = stateStore.chunks(copy);
-        if (ChunkPlan.complete(table, chunks)) {
-            Position high = source.atLeastVisible();
-            buildIndexes(table, stateStore);
-            waiting.remove(copy);
-            follower.accept(new Signal.CopyLoaded(
-                    copy,
-                    high,
-                    chunks.get(0).exactAt(),
-                    policy.ranges(table)
-                            ? Chunk.Range.joined(chunks.stream()
-                                    .flatMap(chunk -> chunk.ranges().stream())
-                                    .toList())
-                            : null));
+        Map<Long, List<Chunk>> recorded =
+                stateStore.chunks(tables.stream().map(TableState::copy).toList());
+        Position high = null;
+        for (TableState table : tables) {
+            List<Chunk> chunks = requireNonNull(recorded.get(table.copy()));
+            if (ChunkPlan.complete(table, chunks)) {
+                // It is read after all of these chunks were.
+                high = high == null ? source.atLeastVisible() : high;
+                buildIndexes(table, stateStore);
+                waiting.remove(table.copy());
+                follower.accept(new Signal.CopyLoaded(
+                        table.copy(),
+                        high,
+                        chunks.get(0).exactAt(),
+                        policy.ranges(table)
+                                ? Chunk.Range.joined(chunks.stream()
+                                        .flatMap(chunk -> chunk.ranges().stream())
+                                        .toList())
+                                : null));
+            }
         }
     }
 

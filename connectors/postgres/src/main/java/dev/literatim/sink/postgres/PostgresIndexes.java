@@ -86,10 +86,12 @@ record PostgresIndexes(SqlSession session, PostgresDialect dialect) {
     /** Makes those that the table lacks. */
     void add(TableName table, List<PostgresIndex> wanted) {
         boolean application = dialect.isApplications(table);
-        List<String> partitionKey =
-                wanted.stream().allMatch(index -> index.kind() == Index.Kind.PLAIN) ? List.of() : partitionKey(table);
+        boolean bare = !wanted.isEmpty() && isBare(table);
+        List<String> partitionKey = bare || wanted.stream().allMatch(index -> index.kind() == Index.Kind.PLAIN)
+                ? List.of()
+                : partitionKey(table);
         for (PostgresIndex given : wanted) {
-            List<Existing> before = existing(table);
+            List<Existing> before = bare && given.equals(wanted.get(0)) ? List.of() : existing(table);
             if (before.stream().anyMatch(one -> one.is(given) || (application && one.serves(given)))) {
                 continue;
             }
@@ -101,6 +103,17 @@ record PostgresIndexes(SqlSession session, PostgresDialect dialect) {
                 addLongForm(table, index);
             }
         }
+    }
+
+    /**
+     * Whether it has neither an index nor partitions, as after most copies. That is far cheaper to ask than what it
+     * has.
+     */
+    private boolean isBare(TableName table) {
+        return !session.strings(
+                        "SELECT 1 FROM pg_class WHERE oid = to_regclass(?) AND relkind = 'r' AND NOT (relhasindex OR relhassubclass)",
+                        dialect.quote(table))
+                .isEmpty();
     }
 
     /** PostgreSQL keeps only those keys unique that have all of these. An expression stands as an empty name. */

@@ -1,5 +1,7 @@
 package dev.literatim.sink.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.literatim.catalog.Chunk;
 import dev.literatim.catalog.PipelineState;
 import dev.literatim.catalog.Progress;
@@ -10,8 +12,12 @@ import dev.literatim.connector.Lease;
 import dev.literatim.connector.StateStore;
 import dev.literatim.encode.Format;
 import dev.literatim.position.Position;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a pipeline's record from the control tables. Each call is a transaction of its own. */
@@ -97,11 +103,21 @@ final class SqlStateStore implements StateStore {
 
     @Override
     public List<Chunk> chunks(long copy) {
-        return committed(session.query(
-                "SELECT state FROM " + control.own(ControlTable.CHUNKS) + " AND copy_id = ? ORDER BY chunk",
-                row -> StateJson.read(row.getString(1), Chunk.class),
-                control.pipeline(),
-                copy));
+        return requireNonNull(chunks(List.of(copy)).get(copy));
+    }
+
+    @Override
+    public Map<Long, List<Chunk>> chunks(List<Long> copies) {
+        Map<Long, List<Chunk>> chunks = new HashMap<>();
+        copies.forEach(copy -> chunks.put(copy, new ArrayList<>()));
+        committed(session.query(
+                        "SELECT state FROM " + control.own(ControlTable.CHUNKS) + " AND copy_id IN ("
+                                + copies.stream().map(String::valueOf).collect(Collectors.joining(", "))
+                                + ") ORDER BY chunk",
+                        row -> StateJson.read(row.getString(1), Chunk.class),
+                        control.pipeline()))
+                .forEach(chunk -> requireNonNull(chunks.get(chunk.copy())).add(chunk));
+        return chunks;
     }
 
     @Override
