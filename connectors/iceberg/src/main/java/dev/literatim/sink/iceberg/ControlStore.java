@@ -48,22 +48,32 @@ final class ControlStore implements KeyValueStore {
 
     private final Lake lake;
     private final String pipeline;
+    private final UnaryOperator<ControlState> view;
     private @Nullable Table table;
     private @Nullable String readFrom;
     private ControlState state = ControlState.NEW;
 
     ControlStore(LakeAddress address, String pipeline) {
-        this(new Lake(address), pipeline);
+        this(new Lake(address), pipeline, UnaryOperator.identity());
     }
 
-    private ControlStore(Lake lake, String pipeline) {
+    /**
+     * For reading another pipeline's records as they will be once its decided commit is made. It unlocks a merged table
+     * before it records that.
+     */
+    static ControlStore asDecided(LakeAddress address, String pipeline) {
+        return new ControlStore(new Lake(address), pipeline, ControlState::finished);
+    }
+
+    private ControlStore(Lake lake, String pipeline, UnaryOperator<ControlState> view) {
+        this.view = view;
         this.lake = lake;
         this.pipeline = pipeline;
     }
 
     /** Another pipeline's, over the same connection. It is not to be closed. */
     ControlStore of(String other) {
-        return new ControlStore(lake, other);
+        return new ControlStore(lake, other, UnaryOperator.identity());
     }
 
     String pipeline() {
@@ -286,7 +296,8 @@ final class ControlStore implements KeyValueStore {
     public Optional<byte[]> get(String key) {
         return lake.call(() -> {
             if (!LOOSE.matcher(key).matches()) {
-                return Optional.ofNullable(state().records().get(key)).map(json -> json.getBytes(UTF_8));
+                return Optional.ofNullable(view.apply(state()).records().get(key))
+                        .map(json -> json.getBytes(UTF_8));
             }
             try {
                 return find().map(found -> load(looseFile(key)));
@@ -298,8 +309,10 @@ final class ControlStore implements KeyValueStore {
 
     @Override
     public List<byte[]> list(String prefix) {
-        return lake.call(
-                () -> state().texts(prefix).map(json -> json.getBytes(UTF_8)).toList());
+        return lake.call(() -> view.apply(state())
+                .texts(prefix)
+                .map(json -> json.getBytes(UTF_8))
+                .toList());
     }
 
     @Override

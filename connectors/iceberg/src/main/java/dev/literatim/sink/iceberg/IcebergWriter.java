@@ -106,7 +106,7 @@ final class IcebergWriter implements DataWriter {
             SharedTables tables = new SharedTables(
                     target,
                     () -> head.requested(control),
-                    other -> new ControlStore(target.address(), other),
+                    other -> ControlStore.asDecided(target.address(), other),
                     change,
                     catalog,
                     target.overwrite());

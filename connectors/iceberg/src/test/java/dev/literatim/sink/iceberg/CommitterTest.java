@@ -120,6 +120,17 @@ class CommitterTest {
     }
 
     @Test
+    void anotherPipelineReadsTheRecordsOfADecidedCommit() {
+        ControlStore control = begin();
+        control.change(1, now -> now.deciding(new ControlState.Decided(List.of(), Map.of("table/1", "7"))));
+        ControlStore other = ControlStore.asDecided(new LakeAddress(folder.toString(), Map.of()), "p");
+        stores.add(other);
+        assertThat(control.get("table/1", Long.class)).isEmpty();
+        assertThat(other.get("table/1", Long.class)).contains(7L);
+        assertThat(other.list("table/")).hasSize(1);
+    }
+
+    @Test
     void equalRowsAreRemovedOneAtATimeAcrossPartsCommitsAndCompactions() throws IOException {
         Random random = new Random(Long.getLong("literatim.seed", 1));
         ControlStore control = begin();
