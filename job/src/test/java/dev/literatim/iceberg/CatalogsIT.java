@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.literatim.Matrix;
 import dev.literatim.Rig;
 import dev.literatim.Servers;
+import dev.literatim.testbed.Commands;
 import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.SeaweedFs;
 import dev.literatim.testbed.Server;
@@ -99,6 +100,29 @@ class CatalogsIT {
             assertThat(rig.refusal(options(properties)))
                     .contains("the Iceberg catalog at")
                     .doesNotContain("s3cr");
+        }
+    }
+
+    /** This catalog takes no two commits at once. */
+    @Test
+    void twoPipelinesFeedOneTableOfARestCatalogInTurns() {
+        try (Rig eu = Rig.toJson(Flavor.MYSQL84);
+                Rig us = Rig.toJson(Flavor.MYSQL84)) {
+            for (String sql : List.of(
+                    "CREATE TABLE t (id INT PRIMARY KEY, v INT); INSERT t VALUES (1, 1), (2, 2)",
+                    "ALTER TABLE t ADD w INT FIRST, MODIFY v BIGINT; UPDATE t SET w = 1; DELETE FROM t WHERE id = 2",
+                    "UPDATE t SET v = 5000000000")) {
+                for (Rig rig : List.of(eu, us)) {
+                    List<String> options = Commands.of(
+                            List.of(options(OnS3.restCatalog(server))),
+                            List.of("--merge", eu.named("t=@DB@.t"), "--shard-name", rig.database),
+                            List.of("--soft-delete", "t", "--history", "t"));
+                    rig.targetUrl = "iceberg://";
+                    rig.sql(sql);
+                    rig.catchUp(options.toArray(String[]::new));
+                    assertThat(rig.command("verify", options).expect(0)).contains("every value is equal");
+                }
+            }
         }
     }
 

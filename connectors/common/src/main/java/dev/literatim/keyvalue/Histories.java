@@ -23,6 +23,7 @@ import dev.literatim.schema.TableName;
 import dev.literatim.union.Contribution;
 import dev.literatim.union.Joining;
 import dev.literatim.union.UnionTable;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -148,6 +149,9 @@ public final class Histories {
         private final SharedTables.Handler unions;
         private final SharedTables tables;
 
+        /** The histories that an ALTER has found without their versions, each as it was recorded until then. */
+        private final Map<Share, UnionTable> emptied = new HashMap<>();
+
         Steps(Store store, SharedTables.Handler unions, SharedTables tables) {
             this.store = store;
             this.unions = unions;
@@ -166,8 +170,16 @@ public final class Histories {
 
         @Override
         public boolean alter(SchemaOperation.Alter alter) {
-            return isMember(store, mapping.naming().share(alter.subject()))
-                    && join(alter.after(), Contribution.versionsOf(mapping.table(alter.before())));
+            Share share = mapping.naming().share(alter.subject());
+            if (!isMember(store, share)) {
+                return false;
+            }
+            UnionTable former = store.union(share.history().table()).orElseThrow();
+            boolean hasVersions = join(alter.after(), Contribution.versionsOf(mapping.table(alter.before())));
+            if (!hasVersions) {
+                emptied.put(share, former);
+            }
+            return hasVersions;
         }
 
         @Override
@@ -178,9 +190,10 @@ public final class Histories {
         @Override
         public void begin(TableState table, boolean copied) {
             Share share = mapping.naming().share(table.name());
-            Optional<UnionTable> former = store.union(share.history().table());
+            Optional<UnionTable> former = Optional.ofNullable(emptied.get(share))
+                    .or(() -> store.union(share.history().table()));
             boolean known = isMember(store, share);
-            boolean hasVersions = join(table.table(), null);
+            boolean hasVersions = join(table.table(), null) && !emptied.containsKey(share);
             boolean hasGaps = unions.joinHistory(
                     Contribution.own(pipeline, Gaps.table(share)), null, (shard, member) -> Joining.Standing.LEFT);
             long time = copied ? clock.afterCopy(table.id()) : clock.now();

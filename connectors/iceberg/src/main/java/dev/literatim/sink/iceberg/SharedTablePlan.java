@@ -232,7 +232,24 @@ final class SharedTablePlan implements SharedTables.Handler, Joining.Context {
 
     @Override
     public void alter(SchemaOperation.Alter operation) {
+        Share share = tables.share(operation.subject());
+        Optional<UnionTable.Member> recorded = member(share);
+        enter(contribution(operation.after()), this);
+        // An ALTER brings no rows, so it must not be what begins a table or a shard anew.
+        if (!hasRowsOf(share)
+                && recorded.filter(member -> standing(share.shard(), member) == Joining.Standing.IN_STEP)
+                        .isPresent()) {
+            throw new Refusal(
+                    "The Iceberg table %s has been dropped or changed by someone else.%nRun: literatim recopy %s"
+                            .formatted(share.table(), operation.subject()));
+        }
         join(operation.after(), target.mapping().table(operation.before()));
+    }
+
+    private boolean hasRowsOf(Share share) {
+        return plan.isMember(share)
+                && unions.isIntact(share.table(), control.lake().metadata(share.table()))
+                && !unions.hasDrifted(share.table());
     }
 
     @Override
