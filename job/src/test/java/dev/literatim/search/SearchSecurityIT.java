@@ -26,6 +26,39 @@ class SearchSecurityIT {
 
     @ParameterizedTest
     @EnumSource
+    void aPipelineThatMayNotReadAnothersIndexesStopsAndTakesNothing(SearchServer.Kind kind, @TempDir Path keys)
+            throws Exception {
+        List<String> cluster = kind == SearchServer.Kind.OPENSEARCH
+                ? List.of("cluster_composite_ops", "indices:data/read/scroll*")
+                : List.of();
+        try (Rig eu = Rig.toJson(Flavor.MYSQL84);
+                Rig us = Rig.toJson(Flavor.MYSQL84);
+                SearchServer server = new SearchServer(
+                        kind,
+                        new SearchSecurity(
+                                Certificates.in(keys),
+                                List.of(
+                                        new Account("copier", cluster, DOCUMENTED_INDEXES),
+                                        new Account(
+                                                "narrow", cluster, List.of(us.named("literatim~@DB@~*"), "db*")))))) {
+            Function<String, String> as = user -> "%s://%s:%s@localhost:%d?ssl-mode=verify-identity&ssl-ca=%s/ca.pem"
+                    .formatted(kind, user, URLEncoder.encode(Server.PASSWORD, UTF_8), server.port(), keys);
+            String merge = eu.named("--merge=t=@DB@.t");
+            eu.fill(3);
+            us.fill(3);
+            eu.targetUrl = as.apply("copier");
+            eu.catchUp(merge, "--shard-name=eu");
+            us.targetUrl = as.apply("narrow");
+            assertThat(us.refusal(merge, "--shard-name=us", "--overwrite")).contains("literatim~*");
+            us.targetUrl = as.apply("copier");
+            us.catchUp(merge, "--shard-name=us");
+            assertThat(eu.catchUp(merge, "--shard-name=eu")).doesNotContain("put back");
+            us.command("verify", merge, "--shard-name=us").expect(0);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void tlsIsVerifiedAndTheDocumentedPrivilegesAreEnough(SearchServer.Kind kind, @TempDir Path keys) throws Exception {
         boolean open = kind == SearchServer.Kind.OPENSEARCH;
         List<String> documented = open ? List.of("cluster_composite_ops", "indices:data/read/scroll*") : List.of();

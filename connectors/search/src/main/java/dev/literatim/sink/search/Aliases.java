@@ -6,8 +6,7 @@ import dev.literatim.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Works out the actions on the aliases under which users find the tables. */
 record Aliases(SearchTarget target, Indexes indexes, Peers peers) {
@@ -15,26 +14,18 @@ record Aliases(SearchTarget target, Indexes indexes, Peers peers) {
      * The index whose settings a new one takes over: the pipeline's own that users find under this name, or a peer's.
      */
     Optional<String> model(TableName table) {
-        return indexes.behind(DocumentFormat.alias(table)).keySet().stream()
-                .filter(target.names()::own)
-                .findFirst()
-                .or(() -> peers.staying(table).stream().findFirst());
-    }
-
-    private List<String> behind(TableName table) {
-        // A peer may replace its index at any moment, so it is known by its pipeline.
-        Set<String> staying = peers.staying(table).stream()
-                .flatMap(index -> Names.pipelineOf(index).stream())
-                .collect(Collectors.toSet());
-        return indexes.behind(DocumentFormat.alias(table)).keySet().stream()
-                .filter(index ->
-                        Names.pipelineOf(index).filter(staying::contains).isEmpty())
-                .toList();
+        Peers.Listing behind = peers.behind(table);
+        return Stream.of(
+                        behind.others().stream().filter(target.names()::own).toList(),
+                        behind.overwritten(),
+                        behind.staying())
+                .flatMap(List::stream)
+                .findFirst();
     }
 
     void requireFree(TableName table) {
         String alias = DocumentFormat.alias(table);
-        behind(table).forEach(index -> requireOurs(index, alias));
+        peers.behind(table).others().forEach(index -> requireOurs(index, alias));
     }
 
     private void requireOurs(String index, String alias) {
@@ -62,13 +53,14 @@ record Aliases(SearchTarget target, Indexes indexes, Peers peers) {
         List<Object> actions = new ArrayList<>();
         List<Object> inherited = new ArrayList<>();
         boolean there = false;
-        List<String> replaced = behind(table);
-        for (String index : replaced) {
+        Peers.Listing behind = peers.behind(table);
+        for (String index : Stream.concat(behind.others().stream(), behind.overwritten().stream())
+                .toList()) {
             there |= index.equals(wanted);
             if (!index.equals(wanted)) {
                 requireOurs(index, alias);
                 actions.add(index.equals(alias) ? Indexes.delete(index) : Indexes.remove(index, alias));
-                if (target.names().own(index)) {
+                if (target.names().own(index) || behind.overwritten().contains(index)) {
                     inherited.addAll(new UserIndexSettings(target, indexes)
                             .moving(index, wanted, IndexBody.own(target.documents(), table), alias));
                 }
@@ -77,11 +69,8 @@ record Aliases(SearchTarget target, Indexes indexes, Peers peers) {
         if (!there) {
             actions.add(Indexes.add(wanted, alias));
         }
-        if (replaced.stream().noneMatch(target.names()::own)) {
-            peers.staying(table).stream()
-                    .findFirst()
-                    .ifPresent(peer ->
-                            inherited.addAll(new UserIndexSettings(target, indexes).sharing(peer, wanted, alias)));
+        if (behind.others().stream().noneMatch(target.names()::own)) {
+            inherited.addAll(new UserIndexSettings(target, indexes).sharing(behind.staying(), wanted, alias));
         }
         actions.addAll(inherited);
         return actions;

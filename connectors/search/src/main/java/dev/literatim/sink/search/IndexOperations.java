@@ -15,6 +15,7 @@ import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.union.Contribution;
 import dev.literatim.union.Joining;
+import dev.literatim.union.UnionTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -173,6 +174,26 @@ final class IndexOperations implements SchemaOperationHandler {
     void admit(Contribution shard, Joining.Context context) {
         aliases.peers().admit(shard, context);
         replaced.add(shard.table().name());
+    }
+
+    /**
+     * For a shard whose first copy has ended, since another pipeline may have begun at the same moment. If it is
+     * refused, an index that has no finished copy leaves the alias, where it would double the other's documents.
+     */
+    void admitCopied(Contribution shard, UnionTable union, Joining.Context context) {
+        try {
+            admit(shard, context);
+        } catch (Refusal refusal) {
+            if (union.members().entrySet().stream()
+                    .allMatch(member -> member.getKey().equals(shard.shard())
+                            || catalog.withId(member.getValue().table())
+                                    .filter(table -> table.phase() == TableState.Phase.COPYING && !table.shadow())
+                                    .isPresent())) {
+                fence.change(
+                        aliases.withdrawing(DocumentFormat.alias(union.table().name())));
+            }
+            throw refusal;
+        }
     }
 
     String make(Table table, Map<Relation, Relation.Join> joins) {

@@ -252,8 +252,8 @@ final class SharedIndexOperations implements SharedTables.Handler, Joining.Conte
             end(share, copy);
             documents.copy(copy, inService(share.table()), document -> document);
         } else {
-            // Another pipeline may have begun at the same moment as this copy.
-            indexes.admit(contribution(table.table()), this);
+            indexes.admitCopied(
+                    contribution(table.table()), union(share.table()).orElseThrow(), this);
         }
         // It is refreshed, as a new index would be.
         indexes.serve(share.table(), inService(share.table()).index());

@@ -7,6 +7,7 @@ import dev.literatim.schema.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -63,21 +64,29 @@ record UserIndexSettings(SearchTarget target, Indexes indexes) {
         old.aliasNames().stream()
                 .filter(alias -> !alias.equals(own) && !Names.ofAnyPipeline(alias))
                 .forEach(alias -> actions.add(Indexes.remove(from, alias)));
-        additions(old, fresh, own).forEach(add -> actions.add(Map.of("add", add)));
+        additions(old, fresh, own, alias -> true).forEach(add -> actions.add(Map.of("add", add)));
         return actions;
     }
 
-    /** The actions that lead the user's aliases of another pipeline's index to this one too. */
-    List<Object> sharing(String from, String to, String own) {
-        return additions(indexes.describe(from), indexes.describe(to), own).stream()
+    /**
+     * The actions that lead to this index the user's aliases that all the other pipelines' indexes have. Any other
+     * alias is meant for a part of the table.
+     */
+    List<Object> sharing(List<String> peers, String to, String own) {
+        List<IndexState> others = peers.stream().map(indexes::describe).toList();
+        Predicate<String> common =
+                alias -> others.stream().allMatch(other -> other.aliasNames().contains(alias));
+        return others.stream()
+                .limit(1)
+                .flatMap(model -> additions(model, indexes.describe(to), own, common).stream())
                 .<Object>map(add -> Map.of("add", add.without("is_write_index")))
                 .toList();
     }
 
-    private static List<ObjectNode> additions(IndexState old, IndexState fresh, String own) {
+    private static List<ObjectNode> additions(IndexState old, IndexState fresh, String own, Predicate<String> wanted) {
         List<ObjectNode> additions = new ArrayList<>();
         old.aliases().forEachEntry((alias, definition) -> {
-            if (!Names.ofAnyPipeline(alias) && !(alias.equals(own) && definition.isEmpty())) {
+            if (wanted.test(alias) && !Names.ofAnyPipeline(alias) && !(alias.equals(own) && definition.isEmpty())) {
                 requireFields(alias, definition.path("filter"), old.mappings(), fresh.mappings());
                 ObjectNode add = definition.deepCopy();
                 additions.add(add.put("index", fresh.name()).put("alias", alias));
