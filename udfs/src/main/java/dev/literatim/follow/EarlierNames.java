@@ -71,17 +71,37 @@ final class EarlierNames {
     /** For a table that goes on under this name, while its old rows stay as they are. */
     void leftUnder(TableState table, TableName name, CatalogEditor editor) {
         if (matters(table)) {
-            columnsOf(table)
-                    .ifPresent(columns -> add(
-                            columns.columns().stream()
-                                    .flatMap(column -> linking(
-                                            new ColumnLineage.Name(name, column.name()),
-                                            columns,
-                                            column,
-                                            keepsOldRows(table)))
-                                    .toList(),
-                            editor));
+            columnsOf(table).ifPresent(columns -> carry(columns, name, keepsOldRows(table), editor));
         }
+    }
+
+    /** For a table that is not included, and may have been under an earlier name. */
+    void movedOutside(TableName from, TableName to, CatalogEditor editor) {
+        Optional.ofNullable(unread.remove(from)).ifPresent(columns -> carry(columns, to, false, editor));
+    }
+
+    private void carry(Exposure columns, TableName name, boolean stays, CatalogEditor editor) {
+        if (!name.equals(columns.table())) {
+            // Its columns may be renamed before it is read under this name, under which no old row shows any.
+            unread.merge(
+                    name,
+                    new Exposure(
+                            name,
+                            columns.columns().stream()
+                                    .map(column ->
+                                            new Exposure.Entry(column.name(), column.type(), Exposure.Level.NOTHING))
+                                    .toList()),
+                    (held, arriving) -> showsAny(held) ? held : arriving);
+        }
+        add(
+                columns.columns().stream()
+                        .flatMap(column -> linking(new ColumnLineage.Name(name, column.name()), columns, column, stays))
+                        .toList(),
+                editor);
+    }
+
+    private static boolean showsAny(Exposure table) {
+        return table.columns().stream().anyMatch(column -> column.level() != Exposure.Level.NOTHING);
     }
 
     /** To be told of a table before the catalog loses its definition. */

@@ -49,10 +49,8 @@ final class Renames {
         List<TableState> recopied = new ArrayList<>();
         destinations.forEach((from, to) -> {
             TableState table = lifecycle.find(from);
-            if (table != null
-                    && policy.filter().includes(to)
-                    && GhostNames.originals(to).isEmpty()) {
-                lifecycle.renaming(table, to);
+            if (GhostNames.originals(to).isEmpty()) {
+                lifecycle.renaming(from, to);
             }
             if (table == null) {
                 arrivals.add(to);

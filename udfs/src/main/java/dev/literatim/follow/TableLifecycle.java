@@ -376,9 +376,14 @@ public final class TableLifecycle {
         }
     }
 
-    /** To be told before a table takes another name that is included. */
-    void renaming(TableState table, TableName name) {
-        hiddenColumns.earlierNames().leftUnder(table, name, editor);
+    /** To be told before a table takes another name, whether or not either is included. */
+    void renaming(TableName from, TableName to) {
+        TableState table = find(from);
+        if (table == null) {
+            hiddenColumns.earlierNames().movedOutside(from, to, editor);
+        } else {
+            hiddenColumns.earlierNames().leftUnder(table, to, editor);
+        }
     }
 
     private void leaveBehind(TableName name) {

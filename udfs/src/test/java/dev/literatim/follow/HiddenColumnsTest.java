@@ -352,6 +352,22 @@ class HiddenColumnsTest {
         refuses(masked + "=constant:x", earlier);
     }
 
+    @ParameterizedTest
+    @CsvSource({"history, people", "deletes, people", "history, tmp", "deletes, tmp"})
+    void soDoesARuleForATableThatChangedAgainBeforeItWasRead(String rule, String between) {
+        keepingOldRows(rule);
+        sourceHas("people (id INT PRIMARY KEY, a VARCHAR(9), c VARCHAR(9), n INT)");
+        run(
+                "",
+                "RENAME TABLE users TO " + between,
+                "ALTER TABLE " + between + " RENAME COLUMN b TO c",
+                "RENAME TABLE " + between + " TO " + (between.equals("tmp") ? "people" : "tmp, tmp TO people"));
+        PipelineState before = state;
+        refuses("people.a=constant:x", "d.users.a");
+        state = before;
+        refuses("people.c=constant:x", "d.users.b");
+    }
+
     @Test
     void soDoesARuleThatWasThereBeforeTheName() {
         keepingOldRows("history");
