@@ -154,7 +154,11 @@ public final class SharedTables {
         return joining;
     }
 
-    /** @param joinsAt the operation of a copy at which the target makes its table a member anew */
+    /**
+     * Where a member of any pipeline stands.
+     *
+     * @param joinsAt the operation of a copy at which the target makes its table a member anew
+     */
     public Joining.Standing standing(UnionTable.Member member, Class<? extends SchemaOperation> joinsAt) {
         if (!member.hasPipeline()) {
             return Joining.Standing.LEFT;
