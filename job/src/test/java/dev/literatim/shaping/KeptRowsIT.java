@@ -166,4 +166,29 @@ class KeptRowsIT {
             assertThat(target.rows("u_history", "mail")).containsExactly("c");
         }
     }
+
+    @Tag(Matrix.FULL)
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRES", "ICEBERG"})
+    void aPipelineThatGoesOnWithAnothersHistoryTakesNoOldColumnForHarmless(Keeper.Kind kind) {
+        try (Keeper target = Keeper.of(kind, "--history", "t", "--merge", "t=@DB@.t");
+                Keeper bystander = target.beside(kind)) {
+            Shaped pipeline = target.pipeline();
+            bystander.pipeline().after(TABLES);
+            pipeline.after(TABLES);
+            pipeline.after("ALTER TABLE t RENAME COLUMN mail TO address");
+            pipeline.command("remove", "--yes").expect(0);
+            pipeline.command("run", "--until", "caught-up", "--overwrite").expect(0);
+            assertThat(target.rows("t_history", "mail")).contains("a");
+
+            List<String> masking = Commands.of(List.of(pipeline.options()), "--mask", "t.address=constant:x");
+            pipeline.use(masking.toArray(String[]::new));
+            assertThat(pipeline.refusalAfter("SELECT 1"))
+                    .contains("may once have been " + target.rig().database + ".t.mail");
+            pipeline.use(Commands.of(masking, "--exclude-columns", "t.mail", "--future-columns", "t.mail")
+                    .toArray(String[]::new));
+            pipeline.catchUp();
+            assertThat(target.rows("t_history", "mail", "address")).isSubsetOf("- -", "- x");
+        }
+    }
 }

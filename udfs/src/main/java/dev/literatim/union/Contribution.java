@@ -22,6 +22,7 @@ import java.util.stream.Stream;
  * @param origins by the ids of its columns
  * @param keepsOldRows the union has rows that the source no longer has, so it keeps their columns too
  * @param mapping the rules as they are now
+ * @param hidden the source's names of the columns that they mask or leave out
  */
 public record Contribution(
         String shard,
@@ -29,7 +30,8 @@ public record Contribution(
         Table table,
         Map<Integer, UnionTable.Origin> origins,
         boolean keepsOldRows,
-        Mapping mapping) {
+        Mapping mapping,
+        List<String> hidden) {
     /** The function gives the user's choices of types, for a table of the target's. */
     public static Contribution of(
             String pipeline, long id, Table source, Mapping mapping, Function<Table, String> types) {
@@ -55,11 +57,15 @@ public record Contribution(
         }
         return new Contribution(
                 ShapedColumns.shardOf(mapped).orElse(UnionTable.WHOLE),
-                new UnionTable.Member(pipeline, id, source.name(), List.of(), List.of()),
+                new UnionTable.Member(pipeline, id, source.name(), List.of(), List.of(), List.of()),
                 mapped,
                 origins,
                 ShapedColumns.keepsDeleted(mapped),
-                mapping);
+                mapping,
+                source.columns().stream()
+                        .map(Column::name)
+                        .filter(column -> mapping.hides(source.name(), column))
+                        .toList());
     }
 
     /** The same table's contribution to its history. */
@@ -70,25 +76,26 @@ public record Contribution(
                 .forEach(column -> all.put(
                         column.id(),
                         origins.getOrDefault(column.id(), new UnionTable.Origin("", Exposure.Level.CLEAR, ""))));
-        return new Contribution(shard, member, versions, all, true, mapping);
+        return new Contribution(shard, member, versions, all, true, mapping, hidden);
     }
 
     /** The same, for a target that tells its tables by their definitions' names. */
     public Contribution named(TableName name) {
-        return new Contribution(shard, member, table.withName(name), origins, keepsOldRows, mapping);
+        return new Contribution(shard, member, table.withName(name), origins, keepsOldRows, mapping, hidden);
     }
 
     /** For a table whose columns are all the job's own, and whose rows must stay. */
     public static Contribution own(String pipeline, Table table) {
         return new Contribution(
                 UnionTable.WHOLE,
-                new UnionTable.Member(pipeline, 0, table.name(), List.of(), List.of()),
+                new UnionTable.Member(pipeline, 0, table.name(), List.of(), List.of(), List.of()),
                 table,
                 table.columns().stream()
                         .collect(Collectors.toMap(
                                 Column::id, column -> new UnionTable.Origin("", Exposure.Level.CLEAR, ""))),
                 true,
-                Mapping.NONE);
+                Mapping.NONE,
+                List.of());
     }
 
     /** The definition of a mapped table's history, under the table's own name. */

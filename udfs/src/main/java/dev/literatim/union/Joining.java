@@ -3,8 +3,10 @@ package dev.literatim.union;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.literatim.catalog.ColumnLineage;
 import dev.literatim.catalog.KeptName;
 import dev.literatim.catalog.TableState;
+import dev.literatim.mapping.Disclosures;
 import dev.literatim.schema.Column;
 import dev.literatim.schema.ColumnType;
 import dev.literatim.schema.Index;
@@ -149,7 +151,7 @@ public final class Joining {
                                 joining.keepsOldRows() ? union.members().get(joining.shard()) : null)
                         .flatMap(was -> Stream.concat(was.former().stream(), was.columns().stream())));
         joined.former().forEach(id -> requireRemovable(id, members));
-        members.put(joining.shard(), joined);
+        members.put(joining.shard(), joined.inheriting(untraced(joined)));
         Table table = union.table().withColumns(List.copyOf(columns.values())).withIndexes(indexes());
         return Optional.of(new UnionTable(table, origins, members)
                 .pruned(origin -> !joining.keepsOldRows() || joining.withholds(origin)));
@@ -163,6 +165,32 @@ public final class Joining {
         return shown.size() < member.columns().size() && context.standing(shard, member) == Standing.LEFT
                 ? member.using(shown)
                 : member;
+    }
+
+    /** Any hidden column may once have been one of these, so they must be hidden too, or revealed for good. */
+    private List<Integer> untraced(UnionTable.Member joined) {
+        UnionTable.Member was = union.members().get(joining.shard());
+        Disclosures disclosures = new Disclosures(joining.mapping());
+        List<Integer> untraced = new ArrayList<>();
+        for (int id : joined.former()) {
+            UnionTable.Origin origin = requireNonNull(origins.get(id));
+            if (was != null
+                    && !origin.column().isEmpty()
+                    && (!was.pipeline().equals(joined.pipeline())
+                            || was.untraced().contains(id))) {
+                List<ColumnLineage.Link> links = joining.hidden().stream()
+                        .map(column -> new ColumnLineage.Link(
+                                new ColumnLineage.Name(joined.source(), column),
+                                new ColumnLineage.Name(joined.source(), origin.column()),
+                                origin.shown()))
+                        .toList();
+                disclosures.requireHiddenEarlier(links);
+                if (links.stream().noneMatch(disclosures::showsHidden)) {
+                    untraced.add(id);
+                }
+            }
+        }
+        return untraced;
     }
 
     /** A column that the old rows must lose goes with the last shard to hide it, which must not be long in coming. */

@@ -55,8 +55,15 @@ public record UnionTable(Table table, Map<Integer, Origin> origins, Map<String, 
      * @param table its id in the pipeline's catalog
      * @param columns the ids that its columns have in the union, in its own order
      * @param former the ids of the other columns that its old rows have
+     * @param untraced those of them that another pipeline has left, which alone knew what became of them
      */
-    public record Member(String pipeline, long table, TableName source, List<Integer> columns, List<Integer> former) {
+    public record Member(
+            String pipeline,
+            long table,
+            TableName source,
+            List<Integer> columns,
+            List<Integer> former,
+            List<Integer> untraced) {
         private static final String REMOVED = " (removed)";
 
         public boolean hasPipeline() {
@@ -68,16 +75,23 @@ public record UnionTable(Table table, Map<Integer, Origin> origins, Map<String, 
         }
 
         Member using(List<Integer> others) {
-            return new Member(pipeline, table, source, others, former);
+            return new Member(pipeline, table, source, others, former, untraced);
         }
 
         Member formerly(Stream<Integer> had) {
+            List<Integer> ids =
+                    had.filter(id -> !columns.contains(id)).distinct().toList();
             return new Member(
                     pipeline,
                     table,
                     source,
                     columns,
-                    had.filter(id -> !columns.contains(id)).distinct().toList());
+                    ids,
+                    untraced.stream().filter(ids::contains).toList());
+        }
+
+        Member inheriting(List<Integer> ids) {
+            return new Member(pipeline, table, source, columns, former, ids);
         }
     }
 
@@ -183,12 +197,17 @@ public record UnionTable(Table table, Map<Integer, Origin> origins, Map<String, 
         return members.values().stream().anyMatch(member -> !member.pipeline().equals(pipeline));
     }
 
-    /** For a new pipeline that has the name of one which has been removed. */
+    /** Marks the shards of a pipeline that has been removed, whose name another may take. */
     public UnionTable disowning(String pipeline) {
         Map<String, Member> all = new HashMap<>(members);
         all.replaceAll((shard, member) -> member.pipeline().equals(pipeline)
                 ? new Member(
-                        pipeline + Member.REMOVED, member.table(), member.source(), member.columns(), member.former())
+                        pipeline + Member.REMOVED,
+                        member.table(),
+                        member.source(),
+                        member.columns(),
+                        member.former(),
+                        member.untraced())
                 : member);
         return new UnionTable(table, origins, all);
     }

@@ -217,6 +217,7 @@ final class SqlRemoval implements Removal {
     }
 
     private void deleteRows() {
+        new UnionRecords(control).disown();
         for (ControlTable table : ControlTable.values()) {
             session.update("DELETE FROM " + control.own(table), control.pipeline());
         }

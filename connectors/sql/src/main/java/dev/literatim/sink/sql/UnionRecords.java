@@ -1,6 +1,8 @@
 package dev.literatim.sink.sql;
 
 import dev.literatim.catalog.StateJson;
+import dev.literatim.mapping.Shaping;
+import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.TableName;
 import dev.literatim.union.UnionTable;
 import java.util.List;
@@ -67,6 +69,24 @@ record UnionRecords(Control control) {
 
     void write(TableName table, UnionTable union) {
         notes().write(note(table), union);
+    }
+
+    /** For a pipeline that is being removed, so that a later one of its name does not take its rows for its own. */
+    void disown() {
+        for (UnionTable seen : all()) {
+            TableName table = nameOf(seen);
+            if (!seen.shardsOf(control.pipeline()).isEmpty()) {
+                lock(table)
+                        .ifPresentOrElse(
+                                union -> write(table, union.disowning(control.pipeline())), () -> erase(table));
+            }
+        }
+    }
+
+    /** A history has the name of its table in its definition. */
+    static TableName nameOf(UnionTable union) {
+        TableName name = union.table().name();
+        return ShapedColumns.holdsVersions(union.table()) ? Shaping.historyOf(name) : name;
     }
 
     void erase(TableName table) {

@@ -3,8 +3,6 @@ package dev.literatim.sink.sql;
 import dev.literatim.catalog.Catalog;
 import dev.literatim.catalog.CatalogChange;
 import dev.literatim.catalog.TableState;
-import dev.literatim.mapping.Shaping;
-import dev.literatim.schema.ShapedColumns;
 import dev.literatim.schema.Table;
 import dev.literatim.schema.TableName;
 import dev.literatim.union.Contribution;
@@ -49,11 +47,7 @@ final class Unions {
         new UnionRecords(control)
                 .all().stream()
                         .filter(union -> left.showsHidden(union, entries))
-                        .forEach(union -> {
-                            TableName name = union.table().name();
-                            of(ShapedColumns.holdsVersions(union.table()) ? Shaping.historyOf(name) : name)
-                                    .withhold(left, entries);
-                        });
+                        .forEach(union -> of(UnionRecords.nameOf(union)).withhold(left, entries));
     }
 
     void finish() {
