@@ -9,6 +9,7 @@ import dev.literatim.testbed.Flavor;
 import dev.literatim.testbed.SearchServer;
 import dev.literatim.testbed.TcpProxy;
 import dev.literatim.testbed.Wait;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +71,19 @@ public final class Search implements AutoCloseable {
                 .at("/hits/hits")
                 .forEach(hit -> found.put(hit.get("_id").asText(), hit.get("_source")));
         return found;
+    }
+
+    /** Also beyond the 10,000 that one search gives. */
+    public List<JsonNode> scroll(String table) {
+        send("POST", "/@DB@." + table + "/_refresh", "");
+        List<JsonNode> all = new ArrayList<>();
+        JsonNode page = send("POST", "/@DB@." + table + "/_search?size=10000&scroll=1m", "{}");
+        while (!page.at("/hits/hits").isEmpty()) {
+            page.at("/hits/hits").forEach(hit -> all.add(hit.get("_source")));
+            page = send("POST", "/_search/scroll", "{\"scroll\":\"1m\",\"scroll_id\":" + page.get("_scroll_id") + "}");
+        }
+        send("DELETE", "/_search/scroll", "{\"scroll_id\":" + page.get("_scroll_id") + "}");
+        return all;
     }
 
     public Map<String, JsonNode> documents(String table) {

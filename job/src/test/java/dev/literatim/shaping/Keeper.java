@@ -49,9 +49,7 @@ record Keeper(Shaped pipeline, BiFunction<String, List<String>, List<List<String
 
     static Keeper of(Search search, String... options) {
         return new Keeper(
-                new Shaped(search.rig, options),
-                (table, fields) -> cells(search.documents(table).values(), fields),
-                search::close);
+                new Shaped(search.rig, options), (table, fields) -> cells(search.scroll(table), fields), search::close);
     }
 
     private static List<List<String>> cells(Collection<? extends JsonNode> rows, List<String> fields) {
