@@ -2,11 +2,11 @@ package dev.literatim.encode;
 
 import dev.literatim.bytes.Bytes;
 import dev.literatim.bytes.Cursor;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 
 /**
  * An update for which an UPDATE of some columns writes much less than a new row would. It is encoded as the whole row's
@@ -63,9 +63,19 @@ public record Amendment(Cursor line, BitSet changed) {
 
     /** The line's fields, of which the unchanged ones are {@link Fields#ABSENT}. */
     public List<Fields.Field> fields() {
-        List<Fields.Field> all = Fields.readLine(line.copy());
-        return IntStream.range(0, all.size())
-                .mapToObj(i -> changed.get(i) ? all.get(i) : new Fields.Field(Fields.ABSENT, new byte[0]))
-                .toList();
+        List<Fields.Field> fields = new ArrayList<>();
+        byte[] bytes = line.array();
+        // The unchanged ones are not read, since the heap may have no room for another copy of them.
+        for (int at = line.position(), from = at; at < line.position() + line.remaining(); at++) {
+            if (bytes[at] == '\t' || bytes[at] == '\n') {
+                fields.add(
+                        changed.get(fields.size())
+                                ? Fields.readLine(new Cursor(bytes, from, at - from))
+                                        .get(0)
+                                : new Fields.Field(Fields.ABSENT, new byte[0]));
+                from = at + 1;
+            }
+        }
+        return fields;
     }
 }
